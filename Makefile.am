@@ -1,0 +1,203 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
+AM_LDFLAGS = $(SANITIZER_FLAGS)
+
+bin_PROGRAMS = ghc-perf
+noinst_LIBRARIES = libghc-perf.a
+
+ghc_perf_LDADD = libghc-perf.a
+ghc_perf_SOURCES = \
+	src/cli/arguments.c \
+	src/cli/console.c \
+	src/cli/convert.c \
+	src/cli/help.c \
+	src/cli/main.c \
+	src/cli/measuring.c \
+	src/cli/reporting.c \
+	src/cli/run.c \
+	src/cli/saving.c \
+	src/cli/show.c
+
+libghc_perf_a_SOURCES = \
+	src/analysis/derived.c \
+	src/analysis/doubts.c \
+	src/analysis/pool.c \
+	src/analysis/summary.c \
+	src/base/atomic_file.c \
+	src/base/clock.c \
+	src/base/elf_file.c \
+	src/base/error.c \
+	src/base/file.c \
+	src/base/interner.c \
+	src/base/memory.c \
+	src/base/number.c \
+	src/base/option.c \
+	src/base/random.c \
+	src/base/signals.c \
+	src/base/span.c \
+	src/base/strbuf.c \
+	src/base/strvec.c \
+	src/base/text.c \
+	src/base/words.c \
+	src/formats/format.c \
+	src/formats/legacy.c \
+	src/formats/load.c \
+	src/formats/rts_text.c \
+	src/formats/save.c \
+	src/ghc/binary.c \
+	src/ghc/report.c \
+	src/ghc/report_filter.c \
+	src/ghc/report_human.c \
+	src/ghc/report_machine.c \
+	src/ghc/report_owner.c \
+	src/ghc/report_tokens.c \
+	src/ghc/route.c \
+	src/ghc/target.c \
+	src/ghc/wrapper.c \
+	src/measure/collect_counters.c \
+	src/measure/collect_process.c \
+	src/measure/collect_rts.c \
+	src/measure/collect_user.c \
+	src/measure/collector.c \
+	src/measure/counter_plan.c \
+	src/measure/cpu_list.c \
+	src/measure/describe.c \
+	src/measure/event.c \
+	src/measure/event_generic.c \
+	src/measure/event_pfm.c \
+	src/measure/input.c \
+	src/measure/output.c \
+	src/measure/pass.c \
+	src/measure/perf_open.c \
+	src/measure/plan.c \
+	src/measure/pmu.c \
+	src/measure/runner.c \
+	src/measure/spawner.c \
+	src/render/json.c \
+	src/render/style.c \
+	src/render/summary.c \
+	src/render/summary_json.c \
+	src/render/table.c \
+	src/render/units.c \
+	src/results/batch.c \
+	src/results/cells.c \
+	src/results/context.c \
+	src/results/csv.c \
+	src/results/encoding.c \
+	src/results/json.c \
+	src/results/label.c \
+	src/results/metric.c \
+	src/results/results.c \
+	src/results/spreadsheet.c \
+	src/results/tsv.c \
+	src/stats/describe.c \
+	src/stats/distribution.c
+
+noinst_HEADERS = \
+	include/ghc-perf/analysis/pool.h \
+	include/ghc-perf/analysis/summary.h \
+	include/ghc-perf/base/atomic_file.h \
+	include/ghc-perf/base/clock.h \
+	include/ghc-perf/base/compiler.h \
+	include/ghc-perf/base/elf_file.h \
+	include/ghc-perf/base/embed.h \
+	include/ghc-perf/base/error.h \
+	include/ghc-perf/base/file.h \
+	include/ghc-perf/base/interner.h \
+	include/ghc-perf/base/memory.h \
+	include/ghc-perf/base/number.h \
+	include/ghc-perf/base/option.h \
+	include/ghc-perf/base/random.h \
+	include/ghc-perf/base/signals.h \
+	include/ghc-perf/base/span.h \
+	include/ghc-perf/base/strbuf.h \
+	include/ghc-perf/base/strvec.h \
+	include/ghc-perf/base/text.h \
+	include/ghc-perf/base/words.h \
+	include/ghc-perf/cli/arguments.h \
+	include/ghc-perf/cli/command.h \
+	include/ghc-perf/cli/console.h \
+	include/ghc-perf/cli/help.h \
+	include/ghc-perf/cli/measuring.h \
+	include/ghc-perf/cli/reporting.h \
+	include/ghc-perf/cli/saving.h \
+	include/ghc-perf/formats/format.h \
+	include/ghc-perf/formats/load.h \
+	include/ghc-perf/formats/save.h \
+	include/ghc-perf/ghc/binary.h \
+	include/ghc-perf/ghc/report.h \
+	include/ghc-perf/ghc/report_filter.h \
+	include/ghc-perf/ghc/report_owner.h \
+	include/ghc-perf/ghc/report_tokens.h \
+	include/ghc-perf/ghc/route.h \
+	include/ghc-perf/ghc/target.h \
+	include/ghc-perf/ghc/wrapper.h \
+	include/ghc-perf/measure/collector.h \
+	include/ghc-perf/measure/counter_plan.h \
+	include/ghc-perf/measure/cpu_list.h \
+	include/ghc-perf/measure/describe.h \
+	include/ghc-perf/measure/event.h \
+	include/ghc-perf/measure/event_generic.h \
+	include/ghc-perf/measure/event_pfm.h \
+	include/ghc-perf/measure/input.h \
+	include/ghc-perf/measure/output.h \
+	include/ghc-perf/measure/pass.h \
+	include/ghc-perf/measure/perf_open.h \
+	include/ghc-perf/measure/plan.h \
+	include/ghc-perf/measure/pmu.h \
+	include/ghc-perf/measure/runner.h \
+	include/ghc-perf/measure/spawner.h \
+	include/ghc-perf/measure/spawner_protocol.h \
+	include/ghc-perf/render/json.h \
+	include/ghc-perf/render/style.h \
+	include/ghc-perf/render/summary.h \
+	include/ghc-perf/render/table.h \
+	include/ghc-perf/render/units.h \
+	include/ghc-perf/results/batch.h \
+	include/ghc-perf/results/cells.h \
+	include/ghc-perf/results/context.h \
+	include/ghc-perf/results/encoding.h \
+	include/ghc-perf/results/label.h \
+	include/ghc-perf/results/metric.h \
+	include/ghc-perf/results/results.h \
+	include/ghc-perf/results/spreadsheet.h \
+	include/ghc-perf/stats/describe.h \
+	include/ghc-perf/stats/distribution.h
+
+# The spawner has no C library, so none of the flags above suit it. It is embedded in ghc-perf.
+spawner_sources = \
+	src/measure/spawner/children.c \
+	src/measure/spawner/main.c \
+	src/measure/spawner/run.c \
+	src/measure/spawner/system.c
+spawner_headers = \
+	src/measure/spawner/children.h \
+	src/measure/spawner/run.h \
+	src/measure/spawner/system.h
+spawner_flags = -std=gnu11 -D_GNU_SOURCE -U_FORTIFY_SOURCE -Os -ffreestanding \
+	-fno-stack-protector -fno-pie -fno-asynchronous-unwind-tables -static -nostdlib -s
+
+ghc-perf-spawn: $(spawner_sources) $(spawner_headers) include/ghc-perf/measure/spawner_protocol.h
+	$(AM_V_CCLD)$(CC) $(spawner_flags) $(WARNING_CFLAGS) -I$(srcdir)/include $(CPPFLAGS) \
+		-o $@ $(filter %.c,$^)
+
+src/measure/spawner.$(OBJEXT): ghc-perf-spawn
+
+if HAVE_CMOCKA
+check_PROGRAMS = unit-tests
+unit_tests_LDADD = libghc-perf.a -lcmocka
+unit_tests_SOURCES = \
+	x.c
+endif
+
+# For example: make check PYTEST_FLAGS='-k rts'
+check-local: ghc-perf $(check_PROGRAMS)
+	GHC_PERF_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest \
+		-p no:cacheprovider $(PYTEST_FLAGS) $(srcdir)/tests
+
+clean-local:
+	rm -rf test-programs
+
+CLEANFILES = ghc-perf-spawn
+dist_doc_DATA = README.md LICENSE
+EXTRA_DIST = $(spawner_sources) $(spawner_headers) contrib docs tests .clang-format .clang-tidy .flake8

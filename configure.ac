@@ -1,0 +1,45 @@
+AC_PREREQ([2.69])
+AC_INIT([ghc-perf], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*linux*|aarch64-*linux*], [],
+        [AC_MSG_ERROR([ghc-perf runs on Linux, on x86-64 and AArch64])])
+
+dnl NEED_LIBRARY(NAME, FUNCTION, HEADER, PACKAGE)
+AC_DEFUN([NEED_LIBRARY],
+  [AC_CHECK_HEADER([$3], [], [AC_MSG_ERROR([$3 is missing; on Debian, install $4])])
+   AC_SEARCH_LIBS([$2], [$1], [], [AC_MSG_ERROR([lib$1 is missing; on Debian, install $4])])])
+
+AC_SEARCH_LIBS([lgamma], [m])
+NEED_LIBRARY([pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
+NEED_LIBRARY([elf], [elf_begin], [gelf.h], [libdw-dev])
+NEED_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev])
+
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_ARG_VAR([PYTHON], [the Python, with pytest, that runs the tests])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
+
+WARNING_CFLAGS="-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZER_FLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,39 @@
+/* Batches of one benchmark whose commands and contexts agree, so that their runs count together. */
+#pragma once
+
+#include "ghc-perf/results/batch.h"
+
+struct column {
+    const char *metric;
+    ARRAY(double) values;
+    ARRAY(uint64_t) runs; /* for each value: its batch's place in the pool, and its round */
+};
+
+#define RUN_KEY(batch, round) ((uint64_t)(batch) << 32 | (round))
+
+struct pool {
+    const char *benchmark;
+    ARRAY(const struct batch *) batches;
+    ARRAY(struct column) columns;
+    struct interner metrics; /* numbers the columns */
+    /* If an earlier pool has the same benchmark: the context key that keeps this one apart. */
+    const char *apart;
+};
+
+/* Borrows from the results, which must not change while it lives. */
+struct pools {
+    struct pool *items;
+    size_t count, capacity;
+    struct batches batches;
+    size_t repeats; /* batches left out because they were there already */
+};
+
+void pools_init(struct pools *pools, const struct results *results);
+void pools_deinit(struct pools *pools);
+
+const struct column *pool_column(const struct pool *pool, const char *metric);
+/* The first value of KEY, or NULL. */
+const char *pool_context(const struct pool *pool, const char *key);
+size_t pool_context_count(const struct pool *pool, const char *key);
+/* The runs that gave figures. */
+size_t pool_runs(const struct pool *pool);

@@ -1,0 +1,35 @@
+/* Gives each distinct byte string a dense number, from 0. All zeroes is the empty table. */
+#pragma once
+
+#include <stdint.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/span.h"
+
+#define NOT_INTERNED UINT32_MAX
+
+struct interned {
+    char *text; /* NUL-terminated, and never moves */
+    uint32_t length, hash;
+};
+
+struct interner {
+    ARRAY(struct interned) entries;
+    uint32_t *slots; /* open addressing: an entry's number plus one, or 0 */
+    size_t slot_count;
+};
+
+void interner_deinit(struct interner *table);
+uint32_t interner_add(struct interner *table, struct span key);
+/* The key's number, or NOT_INTERNED. */
+uint32_t interner_find(const struct interner *table, struct span key);
+
+static inline const char *interner_text(const struct interner *table, uint32_t id)
+{
+    return table->entries.items[id].text;
+}
+
+static inline struct span interner_span(const struct interner *table, uint32_t id)
+{
+    return (struct span){table->entries.items[id].text, table->entries.items[id].length};
+}

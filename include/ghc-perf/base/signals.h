@@ -1,0 +1,26 @@
+/*
+ * Requests to stop (SIGINT, SIGTERM, SIGHUP) as events on a descriptor. Signals are blocked and
+ * never handled, and the state that we started with is kept, so that children can be given it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ghc-perf/base/error.h"
+
+struct signal_state {
+    uint64_t blocked; /* bit N - 1 is signal N */
+    bool ignores_children;
+    bool ignores_hangup;
+};
+
+/* From here on a request to stop waits for signals_received, and a closed pipe is an error. */
+MUST_USE struct error *signals_catch(void);
+struct signal_state signals_original(void);
+/* Readable when a request is waiting. */
+int signals_fd(void);
+/* The first signal that asked us to stop, or 0. */
+int signals_received(void);
+/* Records a request that reached us by another way. */
+void signals_note(int signal);

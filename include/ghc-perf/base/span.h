@@ -1,0 +1,70 @@
+/* A borrowed run of bytes, which need not end in NUL and may hold one. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+struct span {
+    const char *data;
+    size_t length;
+};
+
+/* For printf's "%.*s". */
+#define SPAN_ARG(span) (int)(span).length, (span).data
+
+static inline struct span span_of(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
+
+static inline struct span span_between(const char *start, const char *end)
+{
+    return (struct span){start, (size_t)(end - start)};
+}
+
+static inline const char *span_end(struct span span)
+{
+    return span.data + span.length;
+}
+
+static inline struct span span_skip(struct span span, size_t count)
+{
+    return (struct span){span.data + count, span.length - count};
+}
+
+static inline struct span span_head(struct span span, size_t most)
+{
+    return (struct span){span.data, span.length < most ? span.length : most};
+}
+
+bool span_equal(struct span a, struct span b);
+bool span_is(struct span span, const char *text);
+bool span_is_nocase(struct span span, const char *text);
+bool span_starts(struct span span, const char *prefix);
+bool span_ends(struct span span, const char *suffix);
+/* Removes PREFIX from *SPAN if it is there. */
+bool span_eat(struct span *span, const char *prefix);
+const char *span_find(struct span span, const char *needle);
+struct span span_trim(struct span span);
+char *span_dup(struct span span);
+
+/* Takes what precedes the first SEPARATOR (or all) off *REST. False once *REST is used up. */
+bool span_split(struct span *rest, const char *separator, struct span *piece);
+/* Takes a line ended by LF, CRLF or CR off *REST. False at the end. */
+bool span_line(struct span *rest, struct span *line);
+/* The line, from 1, on which POSITION lies. */
+size_t span_line_number(struct span text, const char *position);
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* Whether TEXT is in the NULL-terminated LIST. */
+bool one_of(const char *text, const char *const *list);

@@ -1,0 +1,23 @@
+/* A list of owned strings, NULL-terminated once it holds any. All zeroes is the empty list. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "ghc-perf/base/compiler.h"
+
+struct strvec {
+    char **items;
+    size_t count, capacity;
+};
+
+void strvec_deinit(struct strvec *list);
+#define AUTO_STRVEC(name) AUTO(strvec_deinit) struct strvec name = {0}
+
+/* Adds TEXT itself, which the list then owns. */
+void strvec_adopt(struct strvec *list, char *text);
+void strvec_add(struct strvec *list, const char *text);
+/* Adds copies of a NULL-terminated array, which may itself be NULL. */
+void strvec_extend(struct strvec *list, char *const *texts);
+bool strvec_contains(const struct strvec *list, const char *text);
+char *strvec_join(const struct strvec *list, const char *separator);

@@ -1,0 +1,9 @@
+/* --help, made from the tables of commands and options. */
+#pragma once
+
+#include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/cli/command.h"
+
+void help_for_command(struct strbuf *out, const struct command *command);
+/* The default command's help, and a list of the others. */
+void help_overview(struct strbuf *out);

@@ -1,0 +1,34 @@
+/* Measuring one PROGRAM, as `run` does and other commands build on. */
+#pragma once
+
+#include "ghc-perf/cli/reporting.h"
+#include "ghc-perf/cli/saving.h"
+#include "ghc-perf/measure/runner.h"
+
+struct measure_options {
+    struct plan plan;
+    struct destination destination;
+    struct report_options report;
+    bool summarize, quiet;
+};
+
+extern const struct option_spec quiet_options[];
+
+/* A command to measure. */
+struct subject {
+    struct strvec words;
+    char *command, *name;
+    char *path; /* of its program */
+};
+
+/* From PROGRAM [ARG...]; under --shell the words are joined into one shell command. */
+MUST_USE struct error *subject_init(struct subject *subject, const struct plan *plan,
+                                    char **operands);
+void subject_deinit(struct subject *subject);
+
+/* Makes the plan's warm-ups and runs, with progress. What was measured stays even on an error. */
+MUST_USE struct error *measure_subject(const struct subject *subject,
+                                       const struct measure_options *options, struct input *input,
+                                       struct results *results, struct runner_tally *tally);
+/* The exit status for these runs. */
+int status_of_runs(struct runner_tally tally);

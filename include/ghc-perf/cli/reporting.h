@@ -1,0 +1,24 @@
+/* The options that shape a report, and the summary that `run` and `show` print. */
+#pragma once
+
+#include "ghc-perf/cli/command.h"
+#include "ghc-perf/render/style.h"
+#include "ghc-perf/results/results.h"
+
+struct report_options {
+    enum report_format format;
+    bool all;
+};
+
+extern const struct option_spec report_options[];
+
+struct style report_style(const struct report_options *options);
+
+enum summary_parts {
+    SUMMARY_REPORT = 1 << 0,
+    SUMMARY_DOUBTS = 1 << 1,
+    SUMMARY_FRESH = 1 << 2, /* see struct summary_view */
+};
+
+MUST_USE struct error *print_summaries(const struct results *results,
+                                       const struct report_options *options, unsigned parts);

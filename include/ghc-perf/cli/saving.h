@@ -1,0 +1,16 @@
+/* The options that say where results go, and saving by them. */
+#pragma once
+
+#include "ghc-perf/cli/command.h"
+#include "ghc-perf/formats/save.h"
+#include "ghc-perf/measure/plan.h"
+
+/* They fill a struct destination. */
+extern const struct option_spec destination_options[];
+
+/* Refuses to let an output of the plan, or the results, overwrite an input or each other. */
+MUST_USE struct error *check_paths(const struct plan *plan, const char *program,
+                                   const struct destination *destination);
+/* Saves what was measured. If that fails, it goes to another file, which the error names. */
+MUST_USE struct error *save_measurements(const struct destination *destination,
+                                         const struct results *results);

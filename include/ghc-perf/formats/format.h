@@ -1,0 +1,27 @@
+/* The table of every file format that is read or written. */
+#pragma once
+
+#include "ghc-perf/results/encoding.h"
+
+struct format {
+    const char *name;
+    const char *extension; /* that chooses it for output, or NULL */
+    bool lossless;         /* it holds all of any results, so it can be appended to */
+    /* The first two are NULL if it is only written, the last if it is only read. */
+    bool (*recognise)(struct span text);
+    struct error *(*read)(struct source *source, struct results *results);
+    void (*write)(const struct results *results, FILE *out);
+};
+
+/* The format of TEXT, or NULL. */
+const struct format *format_of_text(struct span text);
+/* The format that an output file's extension asks for; TSV if none does. */
+const struct format *format_of_path(const char *path);
+/* A format that can be written, by name. */
+MUST_USE struct error *format_named(const char *name, const struct format **format);
+
+bool rts_text_recognise(struct span text);
+MUST_USE struct error *rts_text_read(struct source *source, struct results *results);
+
+/* Brings the labels of ghc_perf.py and of old GHCs up to date. */
+void results_modernise(struct results *results);

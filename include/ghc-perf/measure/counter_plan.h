@@ -1,0 +1,21 @@
+/* Which of the events asked for can be counted here, under what names, and in which groups. */
+#pragma once
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/measure/event.h"
+
+struct counter {
+    char *name; /* as typed, plus ":u" if only user space may be counted */
+    struct event event;
+    bool from_rusage; /* context switches, which read 0 when the kernel is excluded */
+    unsigned group;   /* hardware events of one group fit the PMU together; 0 for all others */
+};
+
+struct counter_plan {
+    ARRAY(struct counter) counters; /* those with an event.absence cannot be counted */
+    unsigned groups;
+};
+
+/* Tries each event on this process. PLAN must be deinitialised even if this fails. */
+MUST_USE struct error *counter_plan_init(struct counter_plan *plan, const struct strvec *names);
+void counter_plan_deinit(struct counter_plan *plan);

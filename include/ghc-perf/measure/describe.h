@@ -1,0 +1,9 @@
+/* The context rows that open a measured batch. */
+#pragma once
+
+#include "ghc-perf/measure/collector.h"
+
+/* COMMAND is the command as the user would type it. */
+void job_describe(struct job *job, const char *command);
+/* The CPU's model, for the caller to free. */
+char *cpu_model(void);

@@ -1,0 +1,15 @@
+/* perf_event_open, and the true cause when it refuses. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* A close-on-exec descriptor, or -1 with errno set. */
+int perf_open(struct perf_event_attr attr, pid_t pid, int cpu, int group);
+/* Why opening ATTR gave the errno CODE, and the cure. For the caller to free. */
+char *perf_open_explain(const struct perf_event_attr *attr, int code);
+/* kernel.perf_event_paranoid; false if the kernel has none. */
+bool perf_paranoid_level(int *level);
+/* Whether a seccomp filter applies to us, as it does in most containers. */
+bool seccomp_is_active(void);

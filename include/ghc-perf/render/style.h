@@ -1,0 +1,21 @@
+/* How a report is written. */
+#pragma once
+
+#include "ghc-perf/base/strbuf.h"
+
+/* In the order of --format's choices. */
+enum report_format { REPORT_DEFAULT, REPORT_TEXT, REPORT_MARKDOWN, REPORT_JSON };
+
+enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BAD, TONE_WARNING };
+
+struct style {
+    enum report_format format;
+    bool colour;
+};
+
+/* Adds other people's TEXT so that it stays text, on a terminal or in Markdown. */
+void style_text(struct strbuf *out, const struct style *style, enum tone tone, const char *text);
+void style_heading(struct strbuf *out, const struct style *style, const char *text);
+/* A short paragraph: wrapped on a terminal, an item of a list in Markdown. */
+void style_note(struct strbuf *out, const struct style *style, const char *format, ...)
+    PRINTF_LIKE(3, 4);

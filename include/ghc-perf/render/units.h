@@ -1,0 +1,13 @@
+/* Figures in units for people. The caller frees each text. */
+#pragma once
+
+#include "ghc-perf/results/metric.h"
+
+/* Four significant digits, such as "445.2 ms" or "189.1 MB". Bytes go in powers of 1000. */
+char *human_value(double value, enum unit unit);
+/* A fraction as a percentage of two significant digits. */
+char *human_percent(double fraction);
+/* A rough length of time, such as "12 s" or "3 min". */
+char *human_duration(double seconds);
+/* A metric's name for a table: its last part where that says enough. */
+char *human_metric(const char *metric);

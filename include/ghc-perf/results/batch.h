@@ -1,0 +1,44 @@
+/* Results arranged for analysis: batches, and in each a series of values for every metric. */
+#pragma once
+
+#include "ghc-perf/results/results.h"
+
+struct point {
+    double value;
+    uint32_t round; /* 0 outside any round */
+};
+
+struct series {
+    const char *metric; /* borrowed from the results */
+    ARRAY(struct point) points;
+};
+
+struct context_row {
+    char *key, *value;
+};
+
+struct batch {
+    char *benchmark; /* decoded */
+    uint32_t benchmark_id;
+    const char *id; /* NULL for samples that had no marker */
+    size_t rounds;  /* failed ones too */
+    ARRAY(struct context_row) context;
+    ARRAY(struct series) series;
+    ARRAY(const struct sample *) profile;
+};
+
+/* Borrows from the results, which must not change while it lives. */
+struct batches {
+    struct batch *items;
+    size_t count, capacity;
+};
+
+void batches_init(struct batches *batches, const struct results *results);
+void batches_deinit(struct batches *batches);
+
+/* The first value of KEY, or NULL. */
+const char *batch_context(const struct batch *batch, const char *key);
+size_t batch_context_count(const struct batch *batch, const char *key);
+const struct series *batch_series(const struct batch *batch, const char *metric);
+/* The first key in which two batches of one benchmark differ too much to be pooled, or NULL. */
+const char *batch_difference(const struct batch *a, const struct batch *b);

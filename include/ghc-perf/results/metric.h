@@ -1,0 +1,46 @@
+/* What is known about each metric. */
+#pragma once
+
+#include <stdbool.h>
+
+#define PATH_PROCESS "run//process"
+#define PATH_RTS "run//rts stats"
+#define PATH_PERF "run//perf"
+#define PATH_COVERAGE "run//perf coverage"
+#define PATH_CACHEGRIND "run//cachegrind"
+#define PATH_USER "run//user"
+
+#define METRIC_WALL PATH_PROCESS "//wall_seconds"
+#define METRIC_CPU PATH_PROCESS "//cpu_seconds"
+#define METRIC_ALLOCATED PATH_RTS "//bytes allocated"
+
+enum unit {
+    UNIT_NONE,
+    UNIT_COUNT,
+    UNIT_SECONDS,
+    UNIT_MILLISECONDS,
+    UNIT_BYTES,
+    UNIT_MEBIBYTES,
+    UNIT_BYTES_PER_SECOND,
+    UNIT_FRACTION,
+};
+
+enum metric_flags {
+    METRIC_HEADLINE = 1 << 0,
+    METRIC_STEADY = 1 << 1,           /* near-deterministic: one run is enough */
+    METRIC_HIGHER_IS_BETTER = 1 << 2, /* lower is better unless this or the next is set */
+    METRIC_NO_DIRECTION = 1 << 3,
+    METRIC_HIDDEN = 1 << 4, /* kept in files, but never reported as a figure */
+};
+
+struct metric_info {
+    const char *pattern; /* a glob */
+    enum unit unit;
+    unsigned flags;
+};
+
+/* Never NULL: an unknown metric has no unit and no direction. */
+const struct metric_info *metric_info(const char *metric);
+/* The place of a metric's row in the table, which is the order of reports. */
+unsigned metric_rank(const struct metric_info *info);
+const char *unit_name(enum unit unit);

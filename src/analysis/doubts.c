@@ -1,0 +1,76 @@
+/* Reasons not to take a summary's figures at face value. */
+#include "ghc-perf/analysis/summary.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/ghc/binary.h"
+#include "ghc-perf/results/context.h"
+
+/* Allocation repeats exactly, but for the threaded runtime's own bookkeeping. */
+#define ALLOCATION_TOLERANCE 0.01
+#define ALLOCATION_SLACK_BYTES 16384
+
+static void doubt_timing(struct summary *summary)
+{
+    const struct column *wall = pool_column(summary->pool, METRIC_WALL);
+    if (!wall)
+        return;
+    const double *times = wall->values.items;
+    size_t count = wall->values.count;
+    size_t outliers = stats_count_outliers(times, count);
+    double change;
+    if (outliers) {
+        bool only_first = outliers == 1 && times[0] == stats_describe(times, count).max;
+        strvec_adopt(
+            &summary->warnings,
+            xasprintf(
+                "%zu of %zu runs took a wall time far from the rest (outlier%s); %s", outliers,
+                count, plural(outliers),
+                only_first
+                    ? "it was the first, so try --warmup 1"
+                    : "the median is safer than the mean, and a quieter machine safer still"));
+    }
+    if (stats_drift(times, count, &change))
+        strvec_adopt(
+            &summary->warnings,
+            xasprintf(
+                "wall time drifted by %+.0f%% from the first runs to the last, so its interval "
+                "is too narrow; look for other load, heat, or state that the program keeps",
+                change * 100));
+}
+
+static void doubt_runtime(struct summary *summary)
+{
+    const char *way = pool_context(summary->pool, KEY_RTS_WAY);
+    if (ghc_way_has(way, "debug"))
+        strvec_adopt(
+            &summary->warnings,
+            xasprintf("this is the debug runtime (%s), whose checks slow the GC severalfold; link "
+                      "without -debug to measure speed",
+                      way));
+    if (ghc_way_has(way, "p") || pool_column(summary->pool, PATH_RTS "//rp_cpu_seconds"))
+        strvec_add(
+            &summary->warnings,
+            "this is a profiling build, which allocates more and is optimised differently; build "
+            "without -prof to measure speed");
+}
+
+static void doubt_allocation(struct summary *summary)
+{
+    const struct column *column = pool_column(summary->pool, METRIC_ALLOCATED);
+    if (!column)
+        return;
+    struct description bytes = stats_describe(column->values.items, column->values.count);
+    if (bytes.max - bytes.min > bytes.max * ALLOCATION_TOLERANCE + ALLOCATION_SLACK_BYTES)
+        strvec_adopt(
+            &summary->warnings,
+            xasprintf(
+                "allocation differs between runs (%.0f to %.0f bytes), so they did different work; "
+                "if one left a warm cache for the next, clear it with --prepare",
+                bytes.min, bytes.max));
+}
+
+void summary_find_doubts(struct summary *summary)
+{
+    doubt_runtime(summary);
+    doubt_allocation(summary);
+    doubt_timing(summary);
+}

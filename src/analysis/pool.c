@@ -1,0 +1,120 @@
+#include "ghc-perf/analysis/pool.h"
+
+#include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/results/context.h"
+
+static void add_batch(struct pool *pool, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->series.count; i++) {
+        const struct series *series = &batch->series.items[i];
+        uint32_t id = interner_add(&pool->metrics, span_of(series->metric));
+        if (id == pool->columns.count)
+            ARRAY_PUSH(pool->columns, (struct column){.metric = series->metric});
+        struct column *column = &pool->columns.items[id];
+        for (size_t j = 0; j < series->points.count; j++) {
+            uint32_t round = series->points.items[j].round;
+            ARRAY_PUSH(column->values, series->points.items[j].value);
+            ARRAY_PUSH(column->runs, RUN_KEY(pool->batches.count, round ? round : j + 1));
+        }
+    }
+    ARRAY_PUSH(pool->batches, batch);
+}
+
+/* The pools of one benchmark, by their places. */
+typedef ARRAY(size_t) pool_places;
+
+static struct pool *find_pool(struct pools *pools, pool_places *places, const struct batch *batch)
+{
+    const char *apart = NULL;
+    for (size_t i = 0; i < places->count; i++) {
+        struct pool *pool = &pools->items[places->items[i]];
+        apart = batch_difference(pool->batches.items[0], batch);
+        if (!apart && (batch->id || !pool->batches.items[0]->id))
+            return pool;
+    }
+    ARRAY_PUSH(*places, pools->count);
+    ARRAY_PUSH(*pools, (struct pool){.benchmark = batch->benchmark, .apart = apart});
+    return &pools->items[pools->count - 1];
+}
+
+/* A file merged twice must not make its runs count twice. */
+static bool is_repeat(struct interner *seen, const struct batch *batch)
+{
+    if (!batch->id)
+        return false;
+    const char *command = batch_context(batch, KEY_COMMAND);
+    const struct series *first =
+        batch->series.count ? &batch->series.items[batch->series.count - 1] : NULL;
+    AUTO_FREE char *key =
+        xasprintf("%u %s %a %s", batch->benchmark_id, batch->id,
+                  first ? first->points.items[0].value : 0, command ? command : "");
+    size_t known = seen->entries.count;
+    return interner_add(seen, span_of(key)) < known;
+}
+
+void pools_init(struct pools *pools, const struct results *results)
+{
+    *pools = (struct pools){0};
+    batches_init(&pools->batches, results);
+    size_t benchmarks = results->benchmarks.entries.count;
+    AUTO_FREE pool_places *places = xcalloc(benchmarks, sizeof *places);
+    AUTO(interner_deinit) struct interner seen = {0};
+    for (size_t i = 0; i < pools->batches.count; i++) {
+        const struct batch *batch = &pools->batches.items[i];
+        if (is_repeat(&seen, batch))
+            pools->repeats++;
+        else
+            add_batch(find_pool(pools, &places[batch->benchmark_id], batch), batch);
+    }
+    for (size_t i = 0; i < benchmarks; i++)
+        free(places[i].items);
+}
+
+void pools_deinit(struct pools *pools)
+{
+    for (size_t i = 0; i < pools->count; i++) {
+        struct pool *pool = &pools->items[i];
+        for (size_t j = 0; j < pool->columns.count; j++) {
+            free(pool->columns.items[j].values.items);
+            free(pool->columns.items[j].runs.items);
+        }
+        free(pool->columns.items);
+        free(pool->batches.items);
+        interner_deinit(&pool->metrics);
+    }
+    free(pools->items);
+    batches_deinit(&pools->batches);
+    *pools = (struct pools){0};
+}
+
+const struct column *pool_column(const struct pool *pool, const char *metric)
+{
+    uint32_t id = interner_find(&pool->metrics, span_of(metric));
+    return id == NOT_INTERNED ? NULL : &pool->columns.items[id];
+}
+
+const char *pool_context(const struct pool *pool, const char *key)
+{
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < pool->batches.count; i++)
+        value = batch_context(pool->batches.items[i], key);
+    return value;
+}
+
+size_t pool_context_count(const struct pool *pool, const char *key)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pool->batches.count; i++)
+        count += batch_context_count(pool->batches.items[i], key);
+    return count;
+}
+
+size_t pool_runs(const struct pool *pool)
+{
+    size_t runs = 0;
+    for (size_t i = 0; i < pool->columns.count; i++)
+        if (starts_with(pool->columns.items[i].metric, "run//") &&
+            pool->columns.items[i].values.count > runs)
+            runs = pool->columns.items[i].values.count;
+    return runs;
+}

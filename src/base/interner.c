@@ -1,0 +1,71 @@
+#include "ghc-perf/base/interner.h"
+
+static uint32_t hash_of(struct span key)
+{
+    uint64_t hash = key.length;
+    while (key.length) {
+        uint64_t word = 0;
+        size_t size = key.length < sizeof word ? key.length : sizeof word;
+        if (size == sizeof word)
+            memcpy(&word, key.data, sizeof word);
+        else
+            memcpy(&word, key.data, size);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+        hash ^= hash >> 29;
+        key = span_skip(key, size);
+    }
+    return (uint32_t)((hash * 0xbf58476d1ce4e5b9U) >> 32);
+}
+
+/* The slot that holds KEY, or the empty one where it belongs. */
+static uint32_t *find_slot(const struct interner *table, struct span key, uint32_t hash)
+{
+    size_t mask = table->slot_count - 1;
+    for (size_t i = hash & mask;; i = (i + 1) & mask) {
+        uint32_t id = table->slots[i];
+        if (!id || (table->entries.items[id - 1].hash == hash &&
+                    span_equal(interner_span(table, id - 1), key)))
+            return &table->slots[i];
+    }
+}
+
+static void grow(struct interner *table)
+{
+    free(table->slots);
+    table->slot_count = table->slot_count ? table->slot_count * 2 : 16;
+    table->slots = xcalloc(table->slot_count, sizeof *table->slots);
+    for (uint32_t id = 0; id < table->entries.count; id++)
+        *find_slot(table, interner_span(table, id), table->entries.items[id].hash) = id + 1;
+}
+
+void interner_deinit(struct interner *table)
+{
+    for (size_t i = 0; i < table->entries.count; i++)
+        free(table->entries.items[i].text);
+    free(table->entries.items);
+    free(table->slots);
+    *table = (struct interner){0};
+}
+
+uint32_t interner_add(struct interner *table, struct span key)
+{
+    if (key.length >= UINT32_MAX || table->entries.count >= UINT32_MAX - 1)
+        out_of_memory();
+    if (table->entries.count * 2 >= table->slot_count)
+        grow(table);
+    uint32_t hash = hash_of(key);
+    uint32_t *slot = find_slot(table, key, hash);
+    if (!*slot) {
+        char *text = xcalloc(key.length + 1, 1);
+        if (key.length)
+            memcpy(text, key.data, key.length);
+        ARRAY_PUSH(table->entries, (struct interned){text, (uint32_t)key.length, hash});
+        *slot = (uint32_t)table->entries.count;
+    }
+    return *slot - 1;
+}
+
+uint32_t interner_find(const struct interner *table, struct span key)
+{
+    return table->slot_count ? *find_slot(table, key, hash_of(key)) - 1 : NOT_INTERNED;
+}

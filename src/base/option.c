@@ -1,0 +1,83 @@
+#include "ghc-perf/base/option.h"
+
+#include "ghc-perf/base/number.h"
+#include "ghc-perf/base/strvec.h"
+
+enum { LARGEST_COUNT = 100000000 };
+#define LONGEST_SECONDS 1e9
+
+struct error *option_flag(const struct option_spec *spec, const char *value, void *field)
+{
+    *(bool *)field = true;
+    return NULL;
+}
+
+struct error *option_text(const struct option_spec *spec, const char *value, void *field)
+{
+    if (!*value)
+        return error_new("%s cannot be empty", spec->metavar);
+    *(const char **)field = value;
+    return NULL;
+}
+
+struct error *option_list(const struct option_spec *spec, const char *value, void *field)
+{
+    strvec_add(field, value);
+    return NULL;
+}
+
+static struct error *set_count(const char *value, unsigned least, unsigned *field)
+{
+    uint64_t count;
+    if (!natural_parse(span_of(value), &count) || count < least || count > LARGEST_COUNT)
+        return error_new("'%s' is not a whole number from %u to %d", value, least, LARGEST_COUNT);
+    *field = (unsigned)count;
+    return NULL;
+}
+
+struct error *option_count(const struct option_spec *spec, const char *value, void *field)
+{
+    return set_count(value, 0, field);
+}
+
+struct error *option_positive(const struct option_spec *spec, const char *value, void *field)
+{
+    return set_count(value, 1, field);
+}
+
+struct error *option_seconds(const struct option_spec *spec, const char *value, void *field)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"", 1}};
+    struct span text = span_of(value);
+    size_t unit = 0;
+    while (!span_ends(text, units[unit].suffix))
+        unit++;
+    text.length -= strlen(units[unit].suffix);
+    struct number number;
+    double seconds = number_parse(text, &number) ? number_value(number) * units[unit].seconds : 0;
+    if (seconds < 1e-6 || seconds > LONGEST_SECONDS)
+        return error_new("'%s' is not a length of time, such as 10, 0.5, 200ms or 2m", value);
+    *(double *)field = seconds;
+    return NULL;
+}
+
+struct error *option_choice(const struct option_spec *spec, const char *value, void *field)
+{
+    struct span rest = span_of(spec->metavar);
+    struct span choice;
+    for (unsigned place = 1; span_split(&rest, "|", &choice); place++) {
+        if (span_is(choice, value)) {
+            *(unsigned *)field = place;
+            return NULL;
+        }
+    }
+    return error_new("'%s' is not one of %s", value, spec->metavar);
+}
+
+struct error *option_apply(const struct option_spec *spec, const char *value, void *target)
+{
+    return error_at(spec->set(spec, value, (char *)target + spec->offset), "--%s", spec->name);
+}

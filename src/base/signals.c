@@ -1,0 +1,65 @@
+#include "ghc-perf/base/signals.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+static struct signal_state original;
+static int descriptor = -1;
+static int received;
+
+static bool is_ignored(int signal)
+{
+    struct sigaction action;
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+struct error *signals_catch(void)
+{
+    if (descriptor >= 0)
+        return NULL;
+    original.ignores_children = is_ignored(SIGCHLD);
+    original.ignores_hangup = is_ignored(SIGHUP);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    if (!original.ignores_hangup)
+        sigaddset(&set, SIGHUP);
+    descriptor = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (descriptor < 0)
+        return error_errno("cannot watch for signals");
+    sigaddset(&set, SIGPIPE);
+    sigaddset(&set, SIGXFSZ);
+    sigset_t before;
+    sigprocmask(SIG_BLOCK, &set, &before);
+    for (int number = 1; number <= 64; number++)
+        if (sigismember(&before, number) == 1)
+            original.blocked |= UINT64_C(1) << (number - 1);
+    signal(SIGCHLD, SIG_DFL);
+    return NULL;
+}
+
+struct signal_state signals_original(void)
+{
+    return original;
+}
+
+int signals_fd(void)
+{
+    return descriptor;
+}
+
+void signals_note(int signal)
+{
+    if (!received)
+        received = signal;
+}
+
+int signals_received(void)
+{
+    struct signalfd_siginfo info;
+    while (descriptor >= 0 && read(descriptor, &info, sizeof info) == sizeof info)
+        signals_note((int)info.ssi_signo);
+    return received;
+}

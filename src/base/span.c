@@ -1,0 +1,106 @@
+#include "ghc-perf/base/span.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "ghc-perf/base/memory.h"
+
+bool span_equal(struct span a, struct span b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+bool span_is(struct span span, const char *text)
+{
+    return span_equal(span, span_of(text));
+}
+
+bool span_is_nocase(struct span span, const char *text)
+{
+    return span.length == strlen(text) && strncasecmp(span.data, text, span.length) == 0;
+}
+
+bool span_starts(struct span span, const char *prefix)
+{
+    return span_is(span_head(span, strlen(prefix)), prefix);
+}
+
+bool span_ends(struct span span, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return span.length >= length && span_is(span_skip(span, span.length - length), suffix);
+}
+
+bool span_eat(struct span *span, const char *prefix)
+{
+    if (!span_starts(*span, prefix))
+        return false;
+    *span = span_skip(*span, strlen(prefix));
+    return true;
+}
+
+const char *span_find(struct span span, const char *needle)
+{
+    return span.length ? memmem(span.data, span.length, needle, strlen(needle)) : NULL;
+}
+
+struct span span_trim(struct span span)
+{
+    while (span.length && isspace((unsigned char)span.data[0]))
+        span = span_skip(span, 1);
+    while (span.length && isspace((unsigned char)span.data[span.length - 1]))
+        span.length--;
+    return span;
+}
+
+char *span_dup(struct span span)
+{
+    return span.length ? xstrndup(span.data, span.length) : xstrdup("");
+}
+
+bool span_split(struct span *rest, const char *separator, struct span *piece)
+{
+    if (!rest->data)
+        return false;
+    const char *found = span_find(*rest, separator);
+    *piece = found ? span_between(rest->data, found) : *rest;
+    *rest = found ? span_skip(*rest, piece->length + strlen(separator)) : (struct span){0};
+    return true;
+}
+
+bool span_line(struct span *rest, struct span *line)
+{
+    if (!rest->length)
+        return false;
+    /* A window at a time, so that a file with CRs alone is not searched to its end each line. */
+    const char *end = NULL;
+    for (struct span left = *rest; !end && left.length;) {
+        struct span window = span_head(left, 256);
+        const char *lf = memchr(window.data, '\n', window.length);
+        const char *cr = memchr(window.data, '\r', lf ? (size_t)(lf - window.data) : window.length);
+        end = cr ? cr : lf;
+        left = span_skip(left, window.length);
+    }
+    *line = end ? span_between(rest->data, end) : *rest;
+    *rest = span_skip(*rest, line->length);
+    if (end && !span_eat(rest, "\r\n"))
+        *rest = span_skip(*rest, 1);
+    return true;
+}
+
+size_t span_line_number(struct span text, const char *position)
+{
+    size_t number = 1;
+    struct span line;
+    while (span_line(&text, &line) && span_end(line) < position)
+        number++;
+    return number;
+}
+
+bool one_of(const char *text, const char *const *list)
+{
+    for (; *list; list++)
+        if (equal(text, *list))
+            return true;
+    return false;
+}

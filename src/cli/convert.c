@@ -1,0 +1,45 @@
+/* ghc-perf convert: merge, import and export. */
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/saving.h"
+#include "ghc-perf/formats/load.h"
+
+struct convert_options {
+    struct destination destination;
+    const char *name;
+};
+
+static struct error *convert(void *data, char **operands, int *status)
+{
+    struct convert_options *options = data;
+    AUTO_RESULTS(results);
+    if (!*operands)
+        return error_new("no file to convert; try 'ghc-perf convert a.json b.json -o all.tsv'");
+    if (!options->destination.path && !options->destination.format)
+        return error_new("nowhere to write; give -o FILE, or --to FORMAT for standard output");
+    if (!options->destination.path)
+        options->destination.path = "-";
+    TRY(destination_check(&options->destination));
+    for (char **path = operands; *path; path++)
+        TRY(results_load(*path, options->name, &console_warner, &results));
+    return destination_save(&options->destination, &results, &console_warner);
+}
+
+static const struct option_spec own_options[] = {
+    {"name", 'n', "NAME", option_text, offsetof(struct convert_options, name),
+     "the benchmark's name for an RTS report (default: the file's)"},
+    {0},
+};
+
+const struct command convert_command = {
+    .name = "convert",
+    .usage = "[OPTION...] FILE... -o FILE",
+    .purpose = "merge, import and export results",
+    .details = "Read every FILE, in any form that 'show' reads, and write all their results as one "
+               "file. Each batch stays a batch of its own.",
+    .groups = (const struct option_group[]){{destination_options,
+                                             offsetof(struct convert_options, destination)},
+                                            {own_options, 0},
+                                            {0}},
+    .options_size = sizeof(struct convert_options),
+    .run = convert,
+};

@@ -1,0 +1,62 @@
+#include "ghc-perf/cli/help.h"
+
+#include "ghc-perf/base/text.h"
+
+enum { HELP_COLUMN = 26 };
+
+static void add_entry(struct strbuf *out, const char *left, const char *text)
+{
+    size_t width = strlen(left) + 2;
+    strbuf_printf(out, "  %s", left);
+    if (width + 2 > HELP_COLUMN) {
+        strbuf_putc(out, '\n');
+        width = 0;
+    }
+    strbuf_repeat(out, ' ', HELP_COLUMN - width);
+    text_wrap(out, text, HELP_COLUMN, HELP_COLUMN);
+}
+
+static void add_option(struct strbuf *out, const struct option_spec *spec)
+{
+    AUTO_STRBUF(left);
+    if (spec->letter)
+        strbuf_printf(&left, "-%c, ", spec->letter);
+    strbuf_printf(&left, "%s--%s", spec->letter ? "" : "    ", spec->name);
+    if (spec->metavar && spec->metavar[0] == '[')
+        strbuf_printf(&left, "[=%s", spec->metavar + 1);
+    else if (spec->metavar)
+        strbuf_printf(&left, " %s", spec->metavar);
+    add_entry(out, left.data, spec->help);
+}
+
+static void add_options(struct strbuf *out, const struct command *command)
+{
+    for (const struct option_group *group = command->groups; group->specs; group++)
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            add_option(out, spec);
+    add_entry(out, "-h, --help", "show this help");
+    add_entry(out, "    --version", "show the version");
+}
+
+void help_for_command(struct strbuf *out, const struct command *command)
+{
+    strbuf_printf(out, "Usage: ghc-perf %s %s\n\n", command->name, command->usage);
+    text_wrap(out, command->details, 0, 0);
+    strbuf_puts(out, "\nOptions:\n");
+    add_options(out, command);
+}
+
+void help_overview(struct strbuf *out)
+{
+    strbuf_printf(out, "Usage: ghc-perf [%s] %s\n       ghc-perf COMMAND [OPTION...] ...\n\n",
+                  commands[0]->name, commands[0]->usage);
+    text_wrap(out, commands[0]->details, 0, 0);
+    strbuf_puts(out, "\nCommands (each has its own --help):\n");
+    for (const struct command *const *command = commands; *command; command++)
+        add_entry(out, (*command)->name, (*command)->purpose);
+    strbuf_printf(out, "\nOptions of %s:\n", commands[0]->name);
+    add_options(out, commands[0]);
+    strbuf_puts(out,
+                "\nExit status: 0 done; 1 the answer is no (the program failed); 2 the job could\n"
+                "not be done; 128+N after signal N.\n");
+}

@@ -1,0 +1,137 @@
+#include "ghc-perf/cli/measuring.h"
+
+#include <unistd.h>
+
+#include "ghc-perf/base/clock.h"
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/measure/event.h"
+#include "ghc-perf/render/units.h"
+
+const struct option_spec quiet_options[] = {
+    {"quiet", 'q', NULL, option_flag, offsetof(struct measure_options, quiet),
+     "no progress and no advice; only what went wrong"},
+    {0},
+};
+
+/* "-e cycles instructions ./P" without its "--" takes an event for the program. */
+static struct error *explain_missing_program(struct error *error, const struct plan *plan,
+                                             const char *program)
+{
+    if (!error || !plan->events.count || strchr(program, '/') || path_exists(program))
+        return error;
+    AUTO(event_deinit) struct event event;
+    struct error *as_event = event_init(&event, program);
+    if (!as_event)
+        error = error_hint(error, "separate events with commas, or end them with --");
+    else if (strstr(as_event->message, "did you mean"))
+        error = error_hint(error, "if it is meant for -e: %s", as_event->message);
+    error_destroy(as_event);
+    return error;
+}
+
+static char *name_of_shell_command(const char *command)
+{
+    AUTO_STRVEC(words);
+    char special;
+    failed(words_split(command, &words, &special));
+    for (size_t i = 0; i < words.count; i++) {
+        words.items[i][strcspn(words.items[i], ";|&<>")] = '\0';
+        if (*path_base(words.items[i]) && !strchr(words.items[i], '='))
+            return xstrdup(path_base(words.items[i]));
+    }
+    return xstrdup("shell");
+}
+
+struct error *subject_init(struct subject *subject, const struct plan *plan, char **operands)
+{
+    *subject = (struct subject){0};
+    if (!*operands)
+        return error_new(
+            "no program to measure; try 'ghc-perf -r 5 ./Program', or see 'ghc-perf --help'");
+    AUTO_STRVEC(typed);
+    strvec_extend(&typed, operands);
+    subject->command = plan->shell ? strvec_join(&typed, " ") : words_quote(operands);
+    if (plan->shell)
+        TRY(plan_words(plan, subject->command, NULL, &subject->words));
+    else
+        strvec_extend(&subject->words, operands);
+    subject->name = plan->name    ? xstrdup(plan->name)
+                    : plan->shell ? name_of_shell_command(subject->command)
+                                  : xstrdup(path_base(*operands));
+    struct error *error = path_find_program(subject->words.items[0], &subject->path);
+    if (!plan->shell && strchr(*operands, ' '))
+        return error_hint(error,
+                          "give the program and its arguments as separate words, or add --shell");
+    return explain_missing_program(error, plan, *operands);
+}
+
+void subject_deinit(struct subject *subject)
+{
+    strvec_deinit(&subject->words);
+    free(subject->command);
+    free(subject->name);
+    free(subject->path);
+}
+
+static void show_progress(const struct plan *plan, struct runner_tally tally, unsigned runs,
+                          double spent)
+{
+    unsigned done = tally.warmups + tally.rounds;
+    bool warming = tally.warmups < plan->warmup;
+    bool inherits =
+        plan->stdout_target ? equal(plan->stdout_target, "inherit") : !plan->expected_stdout;
+    AUTO_FREE char *left =
+        done ? human_duration(spent / done * (plan->warmup + runs - done)) : NULL;
+    console_progress(inherits && (plan->stdout_is_taken || isatty(STDOUT_FILENO)),
+                     "%s %u of %u%s%s%s", warming ? "warm-up" : "run",
+                     (warming ? tally.warmups : tally.rounds) + 1, warming ? plan->warmup : runs,
+                     left ? ", about " : "", left ? left : "", left ? " left" : "");
+}
+
+static struct error *make_runs(struct runner *runner, const struct measure_options *options)
+{
+    const struct plan *plan = &options->plan;
+    unsigned runs = plan->repeat ? plan->repeat : 1;
+    double start = clock_seconds();
+    for (;;) {
+        struct runner_tally tally = runner_tally(runner);
+        if (tally.rounds == runs || signals_received())
+            return NULL;
+        if (!options->quiet && plan->warmup + runs > 1)
+            show_progress(plan, tally, runs, clock_seconds() - start);
+        if (tally.warmups < plan->warmup)
+            TRY(runner_warm_up(runner, plan->warmup - tally.warmups));
+        else
+            TRY(runner_measure(runner, runs - tally.rounds));
+    }
+}
+
+struct error *measure_subject(const struct subject *subject, const struct measure_options *options,
+                              struct input *input, struct results *results,
+                              struct runner_tally *tally)
+{
+    struct runner_setup setup = {
+        .plan = &options->plan,
+        .name = subject->name,
+        .words = subject->words.items,
+        .command = subject->command,
+        .input = input,
+        .results = results,
+        .warner = &console_warner,
+        .before_output = console_clear_progress,
+    };
+    AUTO(runner_release) struct runner *runner = NULL;
+    TRY(runner_create(&setup, &runner));
+    struct error *error = runner_finish(runner, make_runs(runner, options));
+    console_clear_progress();
+    *tally = runner_tally(runner);
+    return error;
+}
+
+int status_of_runs(struct runner_tally tally)
+{
+    return signals_received() ? 128 + signals_received() : tally.failures ? STATUS_NO : STATUS_DONE;
+}

@@ -1,0 +1,35 @@
+/* ghc-perf show: saved results, for people. */
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/reporting.h"
+#include "ghc-perf/formats/load.h"
+
+struct show_options {
+    struct report_options report;
+};
+
+static struct error *show(void *data, char **operands, int *status)
+{
+    const struct show_options *options = data;
+    AUTO_RESULTS(results);
+    if (!*operands)
+        return error_new("no file to show; try 'ghc-perf show Program.perf.json'");
+    for (char **path = operands; *path; path++)
+        TRY(results_load(*path, NULL, &console_warner, &results));
+    if (!results.samples.count)
+        return error_new("%s holds no samples", *operands);
+    return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_DOUBTS);
+}
+
+const struct command show_command = {
+    .name = "show",
+    .usage = "[OPTION...] FILE...",
+    .purpose = "summarise saved results",
+    .details =
+        "Summarise results in JSON, TSV or CSV, ghc_perf.py's files, nofib-run's files or output "
+        "folder, or a saved or pasted report of +RTS -s, -t or --machine-readable. - is standard "
+        "input.",
+    .groups =
+        (const struct option_group[]){{report_options, offsetof(struct show_options, report)}, {0}},
+    .options_size = sizeof(struct show_options),
+    .run = show,
+};

@@ -1,0 +1,45 @@
+#include "ghc-perf/formats/format.h"
+
+#include <strings.h>
+
+#include "ghc-perf/base/strbuf.h"
+
+/* In the order in which they are tried on a file's contents. */
+static const struct format formats[] = {
+    {"json", ".json", true, json_recognise, json_read, json_write},
+    {"csv", ".csv", true, csv_recognise, csv_read, csv_write},
+    {"tsv", ".tsv", true, tsv_recognise, tsv_read, tsv_write},
+    {"rts", NULL, false, rts_text_recognise, rts_text_read, NULL},
+    {0},
+};
+
+const struct format *format_of_text(struct span text)
+{
+    for (const struct format *format = formats; format->name; format++)
+        if (format->recognise && format->recognise(text))
+            return format;
+    return NULL;
+}
+
+const struct format *format_of_path(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    for (const struct format *format = formats; extension && format->name; format++)
+        if (format->extension && strcasecmp(extension, format->extension) == 0)
+            return format;
+    return format_of_path(".tsv");
+}
+
+struct error *format_named(const char *name, const struct format **found)
+{
+    AUTO_STRBUF(names);
+    for (const struct format *format = formats; format->name; format++) {
+        if (format->write && equal(name, format->name)) {
+            *found = format;
+            return NULL;
+        }
+        if (format->write)
+            strbuf_list(&names, ", ", format->name);
+    }
+    return error_new("'%s' is not one of %s", name, names.data);
+}

@@ -1,0 +1,81 @@
+#include "ghc-perf/formats/load.h"
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/results/context.h"
+
+static struct error *unknown_contents(const struct source *source)
+{
+    if (memchr(source->text.data, '\0', source->text.length))
+        return error_new(
+            "%s is not text; give a file of results, or to measure a program, use 'ghc-perf run'",
+            source->path);
+    return error_new("%s:%zu: no results found; expected JSON, TSV or CSV results, or a report of "
+                     "+RTS -s, -t or --machine-readable",
+                     source->path, span_line_number(source->text, span_trim(source->text).data));
+}
+
+struct error *results_parse(struct source *source, struct strbuf *bytes, struct results *results,
+                            struct loaded *loaded)
+{
+    TRY(error_at(text_decode(bytes), "%s", source->path));
+    source->text = strbuf_span(bytes);
+    const struct format *format = format_of_text(source->text);
+    if (!format && span_trim(source->text).length)
+        return unknown_contents(source);
+    if (format)
+        TRY(format->read(source, results));
+    TRY(error_at(results_check_format(results), "%s", source->path));
+    results_modernise(results);
+    *loaded = (struct loaded){format, source->lossy};
+    return NULL;
+}
+
+static char *name_of_file(const char *path)
+{
+    const char *base = equal(path, "-") ? "stdin" : path_base(path);
+    const char *dot = strrchr(base, '.');
+    return dot && dot > base ? span_dup(span_between(base, dot)) : xstrdup(base);
+}
+
+static struct error *load_file(const char *path, const char *name, const struct warner *warner,
+                               struct results *results)
+{
+    AUTO_STRBUF(bytes);
+    AUTO_RESULTS(own);
+    AUTO_FREE char *own_name = name_of_file(path);
+    struct source source = {.path = path, .name = name ? name : own_name, .warner = warner};
+    struct loaded loaded = {0};
+    TRY(file_read(path, &bytes));
+    TRY(results_parse(&source, &bytes, &own, &loaded));
+    if (!loaded.format)
+        return error_new("%s is empty", path);
+    results_merge(results, &own, path);
+    return NULL;
+}
+
+/* Each of these files is from runs of its own, and times under valgrind are not real ones. */
+static struct error *load_nofib_folder(const char *folder, const struct warner *warner,
+                                       struct results *results)
+{
+    static const char *const kinds[] = {"run", "perf", "cachegrind"};
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        AUTO_FREE char *path = xasprintf("%s/%s.results.tsv", folder, kinds[i]);
+        if (path_exists(path)) {
+            TRY(load_file(path, NULL, warner, results));
+            any = true;
+        }
+    }
+    return any ? NULL
+               : error_new("%s is a folder with none of nofib-run's run.results.tsv, "
+                           "perf.results.tsv and cachegrind.results.tsv",
+                           folder);
+}
+
+struct error *results_load(const char *path, const char *name, const struct warner *warner,
+                           struct results *results)
+{
+    return path_is_folder(path) ? load_nofib_folder(path, warner, results)
+                                : load_file(path, name, warner, results);
+}

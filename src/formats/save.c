@@ -1,0 +1,121 @@
+#include "ghc-perf/formats/save.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/atomic_file.h"
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/formats/load.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/metric.h"
+
+#define NOT_APPENDED "nothing is appended to such a file; choose another with -o"
+
+static struct error *read_old(const struct destination *destination, struct results *old,
+                              const struct format **format)
+{
+    AUTO_STRBUF(bytes);
+    struct source source = {.path = destination->path, .name = ""};
+    struct loaded loaded = {0};
+    TRY(file_read(destination->path, &bytes));
+    TRY(error_hint(results_parse(&source, &bytes, old, &loaded), NOT_APPENDED));
+    if (loaded.lossy || (loaded.format && !loaded.format->lossless))
+        return error_new("%s holds text besides results, which would be lost; " NOT_APPENDED,
+                         destination->path);
+    *format = loaded.format;
+    return NULL;
+}
+
+static const struct format *choose_format(const struct destination *destination,
+                                          const struct format *old)
+{
+    return destination->format ? destination->format
+           : old               ? old
+                               : format_of_path(destination->path);
+}
+
+struct error *destination_check(const struct destination *destination)
+{
+    TRY(error_hint(atomic_file_check(destination->path), "choose another file with -o"));
+    if (destination->append && !choose_format(destination, NULL)->lossless)
+        return error_new("--append works with JSON, TSV and CSV only");
+    if (!destination->append || atomic_file_is_direct(destination->path) ||
+        !path_exists(destination->path))
+        return NULL;
+    AUTO_RESULTS(old);
+    const struct format *format;
+    return read_old(destination, &old, &format);
+}
+
+/* nofib-compare takes EVENT and EVENT:u for one row, and shows only one of them. */
+static void warn_of_aliases(const struct results *results, const struct warner *warner)
+{
+    static const char *const shown[] = {PATH_PERF "//instructions", PATH_PERF "//cycles",
+                                        PATH_PERF "//cache-misses", NULL};
+    for (size_t i = 0; i < results->samples.count; i++) {
+        const struct label_info *label = sample_label(results, &results->samples.items[i]);
+        if (!starts_with(label->metric, PATH_PERF) || !one_of(label->metric, shown))
+            continue;
+        AUTO_FREE char *alias = xasprintf("%s:u", label->text);
+        if (interner_find(&results->texts, span_of(alias)) != NOT_INTERNED) {
+            warner_say(warner,
+                       "the results hold %s both with and without :u, and nofib-compare cannot "
+                       "tell the two apart",
+                       label->text);
+            return;
+        }
+    }
+}
+
+static struct error *write_file(const char *path, const struct format *format,
+                                const struct results *results, bool replace,
+                                const struct warner *warner)
+{
+    AUTO(atomic_file_deinit) struct atomic_file file = {0};
+    TRY(atomic_file_open(path, &file));
+    format->write(results, file.stream);
+    TRY(atomic_file_commit(&file, replace));
+    if (format->write == tsv_write)
+        warn_of_aliases(results, warner);
+    return NULL;
+}
+
+static struct error *append_once(const struct destination *destination,
+                                 const struct results *results, const struct warner *warner)
+{
+    AUTO_CLOSE int lock = -1;
+    AUTO_RESULTS(all);
+    const struct format *format = NULL;
+    TRY(atomic_file_lock(destination->path, &lock));
+    if (lock >= 0)
+        TRY(read_old(destination, &all, &format));
+    results_append(&all, results, NULL);
+    return write_file(destination->path, choose_format(destination, format), &all, lock >= 0,
+                      warner);
+}
+
+struct error *destination_save(const struct destination *destination, const struct results *results,
+                               const struct warner *warner)
+{
+    if (!destination->append || atomic_file_is_direct(destination->path))
+        return write_file(destination->path, choose_format(destination, NULL), results, true,
+                          warner);
+    for (;;) {
+        struct error *error = append_once(destination, results, warner);
+        if (!error || error->code != EEXIST)
+            return error;
+        error_destroy(error); /* another writer created the file first */
+    }
+}
+
+char *results_rescue(const struct results *results)
+{
+    AUTO_FREE char *path = xasprintf("%s/ghc-perf-rescued.XXXXXX.json", scratch_folder());
+    AUTO_CLOSE int fd = mkstemps(path, (int)strlen(".json"));
+    if (fd < 0)
+        return NULL;
+    if (!failed(write_file(path, format_of_path(path), results, true, NULL)))
+        return TAKE(path);
+    unlink(path);
+    return NULL;
+}

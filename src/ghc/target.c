@@ -1,0 +1,85 @@
+#include "ghc-perf/ghc/target.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/ghc/wrapper.h"
+
+enum { LONGEST_WRAPPER = 1 << 14, DEEPEST_WRAPPER = 4 };
+
+/* Some of these are Haskell programs, whose own figures must not pass for those of what they run.
+ */
+static bool is_launcher(const char *name)
+{
+    static const char *const launchers[] = {
+        "cabal",  "stack", "runghc",  "runhaskell", "nix",     "nix-shell", "sh",
+        "bash",   "dash",  "zsh",     "env",        "time",    "timeout",   "nice",
+        "ionice", "chrt",  "taskset", "numactl",    "setarch", "setsid",    "nohup",
+        "stdbuf", "sudo",  "xargs",   "valgrind",   "strace",  "perf",      NULL};
+    return one_of(name, launchers) || starts_with(name, "runghc-") || starts_with(name, "cabal-3.");
+}
+
+static void inspect_elf(struct target *target, const struct elf_file *file, const char *path)
+{
+    struct stat status = {0};
+    fstat(file->fd, &status);
+    ghc_binary_init(&target->binary, file, target->name);
+    target->kind = target->binary.haskell ? TARGET_HASKELL : TARGET_NATIVE;
+    target->executable = xstrdup(path);
+    target->size = (uint64_t)status.st_size;
+    target->privileged = ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+                         ((status.st_mode & S_ISGID) && status.st_gid != getgid());
+    target->identity = elf_file_build_id(file);
+    if (!target->identity)
+        target->identity = xasprintf("%jd bytes, modified %jd.%09ld", (intmax_t)status.st_size,
+                                     (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+/* The path of the program behind the wrapper script at PATH, or NULL. */
+static char *unwrap(const char *path)
+{
+    char text[LONGEST_WRAPPER];
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text);
+    if (length <= 0 || length == sizeof text)
+        return NULL;
+    AUTO_FREE char *name = wrapper_target((struct span){text, (size_t)length});
+    char *found = NULL;
+    return !name || failed(path_find_program(name, &found)) ? NULL : found;
+}
+
+void target_init(struct target *target, const char *path)
+{
+    *target = (struct target){.kind = TARGET_SCRIPT};
+    AUTO_FREE char *current = xstrdup(path);
+    for (int depth = 0; current && depth <= DEEPEST_WRAPPER; depth++) {
+        free(target->name);
+        target->name = xstrdup(path_base(current));
+        AUTO(elf_file_close) struct elf_file file = {0};
+        bool is_elf = elf_file_open(current, &file);
+        /* A user's own program may happen to be called "stack" or "time"; it is not in a bin
+         * folder. */
+        if (is_launcher(target->name) && (!is_elf || strstr(current, "bin/"))) {
+            target->kind = TARGET_LAUNCHER;
+            return;
+        }
+        if (is_elf) {
+            inspect_elf(target, &file, current);
+            return;
+        }
+        AUTO_FREE char *script = current;
+        current = unwrap(script);
+    }
+}
+
+void target_deinit(struct target *target)
+{
+    free(target->name);
+    free(target->executable);
+    free(target->identity);
+    ghc_binary_deinit(&target->binary);
+    *target = (struct target){0};
+}

@@ -1,0 +1,95 @@
+#include "ghc-perf/measure/event_pfm.h"
+
+#include <perfmon/pfmlib_perf_event.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/span.h"
+
+static int encode(const char *name, struct perf_event_attr *attr)
+{
+    /* Room for libpfm4's idea of the structure, which may be newer than ours. */
+    union {
+        struct perf_event_attr attr;
+        char room[512];
+    } encoded = {.room = ""};
+    pfm_perf_encode_arg_t encoding = {.attr = &encoded.attr, .size = sizeof encoding};
+    int status = pfm_initialize();
+    if (status == PFM_SUCCESS)
+        status = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
+    *attr = encoded.attr;
+    return status;
+}
+
+static bool pmu_info(int pmu, pfm_pmu_info_t *info)
+{
+    *info = (pfm_pmu_info_t){.size = sizeof *info};
+    return pfm_get_pmu_info((pfm_pmu_t)pmu, info) == PFM_SUCCESS;
+}
+
+static const char *first_model_with(const char *name)
+{
+    pfm_pmu_info_t info;
+    for (int pmu = 0; pmu < PFM_PMU_MAX; pmu++) {
+        if (!pmu_info(pmu, &info) || info.type != PFM_PMU_TYPE_CORE)
+            continue;
+        AUTO_FREE char *prefix = xasprintf("%s::", info.name);
+        AUTO_FREE char *full = xasprintf("%s%s", starts_with(name, prefix) ? "" : prefix, name);
+        if (pfm_find_event(full) >= 0)
+            return info.desc;
+    }
+    return NULL;
+}
+
+/* A CPU that has the event, or NULL. libpfm4 opens other CPUs' tables only if this variable asks.
+ */
+static const char *other_model_with(const char *name)
+{
+    static const char variable[] = "LIBPFM_ENCODE_INACTIVE";
+    bool ours = !getenv(variable);
+    pfm_terminate();
+    if (ours)
+        setenv(variable, "1", 1);
+    const char *model = pfm_initialize() == PFM_SUCCESS ? first_model_with(name) : NULL;
+    if (ours)
+        unsetenv(variable);
+    pfm_terminate();
+    return model;
+}
+
+struct error *event_pfm_find(const char *name, struct event *event, bool *found)
+{
+    struct perf_event_attr attr;
+    int status = strchr(name, ',') ? PFM_ERR_NOTFOUND : encode(name, &attr);
+    if (status == PFM_SUCCESS) {
+        event->attr = (struct perf_event_attr){.type = attr.type,
+                                               .config = attr.config,
+                                               .config1 = attr.config1,
+                                               .config2 = attr.config2,
+                                               .exclude_user = attr.exclude_user,
+                                               .exclude_kernel = attr.exclude_kernel};
+        event->levels_given = attr.exclude_user || attr.exclude_kernel;
+        *found = true;
+        return NULL;
+    }
+    const char *model = other_model_with(name);
+    if (model)
+        event->absence = xasprintf("libpfm4 knows it for other CPUs (%s), not for this one", model);
+    *found = model != NULL;
+    if (model || status == PFM_ERR_NOTFOUND || status == PFM_ERR_NOTSUPP)
+        return NULL;
+    return error_new("%s; the modifiers :u and :k work with every event", pfm_strerror(status));
+}
+
+void event_pfm_names(struct strvec *names)
+{
+    pfm_pmu_info_t info;
+    for (int pmu = 0; pfm_initialize() == PFM_SUCCESS && pmu < PFM_PMU_MAX; pmu++) {
+        if (!pmu_info(pmu, &info) || !info.is_present || info.type != PFM_PMU_TYPE_CORE)
+            continue;
+        for (int index = info.first_event; index >= 0; index = pfm_get_event_next(index)) {
+            pfm_event_info_t event = {.size = sizeof event};
+            if (pfm_get_event_info(index, PFM_OS_NONE, &event) == PFM_SUCCESS)
+                strvec_add(names, event.name);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+#include "ghc-perf/render/json.h"
+
+#include <math.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/text.h"
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    AUTO_STRBUF(valid);
+    for (struct span rest = span_of(text); rest.length;) {
+        uint32_t character = 0xfffd;
+        size_t length = utf8_decode(rest, &character);
+        utf8_encode(&valid, character);
+        rest = span_skip(rest, length ? length : 1);
+    }
+    return json_string(strbuf_text(&valid));
+}
+
+json_t *json_figure(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    return value == trunc(value) && fabs(value) < 0x1p62 ? json_integer((json_int_t)value)
+                                                         : json_real(value);
+}
+
+void json_render(struct strbuf *out, json_t *root)
+{
+    AUTO_FREE char *text =
+        json_dumps(root, JSON_INDENT(1) | JSON_PRESERVE_ORDER | JSON_ENSURE_ASCII);
+    json_decref(root);
+    if (!text)
+        out_of_memory();
+    strbuf_puts(out, text);
+    strbuf_putc(out, '\n');
+}

@@ -1,0 +1,89 @@
+#include "ghc-perf/render/units.h"
+
+#include <math.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/results/label.h"
+
+static char *four_digits(double value, const char *suffix)
+{
+    double size = fabs(value);
+    if (size >= 1e5 || (size < 0.01 && size > 0))
+        return xasprintf("%.3g%s", value, suffix);
+    return xasprintf("%.*f%s",
+                     size >= 999.95 || size == 0 ? 0
+                     : size >= 99.995            ? 1
+                     : size >= 9.9995            ? 2
+                                                 : 3,
+                     value, suffix);
+}
+
+/* SUFFIXES go up in steps of 1000 from the unit that VALUE is in. */
+static char *scaled(double value, const char *const *suffixes, double whole_below)
+{
+    if (fabs(value) < whole_below && value == trunc(value))
+        return xasprintf("%.0f%s", value, *suffixes);
+    for (; fabs(value) >= 999.95 && suffixes[1]; suffixes++)
+        value /= 1000;
+    return four_digits(value, *suffixes);
+}
+
+char *human_value(double value, enum unit unit)
+{
+    static const char *const times[] = {" µs", " ms", " s", NULL};
+    static const char *const sizes[] = {" B", " kB", " MB", " GB", " TB", " PB", NULL};
+    static const char *const rates[] = {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", NULL};
+    static const char *const counts[] = {"", " k", " M", " G", " T", " P", NULL};
+    switch (unit) {
+    case UNIT_SECONDS:
+        return value == 0 || fabs(value) >= 1 ? four_digits(value, " s")
+                                              : scaled(value * 1e6, times, 0);
+    case UNIT_MILLISECONDS:
+        return human_value(value / 1000, UNIT_SECONDS);
+    case UNIT_BYTES:
+        return scaled(value, sizes, 1000);
+    case UNIT_MEBIBYTES:
+        return scaled(value, (const char *const[]){" MiB", NULL}, 1e5);
+    case UNIT_BYTES_PER_SECOND:
+        return scaled(value, rates, 1000);
+    case UNIT_FRACTION:
+        return fabs(value) >= 0.01 && fabs(value) < 1000 ? xasprintf("%.1f%%", value * 100)
+                                                         : xasprintf("%.2Lg%%", value * 100.0L);
+    default:
+        return scaled(value, fabs(value) < 1e5 ? (const char *const[]){"", NULL} : counts, 1e5);
+    }
+}
+
+char *human_percent(double fraction)
+{
+    double percent = fabs(fraction) * 100;
+    if (percent > 0 && percent < 0.005)
+        return xstrdup("<0.01%");
+    if (percent >= 9999.5)
+        return xstrdup(">9999%");
+    return xasprintf("%.*f%%",
+                     percent >= 9.95 || percent == 0 ? 0
+                     : percent >= 0.995              ? 1
+                                                     : 2,
+                     percent);
+}
+
+char *human_duration(double seconds)
+{
+    if (seconds < 100)
+        return xasprintf("%.0f s", ceil(seconds));
+    return seconds < 6000 ? xasprintf("%.0f min", seconds / 60)
+                          : xasprintf("%.1f h", seconds / 3600);
+}
+
+char *human_metric(const char *metric)
+{
+    static const char *const understood[] = {PATH_PROCESS, PATH_RTS, PATH_PERF, PATH_CACHEGRIND,
+                                             PATH_USER};
+    for (size_t i = 0; i < COUNT_OF(understood); i++) {
+        struct span rest = span_of(metric);
+        if (span_eat(&rest, understood[i]) && span_eat(&rest, LABEL_SEPARATOR))
+            return label_decoded(rest);
+    }
+    return label_decoded(span_of(metric));
+}

@@ -1,0 +1,174 @@
+#include "ghc-perf/results/batch.h"
+
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/label.h"
+
+/* Positions are stored plus one, so that 0 means none. */
+struct open_batch {
+    size_t batch;
+    uint32_t round;
+};
+
+struct label_place {
+    size_t batch, series;
+};
+
+struct builder {
+    const struct results *results;
+    struct batches *batches;
+    struct open_batch *open;    /* by benchmark */
+    struct label_place *places; /* by label */
+};
+
+static struct batch *open_batch(struct builder *builder, uint32_t benchmark, const char *id)
+{
+    struct batches *batches = builder->batches;
+    char *name = label_decoded(interner_span(&builder->results->benchmarks, benchmark));
+    ARRAY_PUSH(*batches, (struct batch){.benchmark = name, .benchmark_id = benchmark, .id = id});
+    builder->open[benchmark] = (struct open_batch){.batch = batches->count};
+    return &batches->items[batches->count - 1];
+}
+
+static struct batch *current_batch(struct builder *builder, uint32_t benchmark)
+{
+    size_t position = builder->open[benchmark].batch;
+    return position ? &builder->batches->items[position - 1] : open_batch(builder, benchmark, NULL);
+}
+
+static struct series *current_series(struct builder *builder, uint32_t label)
+{
+    const struct label_info *info = &builder->results->labels.items[label];
+    struct batch *batch = current_batch(builder, info->benchmark);
+    struct label_place *place = &builder->places[label];
+    if (place->batch != builder->open[info->benchmark].batch) {
+        *place = (struct label_place){builder->open[info->benchmark].batch, batch->series.count};
+        ARRAY_PUSH(batch->series, (struct series){.metric = info->metric});
+    }
+    return &batch->series.items[place->series];
+}
+
+static void add_figure(struct builder *builder, const struct sample *sample)
+{
+    uint32_t benchmark = sample_label(builder->results, sample)->benchmark;
+    struct series *series = current_series(builder, sample->label);
+    uint32_t round = builder->open[benchmark].round;
+    /* A label cannot repeat within a round, so a file without markers was joined on here. */
+    if (round && series->points.count &&
+        series->points.items[series->points.count - 1].round == round) {
+        open_batch(builder, benchmark, NULL);
+        series = current_series(builder, sample->label);
+        round = 0;
+    }
+    ARRAY_PUSH(series->points, (struct point){number_value(sample_number(sample)), round});
+}
+
+static void add_context(struct batch *batch, const char *metric)
+{
+    struct span value = span_skip(span_of(metric), strlen("meta//"));
+    struct span key = value;
+    span_split(&value, LABEL_SEPARATOR, &key);
+    ARRAY_PUSH(batch->context, (struct context_row){label_decoded(key), label_decoded(value)});
+}
+
+static void add_sample(struct builder *builder, const struct sample *sample)
+{
+    const struct label_info *label = sample_label(builder->results, sample);
+    if (label->role == ROLE_BATCH) {
+        open_batch(builder, label->benchmark, label->metric + strlen("meta//batch//"));
+        return;
+    }
+    struct batch *batch = current_batch(builder, label->benchmark);
+    if (label->role == ROLE_FIGURE) {
+        add_figure(builder, sample);
+    } else if (label->role == ROLE_ROUND) {
+        batch->rounds++;
+        builder->open[label->benchmark].round =
+            (uint32_t)(sample->kind == NUMBER_NATURAL ? sample->bits.natural : batch->rounds);
+    } else if (label->role == ROLE_CONTEXT) {
+        add_context(batch, label->metric);
+    } else {
+        ARRAY_PUSH(batch->profile, sample);
+    }
+}
+
+void batches_init(struct batches *batches, const struct results *results)
+{
+    *batches = (struct batches){0};
+    AUTO_FREE struct open_batch *open = xcalloc(results->benchmarks.entries.count, sizeof *open);
+    AUTO_FREE struct label_place *places = xcalloc(results->labels.count, sizeof *places);
+    struct builder builder = {results, batches, open, places};
+    for (size_t i = 0; i < results->samples.count; i++)
+        add_sample(&builder, &results->samples.items[i]);
+}
+
+static void batch_deinit(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->context.count; i++) {
+        free(batch->context.items[i].key);
+        free(batch->context.items[i].value);
+    }
+    for (size_t i = 0; i < batch->series.count; i++)
+        free(batch->series.items[i].points.items);
+    free(batch->context.items);
+    free(batch->series.items);
+    free(batch->profile.items);
+    free(batch->benchmark);
+}
+
+void batches_deinit(struct batches *batches)
+{
+    for (size_t i = 0; i < batches->count; i++)
+        batch_deinit(&batches->items[i]);
+    free(batches->items);
+    *batches = (struct batches){0};
+}
+
+const char *batch_context(const struct batch *batch, const char *key)
+{
+    for (size_t i = 0; i < batch->context.count; i++)
+        if (equal(batch->context.items[i].key, key))
+            return batch->context.items[i].value;
+    return NULL;
+}
+
+size_t batch_context_count(const struct batch *batch, const char *key)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < batch->context.count; i++)
+        count += equal(batch->context.items[i].key, key);
+    return count;
+}
+
+const struct series *batch_series(const struct batch *batch, const char *metric)
+{
+    for (size_t i = 0; i < batch->series.count; i++)
+        if (equal(batch->series.items[i].metric, metric))
+            return &batch->series.items[i];
+    return NULL;
+}
+
+static bool has_row(const struct batch *batch, const struct context_row *row)
+{
+    for (size_t i = 0; i < batch->context.count; i++)
+        if (equal(batch->context.items[i].key, row->key) &&
+            equal(batch->context.items[i].value, row->value))
+            return true;
+    return false;
+}
+
+static const char *key_missing_from(const struct batch *from, const struct batch *other)
+{
+    for (size_t i = 0; i < other->context.count; i++) {
+        const struct context_row *row = &other->context.items[i];
+        if (!context_key_is_incidental(row->key) && !equal(row->key, KEY_FORMAT) &&
+            !has_row(from, row))
+            return row->key;
+    }
+    return NULL;
+}
+
+const char *batch_difference(const struct batch *a, const struct batch *b)
+{
+    const char *key = key_missing_from(a, b);
+    return key ? key : key_missing_from(b, a);
+}

@@ -1,0 +1,87 @@
+#include "ghc-perf/results/metric.h"
+
+#include <fnmatch.h>
+
+#include "ghc-perf/base/span.h"
+
+#define HEADLINE METRIC_HEADLINE
+#define STEADY METRIC_STEADY
+#define HIGHER METRIC_HIGHER_IS_BETTER
+#define NEITHER METRIC_NO_DIRECTION
+
+/* The first row that matches applies. */
+static const struct metric_info metrics[] = {
+    {METRIC_WALL, UNIT_SECONDS, HEADLINE},
+    {METRIC_CPU, UNIT_SECONDS, HEADLINE},
+    {PATH_PROCESS "//max_rss_bytes", UNIT_BYTES, HEADLINE},
+    {PATH_PROCESS "//*_seconds", UNIT_SECONDS, 0},
+    {PATH_PROCESS "//*_faults", UNIT_COUNT, 0},
+    {PATH_PROCESS "//*_switches", UNIT_COUNT, 0},
+
+    {METRIC_ALLOCATED, UNIT_BYTES, HEADLINE | STEADY},
+    {PATH_RTS "//max_bytes_used", UNIT_BYTES, HEADLINE},
+    {PATH_RTS "//mut_cpu_seconds", UNIT_SECONDS, HEADLINE},
+    {PATH_RTS "//GC_cpu_seconds", UNIT_SECONDS, HEADLINE},
+    {PATH_RTS "//nonmoving_concurrent_cpu_seconds", UNIT_SECONDS, HEADLINE},
+    {PATH_RTS "//allocated_bytes", UNIT_BYTES, STEADY},
+    {"*//rts stats//bytes allocated", UNIT_BYTES, STEADY},
+    /* GHC computes these two by integer division, so they read 0 whatever the GC took. */
+    {"*//rts stats//gc_*_percent", UNIT_FRACTION, METRIC_HIDDEN},
+    {"*//rts stats//*_seconds", UNIT_SECONDS, 0},
+    {"*//rts stats//*_bytes*", UNIT_BYTES, 0},
+    {"*//rts stats//peak_megabytes_allocated", UNIT_MEBIBYTES, 0},
+    {"*//rts stats//alloc_rate", UNIT_BYTES_PER_SECOND, NEITHER},
+    {"*//rts stats//productivity_*_percent", UNIT_FRACTION, HIGHER},
+    {"*//rts stats//work_balance", UNIT_FRACTION, HIGHER},
+    {"*//rts stats//*_collections", UNIT_COUNT, 0},
+    {"*//rts stats//*_[gG][cC]s", UNIT_COUNT, 0},
+    {"*//rts stats//*", UNIT_COUNT, NEITHER},
+
+    {PATH_PERF "//instructions", UNIT_COUNT, HEADLINE | STEADY},
+    {PATH_PERF "//instructions:u", UNIT_COUNT, HEADLINE | STEADY},
+    {PATH_PERF "//task-clock*", UNIT_MILLISECONDS, HEADLINE},
+    {PATH_PERF "//cpu-clock*", UNIT_MILLISECONDS, HEADLINE},
+    {PATH_PERF "//*", UNIT_COUNT, HEADLINE},
+    {PATH_COVERAGE "//*", UNIT_FRACTION, METRIC_HIDDEN | NEITHER},
+
+    {PATH_CACHEGRIND "//Ir", UNIT_COUNT, HEADLINE | STEADY},
+    {PATH_CACHEGRIND "//D1mr", UNIT_COUNT, HEADLINE | STEADY},
+    {PATH_CACHEGRIND "//DLmr", UNIT_COUNT, HEADLINE | STEADY},
+    {PATH_CACHEGRIND "//*", UNIT_COUNT, STEADY},
+
+    {PATH_USER "//*", UNIT_NONE, HEADLINE | NEITHER},
+    {"executable size", UNIT_BYTES, HEADLINE | STEADY},
+    {"size//*", UNIT_BYTES, HEADLINE | STEADY},
+    {"objects//*//size", UNIT_BYTES, STEADY},
+    {"profile//activity//*", UNIT_SECONDS, 0},
+    {"profile//stack//*", UNIT_SECONDS, 0},
+    {"*", UNIT_NONE, NEITHER},
+};
+
+const struct metric_info *metric_info(const char *metric)
+{
+    const struct metric_info *info = metrics;
+    while (!equal(info->pattern, "*") && fnmatch(info->pattern, metric, 0) != 0)
+        info++;
+    return info;
+}
+
+unsigned metric_rank(const struct metric_info *info)
+{
+    return (unsigned)(info - metrics);
+}
+
+const char *unit_name(enum unit unit)
+{
+    static const char *const names[] = {
+        [UNIT_NONE] = "",
+        [UNIT_COUNT] = "count",
+        [UNIT_SECONDS] = "seconds",
+        [UNIT_MILLISECONDS] = "milliseconds",
+        [UNIT_BYTES] = "bytes",
+        [UNIT_MEBIBYTES] = "mebibytes",
+        [UNIT_BYTES_PER_SECOND] = "bytes/second",
+        [UNIT_FRACTION] = "fraction",
+    };
+    return names[unit];
+}
