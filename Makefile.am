@@ -187,7 +187,13 @@ if HAVE_CMOCKA
 check_PROGRAMS = unit-tests
 unit_tests_LDADD = libghc-perf.a -lcmocka
 unit_tests_SOURCES = \
-	x.c
+	tests/unit/binary.c \
+	tests/unit/main.c \
+	tests/unit/number.c \
+	tests/unit/report_filter.c \
+	tests/unit/unit.h \
+	tests/unit/words.c \
+	tests/unit/wrapper.c
 endif
 
 # For example: make check PYTEST_FLAGS='-k rts'

@@ -116,6 +116,8 @@ static ptrdiff_t report_length(struct span text)
             return rest.data + 1 - text.data;
         if (span_starts(line, "  Productivity "))
             return rest.length ? rest.data - text.data : 0;
+        if (span_find((struct span){line.data, line.length + 1}, FIRST_LINE))
+            return -1;
         if (is_report_line(line))
             own++;
         else

@@ -1,15 +1,21 @@
 #include "ghc-perf/measure/pmu.h"
 
-#include <glob.h>
+#include <dirent.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/memory.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
 
 bool pmu_has_core(void)
 {
-    glob_t found;
-    bool listed = glob(DEVICES "/*/cpus", 0, NULL, &found) == 0;
-    globfree(&found);
-    return listed || path_exists(DEVICES "/cpu");
+    bool found = path_exists(DEVICES "/cpu");
+    DIR *folder = opendir(DEVICES);
+    for (struct dirent *entry; folder && !found && (entry = readdir(folder));) {
+        AUTO_FREE char *cpus = xasprintf(DEVICES "/%s/cpus", entry->d_name);
+        found = path_exists(cpus);
+    }
+    if (folder)
+        closedir(folder);
+    return found;
 }

@@ -64,6 +64,15 @@ static size_t outcome_size(void)
     return sizeof(struct spawn_outcome) + counters.count * sizeof(struct counter_reading);
 }
 
+/* Whether ghc-perf may want to act before the next run. */
+static bool is_notable(const struct spawn_outcome *outcome)
+{
+    for (unsigned i = 0; i < counters.count; i++)
+        if (!outcome->counters[i].running_ns)
+            return true;
+    return outcome->status || outcome->start_errno || outcome->stop_signal || outcome->flags;
+}
+
 static size_t run_burst(struct program *program, const struct descriptors *fds)
 {
     unsigned next = 0;
@@ -79,7 +88,7 @@ static size_t run_burst(struct program *program, const struct descriptors *fds)
         read_counters(outcome->counters);
         used += outcome_size();
         spent += outcome->wall_ns;
-        if (outcome->status || outcome->start_errno || outcome->stop_signal || outcome->flags)
+        if (is_notable(outcome))
             break;
     }
     close_all(fds);

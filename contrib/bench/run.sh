@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs the benchmarks named (default: all) beside their peers. docs/performance.md has the figures.
+set -euo pipefail
+# shellcheck source=contrib/setup.sh
+. "$(dirname "$0")/../setup.sh"
+
+need "${build_packages[@]}" ghc hyperfine python3 time
+need_perf
+build build
+cd "$root/contrib/bench"
+if [ $# -eq 0 ]; then
+    for file in bench_*.py; do
+        file=${file#bench_}
+        set -- "$@" "${file%.py}"
+    done
+fi
+status=0
+for name in "$@"; do
+    say "$name"
+    python3 -B "bench_$name.py" || status=1
+done
+exit $status

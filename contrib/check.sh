@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Runs the linters, and every test against a strict build and against one with ASan and UBSan.
+set -euo pipefail
+# shellcheck source=contrib/setup.sh
+. "$(dirname "$0")/setup.sh"
+cd "$root"
+
+need "${build_packages[@]}" git ghc ghc-prof libcmocka-dev locales \
+    python3-pytest python3-pytest-xdist python3-scipy clang-format clang-tidy shellcheck flake8 mypy
+need_perf
+
+reports=$root/build/check/reports
+rm -rf "$reports"
+mkdir -p "$reports"
+export GHC_PERF_PROGRAMS=$root/build/test-programs
+passed=0 failed=0 skipped=0
+
+# step NAME COMMAND...: counts as one check.
+step() {
+    say "$1"
+    if "${@:2}"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+}
+
+sources() {
+    find .ci contrib include src tests -type f "$@" | sort
+}
+
+check_format() {
+    sources -name '*.[ch]' | xargs clang-format --dry-run --Werror
+}
+
+check_tidy() {
+    sources -name '*.c' | xargs -P "$(nproc)" -n 8 sh -c \
+        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude' tidy \
+        2> >(grep -v 'warnings\? generated' >&2)
+}
+
+check_shell() {
+    { sources -name '*.sh' && echo .ci/run; } | xargs shellcheck -x
+}
+
+attribute() {
+    sed -n "s/.*<testsuite [^>]*\b$1=\"\([0-9]*\)\".*/\1/p" "$2"
+}
+
+# run_tests NAME: runs pytest on build/check/NAME, and counts each test.
+run_tests() {
+    say "Tests: $1"
+    local report=$reports/$1.xml status=0 bad=0 skips
+    make -s -C "build/check/$1" -j "$(nproc)" check \
+        PYTEST_FLAGS="-q -n $(nproc) --junitxml=$report" || status=$?
+    if [ -f "$report" ]; then
+        bad=$(($(attribute failures "$report") + $(attribute errors "$report")))
+        skips=$(attribute skipped "$report")
+        passed=$((passed + $(attribute tests "$report") - bad - skips))
+        skipped=$((skipped + skips))
+    fi
+    failed=$((failed + (bad == 0 && status != 0 ? 1 : bad)))
+}
+
+step "Build, with warnings as errors" build build/check/strict --enable-werror
+step "Build, with sanitizers" build build/check/sanitized --enable-sanitizers CFLAGS='-O1 -g'
+step clang-format check_format
+step clang-tidy check_tidy
+step shellcheck check_shell
+step flake8 /usr/bin/env flake8 contrib tests
+step mypy mypy --strict --cache-dir build/check/mypy contrib
+run_tests strict
+run_tests sanitized
+
+printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
+[ "$failed" -eq 0 ]

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it: installing what is missing, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(gcc libc6-dev make autoconf automake libpfm4-dev libdw-dev libjansson-dev)
+
+say() {
+    printf '\n== %s\n' "$*" >&2
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "Run this as root, then try again: $*" >&2
+        return 1
+    fi
+}
+
+is_installed() {
+    dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
+}
+
+# need PACKAGE...: installs the missing ones on Debian and Ubuntu; elsewhere it names them.
+need() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    if [ ${#missing[@]} -gt 0 ]; then
+        say "Installing ${missing[*]}"
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    fi
+}
+
+# Ubuntu packages perf for each kernel; Debian has one package.
+need_perf() {
+    if perf --version >/dev/null 2>&1; then
+        return
+    elif grep -qs '^ID=ubuntu' /etc/os-release; then
+        need linux-tools-generic
+        PATH=$(dirname "$(find /usr/lib/linux-tools/ -name perf | sort -V | tail -n 1)"):$PATH
+    else
+        need linux-perf
+    fi
+}
+
+# build FOLDER [CONFIGURE-OPTION...]
+build() {
+    local folder=$root/$1
+    shift
+    [ -f "$root/configure" ] || (cd "$root" && autoreconf --install 2>&1 | sed '/installing/d')
+    mkdir -p "$folder"
+    [ -f "$folder/Makefile" ] || (cd "$folder" && "$root/configure" --quiet "$@")
+    make -s -C "$folder" -j "$(nproc)" >/dev/null
+}

@@ -1,0 +1,192 @@
+"""The three encodings, and other tools' files."""
+import csv
+import json
+import os
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.programs import fake_kernel, haskell
+from support.tool import Results, error_of, ghc_perf, imported, measure, summary_of, write_samples
+
+AWKWARD = ["", "/", "//", "a//b", "a/b", "/a", "a/", "%", "%2F", "%41", '"', "\t", "\r\n", "\0", "\x7f", "\udcff",
+           "é😀", "\ufeffa", "=1+1", "-x", "@a", "+", " a ", ",", ";", "#", "[", "[[", "%3D", "\\", "benchmark"]
+NUMBERS = [0, -1, 2**53 + 1, 2**63 - 1, -2**63, 2**64 - 1, 0.1, 1 / 3, 5e-324, 1.7976931348623157e308, 1e-7, 1.234]
+
+
+def through(samples, *extensions):
+    path = write_samples("0.json", samples)
+    for step, extension in enumerate([*extensions, "json"], 1):
+        ghc_perf("convert", path, "-o", path := f"{step}.{extension}")
+    return json.loads(Path(path).read_text())
+
+
+@pytest.mark.parametrize("extensions", [["json"], ["tsv"], ["csv"], ["csv", "tsv", "json", "csv"]])
+def test_every_encoding_is_lossless(extensions):
+    dice = random.Random(1)
+    samples = [[["".join(dice.choices(AWKWARD, k=dice.randint(1, 2))) for _ in range(dice.randint(1, 4))],
+                dice.choice([*NUMBERS, dice.random() * 10 ** dice.randint(-30, 12)])] for _ in range(3000)]
+    assert through(samples, *extensions) == samples
+
+
+@pytest.mark.parametrize("extension", ["tsv", "csv"])
+def test_any_name_may_come_first(extension):
+    for name in AWKWARD:
+        samples = [[[name, "run", "x"], 1.5]]
+        assert through(samples, extension) == samples
+
+
+def test_measured_results_survive_every_encoding():
+    measure("-r", "2", "echo", b"\xff", 'a"\n//')
+    measure("-a", "-r", "2", "false", status=1)
+    samples = json.loads(Path("out.json").read_text())
+    assert through(samples, "csv", "tsv") == samples
+
+
+def test_how_labels_and_numbers_are_spelled():
+    write_samples("in.json", [[["a/b", "/c//d/", '5% "x"\n', "é\udcff"], 0.1], [["t", "u"], 189134696.0]])
+    assert ghc_perf("convert", "in.json", "--to", "tsv").stdout == (
+        "a/b//%2Fc%2F%2Fd%2F//5%25 %22x%22%0A//é%FF\t0.1\nt//u\t189134696\n")
+
+
+def test_a_percent_that_starts_no_escape_is_itself():
+    Path("in.tsv").write_text("100%//top10%bad%41%2//a///b\t1\n")
+    assert imported("in.tsv").samples == [(("100%", "top10%bad%41%2", "a", "/b"), 1)]
+
+
+def test_csv_is_tidy_and_holds_no_formula():
+    ghc_perf("-o", "out.csv", "-r", "3", "-n", "=1+1", "true")
+    rows = list(csv.DictReader(open("out.csv")))
+    assert list(rows[0]) == ["benchmark", "metric", "run", "value", "unit"]
+    assert [(row["run"], row["unit"]) for row in rows if row["metric"] == "run//process//wall_seconds"] == [
+        ("1", "seconds"), ("2", "seconds"), ("3", "seconds")]
+    assert not any(cell[:1] in tuple("=+-@") for row in rows for cell in row.values())
+
+
+def test_a_sorted_csv_is_refused():
+    ghc_perf("-o", "out.csv", "-r", "3", "true")
+    header, *rows = Path("out.csv").read_text().splitlines(True)
+    Path("out.csv").write_text(header + "".join(sorted(rows)))
+    assert "sorted" in error_of("show", "out.csv")
+
+
+def test_writing_goes_by_extension_and_reading_by_content():
+    for name, options, start in [("a.dat", [], "true//"), ("b.JSON", [], "["), ("c.tsv", ["--to", "csv"], "bench")]:
+        ghc_perf("-o", name, *options, "true")
+        ghc_perf("-a", "-o", name, "true")
+        assert Path(name).read_text().startswith(start) and summary_of(name)[0]["runs"] == 2
+
+
+def test_tsv_keeps_nofib_compares_rules():
+    ghc_perf("-o", "out.tsv", "-r", "2", "--perf", "-n", b'odd "name"\xff', "--param", "a=\tb", haskell("Probe"), '"\n',
+             env=fake_kernel(reading="100,10,5"))
+    text = Path("out.tsv").read_bytes().decode("utf-8")
+    assert '"' not in text
+    rows = [line.split("\t") for line in text.removesuffix("\n").split("\n")]
+    assert all(len(row) == 2 and re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", row[1]) for row in rows)
+    metrics = {tuple(label.split("//")[1:]) for label, _ in rows}
+    shown = [("run", "rts stats", key) for key in
+             ("bytes allocated", "mut_cpu_seconds", "GC_cpu_seconds", "GC_wall_seconds", "total_wall_seconds")]
+    shown += [("run", "perf", event) for event in ("instructions", "cycles", "cache-misses")] + [("executable size",)]
+    for metric in shown:
+        assert [other for other in metrics if other[:len(metric)] == metric] == [metric]
+    assert not any(metric[-1].startswith("mutator_") for metric in metrics)
+
+
+def test_aliases_that_nofib_compare_would_confuse_are_pointed_out():
+    done = ghc_perf("-o", "out.tsv", "-e", "cycles,cycles:u", "true", env=fake_kernel(reading="1,1,1"))
+    assert "nofib-compare cannot tell" in done.stderr
+
+
+def test_files_of_ghc_perf_py():
+    samples = [[["P", "run", "rts", "bytes allocated"], 1000.0], [["P", "run", "rts", "mutator_cpu_seconds"], 0.5],
+               [["P", "run", "rts", "max_slop_bytes"], 1.8446744073709441e+19], [["P", "run", "perf", "cycles"], 7.0]]
+    Path("old.json").write_text(json.dumps(samples * 2, indent=2))
+    with open("old.tsv", "w") as file:
+        csv.writer(file, delimiter="\t").writerows(("//".join(label), value) for label, value in samples * 2)
+    for path in ("old.json", "old.tsv"):
+        results = imported(path)
+        assert results.rts() == [1000] * 2 and results.rts("mut_cpu_seconds") == [0.5] * 2
+        assert results.rts("max_slop_bytes") == [] and "max_slop_bytes" in results.context("dropped figure")[0]
+
+
+def test_nofib_runs_results():
+    os.mkdir("out")
+    Path("out/run.results.tsv").write_text(
+        "spectral/boyer//objects//Main.o//size\t1.2e3\r\nspectral/boyer//run//rts stats//mut_cpu_seconds\t1.0e-2\r\n")
+    Path("out/cachegrind.results.tsv").write_text(
+        "spectral/boyer//run//cachegrind//Ir\t1.1E+02\r\nspectral/boyer//run//rts stats//mut_cpu_seconds\t0.9\r\n")
+    results = imported("out")
+    assert results.values("objects", "Main.o", "size") == [1200] and results.values("run", "cachegrind", "Ir") == [110]
+    assert len(summary_of("out")) == 2  # times under valgrind are not pooled with real ones
+
+
+def test_batches_pool_only_when_they_agree():
+    measure("-r", "2", "echo", "a")
+    measure("-a", "-r", "3", "echo", "a")
+    measure("-a", "echo", "b")
+    measure("-a", "--param", "n=1", "echo", "a")
+    assert [summary["runs"] for summary in summary_of("out.json")] == [5, 1, 1]
+    assert "as its command differs" in ghc_perf("show", "out.json").stdout
+
+
+def test_a_rebuilt_program_is_not_pooled():
+    for flags in ([], ["-fno-state-hack", "-O0"]):
+        Path("P").unlink(missing_ok=True)
+        Path("P").symlink_to(haskell("Probe", *flags))
+        measure("-a", "./P")
+    assert len(summary_of("out.json")) == 2
+
+
+def test_merging_never_mixes_runs():
+    measure("-r", "2", "-n", "P", "true")
+    write_samples("old.json", [[["P", "run", "process", "wall_seconds"], 99]])
+    ghc_perf("convert", "out.json", "old.json", "out.json", "-o", "all.json")
+    assert [summary["runs"] for summary in summary_of("all.json")] == [2, 1]
+
+
+CLEAN = ("benchmark,metric,run,value,unit\nné,run//process//wall_seconds,1,1.25,seconds\n"
+         "né,run//rts stats//bytes allocated,1,1234567,bytes\n")
+
+
+@pytest.mark.parametrize("data", [
+    CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), CLEAN.encode("utf-16"), CLEAN.replace("\n", "\r").encode(),
+    ("My results\n\n" + CLEAN + "\n,,,,\n").encode(), CLEAN.replace(",", ";").replace("1.25", "1,25").encode(),
+    CLEAN.replace("1234567", '"1,234,567"').encode(), CLEAN.replace(",", "\t").encode(),
+    "Value,Metric,Benchmark\n1.25,run//process//wall_seconds,né\n1234567,run//rts stats//bytes allocated,né".encode(),
+    '"né//run//process//wall_seconds"\t1,25\r\n\r\nné//run//rts stats//bytes allocated\t1,234567E+06\t\r\n'.encode(),
+])
+def test_files_as_spreadsheets_save_them(data):
+    Path("file").write_bytes(data)
+    assert imported("file").samples == [(("né", "run", "process", "wall_seconds"), 1.25),
+                                        (("né", "run", "rts stats", "bytes allocated"), 1234567)]
+
+
+@pytest.mark.parametrize("text, message", [
+    ("", "f is empty"), ("hello\n", "f:1: no results found"), ("\x7fELF\0\0", "not text"),
+    ("a//b\t1\na//b\tnan\n", "f:2: 'nan' is not a finite number"), ("a//b\t1e999\n", "not a finite number"),
+    ("a//b\t1\na//b\t1\t2\n", "f:2: expected a label, a tab and a number, but found 3"),
+    ("a//b\t1,234\n", "could be a fraction or thousands"), ('a//b\t1\n"a\t1\n', "f:2: a quote is not closed"),
+    ('[[["a"], 1],\n[["a"], NaN]]', "f:2: NaN is not a finite number"), ('[[["a"], 1],\n[["a"', "cut short"),
+    ("[[[], 1]]", "expected a string"), ('[[["\\ud800"], 1]]', "broken escape"), ('[[["a"], 1]] []', "more text"),
+    ("benchmark,metric,value\na,b,\n", "f:2: '' is not a finite number"),
+    ("benchmark,metric,value\na,b,1,5\n", "f:2: more columns"), ("a//meta//format//2\t1\n", "use a newer ghc-perf"),
+])
+def test_bad_files_are_named_with_line_and_cause(text, message):
+    Path("f").write_text(text)
+    assert message in error_of("convert", "f", "-o", "out.json")
+    assert not Path("out.json").exists()
+
+
+def test_no_locale_changes_our_output_and_the_program_keeps_its_own():
+    os.mkdir("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", "locales/de_DE.UTF-8"], check=True)
+    german = {"LOCPATH": os.path.abspath("locales"), "LC_ALL": "de_DE.UTF-8"}
+    assert measure("-r", "2", "--timeout", "30.5", "printf", "%.1f", "2", env=german).stdout == "2,02,0"
+    assert Results("out.json").process("wall_seconds")[0] > 0
+    for args in (["convert", "--to", "json"], ["convert", "--to", "tsv"], ["convert", "--to", "csv"],
+                 ["show", "--format", "json"], ["show"]):
+        assert ghc_perf(*args, "out.json", env=german).stdout == ghc_perf(*args, "out.json", env={"LC_ALL": "C"}).stdout

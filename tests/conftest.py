@@ -1,0 +1,29 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import tool
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("GHCRTS", "NO_COLOR", "PROBE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+
+
+@pytest.fixture
+def unprivileged(monkeypatch):
+    """Moves to a folder that anyone may use, and gives the arguments that run as a plain user."""
+    folder = Path(tempfile.mkdtemp(prefix="ghc-perf-test."))
+    folder.chmod(0o777)
+    monkeypatch.chdir(folder)
+    options = {"binary": shutil.copy(tool.BINARY, folder)}
+    if os.geteuid() == 0:
+        options.update(user=65534, group=65534, extra_groups=[])
+    yield options
+    shutil.rmtree(folder)

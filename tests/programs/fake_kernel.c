@@ -1,0 +1,158 @@
+/*
+ * Preloaded into ghc-perf, this stands in for a kernel with a PMU, or with a policy.
+ *
+ * FAKE_ROOT=DIR        DIR/proc/... and DIR/sys/... replace the real ones, where their folder
+ * exists FAKE_ERRNO=N         every perf_event_open fails so FAKE_PMU_ERRNO=N     every one for a
+ * hardware event does FAKE_READING=V,E,R   what each run adds to a hardware event: value, time
+ * enabled, time running; the event's config is added to the value FAKE_READING_T=...   the same,
+ * for the events of the PMU of type T FAKE_SOFTWARE=V,E,R  the same, for software events
+ * FAKE_GROUP_LIMIT=N   a larger group opens but never runs
+ * FAKE_LATE_LIMIT=N    the same, but only for groups opened on another process
+ * FAKE_LOG=FILE        gets a line for each event opened on another process
+ */
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+enum { RUNS = 200, DESCRIPTORS = 1024 };
+
+static int leader_of[DESCRIPTORS];
+
+static const char *redirect(const char *path, char buffer[PATH_MAX])
+{
+    static const char *const trees[] = {"/proc/sys/kernel", "/sys/bus/event_source",
+                                        "/sys/devices/system/cpu", "/proc/loadavg"};
+    const char *root = getenv("FAKE_ROOT");
+    for (size_t i = 0; root && i < sizeof trees / sizeof trees[0]; i++) {
+        snprintf(buffer, PATH_MAX, "%s%s", root, trees[i]);
+        if (strncmp(path, trees[i], strlen(trees[i])) == 0 && REAL(access)(buffer, F_OK) == 0) {
+            snprintf(buffer, PATH_MAX, "%s%s", root, path);
+            return buffer;
+        }
+    }
+    return path;
+}
+
+int open(const char *path, int flags, ...)
+{
+    char buffer[PATH_MAX];
+    va_list args;
+    va_start(args, flags);
+    int mode = va_arg(args, int);
+    va_end(args);
+    return REAL(open)(redirect(path, buffer), flags, mode);
+}
+
+int access(const char *path, int mode)
+{
+    char buffer[PATH_MAX];
+    return REAL(access)(redirect(path, buffer), mode);
+}
+
+DIR *opendir(const char *path)
+{
+    char buffer[PATH_MAX];
+    return REAL(opendir)(redirect(path, buffer));
+}
+
+static long setting(const char *name, long otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+/* A counter is a file of running totals, and each read takes the next. */
+static void fill(int fd, const char *reading, uint64_t extra)
+{
+    uint64_t step[3];
+    char *at = (char *)reading;
+    for (int i = 0; i < 3; i++)
+        step[i] = strtoull(at + (i > 0), &at, 10);
+    for (uint64_t run = 1; run <= RUNS; run++) {
+        uint64_t totals[3] = {(step[0] + extra) * run, step[1] * run, step[2] * run};
+        if (pwrite(fd, totals, sizeof totals, (off_t)((run - 1) * sizeof totals)) < 0)
+            abort();
+    }
+}
+
+static void starve_if_crowded(int leader, long limit)
+{
+    long size = 0;
+    for (int fd = 0; fd < DESCRIPTORS; fd++)
+        size += leader_of[fd] == leader;
+    for (int fd = 0; size > limit && fd < DESCRIPTORS; fd++)
+        if (leader_of[fd] == leader)
+            fill(fd, "0,10,0", 0);
+}
+
+static const char *reading_for(const struct perf_event_attr *attr)
+{
+    char name[64];
+    if (attr->type == PERF_TYPE_SOFTWARE)
+        return getenv("FAKE_SOFTWARE");
+    int generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+    snprintf(name, sizeof name, "FAKE_READING_%u",
+             generic ? (unsigned)(attr->config >> 32) : attr->type);
+    return getenv(name) ? getenv(name) : getenv("FAKE_READING");
+}
+
+static void log_event(const struct perf_event_attr *attr, int group)
+{
+    FILE *log = getenv("FAKE_LOG") ? fopen(getenv("FAKE_LOG"), "ae") : NULL;
+    if (!log)
+        return;
+    fprintf(log, "%u %llu %llu %d %d %d\n", attr->type, attr->config, attr->config1,
+            attr->exclude_user, attr->exclude_kernel, group >= 0);
+    fclose(log);
+}
+
+static long fake_counter(const struct perf_event_attr *attr, long pid, int group)
+{
+    int fd = memfd_create("counter", MFD_CLOEXEC);
+    if (fd < 0 || fd >= DESCRIPTORS)
+        return -1;
+    for (int other = 0; other < DESCRIPTORS; other++)
+        if (leader_of[other] == fd)
+            leader_of[other] = 0;
+    leader_of[fd] = group >= 0 ? group : fd;
+    fill(fd, reading_for(attr), attr->type == PERF_TYPE_HARDWARE ? attr->config & 0xff : 0);
+    starve_if_crowded(leader_of[fd], setting(pid ? "FAKE_LATE_LIMIT" : "",
+                                             setting("FAKE_GROUP_LIMIT", DESCRIPTORS)));
+    if (pid)
+        log_event(attr, group);
+    return fd;
+}
+
+long syscall(long number, ...)
+{
+    long a[6];
+    va_list args;
+    va_start(args, number);
+    for (int i = 0; i < 6; i++)
+        a[i] = va_arg(args, long);
+    va_end(args);
+    if (number == SYS_perf_event_open) {
+        const struct perf_event_attr *attr = (const void *)a[0];
+        errno = (int)setting("FAKE_ERRNO",
+                             attr->type == PERF_TYPE_SOFTWARE ? 0 : setting("FAKE_PMU_ERRNO", 0));
+        if (errno)
+            return -1;
+        if (reading_for(attr))
+            return fake_counter(attr, (int)a[1], (int)a[3]);
+    }
+    return REAL(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}
