@@ -15,10 +15,23 @@ static struct error *unknown_contents(const struct source *source)
                      source->path, span_line_number(source->text, span_trim(source->text).data));
 }
 
+/* Blanks the ``` lines around a file that was copied from Markdown. Line numbers stay right. */
+static bool blank_fences(struct strbuf *bytes)
+{
+    struct span text = span_trim(strbuf_span(bytes));
+    struct span first;
+    if (!span_starts(text, "```") || !span_line(&text, &first) || !span_ends(text, "```"))
+        return false;
+    memset(bytes->data + (first.data - bytes->data), ' ', first.length);
+    memset(bytes->data + (span_end(text) - 3 - bytes->data), ' ', 3);
+    return true;
+}
+
 struct error *results_parse(struct source *source, struct strbuf *bytes, struct results *results,
                             struct loaded *loaded)
 {
     TRY(error_at(text_decode(bytes), "%s", source->path));
+    bool fenced = blank_fences(bytes);
     source->text = strbuf_span(bytes);
     const struct format *format = format_of_text(source->text);
     if (!format && span_trim(source->text).length)
@@ -27,7 +40,7 @@ struct error *results_parse(struct source *source, struct strbuf *bytes, struct 
         TRY(format->read(source, results));
     TRY(error_at(results_check_format(results), "%s", source->path));
     results_modernise(results);
-    *loaded = (struct loaded){format, source->lossy};
+    *loaded = (struct loaded){format, source->lossy || fenced};
     return NULL;
 }
 

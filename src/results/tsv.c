@@ -25,8 +25,10 @@ static const char *first_sample(struct span text)
         bool split = !failed(cells_split(&cells, line, '\t'));
         if (split && is_sample(&cells))
             return line.data;
-        if (span_find(line, "//run//"))
-            return span_find(text, "\t") || span_find(line, "\t") ? line.data : NULL;
+        /* A broken sample must be reported, and not passed over as a title. */
+        if (span_find(line, "//run//") || span_find(line, "//meta//") ||
+            (span_find(line, LABEL_SEPARATOR) && span_ends(line, "\t") && !span_find(line, "://")))
+            return line.data;
         seen += !split || cells.count;
     }
     return NULL;

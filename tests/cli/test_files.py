@@ -156,6 +156,7 @@ CLEAN = ("benchmark,metric,run,value,unit\nné,run//process//wall_seconds,1,1.25
     CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), CLEAN.encode("utf-16"), CLEAN.replace("\n", "\r").encode(),
     ("My results\n\n" + CLEAN + "\n,,,,\n").encode(), CLEAN.replace(",", ";").replace("1.25", "1,25").encode(),
     CLEAN.replace("1234567", '"1,234,567"').encode(), CLEAN.replace(",", "\t").encode(),
+    f"```csv\n{CLEAN}```\n".encode(),
     "Value,Metric,Benchmark\n1.25,run//process//wall_seconds,né\n1234567,run//rts stats//bytes allocated,né".encode(),
     '"né//run//process//wall_seconds"\t1,25\r\n\r\nné//run//rts stats//bytes allocated\t1,234567E+06\t\r\n'.encode(),
 ])
@@ -169,6 +170,7 @@ def test_files_as_spreadsheets_save_them(data):
     ("", "f is empty"), ("hello\n", "f:1: no results found"), ("\x7fELF\0\0", "not text"),
     ("a//b\t1\na//b\tnan\n", "f:2: 'nan' is not a finite number"), ("a//b\t1e999\n", "not a finite number"),
     ("a//b\t1\na//b\t1\t2\n", "f:2: expected a label, a tab and a number, but found 3"),
+    ("a//b\t\na//b\t1\n", "f:1: expected a label"), ("a//run//b,1\n", "f:1: expected a label, a tab"),
     ("a//b\t1,234\n", "could be a fraction or thousands"), ('a//b\t1\n"a\t1\n', "f:2: a quote is not closed"),
     ('[[["a"], 1],\n[["a"], NaN]]', "f:2: NaN is not a finite number"), ('[[["a"], 1],\n[["a"', "cut short"),
     ("[[[], 1]]", "expected a string"), ('[[["\\ud800"], 1]]', "broken escape"), ('[[["a"], 1]] []', "more text"),
