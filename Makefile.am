@@ -10,6 +10,8 @@ ghc_perf_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/console.c \
 	src/cli/convert.c \
+	src/cli/doctor.c \
+	src/cli/events.c \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/measuring.c \
@@ -28,6 +30,7 @@ libghc_perf_a_SOURCES = \
 	src/base/elf_file.c \
 	src/base/error.c \
 	src/base/file.c \
+	src/base/folder.c \
 	src/base/interner.c \
 	src/base/memory.c \
 	src/base/number.c \
@@ -37,6 +40,7 @@ libghc_perf_a_SOURCES = \
 	src/base/span.c \
 	src/base/strbuf.c \
 	src/base/strvec.c \
+	src/base/subprocess.c \
 	src/base/text.c \
 	src/base/words.c \
 	src/formats/format.c \
@@ -54,17 +58,24 @@ libghc_perf_a_SOURCES = \
 	src/ghc/route.c \
 	src/ghc/target.c \
 	src/ghc/wrapper.c \
+	src/measure/checkup.c \
+	src/measure/checkup_access.c \
+	src/measure/checkup_noise.c \
+	src/measure/collect_cachegrind.c \
 	src/measure/collect_counters.c \
 	src/measure/collect_process.c \
 	src/measure/collect_rts.c \
 	src/measure/collect_user.c \
 	src/measure/collector.c \
+	src/measure/counter_groups.c \
 	src/measure/counter_plan.c \
+	src/measure/counter_set.c \
 	src/measure/cpu_list.c \
 	src/measure/describe.c \
 	src/measure/event.c \
 	src/measure/event_generic.c \
 	src/measure/event_pfm.c \
+	src/measure/event_sysfs.c \
 	src/measure/input.c \
 	src/measure/output.c \
 	src/measure/pass.c \
@@ -73,6 +84,8 @@ libghc_perf_a_SOURCES = \
 	src/measure/pmu.c \
 	src/measure/runner.c \
 	src/measure/spawner.c \
+	src/render/checkup.c \
+	src/render/events.c \
 	src/render/json.c \
 	src/render/style.c \
 	src/render/summary.c \
@@ -103,6 +116,7 @@ noinst_HEADERS = \
 	include/ghc-perf/base/embed.h \
 	include/ghc-perf/base/error.h \
 	include/ghc-perf/base/file.h \
+	include/ghc-perf/base/folder.h \
 	include/ghc-perf/base/interner.h \
 	include/ghc-perf/base/memory.h \
 	include/ghc-perf/base/number.h \
@@ -112,6 +126,7 @@ noinst_HEADERS = \
 	include/ghc-perf/base/span.h \
 	include/ghc-perf/base/strbuf.h \
 	include/ghc-perf/base/strvec.h \
+	include/ghc-perf/base/subprocess.h \
 	include/ghc-perf/base/text.h \
 	include/ghc-perf/base/words.h \
 	include/ghc-perf/cli/arguments.h \
@@ -132,13 +147,16 @@ noinst_HEADERS = \
 	include/ghc-perf/ghc/route.h \
 	include/ghc-perf/ghc/target.h \
 	include/ghc-perf/ghc/wrapper.h \
+	include/ghc-perf/measure/checkup.h \
 	include/ghc-perf/measure/collector.h \
 	include/ghc-perf/measure/counter_plan.h \
+	include/ghc-perf/measure/counter_set.h \
 	include/ghc-perf/measure/cpu_list.h \
 	include/ghc-perf/measure/describe.h \
 	include/ghc-perf/measure/event.h \
 	include/ghc-perf/measure/event_generic.h \
 	include/ghc-perf/measure/event_pfm.h \
+	include/ghc-perf/measure/event_sysfs.h \
 	include/ghc-perf/measure/input.h \
 	include/ghc-perf/measure/output.h \
 	include/ghc-perf/measure/pass.h \
@@ -148,6 +166,8 @@ noinst_HEADERS = \
 	include/ghc-perf/measure/runner.h \
 	include/ghc-perf/measure/spawner.h \
 	include/ghc-perf/measure/spawner_protocol.h \
+	include/ghc-perf/render/checkup.h \
+	include/ghc-perf/render/events.h \
 	include/ghc-perf/render/json.h \
 	include/ghc-perf/render/style.h \
 	include/ghc-perf/render/summary.h \

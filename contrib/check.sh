@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need "${build_packages[@]}" git ghc ghc-prof libcmocka-dev locales \
+need_to_build git ghc ghc-prof libcmocka-dev locales \
     python3-pytest python3-pytest-xdist python3-scipy clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(gcc libc6-dev make autoconf automake libpfm4-dev libdw-dev libjansson-dev)
+library_packages=(libpfm4-dev libdw-dev libjansson-dev)
 
 say() {
     printf '\n== %s\n' "$*" >&2
@@ -40,6 +40,11 @@ need() {
         as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
     fi
+}
+
+# need_to_build [PACKAGE...]
+need_to_build() {
+    need gcc libc6-dev make autoconf automake "${library_packages[@]}" "$@"
 }
 
 # Ubuntu packages perf for each kernel; Debian has one package.

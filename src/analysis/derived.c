@@ -27,6 +27,9 @@ static const struct ratio {
     RATIO("cache misses/insn", UNIT_FRACTION, "cache-misses", "instructions"),
     RATIO("L1d miss rate", UNIT_FRACTION, "L1-dcache-load-misses", "L1-dcache-loads"),
     RATIO("LLC miss rate", UNIT_FRACTION, "LLC-load-misses", "LLC-loads"),
+    {"simulated D1 miss rate", UNIT_FRACTION, PATH_CACHEGRIND "//D1mr", NULL,
+     PATH_CACHEGRIND "//Dr"},
+    {"simulated mispredicts", UNIT_FRACTION, PATH_CACHEGRIND "//Bcm", NULL, PATH_CACHEGRIND "//Bc"},
     RATIO("dTLB miss rate", UNIT_FRACTION, "dTLB-load-misses", "dTLB-loads"),
 };
 

@@ -39,6 +39,14 @@ bool natural_parse(struct span text, uint64_t *value)
     return text.length > 0;
 }
 
+bool range_parse(struct span text, uint64_t *first, uint64_t *last)
+{
+    struct span start = text;
+    span_split(&text, "-", &start);
+    return natural_parse(start, first) && natural_parse(text.data ? text : start, last) &&
+           *first <= *last;
+}
+
 static bool parse_real(struct span text, struct number *number)
 {
     char copy[400];

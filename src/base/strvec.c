@@ -41,3 +41,14 @@ char *strvec_join(const struct strvec *list, const char *separator)
         strbuf_printf(&joined, "%s%s", i ? separator : "", list->items[i]);
     return strbuf_take(&joined);
 }
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strvec_sort(struct strvec *list)
+{
+    if (list->count)
+        qsort(list->items, list->count, sizeof(char *), by_text);
+}

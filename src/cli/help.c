@@ -52,7 +52,8 @@ void help_overview(struct strbuf *out)
                   commands[0]->name, commands[0]->usage);
     text_wrap(out, commands[0]->details, 0, 0);
     strbuf_puts(out, "\nCommands (each has its own --help):\n");
-    for (const struct command *const *command = commands; *command; command++)
+    add_entry(out, commands[0]->name, commands[0]->purpose);
+    for (const struct command *const *command = commands + 1; *command; command++)
         add_entry(out, (*command)->name, (*command)->purpose);
     strbuf_printf(out, "\nOptions of %s:\n", commands[0]->name);
     add_options(out, commands[0]);

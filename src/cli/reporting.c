@@ -7,9 +7,13 @@
 #include "ghc-perf/render/json.h"
 #include "ghc-perf/render/summary.h"
 
-const struct option_spec report_options[] = {
+const struct option_spec format_options[] = {
     {"format", 0, "text|markdown|json", option_choice, offsetof(struct report_options, format),
      "the form of the report on stdout"},
+    {0},
+};
+
+const struct option_spec detail_options[] = {
     {"all", 0, NULL, option_flag, offsetof(struct report_options, all),
      "report every figure, not only the headlines"},
     {0},

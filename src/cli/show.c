@@ -28,8 +28,9 @@ const struct command show_command = {
         "Summarise results in JSON, TSV or CSV, ghc_perf.py's files, nofib-run's files or output "
         "folder, or a saved or pasted report of +RTS -s, -t or --machine-readable. - is standard "
         "input.",
-    .groups =
-        (const struct option_group[]){{report_options, offsetof(struct show_options, report)}, {0}},
+    .groups = (const struct option_group[]){{format_options, offsetof(struct show_options, report)},
+                                            {detail_options, offsetof(struct show_options, report)},
+                                            {0}},
     .options_size = sizeof(struct show_options),
     .run = show,
 };

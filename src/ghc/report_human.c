@@ -21,7 +21,7 @@ static const struct line {
     const char *keys[MOST_SLOTS];
     unsigned role;
 } lines[] = {
-    {"# bytes allocated in", {RTS_KEY_ALLOCATED "=allocated_bytes"}, OPENS},
+    {"# bytes allocated in", {"bytes allocated=allocated_bytes"}, OPENS},
     {"# bytes copied during", {"copied_bytes"}, 0},
     {"# bytes maximum resid* | # sample*",
      {"max_bytes_used=max_live_bytes", "num_byte_usage_samples=major_gcs"},
@@ -69,7 +69,7 @@ static const struct line {
      CLOSES},
     {"ghc : # bytes # GCs | # # avg max bytes residency # samples | # M in use | . INIT . elapsed "
      "| . MUT . elapsed | . GC . elapsed",
-     {RTS_KEY_ALLOCATED "=allocated_bytes", "num_GCs", "average_bytes_used",
+     {"bytes allocated=allocated_bytes", "num_GCs", "average_bytes_used",
       "max_bytes_used=max_live_bytes", "num_byte_usage_samples=major_gcs",
       "peak_megabytes_allocated", "init_cpu_seconds", "init_wall_seconds", "mut_cpu_seconds",
       "mut_wall_seconds", "GC_cpu_seconds", "GC_wall_seconds"},

@@ -1,101 +1,32 @@
-/*
- * Counters. They are opened once, on the spawner, switched off; each run inherits a copy that its
- * exec switches on, and that adds itself to ours when it ends.
+/* Counters, in the main pass and, with --passes, in as many more as it takes to count them exactly.
  */
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 
-#include "ghc-perf/base/file.h"
-#include "ghc-perf/measure/collector.h"
-#include "ghc-perf/measure/counter_plan.h"
-#include "ghc-perf/measure/perf_open.h"
+#include "ghc-perf/measure/counter_set.h"
+#include "ghc-perf/measure/pass.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
-/* Left free for pipes and for saving the results. */
-enum { SPARE_DESCRIPTORS = 8 };
-
-struct slot {
-    struct counter *counter;
-    uint32_t label;
-    size_t reading; /* its place in an outcome */
-};
-
 struct counters {
     struct collector base;
-    struct counter_plan plan;
-    ARRAY(struct slot) slots;
-    ARRAY(int) fds;
-    int anchor;
-    bool ungrouped, must_reopen;
+    struct counter_plan plan; /* of every pass; held by the main one */
+    struct counter_set set;
+    ARRAY(uint32_t) labels; /* by slot */
+    bool must_reopen;
 };
-
-static void close_all(struct counters *counters)
-{
-    while (counters->fds.count)
-        fd_close(&counters->fds.items[--counters->fds.count]);
-    fd_close(&counters->anchor);
-}
-
-static bool open_slot(struct counters *counters, struct slot *slot, int *leader)
-{
-    struct perf_event_attr attr = slot->counter->event.attr;
-    attr.inherit = true;
-    attr.disabled = attr.enable_on_exec = *leader < 0;
-    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    int fd = perf_open(attr, counters->base.pass->spawner.pid, -1, *leader);
-    if (fd < 0)
-        return false;
-    if (slot->counter->group && !counters->ungrouped && *leader < 0)
-        *leader = fd;
-    slot->reading = counters->fds.count;
-    ARRAY_PUSH(counters->fds, fd);
-    return true;
-}
-
-/*
- * When a child's counters are an exact copy of its parent's, the kernel may swap the two sets at
- * a context switch, and later runs then count nothing. One event that is not inherited stops that.
- */
-static int open_anchor(pid_t spawner)
-{
-    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
-                                   .config = PERF_COUNT_SW_DUMMY,
-                                   .disabled = true,
-                                   .exclude_kernel = true,
-                                   .exclude_hv = true};
-    return perf_open(attr, spawner, -1, -1);
-}
-
-static void open_slots(struct counters *counters)
-{
-    AUTO_FREE int *leaders = xcalloc(counters->plan.groups + 1, sizeof *leaders);
-    memset(leaders, -1, (counters->plan.groups + 1) * sizeof *leaders);
-    counters->anchor = open_anchor(counters->base.pass->spawner.pid);
-    int anchor_errno = errno;
-    for (size_t i = 0; i < counters->slots.count; i++) {
-        struct slot *slot = &counters->slots.items[i];
-        struct event *event = &slot->counter->event;
-        errno = anchor_errno;
-        if (!event->absence && !slot->counter->from_rusage &&
-            (counters->anchor < 0 || !open_slot(counters, slot, &leaders[slot->counter->group])))
-            event->absence = perf_open_explain(&event->attr, errno);
-    }
-}
 
 /* Events with the same cause share one warning. */
 static struct error *report_absences(struct counters *counters)
 {
     struct job *job = counters->base.job;
-    const struct counter *end = counters->plan.counters.items + counters->plan.counters.count;
-    for (const struct counter *first = counters->plan.counters.items; first < end; first++) {
-        const char *cause = first->event.absence;
+    const struct counter_slot *end = counters->set.slots.items + counters->set.slots.count;
+    for (const struct counter_slot *first = counters->set.slots.items; first < end; first++) {
+        const char *cause = first->counter->event.absence;
         AUTO_STRBUF(names);
-        for (const struct counter *other = first; cause && other < end; other++)
-            if (other->event.absence && equal(other->event.absence, cause) &&
-                job_note(job, KEY_UNAVAILABLE, "%s: %s", other->name, cause))
-                strbuf_list(&names, ", ", other->name);
+        for (const struct counter_slot *other = first; cause && other < end; other++)
+            if (other->counter->event.absence && equal(other->counter->event.absence, cause) &&
+                job_note(job, KEY_UNAVAILABLE, "%s: %s", other->counter->name, cause))
+                strbuf_list(&names, ", ", other->counter->name);
         if (names.length && job->plan->require_events)
             return error_new("--require-events: %s unavailable: %s", names.data, cause);
         if (names.length)
@@ -107,118 +38,152 @@ static struct error *report_absences(struct counters *counters)
 static struct error *attach(struct collector *collector)
 {
     struct counters *counters = (struct counters *)collector;
-    int spares[SPARE_DESCRIPTORS];
-    close_all(counters);
-    for (size_t i = 0; i < SPARE_DESCRIPTORS; i++)
-        spares[i] = open("/", O_PATH | O_CLOEXEC);
-    open_slots(counters);
-    for (size_t i = 0; i < SPARE_DESCRIPTORS; i++)
-        fd_close(&spares[i]);
-    TRY(report_absences(counters));
-    return spawner_set_counters(&collector->pass->spawner, counters->fds.items,
-                                counters->fds.count);
+    counters->must_reopen = false;
+    TRY(counter_set_open(&counters->set, &collector->pass->spawner));
+    return report_absences(counters);
 }
 
 static struct error *between_runs(struct collector *collector)
 {
-    struct counters *counters = (struct counters *)collector;
-    if (!counters->must_reopen)
-        return NULL;
-    counters->must_reopen = false;
-    return attach(collector);
+    return ((struct counters *)collector)->must_reopen ? attach(collector) : NULL;
 }
 
-static void note_uncounted(struct counters *counters, const struct counter *counter)
+/* The events that something new befell in one run, so that each kind of news is told once. */
+struct news {
+    struct strbuf estimated, uncounted, partial;
+};
+
+static const char *cure(const struct counters *counters)
 {
-    static const char cause[] = "not counted in a run, as it never got one of the CPU's counters";
+    return counters->set.crowded ? "--passes counts each exactly, in extra runs"
+                                 : "something else is using the CPU's counters";
+}
+
+static void note_missing(struct counters *counters, const struct counter *counter,
+                         const char *cause, struct strbuf *news)
+{
     struct job *job = counters->base.job;
     if (job_note(job, KEY_UNAVAILABLE, "%s: %s", counter->name, cause))
-        warner_say(job->warner, "%s was %s; ask for fewer events", counter->name, cause);
+        strbuf_list(news, ", ", counter->name);
     if (job->plan->require_events)
-        job_set_unmet(job, error_new("--require-events: %s was %s", counter->name, cause));
+        job_set_unmet(
+            job, error_new("--require-events: %s: %s; %s", counter->name, cause, cure(counters)));
     /* Alone it needs only one free counter. */
-    if (counter->group && !counters->ungrouped)
-        counters->ungrouped = counters->must_reopen = true;
+    if (counter->group && !counters->set.ungrouped && !counters->set.crowded)
+        counters->set.ungrouped = counters->must_reopen = true;
 }
 
-static void record_estimate(struct counters *counters, const struct slot *slot,
-                            const struct counter_reading *reading, struct strbuf *news)
+static struct number value_of(const struct event *event, struct count count)
+{
+    double scale = event_is_clock(event) ? 1e-6 : event->scale;
+    if (count.kind == COUNT_ESTIMATE)
+        return number_real(round((double)count.raw / count.coverage) * scale);
+    if (event_is_clock(event))
+        return number_real((double)count.raw / 1e6);
+    return scale == 1 ? number_natural(count.raw) : number_real((double)count.raw * scale);
+}
+
+static void record_slot(struct counters *counters, size_t index,
+                        const struct spawn_outcome *outcome, struct news *news)
 {
     struct job *job = counters->base.job;
-    const char *name = slot->counter->name;
-    double coverage = (double)reading->running_ns / (double)reading->enabled_ns;
-    results_add(job->results, slot->label, number_real(round((double)reading->value / coverage)));
-    job_record(job, PATH_COVERAGE, name, number_real(coverage));
-    if (job_note(job, KEY_ESTIMATED, "%s: multiplexed, and scaled up from part of the run", name)) {
-        AUTO_FREE char *entry = xasprintf("%s (%.0f%% coverage)", name, floor(coverage * 100));
-        strbuf_list(news, ", ", entry);
+    const struct counter *counter = counters->set.slots.items[index].counter;
+    struct count count = {COUNT_EXACT,
+                          (uint64_t)(outcome->voluntary_switches + outcome->involuntary_switches)};
+    if (!counter->from_rusage)
+        count = counter_set_count(&counters->set, &counters->set.slots.items[index], outcome);
+    if (count.kind == COUNT_NONE)
+        note_missing(counters, counter, "not counted in a run, as it never got a counter",
+                     &news->uncounted);
+    else if (count.kind == COUNT_PARTIAL)
+        note_missing(counters, counter, "counted for only part of a run on a hybrid CPU",
+                     &news->partial);
+    else
+        results_add(job->results, counters->labels.items[index], value_of(&counter->event, count));
+    if (count.kind != COUNT_ESTIMATE)
+        return;
+    job_record(job, PATH_COVERAGE, counter->name, number_real(count.coverage));
+    if (job_note(job, KEY_ESTIMATED, "%s: multiplexed, and scaled up from part of the run",
+                 counter->name)) {
+        strbuf_list(&news->estimated, ", ", counter->name);
+        strbuf_printf(&news->estimated, " (%.0f%% coverage)", floor(count.coverage * 100));
     }
 }
 
-static void record_slot(struct counters *counters, const struct slot *slot,
-                        const struct spawn_outcome *outcome, struct strbuf *news)
+static void tell(const struct counters *counters, struct strbuf *names, const char *what)
 {
-    struct results *results = counters->base.job->results;
-    const struct event *event = &slot->counter->event;
-    if (slot->counter->from_rusage) {
-        results_add(results, slot->label,
-                    number_natural(
-                        (uint64_t)(outcome->voluntary_switches + outcome->involuntary_switches)));
-        return;
-    }
-    const struct counter_reading *reading = &outcome->counters[slot->reading];
-    if (!reading->running_ns)
-        note_uncounted(counters, slot->counter);
-    else if (reading->running_ns < reading->enabled_ns)
-        record_estimate(counters, slot, reading, news);
-    else if (event_is_clock(event))
-        results_add(results, slot->label, number_real((double)reading->value / 1e6));
-    else
-        results_add(results, slot->label, number_natural(reading->value));
+    if (names->length)
+        warner_say(counters->base.job->warner, "%s: %s; %s", names->data, what, cure(counters));
+    strbuf_deinit(names);
 }
 
 static void record(struct collector *collector, const struct spawn_outcome *outcome)
 {
     struct counters *counters = (struct counters *)collector;
-    AUTO_STRBUF(estimates);
-    for (size_t i = 0; i < counters->slots.count; i++)
-        if (!counters->slots.items[i].counter->event.absence)
-            record_slot(counters, &counters->slots.items[i], outcome, &estimates);
-    if (estimates.length)
-        warner_say(collector->job->warner,
-                   "more events than free counters, so these are estimates: %s", estimates.data);
+    struct news news = {0};
+    for (size_t i = 0; i < counters->set.slots.count; i++)
+        if (!counters->set.slots.items[i].counter->event.absence)
+            record_slot(counters, i, outcome, &news);
+    tell(counters, &news.estimated, "estimated, as the events had to take turns");
+    tell(counters, &news.uncounted,
+         "not counted in a run, for want of a free counter, or of time on its kind of core");
+    tell(counters, &news.partial,
+         "left out, as the events had to take turns, and on a hybrid CPU a part says little of the "
+         "whole");
 }
 
 static void destroy(struct collector *collector)
 {
     struct counters *counters = (struct counters *)collector;
-    close_all(counters);
-    free(counters->fds.items);
-    free(counters->slots.items);
+    counter_set_deinit(&counters->set);
+    free(counters->labels.items);
     counter_plan_deinit(&counters->plan);
 }
 
-struct error *counter_collector(struct job *job, struct pass *pass)
+static struct counters *join(struct job *job, struct pass *pass)
 {
     static const struct collector_ops ops = {
         .attach = attach, .between_runs = between_runs, .record = record, .destroy = destroy};
-    AUTO_STRVEC(names);
-    strvec_extend(&names, job->plan->events.items);
-    if (job->plan->default_events)
-        TRY(event_list_split("cycles,instructions,cache-misses,branches,branch-misses", &names));
-    if (!names.count)
-        return NULL;
-    struct counters *counters = collector_create(job, pass, &ops, sizeof *counters);
-    counters->anchor = -1;
-    TRY(counter_plan_init(&counters->plan, &names));
-    for (size_t i = 0; i < counters->plan.counters.count; i++) {
-        struct counter *counter = &counters->plan.counters.items[i];
-        ARRAY_PUSH(counters->slots,
-                   (struct slot){counter, results_label_of(job->results, job->name, PATH_PERF,
-                                                           counter->name)});
+    return collector_create(job, pass, &ops, sizeof(struct counters));
+}
+
+/* Takes the plan's counters whose group is from FIRST to LAST. */
+static void take_groups(struct counters *counters, const struct counter_plan *plan, unsigned first,
+                        unsigned last)
+{
+    struct job *job = counters->base.job;
+    for (struct counter *counter = plan->counters.items;
+         counter < plan->counters.items + plan->counters.count; counter++) {
+        if (counter->group < first || counter->group > last)
+            continue;
+        ARRAY_PUSH(counters->set.slots, (struct counter_slot){counter});
+        ARRAY_PUSH(counters->labels,
+                   results_label_of(job->results, job->name, PATH_PERF, counter->name));
         if (counter->from_rusage)
             job_note(job, KEY_COUNTER_SOURCE,
                      "%s: from getrusage, as the kernel may not be counted", counter->name);
     }
+}
+
+struct error *counter_collector(struct job *job, struct pass *pass)
+{
+    AUTO_STRVEC(names);
+    strvec_extend(&names, job->plan->events.items);
+    if (job->plan->default_events)
+        TRY(event_list_split(DEFAULT_EVENTS, &names));
+    if (!names.count || pass->kind != PASS_MAIN)
+        return NULL;
+    struct counters *counters = join(job, pass);
+    TRY(counter_plan_init(&counters->plan, &names));
+    unsigned groups = counters->plan.groups;
+    counters->set.crowded = groups > 1 && !job->plan->passes;
+    take_groups(counters, &counters->plan, 0, job->plan->passes ? 1 : groups);
+    for (unsigned group = 2; job->plan->passes && group <= groups; group++) {
+        struct pass *extra;
+        TRY(pass_create(job, PASS_COUNTERS, &extra));
+        take_groups(join(job, extra), &counters->plan, group, group);
+    }
+    if (job->plan->passes && groups > 1)
+        job_note(job, KEY_COUNTER_SOURCE, "%u passes in each round", groups);
     return NULL;
 }

@@ -220,6 +220,8 @@ struct error *rts_collector(struct job *job, struct pass *pass)
     static const struct collector_ops ops = {
         .before_run = before_run, .after_run = after_run, .record = record, .destroy = destroy};
     static const struct collector_ops idle_ops = {.destroy = destroy};
+    if (pass->kind == PASS_SIMULATED)
+        return NULL;
     struct rts *rts = collector_create(job, pass, &idle_ops, sizeof *rts);
     rts->memory_file = -1;
     rts_route_init(&rts->route, &job->target, job->words.items + 1, getenv("GHCRTS"),

@@ -4,12 +4,9 @@
 
 static bool add_range(struct span range, cpu_set_t *cpus)
 {
-    struct span start = range;
     uint64_t first;
     uint64_t last;
-    span_split(&range, "-", &start);
-    if (!natural_parse(start, &first) || !natural_parse(range.data ? range : start, &last) ||
-        first > last || last >= CPU_SETSIZE)
+    if (!range_parse(range, &first, &last) || last >= CPU_SETSIZE)
         return false;
     for (uint64_t cpu = first; cpu <= last; cpu++)
         CPU_SET(cpu, cpus);

@@ -4,15 +4,20 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/measure/event_generic.h"
 #include "ghc-perf/measure/event_pfm.h"
+#include "ghc-perf/measure/event_sysfs.h"
 
-/* Takes a final ":u", ":k" or ":uk" off *NAME, and returns its letters. */
+/* Takes a final ":u", ":k" or ":uk", or such letters after pmu/.../, off *NAME, and returns them.
+ */
 static struct span take_levels(struct span *name)
 {
-    const char *colon = memrchr(name->data, ':', name->length);
-    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "ukh")])
+    size_t start = name->length;
+    while (start && strchr("ukh", name->data[start - 1]))
+        start--;
+    if (!start || start == name->length || !strchr(":/", name->data[start - 1]))
         return span_of("");
-    name->length = (size_t)(colon - name->data);
-    return span_of(colon + 1);
+    struct span letters = span_skip(*name, start);
+    name->length = start - (name->data[start - 1] == ':');
+    return letters;
 }
 
 static void set_levels(struct event *event, struct span letters)
@@ -39,31 +44,52 @@ static bool read_raw(const char *name, struct perf_event_attr *attr)
 static struct error *unknown_event(const char *name, const char *bare)
 {
     struct suggestion suggestion = {.word = bare};
-    AUTO_STRVEC(known);
-    event_generic_names(&known);
-    event_pfm_names(&known);
+    AUTO(event_catalogue_deinit) struct event_catalogue known;
+    event_catalogue_init(&known);
     for (size_t i = 0; i < known.count; i++)
-        suggestion_offer(&suggestion, known.items[i]);
+        suggestion_offer(&suggestion, known.items[i].name);
     struct error *error = error_new("unknown event '%s'", name);
-    return suggestion.best
-               ? error_hint(error, "did you mean '%s'?", suggestion.best)
-               : error_hint(error, "use perf's or libpfm4's name, or a raw code such as r00c0");
+    return suggestion.best ? error_hint(error, "did you mean '%s'?", suggestion.best)
+                           : error_hint(error, "'ghc-perf events' lists them");
+}
+
+static struct error *find_bare(const char *name, struct event *event, bool *found)
+{
+    *found = true;
+    if (event_generic_find(name, &event->attr) || read_raw(name, &event->attr))
+        event->hardware = event->attr.type != PERF_TYPE_SOFTWARE;
+    else if (!event_sysfs_find(name, event))
+        TRY(event_pfm_find(name, event, found));
+    if (!event->part_count)
+        event_spread(event);
+    return NULL;
 }
 
 struct error *event_init(struct event *event, const char *name)
 {
-    *event = (struct event){0};
+    *event = (struct event){.scale = 1};
     struct span rest = span_of(name);
     struct span levels = take_levels(&rest);
     AUTO_FREE char *bare = span_dup(rest);
-    bool found = event_generic_find(bare, &event->attr) || read_raw(bare, &event->attr);
-    if (!found)
-        TRY(error_at(event_pfm_find(bare, event, &found), "event '%s'", name));
+    bool found = true;
+    TRY(error_at(strchr(bare, '/') ? event_sysfs_parse(rest, event)
+                                   : find_bare(bare, event, &found),
+                 "event '%s'", name));
     if (!found)
         return unknown_event(name, bare);
     if (levels.length)
         set_levels(event, levels);
     return NULL;
+}
+
+struct perf_event_attr event_attr(const struct event *event, size_t part)
+{
+    struct perf_event_attr attr = event->attr;
+    attr.type = event->parts[part].type;
+    attr.config = event->parts[part].config[0];
+    attr.config1 = event->parts[part].config[1];
+    attr.config2 = event->parts[part].config[2];
+    return attr;
 }
 
 void event_deinit(struct event *event)
@@ -82,9 +108,9 @@ bool event_is_clock(const struct event *event)
            event_is_software(event, PERF_COUNT_SW_CPU_CLOCK);
 }
 
-bool event_is_hardware(const struct event *event)
+bool event_is_hybrid(const struct event *event)
 {
-    return event->attr.type != PERF_TYPE_SOFTWARE && event->attr.type != PERF_TYPE_TRACEPOINT;
+    return event->parts[0].pmu != NULL;
 }
 
 bool event_pairs_with(const struct event *a, const struct event *b)
@@ -126,4 +152,21 @@ bool event_list_is_valid(const char *list)
         valid = !failed(event_init(&event, names.items[i]));
     }
     return valid;
+}
+
+void event_catalogue_init(struct event_catalogue *catalogue)
+{
+    *catalogue = (struct event_catalogue){0};
+    event_generic_list(catalogue);
+    event_sysfs_list(catalogue);
+    event_pfm_list(catalogue);
+}
+
+void event_catalogue_deinit(struct event_catalogue *catalogue)
+{
+    for (size_t i = 0; i < catalogue->count; i++) {
+        free(catalogue->items[i].name);
+        free(catalogue->items[i].description);
+    }
+    free(catalogue->items);
 }

@@ -11,26 +11,31 @@
 static const struct generic {
     const char *name, *alias;
     unsigned type, config;
+    const char *description;
 } generics[] = {
-    {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES)},
-    {"instructions", NULL, HARDWARE(INSTRUCTIONS)},
-    {"cache-references", NULL, HARDWARE(CACHE_REFERENCES)},
-    {"cache-misses", NULL, HARDWARE(CACHE_MISSES)},
-    {"branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS)},
-    {"branch-misses", NULL, HARDWARE(BRANCH_MISSES)},
-    {"bus-cycles", NULL, HARDWARE(BUS_CYCLES)},
-    {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND)},
-    {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND)},
-    {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES)},
-    {"task-clock", NULL, SOFTWARE(TASK_CLOCK)},
-    {"cpu-clock", NULL, SOFTWARE(CPU_CLOCK)},
-    {"page-faults", "faults", SOFTWARE(PAGE_FAULTS)},
-    {"minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN)},
-    {"major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ)},
-    {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES)},
-    {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS)},
-    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS)},
-    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS)},
+    {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), "CPU cycles"},
+    {"instructions", NULL, HARDWARE(INSTRUCTIONS), "instructions retired"},
+    {"cache-references", NULL, HARDWARE(CACHE_REFERENCES),
+     "cache accesses, usually of the last level"},
+    {"cache-misses", NULL, HARDWARE(CACHE_MISSES), "cache misses, usually of the last level"},
+    {"branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS), "branches retired"},
+    {"branch-misses", NULL, HARDWARE(BRANCH_MISSES), "branches mispredicted"},
+    {"bus-cycles", NULL, HARDWARE(BUS_CYCLES), "bus cycles"},
+    {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND),
+     "cycles spent waiting for instructions"},
+    {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND),
+     "cycles spent waiting for data or a unit"},
+    {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES), "cycles at a fixed reference speed"},
+    {"task-clock", NULL, SOFTWARE(TASK_CLOCK), "CPU time, in milliseconds"},
+    {"cpu-clock", NULL, SOFTWARE(CPU_CLOCK), "CPU time by each CPU's timer, in milliseconds"},
+    {"page-faults", "faults", SOFTWARE(PAGE_FAULTS), "page faults"},
+    {"minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN), "page faults that needed no I/O"},
+    {"major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ), "page faults that needed I/O"},
+    {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES), "context switches"},
+    {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS), "moves to another CPU"},
+    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS),
+     "unaligned accesses that the kernel mended"},
+    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "instructions that the kernel emulated"},
 };
 
 /* In the kernel's order. A cache event's config is the cache, the operation and "miss", a byte
@@ -70,11 +75,22 @@ bool event_generic_find(const char *name, struct perf_event_attr *attr)
     return false;
 }
 
-void event_generic_names(struct strvec *names)
+void event_generic_list(struct event_catalogue *catalogue)
 {
-    uint64_t config;
+    static const char *const cache_names[COUNT_OF(caches)] = {
+        "the first-level data cache", "the first-level instruction cache",
+        "the last-level cache",       "the data TLB",
+        "the instruction TLB",        "the branch predictor",
+        "the local memory node"};
     for (size_t i = 0; i < COUNT_OF(generics); i++)
-        strvec_add(names, generics[i].name);
-    for (unsigned i = 0; i < CACHE_EVENTS; i++)
-        strvec_adopt(names, cache_event(i, &config));
+        ARRAY_PUSH(*catalogue, (struct event_entry){xstrdup(generics[i].name),
+                                                    xstrdup(generics[i].description), "generic"});
+    for (unsigned i = 0; i < CACHE_EVENTS; i++) {
+        uint64_t config;
+        char *name = cache_event(i, &config);
+        char *description =
+            xasprintf("%s %s %s", operations[config >> 8 & 0xff][0],
+                      config >> 16 ? "that missed" : "through", cache_names[config & 0xff]);
+        ARRAY_PUSH(*catalogue, (struct event_entry){name, description, "generic"});
+    }
 }

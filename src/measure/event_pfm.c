@@ -5,7 +5,7 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 
-static int encode(const char *name, struct perf_event_attr *attr)
+static int encode(const char *name, struct perf_event_attr *attr, int *index)
 {
     /* Room for libpfm4's idea of the structure, which may be newer than ours. */
     union {
@@ -17,6 +17,7 @@ static int encode(const char *name, struct perf_event_attr *attr)
     if (status == PFM_SUCCESS)
         status = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
     *attr = encoded.attr;
+    *index = encoding.idx;
     return status;
 }
 
@@ -56,18 +57,44 @@ static const char *other_model_with(const char *name)
     return model;
 }
 
+/* Whether every core of a hybrid CPU gives the code the same meaning. */
+static bool is_architectural(const pfm_pmu_info_t *pmu, const struct perf_event_attr *attr)
+{
+    enum { ARM_COMMON_EVENTS = 0x40 };
+    return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
+           equal(pmu->name, "ix86arch") ||
+           (starts_with(pmu->name, "arm_") && attr->config < ARM_COMMON_EVENTS);
+}
+
+static void adopt(struct event *event, const struct perf_event_attr *attr, int index)
+{
+    pfm_event_info_t info = {.size = sizeof info};
+    pfm_pmu_info_t pmu;
+    event->attr = (struct perf_event_attr){.type = attr->type,
+                                           .config = attr->config,
+                                           .config1 = attr->config1,
+                                           .config2 = attr->config2,
+                                           .exclude_user = attr->exclude_user,
+                                           .exclude_kernel = attr->exclude_kernel};
+    event->levels_given = attr->exclude_user || attr->exclude_kernel;
+    if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+        pfm_get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS ||
+        !pmu_info((int)info.pmu, &pmu))
+        return;
+    event->hardware = pmu.type != PFM_PMU_TYPE_UNCORE;
+    if (event->hardware && pmus_get()->cores > 1 && !is_architectural(&pmu, attr))
+        event->absence = xasprintf("its code is that of one kind of core; to count it on those, "
+                                   "name it as in %s/config=0x%llx/",
+                                   pmus_get()->items[pmus_get()->cores - 1].name, attr->config);
+}
+
 struct error *event_pfm_find(const char *name, struct event *event, bool *found)
 {
     struct perf_event_attr attr;
-    int status = strchr(name, ',') ? PFM_ERR_NOTFOUND : encode(name, &attr);
+    int index;
+    int status = strchr(name, ',') ? PFM_ERR_NOTFOUND : encode(name, &attr, &index);
     if (status == PFM_SUCCESS) {
-        event->attr = (struct perf_event_attr){.type = attr.type,
-                                               .config = attr.config,
-                                               .config1 = attr.config1,
-                                               .config2 = attr.config2,
-                                               .exclude_user = attr.exclude_user,
-                                               .exclude_kernel = attr.exclude_kernel};
-        event->levels_given = attr.exclude_user || attr.exclude_kernel;
+        adopt(event, &attr, index);
         *found = true;
         return NULL;
     }
@@ -80,16 +107,30 @@ struct error *event_pfm_find(const char *name, struct event *event, bool *found)
     return error_new("%s; the modifiers :u and :k work with every event", pfm_strerror(status));
 }
 
-void event_pfm_names(struct strvec *names)
+/* An event with unit masks is listed once for each of them. */
+static void list_event(struct event_catalogue *catalogue, int index)
+{
+    pfm_event_info_t event = {.size = sizeof event};
+    if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+        return;
+    size_t before = catalogue->count;
+    for (int i = 0; i < event.nattrs; i++) {
+        pfm_event_attr_info_t mask = {.size = sizeof mask};
+        if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+            mask.type == PFM_ATTR_UMASK)
+            ARRAY_PUSH(*catalogue, (struct event_entry){xasprintf("%s:%s", event.name, mask.name),
+                                                        xstrdup(mask.desc), "libpfm4"});
+    }
+    if (catalogue->count == before)
+        ARRAY_PUSH(*catalogue,
+                   (struct event_entry){xstrdup(event.name), xstrdup(event.desc), "libpfm4"});
+}
+
+void event_pfm_list(struct event_catalogue *catalogue)
 {
     pfm_pmu_info_t info;
-    for (int pmu = 0; pfm_initialize() == PFM_SUCCESS && pmu < PFM_PMU_MAX; pmu++) {
-        if (!pmu_info(pmu, &info) || !info.is_present || info.type != PFM_PMU_TYPE_CORE)
-            continue;
-        for (int index = info.first_event; index >= 0; index = pfm_get_event_next(index)) {
-            pfm_event_info_t event = {.size = sizeof event};
-            if (pfm_get_event_info(index, PFM_OS_NONE, &event) == PFM_SUCCESS)
-                strvec_add(names, event.name);
-        }
-    }
+    for (int pmu = 0; pfm_initialize() == PFM_SUCCESS && pmu < PFM_PMU_MAX; pmu++)
+        if (pmu_info(pmu, &info) && info.is_present && info.type == PFM_PMU_TYPE_CORE)
+            for (int index = info.first_event; index >= 0; index = pfm_get_event_next(index))
+                list_event(catalogue, index);
 }

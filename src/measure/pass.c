@@ -30,6 +30,7 @@ void pass_destroy(struct pass *pass)
         free(collector);
     }
     free(pass->collectors.items);
+    free(pass->failure);
     launch_deinit(&pass->launch);
     free(pass);
 }

@@ -13,6 +13,7 @@
 int perf_open(struct perf_event_attr attr, pid_t pid, int cpu, int group)
 {
     attr.size = sizeof attr;
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -43,13 +44,20 @@ static char *policy_refusal(void)
 
 /* The sysctl answers EACCES. EPERM is a filter's answer, or that of old kernels' patch for level 3.
  */
-static char *permission_refusal(const struct perf_event_attr *attr, int code)
+bool perf_refusal_is_policy(int code, bool user_only)
 {
     int level;
+    if (code != EACCES && code != EPERM)
+        return code == ENOSYS && seccomp_is_active();
+    return !perf_paranoid_level(&level) || level <= (user_only ? 2 : 1) ||
+           (code == EPERM && (level <= 2 || seccomp_is_active()));
+}
+
+static char *paranoid_refusal(const struct perf_event_attr *attr)
+{
+    int level = 0;
     int enough = attr->exclude_kernel ? 2 : 1;
-    if (!perf_paranoid_level(&level) || level <= enough ||
-        (code == EPERM && (level <= 2 || seccomp_is_active())))
-        return policy_refusal();
+    perf_paranoid_level(&level);
     return xasprintf(
         "kernel.perf_event_paranoid is %d, and %d is enough%s; set it with: sudo sysctl "
         "kernel.perf_event_paranoid=%d",
@@ -66,22 +74,25 @@ static char *descriptor_refusal(void)
 
 static char *missing_event(const struct perf_event_attr *attr)
 {
-    if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT)
+    if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+        (attr->type >= PERF_TYPE_MAX && !pmus_get()->cores))
         return xstrdup("this kernel does not have the event");
-    if (pmu_has_core())
+    if (pmus_get()->cores)
         return xstrdup("this CPU's PMU does not have the event");
-    return xstrdup("this machine has no PMU (hardware counters), as is usual in virtual machines");
+    return xstrdup("this machine has no PMU (hardware counters), as is usual in virtual machines; "
+                   "--cachegrind simulates instruction, cache and branch counts");
 }
 
 char *perf_open_explain(const struct perf_event_attr *attr, int code)
 {
+    if (perf_refusal_is_policy(code, attr->exclude_kernel))
+        return policy_refusal();
     switch (code) {
     case EACCES:
     case EPERM:
-        return permission_refusal(attr, code);
+        return paranoid_refusal(attr);
     case ENOSYS:
-        return seccomp_is_active() ? policy_refusal()
-                                   : xstrdup("this kernel was built without perf events");
+        return xstrdup("this kernel was built without perf events");
     case EMFILE:
         return descriptor_refusal();
     case ENFILE:

@@ -1,5 +1,6 @@
 #include "ghc-perf/measure/runner.h"
 
+#include <math.h>
 #include <sys/wait.h>
 
 #include "ghc-perf/base/file.h"
@@ -11,9 +12,9 @@
 
 /* In the order of their rows in the results. */
 static collector_setup *const collectors[] = {process_collector, rts_collector, counter_collector,
-                                              user_collector};
+                                              user_collector, cachegrind_collector};
 
-enum { MOST_FAILURES_TOLD = 5 };
+enum { MOST_FAILURES_TOLD = 5, SIMULATION_SLOWDOWN = 100 };
 
 struct runner {
     struct job job;
@@ -85,7 +86,9 @@ static struct error *run_pass(struct runner *runner, struct pass *pass, unsigned
     if (signals_received())
         return NULL;
     struct pass_result result;
-    TRY(pass_run(pass, runner->streams, runner->prepare ? 1 : most, plan->timeout, true,
+    double timeout =
+        fmin(plan->timeout * (pass->kind == PASS_SIMULATED ? SIMULATION_SLOWDOWN : 1), 1e9);
+    TRY(pass_run(pass, runner->streams, runner->prepare ? 1 : most, timeout, true,
                  runner->job.warner, &result));
     const struct spawn_outcome *last = last_outcome(pass);
     /* A run that ended as the signal came may have ended because of it. */
@@ -94,14 +97,18 @@ static struct error *run_pass(struct runner *runner, struct pass *pass, unsigned
         return NULL;
     verdict->killed_leftovers |= result.killed_leftovers;
     verdict->suspended |= (last->flags & OUTCOME_SUSPENDED) != 0;
-    verdict->failure = exit_problem(last, plan->timeout);
-    if (verdict->failure && plan->ignore_failure && !(last->flags & OUTCOME_TIMED_OUT)) {
+    verdict->failure = exit_problem(last, timeout);
+    /* Another pass counts only if it did what the main one did. */
+    bool as_main = last->status == last_outcome(runner->job.passes.items[0])->status;
+    if (verdict->failure && plan->ignore_failure && as_main && !(last->flags & OUTCOME_TIMED_OUT)) {
         free(verdict->ignored);
         verdict->ignored = TAKE(verdict->failure);
     }
     if (!verdict->failure && result.mismatch_line)
         verdict->failure = xasprintf("stdout differs from %s at line %zu", plan->expected_stdout,
                                      result.mismatch_line);
+    free(pass->failure);
+    pass->failure = pass->kind == PASS_SIMULATED ? TAKE(verdict->failure) : NULL;
     return NULL;
 }
 

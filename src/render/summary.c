@@ -114,6 +114,11 @@ static void add_absences(struct strbuf *out, const struct summary_view *view,
 static void add_estimates(struct strbuf *out, const struct style *style,
                           const struct summary *summary)
 {
+    const struct batch *batch = summary->pool->batches.items[0];
+    for (size_t i = 0; i < batch->context.count; i++)
+        if (equal(batch->context.items[i].key, KEY_ESTIMATED) &&
+            starts_with(batch->context.items[i].value, "cachegrind"))
+            style_note(out, style, "%s.", batch->context.items[i].value);
     for (size_t i = 0; i < summary->figures.count; i++) {
         const struct figure *figure = &summary->figures.items[i];
         if (figure->coverage > 0 && !figure->derived) {

@@ -72,9 +72,11 @@ static bool read_escape(struct span *rest, struct strbuf *out)
     if (named) {
         strbuf_putc(out, "\"\\/\b\f\n\r\t"[named - names]);
         *rest = span_skip(*rest, 2);
-    } else if (!read_code_unit(rest, &unit)) {
+        return true;
+    }
+    if (!read_code_unit(rest, &unit))
         return false;
-    } else if (unit < 0xd800 || unit > 0xdfff) {
+    if (unit < 0xd800 || unit > 0xdfff) {
         utf8_encode(out, unit);
     } else if (unit >= 0xdc80 && unit <= 0xdcff) {
         strbuf_putc(out, (char)(unit & 0xff));

@@ -41,7 +41,8 @@ def test_one_run_has_no_interval_and_constants_have_no_width():
 @pytest.mark.parametrize("form", ["text", "markdown", "json"])
 def test_no_nan_or_infinity(values, form):
     samples = series(values) + series(values, "perf", "instructions") + series([0, 0], "perf", "cycles")
-    assert not re.search(r"\b(nan|inf)", ghc_perf("show", "--format", form, write_samples("in.json", samples)).stdout, re.I)
+    text = ghc_perf("show", "--format", form, write_samples("in.json", samples)).stdout
+    assert not re.search(r"\b(nan|inf)", text, re.I)
 
 
 def test_human_units():

@@ -10,7 +10,6 @@
  * FAKE_LATE_LIMIT=N    the same, but only for groups opened on another process
  * FAKE_LOG=FILE        gets a line for each event opened on another process
  */
-#define _GNU_SOURCE
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>

@@ -5,8 +5,6 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
-extern char **environ;
-
 int main(int argc, char **argv)
 {
     for (int i = 0; i < argc; i++)

@@ -38,7 +38,7 @@ def haskell(name, *flags, strip=False, modules=()):
 
 
 def native(name, *flags, strip=False):
-    return built(name, [TESTS / "programs" / f"{name}.c"], ["cc", "-O2", f"{name}.c", *flags], strip)
+    return built(name, [TESTS / "programs" / f"{name}.c"], ["cc", "-O2", "-D_GNU_SOURCE", f"{name}.c", *flags], strip)
 
 
 def empty():

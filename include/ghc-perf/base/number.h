@@ -33,5 +33,7 @@ double number_value(struct number number);
 bool number_parse(struct span text, struct number *number);
 /* Reads all of TEXT as digits alone. */
 bool natural_parse(struct span text, uint64_t *value);
+/* Reads "3-5", or "3" as 3-3. */
+bool range_parse(struct span text, uint64_t *first, uint64_t *last);
 /* The shortest text that reads back the same. The result points into BUFFER. */
 struct span number_format(struct number number, char buffer[NUMBER_TEXT_SIZE]);

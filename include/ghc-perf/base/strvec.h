@@ -21,3 +21,4 @@ void strvec_add(struct strvec *list, const char *text);
 void strvec_extend(struct strvec *list, char *const *texts);
 bool strvec_contains(const struct strvec *list, const char *text);
 char *strvec_join(const struct strvec *list, const char *separator);
+void strvec_sort(struct strvec *list);

@@ -10,7 +10,8 @@ struct report_options {
     bool all;
 };
 
-extern const struct option_spec report_options[];
+/* Both fill a struct report_options. */
+extern const struct option_spec format_options[], detail_options[];
 
 struct style report_style(const struct report_options *options);
 

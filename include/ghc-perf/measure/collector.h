@@ -48,7 +48,11 @@ struct collector {
     struct pass *pass;
 };
 
-enum pass_kind { PASS_MAIN };
+enum pass_kind {
+    PASS_MAIN,
+    PASS_COUNTERS,  /* the same run again, for counters that did not fit */
+    PASS_SIMULATED, /* under valgrind: far slower, and its failure costs only its own figures */
+};
 
 struct pass {
     enum pass_kind kind;
@@ -56,6 +60,7 @@ struct pass {
     struct spawner spawner;
     struct report_filter *filter; /* for stderr, or NULL */
     bool inspect;                 /* see SPAWN_INSPECT */
+    char *failure;                /* what went wrong with a simulated pass in this round, or NULL */
     ARRAY(struct collector *) collectors;
 };
 
@@ -66,6 +71,7 @@ collector_setup process_collector;
 collector_setup rts_collector;
 collector_setup counter_collector;
 collector_setup user_collector;
+collector_setup cachegrind_collector;
 
 /* Allocates SIZE zeroed bytes that start with a struct collector, and adds them to the pass. */
 void *collector_create(struct job *job, struct pass *pass, const struct collector_ops *ops,

@@ -11,11 +11,18 @@ struct counter {
     unsigned group;   /* hardware events of one group fit the PMU together; 0 for all others */
 };
 
+/* Tries the event on this process. If it cannot be counted, it gets an event.absence. */
+MUST_USE struct error *counter_init(struct counter *counter, const char *name);
+void counter_deinit(struct counter *counter);
+
 struct counter_plan {
-    ARRAY(struct counter) counters; /* those with an event.absence cannot be counted */
+    ARRAY(struct counter) counters;
     unsigned groups;
 };
 
-/* Tries each event on this process. PLAN must be deinitialised even if this fails. */
+/* PLAN must be deinitialised even if this fails. */
 MUST_USE struct error *counter_plan_init(struct counter_plan *plan, const struct strvec *names);
 void counter_plan_deinit(struct counter_plan *plan);
+
+/* Finds by trial which of the plan's hardware events can be counted together. */
+void counter_plan_form_groups(struct counter_plan *plan);

@@ -5,5 +5,5 @@
 
 /* Sets *FOUND if libpfm4 knows NAME, for this CPU or (giving the event an absence) another. */
 MUST_USE struct error *event_pfm_find(const char *name, struct event *event, bool *found);
-/* Adds the names that it has for this machine. */
-void event_pfm_names(struct strvec *names);
+/* Adds the events that it has for this CPU. */
+void event_pfm_list(struct event_catalogue *catalogue);

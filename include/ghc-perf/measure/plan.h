@@ -21,6 +21,8 @@ struct plan {
     struct strvec params; /* KEY=VALUE */
     enum rts_mode rts;
     bool default_events;
+    bool passes;
+    bool cachegrind;
     bool require_events;
     bool ignore_failure;
     bool no_aslr;

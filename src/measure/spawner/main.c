@@ -29,10 +29,10 @@ static void close_all(const struct descriptors *fds)
 
 static bool receive(long socket, struct spawn_request *request, struct descriptors *fds)
 {
-    struct {
+    union {
         struct cmsghdr header;
-        int items[SPAWN_MOST_COUNTERS];
-    } control = {0};
+        int words[CMSG_SPACE(sizeof fds->items) / sizeof(int)];
+    } control = {.words = {0}};
     struct iovec part = {request, sizeof *request};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
@@ -43,7 +43,7 @@ static bool receive(long socket, struct spawn_request *request, struct descripto
         return false;
     size_t size = control.header.cmsg_len ? control.header.cmsg_len - CMSG_LEN(0) : 0;
     for (fds->count = 0; fds->count < size / sizeof(int); fds->count++)
-        fds->items[fds->count] = control.items[fds->count];
+        fds->items[fds->count] = control.words[CMSG_LEN(0) / sizeof(int) + fds->count];
     return true;
 }
 

@@ -1,0 +1,12 @@
+/* The names in a folder. */
+#pragma once
+
+#include "ghc-perf/base/error.h"
+#include "ghc-perf/base/strvec.h"
+
+/* Adds them in order, without those that start with a dot. False if the folder cannot be read. */
+bool folder_list(const char *path, struct strvec *names);
+/* Removes the files in a folder, which holds no folders. */
+void folder_empty(const char *path);
+/* A new private folder among the temporary files, by its absolute path. */
+MUST_USE struct error *folder_create_scratch(char **path);

@@ -1,0 +1,42 @@
+/*
+ * Counters open on a spawner. They are opened once, switched off; each run inherits a copy that
+ * its exec switches on, and that adds itself to ours when it ends.
+ */
+#pragma once
+
+#include "ghc-perf/measure/counter_plan.h"
+#include "ghc-perf/measure/spawner.h"
+
+struct counter_slot {
+    struct counter *counter;
+    size_t reading; /* where its parts start in an outcome */
+};
+
+struct counter_set {
+    ARRAY(struct counter_slot) slots;
+    ARRAY(int) fds;
+    int anchor;     /* valid while fds is not empty */
+    size_t clock;   /* on a hybrid CPU, the reading that gives the program's whole time */
+    bool ungrouped; /* open each event by itself */
+    bool crowded;   /* the events are known not to fit together */
+};
+
+/* Opens, or opens again, every slot. One that fails gets an event.absence. */
+MUST_USE struct error *counter_set_open(struct counter_set *set, struct spawner *spawner);
+void counter_set_deinit(struct counter_set *set);
+
+enum count_kind {
+    COUNT_EXACT,
+    COUNT_ESTIMATE,
+    COUNT_NONE,    /* it never ran */
+    COUNT_PARTIAL, /* it missed part of the run on a hybrid CPU, where no scaling would be right */
+};
+
+struct count {
+    enum count_kind kind;
+    uint64_t raw;
+    double coverage;
+};
+
+struct count counter_set_count(const struct counter_set *set, const struct counter_slot *slot,
+                               const struct spawn_outcome *outcome);

@@ -1,0 +1,143 @@
+/* What this process is allowed and able to measure. Each answer comes from trying. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/subprocess.h"
+#include "ghc-perf/measure/checkup.h"
+#include "ghc-perf/measure/counter_plan.h"
+#include "ghc-perf/measure/perf_open.h"
+
+#define CONTAINER_CURE "docker run --cap-add PERFMON --cap-add SYS_PTRACE ..."
+
+/* 0 if a software event opens, else the errno. */
+static int try_software(bool with_kernel)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                   .disabled = true,
+                                   .exclude_kernel = !with_kernel,
+                                   .exclude_hv = !with_kernel};
+    AUTO_CLOSE int fd = perf_open(attr, 0, -1, -1);
+    return fd < 0 ? errno : 0;
+}
+
+static void check_pmu(struct checkup *checkup, bool allowed)
+{
+    AUTO_STRVEC(names);
+    AUTO_STRBUF(pmus);
+    AUTO_STRBUF(present);
+    AUTO_STRBUF(missing);
+    AUTO(counter_plan_deinit) struct counter_plan plan = {0};
+    if (failed(event_list_split(DEFAULT_EVENTS, &names)) ||
+        failed(counter_plan_init(&plan, &names)))
+        return;
+    for (size_t i = 0; i < plan.counters.count; i++)
+        strbuf_list(plan.counters.items[i].event.absence ? &missing : &present, ", ",
+                    plan.counters.items[i].name);
+    for (size_t i = 0; i < pmus_get()->cores; i++)
+        strbuf_list(&pmus, " and ", pmus_get()->items[i].name);
+    if (present.length)
+        checkup_add(checkup, "pmu", CHECK_OK, NULL, "%s counts %s%s%s",
+                    pmus.length ? pmus.data : "it", present.data,
+                    missing.length ? "; it lacks " : "", strbuf_text(&missing));
+    else if (pmus.length)
+        checkup_add(checkup, "pmu", CHECK_LACKING, NULL, "%s is there, but %s", pmus.data,
+                    allowed ? plan.counters.items[0].event.absence : "may not be used; see below");
+    else
+        checkup_add(checkup, "pmu", CHECK_LACKING, "ghc-perf --cachegrind PROGRAM",
+                    "none, so no hardware counters; a virtual machine needs "
+                    "its host to pass them through (QEMU: -cpu host), or they can be simulated");
+}
+
+static void check_permission(struct checkup *checkup, int user_refusal)
+{
+    int level;
+    bool known = perf_paranoid_level(&level);
+    bool by_policy = user_refusal && perf_refusal_is_policy(user_refusal, true);
+    if (!known)
+        checkup_add(checkup, "perf_event_paranoid", CHECK_UNKNOWN, NULL,
+                    "this kernel does not have the setting");
+    else if (by_policy)
+        checkup_add(checkup, "perf_event_paranoid", CHECK_OK, NULL,
+                    "%d, which is not what stands in the way", level);
+    else if (user_refusal)
+        checkup_add(checkup, "perf_event_paranoid", CHECK_LACKING,
+                    level > 2 ? "sudo sysctl kernel.perf_event_paranoid=2" : NULL,
+                    "%d: no event can be counted (%s)", level, strerror(user_refusal));
+    else if (try_software(true))
+        checkup_add(
+            checkup, "perf_event_paranoid", CHECK_LACKING,
+            "sudo sysctl kernel.perf_event_paranoid=1",
+            "%d: user space is counted (:u), which serves most needs, but the kernel is not",
+            level);
+    else
+        checkup_add(checkup, "perf_event_paranoid", CHECK_OK, NULL,
+                    "%d: this user may count user space and the kernel", level);
+    if (by_policy)
+        checkup_add(checkup, "container policy", CHECK_LACKING, CONTAINER_CURE,
+                    "%s forbids perf_event_open",
+                    seccomp_is_active() ? "a seccomp filter" : "a security policy");
+    else
+        checkup_add(checkup, "container policy", CHECK_OK, NULL, "%s",
+                    seccomp_is_active()
+                        ? "a seccomp filter is active, and lets perf_event_open through"
+                        : "no seccomp filter");
+}
+
+/* 0 if we may trace a child of ours, else the errno. */
+static int try_ptrace(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(5);
+        pause();
+        _exit(0);
+    }
+    int code = child < 0 || ptrace(PTRACE_SEIZE, child, NULL, NULL) != 0 ? errno : 0;
+    if (child > 0) {
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
+    }
+    return code;
+}
+
+static void check_ptrace(struct checkup *checkup)
+{
+    AUTO_FREE char *scope = file_read_value("/proc/sys/kernel/yama/ptrace_scope");
+    if (!try_ptrace())
+        checkup_add(checkup, "ptrace", CHECK_OK, NULL, "allowed on programs that ghc-perf starts");
+    else if (scope && equal(scope, "2"))
+        checkup_add(checkup, "ptrace", CHECK_LACKING, "sudo sysctl kernel.yama.ptrace_scope=1",
+                    "kernel.yama.ptrace_scope is 2, which keeps it for root");
+    else if (scope && equal(scope, "3"))
+        checkup_add(checkup, "ptrace", CHECK_LACKING,
+                    "set kernel.yama.ptrace_scope=1 in /etc/sysctl.d, and reboot",
+                    "kernel.yama.ptrace_scope is 3, which forbids it until the next boot");
+    else
+        checkup_add(checkup, "ptrace", CHECK_LACKING, CONTAINER_CURE,
+                    "forbidden by the container's or the system's security policy");
+}
+
+static void check_valgrind(struct checkup *checkup)
+{
+    AUTO_STRBUF(version);
+    if (failed(subprocess_capture((char *[]){"valgrind", "--version", NULL}, &version)))
+        checkup_add(checkup, "valgrind", CHECK_LACKING, "sudo apt-get install valgrind",
+                    "not installed, so --cachegrind gives nothing");
+    else
+        checkup_add(checkup, "valgrind", CHECK_OK, NULL, "%.*s, for --cachegrind",
+                    SPAN_ARG(span_trim(strbuf_span(&version))));
+}
+
+void checkup_access(struct checkup *checkup)
+{
+    int refusal = try_software(false);
+    check_pmu(checkup, !refusal);
+    check_permission(checkup, refusal);
+    check_ptrace(checkup);
+    check_valgrind(checkup);
+}
