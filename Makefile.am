@@ -216,13 +216,20 @@ unit_tests_SOURCES = \
 	tests/unit/wrapper.c
 endif
 
+run_pytest = GHC_PERF_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1 \
+	$(PYTHON) -m pytest -p no:cacheprovider $(PYTEST_FLAGS)
+
 # For example: make check PYTEST_FLAGS='-k rts'
 check-local: ghc-perf $(check_PROGRAMS)
-	GHC_PERF_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest \
-		-p no:cacheprovider $(PYTEST_FLAGS) $(srcdir)/tests
+	$(run_pytest) $(srcdir)/tests/unit $(srcdir)/tests/cli
+
+# The counter tests on AArch64, under QEMU with its emulated PMU.
+.PHONY: check-pmu
+check-pmu: ghc-perf
+	$(run_pytest) $(srcdir)/tests/pmu
 
 clean-local:
-	rm -rf test-programs
+	rm -rf test-programs pmu
 
 CLEANFILES = ghc-perf-spawn
 dist_doc_DATA = README.md LICENSE

@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_to_build git ghc ghc-prof libcmocka-dev locales \
+need_to_build git ghc ghc-prof libcmocka-dev locales valgrind \
     python3-pytest python3-pytest-xdist python3-scipy clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 
@@ -43,12 +43,12 @@ attribute() {
     sed -n "s/.*<testsuite [^>]*\b$1=\"\([0-9]*\)\".*/\1/p" "$2"
 }
 
-# run_tests NAME: runs pytest on build/check/NAME, and counts each test.
+# run_tests NAME TARGET [PYTEST-FLAG...]: makes TARGET in build/check/NAME, and counts each test.
 run_tests() {
-    say "Tests: $1"
-    local report=$reports/$1.xml status=0 bad=0 skips
-    make -s -C "build/check/$1" -j "$(nproc)" check \
-        PYTEST_FLAGS="-q -n $(nproc) --junitxml=$report" || status=$?
+    say "make $2 ($1)"
+    local report=$reports/$1-$2.xml status=0 bad=0 skips
+    make -s -C "build/check/$1" -j "$(nproc)" "$2" \
+        PYTEST_FLAGS="-q ${*:3} --junitxml=$report" || status=$?
     if [ -f "$report" ]; then
         bad=$(($(attribute failures "$report") + $(attribute errors "$report")))
         skips=$(attribute skipped "$report")
@@ -65,8 +65,9 @@ step clang-tidy check_tidy
 step shellcheck check_shell
 step flake8 /usr/bin/env flake8 contrib tests
 step mypy mypy --strict --cache-dir build/check/mypy contrib
-run_tests strict
-run_tests sanitized
+run_tests strict check -n "$(nproc)"
+run_tests sanitized check -n "$(nproc)"
+run_tests strict check-pmu
 
 printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
 [ "$failed" -eq 0 ]

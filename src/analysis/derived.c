@@ -6,19 +6,33 @@
 #define RTS(key) PATH_RTS "//" key
 #define PERF(event) PATH_PERF "//" event
 #define RATIO(name, unit, above, below)                                                            \
-    {name, unit, PERF(above), NULL, PERF(below)},                                                  \
+    {name, unit, {PERF(above)}, {PERF(below)}},                                                    \
     {                                                                                              \
-        name " (user)", unit, PERF(above ":u"), NULL, PERF(below ":u")                             \
+        name " (user)", unit, {PERF(above ":u")},                                                  \
+        {                                                                                          \
+            PERF(below ":u")                                                                       \
+        }                                                                                          \
     }
+
+enum { MOST_TERMS = 3 };
 
 /* Where several rows have one name, the first that can be computed counts. */
 static const struct ratio {
     const char *name;
     enum unit unit;
-    const char *above, *also_above, *below;
+    const char *above[MOST_TERMS], *below[MOST_TERMS]; /* sums; only the first term must exist */
+    double least; /* below this, rounding leaves too little of the denominator */
 } ratios[] = {
-    {"GC share", UNIT_FRACTION, RTS("GC_cpu_seconds"), RTS("nonmoving_concurrent_cpu_seconds"),
-     RTS("total_cpu_seconds")},
+    {"GC share",
+     UNIT_FRACTION,
+     {RTS("GC_cpu_seconds"), RTS("nonmoving_concurrent_cpu_seconds")},
+     {RTS("total_cpu_seconds")},
+     0.003},
+    {"GC share",
+     UNIT_FRACTION,
+     {RTS("GC_cpu_seconds")},
+     {RTS("mut_cpu_seconds"), RTS("GC_cpu_seconds"), RTS("init_cpu_seconds")},
+     0.003},
     RATIO("IPC", UNIT_NONE, "instructions", "cycles"),
     RATIO("IPC", UNIT_NONE, "instructions", "cpu-cycles"),
     RATIO("branch miss rate", UNIT_FRACTION, "branch-misses", "branches"),
@@ -27,9 +41,8 @@ static const struct ratio {
     RATIO("cache misses/insn", UNIT_FRACTION, "cache-misses", "instructions"),
     RATIO("L1d miss rate", UNIT_FRACTION, "L1-dcache-load-misses", "L1-dcache-loads"),
     RATIO("LLC miss rate", UNIT_FRACTION, "LLC-load-misses", "LLC-loads"),
-    {"simulated D1 miss rate", UNIT_FRACTION, PATH_CACHEGRIND "//D1mr", NULL,
-     PATH_CACHEGRIND "//Dr"},
-    {"simulated mispredicts", UNIT_FRACTION, PATH_CACHEGRIND "//Bcm", NULL, PATH_CACHEGRIND "//Bc"},
+    {"simulated D1 miss rate", UNIT_FRACTION, {PATH_CACHEGRIND "//D1mr"}, {PATH_CACHEGRIND "//Dr"}},
+    {"simulated mispredicts", UNIT_FRACTION, {PATH_CACHEGRIND "//Bcm"}, {PATH_CACHEGRIND "//Bc"}},
     RATIO("dTLB miss rate", UNIT_FRACTION, "dTLB-load-misses", "dTLB-loads"),
 };
 
@@ -43,26 +56,42 @@ static double value_in_run(const struct column *column, uint64_t key, size_t *cu
                : NAN;
 }
 
+struct sum {
+    const struct column *terms[MOST_TERMS];
+    size_t cursors[MOST_TERMS];
+};
+
+static struct sum sum_of(const struct pool *pool, const char *const metrics[MOST_TERMS])
+{
+    struct sum sum = {0};
+    for (size_t i = 0; i < MOST_TERMS && metrics[i]; i++)
+        sum.terms[i] = pool_column(pool, metrics[i]);
+    return sum;
+}
+
+static double sum_in_run(struct sum *sum, uint64_t key)
+{
+    double total = 0;
+    for (size_t i = 0; i < MOST_TERMS; i++)
+        total += sum->terms[i] ? value_in_run(sum->terms[i], key, &sum->cursors[i]) : 0;
+    return total;
+}
+
 static void derive(struct summary *summary, const struct ratio *ratio)
 {
-    const struct pool *pool = summary->pool;
-    const struct column *above = pool_column(pool, ratio->above);
-    const struct column *also = ratio->also_above ? pool_column(pool, ratio->also_above) : NULL;
-    const struct column *below = pool_column(pool, ratio->below);
-    if (!above || !below)
+    struct sum above = sum_of(summary->pool, ratio->above);
+    struct sum below = sum_of(summary->pool, ratio->below);
+    if (!above.terms[0] || !below.terms[0])
         return;
-    AUTO_FREE double *values = xcalloc(above->values.count, sizeof *values);
+    AUTO_FREE double *values = xcalloc(above.terms[0]->runs.count, sizeof *values);
     size_t count = 0;
-    size_t at_below = 0;
-    size_t at_also = 0;
-    for (size_t i = 0; i < above->values.count; i++) {
-        uint64_t run = above->runs.items[i];
-        values[count] = (above->values.items[i] + (also ? value_in_run(also, run, &at_also) : 0)) /
-                        value_in_run(below, run, &at_below);
-        count += isfinite(values[count]) != 0;
+    for (size_t i = 0; i < above.terms[0]->runs.count; i++) {
+        double denominator = sum_in_run(&below, above.terms[0]->runs.items[i]);
+        values[count] = sum_in_run(&above, above.terms[0]->runs.items[i]) / denominator;
+        count += isfinite(values[count]) && denominator >= ratio->least;
     }
-    double first = pool_coverage(pool, ratio->above);
-    double second = pool_coverage(pool, ratio->below);
+    double first = pool_coverage(summary->pool, ratio->above[0]);
+    double second = pool_coverage(summary->pool, ratio->below[0]);
     if (count)
         ARRAY_PUSH(summary->figures, (struct figure){
                                          .metric = ratio->name,

@@ -40,10 +40,17 @@ bool atomic_file_is_stdout(const char *path)
     return equal(path, "-") || equal(path, "/dev/stdout");
 }
 
+/* A name for one of our descriptors. The file behind it is not ours to replace. */
+static bool names_descriptor(const char *path)
+{
+    return equal(path, "/dev/stderr") || starts_with(path, "/dev/fd/") ||
+           starts_with(path, "/proc/self/fd/");
+}
+
 bool atomic_file_is_direct(const char *path)
 {
     struct stat status;
-    return atomic_file_is_stdout(path) ||
+    return atomic_file_is_stdout(path) || names_descriptor(path) ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
@@ -66,10 +73,25 @@ static int create_temporary(struct atomic_file *file)
     return fd;
 }
 
+/* In a sticky folder such as /tmp, a file that we may write can still not be renamed over. */
+static bool is_protected(const char *path)
+{
+    AUTO_FREE char *name = path_folder(path);
+    struct stat file;
+    struct stat folder;
+    uid_t user = geteuid();
+    return user && stat(path, &file) == 0 && stat(name, &folder) == 0 &&
+           (folder.st_mode & S_ISVTX) && file.st_uid != user && folder.st_uid != user;
+}
+
 static bool is_replaceable(const char *path)
 {
     if (path_is_folder(path) || span_ends(span_of(path), "/")) {
         errno = EISDIR;
+        return false;
+    }
+    if (is_protected(path)) {
+        errno = EPERM;
         return false;
     }
     return access(path, W_OK) == 0 || (errno == ENOENT && *path);
@@ -83,7 +105,7 @@ struct error *atomic_file_open(const char *path, struct atomic_file *file)
     if (atomic_file_is_stdout(path))
         fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     else if (file->direct)
-        fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+        fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
     else if (is_replaceable(file->path))
         fd = create_temporary(file);
     if (fd >= 0 && (file->stream = fdopen(fd, "w")))

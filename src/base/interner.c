@@ -1,22 +1,5 @@
 #include "ghc-perf/base/interner.h"
 
-static uint32_t hash_of(struct span key)
-{
-    uint64_t hash = key.length;
-    while (key.length) {
-        uint64_t word = 0;
-        size_t size = key.length < sizeof word ? key.length : sizeof word;
-        if (size == sizeof word)
-            memcpy(&word, key.data, sizeof word);
-        else
-            memcpy(&word, key.data, size);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
-        key = span_skip(key, size);
-    }
-    return (uint32_t)((hash * 0xbf58476d1ce4e5b9U) >> 32);
-}
-
 /* The slot that holds KEY, or the empty one where it belongs. */
 static uint32_t *find_slot(const struct interner *table, struct span key, uint32_t hash)
 {
@@ -53,7 +36,7 @@ uint32_t interner_add(struct interner *table, struct span key)
         out_of_memory();
     if (table->entries.count * 2 >= table->slot_count)
         grow(table);
-    uint32_t hash = hash_of(key);
+    uint32_t hash = span_hash(key);
     uint32_t *slot = find_slot(table, key, hash);
     if (!*slot) {
         char *text = xcalloc(key.length + 1, 1);
@@ -67,5 +50,5 @@ uint32_t interner_add(struct interner *table, struct span key)
 
 uint32_t interner_find(const struct interner *table, struct span key)
 {
-    return table->slot_count ? *find_slot(table, key, hash_of(key)) - 1 : NOT_INTERNED;
+    return table->slot_count ? *find_slot(table, key, span_hash(key)) - 1 : NOT_INTERNED;
 }

@@ -1,8 +1,12 @@
 #include "ghc-perf/base/signals.h"
 
+#include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
+
+#include "ghc-perf/base/file.h"
 
 static struct signal_state original;
 static int descriptor = -1;
@@ -62,4 +66,22 @@ int signals_received(void)
     while (descriptor >= 0 && read(descriptor, &info, sizeof info) == sizeof info)
         signals_note((int)info.ssi_signo);
     return received;
+}
+
+bool signals_write(int fd, struct span bytes)
+{
+    enum { LAST_WAIT_MS = 200 };
+    static int stalled = -1;
+    while (bytes.length && fd != stalled) {
+        struct pollfd fds[] = {{fd, POLLOUT}, {descriptor, POLLIN}};
+        if (poll(fds, 2, received ? LAST_WAIT_MS : -1) == 0)
+            stalled = fd;
+        if (fds[1].revents)
+            signals_received();
+        struct span piece = span_head(bytes, fds[0].revents ? PIPE_BUF : 0);
+        if (!fd_write_all(fd, piece))
+            return false;
+        bytes = span_skip(bytes, piece.length);
+    }
+    return !bytes.length;
 }

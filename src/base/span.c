@@ -104,3 +104,20 @@ bool one_of(const char *text, const char *const *list)
             return true;
     return false;
 }
+
+uint32_t span_hash(struct span key)
+{
+    uint64_t hash = key.length;
+    while (key.length) {
+        uint64_t word = 0;
+        size_t size = key.length < sizeof word ? key.length : sizeof word;
+        if (size == sizeof word)
+            memcpy(&word, key.data, sizeof word);
+        else
+            memcpy(&word, key.data, size);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+        hash ^= hash >> 29;
+        key = span_skip(key, size);
+    }
+    return (uint32_t)((hash * 0xbf58476d1ce4e5b9U) >> 32);
+}

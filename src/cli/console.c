@@ -5,6 +5,7 @@
 #include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/style.h"
 
@@ -25,7 +26,7 @@ bool console_has_colour(int fd)
 void console_clear_progress(void)
 {
     if (progress_shown)
-        fd_write_all(STDERR_FILENO, span_of("\033[K"));
+        signals_write(STDERR_FILENO, span_of("\033[K"));
     progress_shown = false;
 }
 
@@ -39,7 +40,7 @@ static void tell(enum tone tone, const char *kind, const char *message)
     style_text(&line, &style, TONE_PLAIN, message);
     strbuf_putc(&line, '\n');
     console_clear_progress();
-    fd_write_all(STDERR_FILENO, strbuf_span(&line));
+    signals_write(STDERR_FILENO, strbuf_span(&line));
 }
 
 static void warn(void *data, const char *message)
@@ -93,5 +94,5 @@ void console_progress(bool shared, const char *format, ...)
     strbuf_puts(&line, "\0337\033[K");
     text_printable(&line, span_head(span_of(message), SCREEN_WIDTH - 1));
     strbuf_puts(&line, "\0338");
-    progress_shown = fd_write_all(STDERR_FILENO, strbuf_span(&line));
+    progress_shown = signals_write(STDERR_FILENO, strbuf_span(&line));
 }

@@ -59,7 +59,7 @@ static struct error *run(void *data, char **operands, int *status)
     if (saves_to_stdout && (options->summarize || options->report.format || options->report.all))
         return error_new("the results and the summary cannot both go to stdout; give -o a file");
     options->plan.stdout_is_taken = saves_to_stdout || options->report.format == REPORT_JSON;
-    TRY(check_paths(&options->plan, subject.path, &options->destination));
+    TRY(check_paths(&options->plan, subject.path, subject.words.items, &options->destination));
     AUTO(input_deinit) struct input input;
     TRY(input_init(&input, options->plan.stdin_path));
     AUTO_RESULTS(results);

@@ -3,6 +3,7 @@
 #include "ghc-perf/base/atomic_file.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/cli/console.h"
+#include "ghc-perf/formats/load.h"
 
 static struct error *set_format(const struct option_spec *spec, const char *value, void *field)
 {
@@ -19,7 +20,24 @@ const struct option_spec destination_options[] = {
     {0},
 };
 
-struct error *check_paths(const struct plan *plan, const char *program,
+/* -o is also how one names a compiler's output, and an easy slip before a program's arguments. */
+static struct error *check_replaced(const char *path, char *const *words)
+{
+    bool named = false;
+    for (; *words; words++)
+        named = named || (path_exists(path) && path_same_file(path, *words));
+    AUTO(elf_file_close) struct elf_file file = {0};
+    AUTO_RESULTS(results);
+    if (atomic_file_is_direct(path))
+        return NULL;
+    if (elf_file_open(path, &file) || (named && failed(results_load(path, NULL, NULL, &results))))
+        return error_new(
+            "%s is %s, and would be overwritten by the results; give --output another file", path,
+            named ? "named in the command" : "a program");
+    return NULL;
+}
+
+struct error *check_paths(const struct plan *plan, const char *program, char *const *words,
                           const struct destination *destination)
 {
     enum { WRITTEN = 3 };
@@ -44,12 +62,39 @@ struct error *check_paths(const struct plan *plan, const char *program,
                     files[i].path, files[i].role, files[j].role, files[i].role);
         }
     }
-    return destination->path ? destination_check(destination) : NULL;
+    if (!destination->path)
+        return NULL;
+    TRY(check_replaced(destination->path, words));
+    return destination_check(destination);
+}
+
+static bool has_runs(const struct results *results)
+{
+    for (size_t i = 0; i < results->samples.count; i++)
+        if (starts_with(sample_label(results, &results->samples.items[i])->metric, "run//"))
+            return true;
+    return false;
+}
+
+/* Good results must not be lost to a batch of failures, nor stay where they would pass for new
+ * ones. */
+static struct error *keep_earlier(const char *path)
+{
+    AUTO_RESULTS(earlier);
+    if (atomic_file_is_direct(path) || failed(results_load(path, NULL, NULL, &earlier)) ||
+        !has_runs(&earlier))
+        return NULL;
+    AUTO_FREE char *old = xasprintf("%s.old", path);
+    TRY(destination_save(&(struct destination){old, format_of_path(path)}, &earlier, NULL));
+    console_say("no run succeeded; the results that %s held are kept in %s", path, old);
+    return NULL;
 }
 
 struct error *save_measurements(const struct destination *destination,
                                 const struct results *results)
 {
+    if (!destination->append && !has_runs(results))
+        TRY(keep_earlier(destination->path));
     struct error *error = destination_save(destination, results, &console_warner);
     AUTO_FREE char *rescued = error ? results_rescue(results) : NULL;
     return rescued ? error_hint(error, "the results are saved in %s instead", rescued) : error;

@@ -35,8 +35,32 @@ static void add_round(const struct rts_report *report, const char *name, unsigne
     }
 }
 
+/* A diff mixes the lines of two reports, and figures must not be taken from both. */
+static const char *find_diff(struct span text)
+{
+    bool removed = false;
+    struct span line;
+    while (span_line(&text, &line)) {
+        const char *copied = span_find(line, " bytes copied");
+        const char *again =
+            copied ? span_find(span_between(copied + 1, span_end(line)), " bytes copied") : NULL;
+        bool of_report = span_find(line, " bytes ") || span_find(line, "elapsed)") ||
+                         span_find(line, "_seconds\"");
+        if ((again && !span_find(span_between(copied, again), "allocated")) ||
+            (of_report && removed && strchr("+>", line.data[0])))
+            return line.data;
+        removed = removed || (of_report && (span_starts(line, "- ") || span_starts(line, "< ")));
+    }
+    return NULL;
+}
+
 struct error *rts_text_read(struct source *source, struct results *results)
 {
+    const char *diff = find_diff(source->text);
+    if (diff)
+        return source_error(
+            source, diff,
+            error_new("this looks like a diff of two reports; give each in a file of its own"));
     AUTO(rts_reports_deinit) struct rts_reports reports;
     rts_reports_init(&reports, source->text);
     const struct rts_report *first = NULL;
@@ -52,6 +76,11 @@ struct error *rts_text_read(struct source *source, struct results *results)
             results_add_context(results, source->name, KEY_SOURCE_FILE, place);
             results_add_context(results, source->name, KEY_RTS_SOURCE, report->form);
         }
+        if (report->inconsistent)
+            warner_say(source->warner,
+                       "%s:%zu: the allocation does not fit the report's own allocation rate; were "
+                       "digits cut off?",
+                       source->path, span_line_number(source->text, report->start));
         add_round(report, source->name, (unsigned)(report - first) + 1, results);
     }
     if (batches > 1)

@@ -171,7 +171,8 @@ void ghc_binary_init(struct ghc_binary *binary, const struct elf_file *file, con
     if (!binary->haskell)
         return;
     ghc_binary_read_link_info(binary, elf_file_note(file, ".debug-ghc-link-info", "GHC link info"));
-    if (binary->mode == LINK_UNKNOWN && is_compiler(name, &needed, data))
+    binary->compiler = is_compiler(name, &needed, data);
+    if (binary->mode == LINK_UNKNOWN && binary->compiler)
         binary->mode = LINK_ALL;
     const char *symbols = binary->dynamic ? ".dynstr" : ".strtab";
     binary->forks = span_find(elf_file_section(file, symbols), "ziCommon_forkProcess") != NULL;

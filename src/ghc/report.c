@@ -10,6 +10,11 @@ const char *rts_key_current(const char *key)
     return equal(key, "mutator_wall_seconds") ? "mut_wall_seconds" : key;
 }
 
+bool rts_key_is_wall_time(const char *key)
+{
+    return strstr(key, "_wall_") || strstr(key, "_pause_");
+}
+
 bool rts_figure_underflowed(struct number value)
 {
     return number_value(value) < 0 || number_value(value) >= 0x1p63;

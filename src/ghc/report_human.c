@@ -77,6 +77,7 @@ static const struct line {
 };
 
 struct match {
+    const char *start;
     size_t end; /* the next token */
     size_t slots;
     uint64_t generation;
@@ -97,6 +98,19 @@ static bool parse_count(struct span token, struct number *value)
     return number_parse(strbuf_span(&digits), value);
 }
 
+/* Whether the token at INDEX is only the last digits of a count whose commas were changed or cut.
+ */
+static bool is_stump(const struct tokens *tokens, size_t index)
+{
+    struct span token = tokens->items[index];
+    if (token.length > 1 && token.data[0] == '0')
+        return true;
+    struct span before = index ? tokens->items[index - 1] : span_of("");
+    struct span gap = span_between(span_end(before), token.data);
+    return token.length == 3 && token_is_number(before) && before.length <= 3 && gap.length <= 3 &&
+           !span_find(gap, "\n") && !span_find(gap, "(") && !span_find(gap, "  ");
+}
+
 static size_t decimals_of(struct span token)
 {
     size_t count = 0;
@@ -114,7 +128,9 @@ static bool match_slot(char slot, const struct tokens *tokens, struct match *mat
         return natural_parse(token, &match->generation) && match->generation < MOST_GENERATIONS;
     struct number *value = &match->values[match->slots++];
     if (slot == '#')
-        return parse_count(token, value);
+        return (match->slots > 1 || token.data != match->start ||
+                !is_stump(tokens, match->end - 1)) &&
+               parse_count(token, value);
     if (slot == '$' || slot == '~') {
         if (match->end == tokens->count || !span_is(tokens->items[match->end++], "s") ||
             (decimals_of(token) == 4) != (slot == '~'))
@@ -141,7 +157,7 @@ static bool match_line(const struct line *line, const struct tokens *tokens, siz
     struct span first = tokens->items[start];
     if (line->pattern[0] == '#' ? !token_is_number(first) : line->pattern[0] != first.data[0])
         return false;
-    struct match match = {.end = start};
+    struct match match = {.start = first.data, .end = start};
     struct span rest = span_of(line->pattern);
     struct span element;
     bool matched = false;
@@ -200,21 +216,25 @@ static void count_collections(struct rts_report *report)
 }
 
 /*
- * From 10^12 on, the first line has no padding, so digits that the program printed just before it
- * join the number. The allocation rate tells which digits belong.
+ * Digits that came just before the first line can join its number: from 10^12 on it has no
+ * padding, nor has it in a paste. The allocation rate tells which digits belong.
  */
-static void shed_foreign_digits(struct rts_report *report)
+static void check_allocation(struct rts_report *report)
 {
     struct number *bytes = rts_report_find(report, RTS_KEY_ALLOCATED);
-    double expected =
-        rts_report_get(report, "alloc_rate", 0) * rts_report_get(report, "mut_cpu_seconds", 0);
-    if (!bytes || bytes->kind != NUMBER_NATURAL || expected < 1e11)
+    double rate = rts_report_get(report, "alloc_rate", 0);
+    double seconds = rts_report_get(report, "mut_cpu_seconds", 0);
+    if (!bytes || bytes->kind != NUMBER_NATURAL || rate <= 0 || seconds < 0.02)
         return;
-    for (uint64_t limit = 10000000000000000000U; limit >= 10000000000000U; limit /= 10) {
-        uint64_t candidate = bytes->as.natural % limit;
-        if (fabs((double)candidate / expected - 1) < 0.01) {
-            *bytes = *rts_report_find(report, "allocated_bytes") = number_natural(candidate);
-            return;
+    double tolerance = rate * (0.006 + seconds / 100);
+    report->inconsistent =
+        fabs(number_value(*bytes) - rate * seconds) > fmax(tolerance, rate * seconds / 2);
+    for (uint64_t limit = 10000000000000000000U; report->inconsistent && limit > 1000;
+         limit /= 10) {
+        if (fabs((double)(bytes->as.natural % limit) - rate * seconds) <= tolerance) {
+            *bytes = *rts_report_find(report, "allocated_bytes") =
+                number_natural(bytes->as.natural % limit);
+            report->inconsistent = false;
         }
     }
 }
@@ -227,7 +247,7 @@ static void close_report(struct parser *parser)
         (report->complete && rts_report_find(report, RTS_KEY_ALLOCATED))) {
         report->form = parser->line_count > 1 ? "+RTS -s" : "+RTS -t";
         count_collections(report);
-        shed_foreign_digits(report);
+        check_allocation(report);
         ARRAY_PUSH(*parser->reports, *report);
     } else {
         rts_report_deinit(report);

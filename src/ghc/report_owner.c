@@ -13,17 +13,27 @@ static double total_of(const struct rts_report *report, const char *const keys[4
     return rts_report_get(report, keys[0], parts);
 }
 
+double rts_report_cpu_seconds(const struct rts_report *report)
+{
+    static const char *const keys[] = {"total_cpu_seconds", "init_cpu_seconds", "mut_cpu_seconds",
+                                       "GC_cpu_seconds"};
+    return total_of(report, keys);
+}
+
+bool process_had_children(const struct process_evidence *process)
+{
+    return process->orphans || process->children_cpu_seconds >= LEAST_CHILD_SECONDS;
+}
+
 bool rts_report_is_own(const struct rts_report *report, const struct process_evidence *process)
 {
-    static const char *const cpu_keys[] = {"total_cpu_seconds", "init_cpu_seconds",
-                                           "mut_cpu_seconds", "GC_cpu_seconds"};
     static const char *const wall_keys[] = {"total_wall_seconds", "init_wall_seconds",
                                             "mut_wall_seconds", "GC_wall_seconds"};
     if (process->own_cpu_seconds < 0)
         return false;
-    if (!process->orphans && process->children_cpu_seconds < LEAST_CHILD_SECONDS)
+    if (!process_had_children(process))
         return true;
-    double cpu = total_of(report, cpu_keys);
+    double cpu = rts_report_cpu_seconds(report);
     if (!process->orphans && cpu > process->children_cpu_seconds + ROUNDING_SECONDS)
         return true;
     if (cpu > process->own_cpu_seconds + ROUNDING_SECONDS ||

@@ -1,6 +1,7 @@
 #include "ghc-perf/ghc/route.h"
 
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/words.h"
 
 static void add_flag_text(struct strvec *flags, const char *text)
 {
@@ -11,20 +12,35 @@ static void add_flag_text(struct strvec *flags, const char *text)
     }
 }
 
-/* A launcher hands on what follows "--"; the runtime itself stops looking there. */
+/* The runtime stops looking at "--", but a launcher hands on what follows it. */
 static void add_argument_flags(struct strvec *flags, char *const *arguments, bool launcher)
 {
     bool inside = false;
-    for (; *arguments; arguments++) {
+    for (; arguments && *arguments; arguments++) {
+        AUTO_STRVEC(words);
+        char special;
         if (equal(*arguments, "--RTS") || (equal(*arguments, "--") && !launcher))
             return;
         if (equal(*arguments, "+RTS") || equal(*arguments, "-RTS"))
             inside = **arguments == '+';
         else if (inside)
-            strvec_add(flags, *arguments);
-        else if (launcher && strstr(*arguments, "+RTS -s") && !strstr(*arguments, "+RTS -s/"))
-            strvec_add(flags, "-s"); /* inside the text of a shell command */
+            strvec_adopt(flags, xstrndup(*arguments, launcher ? strcspn(*arguments, ";&|")
+                                                              : strlen(*arguments)));
+        else if (launcher && strstr(*arguments, " +RTS ") &&
+                 !failed(words_split(*arguments, &words, &special)))
+            add_argument_flags(flags, words.items, true); /* the text of a shell command */
     }
+}
+
+/* Build tools are Haskell programs too, and take the flags before "--" for themselves. */
+static char *const *program_arguments(const struct target *target, char *const *arguments)
+{
+    if (target->kind != TARGET_LAUNCHER ||
+        (!starts_with(target->name, "cabal") && !equal(target->name, "stack")))
+        return arguments;
+    while (*arguments && !equal(*arguments, "--"))
+        arguments++;
+    return arguments;
 }
 
 /* In the order in which the runtime reads them, so the last of a kind wins. */
@@ -36,7 +52,11 @@ static void find_user_flags(struct strvec *flags, const struct target *target,
     if (mode != LINK_NONE && mode != LINK_IGNORE_ALL)
         add_flag_text(flags, ghcrts);
     if (mode != LINK_IGNORE && mode != LINK_IGNORE_ALL)
-        add_argument_flags(flags, arguments, target->kind != TARGET_HASKELL);
+        add_argument_flags(flags, program_arguments(target, arguments),
+                           target->kind != TARGET_HASKELL);
+    /* With this flag the compiler turns on the one-line report itself. */
+    if (target->binary.compiler && one_of("-Rghc-timing", (const char *const *)arguments))
+        strvec_add(flags, "-t");
 }
 
 static bool follow_user(struct rts_route *route, const struct strvec *flags)

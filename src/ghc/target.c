@@ -39,11 +39,13 @@ static void inspect_elf(struct target *target, const struct elf_file *file, cons
 }
 
 /* The path of the program behind the wrapper script at PATH, or NULL. */
-static char *unwrap(const char *path)
+static char *unwrap(const char *path, struct strbuf *scripts)
 {
     char text[LONGEST_WRAPPER];
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text);
+    if (length > 0)
+        strbuf_add(scripts, (struct span){text, (size_t)length});
     if (length <= 0 || length == sizeof text)
         return NULL;
     AUTO_FREE char *name = wrapper_target((struct span){text, (size_t)length});
@@ -51,9 +53,9 @@ static char *unwrap(const char *path)
     return !name || failed(path_find_program(name, &found)) ? NULL : found;
 }
 
-void target_init(struct target *target, const char *path)
+/* SCRIPTS gets the text of the scripts on the way. */
+static void follow(struct target *target, const char *path, struct strbuf *scripts)
 {
-    *target = (struct target){.kind = TARGET_SCRIPT};
     AUTO_FREE char *current = xstrdup(path);
     for (int depth = 0; current && depth <= DEEPEST_WRAPPER; depth++) {
         free(target->name);
@@ -71,8 +73,20 @@ void target_init(struct target *target, const char *path)
             return;
         }
         AUTO_FREE char *script = current;
-        current = unwrap(script);
+        current = unwrap(script, scripts);
     }
+}
+
+void target_init(struct target *target, const char *path)
+{
+    *target = (struct target){.kind = TARGET_SCRIPT};
+    AUTO_STRBUF(scripts);
+    follow(target, path, &scripts);
+    if (!scripts.length)
+        return;
+    AUTO_FREE char *inner = target->identity;
+    target->identity = xasprintf("script %08x%s%s", span_hash(strbuf_span(&scripts)),
+                                 inner ? ", " : "", inner ? inner : "");
 }
 
 void target_deinit(struct target *target)

@@ -159,6 +159,10 @@ static void take_groups(struct counters *counters, const struct counter_plan *pl
         ARRAY_PUSH(counters->set.slots, (struct counter_slot){counter});
         ARRAY_PUSH(counters->labels,
                    results_label_of(job->results, job->name, PATH_PERF, counter->name));
+        if (counter->event.levels_given && !counter->event.absence &&
+            event_is_clock(&counter->event))
+            warner_say(job->warner, "%s includes time in the kernel all the same; see user_seconds",
+                       counter->name);
         if (counter->from_rusage)
             job_note(job, KEY_COUNTER_SOURCE,
                      "%s: from getrusage, as the kernel may not be counted", counter->name);

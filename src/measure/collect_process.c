@@ -26,7 +26,8 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
         (double)outcome->voluntary_switches,
         (double)outcome->involuntary_switches,
     };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    /* A run that was suspended has no wall time worth the name. */
+    for (size_t i = outcome->flags & OUTCOME_SUSPENDED ? 1 : 0; i < COUNT_OF(names); i++)
         results_add(collector->job->results, process->labels[i], number_real(values[i]));
 }
 

@@ -17,6 +17,7 @@ struct rts {
     struct report_filter filter;
     int memory_file;    /* for ROUTE_MACHINE */
     struct stat before; /* of the user's report file, before any run */
+    bool suspected;     /* we have said that GHCRTS may be to blame for a failure */
     struct rts_reports reports;
     const struct rts_report *own; /* of the last run, or NULL */
     const char *problem;          /* why not */
@@ -53,6 +54,12 @@ static struct process_evidence evidence_of(const struct spawn_outcome *outcome)
     };
 }
 
+static bool had_children(const struct spawn_outcome *outcome)
+{
+    struct process_evidence evidence = evidence_of(outcome);
+    return evidence.own_cpu_seconds >= 0 && process_had_children(&evidence);
+}
+
 /* The last report, unless a descendant that the program did not wait for wrote a later one. */
 static const struct rts_report *find_own(const struct rts *rts, const struct spawn_outcome *outcome)
 {
@@ -72,6 +79,11 @@ static const char *why_no_report(const struct rts *rts, const struct spawn_outco
 {
     if (WIFSIGNALED(outcome->status))
         return "the program was killed before its runtime could report";
+    if (rts->route.user_file && !rts->reports.count)
+        return "the report that the command asks for did not appear in a plain file; send it to "
+               "one, or to stderr";
+    if (outcome->status && !rts->reports.count)
+        return "the program failed without a report, perhaps before its runtime had started";
     if (rts->route.indirect)
         return "no Haskell program reported on stderr; measure the Haskell program itself";
     if (rts->filter.refused && !rts->reports.count)
@@ -113,6 +125,13 @@ static void after_run(struct collector *collector, const struct spawn_outcome *o
         rts->route.indirect && rts->reports.count
             ? "several Haskell programs reported; measure the one that you mean by itself"
             : why_no_report(rts, outcome);
+    if (outcome->status && rts->route.way_in == ROUTE_ENVIRONMENT && !rts->suspected &&
+        had_children(outcome)) {
+        rts->suspected = true;
+        warner_say(collector->job->warner,
+                   "the program's children inherit GHCRTS=-s, and print a report on stderr; "
+                   "if that is why it failed, use --rts off, or a build that is not stripped");
+    }
     /* An interrupted run has no evidence, but the report that it printed is still our doing. */
     if (rts->own || outcome->own_cpu_ns < 0)
         report_filter_remove_pending(&rts->filter);
@@ -122,6 +141,22 @@ static void note_missing(struct job *job, const char *why, bool warn)
 {
     if (job_note(job, KEY_UNAVAILABLE, "rts stats: %s", why) && warn)
         warner_say(job->warner, "no RTS figures (allocation, residency, GC time): %s", why);
+}
+
+/* Behind a script, the one report may be of a small part of the work. */
+static void note_partial(const struct rts *rts, const struct spawn_outcome *outcome)
+{
+    double all = (double)(outcome->user_us + outcome->system_us) / 1e6;
+    double reported = rts_report_cpu_seconds(rts->own);
+    struct job *job = rts->base.job;
+    if (reported < all * 0.8 - 0.01 &&
+        job_note(job, KEY_DISTURBED,
+                 "the RTS figures are of one program among others that the command ran"))
+        warner_say(
+            job->warner,
+            "the RTS figures are of a program that took %.3f s of the command's %.3f s of CPU "
+            "time; to be sure of them, measure that program by itself",
+            reported, all);
 }
 
 static void record(struct collector *collector, const struct spawn_outcome *outcome)
@@ -136,8 +171,13 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
             job_set_unmet(job, error_new("--rts on: no RTS figures: %s", rts->problem));
         return;
     }
+    if (rts->route.indirect)
+        note_partial(rts, outcome);
     for (size_t i = 0; i < rts->own->figures.count; i++)
-        job_record(job, PATH_RTS, rts->own->figures.items[i].key, rts->own->figures.items[i].value);
+        if (!(outcome->flags & OUTCOME_SUSPENDED) ||
+            !rts_key_is_wall_time(rts->own->figures.items[i].key))
+            job_record(job, PATH_RTS, rts->own->figures.items[i].key,
+                       rts->own->figures.items[i].value);
     for (size_t i = 0; i < rts->own->dropped.count; i++)
         job_note(job, KEY_DROPPED, RTS_DROPPED_NOTE, rts->own->dropped.items[i]);
 }

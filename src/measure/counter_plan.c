@@ -50,6 +50,10 @@ static void try_counter(struct counter *counter)
         event->absence = xstrdup("it happens in the kernel, so with :u it would always read 0");
         return;
     }
+    if (event->attr.exclude_user && event_is_clock(event)) {
+        event->absence = xstrdup("the clocks cannot count the kernel alone; see system_seconds");
+        return;
+    }
     const struct event_part *accepted = NULL;
     int code = try_open(event, &accepted);
     bool forbidden = (code == EACCES || code == EPERM) && !event->levels_given;

@@ -14,15 +14,35 @@ enum { SPARE_DESCRIPTORS = 8 };
 
 static void close_all(struct counter_set *set)
 {
-    if (set->fds.count)
-        fd_close(&set->anchor);
+    while (set->anchors.count)
+        fd_close(&set->anchors.items[--set->anchors.count].fd);
     while (set->fds.count)
         fd_close(&set->fds.items[--set->fds.count]);
 }
 
-static bool open_inherited(struct counter_set *set, struct perf_event_attr attr, pid_t pid,
-                           int leader)
+/*
+ * When a child's counters are an exact copy of its parent's, the kernel may swap the two sets at
+ * a context switch, and later runs then count nothing. An event that is not inherited, and never
+ * switched on, stops that. Before Linux 6.2 hardware events are a set apart, so each PMU needs one.
+ */
+static bool anchor(struct counter_set *set, struct perf_event_attr attr, const struct pmu *pmu,
+                   pid_t pid)
 {
+    for (size_t i = 0; i < set->anchors.count; i++)
+        if (set->anchors.items[i].type == attr.type && set->anchors.items[i].pmu == pmu)
+            return true;
+    attr.disabled = true;
+    int fd = perf_open(attr, pid, -1, -1);
+    if (fd >= 0)
+        ARRAY_PUSH(set->anchors, (struct counter_anchor){attr.type, pmu, fd});
+    return fd >= 0;
+}
+
+static bool open_inherited(struct counter_set *set, struct perf_event_attr attr,
+                           const struct pmu *pmu, pid_t pid, int leader)
+{
+    if (!anchor(set, attr, pmu, pid))
+        return false;
     attr.inherit = true;
     attr.disabled = attr.enable_on_exec = leader < 0;
     int fd = perf_open(attr, pid, -1, leader);
@@ -52,39 +72,25 @@ static bool open_slot(struct counter_set *set, struct counter_slot *slot, pid_t 
     const struct event *event = &slot->counter->event;
     slot->reading = set->fds.count;
     for (size_t part = 0; part < event->part_count; part++)
-        if (!open_inherited(set, event_attr(event, part), pid,
+        if (!open_inherited(set, event_attr(event, part), event->parts[part].pmu, pid,
                             leader_for(set, slot, event->parts[part].pmu)))
             return false;
     return true;
 }
 
-static struct perf_event_attr software_attr(uint64_t config)
+/* A core PMU's own time enabled falls short, so coverage is judged against an event of no PMU. */
+static bool open_clock(struct counter_set *set, pid_t pid)
 {
-    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
-                                    .config = config,
-                                    .disabled = true,
-                                    .exclude_kernel = true,
-                                    .exclude_hv = true};
-}
-
-/*
- * When a child's counters are an exact copy of its parent's, the kernel may swap the two sets at
- * a context switch, and later runs then count nothing. The anchor, not inherited, stops that.
- */
-static bool open_supports(struct counter_set *set, pid_t pid)
-{
-    set->anchor = perf_open(software_attr(PERF_COUNT_SW_DUMMY), pid, -1, -1);
-    set->clock = 0;
-    /* A core PMU's own time enabled falls short, so coverage is judged against an event of no PMU.
-     */
-    return set->anchor >= 0 &&
-           (pmus_get()->cores < 2 ||
-            open_inherited(set, software_attr(PERF_COUNT_SW_TASK_CLOCK), pid, -1));
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_TASK_CLOCK,
+                                   .exclude_kernel = true,
+                                   .exclude_hv = true};
+    return open_inherited(set, attr, NULL, pid, -1);
 }
 
 static void open_slots(struct counter_set *set, pid_t pid)
 {
-    int refusal = open_supports(set, pid) ? 0 : errno;
+    int refusal = pmus_get()->cores < 2 || open_clock(set, pid) ? 0 : errno;
     for (size_t i = 0; i < set->slots.count; i++) {
         struct counter_slot *slot = &set->slots.items[i];
         struct event *event = &slot->counter->event;
@@ -92,8 +98,6 @@ static void open_slots(struct counter_set *set, pid_t pid)
             (refusal || !open_slot(set, slot, pid)))
             event->absence = perf_open_explain(&event->attr, refusal ? refusal : errno);
     }
-    if (!set->fds.count)
-        fd_close(&set->anchor);
 }
 
 struct error *counter_set_open(struct counter_set *set, struct spawner *spawner)
@@ -113,6 +117,7 @@ void counter_set_deinit(struct counter_set *set)
 {
     close_all(set);
     free(set->fds.items);
+    free(set->anchors.items);
     free(set->slots.items);
 }
 
@@ -136,7 +141,7 @@ struct count counter_set_count(const struct counter_set *set, const struct count
     }
     /* An event of one kind of core rightly misses the time spent on the others. */
     bool may_miss = event->part_count < pmus_get()->cores && !set->crowded;
-    count.coverage = (double)running / (double)outcome->counters[set->clock].running_ns;
+    count.coverage = (double)running / (double)outcome->counters[0].running_ns;
     count.kind = may_miss || count.coverage >= FULL_HYBRID_COVERAGE ? COUNT_EXACT : COUNT_PARTIAL;
     return count;
 }

@@ -37,7 +37,6 @@ static void describe_plan(struct job *job)
     const struct plan *plan = job->plan;
     add(job, KEY_SHELL, plan->shell);
     add(job, KEY_PREPARE, plan->prepare);
-    add(job, KEY_STDIN, plan->stdin_path);
     add(job, KEY_STDOUT,
         plan->stdout_target && !equal(plan->stdout_target, "inherit") ? plan->stdout_target : NULL);
     add(job, KEY_CPU_LIST, plan->cpus);

@@ -43,14 +43,23 @@ static bool read_raw(const char *name, struct perf_event_attr *attr)
 
 static struct error *unknown_event(const char *name, const char *bare)
 {
+    if (strpbrk(name, "{}"))
+        return error_new("event '%s': ghc-perf groups events by itself; list them without braces",
+                         name);
+    if (span_ends(span_of(name), "_time"))
+        return error_new("'%s' is perf's own and no event; every run has wall_seconds, "
+                         "user_seconds and system_seconds",
+                         name);
     struct suggestion suggestion = {.word = bare};
     AUTO(event_catalogue_deinit) struct event_catalogue known;
     event_catalogue_init(&known);
     for (size_t i = 0; i < known.count; i++)
         suggestion_offer(&suggestion, known.items[i].name);
     struct error *error = error_new("unknown event '%s'", name);
-    return suggestion.best ? error_hint(error, "did you mean '%s'?", suggestion.best)
-                           : error_hint(error, "'ghc-perf events' lists them");
+    return suggestion.best
+               ? error_hint(error, "did you mean '%s'?", suggestion.best)
+               : error_hint(error, "'ghc-perf events' lists them%s",
+                            strchr(bare, ':') ? "; a tracepoint needs a readable debugfs" : "");
 }
 
 static struct error *find_bare(const char *name, struct event *event, bool *found)
@@ -77,6 +86,8 @@ struct error *event_init(struct event *event, const char *name)
                  "event '%s'", name));
     if (!found)
         return unknown_event(name, bare);
+    if (!event->absence && event_is_unimplemented(event))
+        event->absence = xstrdup("this CPU's PMU does not have the event");
     if (levels.length)
         set_levels(event, levels);
     return NULL;

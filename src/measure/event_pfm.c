@@ -60,7 +60,6 @@ static const char *other_model_with(const char *name)
 /* Whether every core of a hybrid CPU gives the code the same meaning. */
 static bool is_architectural(const pfm_pmu_info_t *pmu, const struct perf_event_attr *attr)
 {
-    enum { ARM_COMMON_EVENTS = 0x40 };
     return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
            equal(pmu->name, "ix86arch") ||
            (starts_with(pmu->name, "arm_") && attr->config < ARM_COMMON_EVENTS);

@@ -160,3 +160,29 @@ void event_sysfs_list(struct event_catalogue *catalogue)
         }
     }
 }
+
+/* Arm's driver lists exactly those common events that the core says it has. */
+static bool lists_code(const struct pmu *pmu, uint64_t code)
+{
+    AUTO_STRVEC(names);
+    pmu_event_names(pmu, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *terms = pmu_event_terms(pmu, names.items[i]);
+        struct event_part part = {0};
+        if (terms && !failed(apply_terms(pmu, span_of(terms), &part)) && part.config[0] == code)
+            return true;
+    }
+    return names.count == 0;
+}
+
+bool event_is_unimplemented(const struct event *event)
+{
+    for (size_t i = 0; event->hardware && pmus_get()->cores && i < event->part_count; i++) {
+        const struct event_part *part = &event->parts[i];
+        const struct pmu *pmu = part->pmu ? part->pmu : pmus_get()->items;
+        if (starts_with(pmu->name, "armv") && part->type >= PERF_TYPE_RAW &&
+            part->config[0] < ARM_COMMON_EVENTS && !lists_code(pmu, part->config[0]))
+            return true;
+    }
+    return false;
+}

@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdint.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/memory.h"
 
 static struct error *spool(struct input *input, int from, const char *name)
 {
@@ -40,7 +43,7 @@ static struct error *use_own_stdin(struct input *input, bool may_spool)
 
 struct error *input_init(struct input *input, const char *path)
 {
-    *input = (struct input){.fd = STDIN_FILENO};
+    *input = (struct input){.fd = STDIN_FILENO, .watch = -1};
     if (!path || equal(path, "-"))
         return use_own_stdin(input, path != NULL);
     AUTO_CLOSE int fd = -1;
@@ -55,43 +58,57 @@ struct error *input_init(struct input *input, const char *path)
 
 void input_deinit(struct input *input)
 {
+    fd_close(&input->watch);
     if (input->spooled)
         fd_close(&input->fd);
 }
 
 bool input_needs_each_run(const struct input *input)
 {
-    return input->path || input->rewinds || (input->is_pipe && (!input->used || input->had_data));
+    return input->path || input->rewinds || (input->is_pipe && input->uses < 2);
 }
 
-/* A pipe cannot be spooled unasked, since it may never end; but a run must not find it used up. */
-static struct error *watch_pipe(struct input *input, const struct warner *warner)
+/* A pipe cannot be spooled unasked, since it may never end; but each run must find the same in it.
+ */
+static struct error *watch_pipe(struct input *input)
 {
     struct pollfd pipe = {.fd = STDIN_FILENO, .events = POLLIN};
     poll(&pipe, 1, 0);
-    bool has_data = pipe.revents & POLLIN;
-    bool ended = !has_data && (pipe.revents & POLLHUP);
-    if (input->had_data && ended)
-        return error_new("an earlier run used up the pipe on standard input; add --stdin - to "
-                         "give every run all of it");
-    if (input->was_open && ended)
-        warner_say(warner, "the pipe on standard input has ended, so later runs read nothing; add "
-                           "--stdin - to give every run all of it");
-    input->had_data = input->had_data || has_data;
-    input->was_open = !ended;
-    input->used = true;
+    bool ended = pipe.revents == POLLHUP;
+    struct pollfd watch = {.fd = input->watch, .events = POLLIN};
+    if ((input->had_data && ended) || poll(&watch, 1, 0) > 0)
+        return error_new(
+            "a run has read from the pipe on standard input, so the next would read something "
+            "else; add --stdin - to give every run all of it");
+    if (!input->uses++ && !ended) {
+        input->watch = inotify_init1(IN_CLOEXEC);
+        inotify_add_watch(input->watch, "/proc/self/fd/0", IN_ACCESS | IN_ONESHOT);
+    }
+    input->had_data = input->had_data || (pipe.revents & POLLIN);
     return NULL;
 }
 
-struct error *input_open(struct input *input, const struct warner *warner, int *fd)
+struct error *input_open(struct input *input, int *fd)
 {
     *fd = -1;
     if (input->path)
         return file_open(input->path, O_RDONLY, fd);
     if (input->is_pipe)
-        return watch_pipe(input, warner);
+        return watch_pipe(input);
     if (input->rewinds && (lseek(input->fd, input->start, SEEK_SET) < 0 ||
                            (*fd = fcntl(input->fd, F_DUPFD_CLOEXEC, 0)) < 0))
         return error_errno("cannot rewind standard input");
     return NULL;
+}
+
+char *input_describe(const struct input *input)
+{
+    struct stat status;
+    if (input->path ? stat(input->path, &status) != 0
+                    : !input->rewinds || fstat(input->fd, &status) != 0)
+        return NULL;
+    AUTO_FREE char *redirected =
+        input->path || input->spooled ? NULL : realpath("/proc/self/fd/0", NULL);
+    const char *name = input->path ? input->path : redirected ? redirected : "a pipe";
+    return xasprintf("%s, %jd bytes", path_base(name), (intmax_t)(status.st_size - input->start));
 }

@@ -102,7 +102,7 @@ static void pass_on(const struct output *output, int fd, struct span bytes)
         return;
     if (output->setup.before_write)
         output->setup.before_write();
-    fd_write_all(fd, bytes);
+    signals_write(fd, bytes);
 }
 
 static void pass_filtered(struct output *output)
@@ -167,7 +167,9 @@ static int patience_ms(const struct output *output)
 
 void output_pump(struct output *output, int socket, int helper)
 {
-    for (;;) {
+    for (bool told = false;;) {
+        if (!told && signals_received())
+            told = kill(helper, signals_received()) == 0;
         struct pollfd fds[] = {{socket, POLLIN},
                                {signals_fd(), POLLIN},
                                {output->stdout_pipe, POLLIN},
@@ -176,7 +178,7 @@ void output_pump(struct output *output, int socket, int helper)
         if (fds[0].revents)
             return;
         if (fds[1].revents)
-            kill(helper, signals_received());
+            signals_received();
         if (fds[2].revents)
             read_some(output, &output->stdout_pipe);
         if (fds[3].revents)

@@ -123,8 +123,7 @@ static struct error *end_leftovers(struct pass *pass, struct output *output, boo
 }
 
 struct error *pass_run(struct pass *pass, struct pass_streams streams, unsigned runs,
-                       double timeout, bool sweep, const struct warner *warner,
-                       struct pass_result *result)
+                       double timeout, bool sweep, struct pass_result *result)
 {
     *result = (struct pass_result){0};
     streams.output.filter = pass->filter;
@@ -132,7 +131,7 @@ struct error *pass_run(struct pass *pass, struct pass_streams streams, unsigned 
     TRY(prepare_collectors(pass));
     AUTO_CLOSE int input = -1;
     if (streams.input)
-        TRY(input_open(streams.input, warner, &input));
+        TRY(input_open(streams.input, &input));
     AUTO(output_close) struct output output;
     TRY(output_open(&output, &streams.output));
     TRY(spawner_run(&pass->spawner, runs, timeout, pass->inspect,

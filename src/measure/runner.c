@@ -22,6 +22,7 @@ struct runner {
     struct strbuf expected_text;
     struct span expected;
     struct pass *prepare; /* or NULL */
+    bool prepared;        /* for the next run */
     uint32_t round_label;
     struct runner_tally tally;
 };
@@ -56,11 +57,34 @@ static struct error *run_prepare(struct runner *runner)
     struct input nothing = {.path = "/dev/null"};
     struct pass_streams streams = {&nothing, {.stdout_is_taken = plan->stdout_is_taken}};
     struct pass_result result;
-    TRY(error_at(pass_run(runner->prepare, streams, 1, 0, false, NULL, &result), "--prepare"));
+    TRY(error_at(pass_run(runner->prepare, streams, 1, 0, false, &result), "--prepare"));
     AUTO_FREE char *problem = exit_problem(last_outcome(runner->prepare), 0);
     return problem && !signals_received()
                ? error_new("--prepare '%s' failed: %s", plan->prepare, problem)
                : NULL;
+}
+
+/* How we ask for RTS figures was chosen for the program as it was. */
+static struct error *prepare_next_run(struct runner *runner)
+{
+    struct job *job = &runner->job;
+    bool ready = runner->prepared || !runner->prepare;
+    runner->prepared = false;
+    if (ready)
+        return NULL;
+    TRY(run_prepare(runner));
+    AUTO(target_deinit) struct target now;
+    target_init(&now, job->passes.items[0]->launch.path);
+    if (now.kind != job->target.kind || now.binary.mode != job->target.binary.mode)
+        return error_new(
+            "--prepare replaced %s with another kind of program; measure each by itself",
+            job->name);
+    if (now.size != job->target.size &&
+        job_note(job, KEY_DISTURBED, "the program changed between runs"))
+        warner_say(job->warner,
+                   "--prepare changed %s between runs, so they are not all of one program",
+                   job->name);
+    return NULL;
 }
 
 /* How the last run of a round went. */
@@ -82,14 +106,13 @@ static struct error *run_pass(struct runner *runner, struct pass *pass, unsigned
 {
     const struct plan *plan = runner->job.plan;
     verdict->runs = 0;
-    TRY(run_prepare(runner));
+    TRY(prepare_next_run(runner));
     if (signals_received())
         return NULL;
     struct pass_result result;
     double timeout =
         fmin(plan->timeout * (pass->kind == PASS_SIMULATED ? SIMULATION_SLOWDOWN : 1), 1e9);
-    TRY(pass_run(pass, runner->streams, runner->prepare ? 1 : most, timeout, true,
-                 runner->job.warner, &result));
+    TRY(pass_run(pass, runner->streams, runner->prepare ? 1 : most, timeout, true, &result));
     const struct spawn_outcome *last = last_outcome(pass);
     /* A run that ended as the signal came may have ended because of it. */
     verdict->runs = pass->spawner.outcome_count - (signals_received() != 0);
@@ -136,7 +159,7 @@ static void note_disturbances(struct runner *runner, const struct verdict *verdi
             "%s left processes running; they were killed, and their time is not in the figures",
             job->name);
     if (verdict->suspended && job_note(job, KEY_DISTURBED, "the program was suspended"))
-        warner_say(job->warner, "%s was suspended during a run, whose wall time includes the pause",
+        warner_say(job->warner, "%s was suspended during a run, whose wall times are left out",
                    job->name);
 }
 
@@ -244,9 +267,14 @@ struct error *runner_create(const struct runner_setup *setup, struct runner **cr
     TRY(set_up_streams(runner, setup));
     if (job->plan->prepare)
         TRY(error_at(set_up_prepare(runner), "--prepare"));
+    /* It may build the program, so its first turn comes before we look at that. */
+    TRY(run_prepare(runner));
+    runner->prepared = true;
     target_init(&job->target, main_pass->launch.path);
     results_open_batch(job->results, job->name, setup->batch_id);
     job_describe(job, setup->command);
+    AUTO_FREE char *input = input_describe(setup->input);
+    results_add_context(job->results, job->name, KEY_STDIN, input);
     TRY(set_up_passes(job));
     runner->round_label = results_label_of(job->results, job->name, "meta//run", NULL);
     *created = TAKE(runner);

@@ -129,6 +129,24 @@ static void add_estimates(struct strbuf *out, const struct style *style,
     }
 }
 
+static void add_gaps(struct strbuf *out, const struct summary_view *view,
+                     const struct summary *summary)
+{
+    size_t runs = pool_runs(summary->pool);
+    AUTO_STRBUF(list);
+    for (size_t i = 0; i < summary->figures.count; i++) {
+        const struct figure *figure = &summary->figures.items[i];
+        if ((figure->headline || view->all) && starts_with(figure->metric, "run//") &&
+            figure->values.count < runs) {
+            AUTO_FREE char *name = human_metric(figure->metric);
+            strbuf_list(&list, ", ", name);
+            strbuf_printf(&list, " (%zu)", figure->values.count);
+        }
+    }
+    if (list.length)
+        style_note(out, &view->style, "From only some of the %zu runs: %s.", runs, list.data);
+}
+
 static void add_mishaps(struct strbuf *out, const struct style *style, const struct pool *pool)
 {
     static const struct {
@@ -162,8 +180,8 @@ static void add_context(struct strbuf *out, const struct style *style, const str
 static bool has_coarse_times(const struct pool *pool)
 {
     const char *source = pool_context(pool, KEY_RTS_SOURCE);
-    const struct column *total = pool_column(pool, PATH_RTS "//total_cpu_seconds");
-    return source && !strstr(source, "machine") && total && total->values.items[0] < 0.05;
+    const struct column *gc = pool_column(pool, PATH_RTS "//GC_cpu_seconds");
+    return source && !strstr(source, "machine") && gc && gc->values.items[0] < 0.02;
 }
 
 void summary_render(struct strbuf *out, const struct summary_view *view,
@@ -175,6 +193,7 @@ void summary_render(struct strbuf *out, const struct summary_view *view,
     add_setting(out, style, summary->pool);
     size_t hidden = add_figures(out, view, summary, &spread);
     add_estimates(out, style, summary);
+    add_gaps(out, view, summary);
     add_absences(out, view, summary->pool);
     add_mishaps(out, style, summary->pool);
     if (has_coarse_times(summary->pool))

@@ -1,6 +1,7 @@
 """Nothing is lost, and nothing is left behind."""
 import os
 import resource
+import shutil
 import signal
 import stat
 from pathlib import Path
@@ -178,3 +179,27 @@ def test_a_closed_stdout_does_not_lose_the_results():
     ghc_perf("-s", "-o", "out.json", "true", stdout=writer, status=2)
     os.close(writer)
     assert Results("out.json").rounds == [1]
+
+
+def test_failures_alone_do_not_cost_the_earlier_results():
+    measure("-r", "2", "true")
+    for _ in range(2):
+        assert measure("false", status=1).context("failed run")
+        assert Results("out.json.old").rounds == [1, 2]
+
+
+def test_output_does_not_replace_a_program_or_an_argument():
+    shutil.copy("/bin/true", "program")
+    Path("in").write_text("input\n")
+    assert "is a program" in error_of("-o", "program", "true")
+    assert "named in the command" in error_of("-o", "in", "cat", "in")
+    with open("in", "a") as log:
+        ghc_perf("-q", "-o", "/dev/stderr", "true", stderr=log)
+    assert Path("in").read_text().startswith("input\ntrue//")
+
+
+def test_a_suspended_run_has_no_wall_time():
+    program = script("p", COUNT + "[ $n != 2 ] && exit; (sleep 0.5; kill -CONT $$) & kill -STOP $$; wait")
+    results = measure("-s", "-r", "3", program)
+    assert (len(results.process("wall_seconds")), len(results.process("cpu_seconds"))) == (2, 3)
+    assert "From only some of the 3 runs: wall_seconds (2)" in results.stdout

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import fake_kernel, haskell
-from support.tool import Results, error_of, ghc_perf, imported, measure, summary_of, write_samples
+from support.tool import Results, error_of, ghc_perf, imported, measure, script, summary_of, write_samples
 
 AWKWARD = ["", "/", "//", "a//b", "a/b", "/a", "a/", "%", "%2F", "%41", '"', "\t", "\r\n", "\0", "\x7f", "\udcff",
            "é😀", "\ufeffa", "=1+1", "-x", "@a", "+", " a ", ",", ";", "#", "[", "[[", "%3D", "\\", "benchmark"]
@@ -192,3 +192,11 @@ def test_no_locale_changes_our_output_and_the_program_keeps_its_own():
     for args in (["convert", "--to", "json"], ["convert", "--to", "tsv"], ["convert", "--to", "csv"],
                  ["show", "--format", "json"], ["show"]):
         assert ghc_perf(*args, "out.json", env=german).stdout == ghc_perf(*args, "out.json", env={"LC_ALL": "C"}).stdout
+
+
+def test_other_input_or_an_edited_script_is_not_pooled():
+    for text, command in [("a", "cat"), ("ab", "cat"), ("ab", "cat -n")]:
+        Path("in").write_text(text)
+        with open("in") as file:
+            measure("-a", script("p", command), stdin=file)
+    assert len(summary_of("out.json")) == 3

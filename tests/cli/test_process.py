@@ -204,3 +204,15 @@ def test_colour_only_on_a_terminal():
     assert "\033[1m" in on_terminal("true")[1]
     assert "\033[" not in on_terminal("true", env={"NO_COLOR": "1"})[1]
     assert "\033" not in ghc_perf("-s", "true").stdout
+
+
+@pytest.mark.parametrize("producer", ["sleep 0.5; echo late", "seq 300000"])
+def test_any_reading_from_a_pipe_stops_further_runs(producer):
+    with subprocess.Popen(producer, shell=True, stdout=subprocess.PIPE) as pipe:
+        assert "--stdin -" in ghc_perf("-r", "3", "head", "-c", "10", stdin=pipe.stdout, status=2).stderr
+    assert Results("head.perf.json").rounds == [1]
+
+
+def test_a_pipe_that_no_run_reads_is_no_obstacle():
+    with subprocess.Popen(["sleep", "0.2"], stdout=subprocess.PIPE) as pipe:
+        assert measure("-r", "4", "sleep", "0.1", stdin=pipe.stdout).stderr == ""

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -248,3 +249,50 @@ def test_a_warm_cache_is_noticed():
     env = {"PROBE": "cache warm"}
     assert "--prepare" in ghc_perf("-r", "3", probe(), env=env).stderr
     assert "allocation differs" not in ghc_perf("-r", "3", "--prepare", "rm -f warm", probe(), env=env).stderr
+
+
+def test_a_report_of_a_small_part_of_the_work_is_flagged():
+    wrapper = script("two", f'PROBE_WORK=900000 {probe()}; {probe()} "$@"')
+    results = measure(wrapper, "+RTS", "-s")
+    assert "measure that program by itself" in results.warnings[0] and results.context("disturbed run")
+
+
+def test_flags_that_cabal_takes_for_itself_are_not_the_programs():
+    os.mkdir("bin")
+    shutil.copy(probe("all"), "bin/cabal")
+    assert measure("bin/cabal", "run", "+RTS", "-s").rts() == []
+
+
+def test_flags_inside_a_shell_command():
+    results = measure("--shell", "--rts", "on", f"{probe('all')} +RTS -A2m -s")
+    assert allocation_in(results.stderr) == results.rts() != []
+    assert measure("--shell", f"{probe('all')} +RTS -smine; true").rts() == allocation_in(Path("mine").read_text())
+
+
+def test_ghcs_timing_line_is_kept():
+    Path("M.hs").write_text("module M where\n")
+    results = measure(GHC, "-Rghc-timing", "-c", "M.hs")
+    assert f"<<ghc: {results.rts()[0]} bytes" in results.stderr
+
+
+def test_prepare_may_build_the_program():
+    shutil.copy(probe(), "P")
+    results = measure("-r", "2", "--prepare", f"cp {probe('ignore')} P", "./P", "a")
+    assert seen_arguments(results) == ["a"] and len(results.rts()) == 2
+    swap = script("swap", f"[ -e once ] && cp {probe('all')} P; touch once")
+    assert "another kind of program" in measure("-r", "2", "--prepare", swap, "./P", status=2).stderr
+
+
+def test_a_failure_that_ghcrts_may_have_caused_says_so():
+    picky = script("picky", f'[ -z "$({probe()} 2>&1 >/dev/null)" ]')
+    assert "--rts off" in measure(probe(strip=True), env={"PROBE": f"spawn {picky}"}, status=1).warnings[0]
+
+
+def test_a_stalled_reader_of_stderr_does_not_block_a_signal():
+    Path("text").write_text("x" * 10**6)
+    process = start("-o", "out.json", probe(), env={"PROBE": "echo text"})
+    process.stderr.read(1)
+    time.sleep(1)
+    process.terminate()
+    assert process.wait(timeout=30) == 143
+    process.stderr.close()

@@ -1,12 +1,13 @@
 """Saved and pasted reports of the runtime."""
 import ast
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.programs import allocation_in
-from support.tool import DATA, ghc_perf, imported, summary_of
+from support.tool import DATA, error_of, ghc_perf, imported, summary_of
 
 REPORTS = DATA / "rts"
 THREADED = (REPORTS / "9.0.2-threaded-nonmoving.human.txt").read_text()
@@ -148,3 +149,26 @@ def test_several_reports_are_runs_only_if_they_agree():
 def test_a_report_on_stdin_with_a_name():
     assert "\nfast//run//rts stats//bytes allocated\t189170288\n" in ghc_perf(
         "convert", "-", "-n", "fast", "--to", "tsv", input=THREADED).stdout
+
+
+@pytest.mark.parametrize("separator", [" ", "'", "_", ", ", "\u202f"])
+def test_a_count_with_other_separators_is_never_read_in_part(separator):
+    found = figures(re.sub(r"(?<=\d),(?=\d)", separator, THREADED))
+    assert found.items() <= figures(THREADED).items()
+
+
+def test_digits_added_or_lost_are_noticed():
+    assert figures("42" + THREADED.lstrip())["bytes allocated"] == 189170288
+    Path("cut.txt").write_text(THREADED.lstrip()[2:])
+    assert "digits cut off" in imported("cut.txt").warnings[0]
+
+
+@pytest.mark.parametrize("form", [["-u"], [], ["-y", "-W", "200"]])
+def test_a_diff_of_two_reports_is_refused(form):
+    diff = subprocess.run(["diff", *form, *REPORTS.glob("8.4.3-*")], capture_output=True, text=True).stdout
+    assert "a diff of two reports" in error_of("show", "-", input=diff)
+
+
+def test_a_one_line_report_has_a_gc_share():
+    [share] = summary_of(REPORTS / "9.0.2-default-link.oneline.txt")[0]["derived"]
+    assert share["mean"] == pytest.approx(0.208 / (0.199 + 0.208))

@@ -8,7 +8,7 @@
  * for the events of the PMU of type T FAKE_SOFTWARE=V,E,R  the same, for software events
  * FAKE_GROUP_LIMIT=N   a larger group opens but never runs
  * FAKE_LATE_LIMIT=N    the same, but only for groups opened on another process
- * FAKE_LOG=FILE        gets a line for each event opened on another process
+ * FAKE_LOG=FILE        gets a line for each inherited event
  */
 #include <dirent.h>
 #include <dlfcn.h>
@@ -131,7 +131,7 @@ static long fake_counter(const struct perf_event_attr *attr, long pid, int group
     fill(fd, reading_for(attr), attr->type == PERF_TYPE_HARDWARE ? attr->config & 0xff : 0);
     starve_if_crowded(leader_of[fd], setting(pid ? "FAKE_LATE_LIMIT" : "",
                                              setting("FAKE_GROUP_LIMIT", DESCRIPTORS)));
-    if (pid)
+    if (attr->inherit)
         log_event(attr, group);
     return fd;
 }

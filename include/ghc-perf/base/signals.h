@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "ghc-perf/base/error.h"
+#include "ghc-perf/base/span.h"
 
 struct signal_state {
     uint64_t blocked; /* bit N - 1 is signal N */
@@ -22,5 +23,7 @@ struct signal_state signals_original(void);
 int signals_fd(void);
 /* The first signal that asked us to stop, or 0. */
 int signals_received(void);
+/* Writes BYTES, but once asked to stop does not wait for a reader that has stalled. */
+bool signals_write(int fd, struct span bytes);
 /* Records a request that reached us by another way. */
 void signals_note(int signal);

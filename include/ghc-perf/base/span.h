@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 struct span {
@@ -48,6 +49,8 @@ bool span_eat(struct span *span, const char *prefix);
 const char *span_find(struct span span, const char *needle);
 struct span span_trim(struct span span);
 char *span_dup(struct span span);
+/* Results hold some of these values, so the function must not change. */
+uint32_t span_hash(struct span key);
 
 /* Takes what precedes the first SEPARATOR (or all) off *REST. False once *REST is used up. */
 bool span_split(struct span *rest, const char *separator, struct span *piece);

@@ -9,7 +9,7 @@
 extern const struct option_spec destination_options[];
 
 /* Refuses to let an output of the plan, or the results, overwrite an input or each other. */
-MUST_USE struct error *check_paths(const struct plan *plan, const char *program,
+MUST_USE struct error *check_paths(const struct plan *plan, const char *program, char *const *words,
                                    const struct destination *destination);
 /* Saves what was measured. If that fails, it goes to another file, which the error names. */
 MUST_USE struct error *save_measurements(const struct destination *destination,

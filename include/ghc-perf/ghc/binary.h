@@ -8,8 +8,9 @@ enum link_mode { LINK_UNKNOWN, LINK_SOME, LINK_ALL, LINK_NONE, LINK_IGNORE, LINK
 
 struct ghc_binary {
     bool haskell;
-    bool dynamic; /* the runtime is a shared library */
-    bool forks;   /* may call forkProcess, whose children write reports too */
+    bool compiler; /* it is GHC itself */
+    bool dynamic;  /* the runtime is a shared library */
+    bool forks;    /* may call forkProcess, whose children write reports too */
     enum link_mode mode;
     /* Each of these is NULL where the file does not say. */
     char *version;

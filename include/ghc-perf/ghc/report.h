@@ -18,7 +18,8 @@ struct rts_report {
     const char *form;  /* "+RTS -s", "+RTS -t" or "+RTS --machine-readable" */
     const char *start; /* in the text that was parsed */
     size_t length;
-    bool complete; /* its last line was seen */
+    bool complete;     /* its last line was seen */
+    bool inconsistent; /* its allocation is not its allocation rate times its mutator time */
     ARRAY(struct rts_figure) figures;
     struct strvec dropped; /* keys whose values underflowed or were not numbers */
 };
@@ -38,6 +39,7 @@ double rts_report_get(const struct rts_report *report, const char *key, double o
 
 /* Today's name for a key that older GHCs spelled otherwise. */
 const char *rts_key_current(const char *key);
+bool rts_key_is_wall_time(const char *key);
 bool rts_figure_underflowed(struct number value);
 
 /* For the parsers. A key that the report already has is ignored; a NULL value is dropped. */

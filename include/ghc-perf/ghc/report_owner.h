@@ -12,4 +12,6 @@ struct process_evidence {
     int64_t bytes_written;       /* by its main thread, to anything; negative if unknown */
 };
 
+bool process_had_children(const struct process_evidence *process);
+double rts_report_cpu_seconds(const struct rts_report *report);
 bool rts_report_is_own(const struct rts_report *report, const struct process_evidence *process);

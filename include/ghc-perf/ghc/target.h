@@ -14,7 +14,7 @@ struct target {
     enum target_kind kind;
     char *name;       /* the base name of what finally runs */
     char *executable; /* the ELF file of a Haskell or native program; else NULL */
-    char *identity;   /* changes when that file is rebuilt */
+    char *identity;   /* changes when that file is rebuilt, or a script is edited */
     uint64_t size;
     bool privileged; /* set-user-ID or set-group-ID */
     struct ghc_binary binary;

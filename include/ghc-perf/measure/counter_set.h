@@ -12,11 +12,16 @@ struct counter_slot {
     size_t reading; /* where its parts start in an outcome */
 };
 
+struct counter_anchor {
+    uint32_t type;
+    const struct pmu *pmu;
+    int fd;
+};
+
 struct counter_set {
     ARRAY(struct counter_slot) slots;
-    ARRAY(int) fds;
-    int anchor;     /* valid while fds is not empty */
-    size_t clock;   /* on a hybrid CPU, the reading that gives the program's whole time */
+    ARRAY(int) fds; /* on a hybrid CPU, the first gives the program's whole time */
+    ARRAY(struct counter_anchor) anchors;
     bool ungrouped; /* open each event by itself */
     bool crowded;   /* the events are known not to fit together */
 };

@@ -8,6 +8,8 @@
 #define DEFAULT_EVENTS "cycles,instructions,cache-misses,branches,branch-misses"
 
 enum { MOST_EVENT_PARTS = 8 };
+/* Codes below this mean the same on every Arm core. */
+enum { ARM_COMMON_EVENTS = 0x40 };
 
 /* What one PMU counts of an event. */
 struct event_part {

@@ -13,7 +13,9 @@ struct input {
     off_t start;
     bool spooled; /* FD is our copy of a pipe */
     bool is_pipe; /* our own stdin is a pipe, and is simply inherited */
-    bool was_open, had_data, used;
+    bool had_data;
+    unsigned uses;
+    int watch; /* readable once that pipe has been read from */
 };
 
 /* PATH is --stdin's value, or NULL. A pipe that it names is read to its end here. */
@@ -23,4 +25,6 @@ void input_deinit(struct input *input);
 /* Whether input_open must be called for every single run. */
 bool input_needs_each_run(const struct input *input);
 /* A descriptor for the next run, which the caller closes; -1 to inherit ours. */
-MUST_USE struct error *input_open(struct input *input, const struct warner *warner, int *fd);
+MUST_USE struct error *input_open(struct input *input, int *fd);
+/* Its name and size, for the context; NULL if it is simply inherited. */
+char *input_describe(const struct input *input);

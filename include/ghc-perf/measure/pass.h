@@ -26,5 +26,4 @@ struct pass_result {
  * outcomes are the spawner's. With SWEEP, what a run leaves running is ended.
  */
 MUST_USE struct error *pass_run(struct pass *pass, struct pass_streams streams, unsigned runs,
-                                double timeout, bool sweep, const struct warner *warner,
-                                struct pass_result *result);
+                                double timeout, bool sweep, struct pass_result *result);

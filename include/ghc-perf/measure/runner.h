@@ -26,7 +26,7 @@ struct runner_tally {
 
 struct runner;
 
-/* Checks all that can be checked before a run, and opens the batch. Nothing is run. */
+/* Checks all that can be checked before a run, and opens the batch. Only --prepare is run. */
 MUST_USE struct error *runner_create(const struct runner_setup *setup, struct runner **runner);
 /* Leaves no process behind. */
 void runner_destroy(struct runner *runner);
