@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -DSOURCE_DIR='"$(srcdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
 AM_LDFLAGS = $(SANITIZER_FLAGS)
 
@@ -15,6 +15,7 @@ ghc_perf_SOURCES = \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/measuring.c \
+	src/cli/profile.c \
 	src/cli/reporting.c \
 	src/cli/run.c \
 	src/cli/saving.c \
@@ -24,6 +25,7 @@ libghc_perf_a_SOURCES = \
 	src/analysis/derived.c \
 	src/analysis/doubts.c \
 	src/analysis/pool.c \
+	src/analysis/profiles.c \
 	src/analysis/summary.c \
 	src/base/atomic_file.c \
 	src/base/clock.c \
@@ -32,6 +34,7 @@ libghc_perf_a_SOURCES = \
 	src/base/file.c \
 	src/base/folder.c \
 	src/base/interner.c \
+	src/base/json.c \
 	src/base/memory.c \
 	src/base/number.c \
 	src/base/option.c \
@@ -43,11 +46,15 @@ libghc_perf_a_SOURCES = \
 	src/base/subprocess.c \
 	src/base/text.c \
 	src/base/words.c \
+	src/formats/folded.c \
 	src/formats/format.c \
 	src/formats/legacy.c \
 	src/formats/load.c \
+	src/formats/pprof.c \
 	src/formats/rts_text.c \
 	src/formats/save.c \
+	src/formats/speedscope.c \
+	src/ghc/activity.c \
 	src/ghc/binary.c \
 	src/ghc/report.c \
 	src/ghc/report_filter.c \
@@ -58,6 +65,7 @@ libghc_perf_a_SOURCES = \
 	src/ghc/route.c \
 	src/ghc/target.c \
 	src/ghc/wrapper.c \
+	src/ghc/zcode.c \
 	src/measure/checkup.c \
 	src/measure/checkup_access.c \
 	src/measure/checkup_noise.c \
@@ -84,9 +92,27 @@ libghc_perf_a_SOURCES = \
 	src/measure/pmu.c \
 	src/measure/runner.c \
 	src/measure/spawner.c \
+	src/profile/attach.c \
+	src/profile/call_tree.c \
+	src/profile/collect_samples.c \
+	src/profile/naming.c \
+	src/profile/object.c \
+	src/profile/process.c \
+	src/profile/profile.c \
+	src/profile/recorder.c \
+	src/profile/records.c \
+	src/profile/ring.c \
+	src/profile/rows.c \
+	src/profile/sampler.c \
+	src/profile/sampler_open.c \
+	src/profile/symbols.c \
+	src/profile/unwind.c \
+	src/profile/unwind_table.c \
 	src/render/checkup.c \
 	src/render/events.c \
-	src/render/json.c \
+	src/render/page.c \
+	src/render/profile.c \
+	src/render/profile_json.c \
 	src/render/style.c \
 	src/render/summary.c \
 	src/render/summary_json.c \
@@ -108,16 +134,19 @@ libghc_perf_a_SOURCES = \
 
 noinst_HEADERS = \
 	include/ghc-perf/analysis/pool.h \
+	include/ghc-perf/analysis/profiles.h \
 	include/ghc-perf/analysis/summary.h \
 	include/ghc-perf/base/atomic_file.h \
 	include/ghc-perf/base/clock.h \
 	include/ghc-perf/base/compiler.h \
+	include/ghc-perf/base/cursor.h \
 	include/ghc-perf/base/elf_file.h \
 	include/ghc-perf/base/embed.h \
 	include/ghc-perf/base/error.h \
 	include/ghc-perf/base/file.h \
 	include/ghc-perf/base/folder.h \
 	include/ghc-perf/base/interner.h \
+	include/ghc-perf/base/json.h \
 	include/ghc-perf/base/memory.h \
 	include/ghc-perf/base/number.h \
 	include/ghc-perf/base/option.h \
@@ -139,6 +168,7 @@ noinst_HEADERS = \
 	include/ghc-perf/formats/format.h \
 	include/ghc-perf/formats/load.h \
 	include/ghc-perf/formats/save.h \
+	include/ghc-perf/ghc/activity.h \
 	include/ghc-perf/ghc/binary.h \
 	include/ghc-perf/ghc/report.h \
 	include/ghc-perf/ghc/report_filter.h \
@@ -147,6 +177,7 @@ noinst_HEADERS = \
 	include/ghc-perf/ghc/route.h \
 	include/ghc-perf/ghc/target.h \
 	include/ghc-perf/ghc/wrapper.h \
+	include/ghc-perf/ghc/zcode.h \
 	include/ghc-perf/measure/checkup.h \
 	include/ghc-perf/measure/collector.h \
 	include/ghc-perf/measure/counter_plan.h \
@@ -166,9 +197,23 @@ noinst_HEADERS = \
 	include/ghc-perf/measure/runner.h \
 	include/ghc-perf/measure/spawner.h \
 	include/ghc-perf/measure/spawner_protocol.h \
+	include/ghc-perf/profile/call_tree.h \
+	include/ghc-perf/profile/naming.h \
+	include/ghc-perf/profile/object.h \
+	include/ghc-perf/profile/process.h \
+	include/ghc-perf/profile/profile.h \
+	include/ghc-perf/profile/recorder.h \
+	include/ghc-perf/profile/records.h \
+	include/ghc-perf/profile/ring.h \
+	include/ghc-perf/profile/sampler.h \
+	include/ghc-perf/profile/session.h \
+	include/ghc-perf/profile/symbols.h \
+	include/ghc-perf/profile/unwind.h \
+	include/ghc-perf/profile/unwind_table.h \
 	include/ghc-perf/render/checkup.h \
 	include/ghc-perf/render/events.h \
-	include/ghc-perf/render/json.h \
+	include/ghc-perf/render/page.h \
+	include/ghc-perf/render/profile.h \
 	include/ghc-perf/render/style.h \
 	include/ghc-perf/render/summary.h \
 	include/ghc-perf/render/table.h \
@@ -203,6 +248,14 @@ ghc-perf-spawn: $(spawner_sources) $(spawner_headers) include/ghc-perf/measure/s
 
 src/measure/spawner.$(OBJEXT): ghc-perf-spawn
 
+assets = \
+	src/render/assets/flamegraph.js \
+	src/render/assets/page.css \
+	src/render/assets/page.html \
+	src/render/assets/page.js
+
+src/render/page.$(OBJEXT): $(assets)
+
 if HAVE_CMOCKA
 check_PROGRAMS = unit-tests
 unit_tests_LDADD = libghc-perf.a -lcmocka
@@ -233,4 +286,4 @@ clean-local:
 
 CLEANFILES = ghc-perf-spawn
 dist_doc_DATA = README.md LICENSE
-EXTRA_DIST = $(spawner_sources) $(spawner_headers) contrib docs tests .clang-format .clang-tidy .flake8
+EXTRA_DIST = $(spawner_sources) $(spawner_headers) $(assets) contrib docs tests .clang-format .clang-tidy .flake8

@@ -23,6 +23,10 @@ AC_DEFUN([NEED_LIBRARY],
 AC_SEARCH_LIBS([lgamma], [m])
 NEED_LIBRARY([pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
 NEED_LIBRARY([elf], [elf_begin], [gelf.h], [libdw-dev])
+NEED_LIBRARY([z], [deflate], [zlib.h], [zlib1g-dev])
+NEED_LIBRARY([dw], [dwfl_begin], [elfutils/libdwfl.h], [libdw-dev])
+NEED_LIBRARY([unwind-generic], [_U${host_cpu}_create_addr_space], [libunwind.h], [libunwind-dev])
+AC_SEARCH_LIBS([dlopen], [dl])
 NEED_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])

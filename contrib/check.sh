@@ -31,7 +31,7 @@ check_format() {
 
 check_tidy() {
     sources -name '*.c' | xargs -P "$(nproc)" -n 8 sh -c \
-        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude' tidy \
+        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude -DSOURCE_DIR=\".\"' tidy \
         2> >(grep -v 'warnings\? generated' >&2)
 }
 

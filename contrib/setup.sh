@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-library_packages=(libpfm4-dev libdw-dev libjansson-dev)
+library_packages=(libpfm4-dev libdw-dev libunwind-dev libjansson-dev zlib1g-dev)
 
 say() {
     printf '\n== %s\n' "$*" >&2

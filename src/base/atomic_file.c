@@ -153,6 +153,14 @@ void atomic_file_deinit(struct atomic_file *file)
     *file = (struct atomic_file){0};
 }
 
+struct error *atomic_file_write(const char *path, struct span contents)
+{
+    AUTO(atomic_file_deinit) struct atomic_file file = {0};
+    TRY(atomic_file_open(path, &file));
+    fwrite(contents.data, 1, contents.length, file.stream);
+    return atomic_file_commit(&file, true);
+}
+
 struct error *atomic_file_check(const char *path)
 {
     if (atomic_file_is_direct(path))

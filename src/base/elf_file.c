@@ -49,6 +49,12 @@ struct span elf_file_section(const struct elf_file *file, const char *name)
     return data ? (struct span){data->d_buf, data->d_size} : span_of("");
 }
 
+uint64_t elf_file_section_address(const struct elf_file *file, const char *name)
+{
+    GElf_Shdr header;
+    return find_section(file, name, &header) ? header.sh_addr : 0;
+}
+
 struct span elf_file_bytes(const struct elf_file *file)
 {
     size_t size = 0;

@@ -1,4 +1,5 @@
 /* ghc-perf convert: merge, import and export. */
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/saving.h"
 #include "ghc-perf/formats/load.h"
@@ -19,8 +20,14 @@ static struct error *convert(void *data, char **operands, int *status)
     if (!options->destination.path)
         options->destination.path = "-";
     TRY(destination_check(&options->destination));
-    for (char **path = operands; *path; path++)
+    const struct format *format = options->destination.format;
+    for (char **path = operands; *path; path++) {
+        if (format && !format->lossless && path_same_file(options->destination.path, *path))
+            return error_new(
+                "%s would be overwritten by an export that holds less; give -o another file",
+                *path);
         TRY(results_load(*path, options->name, &console_warner, &results));
+    }
     return destination_save(&options->destination, &results, &console_warner);
 }
 

@@ -6,8 +6,9 @@
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/help.h"
 
-const struct command *const commands[] = {&run_command,    &show_command,   &convert_command,
-                                          &events_command, &doctor_command, NULL};
+const struct command *const commands[] = {
+    &run_command,    &profile_command, &show_command, &convert_command,
+    &events_command, &doctor_command,  NULL};
 
 static const struct command *find_command(const char *word)
 {

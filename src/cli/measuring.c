@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "ghc-perf/base/atomic_file.h"
 #include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/measure/event.h"
@@ -15,6 +17,17 @@ const struct option_spec quiet_options[] = {
      "no progress and no advice; only what went wrong"},
     {0},
 };
+
+const struct option_spec summarize_options[] = {
+    {"summarize", 's', NULL, option_flag, offsetof(struct measure_options, summarize),
+     "print a summary even when stdout is not a terminal"},
+    {0},
+};
+
+void measure_options_release(void *options)
+{
+    plan_deinit(&((struct measure_options *)options)->plan);
+}
 
 /* "-e cycles instructions ./P" without its "--" takes an event for the program. */
 static struct error *explain_missing_program(struct error *error, const struct plan *plan,
@@ -121,6 +134,8 @@ struct error *measure_subject(const struct subject *subject, const struct measur
         .input = input,
         .results = results,
         .warner = &console_warner,
+        .extra = options->extra,
+        .extra_data = options->extra_data,
         .before_output = console_clear_progress,
     };
     AUTO(runner_release) struct runner *runner = NULL;
@@ -134,4 +149,80 @@ struct error *measure_subject(const struct subject *subject, const struct measur
 int status_of_runs(struct runner_tally tally)
 {
     return signals_received() ? 128 + signals_received() : tally.failures ? STATUS_NO : STATUS_DONE;
+}
+
+static bool wants_report(const struct measure_options *options)
+{
+    return options->summarize || options->report.format || options->report.all;
+}
+
+struct error *choose_output(struct measure_options *options, const char *name,
+                            const struct subject *subject, char **fallback)
+{
+    struct destination *destination = &options->destination;
+    *fallback = xasprintf("%s.perf%s", name,
+                          destination->format && destination->format->extension
+                              ? destination->format->extension
+                              : ".json");
+    for (char *slash; (slash = strchr(*fallback, '/'));)
+        *slash = '_';
+    if (!destination->path)
+        destination->path = *fallback;
+    bool saves_to_stdout = atomic_file_is_stdout(destination->path);
+    if (saves_to_stdout && wants_report(options))
+        return error_new("the results and the summary cannot both go to stdout; give -o a file");
+    options->plan.stdout_is_taken = saves_to_stdout || options->report.format == REPORT_JSON;
+    return check_paths(&options->plan, subject ? subject->path : NULL,
+                       subject ? subject->words.items : NULL, destination,
+                       options->report.flamegraph);
+}
+
+struct error *save_and_report(const struct measure_options *options, const struct results *results,
+                              const char *what)
+{
+    const char *path = options->destination.path;
+    bool watched = isatty(STDOUT_FILENO) && !options->quiet && !options->plan.stdout_is_taken;
+    unsigned parts = (wants_report(options) || watched ? SUMMARY_REPORT : 0) |
+                     (options->quiet ? 0 : SUMMARY_DOUBTS);
+    struct error *error = save_measurements(&options->destination, results);
+    struct error *unreported =
+        parts || options->report.flamegraph
+            ? print_summaries(results, &options->report, parts | SUMMARY_FRESH)
+            : NULL;
+    if (!error && (!options->quiet || signals_received()))
+        console_say("%s saved in %s", what, equal(path, "-") ? "standard output" : path);
+    return error_first(error, unreported);
+}
+
+/* Ctrl-C may mean "not that file!", so with nothing to save it spares the earlier results. */
+static bool is_worth_saving(const char *path, const struct results *results,
+                            struct runner_tally tally)
+{
+    if (tally.rounds || has_figures(results))
+        return true;
+    if (signals_received() && path_exists(path) && !atomic_file_is_direct(path))
+        console_say("interrupted before any run finished; %s is unchanged", path);
+    else
+        return signals_received() != 0;
+    return false;
+}
+
+struct error *measure_program(struct measure_options *options, char **operands, int *status)
+{
+    AUTO(subject_deinit) struct subject subject;
+    TRY(subject_init(&subject, &options->plan, operands));
+    AUTO_FREE char *fallback = NULL;
+    TRY(choose_output(options, subject.name, &subject, &fallback));
+    AUTO(input_deinit) struct input input;
+    TRY(input_init(&input, options->plan.stdin_path));
+    AUTO_RESULTS(results);
+    struct runner_tally tally = {0};
+    struct error *error = measure_subject(&subject, options, &input, &results, &tally);
+    AUTO_FREE char *what =
+        xasprintf("%s%u run%s%s", signals_received() ? "interrupted; " : "", tally.good,
+                  plural(tally.good), options->extra ? " and the profile" : "");
+    if (is_worth_saving(options->destination.path, &results, tally))
+        error = error_first(save_and_report(options, &results, what), error);
+    *status = status_of_runs(tally);
+    return error;
 }

@@ -2,10 +2,14 @@
 
 #include <unistd.h>
 
+#include "ghc-perf/base/atomic_file.h"
+#include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/cli/console.h"
-#include "ghc-perf/render/json.h"
+#include "ghc-perf/render/page.h"
+#include "ghc-perf/render/profile.h"
 #include "ghc-perf/render/summary.h"
+#include "ghc-perf/results/context.h"
 
 const struct option_spec format_options[] = {
     {"format", 0, "text|markdown|json", option_choice, offsetof(struct report_options, format),
@@ -19,42 +23,100 @@ const struct option_spec detail_options[] = {
     {0},
 };
 
+const struct option_spec view_options[] = {
+    {"tree", 0, NULL, option_flag, offsetof(struct report_options, tree),
+     "show the profile's call tree"},
+    {"callers", 0, "NAME", option_text, offsetof(struct report_options, callers),
+     "show who calls the function NAME"},
+    {"flamegraph", 0, "FILE", option_text, offsetof(struct report_options, flamegraph),
+     "write the profile as a flame graph, in one HTML file"},
+    {0},
+};
+
 struct style report_style(const struct report_options *options)
 {
     return (struct style){options->format,
                           options->format <= REPORT_TEXT && console_has_colour(STDOUT_FILENO)};
 }
 
+struct report {
+    const struct report_options *options;
+    const struct results *results;
+    struct summary_view view;
+    struct strbuf text;
+    json_t *benchmarks;
+    struct strvec doubts;
+};
+
+static void report_deinit(struct report *report)
+{
+    strbuf_deinit(&report->text);
+    json_decref(report->benchmarks);
+    strvec_deinit(&report->doubts);
+}
+
+static void add_pool(struct report *report, const struct pool *pool)
+{
+    const struct report_options *options = report->options;
+    struct profile_view view = {report->view.style, options->all, options->tree, options->callers};
+    AUTO(summary_deinit) struct summary summary;
+    summary_init(&summary, pool);
+    struct pool_profile entry = {pool};
+    bool profiled = pool_profile(pool, report->results, &entry.profile);
+    if (options->format == REPORT_JSON) {
+        json_t *benchmark = summary_json(&summary);
+        if (profiled)
+            json_object_set_new(benchmark, "profile", profile_json(&view, &entry));
+        json_array_append_new(report->benchmarks, benchmark);
+    } else {
+        if (!pool_context(pool, KEY_ATTACHED) || options->all)
+            summary_render(&report->text, &report->view, &summary);
+        if (profiled)
+            profile_render(&report->text, &view, &entry);
+    }
+    profile_deinit(&entry.profile);
+    for (size_t i = 0; i < summary.warnings.count; i++)
+        strvec_adopt(&report->doubts,
+                     xasprintf("%s: %s", pool->benchmark, summary.warnings.items[i]));
+}
+
+static struct error *write_views(const struct results *results,
+                                 const struct report_options *options)
+{
+    if (!options->flamegraph && !options->tree && !options->callers)
+        return NULL;
+    AUTO(profiles_deinit) struct profiles profiles;
+    profiles_init(&profiles, results);
+    if (!profiles.count)
+        return error_new("there are no stack samples to show; take them with 'ghc-perf profile', "
+                         "of a program that runs for some milliseconds");
+    if (!options->flamegraph)
+        return NULL;
+    AUTO_STRBUF(page);
+    flamegraph_render(&page, &profiles);
+    return atomic_file_write(options->flamegraph, strbuf_span(&page));
+}
+
 struct error *print_summaries(const struct results *results, const struct report_options *options,
                               unsigned parts)
 {
-    struct summary_view view = {report_style(options), options->all, parts & SUMMARY_FRESH};
+    AUTO(report_deinit)
+    struct report report = {options,
+                            results,
+                            {report_style(options), options->all, parts & SUMMARY_FRESH},
+                            .benchmarks = json_array()};
     AUTO(pools_deinit) struct pools pools;
     pools_init(&pools, results);
-    AUTO_STRBUF(out);
-    AUTO_STRVEC(doubts);
-    json_auto_t *benchmarks = json_array();
-    for (size_t i = 0; i < pools.count; i++) {
-        AUTO(summary_deinit) struct summary summary;
-        summary_init(&summary, &pools.items[i]);
-        if (options->format == REPORT_JSON)
-            json_array_append_new(benchmarks, summary_json(&summary));
-        else
-            summary_render(&out, &view, &summary);
-        for (size_t j = 0; j < summary.warnings.count; j++)
-            strvec_adopt(&doubts,
-                         xasprintf("%s: %s", summary.pool->benchmark, summary.warnings.items[j]));
-    }
+    for (size_t i = 0; i < pools.count; i++)
+        add_pool(&report, &pools.items[i]);
     if (pools.repeats)
-        strvec_adopt(&doubts,
-                     xasprintf("%zu of the batches occur%s more than once, and count%s once",
-                               pools.repeats, pools.repeats == 1 ? "s" : "",
-                               pools.repeats == 1 ? "s" : ""));
+        strvec_add(&report.doubts, "some batches occur more than once; each counts once");
     if (options->format == REPORT_JSON)
-        json_render(&out, json_pack("{sO}", "benchmarks", benchmarks));
+        json_render(&report.text, json_pack("{sO}", "benchmarks", report.benchmarks));
+    struct error *error = write_views(results, options);
     if (parts & SUMMARY_REPORT)
-        TRY(console_print(&out));
-    for (size_t i = 0; (parts & SUMMARY_DOUBTS) && i < doubts.count; i++)
-        warner_say(&console_warner, "%s", doubts.items[i]);
-    return NULL;
+        error = error_first(error, console_print(&report.text));
+    for (size_t i = 0; (parts & SUMMARY_DOUBTS) && i < report.doubts.count; i++)
+        warner_say(&console_warner, "%s", report.doubts.items[i]);
+    return error;
 }

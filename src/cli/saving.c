@@ -16,7 +16,8 @@ const struct option_spec destination_options[] = {
     {"append", 'a', NULL, option_flag, offsetof(struct destination, append),
      "add to the results that FILE holds"},
     {"to", 0, "FORMAT", set_format, offsetof(struct destination, format),
-     "save as json, tsv or csv, whatever the extension"},
+     "save as json, tsv or csv, whatever the extension; convert also exports a profile as folded, "
+     "speedscope or pprof"},
     {0},
 };
 
@@ -24,7 +25,7 @@ const struct option_spec destination_options[] = {
 static struct error *check_replaced(const char *path, char *const *words)
 {
     bool named = false;
-    for (; *words; words++)
+    for (; words && *words; words++)
         named = named || (path_exists(path) && path_same_file(path, *words));
     AUTO(elf_file_close) struct elf_file file = {0};
     AUTO_RESULTS(results);
@@ -38,15 +39,16 @@ static struct error *check_replaced(const char *path, char *const *words)
 }
 
 struct error *check_paths(const struct plan *plan, const char *program, char *const *words,
-                          const struct destination *destination)
+                          const struct destination *destination, const char *page)
 {
-    enum { WRITTEN = 3 };
+    enum { WRITTEN = 4 };
     const struct {
         const char *role, *path;
     } files[] = {
         {"--output", destination->path},
         {"--stdout", plan_stdout_file(plan)},
         {"--metrics", plan->metrics_path},
+        {"--flamegraph", page},
         {"--stdin",
          plan->stdin_path && !equal(plan->stdin_path, "-") ? plan->stdin_path : "/dev/stdin"},
         {"--expect-stdout", plan->expected_stdout},
@@ -62,16 +64,23 @@ struct error *check_paths(const struct plan *plan, const char *program, char *co
                     files[i].path, files[i].role, files[j].role, files[i].role);
         }
     }
+    if (page)
+        TRY(atomic_file_check(page));
     if (!destination->path)
         return NULL;
+    if (destination->format && !destination->format->lossless)
+        return error_new("--to %s would lose most of what is measured; save the results, then "
+                         "export them with 'ghc-perf convert'",
+                         destination->format->name);
     TRY(check_replaced(destination->path, words));
     return destination_check(destination);
 }
 
-static bool has_runs(const struct results *results)
+bool has_figures(const struct results *results)
 {
     for (size_t i = 0; i < results->samples.count; i++)
-        if (starts_with(sample_label(results, &results->samples.items[i])->metric, "run//"))
+        if (starts_with(sample_label(results, &results->samples.items[i])->metric, "run//") ||
+            strstr(sample_label(results, &results->samples.items[i])->metric, "//stack//"))
             return true;
     return false;
 }
@@ -82,7 +91,7 @@ static struct error *keep_earlier(const char *path)
 {
     AUTO_RESULTS(earlier);
     if (atomic_file_is_direct(path) || failed(results_load(path, NULL, NULL, &earlier)) ||
-        !has_runs(&earlier))
+        !has_figures(&earlier))
         return NULL;
     AUTO_FREE char *old = xasprintf("%s.old", path);
     TRY(destination_save(&(struct destination){old, format_of_path(path)}, &earlier, NULL));
@@ -93,7 +102,7 @@ static struct error *keep_earlier(const char *path)
 struct error *save_measurements(const struct destination *destination,
                                 const struct results *results)
 {
-    if (!destination->append && !has_runs(results))
+    if (!destination->append && !has_figures(results))
         TRY(keep_earlier(destination->path));
     struct error *error = destination_save(destination, results, &console_warner);
     AUTO_FREE char *rescued = error ? results_rescue(results) : NULL;

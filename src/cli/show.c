@@ -1,4 +1,5 @@
 /* ghc-perf show: saved results, for people. */
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/reporting.h"
 #include "ghc-perf/formats/load.h"
@@ -13,8 +14,11 @@ static struct error *show(void *data, char **operands, int *status)
     AUTO_RESULTS(results);
     if (!*operands)
         return error_new("no file to show; try 'ghc-perf show Program.perf.json'");
-    for (char **path = operands; *path; path++)
+    for (char **path = operands; *path; path++) {
+        if (options->report.flamegraph && path_same_file(options->report.flamegraph, *path))
+            return error_new("%s would be overwritten; give --flamegraph another file", *path);
         TRY(results_load(*path, NULL, &console_warner, &results));
+    }
     if (!results.samples.count)
         return error_new("%s holds no samples", *operands);
     return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_DOUBTS);
@@ -30,6 +34,7 @@ const struct command show_command = {
         "input.",
     .groups = (const struct option_group[]){{format_options, offsetof(struct show_options, report)},
                                             {detail_options, offsetof(struct show_options, report)},
+                                            {view_options, offsetof(struct show_options, report)},
                                             {0}},
     .options_size = sizeof(struct show_options),
     .run = show,

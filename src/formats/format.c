@@ -10,6 +10,9 @@ static const struct format formats[] = {
     {"csv", ".csv", true, csv_recognise, csv_read, csv_write},
     {"tsv", ".tsv", true, tsv_recognise, tsv_read, tsv_write},
     {"rts", NULL, false, rts_text_recognise, rts_text_read, NULL},
+    {"folded", .write = folded_write, .check = profiles_check},
+    {"speedscope", .write = speedscope_write, .check = profiles_check},
+    {"pprof", .write = pprof_write, .check = profiles_check},
     {0},
 };
 

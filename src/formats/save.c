@@ -72,6 +72,8 @@ static struct error *write_file(const char *path, const struct format *format,
                                 const struct warner *warner)
 {
     AUTO(atomic_file_deinit) struct atomic_file file = {0};
+    if (format->check)
+        TRY(format->check(results));
     TRY(atomic_file_open(path, &file));
     format->write(results, file.stream);
     TRY(atomic_file_commit(&file, replace));

@@ -8,6 +8,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/ghc/report_owner.h"
 #include "ghc-perf/measure/collector.h"
+#include "ghc-perf/measure/describe.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
@@ -244,11 +245,7 @@ static void watch_for_report(struct rts *rts, struct pass *pass)
 
 static void describe_runtime(struct job *job, const struct rts_route *route)
 {
-    const struct ghc_binary *binary = &job->target.binary;
-    results_add_context(job->results, job->name, KEY_GHC_VERSION, binary->version);
-    results_add_context(job->results, job->name, KEY_RTS_WAY, binary->way);
-    results_add_context(job->results, job->name, KEY_LINK_MODE,
-                        binary->haskell ? link_mode_name(binary->mode) : NULL);
+    job_describe_runtime(job);
     results_add_context(job->results, job->name, KEY_RTS_FLAGS, route->user_flags);
     results_add_context(job->results, job->name, KEY_RTS_SOURCE, rts_route_name(route));
     if (route->obstacle)

@@ -88,20 +88,13 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
                    user->values.items[i]);
 }
 
-/* If the program never wrote the file, then it was not ours to remove. */
-static void restore(const char *path, struct span contents)
-{
-    AUTO(atomic_file_deinit) struct atomic_file file = {0};
-    if (!contents.length || path_exists(path) || failed(atomic_file_open(path, &file)))
-        return;
-    fwrite(contents.data, 1, contents.length, file.stream);
-    failed(atomic_file_commit(&file, false));
-}
-
 static void destroy(struct collector *collector)
 {
     struct user *user = (struct user *)collector;
-    restore(collector->job->plan->metrics_path, strbuf_span(&user->original));
+    const char *path = collector->job->plan->metrics_path;
+    /* If the program never wrote the file, then it was not ours to remove. */
+    if (user->original.length && !path_exists(path))
+        failed(atomic_file_write(path, strbuf_span(&user->original)));
     forget(user);
     free(user->values.items);
     strbuf_deinit(&user->original);

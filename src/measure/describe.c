@@ -59,3 +59,11 @@ void job_describe(struct job *job, const char *command)
     if (job->target.executable)
         job_record(job, "executable size", NULL, number_natural(job->target.size));
 }
+
+void job_describe_runtime(struct job *job)
+{
+    const struct ghc_binary *binary = &job->target.binary;
+    add(job, KEY_GHC_VERSION, binary->version);
+    add(job, KEY_RTS_WAY, binary->way);
+    add(job, KEY_LINK_MODE, binary->haskell ? link_mode_name(binary->mode) : NULL);
+}

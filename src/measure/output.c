@@ -165,7 +165,7 @@ static int patience_ms(const struct output *output)
     return (int)ceil(fmax(filter->deadline - clock_seconds(), 0) * 1000);
 }
 
-void output_pump(struct output *output, int socket, int helper)
+void output_pump(struct output *output, int socket, int helper, const struct watch *watch)
 {
     for (bool told = false;;) {
         if (!told && signals_received())
@@ -173,7 +173,8 @@ void output_pump(struct output *output, int socket, int helper)
         struct pollfd fds[] = {{socket, POLLIN},
                                {signals_fd(), POLLIN},
                                {output->stdout_pipe, POLLIN},
-                               {output->stderr_pipe, POLLIN}};
+                               {output->stderr_pipe, POLLIN},
+                               {watch->ready ? watch->fd : -1, POLLIN}};
         poll(fds, COUNT_OF(fds), patience_ms(output));
         if (fds[0].revents)
             return;
@@ -183,6 +184,8 @@ void output_pump(struct output *output, int socket, int helper)
             read_some(output, &output->stdout_pipe);
         if (fds[3].revents)
             read_some(output, &output->stderr_pipe);
+        if (fds[4].revents && watch->ready)
+            watch->ready(watch->data);
         if (patience_ms(output) == 0)
             flush_filter(output);
     }

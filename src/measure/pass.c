@@ -101,7 +101,7 @@ static struct error *await_runs(struct pass *pass, struct output *output,
                                 const struct spawn_outcome **last)
 {
     output_started(output);
-    output_pump(output, pass->spawner.socket, pass->spawner.pid);
+    output_pump(output, pass->spawner.socket, pass->spawner.pid, &pass->watch);
     TRY(spawner_receive(&pass->spawner));
     output_drain(output);
     *last = spawner_outcome(&pass->spawner, pass->spawner.outcome_count - 1);
@@ -117,7 +117,7 @@ static struct error *await_runs(struct pass *pass, struct output *output,
 static struct error *end_leftovers(struct pass *pass, struct output *output, bool *killed)
 {
     TRY(spawner_sweep(&pass->spawner));
-    output_pump(output, pass->spawner.socket, pass->spawner.pid);
+    output_pump(output, pass->spawner.socket, pass->spawner.pid, &pass->watch);
     output_drain(output);
     return spawner_receive_sweep(&pass->spawner, killed);
 }

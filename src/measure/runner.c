@@ -166,6 +166,7 @@ static void note_disturbances(struct runner *runner, const struct verdict *verdi
 struct error *runner_warm_up(struct runner *runner, unsigned most)
 {
     AUTO(verdict_deinit) struct verdict verdict = {0};
+    runner->job.warming_up = true;
     TRY(run_pass(runner, runner->job.passes.items[0], most, &verdict));
     runner->tally.warmups += (unsigned)verdict.runs;
     if (verdict.failure)
@@ -189,6 +190,7 @@ struct error *runner_measure(struct runner *runner, unsigned most)
 {
     struct job *job = &runner->job;
     AUTO(verdict_deinit) struct verdict verdict = {0};
+    job->warming_up = false;
     for (size_t i = 0; i < job->passes.count && !verdict.failure && (i == 0 || verdict.runs); i++)
         TRY(run_pass(runner, job->passes.items[i], job->passes.count > 1 ? 1 : most, &verdict));
     for (size_t i = 0; i < verdict.runs; i++) {
@@ -214,6 +216,10 @@ struct error *runner_finish(struct runner *runner, struct error *stop)
         job_note(&runner->job, KEY_INTERRUPTED, "partial: %s came after %u run%s", name,
                  runner->tally.rounds, plural(runner->tally.rounds));
     }
+    const struct pass *main_pass = runner->job.passes.items[0];
+    for (size_t i = 0; i < main_pass->collectors.count; i++)
+        if (main_pass->collectors.items[i]->ops->finish)
+            main_pass->collectors.items[i]->ops->finish(main_pass->collectors.items[i]);
     return error_first(stop, TAKE(runner->job.unmet));
 }
 
@@ -243,11 +249,13 @@ static struct error *set_up_prepare(struct runner *runner)
 }
 
 /* A collector may add passes, which then get their own collectors. */
-static struct error *set_up_passes(struct job *job)
+static struct error *set_up_passes(struct job *job, collector_setup *extra)
 {
     for (size_t i = 0; i < job->passes.count; i++)
         for (size_t j = 0; j < COUNT_OF(collectors); j++)
             TRY(collectors[j](job, job->passes.items[i]));
+    if (extra)
+        TRY(extra(job, job->passes.items[0]));
     for (size_t i = 0; i < job->passes.count; i++)
         TRY(pass_start(job, job->passes.items[i]));
     return NULL;
@@ -260,7 +268,8 @@ struct error *runner_create(const struct runner_setup *setup, struct runner **cr
     *job = (struct job){.plan = setup->plan,
                         .name = setup->name,
                         .warner = setup->warner,
-                        .results = setup->results};
+                        .results = setup->results,
+                        .extra_data = setup->extra_data};
     strvec_extend(&job->words, setup->words);
     struct pass *main_pass;
     TRY(pass_create(job, PASS_MAIN, &main_pass));
@@ -275,7 +284,7 @@ struct error *runner_create(const struct runner_setup *setup, struct runner **cr
     job_describe(job, setup->command);
     AUTO_FREE char *input = input_describe(setup->input);
     results_add_context(job->results, job->name, KEY_STDIN, input);
-    TRY(set_up_passes(job));
+    TRY(set_up_passes(job, setup->extra));
     runner->round_label = results_label_of(job->results, job->name, "meta//run", NULL);
     *created = TAKE(runner);
     return NULL;

@@ -1,7 +1,7 @@
 #include "ghc-perf/render/checkup.h"
 
+#include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/json.h"
 #include "ghc-perf/render/table.h"
 
 enum { STATE_WIDTH = 9, NAME_WIDTH = 21 };

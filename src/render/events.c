@@ -1,8 +1,8 @@
 #include "ghc-perf/render/events.h"
 
 #include "ghc-perf/base/interner.h"
+#include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/json.h"
 #include "ghc-perf/render/table.h"
 
 enum { NAME_WIDTH = 28, STATUS_WIDTH = 8 };

@@ -30,7 +30,8 @@ static void add_setting(struct strbuf *out, const struct style *style, const str
     } parts[] = {{KEY_GHC_VERSION, "GHC "},
                  {KEY_RTS_WAY, ""},
                  {KEY_RTS_FLAGS, "RTS flags "},
-                 {KEY_RTS_SOURCE, "RTS figures from "}};
+                 {KEY_RTS_SOURCE, "RTS figures from "},
+                 {KEY_SAMPLED, "taken while sampling at "}};
     AUTO_STRBUF(text);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *value = pool_context(pool, parts[i].key);

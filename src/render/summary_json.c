@@ -1,7 +1,7 @@
 /* The summary for scripts. docs/summary.md lists the keys. */
 #include <math.h>
 
-#include "ghc-perf/render/json.h"
+#include "ghc-perf/base/json.h"
 #include "ghc-perf/render/summary.h"
 #include "ghc-perf/results/context.h"
 

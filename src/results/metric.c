@@ -53,8 +53,9 @@ static const struct metric_info metrics[] = {
     {"executable size", UNIT_BYTES, HEADLINE | STEADY},
     {"size//*", UNIT_BYTES, HEADLINE | STEADY},
     {"objects//*//size", UNIT_BYTES, STEADY},
-    {"profile//activity//*", UNIT_SECONDS, 0},
-    {"profile//stack//*", UNIT_SECONDS, 0},
+    {"profile//event//*", UNIT_COUNT, 0},
+    {"profile//quality//*samples", UNIT_COUNT, NEITHER},
+    {"profile//*", UNIT_SECONDS, 0},
     {"*", UNIT_NONE, NEITHER},
 };
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "ghc-perf/base/error.h"
+#include "ghc-perf/base/span.h"
 
 struct atomic_file {
     FILE *stream;    /* write the new contents here */
@@ -21,6 +22,9 @@ MUST_USE struct error *atomic_file_open(const char *path, struct atomic_file *fi
 MUST_USE struct error *atomic_file_commit(struct atomic_file *file, bool replace);
 /* Discards whatever was not committed. */
 void atomic_file_deinit(struct atomic_file *file);
+
+/* All three steps, for contents that are in memory. */
+MUST_USE struct error *atomic_file_write(const char *path, struct span contents);
 
 /* Whether PATH could be written, without touching it. */
 MUST_USE struct error *atomic_file_check(const char *path);

@@ -17,6 +17,7 @@ void elf_file_close(struct elf_file *file);
 
 /* The bytes of the named section; empty if there is none. */
 struct span elf_file_section(const struct elf_file *file, const char *name);
+uint64_t elf_file_section_address(const struct elf_file *file, const char *name);
 struct span elf_file_bytes(const struct elf_file *file);
 /* The contents of the first note of OWNER in the named section; empty if there is none. */
 struct span elf_file_note(const struct elf_file *file, const char *section, const char *owner);

@@ -10,9 +10,14 @@ struct measure_options {
     struct destination destination;
     struct report_options report;
     bool summarize, quiet;
+    collector_setup *extra; /* see struct runner_setup */
+    const void *extra_data;
 };
 
-extern const struct option_spec quiet_options[];
+extern const struct option_spec quiet_options[], summarize_options[];
+
+/* For struct command; OPTIONS starts with a struct measure_options. */
+void measure_options_release(void *options);
 
 /* A command to measure. */
 struct subject {
@@ -32,3 +37,14 @@ MUST_USE struct error *measure_subject(const struct subject *subject,
                                        struct results *results, struct runner_tally *tally);
 /* The exit status for these runs. */
 int status_of_runs(struct runner_tally tally);
+
+/* Settles where the results go, and checks every path. *FALLBACK holds the default's name. SUBJECT
+ * may be NULL. */
+MUST_USE struct error *choose_output(struct measure_options *options, const char *name,
+                                     const struct subject *subject, char **fallback);
+/* WHAT completes "... saved in FILE". */
+MUST_USE struct error *save_and_report(const struct measure_options *options,
+                                       const struct results *results, const char *what);
+/* All of the above, for PROGRAM [ARG...]. */
+MUST_USE struct error *measure_program(struct measure_options *options, char **operands,
+                                       int *status);

@@ -7,11 +7,12 @@
 
 struct report_options {
     enum report_format format;
-    bool all;
+    bool all, tree;
+    const char *callers, *flamegraph;
 };
 
-/* Both fill a struct report_options. */
-extern const struct option_spec format_options[], detail_options[];
+/* Each fills a struct report_options. */
+extern const struct option_spec format_options[], detail_options[], view_options[];
 
 struct style report_style(const struct report_options *options);
 
@@ -21,5 +22,6 @@ enum summary_parts {
     SUMMARY_FRESH = 1 << 2, /* see struct summary_view */
 };
 
+/* With the profiles, if there are any; and writes the flame graph that the options ask for. */
 MUST_USE struct error *print_summaries(const struct results *results,
                                        const struct report_options *options, unsigned parts);

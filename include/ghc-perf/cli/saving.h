@@ -8,9 +8,12 @@
 /* They fill a struct destination. */
 extern const struct option_spec destination_options[];
 
-/* Refuses to let an output of the plan, or the results, overwrite an input or each other. */
+/* Refuses to let an output of the plan, the results or the flame graph's PAGE overwrite an input or
+ * each other. */
 MUST_USE struct error *check_paths(const struct plan *plan, const char *program, char *const *words,
-                                   const struct destination *destination);
+                                   const struct destination *destination, const char *page);
+/* Whether any run gave figures, or samples. */
+bool has_figures(const struct results *results);
 /* Saves what was measured. If that fails, it goes to another file, which the error names. */
 MUST_USE struct error *save_measurements(const struct destination *destination,
                                          const struct results *results);

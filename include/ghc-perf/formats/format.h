@@ -7,10 +7,12 @@ struct format {
     const char *name;
     const char *extension; /* that chooses it for output, or NULL */
     bool lossless;         /* it holds all of any results, so it can be appended to */
-    /* The first two are NULL if it is only written, the last if it is only read. */
+    /* The first two are NULL if it is only written, the third if it is only read. */
     bool (*recognise)(struct span text);
     struct error *(*read)(struct source *source, struct results *results);
     void (*write)(const struct results *results, FILE *out);
+    struct error *(*check)(
+        const struct results *results); /* whether it can hold them; may be NULL */
 };
 
 /* The format of TEXT, or NULL. */
@@ -22,6 +24,11 @@ MUST_USE struct error *format_named(const char *name, const struct format **form
 
 bool rts_text_recognise(struct span text);
 MUST_USE struct error *rts_text_read(struct source *source, struct results *results);
+
+MUST_USE struct error *profiles_check(const struct results *results);
+void folded_write(const struct results *results, FILE *out);
+void speedscope_write(const struct results *results, FILE *out);
+void pprof_write(const struct results *results, FILE *out);
 
 /* Brings the labels of ghc_perf.py and of old GHCs up to date. */
 void results_modernise(struct results *results);

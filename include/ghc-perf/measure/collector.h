@@ -7,6 +7,7 @@
 
 #include "ghc-perf/ghc/report_filter.h"
 #include "ghc-perf/ghc/target.h"
+#include "ghc-perf/measure/output.h"
 #include "ghc-perf/measure/plan.h"
 #include "ghc-perf/measure/spawner.h"
 #include "ghc-perf/results/results.h"
@@ -21,6 +22,8 @@ struct job {
     struct results *results;
     struct interner notes; /* those already made */
     struct error *unmet;   /* set when figures that the user insisted on did not come */
+    bool warming_up;
+    const void *extra_data; /* for runner_setup.extra */
     ARRAY(struct pass *) passes;
 };
 
@@ -38,6 +41,8 @@ struct collector_ops {
     void (*after_run)(struct collector *collector, const struct spawn_outcome *outcome);
     /* The round was good: record this pass's samples. */
     void (*record)(struct collector *collector, const struct spawn_outcome *outcome);
+    /* The batch is over, however it went. */
+    void (*finish)(struct collector *collector);
     void (*destroy)(struct collector *collector);
 };
 
@@ -59,8 +64,9 @@ struct pass {
     struct launch launch;
     struct spawner spawner;
     struct report_filter *filter; /* for stderr, or NULL */
-    bool inspect;                 /* see SPAWN_INSPECT */
-    char *failure;                /* what went wrong with a simulated pass in this round, or NULL */
+    struct watch watch;
+    bool inspect;  /* see SPAWN_INSPECT */
+    char *failure; /* what went wrong with a simulated pass in this round, or NULL */
     ARRAY(struct collector *) collectors;
 };
 

@@ -5,5 +5,7 @@
 
 /* COMMAND is the command as the user would type it. */
 void job_describe(struct job *job, const char *command);
+/* What the executable says of its GHC runtime. */
+void job_describe_runtime(struct job *job);
 /* The CPU's model, for the caller to free. */
 char *cpu_model(void);

@@ -4,6 +4,13 @@
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/ghc/report_filter.h"
 
+/* Something else to attend to while the program runs. */
+struct watch {
+    int fd;
+    void (*ready)(void *data); /* NULL if there is nothing */
+    void *data;
+};
+
 struct output_setup {
     const char *target;          /* --stdout's value, or NULL */
     const struct span *expected; /* what stdout must be, or NULL */
@@ -31,7 +38,7 @@ bool output_needs_each_run(const struct output_setup *setup);
 void output_started(struct output *output);
 /* Reads the pipes until SOCKET is readable. A request to stop is passed on to the process HELPER.
  */
-void output_pump(struct output *output, int socket, int helper);
+void output_pump(struct output *output, int socket, int helper, const struct watch *watch);
 /* Reads what the pipes hold now. */
 void output_drain(struct output *output);
 /* The line at which stdout left what was expected, or 0. */

@@ -1,6 +1,7 @@
 /* Measures one command, round by round, into one batch. */
 #pragma once
 
+#include "ghc-perf/measure/collector.h"
 #include "ghc-perf/measure/input.h"
 #include "ghc-perf/measure/plan.h"
 #include "ghc-perf/results/results.h"
@@ -14,6 +15,8 @@ struct runner_setup {
     struct input *input;
     struct results *results;
     const struct warner *warner;
+    collector_setup *extra; /* one more collector, or NULL */
+    const void *extra_data;
     void (*before_output)(void); /* called before we pass the program's output on; may be NULL */
 };
 

@@ -38,6 +38,9 @@
 #define KEY_STDOUT "standard output"
 #define KEY_SHELL "run by shell"
 #define KEY_COUNTER_SOURCE "counter source"
+#define KEY_SAMPLED "taken under sampling"
+#define KEY_PROFILE_EVENT "profile event"
+#define KEY_ATTACHED "attached to"
 #define KEY_SOURCE_FILE "source file"
 
 /* Whether batches may differ in KEY and still be pooled. */

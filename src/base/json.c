@@ -1,4 +1,4 @@
-#include "ghc-perf/render/json.h"
+#include "ghc-perf/base/json.h"
 
 #include <math.h>
 

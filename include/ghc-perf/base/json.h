@@ -1,4 +1,4 @@
-/* Reports in JSON, built with jansson. */
+/* JSON documents, built with jansson. */
 #pragma once
 
 #include <jansson.h>

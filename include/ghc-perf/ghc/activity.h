@@ -1,0 +1,52 @@
+/* What a Haskell program is doing, told from a native stack. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum activity {
+    ACTIVITY_MUTATOR,
+    ACTIVITY_GC,
+    ACTIVITY_GC_WAIT,
+    ACTIVITY_SANITY,
+    ACTIVITY_PROFILING,
+    ACTIVITY_ALLOCATION,
+    ACTIVITY_SCHEDULER,
+    ACTIVITY_STM,
+    ACTIVITY_EVENTLOG,
+    ACTIVITY_STARTUP,
+    ACTIVITY_FOREIGN,
+    ACTIVITY_KERNEL,
+    ACTIVITY_RUNTIME,
+    ACTIVITY_UNKNOWN,
+    ACTIVITIES,
+};
+
+const char *activity_name(enum activity activity);
+/* ACTIVITY_UNKNOWN for a name that is none. */
+enum activity activity_named(const char *name);
+
+enum code_kind {
+    CODE_HASKELL,  /* runs on the Haskell stack */
+    CODE_PROGRAM,  /* C in a file that holds the runtime: the runtime's, or else the user's */
+    CODE_STRIPPED, /* the same, but the file's private functions have no names */
+    CODE_LIBRARY,
+    CODE_LOADER,
+};
+
+struct code_role {
+    enum code_kind kind;
+    uint16_t rule; /* from activity_rule */
+};
+
+/* The most specific rule for the function of the runtime with this name, which may be NULL. */
+uint16_t activity_rule(const char *function);
+
+struct classification {
+    enum activity activity;
+    const char *gc_phase; /* for ACTIVITY_GC, else NULL */
+};
+
+/* FRAMES go from the leaf outward. WHOLE says that they reach the thread's first function. */
+struct classification activity_of_stack(const struct code_role *frames, size_t count, bool whole);

@@ -1,0 +1,34 @@
+/* A file of code that a process has mapped. It is read when a sample first falls in it. */
+#pragma once
+
+#include "ghc-perf/base/interner.h"
+#include "ghc-perf/profile/symbols.h"
+#include "ghc-perf/profile/unwind_table.h"
+
+struct object {
+    char *path;
+    const char *name;
+    uint64_t inode;
+    bool may_download, loaded;
+    struct elf_file file; /* not open if it is gone, replaced, or not ELF */
+    ARRAY(GElf_Phdr) segments;
+    struct unwind_table unwinding;
+    struct symbols symbols;
+    bool has_haskell, has_runtime;
+};
+
+struct objects {
+    struct interner keys;
+    ARRAY(struct object *) items;
+    bool may_download;
+};
+
+/* The object's number. PATH may be "[vdso]", or name no file at all. */
+uint32_t objects_find(struct objects *objects, const char *path, uint64_t inode);
+void objects_deinit(struct objects *objects);
+
+void object_load(struct object *object);
+/* The address that the file itself gives to the byte at OFFSET in it. */
+bool object_address_of(const struct object *object, uint64_t offset, uint64_t *address);
+/* The file's bytes from ADDRESS to the end of their segment; empty if there are none. */
+struct span object_bytes_at(const struct object *object, uint64_t address);

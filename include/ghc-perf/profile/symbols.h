@@ -1,0 +1,35 @@
+/* An ELF file's symbols and source lines, from libdw, with its separate debug file if it has one.
+ */
+#pragma once
+
+#include <elfutils/libdwfl.h>
+#include <stdbool.h>
+
+#include "ghc-perf/base/memory.h"
+
+struct symbol {
+    uint64_t address, size;
+    const char *name;
+    unsigned rank; /* of several names for one address, the lowest is best */
+};
+
+struct symbols {
+    Dwfl *session;
+    Dwfl_Module *module;
+    uint64_t bias; /* what libdw adds to the file's addresses */
+    bool complete; /* it has its private symbols, and not only those that it exports */
+    bool may_download;
+    ARRAY(struct symbol) items; /* those of code that have a size, in order */
+};
+
+/* FD stays the caller's. With MAY_DOWNLOAD, debuginfod's servers may be asked for the debug file.
+ */
+void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download);
+void symbols_deinit(struct symbols *symbols);
+
+/* How many symbols start at or before ADDRESS. The last of them may or may not reach it. */
+size_t symbols_before(const struct symbols *symbols, uint64_t address);
+/* "FILE:LINE", for the caller to free; or NULL. */
+char *symbols_line(struct symbols *symbols, uint64_t address);
+/* A symbol of C or C++ as people know it, for the caller to free. */
+char *symbol_display_name(const char *symbol);

@@ -1,0 +1,16 @@
+/* Self-contained HTML pages. Their look and their scripts are the files in src/render/assets/. */
+#pragma once
+
+#include <jansson.h>
+
+#include "ghc-perf/analysis/profiles.h"
+#include "ghc-perf/base/strbuf.h"
+
+enum page_script { SCRIPT_FLAMEGRAPH = 1 << 0 };
+
+/* The scripts build the page from DATA, which this takes over; so users' text is never markup. */
+void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t *data);
+
+/* A profile as the flame graph's script wants it. */
+json_t *flamegraph_data(const struct pool_profile *entry);
+void flamegraph_render(struct strbuf *out, const struct profiles *profiles);

@@ -1,0 +1,54 @@
+#include "ghc-perf/analysis/profiles.h"
+
+#include <math.h>
+
+#include "ghc-perf/results/metric.h"
+
+bool pool_profile(const struct pool *pool, const struct results *results, struct profile *profile)
+{
+    bool any = false;
+    for (size_t i = 0; i < pool->batches.count; i++) {
+        profile_load(profile, results, pool->batches.items[i]);
+        any = any || pool->batches.items[i]->profile.count;
+    }
+    return any;
+}
+
+void profiles_init(struct profiles *profiles, const struct results *results)
+{
+    *profiles = (struct profiles){0};
+    pools_init(&profiles->pools, results);
+    for (size_t i = 0; i < profiles->pools.count; i++) {
+        struct pool_profile entry = {&profiles->pools.items[i]};
+        if (pool_profile(entry.pool, results, &entry.profile) &&
+            profile_stack_count(&entry.profile))
+            ARRAY_PUSH(*profiles, entry);
+        else
+            profile_deinit(&entry.profile);
+    }
+}
+
+void profiles_deinit(struct profiles *profiles)
+{
+    for (size_t i = 0; i < profiles->count; i++)
+        profile_deinit(&profiles->items[i].profile);
+    free(profiles->items);
+    pools_deinit(&profiles->pools);
+}
+
+static double sum_of(const struct pool *pool, const char *metric)
+{
+    const struct column *column = pool_column(pool, metric);
+    double sum = 0;
+    for (size_t i = 0; column && i < column->values.count; i++)
+        sum += column->values.items[i];
+    return sum;
+}
+
+double pool_gc_share(const struct pool *pool)
+{
+    double total = sum_of(pool, PATH_RTS "//total_cpu_seconds");
+    double gc = sum_of(pool, PATH_RTS "//GC_cpu_seconds") +
+                sum_of(pool, PATH_RTS "//nonmoving_concurrent_cpu_seconds");
+    return total > 0 ? gc / total : NAN;
+}

@@ -1,0 +1,95 @@
+/* profile -p PID. */
+#include <math.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/clock.h"
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/measure/describe.h"
+#include "ghc-perf/profile/session.h"
+#include "ghc-perf/results/context.h"
+
+/* How often we look whether the process has ended. */
+enum { PATROL_MS = 100 };
+
+struct error *attachment_name(pid_t pid, char **name)
+{
+    AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
+    AUTO_FREE char *path = realpath(link, NULL);
+    AUTO_FREE char *comm = xasprintf("/proc/%d/comm", pid);
+    *name = path ? xstrdup(path_base(path)) : file_read_value(comm);
+    return *name ? NULL : error_new("there is no process %d", pid);
+}
+
+static char *command_of(pid_t pid)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/cmdline", pid);
+    AUTO_STRBUF(text);
+    AUTO_STRVEC(words);
+    failed(file_read(path, &text));
+    for (size_t at = 0; at < text.length; at += strlen(text.data + at) + 1)
+        strvec_add(&words, text.data + at);
+    return words.count ? words_quote(words.items) : NULL;
+}
+
+/* Updates *SECONDS with the process's time in the kernel. False once it has ended. */
+static bool read_system_time(pid_t pid, double *seconds)
+{
+    enum { STATE = 3, SYSTEM = 15, CHILDREN_SYSTEM = 17, THREADS = 20 };
+    AUTO_FREE char *path = xasprintf("/proc/%d/stat", pid);
+    AUTO_FREE char *text = file_read_value(path);
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    if (!name_end || !name_end[1])
+        return false;
+    struct span rest = span_of(name_end + 2);
+    struct span field;
+    uint64_t values[THREADS + 1] = {0};
+    for (size_t i = STATE; i <= THREADS && span_split(&rest, " ", &field); i++)
+        natural_parse(field, &values[i]);
+    *seconds = (double)(values[SYSTEM] + values[CHILDREN_SYSTEM]) / (double)sysconf(_SC_CLK_TCK);
+    return name_end[2] != 'Z' || values[THREADS] > 1;
+}
+
+static void watch(struct sampler *sampler, const struct attachment *attachment)
+{
+    double deadline = attachment->duration ? clock_seconds() + attachment->duration : INFINITY;
+    double before = 0;
+    read_system_time(attachment->pid, &before);
+    double after = before;
+    while (read_system_time(attachment->pid, &after) && !signals_received() &&
+           clock_seconds() < deadline) {
+        struct pollfd fds[] = {{sampler->epoll, POLLIN}, {signals_fd(), POLLIN}};
+        poll(fds, COUNT_OF(fds),
+             (int)fmin(PATROL_MS, fmax(ceil((deadline - clock_seconds()) * 1000), 0)));
+        sampler_drain(sampler);
+    }
+    sampler_settle(sampler, after - before);
+    sampler_close(sampler);
+}
+
+struct error *profile_attached(const struct attachment *attachment, struct results *results)
+{
+    AUTO_FREE char *link = xasprintf("/proc/%d/exe", attachment->pid);
+    AUTO_FREE char *path = realpath(link, NULL);
+    AUTO(target_deinit) struct target target;
+    target_init(&target, path ? path : link);
+    AUTO(sampler_deinit) struct sampler sampler;
+    TRY(sampler_init(&sampler, attachment->sampling, target.kind == TARGET_HASKELL,
+                     attachment->warner));
+    TRY(signals_catch());
+    TRY(error_at(sampler_attach(&sampler, attachment->pid), "process %d", attachment->pid));
+    struct job job = {
+        .plan = attachment->plan, .name = attachment->name, .target = target, .results = results};
+    AUTO_FREE char *command = command_of(attachment->pid);
+    results_open_batch(results, job.name, NULL);
+    job_describe(&job, command);
+    job_describe_runtime(&job);
+    job_note(&job, KEY_ATTACHED, "%d", attachment->pid);
+    interner_deinit(&job.notes);
+    sampler_describe(&sampler, job.name, results);
+    watch(&sampler, attachment);
+    sampler_save(&sampler, job.name, results, attachment->warner);
+    return NULL;
+}

@@ -1,0 +1,133 @@
+#include "ghc-perf/profile/naming.h"
+
+#include <inttypes.h>
+
+#include "ghc-perf/ghc/zcode.h"
+#include "ghc-perf/profile/profile.h"
+
+/* What is known of an address; with its object, this identifies a function. */
+struct owner {
+    uint64_t start;
+    uint32_t object;
+    enum { OWNER_NOTHING, OWNER_SYMBOL, OWNER_UNWIND_ENTRY, OWNER_GAP } kind;
+};
+
+static struct owner owner_of(const struct object *object, struct location location)
+{
+    struct owner owner = {.object = location.object};
+    if (!location.readable)
+        return owner;
+    size_t before = symbols_before(&object->symbols, location.address);
+    const struct symbol *symbol = before ? &object->symbols.items.items[before - 1] : NULL;
+    if (symbol && location.address - symbol->address < symbol->size)
+        return (struct owner){symbol->address, location.object, OWNER_SYMBOL};
+    if (unwind_table_find(&object->unwinding, location.address, &owner.start))
+        return (struct owner){owner.start, location.object, OWNER_UNWIND_ENTRY};
+    return (struct owner){symbol ? symbol->address + symbol->size : 0, location.object, OWNER_GAP};
+}
+
+static enum code_kind native_kind(const struct object *object)
+{
+    if (object->has_runtime)
+        return object->symbols.complete ? CODE_PROGRAM : CODE_STRIPPED;
+    return starts_with(object->name, "ld-") ? CODE_LOADER : CODE_LIBRARY;
+}
+
+static struct function native_function(const struct object *object, char *name, bool named)
+{
+    const char *file =
+        *object->name && !starts_with(object->path, "//") ? object->name : "anonymous code";
+    return (struct function){
+        name ? name : xasprintf(*file == '[' ? "%s" : "[%s]", file),
+        xstrdup(file),
+        xstrdup(file),
+        named,
+        {native_kind(object), activity_rule(named && object->has_runtime ? name : NULL)}};
+}
+
+static struct function haskell_function(struct haskell_name *name, char *text, bool named)
+{
+    return (struct function){
+        text, TAKE(name->module), TAKE(name->package), named, {CODE_HASKELL, activity_rule(NULL)}};
+}
+
+static struct function by_symbol(const struct object *object, uint64_t start)
+{
+    const char *symbol =
+        object->symbols.items.items[symbols_before(&object->symbols, start) - 1].name;
+    uint64_t entry;
+    bool unwinds = unwind_table_find(&object->unwinding, start, &entry);
+    AUTO(haskell_name_deinit) struct haskell_name name = {0};
+    if (object->has_haskell && haskell_name_init(&name, symbol))
+        return haskell_function(&name, xasprintf("%s.%s", name.module, name.name), true);
+    struct function function = native_function(object, symbol_display_name(symbol), true);
+    if (object->has_haskell && !unwinds &&
+        (is_stg_symbol(symbol) || span_ends(span_of(symbol), "zh")))
+        function.role.kind = CODE_HASKELL;
+    return function;
+}
+
+/*
+ * GHC emits a module's local code before the symbol that uses it, so the next symbol gives the
+ * module, though not the binding. That holds only if the file has kept all its global symbols.
+ */
+static struct function by_gap(const struct object *object, uint64_t start)
+{
+    size_t next = symbols_before(&object->symbols, start);
+    bool trusted = (object->symbols.complete || starts_with(object->name, "libHS")) &&
+                   next < object->symbols.items.count;
+    AUTO(haskell_name_deinit) struct haskell_name name = {0};
+    if (!object->has_haskell)
+        return native_function(object, NULL, false);
+    if (trusted && haskell_name_init(&name, object->symbols.items.items[next].name))
+        return haskell_function(&name, xasprintf("%s.<local+0x%" PRIx64 ">", name.module, start),
+                                false);
+    struct function function =
+        native_function(object, xasprintf("[Haskell code in %s]", object->name), false);
+    function.role.kind = CODE_HASKELL;
+    return function;
+}
+
+static struct function describe(const struct object *object, struct owner owner)
+{
+    if (!object)
+        return (struct function){xstrdup(FRAME_UNKNOWN),
+                                 xstrdup(FRAME_UNKNOWN),
+                                 xstrdup(FRAME_UNKNOWN),
+                                 false,
+                                 {CODE_PROGRAM, activity_rule(NULL)}};
+    if (owner.kind == OWNER_SYMBOL)
+        return by_symbol(object, owner.start);
+    if (owner.kind == OWNER_GAP)
+        return by_gap(object, owner.start);
+    return native_function(object,
+                           owner.kind == OWNER_UNWIND_ENTRY
+                               ? xasprintf("[%s+0x%" PRIx64 "]", object->name, owner.start)
+                               : NULL,
+                           false);
+}
+
+uint32_t functions_find(struct functions *functions, const struct objects *objects,
+                        struct location location)
+{
+    const struct object *object =
+        location.object == NOT_INTERNED ? NULL : objects->items.items[location.object];
+    struct owner owner =
+        object ? owner_of(object, location) : (struct owner){.object = NOT_INTERNED};
+    _Static_assert(sizeof owner == 16, "an owner is a key, so it must have no padding");
+    uint32_t id = interner_add(&functions->keys, (struct span){(const char *)&owner, sizeof owner});
+    if (id == functions->items.count)
+        ARRAY_PUSH(functions->items, describe(object, owner));
+    return id;
+}
+
+void functions_deinit(struct functions *functions)
+{
+    for (size_t i = 0; i < functions->items.count; i++) {
+        free(functions->items.items[i].name);
+        free(functions->items.items[i].module);
+        free(functions->items.items[i].package);
+    }
+    free(functions->items.items);
+    interner_deinit(&functions->keys);
+}

@@ -1,0 +1,145 @@
+#include "ghc-perf/profile/process.h"
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/profile/unwind.h"
+
+static void forget_mappings(struct process *process)
+{
+    unwind_cache_drop(process);
+    process->mappings.count = 0;
+}
+
+static void remove_process(struct processes *processes, size_t index)
+{
+    struct process *process = processes->live.items[index];
+    forget_mappings(process);
+    free(process->mappings.items);
+    free(process);
+    processes->live.items[index] = processes->live.items[--processes->live.count];
+}
+
+void processes_deinit(struct processes *processes)
+{
+    while (processes->live.count)
+        remove_process(processes, 0);
+    free(processes->live.items);
+    objects_deinit(&processes->objects);
+}
+
+struct process *processes_get(struct processes *processes, uint32_t pid)
+{
+    for (size_t i = processes->live.count; i-- > 0;)
+        if (processes->live.items[i]->pid == pid)
+            return processes->live.items[i];
+    struct process *process = xcalloc(1, sizeof *process);
+    *process = (struct process){.pid = pid, .threads = 1};
+    ARRAY_PUSH(processes->live, process);
+    return process;
+}
+
+void processes_map(struct processes *processes, uint32_t pid, struct mapping mapping,
+                   const char *path, uint64_t inode)
+{
+    struct process *process = processes_get(processes, pid);
+    size_t kept = 0;
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        struct mapping old = process->mappings.items[i];
+        if (old.start < mapping.end && mapping.start < old.end)
+            unwind_cache_drop(process);
+        if (old.start < mapping.start || old.end > mapping.end)
+            process->mappings.items[kept++] = old;
+    }
+    process->mappings.count = kept;
+    mapping.object = objects_find(&processes->objects, path, inode);
+    ARRAY_PUSH(process->mappings, mapping);
+}
+
+void processes_exec(struct processes *processes, uint32_t pid)
+{
+    struct process *process = processes_get(processes, pid);
+    forget_mappings(process);
+    process->threads = 1;
+}
+
+void processes_fork(struct processes *processes, uint32_t parent, uint32_t child)
+{
+    struct process *old = processes_get(processes, parent);
+    if (parent == child) {
+        old->threads++;
+        return;
+    }
+    processes_exec(processes, child);
+    struct process *new = processes_get(processes, child);
+    for (size_t i = 0; i < old->mappings.count; i++)
+        ARRAY_PUSH(new->mappings, old->mappings.items[i]);
+}
+
+void processes_exit_thread(struct processes *processes, uint32_t pid)
+{
+    for (size_t i = 0; i < processes->live.count; i++) {
+        if (processes->live.items[i]->pid == pid && !--processes->live.items[i]->threads) {
+            remove_process(processes, i);
+            return;
+        }
+    }
+}
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+static void adopt_line(struct processes *processes, uint32_t pid, struct span line)
+{
+    AUTO_FREE char *text = span_dup(line);
+    char *at = text;
+    struct mapping mapping = {.start = strtoull(at, &at, 16)};
+    mapping.end = *at ? strtoull(at + 1, &at, 16) : 0;
+    if (strlen(at) < 6 || at[3] != 'x')
+        return;
+    mapping.offset = strtoull(at + 5, &at, 16);
+    at = *at ? strchr(at + 1, ' ') : NULL;
+    if (!at)
+        return;
+    uint64_t inode = strtoull(at, &at, 10);
+    processes_map(processes, pid, mapping, at + strspn(at, " "), inode);
+}
+
+bool processes_adopt(struct processes *processes, uint32_t pid, unsigned threads)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%u/maps", pid);
+    AUTO_STRBUF(text);
+    if (failed(file_read(path, &text)))
+        return false;
+    processes_get(processes, pid)->threads = threads;
+    struct span rest = strbuf_span(&text);
+    struct span line;
+    while (span_split(&rest, "\n", &line))
+        adopt_line(processes, pid, line);
+    return true;
+}
+
+struct location process_locate(struct processes *processes, const struct process *process,
+                               uint64_t address)
+{
+    for (size_t i = process->mappings.count; i-- > 0;) {
+        const struct mapping *mapping = &process->mappings.items[i];
+        if (address < mapping->start || address >= mapping->end)
+            continue;
+        struct location location = {mapping->object};
+        struct object *object = processes->objects.items.items[mapping->object];
+        object_load(object);
+        location.readable = object_address_of(object, address - mapping->start + mapping->offset,
+                                              &location.address);
+        return location;
+    }
+    return (struct location){NOT_INTERNED};
+}
+
+bool process_is_haskell(struct processes *processes, const struct process *process)
+{
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        struct object *object = processes->objects.items.items[process->mappings.items[i].object];
+        if (i == 0)
+            object_load(object); /* the executable */
+        if (object->has_haskell)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,155 @@
+#include "ghc-perf/profile/symbols.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+
+#include "ghc-perf/base/file.h"
+
+/* libdw asks the servers that this variable names, unless it is hidden for the call. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    static const char variable[] = "DEBUGINFOD_URLS";
+    const struct symbols *symbols = *data;
+    const char *servers = symbols->may_download ? NULL : getenv(variable);
+    AUTO_FREE char *hidden = servers ? xstrdup(servers) : NULL;
+    if (hidden)
+        setenv(variable, "", 1);
+    int fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    if (hidden)
+        setenv(variable, hidden, 1);
+    return fd;
+}
+
+static int in_order(const void *a, const void *b)
+{
+    const struct symbol *left = a;
+    const struct symbol *right = b;
+    if (left->address != right->address)
+        return left->address < right->address ? -1 : 1;
+    return left->rank != right->rank ? (left->rank < right->rank ? -1 : 1)
+                                     : strcmp(left->name, right->name);
+}
+
+static bool is_code(Elf *elf, GElf_Word section, const GElf_Sym *symbol)
+{
+    GElf_Shdr header;
+    int type = GELF_ST_TYPE(symbol->st_info);
+    if (section == SHN_UNDEF || section == (GElf_Word)-1 || !symbol->st_size || type == STT_TLS)
+        return false;
+    /* GHC marks code that follows an info table as an object. */
+    return type == STT_FUNC ||
+           (gelf_getshdr(elf_getscn(elf, section), &header) && (header.sh_flags & SHF_EXECINSTR));
+}
+
+static void read_symbols(struct symbols *symbols)
+{
+    int count = dwfl_module_getsymtab(symbols->module);
+    for (int i = 1; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        GElf_Word section;
+        Elf *elf;
+        const char *name =
+            dwfl_module_getsym_info(symbols->module, i, &symbol, &address, &section, &elf, NULL);
+        if (!name || !*name || !is_code(elf, section, &symbol))
+            continue;
+        bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        symbols->complete = symbols->complete || local;
+        ARRAY_PUSH(symbols->items, (struct symbol){address - symbols->bias, symbol.st_size, name,
+                                                   (unsigned)strspn(name, "_") * 2 + local});
+    }
+    if (!symbols->items.count)
+        return;
+    qsort(symbols->items.items, symbols->items.count, sizeof(struct symbol), in_order);
+    size_t kept = 1;
+    for (size_t i = 1; i < symbols->items.count; i++)
+        if (symbols->items.items[i].address != symbols->items.items[kept - 1].address)
+            symbols->items.items[kept++] = symbols->items.items[i];
+    symbols->items.count = kept;
+}
+
+void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = find_debug_file,
+                                             .section_address = dwfl_offline_section_address};
+    *symbols = (struct symbols){.session = dwfl_begin(&callbacks), .may_download = may_download};
+    AUTO_CLOSE int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    symbols->module = symbols->session && copy >= 0
+                          ? dwfl_report_elf(symbols->session, path, path, copy, 0, true)
+                          : NULL;
+    if (!symbols->module)
+        return;
+    fd_take(&copy);
+    dwfl_report_end(symbols->session, NULL, NULL);
+    void **data;
+    dwfl_module_info(symbols->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    *data = symbols;
+    dwfl_module_getelf(symbols->module, &symbols->bias);
+    read_symbols(symbols);
+}
+
+void symbols_deinit(struct symbols *symbols)
+{
+    dwfl_end(symbols->session);
+    free(symbols->items.items);
+}
+
+size_t symbols_before(const struct symbols *symbols, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = symbols->items.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (symbols->items.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+char *symbols_line(struct symbols *symbols, uint64_t address)
+{
+    /* Asked through the module, libdw would give the last line of whichever unit comes before. */
+    Dwarf_Addr bias;
+    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
+    Dwarf_Die unit;
+    if (!dwarf || !dwarf_addrdie(dwarf, address + symbols->bias - bias, &unit))
+        return NULL;
+    Dwarf_Line *line = dwarf_getsrc_die(&unit, address + symbols->bias - bias);
+    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    int number = 0;
+    return file && dwarf_lineno(line, &number) == 0 && number > 0
+               ? xasprintf("%s:%d", path_base(file), number)
+               : NULL;
+}
+
+/* The C++ library is loaded only if a C++ name turns up; a program that has one has the library. */
+static char *demangle(const char *symbol)
+{
+    static char *(*demangler)(const char *, char *, size_t *, int *);
+    static bool tried;
+    if (!tried) {
+        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+        *(void **)&demangler = library ? dlsym(library, "__cxa_demangle") : NULL;
+        tried = true;
+    }
+    int status;
+    return demangler ? demangler(symbol, NULL, NULL, &status) : NULL;
+}
+
+char *symbol_display_name(const char *symbol)
+{
+    /* The compiler's copies and pieces of a function are still that function. */
+    static const char *const marks[] = {".constprop", ".isra",  ".part.", ".cold",
+                                        ".lto_priv",  ".llvm.", "@"};
+    AUTO_FREE char *plain = xstrdup(symbol);
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        char *mark = strstr(plain + 1, marks[i]);
+        if (mark)
+            *mark = '\0';
+    }
+    char *demangled = starts_with(plain, "_Z") ? demangle(plain) : NULL;
+    return demangled ? demangled : TAKE(plain);
+}

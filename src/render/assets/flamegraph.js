@@ -1,0 +1,160 @@
+// Flame graphs. A profile has `frames` (names) and `stacks`: [weight, activity, root, ..., leaf].
+
+const ROW_HEIGHT = 22;
+const NARROWEST_SHARE = 0.001;
+
+// Light enough for dark text, and the commonest differ in lightness as well as in hue.
+const ACTIVITY_COLOURS = {
+    "mutator": "#7cc0ee", "gc": "#f0a33c", "gc-wait": "#f8dfa8", "sanity": "#e48fbd",
+    "profiling": "#b9a2ea", "allocation": "#ece46a", "scheduler": "#b5c4cf", "stm": "#7fdad6",
+    "eventlog": "#d2b48c", "startup": "#c9e3b4", "foreign": "#5cc7a2", "kernel": "#ee8a6b",
+    "runtime": "#e3b96f", "unknown": "#cfcfcf", "": "#f2bd72",
+};
+const MIXED_COLOUR = "#d5dbe1";
+
+function flameNode(name, parent) {
+    return {name, parent, weight: 0, self: 0, children: new Map(), activities: new Map()};
+}
+
+function flameTree(profile, inverted) {
+    const root = flameNode("all", null);
+    for (const [weight, activity, ...frames] of profile.stacks) {
+        const names = frames.map(frame => profile.frames[frame]);
+        let node = root;
+        for (const name of [null, ...(inverted ? names.reverse() : names)]) {
+            if (name !== null && !node.children.has(name))
+                node.children.set(name, flameNode(name, node));
+            node = name === null ? root : node.children.get(name);
+            node.weight += weight;
+            node.activities.set(activity, (node.activities.get(activity) || 0) + weight);
+        }
+        node.self += weight;
+    }
+    return root;
+}
+
+// A frame takes an activity's colour only if most of its weight is that activity's.
+function activityOf(node) {
+    const [activity, weight] = [...node.activities].sort((a, b) => b[1] - a[1])[0];
+    return weight >= 0.75 * node.weight ? activity : null;
+}
+
+class FlameGraph {
+    constructor(profile) {
+        this.profile = profile;
+        this.inverted = false;
+        this.flames = element("div", {className: "flames"});
+        this.status = element("p", {className: "status"});
+        this.found = element("span", {className: "faint found"});
+        this.search = element("input", {type: "search", placeholder: "Search functions", ariaLabel: "Search functions"});
+        this.invert = element("button", {className: "invert", ariaPressed: "false"}, "Invert");
+        this.reset = element("button", {className: "reset"}, "Reset zoom");
+        this.search.oninput = () => this.draw();
+        this.invert.onclick = () => this.rebuild(!this.inverted);
+        this.reset.onclick = () => this.zoom(this.root);
+        this.flames.onkeydown = event => event.key === "Escape" && this.zoom(this.root);
+    }
+
+    mount(parent) {
+        this.rebuild(false);
+        const controls = element("div", {className: "controls"}, this.search, this.invert, this.reset, this.found);
+        parent.append(controls, legend(this.legendEntries()), this.status, this.flames);
+    }
+
+    amount(weight) {
+        return this.profile.event ? `${Math.round(weight)} ${this.profile.event}` : seconds(weight);
+    }
+
+    legendEntries() {
+        const shares = [...this.root.activities].filter(([name]) => name).sort((a, b) => b[1] - a[1]);
+        const entries = shares.map(([name, weight]) => [ACTIVITY_COLOURS[name], `${name} ${percent(weight / this.root.weight)}`]);
+        return entries.length > 1 ? [...entries, [MIXED_COLOUR, "mixed"]] : entries;
+    }
+
+    colour(node) {
+        return ACTIVITY_COLOURS[activityOf(node)] || MIXED_COLOUR;
+    }
+
+    describe(node) {
+        const activity = activityOf(node);
+        const self = this.inverted ? "" : `, self ${percent(node.self / this.root.weight)}`;
+        return `${node.name}: ${this.amount(node.weight)}, ${percent(node.weight / this.root.weight)}${self}` +
+               (activity ? ` (${activity})` : "");
+    }
+
+    rebuild(inverted) {
+        this.inverted = inverted;
+        this.invert.ariaPressed = String(inverted);
+        this.root = flameTree(this.profile, inverted);
+        this.zoom(this.root);
+    }
+
+    zoom(node) {
+        const hadFocus = this.flames.contains(document.activeElement);
+        this.focus = node;
+        this.reset.disabled = node === this.root;
+        this.status.textContent = this.inverted ? "Leaves are at the top, and their callers below. Click a frame to zoom."
+                                                : "Callers are at the top, and what they call below. Click a frame to zoom.";
+        this.draw();
+        if (hadFocus)
+            this.focusBar.focus();
+    }
+
+    matches(name) {
+        return this.search.value !== "" && name.toLowerCase().includes(this.search.value.toLowerCase());
+    }
+
+    bar(node, left, width, depth, above) {
+        const bar = element("button", {title: this.describe(node)}, node.name);
+        bar.classList.toggle("above", above);
+        bar.classList.toggle("match", node !== this.root && this.matches(node.name));
+        Object.assign(bar.style, {left: 100 * left + "%", width: 100 * width + "%", top: depth * ROW_HEIGHT + "px",
+                                  background: this.colour(node)});
+        bar.onclick = () => this.zoom(node);
+        bar.onmouseenter = bar.onfocus = () => { this.status.textContent = bar.title; };
+        this.flames.append(bar);
+        this.depth = Math.max(this.depth, depth);
+        return bar;
+    }
+
+    drawChildren(top, topDepth) {
+        for (const queue = [[top, 0, topDepth]]; queue.length;) {
+            let [node, left, depth] = queue.pop();
+            for (const child of [...node.children.values()].sort((a, b) => b.weight - a.weight)) {
+                const width = child.weight / top.weight;
+                if (width < NARROWEST_SHARE)
+                    break;
+                this.bar(child, left, width, depth + 1, false);
+                queue.push([child, left, depth + 1]);
+                left += width;
+            }
+        }
+    }
+
+    draw() {
+        const path = [];
+        for (let node = this.focus; node; node = node.parent)
+            path.unshift(node);
+        this.depth = 0;
+        this.flames.replaceChildren();
+        path.forEach((node, depth) => { this.focusBar = this.bar(node, 0, 1, depth, node !== this.focus); });
+        this.drawChildren(this.focus, path.length - 1);
+        this.flames.style.height = (this.depth + 1) * ROW_HEIGHT + "px";
+        this.flames.classList.toggle("searching", this.search.value !== "");
+        const matching = this.profile.frames.map(name => this.matches(name));
+        const weight = this.profile.stacks.reduce((sum, [own, , ...frames]) => sum + (frames.some(f => matching[f]) ? own : 0), 0);
+        this.found.textContent = this.search.value ? `${percent(weight / this.root.weight)} of all is in or under a match` : "";
+    }
+}
+
+for (const profile of data.profiles || []) {
+    const section = element("section");
+    const graph = new FlameGraph(profile);
+    const total = profile.stacks.reduce((sum, [weight]) => sum + weight, 0);
+    if (data.profiles.length > 1)
+        section.append(element("h2", {}, profile.name));
+    section.append(element("p", {className: "faint"},
+                           `${graph.amount(total)} in ${profile.samples} samples${profile.command ? " of " + profile.command : ""}`));
+    graph.mount(section);
+    main.append(section);
+}

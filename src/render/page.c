@@ -1,0 +1,78 @@
+#include "ghc-perf/render/page.h"
+
+#include "ghc-perf/base/embed.h"
+#include "ghc-perf/base/json.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/results/context.h"
+
+EMBED(page_html, SOURCE_DIR "/src/render/assets/page.html")
+EMBED(page_css, SOURCE_DIR "/src/render/assets/page.css")
+EMBED(page_js, SOURCE_DIR "/src/render/assets/page.js")
+EMBED(flamegraph_js, SOURCE_DIR "/src/render/assets/flamegraph.js")
+
+/* JSON in a script element. Without '<' nothing in it can end the element. */
+static void add_data(struct strbuf *out, json_t *data)
+{
+    AUTO_FREE char *text = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (!text)
+        out_of_memory();
+    struct span rest = span_of(text);
+    struct span piece;
+    while (span_split(&rest, "<", &piece)) {
+        strbuf_add(out, piece);
+        strbuf_puts(out, rest.data ? "\\u003c" : "");
+    }
+}
+
+void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t *data)
+{
+    struct span rest = page_html();
+    struct span piece;
+    json_object_set_new(data, "title", json_text(title));
+    while (span_split(&rest, "{{", &piece)) {
+        strbuf_add(out, piece);
+        if (rest.data && span_eat(&rest, "style}}")) {
+            strbuf_add(out, page_css());
+        } else if (rest.data && span_eat(&rest, "data}}")) {
+            add_data(out, data);
+        } else if (rest.data && span_eat(&rest, "script}}")) {
+            strbuf_add(out, page_js());
+            if (scripts & SCRIPT_FLAMEGRAPH)
+                strbuf_add(out, flamegraph_js());
+        }
+    }
+    json_decref(data);
+}
+
+json_t *flamegraph_data(const struct pool_profile *entry)
+{
+    const struct profile *profile = &entry->profile;
+    json_t *frames = json_array();
+    json_t *stacks = json_array();
+    for (uint32_t frame = 0; frame < profile->frames.entries.count; frame++)
+        json_array_append_new(frames, json_text(profile_frame(profile, frame)));
+    for (size_t i = 0; i < profile_stack_count(profile); i++) {
+        struct stack stack = profile_stack(profile, i);
+        json_t *row = json_pack("[o s]", json_figure(stack.weight),
+                                profile->has_activities ? activity_name(stack.activity) : "");
+        for (size_t depth = 0; depth < stack.depth; depth++)
+            json_array_append_new(row, json_integer(stack.frames[depth]));
+        json_array_append_new(stacks, row);
+    }
+    return json_pack("{so so so so so so}", "name", json_text(entry->pool->benchmark), "command",
+                     json_text(pool_context(entry->pool, KEY_COMMAND)), "event",
+                     json_text(profile->event), "samples",
+                     json_figure(tally_get(&profile->tallies[TALLY_QUALITY], QUALITY_SAMPLES)),
+                     "frames", frames, "stacks", stacks);
+}
+
+void flamegraph_render(struct strbuf *out, const struct profiles *profiles)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profiles->count; i++)
+        json_array_append_new(list, flamegraph_data(&profiles->items[i]));
+    AUTO_FREE char *title = profiles->count == 1
+                                ? xasprintf("Flame graph of %s", profiles->items->pool->benchmark)
+                                : xstrdup("Flame graphs");
+    page_render(out, title, SCRIPT_FLAMEGRAPH, json_pack("{so}", "profiles", list));
+}
