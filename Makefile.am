@@ -266,7 +266,8 @@ unit_tests_SOURCES = \
 	tests/unit/report_filter.c \
 	tests/unit/unit.h \
 	tests/unit/words.c \
-	tests/unit/wrapper.c
+	tests/unit/wrapper.c \
+	tests/unit/zcode.c
 endif
 
 run_pytest = GHC_PERF_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1 \

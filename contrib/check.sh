@@ -5,7 +5,8 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_to_build git ghc ghc-prof libcmocka-dev locales valgrind \
+need_to_build git ghc ghc-prof libcmocka-dev locales valgrind g++ \
+    chromium chromium-driver python3-selenium \
     python3-pytest python3-pytest-xdist python3-scipy clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 

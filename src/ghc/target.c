@@ -84,6 +84,7 @@ void target_init(struct target *target, const char *path)
     follow(target, path, &scripts);
     if (!scripts.length)
         return;
+    target->wrapped = target->executable != NULL;
     AUTO_FREE char *inner = target->identity;
     target->identity = xasprintf("script %08x%s%s", span_hash(strbuf_span(&scripts)),
                                  inner ? ", " : "", inner ? inner : "");

@@ -40,7 +40,10 @@ static void check_pmu(struct checkup *checkup, bool allowed)
                     plan.counters.items[i].name);
     for (size_t i = 0; i < pmus_get()->cores; i++)
         strbuf_list(&pmus, " and ", pmus_get()->items[i].name);
-    if (present.length)
+    if (present.length && !counter_plan_group_runs(&plan, 1))
+        checkup_add(checkup, "pmu", CHECK_LACKING, "pgrep -a perf",
+                    "its events open but never run: something else holds all its counters");
+    else if (present.length)
         checkup_add(checkup, "pmu", CHECK_OK, NULL, "%s counts %s%s%s",
                     pmus.length ? pmus.data : "it", present.data,
                     missing.length ? "; it lacks " : "", strbuf_text(&missing));
@@ -61,7 +64,11 @@ static void check_permission(struct checkup *checkup, int user_refusal)
     if (!known)
         checkup_add(checkup, "perf_event_paranoid", CHECK_UNKNOWN, NULL,
                     "this kernel does not have the setting");
-    else if (by_policy)
+    else if (by_policy && level > 2 && geteuid() != 0)
+        checkup_add(checkup, "perf_event_paranoid", CHECK_LACKING,
+                    "sudo sysctl kernel.perf_event_paranoid=2",
+                    "%d, which will forbid counting even once the policy below allows it", level);
+    else if (by_policy || (user_refusal && user_refusal != EACCES && user_refusal != EPERM))
         checkup_add(checkup, "perf_event_paranoid", CHECK_OK, NULL,
                     "%d, which is not what stands in the way", level);
     else if (user_refusal)

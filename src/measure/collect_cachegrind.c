@@ -16,7 +16,7 @@ struct cachegrind {
     char *folder;
     struct interner events;
     ARRAY(uint64_t) totals; /* by event */
-    bool forked;
+    bool forked, replaced;  /* a child forked without exec; the program itself ran exec */
 };
 
 static bool next_word(struct span *rest, struct span *word)
@@ -59,21 +59,41 @@ static bool add_counts(struct cachegrind *cachegrind, const char *path)
     return seen > 0;
 }
 
-/* Each process that valgrind starts by exec has a log, and each that ends has counts. */
+/* A log starts at time 0 after exec, and later after a fork alone. */
+static void read_log(struct cachegrind *cachegrind, const char *path)
+{
+    AUTO_STRBUF(text);
+    struct span first;
+    failed(file_read(path, &text));
+    struct span rest = strbuf_span(&text);
+    cachegrind->forked |= span_line(&rest, &first) && !span_starts(first, "==00:00:00:00.000 ");
+    AUTO_FREE char *ours = xasprintf(" Parent PID: %d\n", cachegrind->base.pass->spawner.pid);
+    AUTO_FREE char *command = xasprintf(" Command: %s", cachegrind->base.job->words.items[0]);
+    cachegrind->replaced |= span_find(rest, ours) && !span_find(rest, command) &&
+                            !strchr(cachegrind->base.job->words.items[0], ' ');
+}
+
+/* Each process has a log from its start, and counts once it has ended. */
 static const char *read_folder(struct cachegrind *cachegrind)
 {
     AUTO_STRVEC(files);
     folder_list(cachegrind->folder, &files);
-    for (size_t i = 0; i < files.count; i++) {
-        bool counts = starts_with(files.items[i], "out.");
-        AUTO_FREE char *partner = xasprintf("%s%s", counts ? "log" : "out", files.items[i] + 3);
-        AUTO_FREE char *path = xasprintf("%s/%s", cachegrind->folder, files.items[i]);
-        if (counts ? !add_counts(cachegrind, path) : !strvec_contains(&files, partner))
+    for (size_t i = 0; i < files.count && starts_with(files.items[i], "log."); i++) {
+        AUTO_FREE char *log = xasprintf("%s/%s", cachegrind->folder, files.items[i]);
+        AUTO_FREE char *counts =
+            xasprintf("%s/out%s", cachegrind->folder, files.items[i] + strlen("log"));
+        read_log(cachegrind, log);
+        if (!add_counts(cachegrind, counts))
             return "a process of the program was killed, or outlived it, before valgrind wrote its "
                    "counts";
-        cachegrind->forked |= counts && !strvec_contains(&files, partner);
     }
     return cachegrind->totals.count ? NULL : "valgrind wrote no counts";
+}
+
+static void note_inexact(struct job *job, const char *why)
+{
+    if (job_note(job, KEY_ESTIMATED, "cachegrind: inexact, as %s", why))
+        warner_say(job->warner, "cachegrind's counts are inexact, as %s", why);
 }
 
 static struct error *before_run(struct collector *collector)
@@ -111,10 +131,11 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     for (uint32_t id = 0; id < cachegrind->totals.count; id++)
         job_record(job, PATH_CACHEGRIND, interner_text(&cachegrind->events, id),
                    number_natural(cachegrind->totals.items[id]));
-    if (cachegrind->forked &&
-        job_note(job, KEY_ESTIMATED, "cachegrind: an upper bound, as a child forked without exec"))
-        warner_say(job->warner, "cachegrind's counts are an upper bound: a child that forks "
-                                "without exec counts its parent's earlier work again");
+    if (cachegrind->forked)
+        note_inexact(job, "a child that forks without exec counts its parent's earlier work again");
+    /* A plain wrapper script does next to nothing before its exec. */
+    if (cachegrind->replaced && !job->target.wrapped)
+        note_inexact(job, "what the program did before its exec is not counted");
 }
 
 static void destroy(struct collector *collector)
@@ -147,7 +168,7 @@ static void wrap_in_valgrind(struct launch *launch, char *valgrind, const char *
                                     "--branch-sim=yes",
                                     GEOMETRY,
                                     "--trace-children=yes",
-                                    "--child-silent-after-fork=yes",
+                                    "--time-stamp=yes",
                                     "--vgdb=no",
                                     NULL};
     struct strvec arguments = {0};

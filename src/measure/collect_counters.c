@@ -124,9 +124,12 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     for (size_t i = 0; i < counters->set.slots.count; i++)
         if (!counters->set.slots.items[i].counter->event.absence)
             record_slot(counters, i, outcome, &news);
-    tell(counters, &news.estimated, "estimated, as the events had to take turns");
-    tell(counters, &news.uncounted,
-         "not counted in a run, for want of a free counter, or of time on its kind of core");
+    /* The kernel changes turns every few milliseconds. */
+    tell(counters, &news.estimated,
+         outcome->user_us + outcome->system_us < 100000
+             ? "estimated, and in so short a run perhaps wildly, as the events had to take turns"
+             : "estimated, as the events had to take turns");
+    tell(counters, &news.uncounted, "not counted in a run, for want of a free counter");
     tell(counters, &news.partial,
          "left out, as the events had to take turns, and on a hybrid CPU a part says little of the "
          "whole");

@@ -59,7 +59,7 @@ static bool group_runs_on(const struct counter_plan *plan, unsigned group, const
     return runs;
 }
 
-static bool group_runs(const struct counter_plan *plan, unsigned group)
+bool counter_plan_group_runs(const struct counter_plan *plan, unsigned group)
 {
     bool runs = group_runs_on(plan, group, NULL);
     for (size_t i = 0; runs && i < pmus_get()->cores; i++)
@@ -77,7 +77,7 @@ static void place(struct counter_plan *plan, struct counter *first, struct count
 {
     for (unsigned group = 1; group <= plan->groups + 1; group++) {
         first->group = second->group = group;
-        if ((group > plan->groups && first == second) || group_runs(plan, group)) {
+        if ((group > plan->groups && first == second) || counter_plan_group_runs(plan, group)) {
             plan->groups += group > plan->groups;
             return;
         }

@@ -47,7 +47,8 @@ static void try_counter(struct counter *counter)
     if (event->absence)
         return;
     if (event->attr.exclude_kernel && happens_in_kernel(event)) {
-        event->absence = xstrdup("it happens in the kernel, so with :u it would always read 0");
+        event->absence =
+            xstrdup("it happens in the kernel, so without the kernel it would always read 0");
         return;
     }
     if (event->attr.exclude_user && event_is_clock(event)) {
@@ -60,6 +61,15 @@ static void try_counter(struct counter *counter)
     counter->from_rusage = forbidden && event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES);
     if (forbidden && !happens_in_kernel(event))
         code = retry_in_user_space(counter, &accepted);
+    if (code == EOPNOTSUPP) {
+        event->attr.exclude_guest = true; /* Apple's PMUs insist */
+        code = try_open(event, &accepted);
+    }
+    if (forbidden && code == EINVAL && !event->hardware) {
+        event->attr.exclude_kernel =
+            false; /* it has no levels, so the first refusal is the cause */
+        code = EACCES;
+    }
     if (code && accepted)
         event->absence = xasprintf(
             "not every kind of core has it; to count it where it exists, name it as in %s/EVENT/",

@@ -6,26 +6,45 @@
 #include "ghc-perf/measure/event_pfm.h"
 #include "ghc-perf/measure/event_sysfs.h"
 
-/* Takes a final ":u", ":k" or ":uk", or such letters after pmu/.../, off *NAME, and returns them.
- */
-static struct span take_levels(struct span *name)
+/* Takes a final ":u", ":k" or ":uk", or such letters after pmu/.../, off *NAME, and adds them to
+ * LETTERS. */
+static bool take_levels(struct span *name, struct strbuf *letters)
 {
     size_t start = name->length;
     while (start && strchr("ukh", name->data[start - 1]))
         start--;
     if (!start || start == name->length || !strchr(":/", name->data[start - 1]))
-        return span_of("");
-    struct span letters = span_skip(*name, start);
+        return false;
+    strbuf_add(letters, span_skip(*name, start));
     name->length = start - (name->data[start - 1] == ':');
-    return letters;
+    return true;
 }
 
-static void set_levels(struct event *event, struct span letters)
+/* libpfm4's own spelling, such as :k=1, may have named a level already. */
+static struct error *set_levels(struct event *event, const char *letters)
 {
-    event->levels_given = true;
-    event->attr.exclude_user = !span_find(letters, "u");
-    event->attr.exclude_kernel = !span_find(letters, "k");
-    event->attr.exclude_hv = !span_find(letters, "h");
+    struct perf_event_attr *attr = &event->attr;
+    if (*letters) {
+        attr->exclude_user = !strchr(letters, 'u') && (!event->levels_given || attr->exclude_user);
+        attr->exclude_kernel =
+            !strchr(letters, 'k') && (!event->levels_given || attr->exclude_kernel);
+        attr->exclude_hv = !strchr(letters, 'h');
+        event->levels_given = true;
+    }
+    if (!attr->exclude_user || !attr->exclude_kernel)
+        return NULL;
+    event_deinit(event);
+    return error_new(
+        "it would count neither user space nor the kernel, and always read 0; use :u or :k");
+}
+
+/* Whether every core of a hybrid CPU gives the raw code the same meaning. */
+static bool is_common_code(uint64_t code)
+{
+    if (starts_with(pmus_get()->items[0].name, "armv"))
+        return code < ARM_COMMON_EVENTS;
+    return code == 0x3c || code == 0xc0 || code == 0xc4 || code == 0xc5 || code == 0x412e ||
+           code == 0x4f2e;
 }
 
 static bool read_raw(const char *name, struct perf_event_attr *attr)
@@ -65,10 +84,15 @@ static struct error *unknown_event(const char *name, const char *bare)
 static struct error *find_bare(const char *name, struct event *event, bool *found)
 {
     *found = true;
-    if (event_generic_find(name, &event->attr) || read_raw(name, &event->attr))
+    if (event_generic_find(name, &event->attr)) {
         event->hardware = event->attr.type != PERF_TYPE_SOFTWARE;
-    else if (!event_sysfs_find(name, event))
+    } else if (read_raw(name, &event->attr)) {
+        event->hardware = true;
+        if (pmus_get()->cores > 1 && !is_common_code(event->attr.config))
+            event_limit_to_one_core(event);
+    } else if (!event_sysfs_find(name, event)) {
         TRY(event_pfm_find(name, event, found));
+    }
     if (!event->part_count)
         event_spread(event);
     return NULL;
@@ -78,7 +102,9 @@ struct error *event_init(struct event *event, const char *name)
 {
     *event = (struct event){.scale = 1};
     struct span rest = span_of(name);
-    struct span levels = take_levels(&rest);
+    AUTO_STRBUF(levels);
+    while (take_levels(&rest, &levels))
+        ;
     AUTO_FREE char *bare = span_dup(rest);
     bool found = true;
     TRY(error_at(strchr(bare, '/') ? event_sysfs_parse(rest, event)
@@ -88,9 +114,7 @@ struct error *event_init(struct event *event, const char *name)
         return unknown_event(name, bare);
     if (!event->absence && event_is_unimplemented(event))
         event->absence = xstrdup("this CPU's PMU does not have the event");
-    if (levels.length)
-        set_levels(event, levels);
-    return NULL;
+    return error_at(set_levels(event, strbuf_text(&levels)), "event '%s'", name);
 }
 
 struct perf_event_attr event_attr(const struct event *event, size_t part)
@@ -117,6 +141,13 @@ bool event_is_clock(const struct event *event)
 {
     return event_is_software(event, PERF_COUNT_SW_TASK_CLOCK) ||
            event_is_software(event, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+void event_limit_to_one_core(struct event *event)
+{
+    event->absence = xasprintf("its code can mean different things on this CPU's kinds of core; "
+                               "name one, as in %s/config=0x%llx/",
+                               pmus_get()->items[pmus_get()->cores - 1].name, event->attr.config);
 }
 
 bool event_is_hybrid(const struct event *event)

@@ -83,8 +83,12 @@ void event_generic_list(struct event_catalogue *catalogue)
         "the instruction TLB",        "the branch predictor",
         "the local memory node"};
     for (size_t i = 0; i < COUNT_OF(generics); i++)
-        ARRAY_PUSH(*catalogue, (struct event_entry){xstrdup(generics[i].name),
-                                                    xstrdup(generics[i].description), "generic"});
+        ARRAY_PUSH(*catalogue,
+                   (struct event_entry){xstrdup(generics[i].name),
+                                        xasprintf("%s%s%s", generics[i].description,
+                                                  generics[i].alias ? "; also " : "",
+                                                  generics[i].alias ? generics[i].alias : ""),
+                                        "generic"});
     for (unsigned i = 0; i < CACHE_EVENTS; i++) {
         uint64_t config;
         char *name = cache_event(i, &config);

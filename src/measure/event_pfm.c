@@ -82,9 +82,7 @@ static void adopt(struct event *event, const struct perf_event_attr *attr, int i
         return;
     event->hardware = pmu.type != PFM_PMU_TYPE_UNCORE;
     if (event->hardware && pmus_get()->cores > 1 && !is_architectural(&pmu, attr))
-        event->absence = xasprintf("its code is that of one kind of core; to count it on those, "
-                                   "name it as in %s/config=0x%llx/",
-                                   pmus_get()->items[pmus_get()->cores - 1].name, attr->config);
+        event_limit_to_one_core(event);
 }
 
 struct error *event_pfm_find(const char *name, struct event *event, bool *found)

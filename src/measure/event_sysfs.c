@@ -67,18 +67,26 @@ void event_spread(struct event *event)
     }
 }
 
-static struct error *apply_word(const struct pmu *pmu, struct span word, struct event *event)
+/* A generic name is kept in the event's attr, so that the two sides of a ratio still find each
+ * other. */
+static struct error *apply_word(const struct pmu *pmu, struct span word, bool first, bool last,
+                                struct event *event)
 {
     AUTO_FREE char *name = span_dup(span_trim(word));
     AUTO_FREE char *terms = pmu_event_terms(pmu, name);
-    struct perf_event_attr generic;
-    if (terms) {
-        event->scale = pmu_event_scale(pmu, name);
-        return apply_terms(pmu, span_of(terms), event->parts);
-    }
-    if (!pmu->core || !event_generic_find(name, &generic) || !is_generic(&generic))
+    struct perf_event_attr attr;
+    bool generic = pmu->core && event_generic_find(name, &attr) && is_generic(&attr);
+    if (!terms && !generic)
         return pmu_apply_term(pmu, word, event->parts[0].config);
-    event->parts[0] = generic_part(&generic, pmu);
+    if (!first || (!terms && !last))
+        return error_new("'%s' names a whole event, so it must come first%s", name,
+                         terms ? "" : " and alone");
+    if (generic && last)
+        event->attr = attr;
+    event->scale = pmu_event_scale(pmu, name);
+    if (terms)
+        return apply_terms(pmu, span_of(terms), event->parts);
+    event->parts[0] = generic_part(&attr, pmu);
     return NULL;
 }
 
@@ -111,11 +119,10 @@ struct error *event_sysfs_parse(struct span name, struct event *event)
         return missing_pmu(pmu_name, event);
     event->hardware = pmu->core;
     event->parts[event->part_count++] = part_on(pmu);
+    event->attr.type = pmu->type;
     struct span word;
-    while (span_split(&words, ",", &word))
-        TRY(apply_word(pmu, word, event));
-    event->attr.type = event->parts[0].type;
-    event->attr.config = event->parts[0].config[0];
+    for (bool first = true; span_split(&words, ",", &word); first = false)
+        TRY(apply_word(pmu, word, first, !words.data, event));
     return NULL;
 }
 
@@ -180,8 +187,11 @@ bool event_is_unimplemented(const struct event *event)
     for (size_t i = 0; event->hardware && pmus_get()->cores && i < event->part_count; i++) {
         const struct event_part *part = &event->parts[i];
         const struct pmu *pmu = part->pmu ? part->pmu : pmus_get()->items;
-        if (starts_with(pmu->name, "armv") && part->type >= PERF_TYPE_RAW &&
-            part->config[0] < ARM_COMMON_EVENTS && !lists_code(pmu, part->config[0]))
+        uint64_t code = part->config[0] & 0xffff;
+        bool common =
+            (code & ~UINT64_C(0x4000)) < ARM_COMMON_EVENTS; /* there is a second range at 0x4000 */
+        if (starts_with(pmu->name, "armv") && part->type >= PERF_TYPE_RAW && common &&
+            !lists_code(pmu, code))
             return true;
     }
     return false;

@@ -121,9 +121,7 @@ static struct error *run_pass(struct runner *runner, struct pass *pass, unsigned
     verdict->killed_leftovers |= result.killed_leftovers;
     verdict->suspended |= (last->flags & OUTCOME_SUSPENDED) != 0;
     verdict->failure = exit_problem(last, timeout);
-    /* Another pass counts only if it did what the main one did. */
-    bool as_main = last->status == last_outcome(runner->job.passes.items[0])->status;
-    if (verdict->failure && plan->ignore_failure && as_main && !(last->flags & OUTCOME_TIMED_OUT)) {
+    if (verdict->failure && plan->ignore_failure && !(last->flags & OUTCOME_TIMED_OUT)) {
         free(verdict->ignored);
         verdict->ignored = TAKE(verdict->failure);
     }
@@ -186,13 +184,28 @@ static void record_round(struct runner *runner, size_t index)
     runner->tally.good++;
 }
 
+/* Under --ignore-failure, another pass counts only if it ended as the main one did. */
+static void compare_passes(const struct job *job, struct verdict *verdict)
+{
+    for (size_t i = 1; i < job->passes.count && verdict->runs && !verdict->failure; i++) {
+        struct pass *pass = job->passes.items[i];
+        if (!pass->failure &&
+            last_outcome(pass)->status != last_outcome(job->passes.items[0])->status)
+            *(pass->kind == PASS_SIMULATED ? &pass->failure : &verdict->failure) =
+                xstrdup("its passes ended differently");
+    }
+}
+
 struct error *runner_measure(struct runner *runner, unsigned most)
 {
     struct job *job = &runner->job;
     AUTO(verdict_deinit) struct verdict verdict = {0};
     job->warming_up = false;
-    for (size_t i = 0; i < job->passes.count && !verdict.failure && (i == 0 || verdict.runs); i++)
+    /* The main pass comes last, so that the files which the program leaves are that run's. */
+    verdict.runs = 1;
+    for (size_t i = job->passes.count; i-- > 0 && verdict.runs && !verdict.failure;)
         TRY(run_pass(runner, job->passes.items[i], job->passes.count > 1 ? 1 : most, &verdict));
+    compare_passes(job, &verdict);
     for (size_t i = 0; i < verdict.runs; i++) {
         results_add(job->results, runner->round_label, number_natural(++runner->tally.rounds));
         if (verdict.failure && i + 1 == verdict.runs)

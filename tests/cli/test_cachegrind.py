@@ -42,8 +42,8 @@ def test_children_are_included():
 
 def test_a_fork_without_exec_is_marked():
     results = measure("-s", "--cachegrind", loop(), "1000000", "fork")
-    assert counts(results)[0] > 2_000_000 and "upper bound" in results.context("estimated")[0]
-    assert "upper bound" in results.stdout
+    assert counts(results)[0] > 2_000_000 and "inexact" in results.context("estimated")[0]
+    assert "inexact" in results.stdout
 
 
 def test_the_users_valgrind_settings_change_nothing():
@@ -67,3 +67,15 @@ def test_without_valgrind():
 def test_the_no_pmu_warning_points_here():
     env = fake_kernel({"/sys/bus/event_source/devices/software/type": 1}, pmu_errno=2)
     assert "--cachegrind" in measure("--perf", "true", env=env).warnings[0]
+
+
+def test_lost_work_is_never_silent():
+    results = measure("--cachegrind", "--rts", "off", "sh", "-c", "exec true")
+    assert "before its exec" in results.context("estimated")[0]
+    results = measure("--cachegrind", "--rts", "off", "sh", "-c", "while :; do :; done & sleep 1; kill -9 $!; wait")
+    assert counts(results) == [] and "was killed" in results.warnings[0]
+
+
+def test_the_files_left_are_the_measured_runs():
+    measure("--cachegrind", "--ignore-failure", "--stdout", "out", "grep", "-c", "valgrind", "/proc/self/maps")
+    assert Path("out").read_text() == "0\n"

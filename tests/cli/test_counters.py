@@ -141,7 +141,8 @@ def test_a_multiplexed_value_is_a_marked_estimate():
 
 
 @pytest.mark.parametrize("name, opened", [
-    ("instructions:u", "0 1 0 0 1"), ("cycles:k", "0 0 0 1 0"), ("r00c0", "4 192 0 0 0"), ("rc0:u", "4 192 0 0 1"),
+    ("instructions:u", "0 1 0 0 1"), ("cycles:k", "0 0 0 1 0"), ("cycles:u:k", "0 0 0 0 0"),
+    ("r00c0", "4 192 0 0 0"), ("rc0:u", "4 192 0 0 1"),
     ("LLC-load-misses", f"3 {2 + (1 << 16)} 0 0 0"), ("dTLB-stores", f"3 {3 + (1 << 8)} 0 0 0"),
     ("skl::INST_RETIRED:ANY_P:u", "4 192 0 0 1"),
 ])

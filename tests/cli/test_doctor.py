@@ -1,5 +1,6 @@
 """The commands `events` and `doctor`."""
 import errno
+import functools
 import json
 import os
 import shutil
@@ -13,12 +14,13 @@ from support.tool import error_of, ghc_perf, measure, script
 CPUS = "/sys/devices/system/cpu"
 
 
-def events(*args, **options):
-    return {event["name"]: event for event in json.loads(ghc_perf("events", "--format", "json", *args, **options).stdout)["events"]}
+def listing(command, key, *args, **options):
+    entries = json.loads(ghc_perf(command, "--format", "json", *args, **options).stdout)[key]
+    return {entry["name"]: entry for entry in entries}
 
 
-def doctor(*args, **options):
-    return {check["name"]: check for check in json.loads(ghc_perf("doctor", "--format", "json", *args, **options).stdout)["checks"]}
+events = functools.partial(listing, "events", "events")
+doctor = functools.partial(listing, "doctor", "checks")
 
 
 def test_events_says_what_a_run_then_finds():
@@ -64,6 +66,7 @@ def test_what_stands_in_the_way():
     paranoid = doctor(env=fake_kernel({"/proc/sys/kernel/perf_event_paranoid": 4}, errno=errno.EACCES))
     assert "paranoid=2" in paranoid["perf_event_paranoid"]["cure"] and paranoid["container policy"]["state"] == "ok"
     assert "SYS_PTRACE" in doctor(prefix=denying("ptrace"), env={"ASAN_OPTIONS": "detect_leaks=0"})["ptrace"]["cure"]
+    assert "never run" in doctor(env=fake_kernel(reading="0,10,0"))["pmu"]["finding"]
     assert "install valgrind" in doctor(env={"PATH": "/nowhere"})["valgrind"]["cure"]
     assert "cpu_atom and cpu_core counts" in doctor(env=fake_kernel(ALDER_LAKE, reading="1,1,1"))["pmu"]["finding"]
 

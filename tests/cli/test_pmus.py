@@ -8,7 +8,6 @@ from support.sysfs import ALDER_LAKE, AMD, BIG_LITTLE
 from support.tool import error_of, lines_of, measure, script
 
 
-
 def opened():
     """(type, config, config1, is a group's member) of each hardware event."""
     rows = [tuple(map(int, line.split())) for line in lines_of("log")]
@@ -54,7 +53,8 @@ def test_every_pass_is_the_same_run():
 
 def test_a_failure_in_a_later_pass_fails_the_round():
     program = script("p", "echo >> runs; [ $(wc -l < runs) != 2 ]")
-    results = measure("-r", "2", "--passes", "--perf", program, env=fake_kernel(reading="1,1,1", group_limit=2), status=1)
+    env = fake_kernel(reading="1,1,1", group_limit=2)
+    results = measure("-r", "2", "--passes", "--perf", program, env=env, status=1)
     assert results.rounds == [1, 2] and len(results.perf("cycles")) == len(results.process("wall_seconds")) == 1
 
 
@@ -66,10 +66,12 @@ def test_without_passes_the_warning_names_them():
 def hybrid(tree, big, small, **more):
     types = ("4", "10") if tree is ALDER_LAKE else ("8", "9")
     readings = {f"reading_{number}": reading for number, reading in zip(types, (big, small)) if reading}
-    return fake_kernel(tree, software="1000,1000,1000", log="log", **readings, **more)
+    clocks = {"software": "1000,1000,1000", "software_0": "700,800,700", "software_1": "300,600,300"}
+    return fake_kernel(tree, log="log", **readings, **{**clocks, **more})
 
 
-@pytest.mark.parametrize("tree, events", [(ALDER_LAKE, [(0, 10 << 32), (0, 4 << 32)]), (BIG_LITTLE, [(8, 17), (9, 17)])])
+@pytest.mark.parametrize("tree, events", [(ALDER_LAKE, [(0, 10 << 32), (0, 4 << 32)]),
+                                          (BIG_LITTLE, [(8, 17), (9, 17)])])
 def test_hybrid_cores_are_summed_and_never_scaled(tree, events):
     # Each PMU's own time enabled falls short of the run's 1000, as the kernel's does.
     results = measure("-r", "2", "-e", "cycles", "true", env=hybrid(tree, "7000,900,700", "500,600,300"))
@@ -95,7 +97,8 @@ def test_a_hybrid_count_that_missed_part_of_the_run_is_left_out():
 def test_an_event_of_one_kind_of_core():
     env = hybrid(ALDER_LAKE, "7000,1000,700", "500,1000,300")
     results = measure("-e", "cpu_core/mem_loads/,cpu_atom/cycles/u,both,mem_loads", "true", env=env)
-    assert [results.perf(name) for name in ("cpu_core/mem_loads/", "cpu_atom/cycles/u", "both")] == [[7000], [500], [7500]]
+    assert results.perf("cpu_core/mem_loads/") == [7000] and results.perf("cpu_atom/cycles/u") == [500]
+    assert results.perf("both") == [7500]
     assert [event[:3] for event in opened()] == [(4, 0x1cd, 3), (0, 10 << 32, 0), (10, 0x3d, 0), (4, 0x3c, 0)]
     assert "name it cpu_core/mem_loads/" in results.warnings[0]
 
@@ -117,8 +120,10 @@ def test_terms_fill_their_bits_and_scales_apply():
 
 
 @pytest.mark.parametrize("name, message", [
-    ("cpu/nothing/", "no event or term 'nothing'"), ("cpu/umask=0x100/", "does not fit"), ("cpu/event=x/", "not a number"),
-    ("cpu/event=1", "expected PMU/EVENT/"), ("cpv/slots/", "did you mean 'cpu'?"), ("{cycles,faults}", "without braces"),
+    ("cpu/nothing/", "no event or term 'nothing'"), ("cpu/umask=0x100/", "does not fit"),
+    ("cpu/event=x/", "not a number"), ("cpu/event=1", "expected PMU/EVENT/"), ("cpv/slots/", "did you mean 'cpu'?"),
+    ("{cycles,faults}", "without braces"), ("cpu/umask=1,cycles/", "must come first"),
+    ("cpu/cycles,umask=1/", "and alone"), ("cycles:h", "always read 0"),
 ])
 def test_bad_sysfs_names(name, message):
     assert message in error_of("-e", name, "true", env=fake_kernel(AMD))
@@ -126,3 +131,19 @@ def test_bad_sysfs_names(name, message):
 
 def test_another_machines_pmu_is_only_unavailable():
     assert "no PMU named cpu_atom" in measure("-e", "cpu_atom/cycles/", "true", env=fake_kernel(AMD)).warnings[0]
+
+
+def test_one_kind_of_core_is_judged_by_the_time_spent_on_it():
+    results = measure("-e", "cpu_core/cycles/", "true", env=hybrid(ALDER_LAKE, "300,1000,300", None))
+    assert results.perf("cpu_core/cycles/") == [] and "left out" in results.warnings[0]
+    results = measure("-e", "cpu_atom/cycles/", "true", env=hybrid(ALDER_LAKE, None, "0,1000,0", software_1="0,9,0"))
+    assert results.perf("cpu_atom/cycles/") == [0] and results.warnings == []
+
+
+def test_a_raw_code_is_not_summed_over_unlike_cores():
+    results = measure("-e", "r01b1", "true", env=hybrid(ALDER_LAKE, "1,1000,700", "1,1000,300"))
+    assert results.perf("r01b1") == [] and "cpu_core/config=0x1b1/" in results.warnings[0]
+
+
+def test_a_sliver_of_a_run_gives_no_estimate():
+    assert measure("-e", "cycles", "true", env=fake_kernel(reading="5,10000000,1")).perf("cycles") == []

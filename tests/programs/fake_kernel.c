@@ -6,6 +6,8 @@
  * hardware event does FAKE_READING=V,E,R   what each run adds to a hardware event: value, time
  * enabled, time running; the event's config is added to the value FAKE_READING_T=...   the same,
  * for the events of the PMU of type T FAKE_SOFTWARE=V,E,R  the same, for software events
+ * FAKE_SOFTWARE_C=...  the same, for those bound to CPU C
+ * FAKE_RING_LIMIT=N    mapping more bytes of an event gives EPERM
  * FAKE_GROUP_LIMIT=N   a larger group opens but never runs
  * FAKE_LATE_LIMIT=N    the same, but only for groups opened on another process
  * FAKE_LOG=FILE        gets a line for each inherited event
@@ -74,6 +76,16 @@ static long setting(const char *name, long otherwise)
     return text ? strtol(text, NULL, 10) : otherwise;
 }
 
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    if (flags == MAP_SHARED && fd >= 0 && (long)size > setting("FAKE_RING_LIMIT", LONG_MAX)) {
+        errno = EPERM;
+        return MAP_FAILED;
+    }
+    return (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)fd,
+                           offset);
+}
+
 /* A counter is a file of running totals, and each read takes the next. */
 static void fill(int fd, const char *reading, uint64_t extra)
 {
@@ -98,11 +110,12 @@ static void starve_if_crowded(int leader, long limit)
             fill(fd, "0,10,0", 0);
 }
 
-static const char *reading_for(const struct perf_event_attr *attr)
+static const char *reading_for(const struct perf_event_attr *attr, int cpu)
 {
     char name[64];
+    snprintf(name, sizeof name, "FAKE_SOFTWARE_%d", cpu);
     if (attr->type == PERF_TYPE_SOFTWARE)
-        return getenv("FAKE_SOFTWARE");
+        return getenv(cpu < 0 ? "FAKE_SOFTWARE" : name);
     int generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
     snprintf(name, sizeof name, "FAKE_READING_%u",
              generic ? (unsigned)(attr->config >> 32) : attr->type);
@@ -119,7 +132,7 @@ static void log_event(const struct perf_event_attr *attr, int group)
     fclose(log);
 }
 
-static long fake_counter(const struct perf_event_attr *attr, long pid, int group)
+static long fake_counter(const struct perf_event_attr *attr, long pid, int cpu, int group)
 {
     int fd = memfd_create("counter", MFD_CLOEXEC);
     if (fd < 0 || fd >= DESCRIPTORS)
@@ -128,7 +141,7 @@ static long fake_counter(const struct perf_event_attr *attr, long pid, int group
         if (leader_of[other] == fd)
             leader_of[other] = 0;
     leader_of[fd] = group >= 0 ? group : fd;
-    fill(fd, reading_for(attr), attr->type == PERF_TYPE_HARDWARE ? attr->config & 0xff : 0);
+    fill(fd, reading_for(attr, cpu), attr->type == PERF_TYPE_HARDWARE ? attr->config & 0xff : 0);
     starve_if_crowded(leader_of[fd], setting(pid ? "FAKE_LATE_LIMIT" : "",
                                              setting("FAKE_GROUP_LIMIT", DESCRIPTORS)));
     if (attr->inherit)
@@ -150,8 +163,8 @@ long syscall(long number, ...)
                              attr->type == PERF_TYPE_SOFTWARE ? 0 : setting("FAKE_PMU_ERRNO", 0));
         if (errno)
             return -1;
-        if (reading_for(attr))
-            return fake_counter(attr, (int)a[1], (int)a[3]);
+        if (reading_for(attr, (int)a[2]))
+            return fake_counter(attr, (int)a[1], (int)a[2], (int)a[3]);
     }
     return REAL(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }

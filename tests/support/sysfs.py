@@ -1,7 +1,6 @@
 """Fixture trees of /sys/bus/event_source/devices."""
-import os
 
-FIRST, LAST = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
+FIRST, LAST = 0, 1
 X86_FORMAT = {"event": "config:0-7", "umask": "config:8-15", "edge": "config:18", "ldlat": "config1:0-15"}
 
 

@@ -16,6 +16,7 @@ struct target {
     char *executable; /* the ELF file of a Haskell or native program; else NULL */
     char *identity;   /* changes when that file is rebuilt, or a script is edited */
     uint64_t size;
+    bool wrapped;    /* it is behind a plain wrapper script */
     bool privileged; /* set-user-ID or set-group-ID */
     struct ghc_binary binary;
 };

@@ -26,3 +26,4 @@ void counter_plan_deinit(struct counter_plan *plan);
 
 /* Finds by trial which of the plan's hardware events can be counted together. */
 void counter_plan_form_groups(struct counter_plan *plan);
+bool counter_plan_group_runs(const struct counter_plan *plan, unsigned group);

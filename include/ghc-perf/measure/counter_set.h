@@ -20,7 +20,10 @@ struct counter_anchor {
 
 struct counter_set {
     ARRAY(struct counter_slot) slots;
-    ARRAY(int) fds; /* on a hybrid CPU, the first gives the program's whole time */
+    ARRAY(int) fds;
+    /* On a hybrid CPU the first descriptors are clocks: for each, the core PMU whose time it tells,
+     * or NULL for all. */
+    ARRAY(const struct pmu *) clocks;
     ARRAY(struct counter_anchor) anchors;
     bool ungrouped; /* open each event by itself */
     bool crowded;   /* the events are known not to fit together */
@@ -33,7 +36,7 @@ void counter_set_deinit(struct counter_set *set);
 enum count_kind {
     COUNT_EXACT,
     COUNT_ESTIMATE,
-    COUNT_NONE,    /* it never ran */
+    COUNT_NONE,    /* it never ran, or hardly */
     COUNT_PARTIAL, /* it missed part of the run on a hybrid CPU, where no scaling would be right */
 };
 

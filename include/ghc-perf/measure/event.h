@@ -37,6 +37,8 @@ struct perf_event_attr event_attr(const struct event *event, size_t part);
 bool event_is_software(const struct event *event, uint64_t config);
 /* Whether it counts nanoseconds. */
 bool event_is_clock(const struct event *event);
+/* Gives a code that is not common to the cores of a hybrid CPU its absence. */
+void event_limit_to_one_core(struct event *event);
 /* Whether it is counted by the core PMUs of a hybrid CPU, each only while the program runs there.
  */
 bool event_is_hybrid(const struct event *event);

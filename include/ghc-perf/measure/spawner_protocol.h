@@ -12,7 +12,7 @@
 
 #include <stdint.h>
 
-enum { SPAWN_MOST_COUNTERS = 128, SPAWN_REPLY_SIZE = 16384 };
+enum { SPAWN_MOST_COUNTERS = 250, SPAWN_REPLY_SIZE = 16384 };
 
 enum spawn_kind {
     SPAWN_RUN,      /* run the program; the descriptors sent replace those in `streams` */

@@ -1,0 +1,58 @@
+"""The cost of profiling a Haskell program at about 1 kHz, beside perf record and perf report."""
+import json
+import statistics
+from pathlib import Path
+from typing import List
+
+from harness import GHC_PERF, ROOT, interleave, judge, main, peak_megabytes, ratio, run
+
+PROGRAM = ["./WordCount", "200000"]
+
+
+def own_wall_time(command: str) -> float:
+    run([GHC_PERF, command, "-o", "one.json", *PROGRAM])
+    return float(next(value for label, value in json.loads(Path("one.json").read_text())
+                      if label[-1] == "wall_seconds"))
+
+
+def overhead() -> None:
+    ratios: List[float] = []
+    for round_number in range(150):
+        order = ["run", "profile"][::1 if round_number % 2 else -1]
+        times = {command: own_wall_time(command) for command in order}
+        ratios.append(times["profile"] / times["run"])
+    ratios.sort()
+    # The median's 95% interval, by order statistics.
+    print(f"overhead's 95% interval: {100 * ratios[62] - 100:.1f}% to {100 * ratios[87] - 100:.1f}%")
+    judge("overhead on the program, %", 100 * statistics.median(ratios) - 100, 2)
+
+
+def against_perf() -> None:
+    record = "perf record -q -F 997 --call-graph dwarf " + " ".join(PROGRAM)
+    times = interleave({
+        "the program alone": PROGRAM,
+        "ghc-perf profile": [GHC_PERF, "profile", "-o", "profile.json", *PROGRAM],
+        "perf record and report": ["sh", "-c", f"{record} && perf report --stdio"],
+    }, rounds=15)
+    ours, theirs = ([a - b for a, b in zip(times[name], times["the program alone"])] for name in list(times)[1:])
+    judge("extra time, against perf's", ratio(ours, theirs), 0.5)
+    judge("saved size, against perf.data", Path("profile.json").stat().st_size / Path("perf.data").stat().st_size, 0.05)
+
+
+def memory() -> None:
+    # The peak is that of the larger process, so the program is one that stays small.
+    short, long = (peak_megabytes([GHC_PERF, "profile", "./Work", "small", seconds]) for seconds in ("10", "100"))
+    print(f"peak memory: {short:.1f} MB in 10 s, {long:.1f} MB in 100 s")
+    judge("peak memory, 100 s against 10 s", long / short, 1.1)
+
+
+def benchmark() -> None:
+    for source in ("contrib/examples/WordCount.hs", "tests/programs/Work.hs"):
+        name = Path(source).stem
+        run(["ghc", "-O", "-outputdir", f"{name}.objects", str(ROOT / source), "-o", name])
+    overhead()
+    against_perf()
+    memory()
+
+
+main(benchmark)

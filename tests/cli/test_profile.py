@@ -1,0 +1,193 @@
+"""Sampling real programs."""
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support.profiles import Profile, callers, profile, work
+from support.programs import GHC, built, fake_kernel
+from support.tool import (TESTS, Results, error_of, ghc_perf, is_alive, measure, script, start, wait_for)
+
+HASKELL_ROOT = "[unknown Haskell callers]"
+MANY = ["-F", "4001"]  # with three seconds of work, over 10,000 samples
+SEES_KERNEL = os.geteuid() == 0 or int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 2
+
+
+@pytest.fixture(autouse=True)
+def sampling_allowed():
+    results = measure("-e", "cpu-clock", "true")
+    if results.warnings:
+        pytest.skip(results.warnings[0])
+
+
+@pytest.mark.parametrize("flags, args", [
+    ([], ["gc"]), ([], ["crunch"]), (["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"]),
+    (["-threaded"], ["gc", "+RTS", "--nonmoving-gc", "-RTS"]), ([], ["gc", "+RTS", "-c", "-RTS"]),
+], ids=["heavy", "free", "parallel", "non-moving", "compacting"])
+def test_gc_share_agrees_with_the_rts(flags, args):
+    taken = profile(*MANY, work(*flags), *args, "3.5")
+    assert taken.rows["quality", "samples"] >= 10000 or not SEES_KERNEL
+    assert taken.doing("gc", "gc-wait") == pytest.approx(taken.rts_gc_share, abs=0.02 if SEES_KERNEL else 0.05)
+    assert taken.doing("sanity", "runtime", "profiling") == 0 and taken.doing("unknown") < 0.005
+    phase = {"--nonmoving-gc": "mark", "-c": "compact"}.get(args[2] if args[1:] else None)
+    assert not phase or taken.rows["gc phase", phase] > 0.02 * taken.total
+
+
+def test_as_a_plain_user_kernel_time_is_shown_apart(unprivileged):
+    if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
+        pytest.skip("needs kernel.perf_event_paranoid = 2, and tests change no sysctl")
+    shutil.copy(work(), "Work")
+    taken = profile(*MANY, "./Work", "gc", "3.5", **unprivileged)
+    assert taken.doing("gc", "gc-wait") == pytest.approx(taken.rts_gc_share, abs=0.05)
+    taken = profile("dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=200", **unprivileged)
+    assert taken.share(lambda stack: stack == ("[kernel]",)) > 0.8
+    assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.2)
+
+
+@pytest.mark.parametrize("flags, strip", [([], True), (["-dynamic"], False), (["-dynamic", "-threaded"], True)])
+def test_without_symbols_the_runtime_is_still_told_from_the_mutator(flags, strip):
+    taken = profile(*MANY, work(*flags, strip=strip), "gc", "3")
+    assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05) and taken.rts_gc_share > 0.2
+    assert taken.doing("mutator") == pytest.approx(1 - taken.rts_gc_share, abs=0.06)
+    assert "gc" not in taken.activities and "has no symbols here" in taken.results.stdout
+
+
+def test_ghc_itself():
+    shutil.copy(TESTS / "programs/Work.hs", "Work.hs")
+    taken = profile(*MANY, "-r", "2", GHC, "-O", "-fforce-recomp", "-S", "Work.hs")
+    inside = taken.doing("runtime") / (1 - taken.doing("startup", "kernel", "foreign"))
+    assert inside == pytest.approx(taken.rts_gc_share, abs=0.05)
+    assert any(key[0] == "module" and key[1].startswith("GHC.") for key in taken.rows)
+
+
+def test_sanity_checks_are_named():
+    taken = profile(work("-debug"), "small", "1", "+RTS", "-DS")
+    assert max(taken.activities, key=taken.activities.get) == "sanity"
+    assert taken.under("GarbageCollect", "checkSanity") > 0.3
+    assert profile(work("-debug"), "gc", "1").under("memInventory") > 0
+
+
+@pytest.mark.parametrize("flags, args, activity", [
+    (["-threaded"], ["stm"], "stm"), ([], ["bignum"], "foreign"),
+    (["-prof"], ["gc", "+RTS", "-hc", "-i0.02", "-RTS"], "profiling"),
+])
+def test_other_activities(flags, args, activity):
+    assert profile(work(*flags), *args, "1").doing(activity) > 0.15
+
+
+def test_haskell_leaves_are_right_and_callers_are_not_invented():
+    taken = profile(work(), "crunch", "1")
+    assert taken.share(lambda stack: re.match(r"Main\.(\$wcrunch|<local\+0x\w+>)$", stack[-1])) > 0.9
+    haskell_stacks = [stack for stack, _ in taken.stacks if any(frame.startswith("Main.") for frame in stack)]
+    assert all(stack[0] == HASKELL_ROOT and not stack[2:3] == ("Main.main",) for stack in haskell_stacks)
+    taken = profile(work(), "gc", "1")
+    assert taken.under("Data.Map.Internal.balanceL") > 0 and taken.rows["module", "Data.Map.Internal"] > 0
+    assert any(key[0] == "package" and re.fullmatch(r"containers-[\d.]+", key[1]) for key in taken.rows)
+
+
+@pytest.mark.parametrize("flags", [[], ["-static"]])
+def test_a_three_to_one_split_without_frame_pointers(flags):
+    taken = profile(*MANY, callers(*flags), "split", "2000")
+    assert taken.under("main", "heavy", "spin") == pytest.approx(0.75, abs=0.03)
+    assert taken.under("main", "light", "spin") == pytest.approx(0.25, abs=0.03)
+    assert taken.activities == {} and "mutator" not in taken.results.stdout
+    assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.15)
+
+
+def test_threads_forks_execs_and_late_libraries_are_followed():
+    taken = profile("--rts", "off", script("p", f"{callers()} family 300; exec {callers()} library 300"))
+    assert taken.under("start_thread", "spin") + taken.under("main", "spin") > 0.3
+    assert taken.under("main", "spin") > 0.1 and taken.share(lambda s: "spin" in s and "main" not in s) > 0.1
+    assert taken.under("library") > 0.05 and taken.rows["module", "libm.so.6"] > 0
+
+
+def test_repeats_add_up_and_warm_ups_do_not():
+    taken = profile("-w", "10", "-r", "20", callers(), "split", "50")
+    assert taken.total == pytest.approx(sum(taken.results.process("cpu_seconds")), rel=0.2)
+    assert "997 Hz" in taken.results.context("taken under sampling")[0]
+
+
+def test_sampling_on_page_faults():
+    results = measure("--on", "page-faults", "-e", "page-faults", callers(), "faults", "1000", command="profile")
+    taken = Profile(results, "event")
+    assert taken.under("toucher") > 0.95 and taken.total == pytest.approx(results.faults()[0], rel=0.2)
+    assert Profile(results).stacks == []  # those rows are for CPU seconds alone
+
+
+def test_deep_stacks_go_under_a_truncated_root():
+    taken = profile(callers(), "deep", "500")
+    assert taken.share(lambda stack: stack[0] == "[truncated]" and stack[-1] == "spin") > 0.9
+    assert re.search(r"(9\d|100)\.\d% in truncated stacks", taken.results.stdout)
+
+
+def test_a_refused_ring_is_halved_and_lost_samples_are_told():
+    pause = script("p", f"ghc_perf=$(cut -d' ' -f4 /proc/$PPID/stat); kill -STOP $ghc_perf; {callers()} split 200\n"
+                        f"kill -CONT $ghc_perf; {callers()} split 200")
+    taken = profile("--rts", "off", pause, env=fake_kernel(ring_limit=140000))
+    lost = taken.rows["quality", "lost samples"]
+    assert lost > 20 and f"{lost} samples lost" in taken.results.stdout and taken.under("spin") > 0.5
+    assert "ulimit -l" in error_of("profile", "true", env=fake_kernel(ring_limit=4096))
+
+
+@pytest.mark.parametrize("ending, record", [("exit 3", "exit status 3"), ("kill -SEGV $$", "SIGSEGV")])
+def test_a_failed_program_fails_us_and_keeps_its_profile(ending, record):
+    taken = profile(script("p", f"{callers()} split 200; {ending}"), status=1)
+    assert record in taken.results.context("failed run")[0] and taken.under("spin") > 0.8
+
+
+def test_ctrl_c_keeps_the_samples_of_an_endless_run():
+    process = start("profile", "-o", "out.json", script("p", f"{callers()} split 200; touch go; sleep 600"))
+    wait_for(Path("go").exists)
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=60)
+    assert process.returncode == 130 and Profile(Results("out.json")).under("spin") > 0.8
+
+
+def test_attaching_leaves_the_program_unharmed():
+    with subprocess.Popen([work("-threaded"), "gc", "4"]) as target:
+        time.sleep(0.3)
+        taken = profile("-p", target.pid, "--duration", "1")
+        assert is_alive(target.pid) and 0.1 < taken.total < 1.3 and taken.doing("gc") > 0.1 < taken.doing("mutator")
+        watcher = start("profile", "-p", target.pid)
+        assert b"until Ctrl-C" in watcher.stderr.readline()
+        time.sleep(1)
+        watcher.send_signal(signal.SIGINT)
+        watcher.communicate(timeout=60)
+        assert watcher.returncode == 0 and Profile(Results("Work.perf.json")).stacks
+        ghc_perf("profile", "-p", target.pid)  # until it ends
+    assert target.returncode == 0
+
+
+def test_names_come_from_debug_files_and_are_never_guessed():
+    shutil.copy(callers("-g"), "p")
+    subprocess.run("objcopy --only-keep-debug p p.debug && strip p && objcopy --add-gnu-debuglink=p.debug p",
+                   shell=True, check=True)
+    taken = profile("./p", "split", "300")
+    line = 1 + (TESTS / "programs/callers.c").read_text().splitlines().index("        sink = sink * 31 + 7;")
+    assert taken.under("heavy", "spin") > 0.5 and taken.rows["line", f"callers.c:{line} in spin"] > 0
+    os.remove("p.debug")
+    taken = profile("./p", "split", "300")
+    assert taken.share(lambda stack: re.fullmatch(r"\[p\+0x\w+\]", stack[-1])) > 0.9
+    assert taken.rows["quality", "unnamed"] > 0.9 * taken.total
+
+
+def test_cxx_names_are_demangled():
+    Path("p.cc").write_text("namespace n { template <class T> __attribute__((noipa)) void spin(T turns) "
+                            "{ for (volatile T i = 0; i < turns; i = i + 1); } } int main() { n::spin(300000000L); }")
+    program = built("cxx", [Path("p.cc")], ["c++", "-O2", "p.cc"])
+    assert profile(program).under("void n::spin<long>(long)") > 0.8
+
+
+@pytest.mark.parametrize("args, message", [
+    (["--on", "cycels", "true"], "did you mean 'cycles'"), (["--duration", "1", "true"], "goes with -p"),
+    (["-p", "1", "true"], "takes no PROGRAM"), (["-p", "99999999"], "no process"),
+    (["--flamegraph", "missing/f.html", "true"], "cannot write"), (["--to", "folded", "true"], "would lose"),
+    (["--stack-size", "99999", "true"], "the most is"),
+])
+def test_usage_errors(args, message):
+    assert message in error_of("profile", *args) and os.listdir() == ["out.json"]

@@ -1,0 +1,101 @@
+/*
+ * callers MODE ROUNDS: work whose stacks are known. A round takes about a millisecond.
+ *   split    `heavy` gives `spin` three times the work that `light` does
+ *   family   the same in a thread and in a forked child
+ *   deep     `spin` under a thousand large frames
+ *   faults   `toucher` takes page faults, and `spin` none
+ *   library  loads the mathematics library late, and works in it
+ */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define APART __attribute__((noinline, visibility("default")))
+
+static volatile unsigned long sink;
+
+APART static void spin(long turns)
+{
+    for (long i = 0; i < turns; i++)
+        sink = sink * 31 + 7;
+}
+
+APART static void heavy(void)
+{
+    spin(300000);
+    sink++;
+}
+
+APART static void light(void)
+{
+    spin(100000);
+    sink++;
+}
+
+APART static void *split(void *rounds)
+{
+    for (long i = 0; i < (long)rounds; i++) {
+        heavy();
+        light();
+    }
+    return NULL;
+}
+
+APART static void deep(int levels, long rounds)
+{
+    volatile char frame[200];
+    frame[levels % 200] = 1;
+    if (levels)
+        deep(levels - 1, rounds);
+    else
+        split((void *)rounds);
+    sink += (unsigned long)frame[levels % 200];
+}
+
+APART static void toucher(void)
+{
+    enum { SIZE = 1 << 20 };
+    char *memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (size_t at = 0; at < SIZE; at += 4096)
+        memory[at] = 1;
+    munmap(memory, SIZE);
+}
+
+APART static void library(long rounds)
+{
+    double (*function)(double);
+    *(void **)&function = dlsym(dlopen("libm.so.6", RTLD_NOW), "j0");
+    for (long i = 0; i < rounds * 20000; i++)
+        sink += (unsigned long)function((double)i);
+}
+
+static int family(long rounds)
+{
+    pthread_t thread;
+    if (fork() == 0)
+        _exit(split((void *)rounds) != NULL);
+    return pthread_create(&thread, NULL, split, (void *)rounds) || pthread_join(thread, NULL) ||
+           wait(NULL) < 0;
+}
+
+int main(int argc, char **argv)
+{
+    long rounds = strtol(argv[2], NULL, 10);
+    if (strcmp(argv[1], "family") == 0)
+        return family(rounds);
+    if (strcmp(argv[1], "split") == 0)
+        split((void *)rounds);
+    if (strcmp(argv[1], "deep") == 0)
+        deep(1000, rounds);
+    if (strcmp(argv[1], "library") == 0)
+        library(rounds);
+    for (long i = 0; strcmp(argv[1], "faults") == 0 && i < rounds; i++) {
+        toucher();
+        light();
+    }
+    return 0;
+}
