@@ -1,6 +1,7 @@
 """The cost of profiling a Haskell program at about 1 kHz, beside perf record and perf report."""
 import json
 import statistics
+import subprocess
 from pathlib import Path
 from typing import List
 
@@ -39,6 +40,15 @@ def against_perf() -> None:
     judge("saved size, against perf.data", Path("profile.json").stat().st_size / Path("perf.data").stat().st_size, 0.05)
 
 
+def accuracy() -> None:
+    for name, args in [("GC-heavy", ["gc"]), ("GC-free", ["crunch"]), ("-N2", ["parallel", "+RTS", "-N2", "-RTS"]),
+                       ("non-moving", ["gc", "+RTS", "--nonmoving-gc", "-RTS"])]:
+        text = subprocess.check_output([GHC_PERF, "profile", "-q", "--format", "json", "./Work", *args, "11"])
+        profile = json.loads(text)["benchmarks"][0]["profile"]
+        ours = sum(entry["share"] for entry in profile["activities"] if entry["name"] in ("gc", "gc-wait"))
+        judge(f"GC share, {name}: points from the RTS's", 100 * abs(ours - profile["rts_gc_share"]), 2)
+
+
 def memory() -> None:
     # The peak is that of the larger process, so the program is one that stays small.
     short, long = (peak_megabytes([GHC_PERF, "profile", "./Work", "small", seconds]) for seconds in ("10", "100"))
@@ -47,9 +57,9 @@ def memory() -> None:
 
 
 def benchmark() -> None:
-    for source in ("contrib/examples/WordCount.hs", "tests/programs/Work.hs"):
-        name = Path(source).stem
-        run(["ghc", "-O", "-outputdir", f"{name}.objects", str(ROOT / source), "-o", name])
+    run(["ghc", "-O", "-outputdir", "a", str(ROOT / "contrib/examples/WordCount.hs"), "-o", "WordCount"])
+    run(["ghc", "-O", "-threaded", "-rtsopts", "-outputdir", "b", str(ROOT / "tests/programs/Work.hs"), "-o", "Work"])
+    accuracy()
     overhead()
     against_perf()
     memory()

@@ -28,12 +28,12 @@ static const struct rule {
      "checkStaticObjects checkRunQueue checkLargeObjects checkNonmoving* checkSparkCountInvariant"},
     {ACTIVITY_PROFILING, ANYWHERE, NULL,
      "heapCensus* retainerProfile LdvCensus* LDV_record* pushCostCentre enterFunC* appendCCS "
-     "handleProfTick reportCCSProfiling initProfiling registerCcList registerCcsList"},
+     "reportCCSProfiling initProfiling registerCcList registerCcsList"},
     {ACTIVITY_EVENTLOG, ANYWHERE, NULL,
      "trace[A-Z]*_ traceUser* post*Event* postLogMsg postUser* printAndClearEventBuf flush*Event* "
      "writeEventLog*"},
 
-    {ACTIVITY_GC_WAIT, ANYWHERE, NULL, "waitForGcThreads shutdown_gc_threads any_work"},
+    {ACTIVITY_GC_WAIT, ANYWHERE, NULL, "shutdown_gc_threads any_work"},
     {ACTIVITY_GC_WAIT, INNERMOST, NULL, "gcWorkerThread scavenge_until_all_done"},
     {ACTIVITY_GC_WAIT, INNERMOST_IN_GC, NULL,
      "yieldThread acquire_spin_lock_slow_path ACQUIRE_SPIN_LOCK waitCondition"},
@@ -63,7 +63,7 @@ static const struct rule {
      "schedule schedule[A-Z]* workerStart rts_eval* rts_lock rts_unlock suspendThread resumeThread "
      "threadPaused threadStack*flow create*Thread tryWakeupThread performGC* performMajorGC "
      "*Capability* findSpark newSpark messageBlackHole throwTo* handle_tick *timer_thread_func "
-     "ticker_thread_func StgRun* StgReturn yieldThread"},
+     "ticker_thread_func waitForGcThreads StgRun* StgReturn yieldThread"},
     /* The runtime's helpers for Haskell code, which would otherwise pass for foreign code. */
     {ACTIVITY_MUTATOR, ANYWHERE, NULL,
      "dirty_* newCAF updateThunk checkBlockingQueues updateRemembSet* raiseExceptionHelper "

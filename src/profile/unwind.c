@@ -182,8 +182,10 @@ void unwind(struct processes *processes, struct process *process, const struct s
                                                         : END_NO_ENTRY;
             return;
         }
-        /* A return address follows its call, which may be the last thing in its function. */
-        if (unw_get_reg(&cursor, UNW_REG_IP, &ip) != 0 || !enter(&walk, ip - 1, stack))
+        /* A return address follows its call, which may be the last thing in its function; a signal
+         * has none. */
+        if (unw_get_reg(&cursor, UNW_REG_IP, &ip) != 0 ||
+            !enter(&walk, unw_is_signal_frame(&cursor) > 0 ? ip : ip - 1, stack))
             return;
     }
 }

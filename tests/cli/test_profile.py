@@ -32,7 +32,11 @@ def sampling_allowed():
 def test_gc_share_agrees_with_the_rts(flags, args):
     taken = profile(*MANY, work(*flags), *args, "3.5")
     assert taken.rows["quality", "samples"] >= 10000 or not SEES_KERNEL
-    assert taken.doing("gc", "gc-wait") == pytest.approx(taken.rts_gc_share, abs=0.02 if SEES_KERNEL else 0.05)
+    # The RTS leaves out a worker's wait to be released after a collection, which grows with the machine's load.
+    released = taken.share(lambda stack: "gcWorkerThread" in stack and not any("scavenge" in name for name in stack))
+    ours, slack = taken.doing("gc", "gc-wait"), 0.02 if SEES_KERNEL else 0.05
+    assert ours - released - slack <= taken.rts_gc_share <= ours + slack
+    assert taken.doing("gc-wait") > 0.005 if "-N2" in args else taken.doing("gc-wait") < 0.005
     assert taken.doing("sanity", "runtime", "profiling") == 0 and taken.doing("unknown") < 0.005
     phase = {"--nonmoving-gc": "mark", "-c": "compact"}.get(args[2] if args[1:] else None)
     assert not phase or taken.rows["gc phase", phase] > 0.02 * taken.total
@@ -74,10 +78,15 @@ def test_sanity_checks_are_named():
 
 @pytest.mark.parametrize("flags, args, activity", [
     (["-threaded"], ["stm"], "stm"), ([], ["bignum"], "foreign"),
-    (["-prof"], ["gc", "+RTS", "-hc", "-i0.02", "-RTS"], "profiling"),
 ])
 def test_other_activities(flags, args, activity):
     assert profile(work(*flags), *args, "1").doing(activity) > 0.15
+
+
+def test_heap_censuses_agree_with_the_rts():
+    taken = profile(*MANY, work("-prof"), "gc", "2", "+RTS", "-hc", "-i0.01")
+    census = taken.results.rts("hc_cpu_seconds")[0] / taken.results.rts("total_cpu_seconds")[0]
+    assert census > 0.02 and taken.doing("profiling") == pytest.approx(census, abs=0.02)
 
 
 def test_haskell_leaves_are_right_and_callers_are_not_invented():
