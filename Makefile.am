@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include -DSOURCE_DIR='"$(srcdir)"'
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -DSOURCE_DIR='"$(abs_srcdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
 AM_LDFLAGS = $(SANITIZER_FLAGS)
 
@@ -7,11 +7,16 @@ noinst_LIBRARIES = libghc-perf.a
 
 ghc_perf_LDADD = libghc-perf.a
 ghc_perf_SOURCES = \
+	src/cli/ab.c \
 	src/cli/arguments.c \
+	src/cli/compare.c \
+	src/cli/comparing.c \
 	src/cli/console.c \
+	src/cli/contest.c \
 	src/cli/convert.c \
 	src/cli/doctor.c \
 	src/cli/events.c \
+	src/cli/explain.c \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/measuring.c \
@@ -22,10 +27,22 @@ ghc_perf_SOURCES = \
 	src/cli/show.c
 
 libghc_perf_a_SOURCES = \
+	src/analysis/compare.c \
+	src/analysis/compare_context.c \
+	src/analysis/compare_plan.c \
 	src/analysis/derived.c \
 	src/analysis/doubts.c \
+	src/analysis/evidence.c \
+	src/analysis/explain.c \
+	src/analysis/findings.c \
+	src/analysis/findings_build.c \
+	src/analysis/findings_gc.c \
+	src/analysis/findings_work.c \
+	src/analysis/gate.c \
+	src/analysis/judge.c \
 	src/analysis/pool.c \
 	src/analysis/profiles.c \
+	src/analysis/side.c \
 	src/analysis/summary.c \
 	src/base/atomic_file.c \
 	src/base/clock.c \
@@ -109,7 +126,10 @@ libghc_perf_a_SOURCES = \
 	src/profile/unwind.c \
 	src/profile/unwind_table.c \
 	src/render/checkup.c \
+	src/render/comparison.c \
+	src/render/comparison_data.c \
 	src/render/events.c \
+	src/render/explanation.c \
 	src/render/page.c \
 	src/render/profile.c \
 	src/render/profile_json.c \
@@ -117,7 +137,6 @@ libghc_perf_a_SOURCES = \
 	src/render/summary.c \
 	src/render/summary_json.c \
 	src/render/table.c \
-	src/render/units.c \
 	src/results/batch.c \
 	src/results/cells.c \
 	src/results/context.c \
@@ -129,12 +148,19 @@ libghc_perf_a_SOURCES = \
 	src/results/results.c \
 	src/results/spreadsheet.c \
 	src/results/tsv.c \
+	src/results/units.c \
 	src/stats/describe.c \
+	src/stats/difference.c \
 	src/stats/distribution.c
 
 noinst_HEADERS = \
+	include/ghc-perf/analysis/compare.h \
+	include/ghc-perf/analysis/explain.h \
+	include/ghc-perf/analysis/finding.h \
+	include/ghc-perf/analysis/judge.h \
 	include/ghc-perf/analysis/pool.h \
 	include/ghc-perf/analysis/profiles.h \
+	include/ghc-perf/analysis/side.h \
 	include/ghc-perf/analysis/summary.h \
 	include/ghc-perf/base/atomic_file.h \
 	include/ghc-perf/base/clock.h \
@@ -160,7 +186,9 @@ noinst_HEADERS = \
 	include/ghc-perf/base/words.h \
 	include/ghc-perf/cli/arguments.h \
 	include/ghc-perf/cli/command.h \
+	include/ghc-perf/cli/comparing.h \
 	include/ghc-perf/cli/console.h \
+	include/ghc-perf/cli/contest.h \
 	include/ghc-perf/cli/help.h \
 	include/ghc-perf/cli/measuring.h \
 	include/ghc-perf/cli/reporting.h \
@@ -211,13 +239,14 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/unwind.h \
 	include/ghc-perf/profile/unwind_table.h \
 	include/ghc-perf/render/checkup.h \
+	include/ghc-perf/render/comparison.h \
 	include/ghc-perf/render/events.h \
+	include/ghc-perf/render/explanation.h \
 	include/ghc-perf/render/page.h \
 	include/ghc-perf/render/profile.h \
 	include/ghc-perf/render/style.h \
 	include/ghc-perf/render/summary.h \
 	include/ghc-perf/render/table.h \
-	include/ghc-perf/render/units.h \
 	include/ghc-perf/results/batch.h \
 	include/ghc-perf/results/cells.h \
 	include/ghc-perf/results/context.h \
@@ -226,7 +255,9 @@ noinst_HEADERS = \
 	include/ghc-perf/results/metric.h \
 	include/ghc-perf/results/results.h \
 	include/ghc-perf/results/spreadsheet.h \
+	include/ghc-perf/results/units.h \
 	include/ghc-perf/stats/describe.h \
+	include/ghc-perf/stats/difference.h \
 	include/ghc-perf/stats/distribution.h
 
 # The spawner has no C library, so none of the flags above suit it. It is embedded in ghc-perf.
@@ -249,6 +280,8 @@ ghc-perf-spawn: $(spawner_sources) $(spawner_headers) include/ghc-perf/measure/s
 src/measure/spawner.$(OBJEXT): ghc-perf-spawn
 
 assets = \
+	src/render/assets/comparison.js \
+	src/render/assets/explanation.js \
 	src/render/assets/flamegraph.js \
 	src/render/assets/page.css \
 	src/render/assets/page.html \
@@ -265,6 +298,7 @@ unit_tests_SOURCES = \
 	tests/unit/number.c \
 	tests/unit/report_filter.c \
 	tests/unit/unit.h \
+	tests/unit/verdicts.c \
 	tests/unit/words.c \
 	tests/unit/wrapper.c \
 	tests/unit/zcode.c

@@ -46,16 +46,6 @@ static const struct ratio {
     RATIO("dTLB miss rate", UNIT_FRACTION, "dTLB-load-misses", "dTLB-loads"),
 };
 
-/* The value of run KEY, moving *CURSOR on through the column; NaN if it has none. */
-static double value_in_run(const struct column *column, uint64_t key, size_t *cursor)
-{
-    while (*cursor < column->runs.count && column->runs.items[*cursor] < key)
-        ++*cursor;
-    return *cursor < column->runs.count && column->runs.items[*cursor] == key
-               ? column->values.items[*cursor]
-               : NAN;
-}
-
 struct sum {
     const struct column *terms[MOST_TERMS];
     size_t cursors[MOST_TERMS];
@@ -73,7 +63,7 @@ static double sum_in_run(struct sum *sum, uint64_t key)
 {
     double total = 0;
     for (size_t i = 0; i < MOST_TERMS; i++)
-        total += sum->terms[i] ? value_in_run(sum->terms[i], key, &sum->cursors[i]) : 0;
+        total += sum->terms[i] ? column_value_in_run(sum->terms[i], key, &sum->cursors[i]) : 0;
     return total;
 }
 

@@ -1,7 +1,10 @@
 #include "ghc-perf/analysis/pool.h"
 
+#include <math.h>
+
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/stats/describe.h"
 
 static void add_batch(struct pool *pool, const struct batch *batch)
 {
@@ -117,4 +120,19 @@ size_t pool_runs(const struct pool *pool)
             pool->columns.items[i].values.count > runs)
             runs = pool->columns.items[i].values.count;
     return runs;
+}
+
+double column_value_in_run(const struct column *column, uint64_t key, size_t *cursor)
+{
+    while (*cursor < column->runs.count && column->runs.items[*cursor] < key)
+        ++*cursor;
+    return *cursor < column->runs.count && column->runs.items[*cursor] == key
+               ? column->values.items[*cursor]
+               : NAN;
+}
+
+double pool_mean(const struct pool *pool, const char *metric)
+{
+    const struct column *column = pool ? pool_column(pool, metric) : NULL;
+    return column ? stats_mean(column->values.items, column->values.count) : NAN;
 }

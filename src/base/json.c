@@ -19,6 +19,14 @@ json_t *json_text(const char *text)
     return json_string(strbuf_text(&valid));
 }
 
+json_t *json_texts(const struct strvec *texts)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(list, json_text(texts->items[i]));
+    return list;
+}
+
 json_t *json_figure(double value)
 {
     if (!isfinite(value))

@@ -7,8 +7,8 @@
 #include "ghc-perf/cli/help.h"
 
 const struct command *const commands[] = {
-    &run_command,    &profile_command, &show_command, &convert_command,
-    &events_command, &doctor_command,  NULL};
+    &run_command,  &profile_command, &ab_command,     &compare_command, &explain_command,
+    &show_command, &convert_command, &events_command, &doctor_command,  NULL};
 
 static const struct command *find_command(const char *word)
 {

@@ -10,7 +10,7 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/measure/event.h"
-#include "ghc-perf/render/units.h"
+#include "ghc-perf/results/units.h"
 
 const struct option_spec quiet_options[] = {
     {"quiet", 'q', NULL, option_flag, offsetof(struct measure_options, quiet),
@@ -81,6 +81,35 @@ struct error *subject_init(struct subject *subject, const struct plan *plan, cha
     return explain_missing_program(error, plan, *operands);
 }
 
+struct error *subject_init_command(struct subject *subject, const struct plan *plan,
+                                   const char *command)
+{
+    *subject = (struct subject){.command = xstrdup(command)};
+    TRY(plan_words(plan, command, &console_warner, &subject->words));
+    subject->name = plan->name    ? xstrdup(plan->name)
+                    : plan->shell ? name_of_shell_command(command)
+                                  : xstrdup(path_base(subject->words.items[0]));
+    return path_find_program(subject->words.items[0], &subject->path);
+}
+
+struct runner_setup subject_setup(const struct subject *subject,
+                                  const struct measure_options *options, struct input *input,
+                                  struct results *results)
+{
+    return (struct runner_setup){
+        .plan = &options->plan,
+        .name = subject->name,
+        .words = subject->words.items,
+        .command = subject->command,
+        .input = input,
+        .results = results,
+        .warner = options->warned_already ? NULL : &console_warner,
+        .extra = options->extra,
+        .extra_data = options->extra_data,
+        .before_output = console_clear_progress,
+    };
+}
+
 void subject_deinit(struct subject *subject)
 {
     strvec_deinit(&subject->words);
@@ -94,12 +123,9 @@ static void show_progress(const struct plan *plan, struct runner_tally tally, un
 {
     unsigned done = tally.warmups + tally.rounds;
     bool warming = tally.warmups < plan->warmup;
-    bool inherits =
-        plan->stdout_target ? equal(plan->stdout_target, "inherit") : !plan->expected_stdout;
     AUTO_FREE char *left =
         done ? human_duration(spent / done * (plan->warmup + runs - done)) : NULL;
-    console_progress(inherits && (plan->stdout_is_taken || isatty(STDOUT_FILENO)),
-                     "%s %u of %u%s%s%s", warming ? "warm-up" : "run",
+    console_progress(plan_shares_terminal(plan), "%s %u of %u%s%s%s", warming ? "warm-up" : "run",
                      (warming ? tally.warmups : tally.rounds) + 1, warming ? plan->warmup : runs,
                      left ? ", about " : "", left ? left : "", left ? " left" : "");
 }
@@ -126,18 +152,7 @@ struct error *measure_subject(const struct subject *subject, const struct measur
                               struct input *input, struct results *results,
                               struct runner_tally *tally)
 {
-    struct runner_setup setup = {
-        .plan = &options->plan,
-        .name = subject->name,
-        .words = subject->words.items,
-        .command = subject->command,
-        .input = input,
-        .results = results,
-        .warner = &console_warner,
-        .extra = options->extra,
-        .extra_data = options->extra_data,
-        .before_output = console_clear_progress,
-    };
+    struct runner_setup setup = subject_setup(subject, options, input, results);
     AUTO(runner_release) struct runner *runner = NULL;
     TRY(runner_create(&setup, &runner));
     struct error *error = runner_finish(runner, make_runs(runner, options));

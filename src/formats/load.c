@@ -67,11 +67,12 @@ static struct error *load_file(const char *path, const char *name, const struct 
     return NULL;
 }
 
-/* Each of these files is from runs of its own, and times under valgrind are not real ones. */
+/* Each of these files is from runs of its own, and times under valgrind are not real ones: so those
+ * come first, as comparisons take the latest. */
 static struct error *load_nofib_folder(const char *folder, const struct warner *warner,
                                        struct results *results)
 {
-    static const char *const kinds[] = {"run", "perf", "cachegrind"};
+    static const char *const kinds[] = {"cachegrind", "perf", "run"};
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         AUTO_FREE char *path = xasprintf("%s/%s.results.tsv", folder, kinds[i]);

@@ -1,5 +1,7 @@
 #include "ghc-perf/measure/plan.h"
 
+#include <unistd.h>
+
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/measure/cpu_list.h"
 #include "ghc-perf/measure/event.h"
@@ -110,4 +112,18 @@ struct error *plan_words(const struct plan *plan, const char *command, const str
                    "sh -c '...', or quote the %c",
                    command, special, special);
     return NULL;
+}
+
+void plan_hide_stdout(struct plan *plan, bool taken)
+{
+    if (!plan->stdout_target)
+        plan->stdout_target = "null";
+    plan->stdout_is_taken = taken;
+}
+
+bool plan_shares_terminal(const struct plan *plan)
+{
+    bool inherits =
+        plan->stdout_target ? equal(plan->stdout_target, "inherit") : !plan->expected_stdout;
+    return inherits && (plan->stdout_is_taken || isatty(STDOUT_FILENO));
 }

@@ -217,6 +217,11 @@ struct error *runner_measure(struct runner *runner, unsigned most)
     return NULL;
 }
 
+void runner_forget_preparation(struct runner *runner)
+{
+    runner->prepared = false;
+}
+
 struct runner_tally runner_tally(const struct runner *runner)
 {
     return runner->tally;

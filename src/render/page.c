@@ -10,6 +10,9 @@ EMBED(page_css, SOURCE_DIR "/src/render/assets/page.css")
 EMBED(page_js, SOURCE_DIR "/src/render/assets/page.js")
 EMBED(flamegraph_js, SOURCE_DIR "/src/render/assets/flamegraph.js")
 
+EMBED(comparison_js, SOURCE_DIR "/src/render/assets/comparison.js")
+EMBED(explanation_js, SOURCE_DIR "/src/render/assets/explanation.js")
+
 /* JSON in a script element. Without '<' nothing in it can end the element. */
 static void add_data(struct strbuf *out, json_t *data)
 {
@@ -39,6 +42,10 @@ void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t
             strbuf_add(out, page_js());
             if (scripts & SCRIPT_FLAMEGRAPH)
                 strbuf_add(out, flamegraph_js());
+            if (scripts & SCRIPT_COMPARISON)
+                strbuf_add(out, comparison_js());
+            if (scripts & SCRIPT_EXPLANATION)
+                strbuf_add(out, explanation_js());
         }
     }
     json_decref(data);

@@ -4,8 +4,8 @@
 
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/table.h"
-#include "ghc-perf/render/units.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/units.h"
 
 enum { FEW_SAMPLES = 100, DEEPEST_INDENT = 24 };
 

@@ -1,5 +1,7 @@
 #include "ghc-perf/render/style.h"
 
+#include <ctype.h>
+
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"
 
@@ -7,9 +9,28 @@ static void add_markdown(struct strbuf *out, struct span text)
 {
     for (size_t i = 0; i < text.length; i++) {
         /* GitHub and GitLab also act on @name, #1, !1 and $x$. */
-        if (strchr("\\`*_[]<>|&~#@!$", text.data[i]))
+        bool in_word = i && i + 1 < text.length && isalnum((unsigned char)text.data[i - 1]) &&
+                       isalnum((unsigned char)text.data[i + 1]);
+        if (strchr("\\`*_[]<>|&~#@!$", text.data[i]) && !(text.data[i] == '_' && in_word))
             strbuf_putc(out, '\\');
         strbuf_putc(out, text.data[i]);
+    }
+}
+
+static void add_latex(struct strbuf *out, struct span text)
+{
+    while (text.length) {
+        if (span_eat(&text, "µ")) {
+            strbuf_puts(out, "$\\mu$");
+            continue;
+        }
+        if (strchr("#$%&_{}", text.data[0]))
+            strbuf_printf(out, "\\%c", text.data[0]);
+        else if (strchr("\\^~<>|[*", text.data[0]))
+            strbuf_printf(out, "\\texttt{\\char%d}", text.data[0]);
+        else
+            strbuf_putc(out, text.data[0]);
+        text = span_skip(text, 1);
     }
 }
 
@@ -27,6 +48,10 @@ void style_text(struct strbuf *out, const struct style *style, enum tone tone, c
         strbuf_puts(out, mark);
         add_markdown(out, strbuf_span(&safe));
         strbuf_puts(out, mark);
+    } else if (style->format == REPORT_LATEX) {
+        strbuf_puts(out, tone == TONE_GOOD || tone == TONE_BAD ? "\\textbf{" : "{");
+        add_latex(out, strbuf_span(&safe));
+        strbuf_putc(out, '}');
     } else if (style->colour && codes[tone] && safe.length) {
         strbuf_printf(out, "\033[%sm%s\033[0m", codes[tone], safe.data);
     } else {
@@ -39,8 +64,8 @@ void style_heading(struct strbuf *out, const struct style *style, const char *te
     bool markdown = style->format == REPORT_MARKDOWN;
     if (out->length && !span_ends(strbuf_span(out), "\n\n"))
         strbuf_putc(out, '\n');
-    if (markdown) {
-        strbuf_puts(out, "### ");
+    if (markdown || style->format == REPORT_LATEX) {
+        strbuf_puts(out, markdown ? "### " : "\\medskip\\noindent\\textbf");
         style_text(out, style, TONE_PLAIN, text);
         strbuf_puts(out, "\n\n");
         return;
@@ -56,11 +81,11 @@ void style_note(struct strbuf *out, const struct style *style, const char *forma
     va_start(args, format);
     AUTO_FREE char *text = xvasprintf(format, args);
     va_end(args);
-    if (style->format != REPORT_MARKDOWN) {
+    if (style->format <= REPORT_TEXT) {
         text_wrap(out, text, 0, 2);
         return;
     }
-    strbuf_puts(out, "- ");
+    strbuf_puts(out, style->format == REPORT_MARKDOWN ? "- " : "\\noindent");
     style_text(out, style, TONE_PLAIN, text);
-    strbuf_putc(out, '\n');
+    strbuf_puts(out, style->format == REPORT_MARKDOWN ? "\n" : "\n\n");
 }

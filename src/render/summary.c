@@ -4,8 +4,8 @@
 
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/table.h"
-#include "ghc-perf/render/units.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/units.h"
 
 static void add_heading(struct strbuf *out, const struct style *style, const struct pool *pool)
 {

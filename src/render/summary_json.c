@@ -39,17 +39,15 @@ json_t *summary_json(const struct summary *summary)
     json_t *metrics = json_array();
     json_t *derived = json_array();
     json_t *batches = json_array();
-    json_t *warnings = json_array();
     for (size_t i = 0; i < summary->figures.count; i++)
         json_array_append_new(summary->figures.items[i].derived ? derived : metrics,
                               figure_json(&summary->figures.items[i]));
     for (size_t i = 0; i < pool->batches.count; i++)
         json_array_append_new(batches, batch_json(pool->batches.items[i]));
-    for (size_t i = 0; i < summary->warnings.count; i++)
-        json_array_append_new(warnings, json_text(summary->warnings.items[i]));
     return json_pack("{so sI sI sb sf so so so so}", "benchmark", json_text(pool->benchmark),
                      "runs", (json_int_t)pool_runs(pool), "failed",
                      (json_int_t)pool_context_count(pool, KEY_FAILED_RUN), "partial",
                      pool_context(pool, KEY_INTERRUPTED) != NULL, "confidence", 0.95, "metrics",
-                     metrics, "derived", derived, "batches", batches, "warnings", warnings);
+                     metrics, "derived", derived, "batches", batches, "warnings",
+                     json_texts(&summary->warnings));
 }

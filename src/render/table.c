@@ -111,12 +111,27 @@ static void render_markdown(struct strbuf *out, const struct style *style,
     }
 }
 
+static void render_latex(struct strbuf *out, const struct style *style, const struct table *table)
+{
+    size_t columns = strlen(table->alignment);
+    strbuf_printf(out, "\\noindent\\begin{tabular}{%s}\n", table->alignment);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        style_text(out, style, table->cells.items[i].tone, table->cells.items[i].text);
+        strbuf_puts(out, (i + 1) % columns  ? " & "
+                         : i + 1 == columns ? " \\\\ \\hline\n"
+                                            : " \\\\\n");
+    }
+    strbuf_puts(out, "\\end{tabular}\n");
+}
+
 void table_render(struct strbuf *out, const struct style *style, const struct table *table)
 {
     if (out->length && !span_ends(strbuf_span(out), "\n\n"))
         strbuf_putc(out, '\n');
     if (style->format == REPORT_MARKDOWN) {
         render_markdown(out, style, table);
+    } else if (style->format == REPORT_LATEX) {
+        render_latex(out, style, table);
     } else {
         AUTO_FREE size_t *widths = column_widths(table);
         for (size_t i = 0; i < table->cells.count; i += strlen(table->alignment))

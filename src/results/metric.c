@@ -49,14 +49,14 @@ static const struct metric_info metrics[] = {
     {PATH_CACHEGRIND "//DLmr", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_CACHEGRIND "//*", UNIT_COUNT, STEADY},
 
-    {PATH_USER "//*", UNIT_NONE, HEADLINE | NEITHER},
+    {PATH_USER "//*", UNIT_NONE, HEADLINE},
     {"executable size", UNIT_BYTES, HEADLINE | STEADY},
     {"size//*", UNIT_BYTES, HEADLINE | STEADY},
     {"objects//*//size", UNIT_BYTES, STEADY},
     {"profile//event//*", UNIT_COUNT, 0},
     {"profile//quality//*samples", UNIT_COUNT, NEITHER},
     {"profile//*", UNIT_SECONDS, 0},
-    {"*", UNIT_NONE, NEITHER},
+    {"*", UNIT_NONE, 0},
 };
 
 const struct metric_info *metric_info(const char *metric)

@@ -46,17 +46,37 @@ double t_two_sided(double t, double freedom)
                            square / (freedom + square));
 }
 
+/* Both tails are convex, so Newton's method from below rises to the root and never passes it. */
+double normal_critical(double alpha)
+{
+    static double last_alpha;
+    static double z;
+    if (alpha == last_alpha)
+        return z;
+    last_alpha = alpha;
+    z = 0;
+    for (int step = 0; step < 500; step++) {
+        double rise = (erfc(z / M_SQRT2) - alpha) / (sqrt(2 / M_PI) * exp(-z * z / 2));
+        z += rise;
+        if (!(rise > z * 1e-14))
+            break;
+    }
+    return z;
+}
+
 double t_critical(double alpha, double freedom)
 {
-    /* The tail is convex, so Newton's method from below rises to the root and never passes it. */
     double log_peak = lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - log(freedom * M_PI) / 2;
-    double t = 0;
+    /* The first terms of the Cornish-Fisher expansion, which fall a little short. */
+    double z = alpha == 0.05 ? 1.959963984540054 : normal_critical(alpha);
+    double t = z + (z * z * z + z) / (4 * freedom) +
+               (5 * pow(z, 5) + 16 * z * z * z + 3 * z) / (96 * freedom * freedom);
     for (int step = 0; step < 500; step++) {
         double density = exp(log_peak - (freedom + 1) / 2 * log1p(t * t / freedom));
         double rise = (t_two_sided(t, freedom) - alpha) / (2 * density);
         t += rise;
-        if (!(rise > t * 1e-12))
-            break;
+        if (!(fabs(rise) > t * 1e-6))
+            break; /* the error left is about this step squared */
     }
     return t;
 }

@@ -12,5 +12,6 @@ int test_number(void);
 int test_words(void);
 int test_wrapper(void);
 int test_binary(void);
+int test_verdicts(void);
 int test_zcode(void);
 int test_report_filter(void);

@@ -37,3 +37,7 @@ const char *pool_context(const struct pool *pool, const char *key);
 size_t pool_context_count(const struct pool *pool, const char *key);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);
+/* NaN if POOL is NULL or lacks the metric. */
+double pool_mean(const struct pool *pool, const char *metric);
+/* The value of run KEY, moving *CURSOR on through the column; NaN if it has none. */
+double column_value_in_run(const struct column *column, uint64_t key, size_t *cursor);

@@ -24,8 +24,8 @@ struct command {
     void (*release)(void *options); /* may be NULL */
 };
 
-extern const struct command run_command, profile_command, show_command, convert_command,
-    events_command, doctor_command;
+extern const struct command run_command, profile_command, ab_command, compare_command,
+    explain_command, show_command, convert_command, events_command, doctor_command;
 
 /* All of them, the default first; ends with NULL. */
 extern const struct command *const commands[];

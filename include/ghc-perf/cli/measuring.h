@@ -10,6 +10,7 @@ struct measure_options {
     struct destination destination;
     struct report_options report;
     bool summarize, quiet;
+    bool warned_already;    /* the same command has just been measured */
     collector_setup *extra; /* see struct runner_setup */
     const void *extra_data;
 };
@@ -29,6 +30,12 @@ struct subject {
 /* From PROGRAM [ARG...]; under --shell the words are joined into one shell command. */
 MUST_USE struct error *subject_init(struct subject *subject, const struct plan *plan,
                                     char **operands);
+/* From a 'CMD' in one word. */
+MUST_USE struct error *subject_init_command(struct subject *subject, const struct plan *plan,
+                                            const char *command);
+struct runner_setup subject_setup(const struct subject *subject,
+                                  const struct measure_options *options, struct input *input,
+                                  struct results *results);
 void subject_deinit(struct subject *subject);
 
 /* Makes the plan's warm-ups and runs, with progress. What was measured stays even on an error. */

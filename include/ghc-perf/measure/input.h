@@ -18,6 +18,12 @@ struct input {
     int watch; /* readable once that pipe has been read from */
 };
 
+/* One that is not set up yet, and can be deinitialised. */
+#define NO_INPUT                                                                                   \
+    {                                                                                              \
+        .watch = -1                                                                                \
+    }
+
 /* PATH is --stdin's value, or NULL. A pipe that it names is read to its end here. */
 MUST_USE struct error *input_init(struct input *input, const char *path);
 void input_deinit(struct input *input);

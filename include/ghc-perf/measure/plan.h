@@ -37,3 +37,7 @@ const char *plan_stdout_file(const struct plan *plan);
 /* The words that run COMMAND, a 'CMD' as the user typed it: by the shell, or split by quoting. */
 MUST_USE struct error *plan_words(const struct plan *plan, const char *command,
                                   const struct warner *warner, struct strvec *words);
+/* Discards the program's output unless the user chose otherwise. TAKEN is for stdout_is_taken. */
+void plan_hide_stdout(struct plan *plan, bool taken);
+/* Whether the program's output may appear on our terminal. */
+bool plan_shares_terminal(const struct plan *plan);

@@ -35,6 +35,9 @@ MUST_USE struct error *runner_create(const struct runner_setup *setup, struct ru
 void runner_destroy(struct runner *runner);
 void runner_release(struct runner **runner);
 
+/* For when another command will run first, and undo the first --prepare. */
+void runner_forget_preparation(struct runner *runner);
+
 /* Each does from one to MOST runs, unless a signal asks us to stop. A failed run is no error. */
 MUST_USE struct error *runner_warm_up(struct runner *runner, unsigned most);
 MUST_USE struct error *runner_measure(struct runner *runner, unsigned most);

@@ -6,7 +6,11 @@
 #include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/strbuf.h"
 
-enum page_script { SCRIPT_FLAMEGRAPH = 1 << 0 };
+enum page_script {
+    SCRIPT_FLAMEGRAPH = 1 << 0,
+    SCRIPT_COMPARISON = 1 << 1,
+    SCRIPT_EXPLANATION = 1 << 2
+};
 
 /* The scripts build the page from DATA, which this takes over; so users' text is never markup. */
 void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t *data);

@@ -4,7 +4,15 @@
 #include "ghc-perf/base/strbuf.h"
 
 /* In the order of --format's choices. */
-enum report_format { REPORT_DEFAULT, REPORT_TEXT, REPORT_MARKDOWN, REPORT_JSON };
+enum report_format {
+    REPORT_DEFAULT,
+    REPORT_TEXT,
+    REPORT_MARKDOWN,
+    REPORT_JSON,
+    REPORT_HTML,
+    REPORT_CSV,
+    REPORT_LATEX
+};
 
 enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BAD, TONE_WARNING };
 
@@ -13,7 +21,7 @@ struct style {
     bool colour;
 };
 
-/* Adds other people's TEXT so that it stays text, on a terminal or in Markdown. */
+/* Adds other people's TEXT so that it stays text, on a terminal, in Markdown or in LaTeX. */
 void style_text(struct strbuf *out, const struct style *style, enum tone tone, const char *text);
 void style_heading(struct strbuf *out, const struct style *style, const char *text);
 /* A short paragraph: wrapped on a terminal, an item of a list in Markdown. */

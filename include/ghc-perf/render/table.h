@@ -1,4 +1,4 @@
-/* Tables, for a terminal of 80 columns or for Markdown. The first row is the header. */
+/* Tables, for a terminal of 80 columns, Markdown or LaTeX. The first row is the header. */
 #pragma once
 
 #include "ghc-perf/base/memory.h"

@@ -39,7 +39,7 @@ struct metric_info {
     unsigned flags;
 };
 
-/* Never NULL: an unknown metric has no unit and no direction. */
+/* Never NULL: an unknown metric has no unit, and lower is taken to be better. */
 const struct metric_info *metric_info(const char *metric);
 /* The place of a metric's row in the table, which is the order of reports. */
 unsigned metric_rank(const struct metric_info *info);

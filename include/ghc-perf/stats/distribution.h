@@ -5,3 +5,5 @@
 double t_two_sided(double t, double freedom);
 /* The T for which that chance is ALPHA: 0.05 gives the factor of a 95% interval. */
 double t_critical(double alpha, double freedom);
+/* The same for the normal distribution. */
+double normal_critical(double alpha);

@@ -15,7 +15,7 @@ function percent(fraction) {
 }
 
 function seconds(value) {
-    return value >= 1 ? value.toPrecision(4) + " s" : (1000 * value).toPrecision(3) + " ms";
+    return Math.abs(value) >= 0.9995 ? value.toPrecision(4) + " s" : (1000 * value).toPrecision(3) + " ms";
 }
 
 function legend(entries) {
@@ -24,6 +24,18 @@ function legend(entries) {
         swatch.style.background = colour;
         return element("li", {}, swatch, text);
     }));
+}
+
+// ALIGNMENT has l, r or c for each column.
+function table(titles, alignment, rows) {
+    const line = (tag, cells) => element("tr", {}, ...cells.map((cell, i) => element(tag, {className: alignment[i]}, cell)));
+    const body = element("tbody");
+    rows.forEach(cells => body.append(line("td", cells)));
+    return element("div", {className: "scroll"}, element("table", {}, element("thead", {}, line("th", titles)), body));
+}
+
+function warnings() {
+    return data.warnings.map(text => element("p", {className: "warning"}, `Warning: ${text}.`));
 }
 
 document.title = data.title;

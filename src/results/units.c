@@ -1,4 +1,4 @@
-#include "ghc-perf/render/units.h"
+#include "ghc-perf/results/units.h"
 
 #include <math.h>
 
@@ -66,6 +66,22 @@ char *human_percent(double fraction)
                      : percent >= 0.995              ? 1
                                                      : 2,
                      percent);
+}
+
+char *human_change(double fraction)
+{
+    double size = fabs(fraction) * 100;
+    if (size == 0 || size >= 1e6)
+        return xasprintf(size == 0 ? "0%%" : "%+.1Le%%", fraction * 100.0L);
+    return xasprintf("%+.*f%%", size >= 9.95 ? 0 : size >= 0.995 ? 1 : 2, fraction * 100);
+}
+
+char *human_ratio(double larger, double smaller)
+{
+    double ratio = larger / smaller;
+    if (!(ratio < 1e9))
+        return xstrdup("many times");
+    return xasprintf("%.*f times", ratio >= 9.95 ? 0 : ratio >= 2 ? 1 : 2, ratio);
 }
 
 char *human_duration(double seconds)

@@ -7,6 +7,10 @@
 char *human_value(double value, enum unit unit);
 /* A fraction as a percentage of two significant digits. */
 char *human_percent(double fraction);
+/* A change with its sign, such as "+2.5%". */
+char *human_change(double fraction);
+/* "30 times", or "1.25 times". */
+char *human_ratio(double larger, double smaller);
 /* A rough length of time, such as "12 s" or "3 min". */
 char *human_duration(double seconds);
 /* A metric's name for a table: its last part where that says enough. */

@@ -1,0 +1,83 @@
+/* Comparing one or more sides with a base. */
+#pragma once
+
+#include "ghc-perf/analysis/judge.h"
+#include "ghc-perf/analysis/side.h"
+#include "ghc-perf/base/option.h"
+#include "ghc-perf/base/strvec.h"
+
+/* All zeroes is the default. */
+struct compare_plan {
+    struct strvec metrics;    /* globs */
+    struct strvec thresholds; /* PERCENT or METRIC=PERCENT */
+    struct strvec gates;      /* METRIC=PERCENT */
+    bool all;
+};
+
+extern const struct option_spec compare_options[];
+void compare_plan_deinit(struct compare_plan *plan);
+/* Reads "5" or "5%" as 0.05. */
+MUST_USE struct error *percent_parse(const char *text, double *fraction);
+
+/* What the plan says about one metric that some side has. */
+struct metric_rule {
+    const char *metric;
+    const struct metric_info *info;
+    bool wanted;
+    double threshold;
+    double gate; /* NaN if there is none */
+};
+
+struct metric_rules {
+    struct interner metrics;
+    ARRAY(struct metric_rule) items;
+};
+
+/* A METRIC of the plan that no side has, or that could mean several, is an error. */
+MUST_USE struct error *metric_rules_init(struct metric_rules *rules,
+                                         const struct compare_plan *plan, const struct side *sides,
+                                         size_t count);
+void metric_rules_deinit(struct metric_rules *rules);
+
+struct compare_row {
+    const char *benchmark;
+    const struct metric_rule *rule;
+    const struct side *side;
+    bool estimated; /* a side's counter was multiplexed */
+    struct judgement judgement;
+};
+
+struct geometric_mean {
+    const struct metric_rule *rule;
+    const struct side *side;
+    size_t benchmarks;
+    double change;
+};
+
+/* Borrows from the sides. The first is the base. */
+struct comparison {
+    const struct side *sides;
+    size_t side_count;
+    struct metric_rules rules;
+    ARRAY(struct compare_row) rows;
+    ARRAY(struct geometric_mean) means;
+    size_t counts[VERDICTS];
+    enum verdict verdict;
+    struct strvec warnings;
+};
+
+/* COMPARISON must be deinitialised even if this fails. */
+MUST_USE struct error *comparison_init(struct comparison *comparison,
+                                       const struct compare_plan *plan, const struct side *sides,
+                                       size_t count);
+void comparison_deinit(struct comparison *comparison);
+
+/* Adds warnings, each once, of what makes two matched benchmarks hard to compare. */
+void compare_contexts(const struct side *base, const struct side_entry *first,
+                      const struct side *new, const struct side_entry *second,
+                      struct strvec *warnings);
+
+/* Adds a line to TRIPPED for each row that trips a gate. A gate that cannot be judged is an error.
+ */
+MUST_USE struct error *comparison_check_gates(const struct comparison *comparison,
+                                              struct strvec *tripped, const struct warner *warner);

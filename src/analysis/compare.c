@@ -1,0 +1,151 @@
+#include "ghc-perf/analysis/compare.h"
+
+#include <math.h>
+
+#include "ghc-perf/analysis/summary.h"
+
+static void add_row(struct comparison *comparison, const struct side *side,
+                    const struct side_entry *first, const struct side_entry *second,
+                    const struct metric_rule *rule)
+{
+    const struct pool *base = side_entry_pool(first, rule->metric);
+    const struct pool *new = side_entry_pool(second, rule->metric);
+    struct compare_row row = {(first ? first : second)->name, rule, side};
+    if (base && new) {
+        judgement_of_pools(&row.judgement, base, new, rule->metric);
+        row.estimated =
+            pool_coverage(base, rule->metric) > 0 || pool_coverage(new, rule->metric) > 0;
+    } else {
+        row.judgement = (struct judgement){pool_mean(base, rule->metric),
+                                           pool_mean(new, rule->metric),
+                                           NAN,
+                                           NAN,
+                                           NAN,
+                                           NAN,
+                                           {.chance = NAN},
+                                           .verdict = base ? VERDICT_REMOVED : VERDICT_ADDED,
+                                           .runs_needed = NAN};
+    }
+    ARRAY_PUSH(comparison->rows, row);
+}
+
+static int in_report_order(const void *a, const void *b)
+{
+    const struct metric_rule *left = ((const struct compare_row *)a)->rule;
+    const struct metric_rule *right = ((const struct compare_row *)b)->rule;
+    unsigned first = left->info->flags & METRIC_HEADLINE ? metric_rank(left->info) : UINT32_MAX;
+    unsigned second = right->info->flags & METRIC_HEADLINE ? metric_rank(right->info) : UINT32_MAX;
+    return first != second ? (first < second ? -1 : 1) : (left > right) - (left < right);
+}
+
+/* Either entry may be NULL. Each metric is met in every pool that has it, and added for one. */
+static void add_benchmark(struct comparison *comparison, const struct side *side,
+                          const struct side_entry *first, const struct side_entry *second)
+{
+    size_t start = comparison->rows.count;
+    const struct side_entry *entries[] = {first, second};
+    for (size_t which = 0; which < 2; which++) {
+        for (size_t i = 0; entries[which] && i < entries[which]->pools.count; i++) {
+            const struct pool *pool = entries[which]->pools.items[i];
+            for (size_t j = 0; j < pool->columns.count; j++) {
+                const char *metric = pool->columns.items[j].metric;
+                const struct metric_rule *rule =
+                    &comparison->rules.items
+                         .items[interner_find(&comparison->rules.metrics, span_of(metric))];
+                if (rule->wanted && side_entry_pool(entries[which], metric) == pool &&
+                    !(which && side_entry_pool(first, metric)))
+                    add_row(comparison, side, first, second, rule);
+            }
+        }
+    }
+    if (comparison->rows.count > start)
+        qsort(comparison->rows.items + start, comparison->rows.count - start,
+              sizeof(struct compare_row), in_report_order);
+    if (first && second)
+        compare_contexts(comparison->sides, first, side, second, &comparison->warnings);
+}
+
+static void add_means(struct comparison *comparison, const struct side *side, size_t start)
+{
+    size_t rules = comparison->rules.items.count;
+    AUTO_FREE struct geometric_mean *means = xcalloc(rules, sizeof *means);
+    for (const struct compare_row *row = comparison->rows.items + start;
+         row < comparison->rows.items + comparison->rows.count; row++) {
+        struct geometric_mean *mean = &means[row->rule - comparison->rules.items.items];
+        if (row->judgement.base > 0 && row->judgement.new > 0 && row->judgement.change > -1)
+            *mean = (struct geometric_mean){row->rule, side, mean->benchmarks + 1,
+                                            mean->change + log1p(row->judgement.change)};
+    }
+    for (size_t i = 0; i < rules; i++)
+        if (means[i].benchmarks > 1)
+            ARRAY_PUSH(
+                comparison->means,
+                (struct geometric_mean){means[i].rule, side, means[i].benchmarks,
+                                        expm1(means[i].change / (double)means[i].benchmarks)});
+}
+
+static void add_side(struct comparison *comparison, const struct side *side)
+{
+    const struct side *base = comparison->sides;
+    size_t start = comparison->rows.count;
+    for (size_t i = 0; i < base->entries.count; i++)
+        add_benchmark(comparison, side, &base->entries.items[i],
+                      side_match(side, base, &base->entries.items[i]));
+    for (size_t i = 0; i < side->entries.count; i++)
+        if (!side_match(base, side, &side->entries.items[i]))
+            add_benchmark(comparison, side, NULL, &side->entries.items[i]);
+    if (comparison->rows.count)
+        add_means(comparison, side, start);
+}
+
+static bool is_shared(const struct compare_row *row)
+{
+    return row->judgement.verdict != VERDICT_ADDED && row->judgement.verdict != VERDICT_REMOVED;
+}
+
+static void decide(struct comparison *comparison)
+{
+    size_t judged = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        judged += is_shared(&comparison->rows.items[i]);
+    double alpha = FALSE_ALARMS / (double)(judged ? judged : 1);
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        struct compare_row *row = &comparison->rows.items[i];
+        struct metric_info info = *row->rule->info;
+        if (row->estimated)
+            info.flags &= ~(unsigned)METRIC_STEADY;
+        if (is_shared(row))
+            judgement_decide(&row->judgement, &info, row->rule->threshold, alpha);
+        comparison->counts[row->judgement.verdict]++;
+    }
+    const size_t *counts = comparison->counts;
+    if (counts[VERDICT_REGRESSED])
+        comparison->verdict = counts[VERDICT_IMPROVED] ? VERDICT_MIXED : VERDICT_REGRESSED;
+    else if (counts[VERDICT_IMPROVED] || counts[VERDICT_CHANGED])
+        comparison->verdict = counts[VERDICT_IMPROVED] ? VERDICT_IMPROVED : VERDICT_CHANGED;
+    else
+        comparison->verdict =
+            counts[VERDICT_INCONCLUSIVE] || !judged ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
+    if (!judged)
+        strvec_add(&comparison->warnings,
+                   "the sides have no benchmark and metric in common, so nothing was compared");
+}
+
+struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
+                              const struct side *sides, size_t count)
+{
+    *comparison = (struct comparison){.sides = sides, .side_count = count};
+    TRY(metric_rules_init(&comparison->rules, plan, sides, count));
+    for (size_t i = 1; i < count; i++)
+        add_side(comparison, &sides[i]);
+    decide(comparison);
+    return NULL;
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+    metric_rules_deinit(&comparison->rules);
+    free(comparison->rows.items);
+    free(comparison->means.items);
+    strvec_deinit(&comparison->warnings);
+}

@@ -1,0 +1,134 @@
+#include "ghc-perf/analysis/judge.h"
+
+#include <math.h>
+
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/stats/describe.h"
+#include "ghc-perf/stats/distribution.h"
+
+/* Trimming ignores the slowest runs, which must not hide that some have become far slower. */
+#define MOST_MEAN_EXCESS 0.05
+enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[VERDICTS] = {"unchanged", "inconclusive", "improved",
+                                                "regressed", "changed",      "added",
+                                                "removed",   "mixed"};
+    return names[verdict];
+}
+
+static double as_fraction(const struct judgement *judgement, double difference)
+{
+    if (judgement->difference.logarithmic)
+        return expm1(difference);
+    return difference == 0 ? 0 : judgement->base != 0 ? difference / fabs(judgement->base) : NAN;
+}
+
+void judgement_init(struct judgement *judgement, struct values base, struct values new, bool paired,
+                    double resolution)
+{
+    *judgement = (struct judgement){.base = stats_mean(base.items, base.count),
+                                    .new = stats_mean(new.items, new.count),
+                                    .difference = stats_difference(base, new, paired),
+                                    .runs_needed = NAN};
+    struct difference *difference = &judgement->difference;
+    /* Rounded values can differ by a step and hardly at all in truth, however many runs agree. */
+    double step =
+        difference->logarithmic ? resolution / fmin(judgement->base, judgement->new) : resolution;
+    if (difference->estimate != 0 && difference->margin < step) {
+        difference->margin = step;
+        difference->chance = fabs(difference->estimate) <= 1.001 * step ? 1 : difference->chance;
+    }
+    judgement->change = as_fraction(judgement, difference->estimate);
+    judgement->low = as_fraction(judgement, difference->estimate - difference->margin);
+    judgement->high = as_fraction(judgement, difference->estimate + difference->margin);
+}
+
+bool pools_are_paired(const struct pool *base, const struct pool *new)
+{
+    for (size_t i = 0; i < base->batches.count && i < new->batches.count; i++) {
+        const struct batch *first = base->batches.items[i];
+        const struct batch *second = new->batches.items[i];
+        if (!first->id || !second->id || !first->rounds || !equal(first->id, second->id))
+            return false;
+    }
+    return base->batches.count == new->batches.count;
+}
+
+static double resolution_of(const struct pool *pool, const char *metric)
+{
+    const char *source = starts_with(metric, PATH_RTS) && span_ends(span_of(metric), "_seconds")
+                             ? pool_context(pool, KEY_RTS_SOURCE)
+                             : NULL;
+    return source && !strstr(source, "machine") ? (strstr(metric, "_pause_") ? 0.0001 : 0.001) : 0;
+}
+
+void judgement_of_pools(struct judgement *judgement, const struct pool *base,
+                        const struct pool *new, const char *metric)
+{
+    const struct column *first = pool_column(base, metric);
+    const struct column *second = pool_column(new, metric);
+    double resolution = fmax(resolution_of(base, metric), resolution_of(new, metric));
+    size_t room = pools_are_paired(base, new) ? first->values.count : 0;
+    AUTO_FREE double *left = xcalloc(room, sizeof *left);
+    AUTO_FREE double *right = xcalloc(room, sizeof *right);
+    size_t pairs = 0;
+    for (size_t i = 0, j = 0; i < room; i++) {
+        left[pairs] = first->values.items[i];
+        right[pairs] = column_value_in_run(second, first->runs.items[i], &j);
+        pairs += isnan(right[pairs]) ? 0 : 1;
+    }
+    if (pairs >= FEWEST_PAIRS)
+        judgement_init(judgement, (struct values){left, pairs}, (struct values){right, pairs}, true,
+                       resolution);
+    else
+        judgement_init(judgement, (struct values){first->values.items, first->values.count},
+                       (struct values){second->values.items, second->values.count}, false,
+                       resolution);
+}
+
+/* If the estimate stays where it is, how many runs would settle it. */
+static double runs_needed(const struct judgement *judgement, double alpha)
+{
+    const struct difference *difference = &judgement->difference;
+    if (!judgement->decidable)
+        return RUNS_FOR_A_FIRST_INTERVAL;
+    bool beyond = !(fabs(judgement->change) <= judgement->threshold);
+    double scale = difference->logarithmic ? 1 : fabs(judgement->base);
+    double room = beyond ? fabs(difference->estimate)
+                         : (judgement->threshold - fabs(judgement->change)) * scale;
+    double ratio = normal_critical(beyond ? alpha : 0.05) * difference->error / room;
+    /* The last term is what Student's wider tails cost. */
+    double runs =
+        ceil((double)difference->count * ratio * ratio + pow(normal_critical(alpha), 2) / 2);
+    return difference->error > 0 && runs <= MOST_RUNS_ADVISED
+               ? fmax(runs, (double)difference->count + 1)
+               : NAN;
+}
+
+void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
+                      double alpha)
+{
+    const struct difference *difference = &judgement->difference;
+    bool exact = isnan(difference->margin) && (info->flags & METRIC_STEADY);
+    bool within = exact ? fabs(judgement->change) <= threshold
+                        : judgement->low >= -threshold && judgement->high <= threshold;
+    bool lopsided =
+        difference->paired && fabs(judgement->new - judgement->base) >
+                                  (threshold + MOST_MEAN_EXCESS) * fabs(judgement->base);
+    judgement->threshold = threshold;
+    judgement->decidable = exact || !isnan(difference->margin);
+    judgement->real = exact ? difference->estimate != 0 : difference->chance < alpha;
+    if (judgement->real && !(fabs(judgement->change) <= threshold)) {
+        bool worse = (difference->estimate > 0) != ((info->flags & METRIC_HIGHER_IS_BETTER) != 0);
+        judgement->verdict = info->flags & METRIC_NO_DIRECTION ? VERDICT_CHANGED
+                             : worse                           ? VERDICT_REGRESSED
+                                                               : VERDICT_IMPROVED;
+    } else if (within && !lopsided) {
+        judgement->verdict = VERDICT_UNCHANGED;
+    } else {
+        judgement->verdict = VERDICT_INCONCLUSIVE;
+        judgement->runs_needed = runs_needed(judgement, alpha);
+    }
+}

@@ -1,0 +1,94 @@
+#include "ghc-perf/stats/difference.h"
+
+#include <math.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/stats/describe.h"
+#include "ghc-perf/stats/distribution.h"
+
+static bool all_positive(struct values values)
+{
+    for (size_t i = 0; i < values.count; i++)
+        if (!(values.items[i] > 0))
+            return false;
+    return true;
+}
+
+static double *transformed(struct values values, bool logarithmic)
+{
+    double *copy = xcalloc(values.count, sizeof *copy);
+    for (size_t i = 0; i < values.count; i++)
+        copy[i] = logarithmic ? log(values.items[i]) : values.items[i];
+    return copy;
+}
+
+static void welch(struct difference *result, struct values base, struct values new)
+{
+    result->estimate = stats_mean(new.items, new.count) - stats_mean(base.items, base.count);
+    if (result->count < 2)
+        return;
+    double first = stats_deviation(base.items, base.count) / sqrt((double)base.count);
+    double second = stats_deviation(new.items, new.count) / sqrt((double)new.count);
+    result->error = hypot(first, second);
+    result->freedom = 1 / (pow(first / result->error, 4) / ((double)base.count - 1) +
+                           pow(second / result->error, 4) / ((double)new.count - 1));
+}
+
+/* Tukey and McLaughlin's test of the mean without the highest and the lowest fifth. */
+static void trimmed(struct difference *result, const double *differences, size_t count)
+{
+    AUTO_FREE double *sorted = stats_sorted(differences, count);
+    size_t cut = count / 5;
+    size_t kept = count - 2 * cut;
+    result->estimate = stats_mean(sorted + cut, kept);
+    for (size_t i = 0; i < cut; i++) {
+        sorted[i] = sorted[cut];
+        sorted[count - 1 - i] = sorted[count - 1 - cut];
+    }
+    result->error = stats_deviation(sorted, count) *
+                    sqrt(((double)count - 1) / ((double)kept * ((double)kept - 1)));
+    result->freedom = (double)kept - 1;
+}
+
+struct difference stats_difference(struct values base, struct values new, bool paired)
+{
+    struct difference result = {
+        .logarithmic = all_positive(base) && all_positive(new),
+        .paired = paired && base.count >= FEWEST_PAIRS,
+        .count = base.count < new.count ? base.count : new.count,
+        .error = NAN,
+        .freedom = NAN,
+        .margin = NAN,
+        .chance = NAN,
+    };
+    AUTO_FREE double *first = transformed(base, result.logarithmic);
+    AUTO_FREE double *second = transformed(new, result.logarithmic);
+    for (size_t i = 0; result.paired && i < new.count; i++)
+        second[i] -= first[i];
+    if (result.paired)
+        trimmed(&result, second, new.count);
+    else
+        welch(&result, (struct values){first, base.count}, (struct values){second, new.count});
+    if (result.error == 0) {
+        result.margin = 0;
+        result.chance = result.estimate == 0;
+    } else if (isfinite(result.error)) {
+        result.margin = t_critical(0.05, result.freedom) * result.error;
+        result.chance = t_two_sided(result.estimate / result.error, result.freedom);
+    }
+    return result;
+}
+
+/* Each look is a chance to stop on a fluke, so they come further and further apart. */
+bool stats_is_checkpoint(size_t rounds)
+{
+    size_t checkpoint = 2 * (size_t)FEWEST_PAIRS;
+    while (checkpoint < rounds)
+        checkpoint += checkpoint / 2;
+    return checkpoint == rounds;
+}
+
+bool stats_is_precise(const struct difference *difference, double precision)
+{
+    return difference->logarithmic && expm1(difference->margin) <= precision;
+}

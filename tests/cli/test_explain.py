@@ -1,0 +1,105 @@
+"""Each finding, from a real program that has that cause."""
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from support.browser import find_all, page
+from support.programs import denying, haskell
+from support.tool import DATA, error_of, ghc_perf, measure
+
+PLAIN, PROFILED = (DATA / f"rts/8.4.3-ticket-15418-{name}.human.txt" for name in ("plain", "prof"))
+
+
+def explain(*args, rounds=15, **options):
+    report = json.loads(ghc_perf("explain", "-q", "-r", rounds, "--format", "json", *args, **options).stdout)
+    shares = [finding["share"] for finding in report["findings"]]
+    assert shares == sorted(shares, reverse=True) and all(0 <= share <= 1 for share in shares)
+    assert all(finding["text"] and finding["next"] for finding in report["findings"])
+    report["ids"] = [finding["id"] for finding in report["findings"]]
+    return report
+
+
+def cost(words, *flags):
+    return f"{haskell('Cost', '-rtsopts', *flags)} {words}"
+
+
+@pytest.mark.parametrize("files", [(PLAIN, PROFILED), (PROFILED, PLAIN)])
+def test_ticket_15418(files):
+    report = explain(*files)
+    assert report["ids"] == ["profiling-changed-code", "allocation"]
+    for words in ("30 times slower", "84 times the allocation", "not GC", "probably changed the optimised code"):
+        assert words in report["findings"][0]["text"]
+    assert max(len(line) for line in ghc_perf("explain", *files).stdout.splitlines() if "/" not in line) <= 80
+
+
+@pytest.mark.parametrize("flags", [[], ["-debug"]])
+def test_a_program_that_is_faster_with_profiling(flags):
+    slow, fast = haskell("ProfFaster", *flags), haskell("ProfFaster", "-prof", "-fprof-auto")
+    report = explain(f"{slow} 20000 60", f"{fast} 20000 60", rounds=6)
+    assert report["ids"][0] == "profiling-changed-code" and "times the allocation" in report["findings"][0]["text"]
+    assert any("Data.IntMap" in function["name"] for function in report["functions"])
+    assert "Data.IntMap" in report["findings"][0]["text"] or flags
+    assert ("debug-runtime" in report["ids"]) == bool(flags) == ("not the bug" in json.dumps(report))
+
+
+@pytest.mark.parametrize("finding, fast, slow", [
+    ("mutator", ["crunch 1"], ["crunch 5"]), ("allocation", ["churn 1"], ["churn 6"]),
+    ("gc-copying", ["keep 1"], ["keep 2"]), ("gc-frequency", ["churn 4 +RTS -A1m"], ["churn 4 +RTS -A8k"]),
+    ("foreign", ["bignum 1"], ["bignum 6"]), ("waiting", ["sleep 1"], ["sleep 6"]),
+    ("parallel-gc", ["churn 1 +RTS -A64k -N4 -qg", "-threaded"], ["churn 1 +RTS -A64k -N4", "-threaded"]),
+    ("debug-runtime", ["map 10"], ["map 10", "-debug"]),
+    ("sanity-checks", ["map 1", "-debug"], ["map 1 +RTS -DS", "-debug"]),
+    ("profiling-overhead", ["map 10"], ["map 10 +RTS -hc -i0.005", "-prof", "-fprof-auto"]),
+])
+def test_each_finding(finding, fast, slow):
+    assert explain(cost(*fast), cost(*slow))["ids"][0] == finding
+
+
+def test_kernel_time():
+    copy = "dd if=/dev/urandom of=/dev/null status=none bs=1M count="
+    assert explain(copy + "2", copy + "30")["ids"][0] == "kernel"
+
+
+def test_a_program_against_itself():
+    assert explain(cost("map 1"), cost("map 1"))["ids"] == ["no-difference"]
+    assert explain(PLAIN, PLAIN)["ids"] == ["no-difference"]
+
+
+def test_one_argument():
+    assert explain(cost("keep 2"), rounds=2)["ids"][0] == "gc-copying"
+    assert explain(PLAIN)["ids"][0] == "allocation"
+
+
+def test_saved_results_and_profiles():
+    for name, units in [("old.json", 1), ("new.json", 8)]:
+        measure("-r", "6", *cost(f"crunch {units}").split())
+        measure("-a", *cost(f"crunch {units}").split(), command="profile")
+        os.rename("out.json", name)
+    report = explain("old.json", "new.json")
+    assert report["ids"][0] == "mutator" and report["functions"][0]["name"].startswith("Main.")
+    assert not any("sampling" in warning for warning in report["warnings"])
+
+
+def test_without_perf_event_it_still_explains():
+    done = ghc_perf("explain", "-r", "12", cost("churn 1"), cost("churn 6"), prefix=denying("perf_event_open"))
+    assert "1. allocation" in done.stdout and done.stderr.count("no profile") == 1
+
+
+def test_the_page_has_a_differential_flame_graph():
+    Path("page.html").write_text(ghc_perf("explain", "-r", "12", "--format", "html", cost("crunch 1"), cost("crunch 6")).stdout)
+    with page("page.html") as browser:
+        assert find_all(browser, ".finding h2")[0].text.startswith("mutator")
+        [bar] = [bar for bar in find_all(browser, ".flames > button") if bar.text.startswith("Main.")][:1]
+        red, _, blue = map(int, re.findall(r"\d+", bar.value_of_css_property("background-color"))[:3])
+        assert red > blue + 50 and "against" in bar.get_attribute("title")
+
+
+def test_errors():
+    assert "one or two" in error_of("explain")
+    assert "nor is it a file" in error_of("explain", "missing.json")
+    assert "runs failed" in ghc_perf("explain", "false", status=1).stderr
+    ghc_perf("convert", PLAIN, PROFILED, "-o", "both.json")
+    assert "choose one with --name" in error_of("explain", "both.json")
