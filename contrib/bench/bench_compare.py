@@ -23,12 +23,14 @@ def benchmark() -> None:
     ours = [GHC_PERF, "compare", "a.tsv", "b.tsv"]
     times = interleave({
         "ghc-perf compare": ours,
-        "awk": ["awk", "-F\t", "{ sum[$1] += $2 } END { for (label in sum) print label, sum[label] }", "a.tsv", "b.tsv"],
+        "awk": ["awk", "-F\t", "{ sum[$1] += $2 } END { for (label in sum) print label, sum[label] }",
+                "a.tsv", "b.tsv"],
         "ghc-perf, four times the samples": [GHC_PERF, "compare", "c.tsv", "d.tsv"],
     }, rounds=7)
     judge("time, against awk", ratio(times["ghc-perf compare"], times["awk"]), 3)
     judge("peak MB", peak_megabytes(ours), 300)
-    judge("time for four times the samples", ratio(times["ghc-perf, four times the samples"], times["ghc-perf compare"]), 5)
+    judge("time for four times the samples",
+          ratio(times["ghc-perf, four times the samples"], times["ghc-perf compare"]), 5)
 
 
 main(benchmark)

@@ -10,7 +10,8 @@ TURNS = 10_000_000
 
 
 def verdicts(command: List[str]) -> Dict[str, str]:
-    rows = json.loads(subprocess.check_output([GHC_PERF, *command, "--format", "json"], stderr=subprocess.DEVNULL))["rows"]
+    text = subprocess.check_output([GHC_PERF, *command, "--format", "json"], stderr=subprocess.DEVNULL)
+    rows = json.loads(text)["rows"]
     return {f"{row['benchmark']} {row['metric'].split('//')[-1]}": row["verdict"] for row in rows}
 
 
@@ -35,7 +36,8 @@ def benchmark() -> None:
     judge("+10% missed in 50 rounds, %", 100 * missed / TRIALS, 10)
     for other in range(99):
         ab(1, "-r", "5", "-n", f"other{other}", "-a", "-o", "others-a.tsv", "-o", "others-b.tsv")
-    judge("one doubling of 100 missed in 5 rounds, %", 100 * sum(misses_one_of_a_hundred() for _ in range(TRIALS)) / TRIALS, 10)
+    missed = sum(misses_one_of_a_hundred() for _ in range(TRIALS))
+    judge("one doubling of 100 missed in 5 rounds, %", 100 * missed / TRIALS, 10)
 
 
 main(benchmark)

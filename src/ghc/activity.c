@@ -23,15 +23,16 @@ static const struct rule {
     const char *functions;
 } rules[] = {
     {ACTIVITY_SANITY, ANYWHERE, NULL,
-     "check*Sanity* memInventory findMemoryLeak LOOKS_LIKE_* checkTSO checkSTACK checkStack* "
-     "checkClosure* checkHeap* checkFullHeap checkGeneration checkGlobalTSOList checkMutableList* "
-     "checkStaticObjects checkRunQueue checkLargeObjects checkNonmoving* checkSparkCountInvariant"},
+     "checkSanity checkFreeListSanity checkNurserySanity checkWeakPtrSanity memInventory "
+     "findMemoryLeak LOOKS_LIKE_* checkTSO checkSTACK checkStackChunk checkStackFrame checkClosure "
+     "checkFullHeap checkGeneration checkGlobalTSOList checkMutableList* checkStaticObjects "
+     "checkRunQueue checkLargeObjects checkNonmoving* checkSparkCountInvariant"},
     {ACTIVITY_PROFILING, ANYWHERE, NULL,
      "heapCensus* retainerProfile LdvCensus* LDV_record* pushCostCentre enterFunC* appendCCS "
      "reportCCSProfiling initProfiling registerCcList registerCcsList"},
     {ACTIVITY_EVENTLOG, ANYWHERE, NULL,
-     "trace[A-Z]*_ traceUser* post*Event* postLogMsg postUser* printAndClearEventBuf flush*Event* "
-     "writeEventLog*"},
+     "trace[A-Z]*_ traceUserMsg traceUserMarker traceUserBinaryMsg postSchedEvent postSparkEvent "
+     "postEventGcStats printAndClearEventBuf flushEventLog"},
 
     {ACTIVITY_GC_WAIT, ANYWHERE, NULL, "shutdown_gc_threads any_work"},
     {ACTIVITY_GC_WAIT, INNERMOST, NULL, "gcWorkerThread scavenge_until_all_done"},
@@ -54,21 +55,25 @@ static const struct rule {
     {ACTIVITY_STARTUP, ANYWHERE, NULL, "hs_init*"},
     {ACTIVITY_STARTUP, ANYWHERE, NULL, "hs_exit* shutdownHaskell*"},
     {ACTIVITY_STM, ANYWHERE, NULL,
-     "stm[A-Z]* stg_atomically* stg_*TVar* stg_retry* stg_catch_retry* stg_catch_stm* "
-     "stg_catchRetry* stg_catchSTM* stg_block_stmwait dirty_TVAR"},
+     "stm*Transaction* stm*TVar stm*Wait* stg_atomically* stg_*TVar* stg_retry* stg_catch_retry* "
+     "stg_catch_stm* stg_catchRetry* stg_catchSTM* stg_block_stmwait dirty_TVAR"},
     {ACTIVITY_ALLOCATION, ANYWHERE, NULL,
-     "allocate allocateMightFail allocatePinned allocArr* allocGroup* allocBlock* allocLargeChunk* "
-     "stg_new*Array* stg_gc_noregs"},
+     "allocate allocateMightFail allocatePinned allocArr* allocGroup allocGroupOnNode* "
+     "allocGroup_lock allocBlock allocBlock_lock allocBlockOnNode* allocLargeChunk* stg_new*Array* "
+     "stg_gc_noregs"},
     {ACTIVITY_SCHEDULER, ANYWHERE, NULL,
-     "schedule schedule[A-Z]* workerStart rts_eval* rts_lock rts_unlock suspendThread resumeThread "
-     "threadPaused threadStack*flow create*Thread tryWakeupThread performGC* performMajorGC "
-     "*Capability* findSpark newSpark messageBlackHole throwTo* handle_tick *timer_thread_func "
-     "ticker_thread_func waitForGcThreads StgRun* StgReturn yieldThread"},
+     "schedule scheduleWaitThread scheduleWorker scheduleDoGC scheduleThread scheduleThreadOn "
+     "workerStart rts_eval* rts_lock rts_unlock suspendThread resumeThread threadPaused "
+     "threadStack*flow createThread createIOThread tryWakeupThread performGC* performMajorGC "
+     "yieldCapability releaseCapability* waitForCapability findSpark newSpark messageBlackHole "
+     "throwTo* handle_tick *timer_thread_func ticker_thread_func waitForGcThreads StgRun* "
+     "StgReturn yieldThread"},
     /* The runtime's helpers for Haskell code, which would otherwise pass for foreign code. */
     {ACTIVITY_MUTATOR, ANYWHERE, NULL,
      "dirty_* newCAF updateThunk checkBlockingQueues updateRemembSet* raiseExceptionHelper "
-     "find*FrameHelper hs_* rts_* __decode* __int_encode* __word_encode* getStablePtr "
-     "freeStablePtr* lookupStableName *HashTable* interpretBCO"},
+     "find*FrameHelper hs_atomic* hs_cmpxchg* hs_popcnt* hs_clz* hs_ctz* hs_pdep* hs_pext* "
+     "hs_bswap* hs_free_stable_ptr rts_* __decode* __int_encode* __word_encode* getStablePtr "
+     "freeStablePtr* lookupStableName lookupHashTable insertHashTable interpretBCO"},
 };
 
 enum { NO_RULE = COUNT_OF(rules) };
@@ -102,8 +107,8 @@ uint16_t activity_rule(const char *function)
 
 static bool is_collecting(unsigned rule)
 {
-    return rule < NO_RULE &&
-           (rules[rule].activity == ACTIVITY_GC || rules[rule].scope == INNERMOST);
+    return rule < NO_RULE && ((rules[rule].gc_phase && equal(rules[rule].gc_phase, "other")) ||
+                              rules[rule].scope == INNERMOST);
 }
 
 /* The rule that a frame's own rule gives way to when it is out of its scope. */
@@ -112,7 +117,7 @@ static unsigned fallback_of(unsigned rule)
     return activity_rule(rules[rule].scope == INNERMOST ? "GarbageCollect" : "schedule");
 }
 
-static unsigned best_rule(const struct code_role *frames, size_t count)
+static unsigned best_rule(const struct code_role *frames, size_t count, bool complete)
 {
     static uint16_t fallbacks[NO_RULE];
     bool collecting = false;
@@ -122,6 +127,9 @@ static unsigned best_rule(const struct code_role *frames, size_t count)
     bool innermost = true;
     for (size_t i = 0; i < count; i++) {
         unsigned rule = frames[i].rule;
+        /* Outside the collector, a function called sweep is the user's own. */
+        if (rule < NO_RULE && rules[rule].activity == ACTIVITY_GC && complete && !collecting)
+            continue;
         if (rule < NO_RULE && rules[rule].scope != ANYWHERE && !(innermost && collecting)) {
             if (!fallbacks[rule])
                 fallbacks[rule] = (uint16_t)fallback_of(rule);
@@ -154,6 +162,18 @@ static enum activity in_stripped_runtime(const struct code_role *frames, size_t 
     return ACTIVITY_RUNTIME;
 }
 
+/* performGC and callbacks run the scheduler and the collector on top of Haskell code. */
+static bool reenters_runtime(const struct code_role *frames, size_t count)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool scheduling = i > 1 && frames[i].rule < NO_RULE &&
+                          rules[frames[i].rule].activity == ACTIVITY_SCHEDULER;
+        known += frames[i].kind != CODE_STRIPPED ? 0 : scheduling ? 2 : frames[i].seen_in_runtime;
+    }
+    return known >= 2;
+}
+
 static enum activity without_rule(const struct code_role *frames, size_t count, bool whole)
 {
     enum code_kind outermost = frames[count - 1].kind;
@@ -173,7 +193,12 @@ struct classification activity_of_stack(const struct code_role *frames, size_t c
         return (struct classification){whole || frames[0].kind == CODE_STRIPPED
                                            ? in_stripped_runtime(frames, count)
                                            : ACTIVITY_UNKNOWN};
-    unsigned rule = best_rule(frames, count);
+    if (reenters_runtime(frames, count))
+        return (struct classification){ACTIVITY_RUNTIME};
+    unsigned rule = best_rule(frames, count, whole || frames[count - 1].kind == CODE_HASKELL);
+    /* The collector's own wait for its workers is inlined into it. */
+    if (rule < NO_RULE && rules[rule].activity == ACTIVITY_GC && frames[0].spinning)
+        return (struct classification){ACTIVITY_GC_WAIT};
     if (rule < NO_RULE)
         return (struct classification){rules[rule].activity, rules[rule].gc_phase};
     return (struct classification){without_rule(frames, count, whole)};

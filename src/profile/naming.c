@@ -60,7 +60,11 @@ static struct function by_symbol(const struct object *object, uint64_t start)
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (object->has_haskell && haskell_name_init(&name, symbol))
         return haskell_function(&name, xasprintf("%s.%s", name.module, name.name), true);
-    struct function function = native_function(object, symbol_display_name(symbol), true);
+    struct strbuf stub = {0};
+    if (object->has_haskell && (starts_with(symbol, "zd") || starts_with(symbol, "ghczuwrapper")))
+        zcode_decode(&stub, span_of(symbol)); /* C that GHC wrote for the FFI */
+    struct function function = native_function(
+        object, stub.length ? strbuf_take(&stub) : symbol_display_name(symbol), true);
     if (object->has_haskell && !unwinds &&
         (is_stg_symbol(symbol) || span_ends(span_of(symbol), "zh")))
         function.role.kind = CODE_HASKELL;
@@ -116,8 +120,10 @@ uint32_t functions_find(struct functions *functions, const struct objects *objec
         object ? owner_of(object, location) : (struct owner){.object = NOT_INTERNED};
     _Static_assert(sizeof owner == 16, "an owner is a key, so it must have no padding");
     uint32_t id = interner_add(&functions->keys, (struct span){(const char *)&owner, sizeof owner});
-    if (id == functions->items.count)
+    if (id == functions->items.count) {
         ARRAY_PUSH(functions->items, describe(object, owner));
+        functions->items.items[id].start = owner.start;
+    }
     return id;
 }
 

@@ -1,21 +1,45 @@
 #include "ghc-perf/profile/object.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/ghc/binary.h"
 
-uint32_t objects_find(struct objects *objects, const char *path, uint64_t inode)
+static double seconds_of(struct timespec time)
 {
-    AUTO_FREE char *key = xasprintf("%" PRIu64 " %s", inode, path);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* A file that is written over keeps its inode, so the time of that tells its versions apart. */
+static double change_time(struct mapped_file file)
+{
+    struct stat status;
+    struct timespec now;
+    if (stat(file.path, &status) != 0 || status.st_ino != file.inode)
+        return 0;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double since = seconds_of(now) - seconds_of(status.st_ctim);
+    return since >= 0 && since < file.age ? -1 : seconds_of(status.st_ctim);
+}
+
+uint32_t objects_find(struct objects *objects, struct mapped_file file)
+{
+    double changed = change_time(file);
+    AUTO_FREE char *key = xasprintf("%" PRIu64 " %a %s", file.inode, changed, file.path);
     uint32_t id = interner_add(&objects->keys, span_of(key));
     if (id == objects->items.count) {
         struct object *object = xcalloc(1, sizeof *object);
-        *object = (struct object){
-            .path = xstrdup(path), .inode = inode, .may_download = objects->may_download};
+        *object = (struct object){.path = xstrdup(file.path),
+                                  .origin = file,
+                                  .changed = changed,
+                                  .may_download = objects->may_download};
+        object->origin.path = object->path;
         object->name = path_base(object->path);
         object->has_runtime = starts_with(object->name, "libHSrts");
         object->has_haskell = starts_with(object->name, "libHS");
@@ -39,31 +63,56 @@ void objects_deinit(struct objects *objects)
     interner_deinit(&objects->keys);
 }
 
+static bool open_descriptor(int fd, struct elf_file *file)
+{
+    AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
+    if (elf_file_open(path, file) && gelf_getclass(file->elf) != ELFCLASS64)
+        elf_file_close(file);
+    return file->elf != NULL;
+}
+
 /* Every 64-bit process has the same vdso, so ours serves. */
 static bool open_vdso(struct elf_file *file)
 {
     const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
     AUTO_CLOSE int fd = memfd_create("vdso", MFD_CLOEXEC);
-    if (!header || !fd_write_all(fd, (struct span){(const char *)header,
-                                                   header->e_shoff + (size_t)header->e_shnum *
-                                                                         header->e_shentsize}))
-        return false;
-    AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
-    return elf_file_open(path, file);
+    return header &&
+           fd_write_all(fd, (struct span){(const char *)header,
+                                          header->e_shoff +
+                                              (size_t)header->e_shnum * header->e_shentsize}) &&
+           open_descriptor(fd, file);
 }
 
-/* A file that was replaced after it was mapped would give wrong names. */
+/* A mapped file that is cut short would kill us, so one that may be written over is copied first.
+ */
+static bool open_copy(struct object *object, int fd, off_t size)
+{
+    enum { LARGEST_COPY = 1 << 28 };
+    bool installed = starts_with(object->path, "/usr/") || starts_with(object->path, "/nix/");
+    AUTO_CLOSE int copy =
+        installed || size > LARGEST_COPY ? -1 : memfd_create("object", MFD_CLOEXEC);
+    bool copied = copy >= 0 && sendfile(copy, fd, NULL, (size_t)size) == size;
+    return open_descriptor(copied ? copy : fd, &object->file);
+}
+
+/* A file that changed after it was mapped would give wrong names. A program that still runs has its
+ * own. */
 static bool open_file(struct object *object)
 {
-    struct stat status;
     if (equal(object->path, "[vdso]"))
         return open_vdso(&object->file);
-    if (object->path[0] != '/' || stat(object->path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_ino != object->inode)
-        return false;
-    if (elf_file_open(object->path, &object->file) && gelf_getclass(object->file.elf) != ELFCLASS64)
-        elf_file_close(&object->file);
-    return object->file.elf != NULL;
+    AUTO_FREE char *running = xasprintf("/proc/%u/exe", object->origin.pid);
+    const char *paths[] = {object->path, running};
+    for (size_t i = 0; i < COUNT_OF(paths) && object->path[0] == '/'; i++) {
+        struct stat status;
+        if (stat(paths[i], &status) != 0 || !S_ISREG(status.st_mode) ||
+            status.st_ino != object->origin.inode ||
+            (i == 0 ? seconds_of(status.st_ctim) != object->changed : object->changed < 0))
+            continue;
+        AUTO_CLOSE int fd = open(paths[i], O_RDONLY | O_CLOEXEC);
+        return fd >= 0 && open_copy(object, fd, status.st_size);
+    }
+    return false;
 }
 
 void object_load(struct object *object)

@@ -37,10 +37,9 @@ struct process *processes_get(struct processes *processes, uint32_t pid)
     return process;
 }
 
-void processes_map(struct processes *processes, uint32_t pid, struct mapping mapping,
-                   const char *path, uint64_t inode)
+void processes_map(struct processes *processes, struct mapping mapping, struct mapped_file file)
 {
-    struct process *process = processes_get(processes, pid);
+    struct process *process = processes_get(processes, file.pid);
     size_t kept = 0;
     for (size_t i = 0; i < process->mappings.count; i++) {
         struct mapping old = process->mappings.items[i];
@@ -50,7 +49,7 @@ void processes_map(struct processes *processes, uint32_t pid, struct mapping map
             process->mappings.items[kept++] = old;
     }
     process->mappings.count = kept;
-    mapping.object = objects_find(&processes->objects, path, inode);
+    mapping.object = objects_find(&processes->objects, file);
     ARRAY_PUSH(process->mappings, mapping);
 }
 
@@ -98,7 +97,7 @@ static void adopt_line(struct processes *processes, uint32_t pid, struct span li
     if (!at)
         return;
     uint64_t inode = strtoull(at, &at, 10);
-    processes_map(processes, pid, mapping, at + strspn(at, " "), inode);
+    processes_map(processes, mapping, (struct mapped_file){at + strspn(at, " "), inode, pid});
 }
 
 bool processes_adopt(struct processes *processes, uint32_t pid, unsigned threads)

@@ -100,6 +100,26 @@ static void add_stack(struct recorder *recorder, const struct named_stack *stack
     profile_add(&recorder->profile, key, count, weight);
 }
 
+/* A sample falls just after x86's PAUSE, which takes far longer than the rest of its loop. */
+static bool is_spinning(const struct recorder *recorder, struct location leaf)
+{
+    return leaf.readable &&
+           span_starts(object_bytes_at(recorder->processes.objects.items.items[leaf.object],
+                                       leaf.address - 2),
+                       "\xf3\x90");
+}
+
+static struct classification classify(struct recorder *recorder, struct named_stack *stack,
+                                      struct location leaf)
+{
+    recorder->profile.has_activities = true;
+    stack->roles[0].spinning = is_spinning(recorder, leaf);
+    struct classification doing = activity_of_stack(stack->roles, stack->count, !stack->root);
+    for (size_t i = 0; doing.activity == ACTIVITY_RUNTIME && !stack->root && i < stack->count; i++)
+        recorder->functions.items.items[stack->functions[i]].role.seen_in_runtime = true;
+    return doing;
+}
+
 void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snapshot *snapshot,
                      bool in_kernel, double weight)
 {
@@ -118,10 +138,10 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
     struct named_stack stack;
     name_frames(recorder, &native, &stack);
     struct classification doing = {ACTIVITY_FOREIGN};
-    if (process_is_haskell(&recorder->processes, process)) {
-        recorder->profile.has_activities = true;
-        doing = activity_of_stack(stack.roles, stack.count, !stack.root);
-    }
+    if (process_is_haskell(&recorder->processes, process))
+        doing = classify(recorder, &stack, native.frames[0]);
+    else
+        recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);
     add_stack(recorder, &stack, doing.activity, in_kernel, weight);
     if (doing.gc_phase)
         tally_add(&recorder->profile.tallies[TALLY_GC_PHASE], span_of(doing.gc_phase), weight);
@@ -149,7 +169,8 @@ void recorder_finish(struct recorder *recorder)
         const struct leaf *leaf = (const void *)interner_text(&leaves->names, i);
         bool worthwhile = weights[leaf->object] >= all * LEAST_SHARE_FOR_LINES;
         AUTO_FREE char *line =
-            worthwhile ? symbols_line(&objects->items.items[leaf->object]->symbols, leaf->address)
+            worthwhile ? symbols_line(&objects->items.items[leaf->object]->symbols, leaf->address,
+                                      recorder->functions.items.items[leaf->function].start)
                        : NULL;
         AUTO_FREE char *key =
             line ? xasprintf("%s in %s", line, recorder->functions.items.items[leaf->function].name)

@@ -1,5 +1,6 @@
 #include "ghc-perf/profile/records.h"
 
+#include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/cursor.h"
 
 static void read_sample(struct record_reader *reader, struct cursor cursor, bool in_kernel)
@@ -34,8 +35,10 @@ static void read_mapping(struct processes *processes, struct cursor cursor)
     uint64_t inode = cursor_u64(&cursor);
     cursor_bytes(&cursor, 2 * sizeof(uint64_t)); /* the inode's generation, protection and flags */
     AUTO_FREE char *path = span_dup(cursor.rest);
+    cursor_bytes(&cursor, cursor.rest.length - sizeof(uint64_t));
+    double age = clock_seconds() - (double)cursor_u64(&cursor) / 1e9;
     if (!cursor.overrun)
-        processes_map(processes, pid, mapping, path, inode);
+        processes_map(processes, mapping, (struct mapped_file){path, inode, pid, age});
 }
 
 void record_read(void *data, struct ring_record record)

@@ -143,6 +143,16 @@ void sampler_save(struct sampler *sampler, const char *benchmark, struct results
         warner_say(
             warner,
             "the kernel held sampling back for a time, which can bias the profile; lower -F");
+    const struct objects *objects = &sampler->recorder.processes.objects;
+    for (size_t i = 0; i < objects->items.count; i++) {
+        const struct object *object = objects->items.items[i];
+        if (object->loaded && !object->file.elf && object->origin.inode) {
+            warner_say(warner,
+                       "%s was changed or removed, or cannot be read, so its code has no names",
+                       object->path);
+            break;
+        }
+    }
     recorder_finish(&sampler->recorder);
     profile_save(&sampler->recorder.profile, benchmark, results);
 }

@@ -109,16 +109,36 @@ size_t symbols_before(const struct symbols *symbols, uint64_t address)
     return low;
 }
 
-char *symbols_line(struct symbols *symbols, uint64_t address)
+/* clang writes no index of addresses, and then each unit must be asked. */
+static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
+{
+    enum { MOST_UNITS_ASKED = 2000 };
+    if (dwarf_addrdie(dwarf, address, unit))
+        return true;
+    Dwarf_CU *next = NULL;
+    for (int asked = 0; asked < MOST_UNITS_ASKED &&
+                        dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;
+         asked++)
+        if (dwarf_haspc(unit, address) > 0)
+            return true;
+    return false;
+}
+
+char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
 {
     /* Asked through the module, libdw would give the last line of whichever unit comes before. */
     Dwarf_Addr bias;
     Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
     Dwarf_Die unit;
-    if (!dwarf || !dwarf_addrdie(dwarf, address + symbols->bias - bias, &unit))
+    if (!dwarf || !find_unit(dwarf, address + symbols->bias - bias, &unit))
         return NULL;
     Dwarf_Line *line = dwarf_getsrc_die(&unit, address + symbols->bias - bias);
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    /* GHC gives some functions no lines, and the nearest row is then another's. */
+    Dwarf_Addr row = 0;
+    const char *file =
+        line && dwarf_lineaddr(line, &row) == 0 && row >= start + symbols->bias - bias
+            ? dwarf_linesrc(line, NULL, NULL)
+            : NULL;
     int number = 0;
     return file && dwarf_lineno(line, &number) == 0 && number > 0
                ? xasprintf("%s:%d", path_base(file), number)

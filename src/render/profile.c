@@ -54,14 +54,29 @@ static void add_gc_note(const struct page *page)
         style_note(
             page->out, &page->view->style,
             "The runtime has no symbols here, so its GC, scheduler and all else are 'runtime'.");
-    if (isfinite(share) && !page->profile->event)
+    /* The RTS knows nothing of other programs, nor of its own loading; and it takes its checks for
+     * GC. */
+    double known =
+        page->totals.all - quality(page, QUALITY_OTHER_PROGRAMS) - activities[ACTIVITY_STARTUP];
+    double ours = (activities[ACTIVITY_GC] + activities[ACTIVITY_GC_WAIT] +
+                   activities[ACTIVITY_RUNTIME] + activities[ACTIVITY_SANITY]) /
+                  known;
+    if (isfinite(share) && !page->profile->event && known > 0)
         style_note(page->out, &page->view->style,
-                   "The RTS's own GC share is %.1f%%, beside %.1f%% here for %s.", 100 * share,
-                   percent(page, activities[ACTIVITY_GC] + activities[ACTIVITY_GC_WAIT] +
-                                     activities[ACTIVITY_RUNTIME]),
+                   "The RTS's own GC share is %.1f%%, beside %.1f%% here for %s%s%s.", 100 * share,
+                   100 * ours,
                    activities[ACTIVITY_RUNTIME] > 0   ? "runtime"
                    : activities[ACTIVITY_GC_WAIT] > 0 ? "gc and gc-wait"
-                                                      : "gc");
+                                                      : "gc",
+                   activities[ACTIVITY_SANITY] > 0 ? " and sanity" : "",
+                   known < 0.98 * page->totals.all ? ", leaving out start-up and other programs"
+                                                   : "");
+    if (activities[ACTIVITY_RUNTIME] > 0 && !page->profile->event &&
+        fabs(ours - share) > 0.05 + profile_share_error(page->profile, share))
+        style_note(page->out, &page->view->style, "Trust the RTS on GC: %s.",
+                   ours > share
+                       ? "the rest of 'runtime' is the scheduler, the interpreter or the linker"
+                       : "without symbols, some of it passes for 'mutator' or 'kernel'");
     if (activities[ACTIVITY_SANITY] > 0)
         style_note(page->out, &page->view->style,
                    "'sanity' is the debug runtime checking itself, mostly within the RTS's GC "
@@ -122,7 +137,11 @@ static void add_top(const struct page *page, const struct tally *tally, const ch
         double weight = tally->weights.items[order[i]];
         if (!page->view->all && (table_rows(&table) > most || percent(page, weight) < 0.5))
             break;
-        if (tally == &page->totals.total && is_root_mark(name))
+        /* Of a chain of functions that only call one another, the last says it all. */
+        bool passes_on = !page->view->all && i + 1 < tally->weights.count &&
+                         tally->weights.items[order[i + 1]] > 0.99 * weight &&
+                         tally_get(&page->totals.self, name) < weight / 500;
+        if (tally == &page->totals.total && (is_root_mark(name) || passes_on))
             continue;
         table_printf(&table, "%5.1f%%",
                      percent(page, functions ? tally_get(&page->totals.self, name) : weight));

@@ -48,8 +48,10 @@ def test_it_stops_when_precise_or_out_of_time():
 
 def test_scan():
     program = haskell("Probe", "-rtsopts=all")
-    report = ab("-r", "2", "--scan", "size=64k,1m,64m", "-o", "{size}.json", "-m", "num_GCs", f"{program} +RTS -A{{size}}")
-    assert [(row["file"][-5:], row["verdict"]) for row in report["rows"]] == [(" -A1m", "improved"), ("-A64m", "improved")]
+    report = ab("-r", "2", "--scan", "size=64k,1m,64m", "-o", "{size}.json", "-m", "num_GCs",
+                f"{program} +RTS -A{{size}}")
+    assert [(row["file"][-5:], row["verdict"]) for row in report["rows"]] == [
+        (" -A1m", "improved"), ("-A64m", "improved")]
     assert Results("64k.json").context("rts flags") == ["-A64k"]
 
 
@@ -72,8 +74,10 @@ def test_an_interruption_saves_the_rounds():
 @pytest.mark.parametrize("args, message", [
     (["true"], "from 2 to"), (["true", "missing"], "no such program"), (["true", ""], "empty"),
     (["--scan", "n=1,2", "true"], "no command holds {n}"), (["--scan", "n", "true"], "not NAME=a,b,c"),
-    (["-o", "a", "-o", "b", "true", "true", "true"], "once for each"), (["-o", "a", "-o", "./a", "true", "true"], "twice"),
-    (["-r", "2", "--precision", "1", "true", "true"], "does not go with"), (["--fail-above", "5", "true", "true"], "METRIC=PERCENT"),
+    (["-o", "a", "-o", "b", "true", "true", "true"], "once for each"),
+    (["-o", "a", "-o", "./a", "true", "true"], "twice"),
+    (["-r", "2", "--precision", "1", "true", "true"], "does not go with"),
+    (["--fail-above", "5", "true", "true"], "METRIC=PERCENT"),
 ])
 def test_usage_errors(args, message):
     assert message in error_of("ab", *args) and os.listdir() == []

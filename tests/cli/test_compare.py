@@ -54,7 +54,8 @@ def test_paired_rounds_agree_with_scipy(count, digits):
     row = only_row(batch(base, batch_id="x"), batch(new, batch_id="x"))
     logs = numpy.array([math.log(b) - math.log(a) for a, b in zip(base, new) if b is not None])
     kept = count - 2 * (count // 5)
-    error = numpy.std(stats.mstats.winsorize(logs, (0.2, 0.2)).data, ddof=1) * math.sqrt((count - 1) / kept / (kept - 1))
+    winsorized = stats.mstats.winsorize(logs, (0.2, 0.2)).data
+    error = numpy.std(winsorized, ddof=1) * math.sqrt((count - 1) / kept / (kept - 1))
     estimate = stats.trim_mean(logs, 0.2)
     expected = numpy.expm1([estimate, *stats.t.interval(0.95, kept - 1, estimate, error)])
     assert row["paired"] and [row["change"], row["low"], row["high"]] == pytest.approx(expected, rel=1e-6)
@@ -67,7 +68,8 @@ def test_paired_rounds_agree_with_scipy(count, digits):
     (WALL, [1], [9], "inconclusive", 8), (WALL, [1, 1], [1.005, 1.005], "unchanged", 0.005),
     (WALL, [0, 0], [0, 0], "unchanged", 0), (WALL, [0, 0], [5, 5], "regressed", None),
     (ALLOCATED, [1000], [1002], "regressed", 0.002), (ALLOCATED, [10000], [10005], "unchanged", 0.0005),
-    (ALLOCATED, [0], [0], "unchanged", 0), (ALLOCATED, [0], [5], "regressed", None), (ALLOCATED, [5], [0], "improved", -1),
+    (ALLOCATED, [0], [0], "unchanged", 0), (ALLOCATED, [0], [5], "regressed", None),
+    (ALLOCATED, [5], [0], "improved", -1),
     (("run", "rts stats", "productivity_cpu_percent"), [0.5, 0.5], [0.6, 0.6], "improved", 0.2),
     (("run", "rts stats", "sparks_count"), [5, 5], [6, 6], "changed", 0.2),
 ])
@@ -129,7 +131,8 @@ def test_choosing_metrics_and_thresholds():
     assert metrics("--metric", "gen_?_collections") == ["gen_0_collections", "gen_1_collections"]
     assert len(metrics("--all")) == 48
     assert only_row(sizes(a=100), sizes(a=103), "--threshold", "5%")["verdict"] == "unchanged"
-    assert only_row(sizes(a=100), sizes(a=103), "--threshold", "bytes allocated=2", "--threshold=5")["verdict"] == "regressed"
+    row = only_row(sizes(a=100), sizes(a=103), "--threshold", "bytes allocated=2", "--threshold=5")
+    assert row["verdict"] == "regressed"
 
 
 def test_nofib_runs_folders():
@@ -153,12 +156,17 @@ def test_context_warnings(base, new, warning):
 
 
 @pytest.mark.parametrize("base, new, gate, status, told", [
-    (sizes(a=100), sizes(a=106), "bytes allocated=5", 1, "regressed by 6%"), (sizes(a=100), sizes(a=105), "bytes allocated=5", 0, ""),
-    (sizes(a=100), sizes(a=50), "run//rts stats//bytes allocated=0", 0, ""), (sizes(a=0), sizes(a=5), "bytes allocated=50", 1, "from 0"),
+    (sizes(a=100), sizes(a=106), "bytes allocated=5", 1, "regressed by 6%"),
+    (sizes(a=100), sizes(a=105), "bytes allocated=5", 0, ""),
+    (sizes(a=100), sizes(a=50), "run//rts stats//bytes allocated=0", 0, ""),
+    (sizes(a=0), sizes(a=5), "bytes allocated=50", 1, "from 0"),
     (sizes(a=10000), sizes(a=10005), "bytes allocated=0", 1, "regressed"),
-    (batch([1, 2]), batch([1, 3]), "wall_seconds=1", 0, "may be noise"), (batch([1]), batch([9]), "wall_seconds=1", 2, "one run"),
-    (sizes(a=1), sizes(a=1), "bytes alocated=1", 2, "did you mean"), (sizes(a=1), batch([1]), "bytes allocated=1", 2, "new.json has no"),
-    (sizes(a=1, b=1), sizes(c=1, d=1), "bytes allocated=1", 2, "has no"), ([], [], "bytes allocated=1", 2, "no side has"),
+    (batch([1, 2]), batch([1, 3]), "wall_seconds=1", 0, "may be noise"),
+    (batch([1]), batch([9]), "wall_seconds=1", 2, "one run"),
+    (sizes(a=1), sizes(a=1), "bytes alocated=1", 2, "did you mean"),
+    (sizes(a=1), batch([1]), "bytes allocated=1", 2, "new.json has no"),
+    (sizes(a=1, b=1), sizes(c=1, d=1), "bytes allocated=1", 2, "has no"),
+    ([], [], "bytes allocated=1", 2, "no side has"),
     (sizes(a=1), batch([1], ALLOCATED, failed_run="2: exit status 1"), "bytes allocated=1", 2, "failed runs"),
 ])
 def test_gates(base, new, gate, status, told):
@@ -176,7 +184,8 @@ EVIL = "=</script><img src=x>|&\\\033["
 @pytest.mark.parametrize("form", ["text", "markdown", "csv", "latex", "json", "html"])
 def test_every_format_is_finite_and_keeps_text_as_text(form):
     values = {EVIL: ([1, 2], [2, 3]), "zero": ([0, 0], [5, 5]), "huge": ([1e-300, 1.7e308], [-1.7e308, 1.7e308])}
-    files = two_files(*([row for name, pair in values.items() for row in batch(pair[side], name=name)] for side in (0, 1)))
+    files = two_files(*([row for name, pair in values.items() for row in batch(pair[side], name=name)]
+                        for side in (0, 1)))
     text = ghc_perf("compare", "--format", form, *files).stdout
     assert not re.search(r"\b(nan|inf|infinity)\b", text, re.I) and "\033" not in text and "regressed" in text
     assert {"markdown": r"\<img src=x\>\|\&", "csv": "\n%3D<", "latex": r"\texttt{\char124}\&",

@@ -89,7 +89,8 @@ def test_without_perf_event_it_still_explains():
 
 
 def test_the_page_has_a_differential_flame_graph():
-    Path("page.html").write_text(ghc_perf("explain", "-r", "12", "--format", "html", cost("crunch 1"), cost("crunch 6")).stdout)
+    done = ghc_perf("explain", "-r", "12", "--format", "html", cost("crunch 1"), cost("crunch 6"))
+    Path("page.html").write_text(done.stdout)
     with page("page.html") as browser:
         assert find_all(browser, ".finding h2")[0].text.startswith("mutator")
         [bar] = [bar for bar in find_all(browser, ".flames > button") if bar.text.startswith("Main.")][:1]

@@ -200,3 +200,29 @@ def test_cxx_names_are_demangled():
 ])
 def test_usage_errors(args, message):
     assert message in error_of("profile", *args) and os.listdir() == ["out.json"]
+
+
+def test_a_file_that_is_written_over_never_lends_its_names():
+    renamed = callers("-Dspin=whirl")
+    steps = f"cp {callers()} t; ./t split 500; cp {renamed} t; ./t split 500; cp /bin/true t"
+    taken = profile("--rts", "off", "sh", "-c", steps)
+    assert 0.25 < taken.under("spin") < 0.75 and 0.25 < taken.under("whirl") < 0.75
+
+
+def test_attaching_to_a_program_that_was_rebuilt():
+    shutil.copy(callers(), "t")
+    with subprocess.Popen(["./t", "split", "2000"]) as target:
+        os.remove("t")
+        assert profile("-p", target.pid).under("spin") > 0.9
+
+
+def test_the_users_c_is_foreign_whatever_its_name():
+    Path("c.c").write_text("void sweep(void) { for (volatile long i = 0; i < 300000000; i++); }")
+    Path("F.hs").write_text('foreign import ccall "sweep" sweep :: IO ()\nmain = sweep\n')
+    assert profile(built("F", [Path("c.c"), Path("F.hs")], [GHC, "-O", "F.hs", "c.c"])).doing("foreign") > 0.9
+
+
+@pytest.mark.parametrize("flags, strip", [([], True), (["-dynamic"], False)])
+def test_perform_gc_without_symbols(flags, strip):
+    taken = profile(*MANY, work(*flags, strip=strip), "perform", "2")
+    assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05) and taken.rts_gc_share > 0.7

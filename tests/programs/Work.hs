@@ -10,6 +10,7 @@ import qualified Data.Map.Strict as Map
 import GHC.Conc (atomically, newTVarIO, readTVar, writeTVar)
 import System.CPUTime (getCPUTime)
 import System.Environment (getArgs)
+import System.Mem (performGC)
 
 crunch :: Int -> Int -> Int
 crunch 0 total = total
@@ -21,6 +22,10 @@ grow size seed = Map.size (foldl' (\m i -> Map.insert ((i + seed) * 7919 `mod` 1
 
 step :: String -> Int -> IO ()
 step "gc" seed = void (evaluate (grow 100000 seed))
+step "perform" seed = do
+  table <- evaluate (Map.fromList (zip [seed .. seed + 100000] [1 :: Int ..]))
+  replicateM_ 30 performGC
+  void (evaluate (sum table))
 step "small" seed = void (evaluate (grow 5000 seed))
 step "crunch" seed = void (evaluate (crunch 20000000 seed))
 step "bignum" seed = void (evaluate ((3 + toInteger seed) ^ (2000000 :: Int) `mod` 1000003))

@@ -37,7 +37,9 @@ enum code_kind {
 
 struct code_role {
     enum code_kind kind;
-    uint16_t rule; /* from activity_rule */
+    uint16_t rule;        /* from activity_rule */
+    bool seen_in_runtime; /* it has been in a stack that was ACTIVITY_RUNTIME */
+    bool spinning;        /* a leaf, at the instruction that spin loops use */
 };
 
 /* The most specific rule for the function of the runtime with this name, which may be NULL. */

@@ -8,6 +8,7 @@ struct function {
     char *name, *module, *package;
     bool named; /* by a symbol that holds the address */
     struct code_role role;
+    uint64_t start;
 };
 
 struct functions {

@@ -5,10 +5,18 @@
 #include "ghc-perf/profile/symbols.h"
 #include "ghc-perf/profile/unwind_table.h"
 
+struct mapped_file {
+    const char *path; /* may be "[vdso]", or name no file at all */
+    uint64_t inode;
+    uint32_t pid;
+    double age; /* seconds since it was mapped; 0 if unknown */
+};
+
 struct object {
     char *path;
     const char *name;
-    uint64_t inode;
+    struct mapped_file origin; /* its path is PATH */
+    double changed;            /* the file's ctime when we learnt of the mapping */
     bool may_download, loaded;
     struct elf_file file; /* not open if it is gone, replaced, or not ELF */
     ARRAY(GElf_Phdr) segments;
@@ -23,8 +31,8 @@ struct objects {
     bool may_download;
 };
 
-/* The object's number. PATH may be "[vdso]", or name no file at all. */
-uint32_t objects_find(struct objects *objects, const char *path, uint64_t inode);
+/* The object's number. */
+uint32_t objects_find(struct objects *objects, struct mapped_file file);
 void objects_deinit(struct objects *objects);
 
 void object_load(struct object *object);

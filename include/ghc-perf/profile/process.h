@@ -31,8 +31,7 @@ void processes_deinit(struct processes *processes);
 /* Creates it if need be. */
 struct process *processes_get(struct processes *processes, uint32_t pid);
 
-void processes_map(struct processes *processes, uint32_t pid, struct mapping mapping,
-                   const char *path, uint64_t inode);
+void processes_map(struct processes *processes, struct mapping mapping, struct mapped_file file);
 void processes_exec(struct processes *processes, uint32_t pid);
 /* A new thread if the two are equal, else a new process. */
 void processes_fork(struct processes *processes, uint32_t parent, uint32_t child);

@@ -28,8 +28,9 @@ enum tally_kind { TALLY_GC_PHASE, TALLY_MODULE, TALLY_PACKAGE, TALLY_LINE, TALLY
 
 #define QUALITY_SAMPLES "samples"
 #define QUALITY_LOST "lost samples"
-#define QUALITY_UNNAMED "unnamed"     /* the weight whose leaf has no name */
-#define QUALITY_UNSAMPLED "unsampled" /* weight that was counted, but is in no stack */
+#define QUALITY_UNNAMED "unnamed"               /* the weight whose leaf has no name */
+#define QUALITY_OTHER_PROGRAMS "other programs" /* the weight of processes that are not Haskell */
+#define QUALITY_UNSAMPLED "unsampled"           /* weight that was counted, but is in no stack */
 
 struct profile {
     const char *event; /* what the weights count; NULL for CPU seconds */

@@ -29,7 +29,8 @@ void symbols_deinit(struct symbols *symbols);
 
 /* How many symbols start at or before ADDRESS. The last of them may or may not reach it. */
 size_t symbols_before(const struct symbols *symbols, uint64_t address);
-/* "FILE:LINE", for the caller to free; or NULL. */
-char *symbols_line(struct symbols *symbols, uint64_t address);
+/* "FILE:LINE", for the caller to free; or NULL. START is that of the function which holds ADDRESS.
+ */
+char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);
 /* A symbol of C or C++ as people know it, for the caller to free. */
 char *symbol_display_name(const char *symbol);
