@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/analysis/summary.h"
+#include "ghc-perf/results/context.h"
 
 static void add_row(struct comparison *comparison, const struct side *side,
                     const struct side_entry *first, const struct side_entry *second,
@@ -13,6 +14,9 @@ static void add_row(struct comparison *comparison, const struct side *side,
     struct compare_row row = {(first ? first : second)->name, rule, side};
     if (base && new) {
         judgement_of_pools(&row.judgement, base, new, rule->metric);
+        const char *endings[] = {pool_context(base, KEY_IGNORED_FAILURE),
+                                 pool_context(new, KEY_IGNORED_FAILURE)};
+        row.unlike_endings = !equal(endings[0] ? endings[0] : "", endings[1] ? endings[1] : "");
         row.estimated =
             pool_coverage(base, rule->metric) > 0 || pool_coverage(new, rule->metric) > 0;
     } else {
@@ -103,6 +107,18 @@ static bool is_shared(const struct compare_row *row)
     return row->judgement.verdict != VERDICT_ADDED && row->judgement.verdict != VERDICT_REMOVED;
 }
 
+/* Sizes alone must not make a verdict on a program that does not run. */
+static bool has_only_failures(const struct comparison *comparison)
+{
+    for (const struct side *side = comparison->sides;
+         side < comparison->sides + comparison->side_count; side++)
+        for (size_t i = 0; i < side->pools.count; i++)
+            if (pool_context(&side->pools.items[i], KEY_FAILED_RUN) &&
+                !pool_runs(&side->pools.items[i]))
+                return true;
+    return false;
+}
+
 static void decide(struct comparison *comparison)
 {
     size_t judged = 0;
@@ -126,6 +142,8 @@ static void decide(struct comparison *comparison)
     else
         comparison->verdict =
             counts[VERDICT_INCONCLUSIVE] || !judged ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
+    if (!counts[VERDICT_REGRESSED] && has_only_failures(comparison))
+        comparison->verdict = VERDICT_INCONCLUSIVE;
     if (!judged)
         strvec_add(&comparison->warnings,
                    "the sides have no benchmark and metric in common, so nothing was compared");

@@ -97,7 +97,10 @@ static struct error *apply_setting(struct metric_rules *rules, const char *setti
     struct metric_rule *rule;
     TRY(error_at(find_rule(rules, name, &rule), gate ? "--fail-above" : "--threshold"));
     rule->wanted = rule->wanted || gate;
-    return percent_parse(sign + 1, gate ? &rule->gate : &rule->threshold);
+    double earlier = rule->gate;
+    TRY(percent_parse(sign + 1, gate ? &rule->gate : &rule->threshold));
+    rule->gate = fmin(rule->gate, earlier); /* of two gates, the stricter */
+    return NULL;
 }
 
 static void gather_metrics(struct metric_rules *rules, const struct side *side,

@@ -88,11 +88,17 @@ struct error *evidence_init(struct evidence *evidence, const struct side *side,
 }
 
 /* The addresses in names of local code differ between builds, so all of a module's count as one. */
-static void add_function(struct evidence *evidence, const char *name, double seconds)
+static void add_function(struct evidence *evidence, const char *name, enum activity activity,
+                         double seconds)
 {
     const char *local = strstr(name, "<local+");
     AUTO_FREE char *general = local ? xasprintf("%.*s<local>", (int)(local - name), name) : NULL;
-    tally_add(&evidence->functions, span_of(general ? general : name), seconds);
+    struct span key = span_of(general ? general : name);
+    tally_add(&evidence->functions, key, seconds);
+    if (activity == ACTIVITY_MUTATOR || activity == ACTIVITY_STM || activity == ACTIVITY_FOREIGN)
+        tally_add(activity == ACTIVITY_FOREIGN ? &evidence->foreign_functions
+                                               : &evidence->haskell_functions,
+                  key, seconds);
 }
 
 static void split_by_profile(struct evidence *evidence)
@@ -108,7 +114,7 @@ static void split_by_profile(struct evidence *evidence)
             activity != ACTIVITY_RUNTIME)
             activity = ACTIVITY_KERNEL;
         evidence->costs[activity] += stack.weight * evidence->profile_scale;
-        add_function(evidence, leaf, stack.weight * evidence->profile_scale);
+        add_function(evidence, leaf, activity, stack.weight * evidence->profile_scale);
     }
 }
 
@@ -140,4 +146,6 @@ void evidence_deinit(struct evidence *evidence)
 {
     profile_deinit(&evidence->profiled.profile);
     tally_deinit(&evidence->functions);
+    tally_deinit(&evidence->haskell_functions);
+    tally_deinit(&evidence->foreign_functions);
 }

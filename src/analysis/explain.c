@@ -37,6 +37,19 @@ static bool same_context(const struct evidence *sides, const char *key)
     return first && second && equal(first, second);
 }
 
+/* What the program is asked to do: its arguments, up to any RTS flags. NULL if that is not
+ * recorded. */
+static char *arguments_of(const struct pool *pool)
+{
+    const char *command = pool_context(pool, KEY_COMMAND);
+    if (!command)
+        return NULL;
+    struct span rest = span_of(command + strcspn(command, " "));
+    struct span arguments = rest;
+    span_split(&rest, " +RTS", &arguments);
+    return span_dup(arguments);
+}
+
 static void judge_time(struct explanation *explanation)
 {
     const struct evidence *sides = explanation->sides;
@@ -54,14 +67,25 @@ static void judge_time(struct explanation *explanation)
     explanation->slow = &sides[second_is_slow];
     explanation->fast = &sides[!second_is_slow];
     double excess = explanation->slow->wall / explanation->fast->wall - 1;
-    bool same = same_context(sides, KEY_EXECUTABLE_ID) && same_context(sides, KEY_COMMAND) &&
-                !(fabs(sides[0].allocated / sides[1].allocated - 1) > 0.01);
+    explanation->same_program = same_context(sides, KEY_EXECUTABLE_ID) &&
+                                same_context(sides, KEY_COMMAND) &&
+                                fabs(sides[0].allocated / sides[1].allocated - 1) < 0.001;
+    AUTO_FREE char *first = arguments_of(sides[0].pool);
+    AUTO_FREE char *second = arguments_of(sides[1].pool);
+    explanation->other_arguments = first && second && !equal(first, second);
+    if (explanation->other_arguments &&
+        (sides[0].profiling != sides[1].profiling || sides[0].debug != sides[1].debug))
+        strvec_add(
+            &explanation->warnings,
+            "both the builds and the arguments differ, and their effects cannot be told apart");
     /* Few runs make a wide interval, but none is needed to see a threefold difference. */
     bool real = isnan(time->difference.chance)
                     ? excess > LEAST_UNTESTED_CHANGE
                     : time->difference.chance < (excess > 2 ? FALSE_ALARMS : FALSE_STORIES);
-    explanation->differs = real && excess > (same ? LEAST_CHANGE_OF_SAME_PROGRAM : LEAST_CHANGE) &&
-                           (time->difference.estimate > 0) == second_is_slow;
+    explanation->differs =
+        real &&
+        excess > (explanation->same_program ? LEAST_CHANGE_OF_SAME_PROGRAM : LEAST_CHANGE) &&
+        (time->difference.estimate > 0) == second_is_slow;
     if (isnan(time->difference.chance))
         strvec_add(&explanation->warnings, "a side has only one run, so how much of the difference "
                                            "in time is noise cannot be told");

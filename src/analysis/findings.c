@@ -58,20 +58,23 @@ void say_figure(struct inquiry *inquiry, const char *lead, size_t figure, enum u
                   ratio ? ")" : "");
 }
 
-void say_where(struct inquiry *inquiry)
+void say_where(struct inquiry *inquiry, const struct tally *among)
 {
-    enum { NAMED = 3 };
+    enum { MOST_NAMED = 3 };
     const struct explanation *explanation = inquiry->explanation;
-    for (size_t i = 0; i < explanation->functions.count && i < NAMED; i++) {
+    size_t named = 0;
+    for (size_t i = 0; i < explanation->functions.count && named < MOST_NAMED; i++) {
         const struct growth *function = &explanation->functions.items[i];
-        strbuf_printf(&inquiry->text, "%s%s (%.0f%%)%s",
-                      i               ? ", "
-                      : inquiry->fast ? "Most of the extra time is in "
-                                      : "The most time is in ",
-                      function->name,
-                      fmin(100 * fabs(function->new - function->base) / explanation->whole, 100),
-                      i + 1 == NAMED || i + 1 == explanation->functions.count ? ". " : "");
+        if (tally_get(among, function->name) > fmax(function->base, function->new) / 2)
+            strbuf_printf(
+                &inquiry->text, "%s%s (%.0f%%)",
+                named++         ? ", "
+                : inquiry->fast ? "Its extra time is in "
+                                : "Its time is in ",
+                function->name,
+                fmin(100 * fabs(function->new - function->base) / explanation->whole, 100));
     }
+    strbuf_puts(&inquiry->text, named ? ". " : "");
 }
 
 static struct excess excess_of(const struct explanation *explanation)
@@ -113,8 +116,11 @@ static void add_no_difference(struct explanation *explanation, struct inquiry *i
     if (isfinite(time->low) && isfinite(time->high))
         strbuf_printf(&inquiry->text,
                       "The change in wall time is %+.1f%%, with a 95%% interval from %+.1f%% to "
-                      "%+.1f%%: too small or too unsure to have a cause. ",
-                      100 * time->change, 100 * time->low, 100 * time->high);
+                      "%+.1f%%: %s. ",
+                      100 * time->change, 100 * time->low, 100 * time->high,
+                      explanation->same_program ? "the program, command and allocation are the "
+                                                  "same, so any change is probably the machine's"
+                                                : "too small or too unsure to have a cause");
     else
         say_figure(inquiry, "Single runs vary by about as much: wall time is", FIGURE(wall),
                    UNIT_SECONDS);

@@ -5,6 +5,8 @@
 
 /* Profiling makes each object two words larger, which at most about doubles the allocation. */
 #define MOST_PROFILING_ALLOCATION 3
+/* More mutator time than this many times the plain build's whole run needs another cause. */
+#define MOST_PROFILING_SLOWDOWN 3
 
 #define NOT_THE_BUG                                                                                \
     "These checks belong to the debug runtime, and are not the bug: a normal build makes none of " \
@@ -17,8 +19,8 @@ double find_sanity_checks(struct inquiry *inquiry)
     say_figure(inquiry, "Sanity checks (checkSanity, memInventory and the like) take",
                COST(ACTIVITY_SANITY), UNIT_SECONDS);
     strbuf_puts(&inquiry->text, NOT_THE_BUG);
-    inquiry->next =
-        "Drop +RTS -DS, and link without -debug; 'ghc-perf profile' needs neither to show stacks.";
+    inquiry->next = "Link without -debug, and drop any +RTS -D flags; 'ghc-perf profile' needs "
+                    "neither to show stacks.";
     return claim(&inquiry->left.sanity);
 }
 
@@ -27,7 +29,7 @@ double find_changed_code(struct inquiry *inquiry)
 {
     const struct evidence *slow = inquiry->slow;
     const struct evidence *fast = inquiry->fast;
-    if (!fast || !fast->profiling || slow->profiling ||
+    if (!fast || !fast->profiling || slow->profiling || inquiry->explanation->other_arguments ||
         !(inquiry_ratio(inquiry, FIGURE(allocated)) > 1.2 ||
           (!slow->debug && inquiry->left.mutator > fast->cpu / 2)))
         return NAN;
@@ -42,17 +44,11 @@ double find_changed_code(struct inquiry *inquiry)
                       100 * slow->gc / slow->cpu);
     strbuf_puts(&inquiry->text, "Profiling only adds work, so it probably changed the optimised "
                                 "code, and its profile will not show the problem. ");
-    say_where(inquiry);
-    inquiry->next =
-        "Compare the two builds' Core (-ddump-simpl -dsuppress-all) for a value that has lost its "
-        "sharing. Try -fno-state-hack, "
-        "-fno-full-laziness, or NOINLINE on it. 'ghc-perf profile' shows the slow build as it is.";
+    say_where(inquiry, &slow->haskell_functions);
+    inquiry->next = "Compare the two builds' Core (-ddump-simpl -dsuppress-all) for a value that "
+                    "has lost its sharing. Try -fno-state-hack, -fno-full-laziness, or NOINLINE on "
+                    "it. 'ghc-perf profile' shows the slow build as it is.";
     return fmax(inquiry->left.mutator, 0) + fmax(inquiry->left.gc, 0);
-}
-
-static double claim_haskell_time(struct inquiry *inquiry)
-{
-    return claim(&inquiry->left.gc) + claim(&inquiry->left.gc_wait) + claim(&inquiry->left.mutator);
 }
 
 double find_debug_runtime(struct inquiry *inquiry)
@@ -62,15 +58,15 @@ double find_debug_runtime(struct inquiry *inquiry)
         return NAN;
     strbuf_printf(&inquiry->text,
                   "%s is linked with the debug runtime, which is built without optimisation and "
-                  "runs assertions and sanity checks "
-                  "in every collection. " NOT_THE_BUG,
+                  "runs assertions and sanity checks in every collection. " NOT_THE_BUG,
                   (inquiry->slow->debug ? inquiry->slow : fast)->name);
     say_figure(inquiry, "GC takes", FIGURE(gc), UNIT_SECONDS);
     say_figure(inquiry, "Allocation is", FIGURE(allocated), UNIT_BYTES);
     inquiry->next = "Link without -debug, and measure again.";
-    /* Only with equal work on a normal runtime beside it can its cost be told. */
+    /* -debug recompiles no Haskell code, and only beside equal work on a normal runtime can its
+     * cost be told. */
     return fast && !fast->debug && fabs(inquiry_ratio(inquiry, FIGURE(allocated)) - 1) < 0.1
-               ? claim_haskell_time(inquiry)
+               ? claim(&inquiry->left.gc) + claim(&inquiry->left.gc_wait)
                : 0;
 }
 
@@ -90,6 +86,10 @@ double find_profiling_overhead(struct inquiry *inquiry)
                    UNIT_SECONDS);
     inquiry->next = "Time a build without -prof. To profile with less distortion, use 'ghc-perf "
                     "profile', or -fprof-late from GHC 9.4 on.";
-    bool typical = alone && inquiry_ratio(inquiry, FIGURE(allocated)) < MOST_PROFILING_ALLOCATION;
-    return claim(&inquiry->left.profiling) + (typical ? claim_haskell_time(inquiry) : 0);
+    if (!alone || !(inquiry_ratio(inquiry, FIGURE(allocated)) < MOST_PROFILING_ALLOCATION))
+        return claim(&inquiry->left.profiling);
+    double mutator =
+        fmin(fmax(inquiry->left.mutator, 0), MOST_PROFILING_SLOWDOWN * inquiry->fast->cpu);
+    inquiry->left.mutator -= mutator;
+    return claim(&inquiry->left.profiling) + claim(&inquiry->left.gc) + mutator;
 }

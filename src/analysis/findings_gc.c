@@ -45,7 +45,15 @@ double find_gc_frequency(struct inquiry *inquiry)
     say_figure(inquiry, "GC takes", FIGURE(gc), UNIT_SECONDS);
     inquiry->next =
         "Try a larger nursery: ghc-perf ab --scan size=1m,16m,64m './Program +RTS -A{size}'.";
-    return claim(&inquiry->left.gc);
+    /* Where live data has grown as well, only the collections that the smaller nursery adds are its
+     * doing. */
+    double growth = inquiry_ratio(inquiry, FIGURE(residency));
+    double part = claim(&inquiry->left.gc);
+    if (growth > 2)
+        inquiry->left.gc =
+            part -
+            fmin(part, inquiry->fast->gc * (nursery_of(inquiry->fast) / nursery_of(slow) - 1));
+    return part - fmax(inquiry->left.gc, 0);
 }
 
 double find_gc_copying(struct inquiry *inquiry)

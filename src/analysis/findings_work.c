@@ -23,7 +23,7 @@ double find_allocation(struct inquiry *inquiry)
     inquiry->left.mutator -= part;
     say_figure(inquiry, "It allocates", FIGURE(allocated), UNIT_BYTES);
     say_figure(inquiry, "The mutator takes", COST(ACTIVITY_MUTATOR), UNIT_SECONDS);
-    say_where(inquiry);
+    say_where(inquiry, &slow->haskell_functions);
     inquiry->next = "Look in the hot functions' Core (-ddump-simpl) for boxed numbers, thunks, "
                     "dictionary passing or repeated work; -ticky counts allocation by function.";
     return part + claim(&inquiry->left.gc);
@@ -50,7 +50,7 @@ double find_mutator(struct inquiry *inquiry)
             say_figure(inquiry, lead, COST(parts[i]), UNIT_SECONDS);
     }
     say_figure(inquiry, "Allocation is", FIGURE(allocated), UNIT_BYTES);
-    say_where(inquiry);
+    say_where(inquiry, &slow->haskell_functions);
     inquiry->next = slow->functions.weights.count
                         ? "Read those functions' Core or assembly. -e instructions,cycles tells "
                           "more work from slower work."
@@ -65,7 +65,7 @@ double find_foreign(struct inquiry *inquiry)
                inquiry->slow->haskell ? "Code outside Haskell (C calls, GMP, child processes) takes"
                                       : "Native code takes",
                COST(ACTIVITY_FOREIGN), UNIT_SECONDS);
-    say_where(inquiry);
+    say_where(inquiry, &inquiry->slow->foreign_functions);
     inquiry->next =
         inquiry->slow->haskell
             ? "See who calls it with 'ghc-perf profile --callers NAME'. If it is GMP, check "

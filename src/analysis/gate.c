@@ -4,6 +4,9 @@
 #include "ghc-perf/analysis/compare.h"
 #include "ghc-perf/results/context.h"
 
+/* A change of the mean this far beyond the gate is not let through as noise. */
+#define TOO_LARGE_TO_PASS 0.5
+
 static struct error *check_runs(const struct side *side)
 {
     for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
@@ -15,7 +18,7 @@ static struct error *check_runs(const struct side *side)
 }
 
 static struct error *check_row(const struct comparison *comparison, const struct compare_row *row,
-                               struct strvec *tripped, const struct warner *warner)
+                               double alpha, struct strvec *tripped, const struct warner *warner)
 {
     const struct judgement *judgement = &row->judgement;
     const struct metric_rule *rule = row->rule;
@@ -24,18 +27,28 @@ static struct error *check_row(const struct comparison *comparison, const struct
             "%s has no %s for %s; measure it on both sides",
             (judgement->verdict == VERDICT_ADDED ? comparison->sides : row->side)->name,
             rule->metric, row->benchmark);
+    if (row->unlike_endings)
+        return error_new("%s has failed runs that the other side has not, though they were ignored",
+                         row->benchmark);
     if (!judgement->decidable)
         return error_new(
             "%s of %s varies from run to run, so one run says nothing; measure with -r 5 or more",
             rule->metric, row->benchmark);
-    bool worse = rule->info->flags & METRIC_HIGHER_IS_BETTER ? judgement->difference.estimate < 0
-                                                             : judgement->difference.estimate > 0;
-    if (!worse || fabs(judgement->change) <= rule->gate * (1 + 1e-9))
+    double sign = rule->info->flags & METRIC_HIGHER_IS_BETTER ? -1 : 1;
+    bool real = judgement->real || judgement->difference.chance < alpha;
+    bool above = sign * judgement->difference.estimate > 0 &&
+                 !(fabs(judgement->change) <= rule->gate * (1 + 1e-9));
+    if (!(real && above) && judgement->base > 0 &&
+        sign * (judgement->new / judgement->base - 1) > rule->gate + TOO_LARGE_TO_PASS)
+        return error_new("the mean %s of %s went from %g to %g, but the runs vary too much to "
+                         "confirm it; look at them, or make more",
+                         rule->metric, row->benchmark, judgement->base, judgement->new);
+    if (!above)
         return NULL;
     AUTO_FREE char *amount = isnan(judgement->change)
                                  ? xasprintf("from 0 to %g", judgement->new)
-                                 : xasprintf("by %.3g%%", 100 * fabs(judgement->change));
-    if (judgement->real)
+                                 : xasprintf("by %.4g%%", 100 * fabs(judgement->change));
+    if (real)
         strvec_adopt(tripped, xasprintf("%s of %s in %s has regressed %s, above the gate of %g%%",
                                         rule->metric, row->benchmark, row->side->name, amount,
                                         100 * rule->gate));
@@ -68,8 +81,14 @@ struct error *comparison_check_gates(const struct comparison *comparison, struct
                                  comparison->sides[side].name, rule->metric);
         }
     }
+    /* Only the gated rows share its false alarms, so that what else is shown cannot change the
+     * answer. */
+    double gated = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        gated += isnan(comparison->rows.items[i].rule->gate) ? 0 : 1;
     for (size_t i = 0; i < comparison->rows.count; i++)
         if (!isnan(comparison->rows.items[i].rule->gate))
-            TRY(check_row(comparison, &comparison->rows.items[i], tripped, warner));
+            TRY(check_row(comparison, &comparison->rows.items[i], FALSE_ALARMS / gated, tripped,
+                          warner));
     return NULL;
 }

@@ -8,6 +8,9 @@
 
 /* Trimming ignores the slowest runs, which must not hide that some have become far slower. */
 #define MOST_MEAN_EXCESS 0.05
+/* One run settles a near-deterministic metric, so several must too, if the sides lie this far
+ * apart. */
+#define LEAST_STEADY_GAP 0.01
 enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
 
 const char *verdict_name(enum verdict verdict)
@@ -25,6 +28,17 @@ static double as_fraction(const struct judgement *judgement, double difference)
     return difference == 0 ? 0 : judgement->base != 0 ? difference / fabs(judgement->base) : NAN;
 }
 
+static bool are_disjoint(struct values low, struct values high)
+{
+    double top = low.items[0];
+    for (size_t i = 1; i < low.count; i++)
+        top = fmax(top, low.items[i]);
+    for (size_t i = 0; i < high.count; i++)
+        if (high.items[i] <= top * (1 + LEAST_STEADY_GAP))
+            return false;
+    return true;
+}
+
 void judgement_init(struct judgement *judgement, struct values base, struct values new, bool paired,
                     double resolution)
 {
@@ -33,6 +47,7 @@ void judgement_init(struct judgement *judgement, struct values base, struct valu
                                     .difference = stats_difference(base, new, paired),
                                     .runs_needed = NAN};
     struct difference *difference = &judgement->difference;
+    judgement->disjoint = are_disjoint(base, new) || are_disjoint(new, base);
     /* Rounded values can differ by a step and hardly at all in truth, however many runs agree. */
     double step =
         difference->logarithmic ? resolution / fmin(judgement->base, judgement->new) : resolution;
@@ -119,7 +134,9 @@ void judgement_decide(struct judgement *judgement, const struct metric_info *inf
                                   (threshold + MOST_MEAN_EXCESS) * fabs(judgement->base);
     judgement->threshold = threshold;
     judgement->decidable = exact || !isnan(difference->margin);
-    judgement->real = exact ? difference->estimate != 0 : difference->chance < alpha;
+    judgement->real = exact ? difference->estimate != 0
+                            : difference->chance < alpha ||
+                                  (judgement->disjoint && (info->flags & METRIC_STEADY));
     if (judgement->real && !(fabs(judgement->change) <= threshold)) {
         bool worse = (difference->estimate > 0) != ((info->flags & METRIC_HIGHER_IS_BETTER) != 0);
         judgement->verdict = info->flags & METRIC_NO_DIRECTION ? VERDICT_CHANGED

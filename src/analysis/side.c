@@ -83,6 +83,11 @@ const struct pool *side_entry_pool(const struct side_entry *entry, const char *m
     const struct pool *found = NULL;
     for (size_t i = 0; entry && i < entry->pools.count; i++) {
         const struct pool *pool = entry->pools.items[i];
+        const char *own = pool_context(pool, KEY_EXECUTABLE_ID);
+        const char *latest =
+            pool_context(entry->pools.items[entry->pools.count - 1], KEY_EXECUTABLE_ID);
+        if (own && latest && !equal(own, latest))
+            continue; /* an earlier build */
         if (pool_column(pool, metric) &&
             (!found || !pool_context(pool, KEY_SAMPLED) || pool_context(found, KEY_SAMPLED)))
             found = pool;

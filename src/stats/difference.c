@@ -6,6 +6,8 @@
 #include "ghc-perf/stats/describe.h"
 #include "ghc-perf/stats/distribution.h"
 
+#define MOST_HIDDEN_CHANGE 0.1
+
 static bool all_positive(struct values values)
 {
     for (size_t i = 0; i < values.count; i++)
@@ -34,11 +36,11 @@ static void welch(struct difference *result, struct values base, struct values n
                            pow(second / result->error, 4) / ((double)new.count - 1));
 }
 
-/* Tukey and McLaughlin's test of the mean without the highest and the lowest fifth. */
-static void trimmed(struct difference *result, const double *differences, size_t count)
+/* Tukey and McLaughlin's test of the mean without the CUT highest and lowest; with none, Student's.
+ */
+static void trimmed(struct difference *result, const double *differences, size_t count, size_t cut)
 {
     AUTO_FREE double *sorted = stats_sorted(differences, count);
-    size_t cut = count / 5;
     size_t kept = count - 2 * cut;
     result->estimate = stats_mean(sorted + cut, kept);
     for (size_t i = 0; i < cut; i++) {
@@ -48,6 +50,17 @@ static void trimmed(struct difference *result, const double *differences, size_t
     result->error = stats_deviation(sorted, count) *
                     sqrt(((double)count - 1) / ((double)kept * ((double)kept - 1)));
     result->freedom = (double)kept - 1;
+}
+
+/* Trimming must not hide that some runs have become far slower while the rest are as they were. */
+static void paired_test(struct difference *result, const double *differences, size_t count)
+{
+    enum { CLEAR = 3 }; /* standard errors */
+    trimmed(result, differences, count, count / 5);
+    double hidden = fabs(stats_mean(differences, count) - result->estimate);
+    if (fabs(result->estimate) <= CLEAR * result->error &&
+        hidden > (result->logarithmic ? MOST_HIDDEN_CHANGE : CLEAR * result->error))
+        trimmed(result, differences, count, 0);
 }
 
 struct difference stats_difference(struct values base, struct values new, bool paired)
@@ -66,7 +79,7 @@ struct difference stats_difference(struct values base, struct values new, bool p
     for (size_t i = 0; result.paired && i < new.count; i++)
         second[i] -= first[i];
     if (result.paired)
-        trimmed(&result, second, new.count);
+        paired_test(&result, second, new.count);
     else
         welch(&result, (struct values){first, base.count}, (struct values){second, new.count});
     if (result.error == 0) {

@@ -58,7 +58,8 @@ def test_scan():
 def test_a_gate_and_a_failing_command():
     program = haskell("Probe")
     ab("-r", "1", "--fail-above", "bytes allocated=0.01", program, f"{program} {'x' * 2000}", status=1)
-    assert row_of(ab("-o", "all.json", "true", "false", status=1), "wall_seconds")["verdict"] == "removed"
+    report = ab("-o", "all.json", "sleep 0", "false", status=1)
+    assert (row_of(report, "wall_seconds")["verdict"], report["verdict"]) == ("removed", "inconclusive")
     assert len(Results("all.json").context("failed run")) == 3
     ab("-r", "2", "--fail-above", "wall_seconds=5", "true", "false", status=2)
 

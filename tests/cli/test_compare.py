@@ -199,3 +199,18 @@ def test_the_page_plots_intervals():
         [interval], zero = find_all(browser, ".regressed .interval"), find_all(browser, ".zero")[0]
         assert find_all(browser, ".improved .point")[0].rect["x"] < zero.rect["x"] < interval.rect["x"]
         assert "mixed" in find_all(browser, ".closing")[0].text and find_all(browser, "img") == []
+
+
+@pytest.mark.parametrize("base, new, gate, status", [
+    (batch([1] * 30, batch_id="x"), batch([1] * 25 + [12] * 5, batch_id="x"), "wall_seconds=10", 1),
+    (batch([1] * 30, batch_id="x"), batch([1] * 29 + [60], batch_id="x"), "wall_seconds=10", 2),
+    (batch([1, 1.1]), batch([5, 25]), "wall_seconds=5", 2),
+    (batch([100, 101], ALLOCATED), batch([109, 113], ALLOCATED), "bytes allocated=1", 1),
+    (batch([2, 2]), batch([1, 1], ignored_failure="exit status 1"), "wall_seconds=5", 2),
+    (batch([1], ALLOCATED), batch([1], ALLOCATED, batch_id="x", executable_id="old")
+     + batch([1], batch_id="y", executable_id="new"), "bytes allocated=1", 2),
+], ids=["some slow", "one very slow", "too few", "steady", "ignored failure", "earlier build"])
+def test_what_a_gate_must_not_pass(base, new, gate, status):
+    lenient = gate.split("=")[0] + "=9999"
+    done = ghc_perf("compare", "--fail-above", gate, "--fail-above", lenient, *two_files(base, new), status=status)
+    assert "gate" in done.stderr.splitlines()[-1]

@@ -58,6 +58,11 @@ def test_each_finding(finding, fast, slow):
     assert explain(cost(*fast), cost(*slow))["ids"][0] == finding
 
 
+def test_a_build_is_not_blamed_for_more_work():
+    assert explain(cost("crunch 1"), cost("crunch 6", "-debug"))["ids"][0] == "mutator"
+    assert "profiling-changed-code" not in explain(cost("crunch 1", "-prof"), cost("crunch 6"))["ids"]
+
+
 def test_kernel_time():
     copy = "dd if=/dev/urandom of=/dev/null status=none bs=1M count="
     assert explain(copy + "2", copy + "30")["ids"][0] == "kernel"

@@ -43,7 +43,9 @@ struct compare_row {
     const char *benchmark;
     const struct metric_rule *rule;
     const struct side *side;
-    bool estimated; /* a side's counter was multiplexed */
+    bool unlike_endings; /* under --ignore-failure, one side failed in a way that the other did not
+                          */
+    bool estimated;      /* a side's counter was multiplexed */
     struct judgement judgement;
 };
 

@@ -21,6 +21,8 @@ struct evidence {
     bool haskell, profiling, debug;
     double profile_scale; /* from the profile's weights to seconds of one timed run */
     double costs[COSTS];
+    struct tally haskell_functions,
+        foreign_functions;  /* the parts of the next in those activities */
     struct tally functions; /* self seconds */
 };
 
@@ -41,6 +43,7 @@ struct explanation {
     const struct evidence *slow, *fast; /* with one program, FAST is NULL */
     struct judgement time;
     bool differs;
+    bool same_program, other_arguments;
     double whole; /* the seconds of which findings take shares */
     char *headline;
     ARRAY(struct growth)

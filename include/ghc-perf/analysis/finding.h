@@ -32,8 +32,9 @@ double claim(double *left);
 double inquiry_ratio(const struct inquiry *inquiry, size_t figure);
 /* Adds "LEAD 5.3 GB against 60 MB (88 times). ", if the figure is known. */
 void say_figure(struct inquiry *inquiry, const char *lead, size_t figure, enum unit unit);
-/* Adds the functions in which the slow side spends most more, if there are profiles. */
-void say_where(struct inquiry *inquiry);
+/* Adds those of the functions AMONG in which the slow side spends most more, if there are profiles.
+ */
+void say_where(struct inquiry *inquiry, const struct tally *among);
 
 #define FIGURE(name) offsetof(struct evidence, name)
 #define COST(index) (offsetof(struct evidence, costs) + (size_t)(index) * sizeof(double))

@@ -30,6 +30,7 @@ struct judgement {
     double change, low, high; /* fractions of the base; the last two bound the 95% interval */
     double threshold;
     struct difference difference;
+    bool disjoint;  /* every value of one side is clearly above all of the other */
     bool decidable; /* there is an interval, or none is needed */
     bool real;      /* the difference is more than noise, whatever its size */
     enum verdict verdict;

@@ -24,6 +24,7 @@ void side_deinit(struct side *side);
  */
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry);
-/* The latest pool that has METRIC, preferring one that was not sampled; or NULL. ENTRY may be NULL.
+/* The latest build's last pool that has METRIC, preferring one that was not sampled; or NULL. ENTRY
+ * may be NULL.
  */
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric);
