@@ -5,26 +5,27 @@ import subprocess
 from pathlib import Path
 from typing import List
 
-from harness import GHC_PERF, ROOT, interleave, judge, main, peak_megabytes, ratio, run
+from harness import GHC_PERF, ROOT, interleave, judge, main, peak_megabytes, run
 
 PROGRAM = ["./WordCount", "200000"]
 
 
 def own_wall_time(command: str) -> float:
-    run([GHC_PERF, command, "-o", "one.json", *PROGRAM])
+    run([GHC_PERF, command, "-o", "one.json", "./WordCount", "30000"])
     return float(next(value for label, value in json.loads(Path("one.json").read_text())
                       if label[-1] == "wall_seconds"))
 
 
 def overhead() -> None:
     ratios: List[float] = []
-    for round_number in range(150):
+    # Many short pairs, as the two runs of a long one meet different noise.
+    for round_number in range(800):
         order = ["run", "profile"][::1 if round_number % 2 else -1]
         times = {command: own_wall_time(command) for command in order}
         ratios.append(times["profile"] / times["run"])
     ratios.sort()
     # The median's 95% interval, by order statistics.
-    print(f"overhead's 95% interval: {100 * ratios[62] - 100:.1f}% to {100 * ratios[87] - 100:.1f}%")
+    print(f"overhead's 95% interval: {100 * ratios[372] - 100:.1f}% to {100 * ratios[427] - 100:.1f}%")
     judge("overhead on the program, %", 100 * statistics.median(ratios) - 100, 2)
 
 
@@ -34,9 +35,9 @@ def against_perf() -> None:
         "the program alone": PROGRAM,
         "ghc-perf profile": [GHC_PERF, "profile", "-o", "profile.json", *PROGRAM],
         "perf record and report": ["sh", "-c", f"{record} && perf report --stdio"],
-    }, rounds=15)
+    }, rounds=31)
     ours, theirs = ([a - b for a, b in zip(times[name], times["the program alone"])] for name in list(times)[1:])
-    judge("extra time, against perf's", ratio(ours, theirs), 0.5)
+    judge("extra time, against perf's", statistics.mean(ours) / statistics.mean(theirs), 0.5)
     judge("saved size, against perf.data", Path("profile.json").stat().st_size / Path("perf.data").stat().st_size, 0.05)
 
 
