@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/setup.sh"
 
-need_to_build
+need_to_build binutils
 command -v ghc >/dev/null || need ghc
 say "Building build/ghc-perf"
 build build

@@ -95,7 +95,9 @@ static struct error *apply_setting(struct metric_rules *rules, const char *setti
     const char *sign = strrchr(setting, '=');
     AUTO_FREE char *name = span_dup(span_between(setting, sign));
     struct metric_rule *rule;
-    TRY(error_at(find_rule(rules, name, &rule), gate ? "--fail-above" : "--threshold"));
+    struct error *error = find_rule(rules, name, &rule);
+    if (error || !rule)
+        return error_at(error, gate ? "--fail-above" : "--threshold");
     rule->wanted = rule->wanted || gate;
     double earlier = rule->gate;
     TRY(percent_parse(sign + 1, gate ? &rule->gate : &rule->threshold));

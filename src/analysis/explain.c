@@ -15,19 +15,20 @@
 
 enum { MOST_FUNCTIONS = 10 };
 
-static struct error *choose_entry(const struct side *side, const char *benchmark,
-                                  const struct side_entry **entry)
+static const struct side_entry *choose_entry(const struct side *side, const char *benchmark)
 {
     uint32_t id = side->entries.count == 1 ? 0
                   : benchmark              ? interner_find(&side->names, span_of(benchmark))
                                            : NOT_INTERNED;
+    return id == NOT_INTERNED ? NULL : &side->entries.items[id];
+}
+
+static struct error *no_entry(const struct side *side)
+{
     if (!side->entries.count)
         return error_new("%s holds no results", side->name);
-    if (id == NOT_INTERNED)
-        return error_new("%s holds %zu benchmarks; choose one with --name, such as '%s'",
-                         side->name, side->entries.count, side->entries.items->name);
-    *entry = &side->entries.items[id];
-    return NULL;
+    return error_new("%s holds %zu benchmarks; choose one with --name, such as '%s'", side->name,
+                     side->entries.count, side->entries.items->name);
 }
 
 static bool same_context(const struct evidence *sides, const char *key)
@@ -162,7 +163,9 @@ struct error *explanation_init(struct explanation *explanation, const struct sid
     const struct side_entry *entries[2] = {0};
     bool profiled = true;
     for (size_t i = 0; i < count; i++) {
-        TRY(choose_entry(&sides[i], benchmark, &entries[i]));
+        entries[i] = choose_entry(&sides[i], benchmark);
+        if (!entries[i])
+            return no_entry(&sides[i]);
         TRY(evidence_init(&explanation->sides[i], &sides[i], entries[i]));
         profiled = profiled && explanation->sides[i].profiled.pool;
     }

@@ -61,7 +61,7 @@ static void sample(const struct explain_options *options, struct contest *contes
 static struct error *gather(struct explain_options *options, char **operands, struct sides *sides,
                             struct contest *contest)
 {
-    for (size_t i = 0; i < sides->count; i++) {
+    for (size_t i = 0; operands[i]; i++) {
         if (names_results(operands[i]))
             TRY(side_load(&sides->items[i], operands[i]));
         else

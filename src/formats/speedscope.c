@@ -7,7 +7,7 @@
 static json_t *sampled_profile(const struct pool_profile *entry, json_t *frames)
 {
     const struct profile *profile = &entry->profile;
-    size_t first = json_array_size(frames);
+    json_int_t first = (json_int_t)json_array_size(frames);
     for (uint32_t frame = 0; frame < profile->frames.entries.count; frame++)
         json_array_append_new(frames,
                               json_pack("{so}", "name", json_text(profile_frame(profile, frame))));
@@ -18,7 +18,7 @@ static json_t *sampled_profile(const struct pool_profile *entry, json_t *frames)
         struct stack stack = profile_stack(profile, i);
         json_t *sample = json_array();
         for (size_t depth = 0; depth < stack.depth; depth++)
-            json_array_append_new(sample, json_integer((json_int_t)(first + stack.frames[depth])));
+            json_array_append_new(sample, json_integer(first + stack.frames[depth]));
         json_array_append_new(samples, sample);
         json_array_append_new(weights, json_figure(stack.weight));
         total += stack.weight;
