@@ -25,7 +25,7 @@ static const struct side_entry *choose_entry(const struct side *side, const char
 
 static struct error *no_entry(const struct side *side)
 {
-    if (!side->entries.count)
+    if (!side->entries.count || !side->entries.items)
         return error_new("%s holds no results", side->name);
     return error_new("%s holds %zu benchmarks; choose one with --name, such as '%s'", side->name,
                      side->entries.count, side->entries.items->name);
