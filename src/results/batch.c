@@ -139,14 +139,6 @@ size_t batch_context_count(const struct batch *batch, const char *key)
     return count;
 }
 
-const struct series *batch_series(const struct batch *batch, const char *metric)
-{
-    for (size_t i = 0; i < batch->series.count; i++)
-        if (equal(batch->series.items[i].metric, metric))
-            return &batch->series.items[i];
-    return NULL;
-}
-
 static bool has_row(const struct batch *batch, const struct context_row *row)
 {
     for (size_t i = 0; i < batch->context.count; i++)

@@ -39,6 +39,5 @@ void batches_deinit(struct batches *batches);
 /* The first value of KEY, or NULL. */
 const char *batch_context(const struct batch *batch, const char *key);
 size_t batch_context_count(const struct batch *batch, const char *key);
-const struct series *batch_series(const struct batch *batch, const char *metric);
 /* The first key in which two batches of one benchmark differ too much to be pooled, or NULL. */
 const char *batch_difference(const struct batch *a, const struct batch *b);
