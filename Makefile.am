@@ -80,6 +80,9 @@ libghc_perf_a_SOURCES = \
 	src/ghc/report_owner.c \
 	src/ghc/report_tokens.c \
 	src/ghc/route.c \
+	src/ghc/stg_layout.c \
+	src/ghc/stg_memory.c \
+	src/ghc/stg_stack.c \
 	src/ghc/target.c \
 	src/ghc/wrapper.c \
 	src/ghc/zcode.c \
@@ -107,13 +110,18 @@ libghc_perf_a_SOURCES = \
 	src/measure/perf_open.c \
 	src/measure/plan.c \
 	src/measure/pmu.c \
+	src/measure/ptrace_access.c \
 	src/measure/runner.c \
 	src/measure/spawner.c \
 	src/profile/attach.c \
+	src/profile/call_repair.c \
 	src/profile/call_tree.c \
+	src/profile/capture.c \
 	src/profile/collect_samples.c \
 	src/profile/naming.c \
 	src/profile/object.c \
+	src/profile/perf_sampler.c \
+	src/profile/perf_sampler_open.c \
 	src/profile/process.c \
 	src/profile/profile.c \
 	src/profile/recorder.c \
@@ -121,8 +129,11 @@ libghc_perf_a_SOURCES = \
 	src/profile/ring.c \
 	src/profile/rows.c \
 	src/profile/sampler.c \
-	src/profile/sampler_open.c \
 	src/profile/symbols.c \
+	src/profile/trace_sampler.c \
+	src/profile/traced_threads.c \
+	src/profile/tracee.c \
+	src/profile/tracer.c \
 	src/profile/unwind.c \
 	src/profile/unwind_table.c \
 	src/render/checkup.c \
@@ -177,6 +188,7 @@ noinst_HEADERS = \
 	include/ghc-perf/base/number.h \
 	include/ghc-perf/base/option.h \
 	include/ghc-perf/base/random.h \
+	include/ghc-perf/base/repeats.h \
 	include/ghc-perf/base/signals.h \
 	include/ghc-perf/base/span.h \
 	include/ghc-perf/base/strbuf.h \
@@ -203,6 +215,9 @@ noinst_HEADERS = \
 	include/ghc-perf/ghc/report_owner.h \
 	include/ghc-perf/ghc/report_tokens.h \
 	include/ghc-perf/ghc/route.h \
+	include/ghc-perf/ghc/stg_layout.h \
+	include/ghc-perf/ghc/stg_memory.h \
+	include/ghc-perf/ghc/stg_stack.h \
 	include/ghc-perf/ghc/target.h \
 	include/ghc-perf/ghc/wrapper.h \
 	include/ghc-perf/ghc/zcode.h \
@@ -222,12 +237,16 @@ noinst_HEADERS = \
 	include/ghc-perf/measure/perf_open.h \
 	include/ghc-perf/measure/plan.h \
 	include/ghc-perf/measure/pmu.h \
+	include/ghc-perf/measure/ptrace_access.h \
 	include/ghc-perf/measure/runner.h \
 	include/ghc-perf/measure/spawner.h \
 	include/ghc-perf/measure/spawner_protocol.h \
+	include/ghc-perf/profile/call_repair.h \
 	include/ghc-perf/profile/call_tree.h \
+	include/ghc-perf/profile/capture.h \
 	include/ghc-perf/profile/naming.h \
 	include/ghc-perf/profile/object.h \
+	include/ghc-perf/profile/perf_sampler.h \
 	include/ghc-perf/profile/process.h \
 	include/ghc-perf/profile/profile.h \
 	include/ghc-perf/profile/recorder.h \
@@ -235,7 +254,11 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/ring.h \
 	include/ghc-perf/profile/sampler.h \
 	include/ghc-perf/profile/session.h \
+	include/ghc-perf/profile/stack_sample.h \
 	include/ghc-perf/profile/symbols.h \
+	include/ghc-perf/profile/traced_threads.h \
+	include/ghc-perf/profile/tracee.h \
+	include/ghc-perf/profile/tracer.h \
 	include/ghc-perf/profile/unwind.h \
 	include/ghc-perf/profile/unwind_table.h \
 	include/ghc-perf/render/checkup.h \

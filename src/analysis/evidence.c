@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 
 #include "ghc-perf/analysis/explain.h"
@@ -88,12 +89,34 @@ struct error *evidence_init(struct evidence *evidence, const struct side *side,
 }
 
 /* The addresses in names of local code differ between builds, so all of a module's count as one. */
-static void add_function(struct evidence *evidence, const char *name, enum activity activity,
-                         double seconds)
+static char *general_name(const char *name)
 {
     const char *local = strstr(name, "<local+");
-    AUTO_FREE char *general = local ? xasprintf("%.*s<local>", (int)(local - name), name) : NULL;
-    struct span key = span_of(general ? general : name);
+    return local ? xasprintf("%.*s<local>", (int)(local - name), name) : xstrdup(name);
+}
+
+/* The nearest Haskell function under the leaf. Only Haskell's names start with a module's. */
+static void add_caller(struct evidence *evidence, struct stack stack, const char *leaf,
+                       double seconds)
+{
+    for (size_t i = stack.depth - 1; i-- > 0;) {
+        AUTO_FREE char *name =
+            general_name(profile_frame(&evidence->profiled.profile, stack.frames[i]));
+        if (!isupper((unsigned char)*name) || !strchr(name, '.') || equal(name, leaf))
+            continue;
+        AUTO_FREE char *key = xasprintf("%s\n%s", leaf, name);
+        tally_add(&evidence->calls, span_of(key), seconds);
+        return;
+    }
+}
+
+static void add_function(struct evidence *evidence, struct stack stack, enum activity activity,
+                         double seconds)
+{
+    AUTO_FREE char *name =
+        general_name(profile_frame(&evidence->profiled.profile, stack.frames[stack.depth - 1]));
+    struct span key = span_of(name);
+    add_caller(evidence, stack, name, seconds);
     tally_add(&evidence->functions, key, seconds);
     if (activity == ACTIVITY_MUTATOR || activity == ACTIVITY_STM || activity == ACTIVITY_FOREIGN)
         tally_add(activity == ACTIVITY_FOREIGN ? &evidence->foreign_functions
@@ -114,7 +137,7 @@ static void split_by_profile(struct evidence *evidence)
             activity != ACTIVITY_RUNTIME)
             activity = ACTIVITY_KERNEL;
         evidence->costs[activity] += stack.weight * evidence->profile_scale;
-        add_function(evidence, leaf, activity, stack.weight * evidence->profile_scale);
+        add_function(evidence, stack, activity, stack.weight * evidence->profile_scale);
     }
 }
 
@@ -146,6 +169,7 @@ void evidence_deinit(struct evidence *evidence)
 {
     profile_deinit(&evidence->profiled.profile);
     tally_deinit(&evidence->functions);
+    tally_deinit(&evidence->calls);
     tally_deinit(&evidence->haskell_functions);
     tally_deinit(&evidence->foreign_functions);
 }

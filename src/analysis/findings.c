@@ -58,21 +58,40 @@ void say_figure(struct inquiry *inquiry, const char *lead, size_t figure, enum u
                   ratio ? ")" : "");
 }
 
+/* Names the caller that accounts for most of a function's time, or of its extra time. */
+static void say_caller(struct inquiry *inquiry, const struct growth *function)
+{
+    const struct tally *calls = &inquiry->slow->calls;
+    AUTO_FREE char *prefix = xasprintf("%s\n", function->name);
+    const char *best = NULL;
+    double most = fabs(function->new - function->base) / 2;
+    for (uint32_t i = 0; i < calls->weights.count; i++) {
+        const char *key = interner_text(&calls->names, i);
+        double more =
+            calls->weights.items[i] - (inquiry->fast ? tally_get(&inquiry->fast->calls, key) : 0);
+        if (starts_with(key, prefix) && more > most) {
+            best = key + strlen(prefix);
+            most = more;
+        }
+    }
+    if (best)
+        strbuf_printf(&inquiry->text, ", mostly under %s", best);
+}
+
 void say_where(struct inquiry *inquiry, const struct tally *among)
 {
     enum { MOST_NAMED = 3 };
     const struct explanation *explanation = inquiry->explanation;
+    const char *lead = inquiry->fast ? "Its extra time is in " : "Its time is in ";
     size_t named = 0;
     for (size_t i = 0; i < explanation->functions.count && named < MOST_NAMED; i++) {
         const struct growth *function = &explanation->functions.items[i];
-        if (tally_get(among, function->name) > fmax(function->base, function->new) / 2)
-            strbuf_printf(
-                &inquiry->text, "%s%s (%.0f%%)",
-                named++         ? ", "
-                : inquiry->fast ? "Its extra time is in "
-                                : "Its time is in ",
-                function->name,
-                fmin(100 * fabs(function->new - function->base) / explanation->whole, 100));
+        if (tally_get(among, function->name) <= fmax(function->base, function->new) / 2)
+            continue;
+        strbuf_printf(&inquiry->text, "%s%s (%.0f%%", named++ ? ", " : lead, function->name,
+                      fmin(100 * fabs(function->new - function->base) / explanation->whole, 100));
+        say_caller(inquiry, function);
+        strbuf_putc(&inquiry->text, ')');
     }
     strbuf_puts(&inquiry->text, named ? ". " : "");
 }

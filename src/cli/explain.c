@@ -15,7 +15,7 @@
 #define SAMPLED_SECONDS 1.0
 #define LONGEST_SAMPLING 3.0
 #define DEFAULT_MAX_TIME 5.0
-enum { MOST_SAMPLED_RUNS = 200, ROUNDS_OF_ONE_COMMAND = 3 };
+enum { SAMPLING_FREQUENCY = 997, MOST_SAMPLED_RUNS = 200, ROUNDS_OF_ONE_COMMAND = 3 };
 
 struct explain_options {
     struct measure_options measure;
@@ -87,6 +87,9 @@ static struct error *explain(void *data, char **operands, int *status)
         return error_new("give one or two files or commands, a command in quotes: ghc-perf explain "
                          "'./old 5' './new 5'");
     plan_hide_stdout(&options->measure.plan, options->measure.report.format > REPORT_MARKDOWN);
+    options->sampling.for_explain = true;
+    if (!options->sampling.frequency)
+        options->sampling.frequency = SAMPLING_FREQUENCY;
     if (!options->limits.max_time)
         options->limits.max_time = DEFAULT_MAX_TIME;
     AUTO(sides_deinit) struct sides sides;

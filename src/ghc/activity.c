@@ -105,6 +105,11 @@ uint16_t activity_rule(const char *function)
     return NO_RULE;
 }
 
+bool is_collector_entry(const char *function)
+{
+    return equal(function, "GarbageCollect") || equal(function, "gcWorkerThread");
+}
+
 static bool is_collecting(unsigned rule)
 {
     return rule < NO_RULE && ((rules[rule].gc_phase && equal(rules[rule].gc_phase, "other")) ||

@@ -101,6 +101,18 @@ static void read_library_name(struct ghc_binary *binary, struct span name)
         binary->version = span_dup(version);
 }
 
+void ghc_binary_init_library(struct ghc_binary *binary, const char *name)
+{
+    const char *suffix = NULL;
+    for (const char *at = name; (at = strstr(at, "-ghc")); at++)
+        suffix = at;
+    bool profiling = suffix && span_ends(span_between(name, suffix), "_p");
+    AUTO_FREE char *runtime =
+        xasprintf("libHSrts%s%s", profiling ? "_p" : "", suffix ? suffix : "");
+    *binary = (struct ghc_binary){0};
+    read_library_name(binary, span_of(runtime));
+}
+
 /* The NUL-terminated string in DATA that holds the byte AT. */
 static struct span string_around(struct span data, const char *at)
 {

@@ -1,8 +1,5 @@
 /* What this process is allowed and able to measure. Each answer comes from trying. */
 #include <errno.h>
-#include <signal.h>
-#include <sys/ptrace.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
@@ -10,8 +7,7 @@
 #include "ghc-perf/measure/checkup.h"
 #include "ghc-perf/measure/counter_plan.h"
 #include "ghc-perf/measure/perf_open.h"
-
-#define CONTAINER_CURE "docker run --cap-add PERFMON --cap-add SYS_PTRACE ..."
+#include "ghc-perf/measure/ptrace_access.h"
 
 /* 0 if a software event opens, else the errno. */
 static int try_software(bool with_kernel)
@@ -95,38 +91,11 @@ static void check_permission(struct checkup *checkup, int user_refusal)
                         : "no seccomp filter");
 }
 
-/* 0 if we may trace a child of ours, else the errno. */
-static int try_ptrace(void)
-{
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(5);
-        pause();
-        _exit(0);
-    }
-    int code = child < 0 || ptrace(PTRACE_SEIZE, child, NULL, NULL) != 0 ? errno : 0;
-    if (child > 0) {
-        kill(child, SIGKILL);
-        waitpid(child, NULL, 0);
-    }
-    return code;
-}
-
 static void check_ptrace(struct checkup *checkup)
 {
-    AUTO_FREE char *scope = file_read_value("/proc/sys/kernel/yama/ptrace_scope");
-    if (!try_ptrace())
-        checkup_add(checkup, "ptrace", CHECK_OK, NULL, "allowed on programs that ghc-perf starts");
-    else if (scope && equal(scope, "2"))
-        checkup_add(checkup, "ptrace", CHECK_LACKING, "sudo sysctl kernel.yama.ptrace_scope=1",
-                    "kernel.yama.ptrace_scope is 2, which keeps it for root");
-    else if (scope && equal(scope, "3"))
-        checkup_add(checkup, "ptrace", CHECK_LACKING,
-                    "set kernel.yama.ptrace_scope=1 in /etc/sysctl.d, and reboot",
-                    "kernel.yama.ptrace_scope is 3, which forbids it until the next boot");
-    else
-        checkup_add(checkup, "ptrace", CHECK_LACKING, CONTAINER_CURE,
-                    "forbidden by the container's or the system's security policy");
+    struct ptrace_refusal refusal = ptrace_try();
+    checkup_add(checkup, "ptrace", refusal.cause ? CHECK_LACKING : CHECK_OK, refusal.cure, "%s",
+                refusal.cause ? refusal.cause : "allowed on programs that ghc-perf starts");
 }
 
 static void check_valgrind(struct checkup *checkup)

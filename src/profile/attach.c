@@ -34,10 +34,10 @@ static char *command_of(pid_t pid)
     return words.count ? words_quote(words.items) : NULL;
 }
 
-/* Updates *SECONDS with the process's time in the kernel. False once it has ended. */
-static bool read_system_time(pid_t pid, double *seconds)
+/* Updates *ACCOUNT with the process's times. False once it has ended. */
+static bool read_account(pid_t pid, struct cpu_account *account)
 {
-    enum { STATE = 3, SYSTEM = 15, CHILDREN_SYSTEM = 17, THREADS = 20 };
+    enum { STATE = 3, USER = 14, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, THREADS = 20 };
     AUTO_FREE char *path = xasprintf("/proc/%d/stat", pid);
     AUTO_FREE char *text = file_read_value(path);
     const char *name_end = text ? strrchr(text, ')') : NULL;
@@ -48,25 +48,29 @@ static bool read_system_time(pid_t pid, double *seconds)
     uint64_t values[THREADS + 1] = {0};
     for (size_t i = STATE; i <= THREADS && span_split(&rest, " ", &field); i++)
         natural_parse(field, &values[i]);
-    *seconds = (double)(values[SYSTEM] + values[CHILDREN_SYSTEM]) / (double)sysconf(_SC_CLK_TCK);
+    double tick = 1 / (double)sysconf(_SC_CLK_TCK);
+    account->system = (double)(values[SYSTEM] + values[CHILDREN_SYSTEM]) * tick;
+    account->all = account->system + (double)(values[USER] + values[CHILDREN_USER]) * tick;
     return name_end[2] != 'Z' || values[THREADS] > 1;
 }
 
 static void watch(struct sampler *sampler, const struct attachment *attachment)
 {
     double deadline = attachment->duration ? clock_seconds() + attachment->duration : INFINITY;
-    double before = 0;
-    read_system_time(attachment->pid, &before);
-    double after = before;
-    while (read_system_time(attachment->pid, &after) && !signals_received() &&
+    struct cpu_account before = {0};
+    sampler->ops->begin(sampler);
+    read_account(attachment->pid, &before);
+    struct cpu_account after = before;
+    while (read_account(attachment->pid, &after) && !signals_received() &&
            clock_seconds() < deadline) {
-        struct pollfd fds[] = {{sampler->epoll, POLLIN}, {signals_fd(), POLLIN}};
+        struct pollfd fds[] = {{sampler->watch.fd, POLLIN}, {signals_fd(), POLLIN}};
         poll(fds, COUNT_OF(fds),
              (int)fmin(PATROL_MS, fmax(ceil((deadline - clock_seconds()) * 1000), 0)));
-        sampler_drain(sampler);
+        if (sampler->watch.ready)
+            sampler->watch.ready(sampler->watch.data);
     }
-    sampler_settle(sampler, after - before);
-    sampler_close(sampler);
+    sampler->ops->end(sampler,
+                      (struct cpu_account){after.all - before.all, after.system - before.system});
 }
 
 struct error *profile_attached(const struct attachment *attachment, struct results *results)
@@ -75,11 +79,10 @@ struct error *profile_attached(const struct attachment *attachment, struct resul
     AUTO_FREE char *path = realpath(link, NULL);
     AUTO(target_deinit) struct target target;
     target_init(&target, path ? path : link);
-    AUTO(sampler_deinit) struct sampler sampler;
-    TRY(sampler_init(&sampler, attachment->sampling, target.kind == TARGET_HASKELL,
-                     attachment->warner));
+    AUTO(sampler_release) struct sampler *sampler = NULL;
+    TRY(sampler_create(attachment->sampling, &target, attachment->warner, &sampler));
     TRY(signals_catch());
-    TRY(error_at(sampler_attach(&sampler, attachment->pid), "process %d", attachment->pid));
+    TRY(error_at(sampler->ops->attach(sampler, attachment->pid), "process %d", attachment->pid));
     struct job job = {
         .plan = attachment->plan, .name = attachment->name, .target = target, .results = results};
     AUTO_FREE char *command = command_of(attachment->pid);
@@ -88,8 +91,8 @@ struct error *profile_attached(const struct attachment *attachment, struct resul
     job_describe_runtime(&job);
     job_note(&job, KEY_ATTACHED, "%d", attachment->pid);
     interner_deinit(&job.notes);
-    sampler_describe(&sampler, job.name, results);
-    watch(&sampler, attachment);
-    sampler_save(&sampler, job.name, results, attachment->warner);
+    sampler_describe(sampler, job.name, results);
+    watch(sampler, attachment);
+    sampler->ops->save(sampler, job.name, results);
     return NULL;
 }

@@ -1,57 +1,52 @@
 /* Sampling as one more collector of the main pass. The samples of all runs, failed ones too, add
  * up. */
+#include <math.h>
+
 #include "ghc-perf/profile/session.h"
 
 struct sampling {
     struct collector base;
-    struct sampler sampler;
+    struct sampler *sampler;
 };
 
 static struct sampler *sampler_of(struct collector *collector)
 {
-    return &((struct sampling *)collector)->sampler;
-}
-
-static void drain(void *sampler)
-{
-    sampler_drain(sampler);
+    return ((struct sampling *)collector)->sampler;
 }
 
 static struct error *attach(struct collector *collector)
 {
     struct sampler *sampler = sampler_of(collector);
-    TRY(sampler_follow(sampler, collector->pass->spawner.pid));
-    collector->pass->watch = (struct watch){sampler->epoll, drain, sampler};
+    TRY(sampler->ops->follow(sampler, collector->pass->spawner.pid));
+    collector->pass->watch = sampler->watch;
     return NULL;
 }
 
 static struct error *before_run(struct collector *collector)
 {
-    /* Whatever the last run left behind is no part of this one. */
-    sampler_of(collector)->recorder.paused = true;
-    sampler_settle(sampler_of(collector), 0);
-    sampler_of(collector)->recorder.paused = collector->job->warming_up;
+    if (!collector->job->warming_up)
+        sampler_of(collector)->ops->begin(sampler_of(collector));
     return NULL;
 }
 
 static void after_run(struct collector *collector, const struct spawn_outcome *outcome)
 {
-    /* A run that was cut short has no account of its times. */
-    sampler_settle(sampler_of(collector),
-                   outcome->wall_ns ? (double)outcome->system_us / 1e6 : 1e9);
-    sampler_of(collector)->recorder.paused = true;
+    struct cpu_account account = {INFINITY, INFINITY};
+    if (outcome->wall_ns) /* else it was cut short */
+        account = (struct cpu_account){(double)(outcome->user_us + outcome->system_us) / 1e6,
+                                       (double)outcome->system_us / 1e6};
+    sampler_of(collector)->ops->end(sampler_of(collector), account);
 }
 
 static void finish(struct collector *collector)
 {
-    sampler_of(collector)->recorder.paused = false;
-    sampler_save(sampler_of(collector), collector->job->name, collector->job->results,
-                 collector->job->warner);
+    sampler_of(collector)->ops->save(sampler_of(collector), collector->job->name,
+                                     collector->job->results);
 }
 
 static void destroy(struct collector *collector)
 {
-    sampler_deinit(sampler_of(collector));
+    sampler_release(&((struct sampling *)collector)->sampler);
 }
 
 struct error *sampling_collector(struct job *job, struct pass *pass)
@@ -61,9 +56,8 @@ struct error *sampling_collector(struct job *job, struct pass *pass)
                                              .after_run = after_run,
                                              .finish = finish,
                                              .destroy = destroy};
-    struct sampler *sampler =
-        sampler_of(collector_create(job, pass, &ops, sizeof(struct sampling)));
-    TRY(sampler_init(sampler, job->extra_data, job->target.kind == TARGET_HASKELL, job->warner));
-    sampler_describe(sampler, job->name, job->results);
+    struct sampling *sampling = collector_create(job, pass, &ops, sizeof *sampling);
+    TRY(sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler));
+    sampler_describe(sampling->sampler, job->name, job->results);
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "ghc-perf/profile/naming.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "ghc-perf/ghc/zcode.h"
@@ -9,7 +10,7 @@
 struct owner {
     uint64_t start;
     uint32_t object;
-    enum { OWNER_NOTHING, OWNER_SYMBOL, OWNER_UNWIND_ENTRY, OWNER_GAP } kind;
+    enum { OWNER_NOTHING, OWNER_SYMBOL, OWNER_UNWIND_ENTRY, OWNER_GAP, OWNER_DWARF } kind;
 };
 
 static struct owner owner_of(const struct object *object, struct location location)
@@ -68,6 +69,7 @@ static struct function by_symbol(const struct object *object, uint64_t start)
     if (object->has_haskell && !unwinds &&
         (is_stg_symbol(symbol) || span_ends(span_of(symbol), "zh")))
         function.role.kind = CODE_HASKELL;
+    function.plumbing = function.role.kind == CODE_HASKELL && is_stg_symbol(symbol);
     return function;
 }
 
@@ -102,7 +104,7 @@ static struct function describe(const struct object *object, struct owner owner)
                                  {CODE_PROGRAM, activity_rule(NULL)}};
     if (owner.kind == OWNER_SYMBOL)
         return by_symbol(object, owner.start);
-    if (owner.kind == OWNER_GAP)
+    if (owner.kind == OWNER_GAP || owner.kind == OWNER_DWARF)
         return by_gap(object, owner.start);
     return native_function(object,
                            owner.kind == OWNER_UNWIND_ENTRY
@@ -111,20 +113,63 @@ static struct function describe(const struct object *object, struct owner owner)
                            false);
 }
 
-uint32_t functions_find(struct functions *functions, const struct objects *objects,
-                        struct location location)
+/* A procedure with no source is named after a label that the code generator made up, like c2BW. */
+static bool has_real_name(const struct procedure *procedure)
 {
-    const struct object *object =
-        location.object == NOT_INTERNED ? NULL : objects->items.items[location.object];
+    const char *name = procedure->name;
+    return name && procedure->place &&
+           !(*name == 'c' && isdigit((unsigned char)name[1]) && strlen(name) > 3);
+}
+
+static void add_source(struct function *function, const struct procedure *procedure)
+{
+    AUTO_FREE char *name = TAKE(function->name);
+    if (!function->named && has_real_name(procedure) && strstr(name, ".<local+")) {
+        free(name);
+        name = xasprintf("%s.%s", function->module, procedure->name);
+        function->named = true;
+    }
+    function->name =
+        procedure->place ? xasprintf("%s (%s)", name, procedure->place) : xstrdup(name);
+    function->place_length = strlen(function->name) - strlen(name);
+}
+
+static uint32_t identify(struct functions *functions, struct object *object,
+                         struct location location, bool by_dwarf)
+{
     struct owner owner =
         object ? owner_of(object, location) : (struct owner){.object = NOT_INTERNED};
+    AUTO(procedure_deinit) struct procedure procedure = {0};
+    bool sourced = by_dwarf && owner.kind != OWNER_UNWIND_ENTRY &&
+                   symbols_procedure(&object->symbols, location.address, &procedure);
+    if (sourced && owner.kind == OWNER_GAP && procedure.start >= owner.start)
+        owner = (struct owner){procedure.start, owner.object, OWNER_DWARF};
     _Static_assert(sizeof owner == 16, "an owner is a key, so it must have no padding");
     uint32_t id = interner_add(&functions->keys, (struct span){(const char *)&owner, sizeof owner});
     if (id == functions->items.count) {
-        ARRAY_PUSH(functions->items, describe(object, owner));
-        functions->items.items[id].start = owner.start;
+        struct function function = describe(object, owner);
+        function.start = owner.start;
+        if (sourced && function.role.kind == CODE_HASKELL && !function.plumbing &&
+            procedure.start >= owner.start)
+            add_source(&function, &procedure);
+        ARRAY_PUSH(functions->items, function);
     }
     return id;
+}
+
+uint32_t functions_find(struct functions *functions, const struct objects *objects,
+                        struct location location)
+{
+    struct object *object =
+        location.object == NOT_INTERNED ? NULL : objects->items.items[location.object];
+    if (!functions->with_places || !object || !location.readable || !object->has_haskell)
+        return identify(functions, object, location, false);
+    uint64_t key[] = {location.object, location.address};
+    uint32_t asked =
+        interner_add(&functions->locations, (struct span){(const char *)key, sizeof key});
+    if (asked == functions->answers.count)
+        ARRAY_PUSH(functions->answers, identify(functions, object, location, true));
+    return functions->answers.items[asked];
 }
 
 void functions_deinit(struct functions *functions)
@@ -136,4 +181,6 @@ void functions_deinit(struct functions *functions)
     }
     free(functions->items.items);
     interner_deinit(&functions->keys);
+    interner_deinit(&functions->locations);
+    free(functions->answers.items);
 }

@@ -57,6 +57,7 @@ void objects_deinit(struct objects *objects)
         elf_file_close(&object->file);
         free(object->segments.items);
         free(object->path);
+        free(object->ghc_version);
         free(object);
     }
     free(objects->items.items);
@@ -127,12 +128,16 @@ void object_load(struct object *object)
             ARRAY_PUSH(object->segments, segment);
     unwind_table_init(&object->unwinding, &object->file);
     symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
-    if (object->has_haskell)
-        return;
     AUTO(ghc_binary_deinit) struct ghc_binary binary;
-    ghc_binary_init(&binary, &object->file, object->name);
-    object->has_haskell = binary.haskell;
-    object->has_runtime = binary.haskell && !binary.dynamic;
+    if (object->has_haskell) {
+        ghc_binary_init_library(&binary, object->name);
+    } else {
+        ghc_binary_init(&binary, &object->file, object->name);
+        object->has_haskell = binary.haskell;
+        object->has_runtime = binary.haskell && !binary.dynamic;
+    }
+    object->ghc_version = TAKE(binary.version);
+    object->profiling = ghc_way_has(binary.way, "p");
 }
 
 bool object_address_of(const struct object *object, uint64_t offset, uint64_t *address)

@@ -7,6 +7,7 @@ static void forget_mappings(struct process *process)
 {
     unwind_cache_drop(process);
     process->mappings.count = 0;
+    free(TAKE(process->runtime.infos));
 }
 
 static void remove_process(struct processes *processes, size_t index)
@@ -14,6 +15,7 @@ static void remove_process(struct processes *processes, size_t index)
     struct process *process = processes->live.items[index];
     forget_mappings(process);
     free(process->mappings.items);
+    free(process->runtime.bases.items);
     free(process);
     processes->live.items[index] = processes->live.items[--processes->live.count];
 }
@@ -73,14 +75,17 @@ void processes_fork(struct processes *processes, uint32_t parent, uint32_t child
         ARRAY_PUSH(new->mappings, old->mappings.items[i]);
 }
 
+void processes_remove(struct processes *processes, uint32_t pid)
+{
+    for (size_t i = processes->live.count; i-- > 0;)
+        if (processes->live.items[i]->pid == pid)
+            remove_process(processes, i);
+}
+
 void processes_exit_thread(struct processes *processes, uint32_t pid)
 {
-    for (size_t i = 0; i < processes->live.count; i++) {
-        if (processes->live.items[i]->pid == pid && !--processes->live.items[i]->threads) {
-            remove_process(processes, i);
-            return;
-        }
-    }
+    if (!--processes_get(processes, pid)->threads)
+        processes_remove(processes, pid);
 }
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
@@ -90,7 +95,7 @@ static void adopt_line(struct processes *processes, uint32_t pid, struct span li
     char *at = text;
     struct mapping mapping = {.start = strtoull(at, &at, 16)};
     mapping.end = *at ? strtoull(at + 1, &at, 16) : 0;
-    if (strlen(at) < 6 || at[3] != 'x')
+    if (strlen(at) < 6)
         return;
     mapping.offset = strtoull(at + 5, &at, 16);
     at = *at ? strchr(at + 1, ' ') : NULL;
@@ -100,35 +105,47 @@ static void adopt_line(struct processes *processes, uint32_t pid, struct span li
     processes_map(processes, mapping, (struct mapped_file){at + strspn(at, " "), inode, pid});
 }
 
-bool processes_adopt(struct processes *processes, uint32_t pid, unsigned threads)
+bool process_refresh(struct processes *processes, struct process *process, uint32_t tid)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%u/maps", pid);
+    AUTO_FREE char *path = xasprintf("/proc/%u/maps", tid);
     AUTO_STRBUF(text);
-    if (failed(file_read(path, &text)))
-        return false;
-    processes_get(processes, pid)->threads = threads;
-    struct span rest = strbuf_span(&text);
+    AUTO_STRBUF(code);
     struct span line;
-    while (span_split(&rest, "\n", &line))
-        adopt_line(processes, pid, line);
+    failed(file_read(path, &text));
+    for (struct span rest = strbuf_span(&text); span_split(&rest, "\n", &line);) {
+        const char *permissions = span_find(line, " ");
+        if (permissions && permissions + 3 < span_end(line) && permissions[3] == 'x')
+            strbuf_printf(&code, "%.*s\n", SPAN_ARG(line));
+    }
+    if (!code.length || span_hash(strbuf_span(&code)) == process->listing)
+        return false;
+    process->listing = span_hash(strbuf_span(&code));
+    forget_mappings(process);
+    for (struct span rest = strbuf_span(&code); span_line(&rest, &line);)
+        adopt_line(processes, process->pid, line);
     return true;
+}
+
+const struct mapping *process_mapping_at(const struct process *process, uint64_t address)
+{
+    for (size_t i = process->mappings.count; i-- > 0;)
+        if (address >= process->mappings.items[i].start && address < process->mappings.items[i].end)
+            return &process->mappings.items[i];
+    return NULL;
 }
 
 struct location process_locate(struct processes *processes, const struct process *process,
                                uint64_t address)
 {
-    for (size_t i = process->mappings.count; i-- > 0;) {
-        const struct mapping *mapping = &process->mappings.items[i];
-        if (address < mapping->start || address >= mapping->end)
-            continue;
-        struct location location = {mapping->object};
-        struct object *object = processes->objects.items.items[mapping->object];
-        object_load(object);
-        location.readable = object_address_of(object, address - mapping->start + mapping->offset,
-                                              &location.address);
-        return location;
-    }
-    return (struct location){NOT_INTERNED};
+    const struct mapping *mapping = process_mapping_at(process, address);
+    if (!mapping)
+        return (struct location){NOT_INTERNED};
+    struct location location = {mapping->object};
+    struct object *object = processes->objects.items.items[mapping->object];
+    object_load(object);
+    location.readable =
+        object_address_of(object, address - mapping->start + mapping->offset, &location.address);
+    return location;
 }
 
 bool process_is_haskell(struct processes *processes, const struct process *process)

@@ -1,5 +1,7 @@
 #include "ghc-perf/profile/recorder.h"
 
+#include "ghc-perf/base/repeats.h"
+
 /* Reading a file's DWARF is slow, and worth it only where there is some weight. */
 #define LEAST_SHARE_FOR_LINES 0.01
 
@@ -7,6 +9,13 @@ struct leaf {
     uint64_t address;
     uint32_t object, function;
 };
+
+void recorder_init(struct recorder *recorder, const struct sampling_plan *plan)
+{
+    *recorder = (struct recorder){.paused = true, .stg_frames = plan->stg_frames};
+    recorder->processes.objects.may_download = plan->may_download;
+    recorder->functions.with_places = plan->haskell_stacks && !plan->for_explain;
+}
 
 void recorder_deinit(struct recorder *recorder)
 {
@@ -82,22 +91,81 @@ static void name_frames(struct recorder *recorder, const struct native_stack *na
     }
 }
 
-static void add_stack(struct recorder *recorder, const struct named_stack *stack,
-                      enum activity activity, bool in_kernel, double weight)
+/* Frames from the root, as they are put together. */
+struct path {
+    uint64_t frames[MOST_FRAMES + MOST_STG_FRAMES + 4];
+    size_t count;
+};
+
+static void push_frame(struct recorder *recorder, struct path *path, const char *name, bool cycles)
 {
-    uint32_t key[MOST_FRAMES + 3] = {activity};
-    size_t count = 1;
-    if (stack->root)
-        key[count++] = frame_named(recorder, stack->root);
+    uint32_t frame = frame_named(recorder, name);
+    if (cycles)
+        path->count = push_collapsing(path->frames, path->count, frame);
+    else if (!path->count || path->frames[path->count - 1] != frame)
+        path->frames[path->count++] = frame;
+}
+
+static void push_haskell(struct recorder *recorder, struct path *path,
+                         const struct haskell_stack *stack)
+{
+    if (stack->end == STG_CAPPED)
+        push_frame(recorder, path, FRAME_TRUNCATED, false);
     for (size_t i = stack->count; i-- > 0;) {
-        key[count] =
-            frame_named(recorder, recorder->functions.items.items[stack->functions[i]].name);
-        count += count == 1 ||
-                 key[count] != key[count - 1]; /* a function that calls itself appears once */
+        uint32_t id =
+            functions_find(&recorder->functions, &recorder->processes.objects, stack->frames[i]);
+        const struct function *function = &recorder->functions.items.items[id];
+        if (!function->plumbing || recorder->stg_frames)
+            push_frame(recorder, path, function->name, true);
     }
-    if (in_kernel)
-        key[count++] = frame_named(recorder, FRAME_KERNEL);
-    profile_add(&recorder->profile, key, count, weight);
+}
+
+/* How many frames, from the leaf, are a collection that stopped the world; 0 if it is none. */
+static size_t collector_frames(const struct recorder *recorder, const struct named_stack *stack)
+{
+    size_t count = stack->count;
+    while (count &&
+           !is_collector_entry(recorder->functions.items.items[stack->functions[count - 1]].name))
+        count--;
+    return count;
+}
+
+static void add_stack(struct recorder *recorder, const struct named_stack *stack,
+                      const struct stack_sample *sample, enum activity activity, double weight)
+{
+    const struct haskell_stack *haskell = &sample->haskell;
+    struct path path;
+    path.count = 0;
+    size_t native =
+        haskell->link == LINK_TRIGGER ? collector_frames(recorder, stack) : stack->count;
+    bool joined = haskell->end != STG_FAILED && native;
+    const char *joint = !joined                         ? stack->root
+                        : haskell->link == LINK_TRIGGER ? FRAME_TRIGGER
+                        : haskell->link == LINK_ACROSS  ? FRAME_UNKNOWN
+                                                        : NULL;
+    if (joined)
+        push_haskell(recorder, &path, haskell);
+    if (joint)
+        push_frame(recorder, &path, joint, false);
+    for (size_t i = joined ? native : stack->count; i-- > 0;)
+        push_frame(recorder, &path, recorder->functions.items.items[stack->functions[i]].name,
+                   joined);
+    if (sample->in_kernel)
+        push_frame(recorder, &path, FRAME_KERNEL, false);
+    uint32_t key[COUNT_OF(path.frames) + 1];
+    key[0] = activity;
+    for (size_t i = 0; i < path.count; i++)
+        key[i + 1] = (uint32_t)path.frames[i];
+    profile_add(&recorder->profile, key, path.count + 1, weight);
+}
+
+static void note_walk(struct recorder *recorder, const struct haskell_stack *stack, double weight)
+{
+    if (stack->link != LINK_BENEATH && stack->link != LINK_ACROSS)
+        return;
+    recorder_note(recorder, QUALITY_IN_HASKELL, weight);
+    recorder_note(recorder, QUALITY_WALKED, stack->end != STG_FAILED ? weight : 0);
+    recorder_note(recorder, QUALITY_CAPPED, stack->end == STG_CAPPED ? weight : 0);
 }
 
 /* A sample falls just after x86's PAUSE, which takes far longer than the rest of its loop. */
@@ -120,6 +188,27 @@ static struct classification classify(struct recorder *recorder, struct named_st
     return doing;
 }
 
+void recorder_add(struct recorder *recorder, const struct stack_sample *sample, double weight)
+{
+    struct location leaf = sample->native.frames[0];
+    struct named_stack stack;
+    name_frames(recorder, &sample->native, &stack);
+    struct classification doing = {ACTIVITY_FOREIGN};
+    if (sample->of_haskell)
+        doing = classify(recorder, &stack, leaf);
+    else
+        recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);
+    add_stack(recorder, &stack, sample, doing.activity, weight);
+    note_walk(recorder, &sample->haskell, weight);
+    if (doing.gc_phase)
+        tally_add(&recorder->profile.tallies[TALLY_GC_PHASE], span_of(doing.gc_phase), weight);
+    if (sample->in_kernel)
+        add_owner(recorder, FRAME_KERNEL, FRAME_KERNEL, weight);
+    else
+        add_leaf(recorder, leaf,
+                 functions_find(&recorder->functions, &recorder->processes.objects, leaf), weight);
+}
+
 void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snapshot *snapshot,
                      bool in_kernel, double weight)
 {
@@ -127,34 +216,19 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
         return;
     recorder_note(recorder, QUALITY_SAMPLES, 1);
     struct process *process = processes_get(&recorder->processes, pid);
-    struct native_stack native;
+    struct stack_sample sample;
     if (snapshot)
-        unwind(&recorder->processes, process, snapshot, &native);
+        unwind(&recorder->processes, process, snapshot, &sample.native);
     /* Within exec the registers are still those of the program that is gone. */
-    if (!snapshot || (in_kernel && native.frames[0].object == NOT_INTERNED)) {
+    if (!snapshot || (in_kernel && sample.native.frames[0].object == NOT_INTERNED)) {
         recorder_add_kernel(recorder, weight);
         return;
     }
-    struct named_stack stack;
-    name_frames(recorder, &native, &stack);
-    struct classification doing = {ACTIVITY_FOREIGN};
-    if (process_is_haskell(&recorder->processes, process))
-        doing = classify(recorder, &stack, native.frames[0]);
-    else
-        recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);
-    add_stack(recorder, &stack, doing.activity, in_kernel, weight);
-    if (doing.gc_phase)
-        tally_add(&recorder->profile.tallies[TALLY_GC_PHASE], span_of(doing.gc_phase), weight);
-    if (in_kernel)
-        add_owner(recorder, FRAME_KERNEL, FRAME_KERNEL, weight);
-    else
-        add_leaf(
-            recorder, native.frames[0],
-            functions_find(&recorder->functions, &recorder->processes.objects, native.frames[0]),
-            weight);
+    stack_sample_complete(&sample, &recorder->processes, process, in_kernel);
+    recorder_add(recorder, &sample, weight);
 }
 
-void recorder_finish(struct recorder *recorder)
+static void add_lines(struct recorder *recorder)
 {
     const struct objects *objects = &recorder->processes.objects;
     const struct tally *leaves = &recorder->leaves;
@@ -173,12 +247,32 @@ void recorder_finish(struct recorder *recorder)
                                       recorder->functions.items.items[leaf->function].start)
                        : NULL;
         AUTO_FREE char *key =
-            line ? xasprintf("%s in %s", line, recorder->functions.items.items[leaf->function].name)
+            line ? xasprintf("%s in %.*s", line,
+                             SPAN_ARG(function_short_name(
+                                 &recorder->functions.items.items[leaf->function])))
                  : NULL;
         if (key)
             tally_add(&recorder->profile.tallies[TALLY_LINE], span_of(key),
                       leaves->weights.items[i]);
     }
+}
+
+void recorder_save(struct recorder *recorder, const char *benchmark, struct results *results,
+                   const struct warner *warner)
+{
+    const struct objects *objects = &recorder->processes.objects;
+    for (size_t i = 0; i < objects->items.count; i++) {
+        const struct object *object = objects->items.items[i];
+        if (object->loaded && !object->file.elf && object->origin.inode) {
+            warner_say(warner,
+                       "%s was changed or removed, or cannot be read, so its code has no names",
+                       object->path);
+            break;
+        }
+    }
+    add_lines(recorder);
+    recorder->paused = false;
     recorder_note(recorder, QUALITY_SAMPLES, 0);
     recorder_note(recorder, QUALITY_LOST, 0);
+    profile_save(&recorder->profile, benchmark, results);
 }

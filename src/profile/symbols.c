@@ -1,6 +1,7 @@
 #include "ghc-perf/profile/symbols.h"
 
 #include <dlfcn.h>
+#include <dwarf.h>
 #include <fcntl.h>
 
 #include "ghc-perf/base/file.h"
@@ -143,6 +144,39 @@ char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
     return file && dwarf_lineno(line, &number) == 0 && number > 0
                ? xasprintf("%s:%d", path_base(file), number)
                : NULL;
+}
+
+bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure)
+{
+    Dwarf_Addr bias;
+    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
+    Dwarf_Addr shift = dwarf ? symbols->bias - bias : 0;
+    Dwarf_Die unit;
+    Dwarf_Die entry;
+    if (!dwarf || !find_unit(dwarf, address + shift, &unit) || dwarf_child(&unit, &entry) != 0)
+        return false;
+    /* GHC's entries give the extent of their first block alone, but every procedure has one. */
+    Dwarf_Addr start = 0;
+    const char *name = NULL;
+    do {
+        Dwarf_Addr low;
+        if (dwarf_tag(&entry) != DW_TAG_subprogram || dwarf_lowpc(&entry, &low) != 0)
+            continue;
+        low += low % 8 == 7; /* some versions start a byte early, for the sake of debuggers */
+        if (low <= address + shift && low > start) {
+            start = low;
+            name = dwarf_diename(&entry);
+        }
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+    if (start)
+        *procedure = (struct procedure){start - shift, name,
+                                        symbols_line(symbols, start - shift, start - shift - 1)};
+    return start != 0;
+}
+
+void procedure_deinit(struct procedure *procedure)
+{
+    free(procedure->place);
 }
 
 /* The C++ library is loaded only if a C++ name turns up; a program that has one has the library. */

@@ -11,7 +11,11 @@ extern int search_unwind_table(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, u
 #if defined(__x86_64__)
 /* AX to IP, then R8 to R15; the flags and segment registers between them are left out. */
 const uint64_t unwind_register_mask = 0xff01ff;
-enum { STACK_POINTER = PERF_REG_X86_SP, PROGRAM_COUNTER = PERF_REG_X86_IP };
+enum {
+    STACK_POINTER = PERF_REG_X86_SP,
+    FRAME_POINTER = PERF_REG_X86_BP,
+    PROGRAM_COUNTER = PERF_REG_X86_IP
+};
 
 static int register_place(unw_regnum_t number)
 {
@@ -26,15 +30,68 @@ static int register_place(unw_regnum_t number)
            : number >= 0 && number < UNW_X86_64_R8 ? places[number]
                                                    : -1;
 }
+
+static struct stg_registers stg_registers_at(unw_cursor_t *cursor)
+{
+    struct stg_registers registers = {0};
+    unw_get_reg(cursor, UNW_X86_64_RBP, &registers.pointer);
+    unw_get_reg(cursor, UNW_X86_64_R15, &registers.limit);
+    unw_get_reg(cursor, UNW_X86_64_R13, &registers.base);
+    return registers;
+}
+
+static struct stg_registers stg_registers_of(const struct snapshot *snapshot)
+{
+    return (struct stg_registers){snapshot->registers[register_place(UNW_X86_64_RBP)],
+                                  snapshot->registers[register_place(UNW_X86_64_R15)],
+                                  snapshot->registers[register_place(UNW_X86_64_R13)]};
+}
 #else
 const uint64_t unwind_register_mask = (UINT64_C(1) << PERF_REG_ARM64_MAX) - 1;
-enum { STACK_POINTER = PERF_REG_ARM64_SP, PROGRAM_COUNTER = PERF_REG_ARM64_PC };
+enum {
+    STACK_POINTER = PERF_REG_ARM64_SP,
+    FRAME_POINTER = PERF_REG_ARM64_X29,
+    PROGRAM_COUNTER = PERF_REG_ARM64_PC
+};
 
 static int register_place(unw_regnum_t number)
 {
     return number >= 0 && number <= UNW_AARCH64_PC ? number : -1;
 }
+
+#define stg_registers_at(cursor) ((struct stg_registers){0})
+#define stg_registers_of(snapshot) ((struct stg_registers){0})
 #endif
+
+uint64_t snapshot_program_counter(const struct snapshot *snapshot)
+{
+    return snapshot->registers[PROGRAM_COUNTER];
+}
+
+size_t snapshot_depth(const struct snapshot *snapshot)
+{
+    return snapshot->stack.length > snapshot->below
+               ? (snapshot->stack.length - snapshot->below) / sizeof(uint64_t)
+               : 0;
+}
+
+struct snapshot snapshot_after_return(const struct snapshot *snapshot, size_t depth)
+{
+    struct snapshot after = *snapshot;
+    memcpy(&after.registers[PROGRAM_COUNTER],
+           snapshot->stack.data + snapshot->below + depth * sizeof(uint64_t), sizeof(uint64_t));
+    after.registers[STACK_POINTER] += (depth + 1) * sizeof(uint64_t);
+    after.below += (depth + 1) * sizeof(uint64_t);
+    after.returned = true;
+    return after;
+}
+
+void snapshot_pop_frame_pointer(struct snapshot *returned)
+{
+    if (returned->below >= 2 * sizeof(uint64_t))
+        memcpy(&returned->registers[FRAME_POINTER],
+               returned->stack.data + returned->below - 2 * sizeof(uint64_t), sizeof(uint64_t));
+}
 
 /* libunwind reads its search table from the target's memory, so ours appears where no program's can
  * be. */
@@ -81,7 +138,7 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
                        void *data)
 {
     struct walk *walk = data;
-    uint64_t depth = address - walk->snapshot->registers[STACK_POINTER];
+    uint64_t depth = address - (walk->snapshot->registers[STACK_POINTER] - walk->snapshot->below);
     if (write)
         return -UNW_EINVAL;
     if (read_word(walk->snapshot->stack, depth, word))
@@ -151,7 +208,8 @@ void unwind_cache_drop(struct process *process)
 static bool enter(struct walk *walk, uint64_t ip, struct native_stack *stack)
 {
     struct location location = process_locate(walk->processes, walk->process, ip);
-    if (location.object == NOT_INTERNED && stack->count)
+    stack->met_unmapped = location.object == NOT_INTERNED;
+    if (stack->met_unmapped && stack->count)
         return false; /* no return address at all */
     stack->frames[stack->count++] = location;
     if (!location.readable)
@@ -169,7 +227,8 @@ void unwind(struct processes *processes, struct process *process, const struct s
     unw_cursor_t cursor;
     stack->count = 0;
     stack->end = END_NO_ENTRY;
-    if (!enter(&walk, snapshot->registers[PROGRAM_COUNTER], stack) ||
+    stack->stg = stg_registers_of(snapshot);
+    if (!enter(&walk, snapshot->registers[PROGRAM_COUNTER] - snapshot->returned, stack) ||
         unw_init_remote(&cursor, space_of(process), &walk) != 0)
         return;
     for (;;) {
@@ -185,7 +244,9 @@ void unwind(struct processes *processes, struct process *process, const struct s
         /* A return address follows its call, which may be the last thing in its function; a signal
          * has none. */
         if (unw_get_reg(&cursor, UNW_REG_IP, &ip) != 0 ||
-            !enter(&walk, unw_is_signal_frame(&cursor) > 0 ? ip : ip - 1, stack))
+            !enter(&walk, unw_is_signal_frame(&cursor) > 0 ? ip : ip - 1, stack)) {
+            stack->stg = stg_registers_at(&cursor);
             return;
+        }
     }
 }

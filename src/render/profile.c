@@ -216,7 +216,17 @@ static void add_quality(const struct page *page)
                "%.0f samples lost; %.1f%% in truncated stacks; %.1f%% in code with no name.",
                quality(page, QUALITY_LOST), percent(page, page->totals.truncated),
                percent(page, quality(page, QUALITY_UNNAMED)));
-    if (percent(page, page->totals.truncated) >= 5)
+    if (quality(page, QUALITY_IN_HASKELL) > 0)
+        style_note(
+            page->out, style,
+            "The Haskell stack was walked for %.1f%% of the time in or under Haskell code; %.1f%% "
+            "hit the cap on depth.",
+            floor(1000 * quality(page, QUALITY_WALKED) / quality(page, QUALITY_IN_HASKELL) + 1e-6) /
+                10,
+            100 * quality(page, QUALITY_CAPPED) / quality(page, QUALITY_IN_HASKELL));
+    else if (tally_get(&page->totals.total, FRAME_HASKELL) > 0 && !page->profile->event)
+        style_note(page->out, style, "--haskell-stacks names the callers of Haskell code.");
+    if (percent(page, page->totals.truncated - quality(page, QUALITY_CAPPED)) >= 5)
         style_note(page->out, style,
                    "A larger --stack-size may reach the callers of the truncated stacks.");
     AUTO_FREE char *amount = profile_amount(page->profile, unsampled);

@@ -92,6 +92,11 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
         functions_json(&totals), "modules", tally_json(&profile->tallies[TALLY_MODULE], totals.all),
         "packages", tally_json(&profile->tallies[TALLY_PACKAGE], totals.all), "lines",
         tally_json(&profile->tallies[TALLY_LINE], totals.all));
+    double sought = tally_get(quality, QUALITY_IN_HASKELL);
+    json_object_set_new(root, "haskell_walked",
+                        json_figure(tally_get(quality, QUALITY_WALKED) / sought));
+    json_object_set_new(root, "haskell_capped",
+                        json_figure(tally_get(quality, QUALITY_CAPPED) / sought));
     add_trees(root, view, profile, &totals);
     return root;
 }

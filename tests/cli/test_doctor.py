@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from support.programs import denying, empty, fake_kernel, haskell
+from support.programs import NO_LEAK_CHECK, denying, empty, fake_kernel, haskell
 from support.sysfs import ALDER_LAKE
 from support.tool import error_of, ghc_perf, measure, script
 
@@ -65,7 +65,7 @@ def test_what_stands_in_the_way():
     assert "PERFMON" in contained["container policy"]["cure"] and contained["perf_event_paranoid"]["cure"] is None
     paranoid = doctor(env=fake_kernel({"/proc/sys/kernel/perf_event_paranoid": 4}, errno=errno.EACCES))
     assert "paranoid=2" in paranoid["perf_event_paranoid"]["cure"] and paranoid["container policy"]["state"] == "ok"
-    assert "SYS_PTRACE" in doctor(prefix=denying("ptrace"), env={"ASAN_OPTIONS": "detect_leaks=0"})["ptrace"]["cure"]
+    assert "SYS_PTRACE" in doctor(prefix=denying("ptrace"), env=NO_LEAK_CHECK)["ptrace"]["cure"]
     assert "never run" in doctor(env=fake_kernel(reading="0,10,0"))["pmu"]["finding"]
     assert "install valgrind" in doctor(env={"PATH": "/nowhere"})["valgrind"]["cure"]
     assert "cpu_atom and cpu_core counts" in doctor(env=fake_kernel(ALDER_LAKE, reading="1,1,1"))["pmu"]["finding"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.browser import find_all, page
-from support.programs import denying, haskell
+from support.programs import NO_LEAK_CHECK, denying, haskell
 from support.tool import DATA, error_of, ghc_perf, measure
 
 PLAIN, PROFILED = (DATA / f"rts/8.4.3-ticket-15418-{name}.human.txt" for name in ("plain", "prof"))
@@ -93,8 +93,9 @@ def test_saved_results_and_profiles():
     assert not any("sampling" in warning for warning in report["warnings"])
 
 
-def test_without_perf_event_it_still_explains():
-    done = ghc_perf("explain", "-r", "12", cost("churn 1"), cost("churn 6"), prefix=denying("perf_event_open"))
+def test_without_any_sampler_it_still_explains():
+    done = ghc_perf("explain", "-r", "12", cost("churn 1"), cost("churn 6"), env=NO_LEAK_CHECK,
+                    prefix=[*denying("perf_event_open"), *denying("ptrace")])
     assert re.search(r"^\d\. allocation \(", done.stdout, re.M) and done.stderr.count("no profile") == 1
 
 

@@ -47,7 +47,9 @@ def test_as_a_plain_user_kernel_time_is_shown_apart(unprivileged):
         pytest.skip("needs kernel.perf_event_paranoid = 2, and tests change no sysctl")
     shutil.copy(work(), "Work")
     taken = profile(*MANY, "./Work", "gc", "3.5", **unprivileged)
-    assert taken.doing("gc", "gc-wait") == pytest.approx(taken.rts_gc_share, abs=0.05)
+    # The RTS counts the collector's page faults as GC, and a plain user cannot see whose they are.
+    assert taken.doing("gc") - 0.02 <= taken.rts_gc_share <= taken.doing("gc", "kernel") + 0.02
+    assert taken.doing("gc") / (1 - taken.doing("kernel")) == pytest.approx(taken.rts_gc_share, abs=0.05)
     taken = profile("dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=200", **unprivileged)
     assert taken.share(lambda stack: stack == ("[kernel]",)) > 0.8
     assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.2)

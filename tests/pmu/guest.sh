@@ -36,6 +36,7 @@ try alone root "$save -e instructions:u,cycles:u loop 300000000"
 try multiplexed root "$save -s -e $twelve loop 300000000"
 try passes root "$save -r 2 --passes -e $twelve loop 300000000"
 try perf root "$save -s --perf loop 1000000"
+try profile root "profile $save loop 300000000 thread"
 try events root "events --format json"
 try doctor root "doctor --format json"
 
@@ -43,6 +44,8 @@ echo 2 >/proc/sys/kernel/perf_event_paranoid
 try level-2 user "$save --perf loop 10100000"
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 try level-3 user "$save --perf loop 10100000"
+try profile-3 user "profile $save loop 300000000 thread"
+try stacks root "profile --haskell-stacks loop 1"
 try doctor-3 user "doctor --format json"
 
 echo "@@ end end"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.profiles import Profile
 from support.tool import BUILD, Results, warnings_in
 
 pytestmark = pytest.mark.skipif(not re.search(r"^ID=debian$", Path("/etc/os-release").read_text(), re.M),
@@ -96,3 +97,12 @@ def test_events_and_doctor_see_the_pmu(guest):
     assert not opens["branches"] and not opens["L1D_CACHE_REFILL"]  # the second would open, and read 0
     [pmu] = [check for check in json.loads(guest["doctor", "stdout"])["checks"] if check["name"] == "pmu"]
     assert pmu["state"] == "ok" and "counts cycles, instructions; it lacks cache-misses" in pmu["finding"]
+
+
+@pytest.mark.parametrize("name, method", [("profile", "997 Hz on CPU time"), ("profile-3", "by ptrace")])
+def test_profiles_by_both_samplers(guest, name, method):
+    taken = Profile(case(guest, name))
+    assert method in taken.results.context("taken under sampling")[0]
+    assert taken.under("start_thread", "turn") > 0.9
+    assert taken.total == pytest.approx(0.6, rel=0.1)  # two instructions a turn, and a nanosecond each
+    assert "works on x86-64 only" in guest["stacks", "stderr"]

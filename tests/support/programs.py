@@ -11,6 +11,7 @@ from .tool import BUILD, TESTS, environment
 
 CACHE = Path(os.environ.get("GHC_PERF_PROGRAMS", BUILD / "test-programs"))
 GHC = os.environ.get("GHC", "ghc")
+NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}  # the leak checker needs ptrace
 
 
 def built(name, sources, command, strip=False):

@@ -24,6 +24,7 @@ struct evidence {
     struct tally haskell_functions,
         foreign_functions;  /* the parts of the next in those activities */
     struct tally functions; /* self seconds */
+    struct tally calls;     /* the same by "FUNCTION\nCALLER", where a Haskell caller is known */
 };
 
 struct finding {

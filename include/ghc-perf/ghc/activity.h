@@ -45,6 +45,9 @@ struct code_role {
 /* The most specific rule for the function of the runtime with this name, which may be NULL. */
 uint16_t activity_rule(const char *function);
 
+/* Whether a thread enters a collection that stops the world by this function of the runtime. */
+bool is_collector_entry(const char *function);
+
 struct classification {
     enum activity activity;
     const char *gc_phase; /* for ACTIVITY_GC, else NULL */

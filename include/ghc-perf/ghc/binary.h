@@ -20,6 +20,8 @@ struct ghc_binary {
 
 /* NAME is the file's base name, by which the compiler itself is known. */
 void ghc_binary_init(struct ghc_binary *binary, const struct elf_file *file, const char *name);
+/* From the name alone of one of GHC's shared libraries, such as libHSbase-4.15.1.0-ghc9.0.2.so. */
+void ghc_binary_init_library(struct ghc_binary *binary, const char *name);
 void ghc_binary_deinit(struct ghc_binary *binary);
 /* Takes the link mode and built-in flags from the text of a .debug-ghc-link-info note. */
 void ghc_binary_read_link_info(struct ghc_binary *binary, struct span info);

@@ -22,7 +22,8 @@ struct object {
     ARRAY(GElf_Phdr) segments;
     struct unwind_table unwinding;
     struct symbols symbols;
-    bool has_haskell, has_runtime;
+    bool has_haskell, has_runtime, profiling;
+    char *ghc_version; /* or NULL */
 };
 
 struct objects {

@@ -1,6 +1,7 @@
 /* The processes being sampled, and what each has mapped. */
 #pragma once
 
+#include "ghc-perf/ghc/stg_memory.h"
 #include "ghc-perf/profile/object.h"
 
 struct mapping {
@@ -8,11 +9,20 @@ struct mapping {
     uint32_t object;
 };
 
+/* What sampling has taught us of a process's Haskell runtime. */
+struct haskell_runtime {
+    struct stg_layout layout;
+    struct stg_info *infos; /* a cache for stg_memory, or NULL */
+    ARRAY(uint64_t) bases;  /* the BaseReg of each capability seen */
+};
+
 struct process {
     uint32_t pid;
     unsigned threads;
     ARRAY(struct mapping) mappings; /* of code, oldest first; a later one hides an earlier */
     void *unwind_cache;             /* the unwinder's; dropped when the mappings change */
+    uint32_t listing;               /* a hash of the mappings, as /proc last gave them */
+    struct haskell_runtime runtime;
 };
 
 struct processes {
@@ -36,9 +46,13 @@ void processes_exec(struct processes *processes, uint32_t pid);
 /* A new thread if the two are equal, else a new process. */
 void processes_fork(struct processes *processes, uint32_t parent, uint32_t child);
 void processes_exit_thread(struct processes *processes, uint32_t pid);
-/* Takes the mappings of a process that is already running from /proc. */
-bool processes_adopt(struct processes *processes, uint32_t pid, unsigned threads);
+void processes_remove(struct processes *processes, uint32_t pid);
+/* Takes the mappings from /proc, by any thread's id. False if it fails, or they are as they were.
+ */
+bool process_refresh(struct processes *processes, struct process *process, uint32_t tid);
 
+/* NULL if no code is mapped there. */
+const struct mapping *process_mapping_at(const struct process *process, uint64_t address);
 struct location process_locate(struct processes *processes, const struct process *process,
                                uint64_t address);
 bool process_is_haskell(struct processes *processes, const struct process *process);

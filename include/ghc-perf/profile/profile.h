@@ -10,6 +10,9 @@
 #define FRAME_HASKELL "[unknown Haskell callers]"
 #define FRAME_UNKNOWN "[unknown]"
 #define FRAME_KERNEL "[kernel]"
+#define FRAME_TRIGGER                                                                              \
+    "[out of heap]" /* between Haskell code and the collection that it set off                     \
+                     */
 
 /* Weights by name. */
 struct tally {
@@ -31,6 +34,11 @@ enum tally_kind { TALLY_GC_PHASE, TALLY_MODULE, TALLY_PACKAGE, TALLY_LINE, TALLY
 #define QUALITY_UNNAMED "unnamed"               /* the weight whose leaf has no name */
 #define QUALITY_OTHER_PROGRAMS "other programs" /* the weight of processes that are not Haskell */
 #define QUALITY_UNSAMPLED "unsampled"           /* weight that was counted, but is in no stack */
+/* With Haskell stacks: the weight in or under Haskell code, and the parts whose stack was walked
+ * (to its end or to the cap), and was capped. */
+#define QUALITY_IN_HASKELL "in Haskell"
+#define QUALITY_WALKED "walked"
+#define QUALITY_CAPPED "capped"
 
 struct profile {
     const char *event; /* what the weights count; NULL for CPU seconds */

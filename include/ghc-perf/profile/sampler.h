@@ -1,9 +1,12 @@
-/* Sampling with perf_event, on a spawner's children or on a process that is already running. */
+/* Sampling a spawner's children, or a process that is already running, by perf_event or ptrace. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "ghc-perf/base/option.h"
-#include "ghc-perf/measure/counter_plan.h"
-#include "ghc-perf/profile/records.h"
+#include "ghc-perf/ghc/target.h"
+#include "ghc-perf/measure/output.h"
+#include "ghc-perf/results/results.h"
 
 /* All zeroes is the default. */
 struct sampling_plan {
@@ -11,43 +14,53 @@ struct sampling_plan {
     unsigned stack_size;
     const char *event; /* NULL for CPU time */
     bool may_download;
+    bool haskell_stacks;
+    bool stg_frames;
+    const char *assumed_ghc;
+    bool for_explain; /* Haskell stacks only where they can be had, and names that no edit moves */
 };
 
 extern const struct option_spec sampling_options[];
 
-struct sampler {
-    struct counter counter;
-    unsigned frequency, stack_size;
-    struct recorder recorder;
-    struct record_reader reader;
-    struct rings rings;
-    ARRAY(int) fds;
-    int anchors[MOST_EVENT_PARTS];
-    int epoll; /* readable when it is time for sampler_drain */
-    uint64_t counted;
+/* A run's CPU time as the scheduler has it; INFINITY where that is not known. */
+struct cpu_account {
+    double all, system;
 };
 
-/* SAMPLER must be deinitialised even if this fails. */
-MUST_USE struct error *sampler_init(struct sampler *sampler, const struct sampling_plan *plan,
-                                    bool haskell, const struct warner *warner);
-void sampler_deinit(struct sampler *sampler);
+struct sampler;
 
-/* Samples each program that SPAWNER starts, from its exec. */
-MUST_USE struct error *sampler_follow(struct sampler *sampler, pid_t spawner);
-/* Samples the threads of PID, and whatever they start, from now on. */
-MUST_USE struct error *sampler_attach(struct sampler *sampler, pid_t pid);
+struct sampler_ops {
+    /* Samples each program that SPAWNER starts, from its exec. */
+    struct error *(*follow)(struct sampler *sampler, pid_t spawner);
+    /* Samples the threads of PID, and whatever they start, from now on. */
+    struct error *(*attach)(struct sampler *sampler, pid_t pid);
+    /* Only the samples between these two count. */
+    void (*begin)(struct sampler *sampler);
+    void (*end)(struct sampler *sampler, struct cpu_account account);
+    /* Stops sampling, and adds the profile to the open batch. */
+    void (*save)(struct sampler *sampler, const char *benchmark, struct results *results);
+    void (*destroy)(struct sampler *sampler);
+};
 
-/* Stops sampling. What was recorded stays. */
-void sampler_close(struct sampler *sampler);
-void sampler_drain(struct sampler *sampler);
-/*
- * At the end of a run: accounts for what was counted and not sampled. SYSTEM_SECONDS is the
- * run's time in the kernel, as the scheduler has it.
- */
-void sampler_settle(struct sampler *sampler, double system_seconds);
+/* The first member of each sampler's own structure. */
+struct sampler {
+    const struct sampler_ops *ops;
+    const struct warner *warner;
+    char *method;       /* for people */
+    const char *event;  /* NULL for CPU time */
+    struct watch watch; /* to attend to while the program runs */
+};
 
+/* Chooses the sampler that the plan needs and the machine allows. */
+MUST_USE struct error *sampler_create(const struct sampling_plan *plan, const struct target *target,
+                                      const struct warner *warner, struct sampler **sampler);
+void sampler_release(struct sampler **sampler);
 /* Adds the context rows that say how samples are taken. */
 void sampler_describe(const struct sampler *sampler, const char *benchmark,
                       struct results *results);
-void sampler_save(struct sampler *sampler, const char *benchmark, struct results *results,
-                  const struct warner *warner);
+
+/* For sampler_create. *SAMPLER must be released even if these fail. */
+MUST_USE struct error *perf_sampler_create(const struct sampling_plan *plan,
+                                           const struct warner *warner, struct sampler **sampler);
+MUST_USE struct error *trace_sampler_create(const struct sampling_plan *plan,
+                                            const struct warner *warner, struct sampler **sampler);

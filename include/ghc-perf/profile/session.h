@@ -18,6 +18,6 @@ struct attachment {
 
 /* The base name of the process's program, for the caller to free. */
 MUST_USE struct error *attachment_name(pid_t pid, char **name);
-/* Samples the process, and adds a batch to RESULTS. The process is never stopped or signalled. */
+/* Samples the process, and adds a batch to RESULTS. */
 MUST_USE struct error *profile_attached(const struct attachment *attachment,
                                         struct results *results);

@@ -32,5 +32,16 @@ size_t symbols_before(const struct symbols *symbols, uint64_t address);
 /* "FILE:LINE", for the caller to free; or NULL. START is that of the function which holds ADDRESS.
  */
 char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);
+
+struct procedure {
+    uint64_t start;
+    const char *name; /* or NULL */
+    char *place;      /* "FILE:LINE" of its start, or NULL */
+};
+
+/* The Haskell procedure that holds ADDRESS, by DWARF. */
+bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure);
+void procedure_deinit(struct procedure *procedure);
+
 /* A symbol of C or C++ as people know it, for the caller to free. */
 char *symbol_display_name(const char *symbol);

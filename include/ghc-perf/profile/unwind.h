@@ -1,6 +1,7 @@
 /* Native stacks, by libunwind, from a thread's registers and a copy of the top of its stack. */
 #pragma once
 
+#include "ghc-perf/ghc/stg_stack.h"
 #include "ghc-perf/profile/process.h"
 
 enum { MOST_REGISTERS = 33, MOST_FRAMES = 512 };
@@ -11,8 +12,18 @@ extern const uint64_t unwind_register_mask;
 
 struct snapshot {
     uint64_t registers[MOST_REGISTERS];
-    struct span stack; /* from the stack pointer */
+    struct span stack;
+    size_t below;  /* how far under the stack pointer that copy starts */
+    bool returned; /* the program counter is a return address */
 };
+
+uint64_t snapshot_program_counter(const struct snapshot *snapshot);
+/* How many words of the stack it holds. */
+size_t snapshot_depth(const struct snapshot *snapshot);
+/* The thread as it would be on x86-64 after a return to the address in its word DEPTH. */
+struct snapshot snapshot_after_return(const struct snapshot *snapshot, size_t depth);
+/* For such a snapshot: as if the callee had begun by pushing rbp. */
+void snapshot_pop_frame_pointer(struct snapshot *returned);
 
 enum stack_end {
     END_ROOT,     /* the thread's first function */
@@ -24,6 +35,8 @@ struct native_stack {
     struct location frames[MOST_FRAMES]; /* from the leaf; a caller's is within its call */
     size_t count;
     enum stack_end end;
+    bool met_unmapped;        /* it ended at an address where we know of no code */
+    struct stg_registers stg; /* on x86-64, as they are in the last frame */
 };
 
 /* No frame is ever guessed: it stops where the information does. */

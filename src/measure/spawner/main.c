@@ -120,6 +120,7 @@ static void prepare(long socket)
     SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
     SYSTEM(prctl, PR_SET_CHILD_SUBREAPER, 1);
     SYSTEM(prctl, PR_SET_PDEATHSIG, SIGTERM);
+    SYSTEM(prctl, PR_SET_PTRACER, SYSTEM(getppid, 0)); /* under Yama, for the tracer of a profile */
     SYSTEM(prctl, PR_SET_NAME, "ghc-perf-spawn");
     SYSTEM(fcntl, socket, F_SETFD, FD_CLOEXEC);
     /* Fill any closed standard descriptor, so that none that we receive lands there. */

@@ -10,7 +10,7 @@
 #include "ghc-perf/base/folder.h"
 #include "ghc-perf/measure/cpu_list.h"
 #include "ghc-perf/measure/perf_open.h"
-#include "ghc-perf/profile/sampler.h"
+#include "ghc-perf/profile/perf_sampler.h"
 
 /* Room for a quarter of a second at the default rate, where the limit on locked memory allows. */
 enum { LARGEST_RING = 1 << 22, SMALLEST_RING = 1 << 16, MOST_RING_MEMORY = 1 << 28 };
@@ -34,7 +34,7 @@ static size_t part_for(const struct event *event, size_t cpu)
     return part;
 }
 
-static struct perf_event_attr sampling_attr(const struct sampler *sampler, size_t part,
+static struct perf_event_attr sampling_attr(const struct perf_sampler *sampler, size_t part,
                                             bool at_exec)
 {
     struct perf_event_attr attr = event_attr(&sampler->counter.event, part);
@@ -51,7 +51,7 @@ static struct perf_event_attr sampling_attr(const struct sampler *sampler, size_
     return attr;
 }
 
-static struct error *refusal(const struct sampler *sampler, int code, bool attaching)
+static struct error *refusal(const struct perf_sampler *sampler, int code, bool attaching)
 {
     if (attaching && (code == EACCES || code == EPERM))
         return error_new("it belongs to another user, or may not be traced; run ghc-perf as that "
@@ -63,7 +63,8 @@ static struct error *refusal(const struct sampler *sampler, int code, bool attac
 }
 
 /* The CPU's first event owns its ring; they come one after the other in the list of descriptors. */
-static struct error *open_on_cpu(struct sampler *sampler, const struct threads *threads, size_t cpu)
+static struct error *open_on_cpu(struct perf_sampler *sampler, const struct threads *threads,
+                                 size_t cpu)
 {
     size_t part = part_for(&sampler->counter.event, cpu);
     size_t first = sampler->fds.count;
@@ -80,15 +81,15 @@ static struct error *open_on_cpu(struct sampler *sampler, const struct threads *
     return NULL;
 }
 
-static struct error *connect_events(struct sampler *sampler, bool enable)
+static struct error *connect_events(struct perf_sampler *sampler, bool enable)
 {
     const struct ring *ring = sampler->rings.items;
-    sampler->epoll = epoll_create1(EPOLL_CLOEXEC);
+    sampler->base.watch.fd = epoll_create1(EPOLL_CLOEXEC);
     for (size_t i = 0; i < sampler->fds.count; i++) {
         int fd = sampler->fds.items[i];
         ring += ring + 1 < sampler->rings.items + sampler->rings.count && ring[1].fd == fd;
         if ((fd != ring->fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0) ||
-            epoll_ctl(sampler->epoll, EPOLL_CTL_ADD, fd,
+            epoll_ctl(sampler->base.watch.fd, EPOLL_CTL_ADD, fd,
                       &(struct epoll_event){EPOLLIN | EPOLLET}) != 0 ||
             (enable && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) != 0))
             return error_errno("cannot set up sampling");
@@ -96,7 +97,7 @@ static struct error *connect_events(struct sampler *sampler, bool enable)
     return NULL;
 }
 
-void sampler_close(struct sampler *sampler)
+void perf_sampler_close(struct perf_sampler *sampler)
 {
     rings_unmap(&sampler->rings);
     sampler->rings.count = 0;
@@ -104,10 +105,10 @@ void sampler_close(struct sampler *sampler)
         fd_close(&sampler->fds.items[--sampler->fds.count]);
     for (size_t i = 0; i < MOST_EVENT_PARTS; i++)
         fd_close(&sampler->anchors[i]);
-    fd_close(&sampler->epoll);
+    fd_close(&sampler->base.watch.fd);
 }
 
-static struct error *open_events(struct sampler *sampler, const struct threads *threads)
+static struct error *open_events(struct perf_sampler *sampler, const struct threads *threads)
 {
     AUTO_FREE char *online = file_read_value("/sys/devices/system/cpu/online");
     cpu_set_t cpus;
@@ -120,7 +121,7 @@ static struct error *open_events(struct sampler *sampler, const struct threads *
     /* The point at which we are woken is fixed when an event is opened, so each size starts afresh.
      */
     for (; sampler->rings.size >= SMALLEST_RING; sampler->rings.size /= 2) {
-        sampler_close(sampler);
+        perf_sampler_close(sampler);
         for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
             if (CPU_ISSET(cpu, &cpus))
                 TRY(open_on_cpu(sampler, threads, cpu));
@@ -135,8 +136,9 @@ static struct error *open_events(struct sampler *sampler, const struct threads *
         "cannot lock even a small buffer for samples; stop other profilers, or raise ulimit -l");
 }
 
-struct error *sampler_follow(struct sampler *sampler, pid_t spawner)
+struct error *perf_sampler_follow(struct sampler *base, pid_t spawner)
 {
+    struct perf_sampler *sampler = (struct perf_sampler *)base;
     TRY(open_events(sampler, &(struct threads){&spawner, 1, .at_exec = true}));
     /* Without these, runs after the first few would have no samples: see measure/counter_set.c. */
     for (size_t part = 0; part < sampler->counter.event.part_count; part++) {
@@ -148,8 +150,9 @@ struct error *sampler_follow(struct sampler *sampler, pid_t spawner)
     return NULL;
 }
 
-struct error *sampler_attach(struct sampler *sampler, pid_t pid)
+struct error *perf_sampler_attach(struct sampler *base, pid_t pid)
 {
+    struct perf_sampler *sampler = (struct perf_sampler *)base;
     AUTO_FREE char *folder = xasprintf("/proc/%d/task", pid);
     AUTO_STRVEC(names);
     struct threads threads = {0};
@@ -163,8 +166,9 @@ struct error *sampler_attach(struct sampler *sampler, pid_t pid)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     struct error *error = open_events(sampler, &threads);
     free(threads.items);
-    if (!error &&
-        !processes_adopt(&sampler->recorder.processes, (uint32_t)pid, (unsigned)names.count))
+    struct process *process = processes_get(&sampler->recorder.processes, (uint32_t)pid);
+    process->threads = (unsigned)names.count;
+    if (!error && !process_refresh(&sampler->recorder.processes, process, (uint32_t)pid))
         return error_new("cannot read what it has mapped; run ghc-perf as its user, or as root");
     return error;
 }

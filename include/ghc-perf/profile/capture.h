@@ -1,0 +1,19 @@
+/* Takes the stacks of a thread that ptrace has stopped. */
+#pragma once
+
+#include "ghc-perf/profile/recorder.h"
+#include "ghc-perf/profile/sampler.h"
+#include "ghc-perf/profile/tracee.h"
+
+struct capturer {
+    const struct sampling_plan *plan;
+    struct processes *processes;
+    char *stack;           /* room for a copy of the native one */
+    char *unknown_version; /* of the first GHC whose layout we lacked, or NULL */
+};
+
+void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
+                   struct processes *processes);
+void capturer_deinit(struct capturer *capturer);
+void capture(struct capturer *capturer, const struct tracee *tracee,
+             const struct user_regs_struct *registers, struct stack_sample *sample);

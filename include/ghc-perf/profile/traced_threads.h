@@ -1,0 +1,38 @@
+/*
+ * The threads that the tracer follows, and what it does when one stops. A sample weighs the CPU
+ * time that its thread has used since the one before.
+ */
+#pragma once
+
+#include "ghc-perf/profile/call_repair.h"
+#include "ghc-perf/profile/capture.h"
+
+struct traced_thread {
+    struct tracee tracee;
+    bool sampled;              /* it runs a program of the user's, and not the spawner */
+    bool interrupted;          /* we have asked it to stop */
+    uint64_t turns;            /* when we asked */
+    double charged;            /* how much of its CPU time is accounted for */
+    struct stack_sample *last; /* or NULL */
+    struct call_repair repair;
+};
+
+struct traced_threads {
+    const struct sampling_plan *plan;
+    struct recorder recorder;
+    struct capturer capturer;
+    ARRAY(struct traced_thread) items;
+    double weight; /* recorded since the owner last cleared it */
+    bool met_set_id;
+};
+
+/* THREADS must not move afterwards. */
+void traced_threads_init(struct traced_threads *threads, const struct sampling_plan *plan);
+/* Traces every thread of PID, and all that they start. False with errno set. */
+bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled);
+/* Asks the threads that are running to stop for a sample. */
+void traced_threads_interrupt(struct traced_threads *threads);
+/* Deals with every thread that has stopped or ended, and lets it go on. */
+void traced_threads_serve(struct traced_threads *threads);
+/* Whether every thread could be let go now. Those in a repair are asked to give it up. */
+bool traced_threads_settle(struct traced_threads *threads);

@@ -1,0 +1,268 @@
+#include "ghc-perf/profile/traced_threads.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/folder.h"
+#include "ghc-perf/base/random.h"
+
+enum {
+    OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
+              PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD,
+    AT_CALL = SIGTRAP | 0x80,
+    /* With more threads than this, each tick looks at a random part of them. */
+    MOST_LOOKS = 128,
+};
+
+void traced_threads_init(struct traced_threads *threads, const struct sampling_plan *plan)
+{
+    *threads = (struct traced_threads){plan};
+    recorder_init(&threads->recorder, plan);
+    capturer_init(&threads->capturer, plan, &threads->recorder.processes);
+}
+
+static struct traced_thread *find(struct traced_threads *threads, pid_t tid)
+{
+    for (size_t i = threads->items.count; i-- > 0;)
+        if (threads->items.items[i].tracee.tid == tid)
+            return &threads->items.items[i];
+    return NULL;
+}
+
+static struct traced_thread *add(struct traced_threads *threads, pid_t tid, bool sampled)
+{
+    struct traced_thread thread = {.sampled = sampled};
+    if (!tracee_open(&thread.tracee, tid))
+        return NULL;
+    thread.charged = tracee_cpu_use(&thread.tracee).seconds;
+    ARRAY_PUSH(threads->items, thread);
+    return &threads->items.items[threads->items.count - 1];
+}
+
+static void forget(struct traced_threads *threads, pid_t tid)
+{
+    struct traced_thread *thread = find(threads, tid);
+    if (!thread)
+        return;
+    if (tid == thread->tracee.pid)
+        processes_remove(&threads->recorder.processes, (uint32_t)tid);
+    tracee_close(&thread->tracee);
+    free(thread->last);
+    *thread = threads->items.items[--threads->items.count];
+}
+
+bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled)
+{
+    AUTO_FREE char *folder = xasprintf("/proc/%d/task", pid);
+    int code = ESRCH;
+    /* A thread that we do not trace yet may start another meanwhile. */
+    for (size_t before = SIZE_MAX; before != threads->items.count;) {
+        AUTO_STRVEC(names);
+        before = threads->items.count;
+        folder_list(folder, &names);
+        for (size_t i = 0; i < names.count; i++) {
+            pid_t tid = (pid_t)strtol(names.items[i], NULL, 10);
+            if (find(threads, tid))
+                continue;
+            if (ptrace(PTRACE_SEIZE, tid, NULL, OPTIONS) == 0)
+                add(threads, tid, sampled);
+            else
+                code = errno;
+        }
+    }
+    errno = code;
+    return threads->items.count > 0;
+}
+
+static void interrupt(struct traced_thread *thread)
+{
+    thread->turns = tracee_cpu_use(&thread->tracee).turns;
+    thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
+}
+
+void traced_threads_interrupt(struct traced_threads *threads)
+{
+    size_t stride = threads->items.count / MOST_LOOKS + 1;
+    for (size_t i = stride > 1 ? random_bits() % stride : 0; i < threads->items.count;
+         i += stride) {
+        struct traced_thread *thread = &threads->items.items[i];
+        if (thread->sampled && !thread->interrupted && !thread->repair.stage &&
+            tracee_is_running(&thread->tracee))
+            interrupt(thread);
+    }
+}
+
+static void record(struct traced_threads *threads, const struct stack_sample *sample, double weight)
+{
+    if (threads->recorder.paused || weight <= 0)
+        return;
+    recorder_add(&threads->recorder, sample, weight);
+    threads->weight += weight;
+}
+
+/* The time after a thread's last sample, up to one period, goes with that sample. */
+static void record_tail(struct traced_threads *threads, struct traced_thread *thread)
+{
+    double used = tracee_cpu_use(&thread->tracee).seconds;
+    if (thread->last)
+        record(threads, thread->last, fmin(used - thread->charged, 1.5 / threads->plan->frequency));
+    free(TAKE(thread->last));
+    thread->charged = used;
+}
+
+/* The calls in which a thread gives up its CPU, or makes the scheduler look whether it should. */
+static bool is_waiting_call(long call)
+{
+    static const long calls[] = {
+        SYS_futex,  SYS_sched_yield,     SYS_nanosleep,     SYS_clock_nanosleep,
+        SYS_ppoll,  SYS_pselect6,        SYS_epoll_pwait,   SYS_wait4,
+        SYS_waitid, SYS_rt_sigtimedwait, SYS_clock_gettime, SYS_getrusage,
+        SYS_times,
+#ifdef SYS_poll
+        SYS_poll,   SYS_select,          SYS_epoll_wait,    SYS_pause,
+#endif
+    };
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        if (call == calls[i])
+            return true;
+    return false;
+}
+
+/* Returns the weight of thread->last, or 0 if there is no new sample. */
+static double take_sample(struct traced_threads *threads, struct traced_thread *thread,
+                          const struct user_regs_struct *registers)
+{
+    struct cpu_use use = tracee_cpu_use(&thread->tracee);
+    double weight = use.seconds - thread->charged;
+    /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
+    if (weight <= 0 || (use.turns != thread->turns &&
+                        is_waiting_call(tracee_system_call(&thread->tracee, registers))))
+        return 0;
+    thread->charged = use.seconds;
+    if (!thread->last)
+        thread->last = xcalloc(1, sizeof *thread->last);
+    capture(&threads->capturer, &thread->tracee, registers, thread->last);
+    return weight;
+}
+
+static bool is_set_id(pid_t pid)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/exe", pid);
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID));
+}
+
+/* Whichever thread called exec is now the process's first, and the others are gone. */
+static void note_exec(struct traced_threads *threads, pid_t pid)
+{
+    unsigned long former = (unsigned long)pid;
+    ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former);
+    struct traced_thread *thread = former == (unsigned long)pid ? find(threads, pid) : NULL;
+    if (thread)
+        record_tail(threads, thread);
+    forget(threads, (pid_t)former);
+    forget(threads, pid);
+    add(threads, pid, true);
+    threads->met_set_id = threads->met_set_id || (geteuid() != 0 && is_set_id(pid));
+}
+
+static bool is_stop_signal(int signal)
+{
+    return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+/* These reach a traced thread even if it ignores them, and break into its call. */
+static bool is_ignored(const struct tracee *tracee, int signal)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/status", tracee->tid);
+    AUTO_FREE char *caught = file_read_field(path, "SigCgt");
+    return caught && !is_stop_signal(signal) && !(strtoull(caught, NULL, 16) >> (signal - 1) & 1);
+}
+
+/* For a stop that we asked for (SIGNAL is 0), or a signal on its way to the thread. */
+static void pass_through(struct traced_threads *threads, struct traced_thread *thread, int signal)
+{
+    struct user_regs_struct registers;
+    double weight = 0;
+    if (tracee_get_registers(&thread->tracee, &registers)) {
+        if (thread->interrupted && !threads->recorder.paused)
+            weight = take_sample(threads, thread, &registers);
+        if (signal
+                ? call_was_cut(&thread->tracee, &registers) && is_ignored(&thread->tracee, signal)
+                : thread->interrupted) {
+            call_restart(&thread->tracee, registers);
+            call_continue(&thread->repair, &thread->tracee, registers);
+        }
+    }
+    ptrace(thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT, thread->tracee.tid, NULL,
+           (long)signal);
+    if (weight > 0)
+        recorder_note(&threads->recorder, QUALITY_SAMPLES, 1);
+    record(threads, thread->last, weight);
+}
+
+/* A new thread or process is first heard of when it stops at its start. */
+static struct traced_thread *welcome(struct traced_threads *threads, pid_t tid)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/comm", tid);
+    AUTO_FREE char *name = file_read_value(path);
+    return add(threads, tid, name && !equal(name, "ghc-perf-spawn"));
+}
+
+static void serve_stop(struct traced_threads *threads, pid_t tid, int event, int signal)
+{
+    if (event == PTRACE_EVENT_EXEC)
+        note_exec(threads, tid);
+    struct traced_thread *thread = find(threads, tid);
+    thread = thread ? thread : welcome(threads, tid);
+    if (thread && thread->repair.stage)
+        call_repair_step(&thread->repair, &thread->tracee, signal == AT_CALL);
+    if (thread && event == PTRACE_EVENT_EXIT) {
+        record_tail(threads, thread);
+        thread->sampled = false;
+    }
+    int passed_on = event || signal == AT_CALL ? 0 : signal;
+    if (event == PTRACE_EVENT_STOP && is_stop_signal(signal))
+        ptrace(PTRACE_LISTEN, tid, NULL, NULL); /* job control: it stays stopped until SIGCONT */
+    else if (thread && (passed_on || event == PTRACE_EVENT_STOP))
+        pass_through(threads, thread, passed_on);
+    else
+        ptrace(thread && thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT, tid, NULL,
+               (long)passed_on);
+    if (thread)
+        thread->interrupted = false; /* any stop satisfies the request */
+}
+
+void traced_threads_serve(struct traced_threads *threads)
+{
+    int status;
+    /* A program that never stops starting threads must not keep us from our other duties. */
+    for (size_t left = threads->items.count + MOST_LOOKS; left; left--) {
+        pid_t tid = waitpid(-1, &status, WNOHANG | __WALL);
+        if (tid <= 0)
+            return;
+        if (WIFSTOPPED(status))
+            serve_stop(threads, tid, status >> 16, WSTOPSIG(status));
+        else
+            forget(threads, tid);
+    }
+    raise(SIGCHLD);
+}
+
+bool traced_threads_settle(struct traced_threads *threads)
+{
+    bool settled = true;
+    for (size_t i = 0; i < threads->items.count; i++) {
+        struct traced_thread *thread = &threads->items.items[i];
+        if (thread->repair.stage && !thread->interrupted)
+            interrupt(thread);
+        settled = settled && !thread->interrupted && !thread->repair.stage;
+    }
+    return settled;
+}

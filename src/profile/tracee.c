@@ -1,0 +1,144 @@
+#include "ghc-perf/profile/tracee.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/file.h"
+
+static int open_own(pid_t tid, const char *name)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/%s", tid, tid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool tracee_open(struct tracee *tracee, pid_t tid)
+{
+    AUTO_FREE char *status = xasprintf("/proc/%d/status", tid);
+    AUTO_FREE char *group = file_read_field(status, "Tgid");
+    *tracee = (struct tracee){tid, group ? (pid_t)strtol(group, NULL, 10) : 0,
+                              open_own(tid, "stat"), open_own(tid, "schedstat")};
+    if (!group || tracee->stat < 0)
+        tracee_close(tracee);
+    return tracee->stat >= 0;
+}
+
+void tracee_close(struct tracee *tracee)
+{
+    fd_close(&tracee->stat);
+    fd_close(&tracee->schedstat);
+}
+
+enum { STAT_SIZE = 512 };
+
+/* The fields from the state onward. */
+static char *read_stat(const struct tracee *tracee, char text[STAT_SIZE])
+{
+    ssize_t length = pread(tracee->stat, text, STAT_SIZE - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    char *name_end = strrchr(text, ')');
+    return name_end && name_end[1] ? name_end + 2 : text + strlen(text);
+}
+
+bool tracee_is_running(const struct tracee *tracee)
+{
+    char text[STAT_SIZE];
+    return *read_stat(tracee, text) == 'R';
+}
+
+static struct cpu_use coarse_cpu_use(const struct tracee *tracee)
+{
+    enum { FIELDS_BEFORE_USER_TIME = 11 };
+    char text[STAT_SIZE];
+    char *at = read_stat(tracee, text);
+    for (int i = 0; i < FIELDS_BEFORE_USER_TIME && *at; i++)
+        at = strchrnul(at + 1, ' ');
+    uint64_t ticks = strtoull(at, &at, 10);
+    return (struct cpu_use){(double)(ticks + strtoull(at, NULL, 10)) /
+                            (double)sysconf(_SC_CLK_TCK)};
+}
+
+struct cpu_use tracee_cpu_use(const struct tracee *tracee)
+{
+    char text[80] = "";
+    char *at = text;
+    if (pread(tracee->schedstat, text, sizeof text - 1, 0) <= 0)
+        return coarse_cpu_use(tracee);
+    uint64_t ran = strtoull(at, &at, 10);
+    strtoull(at, &at, 10);
+    struct cpu_use use = {(double)ran / 1e9, strtoull(at, NULL, 10)};
+    return use.turns ? use : coarse_cpu_use(tracee);
+}
+
+bool tracee_get_registers(const struct tracee *tracee, struct user_regs_struct *registers)
+{
+    struct iovec room = {registers, sizeof *registers};
+    return ptrace(PTRACE_GETREGSET, tracee->tid, NT_PRSTATUS, &room) == 0 &&
+           room.iov_len == sizeof *registers;
+}
+
+void tracee_set_registers(const struct tracee *tracee, struct user_regs_struct *registers)
+{
+    ptrace(PTRACE_SETREGSET, tracee->tid, NT_PRSTATUS,
+           &(struct iovec){registers, sizeof *registers});
+}
+
+size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, size_t size)
+{
+    ssize_t length = process_vm_readv(tracee->tid, &(struct iovec){bytes, size}, 1,
+                                      &(struct iovec){(void *)address, size}, 1, 0);
+    if (length < 0 && (errno == EPERM || errno == ENOSYS)) {
+        AUTO_CLOSE int memory = open_own(tracee->tid, "mem"); /* some containers allow only this */
+        length = pread(memory, bytes, size, (off_t)address);
+    }
+    return length > 0 ? (size_t)length : 0;
+}
+
+#if defined(__x86_64__)
+/* A function's unwinding rules may name saved registers that it has popped already. */
+enum { RED_ZONE = 128 };
+
+long tracee_system_call(const struct tracee *tracee, const struct user_regs_struct *registers)
+{
+    return (long)registers->orig_rax < 0 ? -1 : (long)registers->orig_rax;
+}
+
+static uint64_t copy_registers(const struct user_regs_struct *r, struct snapshot *snapshot)
+{
+    *snapshot =
+        (struct snapshot){{r->rax, r->rbx, r->rcx, r->rdx, r->rsi, r->rdi, r->rbp, r->rsp, r->rip,
+                           r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15}};
+    return r->rsp;
+}
+#else
+enum { RED_ZONE = 0 };
+
+/* The kernel has forgotten the call by now, but its number is still in x8. */
+long tracee_system_call(const struct tracee *tracee, const struct user_regs_struct *registers)
+{
+    const uint32_t svc = 0xd4000001;
+    uint32_t code[2] = {0};
+    tracee_read(tracee, registers->pc - sizeof *code, code, sizeof code);
+    return code[0] == svc || code[1] == svc ? (long)registers->regs[8] : -1;
+}
+
+static uint64_t copy_registers(const struct user_regs_struct *registers, struct snapshot *snapshot)
+{
+    *snapshot = (struct snapshot){0};
+    memcpy(snapshot->registers, registers, sizeof snapshot->registers);
+    return registers->sp;
+}
+#endif
+
+struct snapshot tracee_snapshot(const struct tracee *tracee,
+                                const struct user_regs_struct *registers, char *buffer, size_t size)
+{
+    struct snapshot snapshot;
+    uint64_t top = copy_registers(registers, &snapshot);
+    snapshot.below = RED_ZONE;
+    snapshot.stack = (struct span){buffer, tracee_read(tracee, top - RED_ZONE, buffer, size)};
+    return snapshot;
+}

@@ -1,0 +1,128 @@
+"""The sampler that uses ptrace: true figures, and a program that never notices."""
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support.profiles import Profile, callers, profile, work
+from support.programs import NO_LEAK_CHECK, denying, native
+from support.tool import Results, command_line, error_of, is_alive, lines_of, script, start, wait_for
+
+
+def contained(*args, **options):
+    return profile(*args, prefix=denying("perf_event_open"), **options)
+
+
+def start_contained(*args, **options):
+    return subprocess.Popen(command_line(["profile", "-q", "-o", "out.json", *args], prefix=denying("perf_event_open")),
+                            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
+
+
+def status_of(pid, field):
+    return next(line.split()[1] for line in lines_of(f"/proc/{pid}/status") if line.startswith(field))
+
+
+def running_program(**options):
+    tool = start_contained(script("run", f"echo $$ >pid.new; mv pid.new pid; exec {work()} crunch 60"), **options)
+    wait_for(Path("pid").exists)
+    pid = int(Path("pid").read_text())
+    wait_for(lambda: status_of(pid, "Name") == "Work")
+    return tool, pid
+
+
+@pytest.mark.parametrize("flags, args", [([], ["gc"]), (["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"])])
+def test_without_perf_event_the_gc_share_is_still_right(flags, args):
+    taken = contained("-F", "2000", work(*flags), *args, "3")
+    # See test_gc_share_agrees_with_the_rts.
+    released = taken.share(lambda stack: "gcWorkerThread" in stack and not any("scavenge" in name for name in stack))
+    assert taken.doing("gc", "gc-wait") - released - 0.05 <= taken.rts_gc_share <= taken.doing("gc", "gc-wait") + 0.05
+    assert len(taken.results.warnings) == 1 and "by ptrace instead of perf_event" in taken.results.warnings[0]
+    assert taken.results.context("taken under sampling") == ["2000 Hz on CPU time, by ptrace"]
+
+
+def test_a_plain_user_gets_a_c_programs_split(unprivileged):
+    shutil.copy(callers(), "callers")
+    shutil.copy(native("deny"), "deny")
+    taken = profile("-F", "2000", "./callers", "split", "1500", prefix=["./deny", "perf_event_open", 1], **unprivileged)
+    assert taken.under("main", "heavy", "spin") == pytest.approx(0.75, abs=0.05)
+    assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.05)
+
+
+def test_sleep_weighs_nothing_and_warm_ups_are_left_out():
+    taken = contained("--warmup", "1", "-r", "2", script("run", f"sleep 0.4; {work()} crunch 0.3"))
+    assert taken.total == pytest.approx(sum(taken.results.process("cpu_seconds")), rel=0.15)
+    assert taken.doing("mutator") > 0.85
+
+
+def test_two_hundred_runs_of_a_restless_program_are_all_alike():
+    program = native("restless", "-pthread")
+    alone = subprocess.run([program], capture_output=True, text=True)
+    assert alone.returncode == 7 and "0 calls failed, 0 were cut short" in alone.stdout
+    Path("expected").write_text(alone.stdout)
+    taken = contained("-F", "5000", "-r", "200", "--ignore-failure", "--expect-stdout", "expected", "--stdout", "null",
+                      "--timeout", "60", program)
+    assert len(taken.results.process("wall_seconds")) == 200 and taken.rows["quality", "samples"] > 1000
+    assert taken.results.context("ignored failure") == ["exit status 7"]
+
+
+def test_a_failed_program_keeps_its_status_and_its_profile():
+    taken = contained(script("run", f"{work()} crunch 0.2; kill -SEGV $$"), status=1)
+    assert taken.results.context("failed run") == ["1: killed by SIGSEGV"] and taken.total > 0.1
+
+
+def test_job_control_stops_and_resumes_the_program():
+    tool, pid = running_program(process_group=0)
+    os.killpg(tool.pid, signal.SIGTSTP)
+    wait_for(lambda: status_of(tool.pid, "State") == "T")
+    time.sleep(0.5)
+    used = Path(f"/proc/{pid}/schedstat").read_text()
+    time.sleep(0.2)
+    assert Path(f"/proc/{pid}/schedstat").read_text() == used
+    os.killpg(tool.pid, signal.SIGCONT)
+    before = int(used.split()[0])
+    wait_for(lambda: int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) > before + 2e8)
+    tool.send_signal(signal.SIGINT)
+    assert tool.wait(60) == 130 and Profile(Results("out.json")).total > 0.1
+
+
+def test_killing_ghc_perf_leaves_nothing_behind():
+    tool, pid = running_program()
+    tracer = int(status_of(pid, "TracerPid"))
+    tool.kill()
+    tool.wait()
+    wait_for(lambda: not is_alive(pid) and not is_alive(tracer))
+
+
+@pytest.mark.parametrize("ending", ["duration", "ghc-perf killed", "tracer killed"])
+def test_a_program_that_was_attached_to_runs_on(ending):
+    program = subprocess.Popen([work("-threaded"), "parallel", "4", "+RTS", "-N2"])
+    tool = start_contained("-p", program.pid, "--duration", "0.5" if ending == "duration" else "1")
+    wait_for(lambda: status_of(program.pid, "TracerPid") != "0" or tool.poll() is not None)
+    if tool.poll() is not None and b"ptrace_scope" in tool.stderr.read():
+        program.kill()
+        pytest.skip("Yama allows ptrace on descendants only, and tests change no sysctl")
+    if ending != "duration":
+        os.kill(tool.pid if ending == "ghc-perf killed" else int(status_of(program.pid, "TracerPid")), signal.SIGKILL)
+    said = tool.communicate(timeout=60)[1]
+    assert program.wait(60) == 0
+    assert ending != "duration" or Profile(Results("out.json")).doing("gc", "gc-wait", "mutator") > 0.5
+    assert (b"took the samples died" in said) == (ending == "tracer killed")
+
+
+def test_a_second_tracer_is_told_of_the_first():
+    tool, pid = running_program()
+    second = start("profile", "--haskell-stacks", "-p", pid)
+    assert b"traces it already" in second.communicate(timeout=60)[1] and second.returncode == 2
+    tool.terminate()
+    tool.wait(60)
+
+
+def test_refused_ptrace_gets_its_cause_and_cure():
+    message = error_of("profile", "--haskell-stacks", "true", prefix=denying("ptrace"), env=NO_LEAK_CHECK)
+    assert "security policy" in message and "--cap-add SYS_PTRACE" in message
+    message = error_of("profile", "true", prefix=[*denying("ptrace"), *denying("perf_event_open")], env=NO_LEAK_CHECK)
+    assert "seccomp" in message and "ptrace is refused" in message

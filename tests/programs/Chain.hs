@@ -1,0 +1,17 @@
+-- Chain SECONDS: main calls outer, then heavy three times and light once, and each of those calls spin.
+module Main (main) where
+
+import ChainMiddle (outer)
+import Control.Exception (evaluate)
+import Control.Monad (when)
+import System.CPUTime (getCPUTime)
+import System.Environment (getArgs)
+
+main :: IO ()
+main = do
+  [seconds] <- getArgs
+  let loop seed = do
+        next <- evaluate (outer seed)
+        now <- getCPUTime
+        when (fromIntegral now < read seconds * (1e12 :: Double)) (loop next)
+  loop 0
