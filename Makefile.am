@@ -129,6 +129,7 @@ libghc_perf_a_SOURCES = \
 	src/profile/ring.c \
 	src/profile/rows.c \
 	src/profile/sampler.c \
+	src/profile/stack_sample.c \
 	src/profile/symbols.c \
 	src/profile/trace_sampler.c \
 	src/profile/traced_threads.c \

@@ -46,8 +46,8 @@ def depth() -> None:
 
 
 def benchmark() -> None:
-    overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["100000"], 81)
-    overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "20"], 81)
+    overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["100000"], 200)
+    overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "20"], 200)
     depth()
 
 

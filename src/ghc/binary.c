@@ -153,6 +153,18 @@ static void read_static_runtime(struct ghc_binary *binary, struct span data)
         binary->way = span_dup(string_around(data, way));
 }
 
+/* GHC signs the code that it makes; the linker may have parted the version from the message. */
+static char *signed_version(struct span comment)
+{
+    for (const char *at = comment.data; at < span_end(comment);) {
+        struct span text = string_around(comment, at);
+        at = span_end(text) + 1;
+        if (span_eat(&text, "GHC ") && is_version(text))
+            return span_dup(text);
+    }
+    return NULL;
+}
+
 /* GHC itself ships stripped, but its build system always links it with -rtsopts=all. */
 static bool is_compiler(const char *name, const struct strvec *needed, struct span data)
 {
@@ -182,6 +194,8 @@ void ghc_binary_init(struct ghc_binary *binary, const struct elf_file *file, con
         read_static_runtime(binary, data);
     if (!binary->haskell)
         return;
+    if (!binary->version)
+        binary->version = signed_version(elf_file_section(file, ".comment"));
     ghc_binary_read_link_info(binary, elf_file_note(file, ".debug-ghc-link-info", "GHC link info"));
     binary->compiler = is_compiler(name, &needed, data);
     if (binary->mode == LINK_UNKNOWN && binary->compiler)

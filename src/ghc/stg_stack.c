@@ -9,6 +9,7 @@ enum {
     /* No more is read of one chunk, and no new chunk is begun after as much as this in all. It is
      * a little more than a chunk of the default size, so at least that depth is always walked. */
     MOST_WORDS = 4200,
+    MOST_STEPS = 1024, /* a run of equal frames is one step */
     HEAP_OVERFLOW = 1,
 };
 
@@ -25,6 +26,7 @@ struct walk {
     size_t count;  /* of words read from this chunk */
     size_t length; /* of words to its end */
     uint64_t next; /* the chunk beneath */
+    size_t steps;
 };
 
 static bool read_chunk(const struct stg_memory *memory, uint64_t object, struct chunk *chunk)
@@ -98,7 +100,9 @@ static enum stg_end follow(struct walk *walk, size_t at)
     const struct stg_types *types = &walk->memory->layout.types;
     walk->next = 0;
     for (size_t frames = 0;; frames++) {
-        /* A run of valid frames through all that we read of a huge chunk is proof enough. */
+        /* So long a run of valid frames is proof enough, without the chunk's end. */
+        if (++walk->steps > MOST_STEPS)
+            return STG_CAPPED;
         if (walk->count < walk->length && at + 2 >= walk->count)
             return frames > MOST_SKIPPED_WORDS ? STG_CAPPED : STG_FAILED;
         if (at >= walk->count)
@@ -115,6 +119,8 @@ static enum stg_end follow(struct walk *walk, size_t at)
             return at != walk->length         ? STG_FAILED
                    : info.type == types->stop ? STG_WHOLE
                                               : STG_CAPPED;
+        for (; info.words && at + size < walk->count && walk->words[at] == info.address; frames++)
+            at += size;
     }
 }
 
@@ -124,7 +130,7 @@ static enum stg_end walk_chunks(struct walk *walk, struct chunk chunk, size_t mo
     if (!load(walk, chunk))
         return end;
     for (size_t skipped = 0; end == STG_FAILED && skipped <= most_skipped; skipped++) {
-        walk->stack->count = 0;
+        walk->stack->count = walk->steps = 0;
         walk->full = false;
         end = follow(walk, skipped);
     }

@@ -162,6 +162,8 @@ uint32_t functions_find(struct functions *functions, const struct objects *objec
 {
     struct object *object =
         location.object == NOT_INTERNED ? NULL : objects->items.items[location.object];
+    if (object)
+        object_load_symbols(object);
     if (!functions->with_places || !object || !location.readable || !object->has_haskell)
         return identify(functions, object, location, false);
     uint64_t key[] = {location.object, location.address};

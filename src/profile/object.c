@@ -127,7 +127,6 @@ void object_load(struct object *object)
         if (segment.p_type == PT_LOAD)
             ARRAY_PUSH(object->segments, segment);
     unwind_table_init(&object->unwinding, &object->file);
-    symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
     AUTO(ghc_binary_deinit) struct ghc_binary binary;
     if (object->has_haskell) {
         ghc_binary_init_library(&binary, object->name);
@@ -138,6 +137,13 @@ void object_load(struct object *object)
     }
     object->ghc_version = TAKE(binary.version);
     object->profiling = ghc_way_has(binary.way, "p");
+}
+
+void object_load_symbols(struct object *object)
+{
+    if (!object->symbols_loaded && object->file.elf)
+        symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
+    object->symbols_loaded = true;
 }
 
 bool object_address_of(const struct object *object, uint64_t offset, uint64_t *address)

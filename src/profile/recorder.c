@@ -23,6 +23,7 @@ void recorder_deinit(struct recorder *recorder)
     processes_deinit(&recorder->processes);
     profile_deinit(&recorder->profile);
     tally_deinit(&recorder->leaves);
+    strbuf_deinit(&recorder->deferred);
 }
 
 void recorder_note(struct recorder *recorder, const char *quality, double amount)
@@ -188,7 +189,7 @@ static struct classification classify(struct recorder *recorder, struct named_st
     return doing;
 }
 
-void recorder_add(struct recorder *recorder, const struct stack_sample *sample, double weight)
+static void add_sample(struct recorder *recorder, const struct stack_sample *sample, double weight)
 {
     struct location leaf = sample->native.frames[0];
     struct named_stack stack;
@@ -225,7 +226,25 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
         return;
     }
     stack_sample_complete(&sample, &recorder->processes, process, in_kernel);
-    recorder_add(recorder, &sample, weight);
+    add_sample(recorder, &sample, weight);
+}
+
+static void add_deferred(struct recorder *recorder)
+{
+    struct stack_sample sample;
+    double weight;
+    for (struct span rest = strbuf_span(&recorder->deferred);
+         stack_sample_unpack(&rest, &sample, &weight);)
+        add_sample(recorder, &sample, weight);
+    strbuf_deinit(&recorder->deferred);
+}
+
+void recorder_defer(struct recorder *recorder, const struct stack_sample *sample, double weight)
+{
+    enum { MOST_DEFERRED_BYTES = 1 << 22 };
+    stack_sample_pack(&recorder->deferred, sample, weight);
+    if (recorder->deferred.length > MOST_DEFERRED_BYTES)
+        add_deferred(recorder);
 }
 
 static void add_lines(struct recorder *recorder)
@@ -270,8 +289,9 @@ void recorder_save(struct recorder *recorder, const char *benchmark, struct resu
             break;
         }
     }
-    add_lines(recorder);
     recorder->paused = false;
+    add_deferred(recorder);
+    add_lines(recorder);
     recorder_note(recorder, QUALITY_SAMPLES, 0);
     recorder_note(recorder, QUALITY_LOST, 0);
     profile_save(&recorder->profile, benchmark, results);

@@ -2,15 +2,19 @@
 
 #include <errno.h>
 #include <math.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/folder.h"
 #include "ghc-perf/base/random.h"
+
+#define BRIEF_WAIT 40e-6
 
 enum {
     OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
@@ -86,6 +90,14 @@ static void interrupt(struct traced_thread *thread)
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
+static bool any_interrupted(const struct traced_threads *threads)
+{
+    for (size_t i = 0; i < threads->items.count; i++)
+        if (threads->items.items[i].interrupted)
+            return true;
+    return false;
+}
+
 void traced_threads_interrupt(struct traced_threads *threads)
 {
     size_t stride = threads->items.count / MOST_LOOKS + 1;
@@ -96,13 +108,19 @@ void traced_threads_interrupt(struct traced_threads *threads)
             tracee_is_running(&thread->tracee))
             interrupt(thread);
     }
+    /* They stop within microseconds, and to sleep and be woken would take us longer than that. */
+    for (double until = clock_seconds() + BRIEF_WAIT;
+         any_interrupted(threads) && clock_seconds() < until;) {
+        sched_yield(); /* one of them may need this very CPU */
+        traced_threads_serve(threads);
+    }
 }
 
 static void record(struct traced_threads *threads, const struct stack_sample *sample, double weight)
 {
     if (threads->recorder.paused || weight <= 0)
         return;
-    recorder_add(&threads->recorder, sample, weight);
+    recorder_defer(&threads->recorder, sample, weight);
     threads->weight += weight;
 }
 

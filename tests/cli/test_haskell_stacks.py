@@ -113,8 +113,7 @@ def test_a_stripped_program_is_walked_too():
 
 def test_an_unknown_layout_gives_native_stacks_and_says_so():
     version = subprocess.check_output([GHC, "--numeric-version"]).strip()
-    future = b"77" + version[2:].replace(version[2:3], b".", 1)
-    Path("Chain").write_bytes(chain().read_bytes().replace(b"\0" + version + b"\0", b"\0" + future + b"\0"))
+    Path("Chain").write_bytes(chain().read_bytes().replace(version + b"\0", b"77.".ljust(len(version), b"1") + b"\0"))
     Path("Chain").chmod(0o755)
     taken = walked("./Chain", "0.3")
     assert taken.under("[unknown Haskell callers]") > 0.9 and through(taken, "outer") == 0

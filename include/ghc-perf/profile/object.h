@@ -17,11 +17,11 @@ struct object {
     const char *name;
     struct mapped_file origin; /* its path is PATH */
     double changed;            /* the file's ctime when we learnt of the mapping */
-    bool may_download, loaded;
+    bool may_download, loaded, symbols_loaded;
     struct elf_file file; /* not open if it is gone, replaced, or not ELF */
     ARRAY(GElf_Phdr) segments;
     struct unwind_table unwinding;
-    struct symbols symbols;
+    struct symbols symbols; /* empty until object_load_symbols */
     bool has_haskell, has_runtime, profiling;
     char *ghc_version; /* or NULL */
 };
@@ -37,6 +37,8 @@ uint32_t objects_find(struct objects *objects, struct mapped_file file);
 void objects_deinit(struct objects *objects);
 
 void object_load(struct object *object);
+/* Much the slower part, which unwinding does without. */
+void object_load_symbols(struct object *object);
 /* The address that the file itself gives to the byte at OFFSET in it. */
 bool object_address_of(const struct object *object, uint64_t offset, uint64_t *address);
 /* The file's bytes from ADDRESS to the end of their segment; empty if there are none. */

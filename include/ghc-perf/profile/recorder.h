@@ -13,6 +13,7 @@ struct recorder {
     struct tally leaves; /* by struct leaf, for source lines */
     bool paused;         /* samples are dropped, as in a warm-up */
     bool stg_frames;
+    struct strbuf deferred;
 };
 
 /* It starts paused. */
@@ -22,8 +23,11 @@ void recorder_deinit(struct recorder *recorder);
 /* SNAPSHOT is NULL for a thread with no user side, as when it exits. */
 void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snapshot *snapshot,
                      bool in_kernel, double weight);
-/* The same for stacks that are taken already. It adds weight, but counts no sample. */
-void recorder_add(struct recorder *recorder, const struct stack_sample *sample, double weight);
+/*
+ * Adds weight, but counts no sample. Reading symbols takes long enough to hold up a traced program,
+ * so the stack is named later.
+ */
+void recorder_defer(struct recorder *recorder, const struct stack_sample *sample, double weight);
 /* Adds weight that is known to be the kernel's, though nothing more is. */
 void recorder_add_kernel(struct recorder *recorder, double weight);
 void recorder_note(struct recorder *recorder, const char *quality, double amount);

@@ -1,6 +1,7 @@
 /* The stacks of one thread at one instant, as places in files. */
 #pragma once
 
+#include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/profile/unwind.h"
 
 /* How the Haskell stack meets the native one. */
@@ -26,12 +27,9 @@ struct stack_sample {
 };
 
 /* Fills in all but the native stack, with no Haskell stack. */
-static inline void stack_sample_complete(struct stack_sample *sample, struct processes *processes,
-                                         const struct process *process, bool in_kernel)
-{
-    sample->in_kernel = in_kernel;
-    sample->of_haskell = process_is_haskell(processes, process);
-    sample->haskell.link = LINK_NOT_SOUGHT;
-    sample->haskell.end = STG_FAILED;
-    sample->haskell.count = 0;
-}
+void stack_sample_complete(struct stack_sample *sample, struct processes *processes,
+                           const struct process *process, bool in_kernel);
+
+/* Adds a sample to QUEUE, in only as many bytes as it needs; and takes the first back off *REST. */
+void stack_sample_pack(struct strbuf *queue, const struct stack_sample *sample, double weight);
+bool stack_sample_unpack(struct span *rest, struct stack_sample *sample, double *weight);
