@@ -18,13 +18,21 @@ ghc_perf_SOURCES = \
 	src/cli/events.c \
 	src/cli/explain.c \
 	src/cli/help.c \
+	src/cli/history.c \
+	src/cli/history_add.c \
+	src/cli/history_bisect.c \
+	src/cli/history_check.c \
+	src/cli/history_measure.c \
+	src/cli/history_show.c \
+	src/cli/history_watch.c \
 	src/cli/main.c \
 	src/cli/measuring.c \
 	src/cli/profile.c \
 	src/cli/reporting.c \
 	src/cli/run.c \
 	src/cli/saving.c \
-	src/cli/show.c
+	src/cli/show.c \
+	src/cli/suite.c
 
 libghc_perf_a_SOURCES = \
 	src/analysis/compare.c \
@@ -86,6 +94,21 @@ libghc_perf_a_SOURCES = \
 	src/ghc/target.c \
 	src/ghc/wrapper.c \
 	src/ghc/zcode.c \
+	src/history/baseline.c \
+	src/history/bisect.c \
+	src/history/blocks.c \
+	src/history/campaign.c \
+	src/history/check.c \
+	src/history/commits.c \
+	src/history/dirt.c \
+	src/history/git.c \
+	src/history/lines.c \
+	src/history/notes.c \
+	src/history/records.c \
+	src/history/series.c \
+	src/history/store.c \
+	src/history/timeline.c \
+	src/history/worktree.c \
 	src/measure/checkup.c \
 	src/measure/checkup_access.c \
 	src/measure/checkup_noise.c \
@@ -137,6 +160,7 @@ libghc_perf_a_SOURCES = \
 	src/profile/tracer.c \
 	src/profile/unwind.c \
 	src/profile/unwind_table.c \
+	src/render/check.c \
 	src/render/checkup.c \
 	src/render/comparison.c \
 	src/render/comparison_data.c \
@@ -149,10 +173,12 @@ libghc_perf_a_SOURCES = \
 	src/render/summary.c \
 	src/render/summary_json.c \
 	src/render/table.c \
+	src/render/timeline.c \
 	src/results/batch.c \
 	src/results/cells.c \
 	src/results/context.c \
 	src/results/csv.c \
+	src/results/declared.c \
 	src/results/encoding.c \
 	src/results/json.c \
 	src/results/label.c \
@@ -161,9 +187,15 @@ libghc_perf_a_SOURCES = \
 	src/results/spreadsheet.c \
 	src/results/tsv.c \
 	src/results/units.c \
+	src/stats/change_points.c \
 	src/stats/describe.c \
 	src/stats/difference.c \
-	src/stats/distribution.c
+	src/stats/distribution.c \
+	src/suite/benchmark.c \
+	src/suite/document.c \
+	src/suite/placeholders.c \
+	src/suite/suite.c \
+	src/suite/trial.c
 
 noinst_HEADERS = \
 	include/ghc-perf/analysis/compare.h \
@@ -203,6 +235,7 @@ noinst_HEADERS = \
 	include/ghc-perf/cli/console.h \
 	include/ghc-perf/cli/contest.h \
 	include/ghc-perf/cli/help.h \
+	include/ghc-perf/cli/history.h \
 	include/ghc-perf/cli/measuring.h \
 	include/ghc-perf/cli/reporting.h \
 	include/ghc-perf/cli/saving.h \
@@ -222,6 +255,20 @@ noinst_HEADERS = \
 	include/ghc-perf/ghc/target.h \
 	include/ghc-perf/ghc/wrapper.h \
 	include/ghc-perf/ghc/zcode.h \
+	include/ghc-perf/history/baseline.h \
+	include/ghc-perf/history/bisect.h \
+	include/ghc-perf/history/blocks.h \
+	include/ghc-perf/history/campaign.h \
+	include/ghc-perf/history/check.h \
+	include/ghc-perf/history/commits.h \
+	include/ghc-perf/history/dirt.h \
+	include/ghc-perf/history/git.h \
+	include/ghc-perf/history/lines.h \
+	include/ghc-perf/history/notes.h \
+	include/ghc-perf/history/records.h \
+	include/ghc-perf/history/store.h \
+	include/ghc-perf/history/timeline.h \
+	include/ghc-perf/history/worktree.h \
 	include/ghc-perf/measure/checkup.h \
 	include/ghc-perf/measure/collector.h \
 	include/ghc-perf/measure/counter_plan.h \
@@ -266,6 +313,7 @@ noinst_HEADERS = \
 	include/ghc-perf/render/comparison.h \
 	include/ghc-perf/render/events.h \
 	include/ghc-perf/render/explanation.h \
+	include/ghc-perf/render/history.h \
 	include/ghc-perf/render/page.h \
 	include/ghc-perf/render/profile.h \
 	include/ghc-perf/render/style.h \
@@ -274,15 +322,22 @@ noinst_HEADERS = \
 	include/ghc-perf/results/batch.h \
 	include/ghc-perf/results/cells.h \
 	include/ghc-perf/results/context.h \
+	include/ghc-perf/results/declared.h \
 	include/ghc-perf/results/encoding.h \
 	include/ghc-perf/results/label.h \
 	include/ghc-perf/results/metric.h \
 	include/ghc-perf/results/results.h \
 	include/ghc-perf/results/spreadsheet.h \
 	include/ghc-perf/results/units.h \
+	include/ghc-perf/stats/change_points.h \
 	include/ghc-perf/stats/describe.h \
 	include/ghc-perf/stats/difference.h \
-	include/ghc-perf/stats/distribution.h
+	include/ghc-perf/stats/distribution.h \
+	include/ghc-perf/suite/benchmark.h \
+	include/ghc-perf/suite/document.h \
+	include/ghc-perf/suite/placeholders.h \
+	include/ghc-perf/suite/suite.h \
+	include/ghc-perf/suite/trial.h
 
 # The spawner has no C library, so none of the flags above suit it. It is embedded in ghc-perf.
 spawner_sources = \
@@ -318,6 +373,7 @@ check_PROGRAMS = unit-tests
 unit_tests_LDADD = libghc-perf.a -lcmocka
 unit_tests_SOURCES = \
 	tests/unit/binary.c \
+	tests/unit/change_points.c \
 	tests/unit/main.c \
 	tests/unit/number.c \
 	tests/unit/report_filter.c \

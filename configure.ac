@@ -29,6 +29,18 @@ NEED_LIBRARY([unwind-generic], [_U${host_cpu}_create_addr_space], [libunwind.h],
 AC_SEARCH_LIBS([dlopen], [dl])
 NEED_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev])
 
+dnl OPTIONAL_PART(NAME, WHAT, PACKAGE, TEST): TEST sets found=yes if the part is there.
+AC_DEFUN([OPTIONAL_PART],
+  [AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1], [$2 (default: check)])], [], [with_$1=check])
+   found=no
+   AS_IF([test "$with_$1" != no], [$4])
+   AS_IF([test "$found" = yes], [AC_DEFINE(m4_toupper([HAVE_$1]), [1], [$2])],
+         [test "$with_$1" = check], [AC_MSG_WARN([building without $1, which would $2; on Debian, install $3])],
+         [test "$with_$1" != no], [AC_MSG_ERROR([--with-$1 cannot be met; on Debian, install $3])])])
+
+OPTIONAL_PART([yaml], [read suites], [libyaml-dev],
+  [AC_CHECK_HEADER([yaml.h], [AC_SEARCH_LIBS([yaml_parser_parse], [yaml], [found=yes])])])
+
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_ARG_VAR([PYTHON], [the Python, with pytest, that runs the tests])

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-library_packages=(libpfm4-dev libdw-dev libunwind-dev libjansson-dev zlib1g-dev)
+library_packages=(libpfm4-dev libdw-dev libunwind-dev libjansson-dev zlib1g-dev libyaml-dev)
 
 say() {
     printf '\n== %s\n' "$*" >&2

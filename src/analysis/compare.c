@@ -4,6 +4,7 @@
 
 #include "ghc-perf/analysis/summary.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/declared.h"
 
 static void add_row(struct comparison *comparison, const struct side *side,
                     const struct side_entry *first, const struct side_entry *second,
@@ -16,6 +17,7 @@ static void add_row(struct comparison *comparison, const struct side *side,
         judgement_of_pools(&row.judgement, base, new, rule->metric);
         const char *endings[] = {pool_context(base, KEY_IGNORED_FAILURE),
                                  pool_context(new, KEY_IGNORED_FAILURE)};
+        row.tolerance = batch_tolerance(new->batches.items[0], rule->metric);
         row.unlike_endings = !equal(endings[0] ? endings[0] : "", endings[1] ? endings[1] : "");
         row.estimated =
             pool_coverage(base, rule->metric) > 0 || pool_coverage(new, rule->metric) > 0;
@@ -119,7 +121,17 @@ static bool has_only_failures(const struct comparison *comparison)
     return false;
 }
 
-static void decide(struct comparison *comparison)
+static double threshold_of(const struct compare_row *row, const struct compare_plan *plan)
+{
+    if (!isnan(row->rule->threshold) || !isnan(row->tolerance))
+        return isnan(row->rule->threshold) ? row->tolerance : row->rule->threshold;
+    bool drifts = plan->drift && !row->judgement.difference.paired &&
+                  !(row->rule->info->flags & METRIC_STEADY);
+    return drifts ? plan->drift(plan->drift_data, row->benchmark, row->rule->metric)
+                  : metric_threshold(row->rule->info);
+}
+
+static void decide(struct comparison *comparison, const struct compare_plan *plan)
 {
     size_t judged = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)
@@ -131,7 +143,7 @@ static void decide(struct comparison *comparison)
         if (row->estimated)
             info.flags &= ~(unsigned)METRIC_STEADY;
         if (is_shared(row))
-            judgement_decide(&row->judgement, &info, row->rule->threshold, alpha);
+            judgement_decide(&row->judgement, &info, threshold_of(row, plan), alpha);
         comparison->counts[row->judgement.verdict]++;
     }
     const size_t *counts = comparison->counts;
@@ -156,7 +168,7 @@ struct error *comparison_init(struct comparison *comparison, const struct compar
     TRY(metric_rules_init(&comparison->rules, plan, sides, count));
     for (size_t i = 1; i < count; i++)
         add_side(comparison, &sides[i]);
-    decide(comparison);
+    decide(comparison, plan);
     return NULL;
 }
 

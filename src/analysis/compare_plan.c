@@ -4,10 +4,8 @@
 
 #include "ghc-perf/analysis/compare.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
-
-#define DEFAULT_THRESHOLD 0.01
-#define STEADY_THRESHOLD 0.001
 
 struct error *percent_parse(const char *text, double *fraction)
 {
@@ -41,6 +39,10 @@ const struct option_spec compare_options[] = {
     {"threshold", 0, "PERCENT", set_threshold, offsetof(struct compare_plan, thresholds),
      "the least change that counts (default 1, and 0.1 for near-deterministic metrics); or "
      "METRIC=PERCENT"},
+    {0},
+};
+
+const struct option_spec gate_options[] = {
     {"fail-above", 0, "METRIC=PERCENT", set_gate, offsetof(struct compare_plan, gates),
      "exit 1 if METRIC has regressed by more"},
     {0},
@@ -51,13 +53,6 @@ void compare_plan_deinit(struct compare_plan *plan)
     strvec_deinit(&plan->metrics);
     strvec_deinit(&plan->thresholds);
     strvec_deinit(&plan->gates);
-}
-
-static bool glob_matches(const char *glob, const char *metric)
-{
-    AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    return equal(glob, metric) || equal(glob, last) || fnmatch(glob, metric, 0) == 0 ||
-           fnmatch(glob, last, 0) == 0;
 }
 
 static bool names_metric(const char *name, const char *metric)
@@ -112,16 +107,18 @@ static void gather_metrics(struct metric_rules *rules, const struct side *side,
          pool++) {
         for (size_t i = 0; i < pool->columns.count; i++) {
             const char *metric = pool->columns.items[i].metric;
-            if (interner_add(&rules->metrics, span_of(metric)) < rules->items.count)
+            uint32_t id = interner_add(&rules->metrics, span_of(metric));
+            if (id < rules->items.count && !starts_with(metric, PATH_USER))
                 continue;
-            const struct metric_info *info = metric_info(metric);
+            const struct metric_info *info = batch_metric_info(pool->batches.items[0], metric);
+            if (id < rules->items.count) { /* the latest side to declare it is followed */
+                rules->items.items[id].info =
+                    info == metric_info(metric) ? rules->items.items[id].info : info;
+                continue;
+            }
             bool wanted = !plan->metrics.count && !(info->flags & METRIC_HIDDEN) &&
                           (plan->all || (info->flags & METRIC_HEADLINE));
-            ARRAY_PUSH(rules->items,
-                       (struct metric_rule){metric, info, wanted,
-                                            info->flags & METRIC_STEADY ? STEADY_THRESHOLD
-                                                                        : DEFAULT_THRESHOLD,
-                                            NAN});
+            ARRAY_PUSH(rules->items, (struct metric_rule){metric, info, wanted, NAN, NAN});
         }
     }
 }
@@ -132,7 +129,7 @@ static struct error *select_metrics(struct metric_rules *rules, const struct com
     for (size_t i = 0; i < plan->metrics.count; i++) {
         bool matched = false;
         for (size_t j = 0; j < rules->items.count; j++)
-            if (glob_matches(plan->metrics.items[i], rules->items.items[j].metric))
+            if (metric_matches(rules->items.items[j].metric, plan->metrics.items[i]))
                 matched = rules->items.items[j].wanted = true;
         struct metric_rule *rule = NULL;
         if (!matched)

@@ -122,6 +122,14 @@ static double runs_needed(const struct judgement *judgement, double alpha)
                : NAN;
 }
 
+enum verdict metric_verdict(const struct metric_info *info, bool rise)
+{
+    bool worse = rise != ((info->flags & METRIC_HIGHER_IS_BETTER) != 0);
+    return info->flags & METRIC_NO_DIRECTION ? VERDICT_CHANGED
+           : worse                           ? VERDICT_REGRESSED
+                                             : VERDICT_IMPROVED;
+}
+
 void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
                       double alpha)
 {
@@ -138,10 +146,7 @@ void judgement_decide(struct judgement *judgement, const struct metric_info *inf
                             : difference->chance < alpha ||
                                   (judgement->disjoint && (info->flags & METRIC_STEADY));
     if (judgement->real && !(fabs(judgement->change) <= threshold)) {
-        bool worse = (difference->estimate > 0) != ((info->flags & METRIC_HIGHER_IS_BETTER) != 0);
-        judgement->verdict = info->flags & METRIC_NO_DIRECTION ? VERDICT_CHANGED
-                             : worse                           ? VERDICT_REGRESSED
-                                                               : VERDICT_IMPROVED;
+        judgement->verdict = metric_verdict(info, difference->estimate > 0);
     } else if (within && !lopsided) {
         judgement->verdict = VERDICT_UNCHANGED;
     } else {

@@ -72,7 +72,7 @@ void side_deinit(struct side *side)
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry)
 {
-    if (side->entries.count == 1 && other->entries.count == 1)
+    if (!side->by_name_only && side->entries.count == 1 && other->entries.count == 1)
         return side->entries.items;
     uint32_t id = interner_find(&side->names, span_of(entry->name));
     return id == NOT_INTERNED ? NULL : &side->entries.items[id];

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
 
 double pool_coverage(const struct pool *pool, const char *metric)
@@ -35,7 +36,7 @@ void summary_init(struct summary *summary, const struct pool *pool)
     *summary = (struct summary){.pool = pool};
     for (size_t i = 0; i < pool->columns.count; i++) {
         const struct column *column = &pool->columns.items[i];
-        const struct metric_info *info = metric_info(column->metric);
+        const struct metric_info *info = batch_metric_info(pool->batches.items[0], column->metric);
         bool headline = info->flags & METRIC_HEADLINE;
         if (info->flags & METRIC_HIDDEN)
             continue;

@@ -180,3 +180,9 @@ struct error *path_find_program(const char *name, char **path)
     return is_runnable(name) ? error_hint(error, "for the one in this folder, type ./%s", name)
                              : error;
 }
+
+char *path_absolute(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    return resolved ? resolved : xstrdup(path);
+}

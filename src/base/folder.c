@@ -1,6 +1,8 @@
 #include "ghc-perf/base/folder.h"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
@@ -36,4 +38,27 @@ struct error *folder_create_scratch(char **path)
         return error_hint(error_errno("cannot create a folder in %s", scratch_folder()),
                           "set TMPDIR to a writable folder");
     return NULL;
+}
+
+static void remove_within(int parent, const char *name)
+{
+    struct stat status;
+    if (unlinkat(parent, name, 0) == 0 ||
+        fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    fchmodat(parent, name, S_IRWXU, 0);
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+            remove_within(fd, entry->d_name);
+    closedir(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void folder_remove(const char *path)
+{
+    remove_within(AT_FDCWD, path);
 }

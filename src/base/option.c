@@ -81,3 +81,15 @@ struct error *option_apply(const struct option_spec *spec, const char *value, vo
 {
     return error_at(spec->set(spec, value, (char *)target + spec->offset), "--%s", spec->name);
 }
+
+struct error *option_shell(const struct option_spec *spec, const char *value, void *field)
+{
+    return option_text(spec, value ? value : "/bin/sh", field);
+}
+
+const struct option_spec *option_named(const struct option_spec *table, const char *name)
+{
+    while (table->name && !equal(table->name, name))
+        table++;
+    return table->name ? table : NULL;
+}

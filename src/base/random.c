@@ -22,3 +22,14 @@ char *random_id(void)
 {
     return xasprintf("%016" PRIx64, random_bits());
 }
+
+size_t *random_order(size_t count)
+{
+    size_t *order = xcalloc(count, sizeof *order);
+    for (size_t i = 1; i < count; i++) {
+        size_t other = random_bits() % (i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}

@@ -18,11 +18,17 @@ static bool is_ignored(int signal)
     return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+void signals_keep_children(void)
+{
+    original.ignores_children = original.ignores_children || is_ignored(SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+}
+
 struct error *signals_catch(void)
 {
     if (descriptor >= 0)
         return NULL;
-    original.ignores_children = is_ignored(SIGCHLD);
+    signals_keep_children();
     original.ignores_hangup = is_ignored(SIGHUP);
     sigset_t set;
     sigemptyset(&set);
@@ -40,7 +46,6 @@ struct error *signals_catch(void)
     for (int number = 1; number <= 64; number++)
         if (sigismember(&before, number) == 1)
             original.blocked |= UINT64_C(1) << (number - 1);
-    signal(SIGCHLD, SIG_DFL);
     return NULL;
 }
 

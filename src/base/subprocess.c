@@ -2,37 +2,97 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/signals.h"
 
-static struct error *start(char *const *argv, int output, pid_t *pid)
+static struct error *memory_file(struct span contents, int *fd)
+{
+    *fd = memfd_create("ghc-perf", MFD_CLOEXEC);
+    if (*fd < 0)
+        TRY(file_create_scratch(fd));
+    return fd_write_all(*fd, contents) && lseek(*fd, 0, SEEK_SET) == 0
+               ? NULL
+               : error_errno("cannot write a temporary file");
+}
+
+static struct error *start(char *const *argv, const int streams[3], pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    int code = posix_spawnp(pid, argv[0], &actions, NULL, argv, environ);
+    for (int fd = 0; fd < 3; fd++)
+        posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+    signals_keep_children();
+    int code = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     errno = code;
     return code ? error_errno("cannot run %s", argv[0]) : NULL;
 }
 
-struct error *subprocess_capture(char *const *argv, struct strbuf *out)
+struct error *subprocess_open(char *const *argv, struct span input, struct subprocess *process)
 {
+    AUTO_CLOSE int source = -1;
+    AUTO_CLOSE int complaints = -1;
     int ends[2];
+    TRY(memory_file(input, &source));
+    TRY(memory_file(span_of(""), &complaints));
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_errno("cannot create a pipe");
     AUTO_CLOSE int reader = ends[0];
     AUTO_CLOSE int writer = ends[1];
     pid_t pid;
-    TRY(start(argv, writer, &pid));
-    fd_close(&writer);
-    fd_read_all(reader, out);
+    TRY(start(argv, (int[]){source, writer, complaints}, &pid));
+    *process =
+        (struct subprocess){argv[0], pid, fdopen(fd_take(&reader), "r"), fd_take(&complaints)};
+    if (!process->output)
+        out_of_memory();
+    return NULL;
+}
+
+/* Its last complaint, which says why it gave up. */
+static struct span last_words(struct span text)
+{
+    struct span words = span_of("");
+    for (struct span line; span_line(&text, &line);)
+        if (span_eat(&line, "fatal: ") || span_eat(&line, "error: ") || !words.length)
+            words = span_trim(line);
+    return words;
+}
+
+struct error *subprocess_close(struct subprocess *process)
+{
     int status = 0;
-    waitpid(pid, &status, 0);
-    return status ? error_new("%s failed", argv[0]) : NULL;
+    if (!process->output)
+        return NULL;
+    AUTO_CLOSE int complaints = process->complaints;
+    AUTO_STRBUF(text);
+    fclose(TAKE(process->output));
+    waitpid(process->pid, &status, 0);
+    if (!status)
+        return NULL;
+    if (lseek(complaints, 0, SEEK_SET) == 0)
+        fd_read_all(complaints, &text);
+    struct span words = last_words(strbuf_span(&text));
+    return error_new("%s failed%s%.*s", process->name, words.length ? ": " : "", SPAN_ARG(words));
+}
+
+struct error *subprocess_capture(char *const *argv, struct span input, struct strbuf *out)
+{
+    struct subprocess process = {0};
+    TRY(subprocess_open(argv, input, &process));
+    fd_read_all(fileno(process.output), out);
+    return subprocess_close(&process);
 }

@@ -174,3 +174,13 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         suggestion->distance = distance;
     }
 }
+
+char *text_shortened(const char *text, size_t most)
+{
+    if (strlen(text) <= most)
+        return xstrdup(text);
+    size_t kept = most > 3 ? most - 3 : 0;
+    while (kept && (text[kept] & 0xc0) == 0x80)
+        kept--;
+    return xasprintf("%.*s...", (int)kept, text);
+}

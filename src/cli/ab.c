@@ -173,6 +173,7 @@ const struct command ab_command = {
     .groups = (const struct option_group[]){{own_options, 0},
                                             {contest_options, FIELD(limits)},
                                             {compare_options, FIELD(compare)},
+                                            {gate_options, FIELD(compare)},
                                             {comparison_format_options, FIELD(measure.report)},
                                             {detail_options, FIELD(measure.report)},
                                             {plan_options, FIELD(measure.plan)},

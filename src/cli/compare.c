@@ -37,6 +37,7 @@ const struct command compare_command = {
         "its change, a 95% interval and a verdict. Exit is 1 only if a gate of --fail-above trips.",
     .groups =
         (const struct option_group[]){{compare_options, offsetof(struct options, plan)},
+                                      {gate_options, offsetof(struct options, plan)},
                                       {comparison_format_options, offsetof(struct options, report)},
                                       {detail_options, offsetof(struct options, report)},
                                       {0}},

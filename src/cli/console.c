@@ -96,3 +96,10 @@ void console_progress(bool shared, const char *format, ...)
     strbuf_puts(&line, "\0338");
     progress_shown = signals_write(STDERR_FILENO, strbuf_span(&line));
 }
+
+static void narrate(void *unused, const char *message)
+{
+    console_say("%s", message);
+}
+
+const struct warner console_narrator = {narrate};

@@ -53,12 +53,7 @@ static struct error *start_runners(struct contest *contest)
 static struct error *play_round(struct contest *contest, bool warm_up)
 {
     size_t count = contest->contestants.count;
-    AUTO_FREE size_t *order = xcalloc(count, sizeof *order);
-    for (size_t i = 0; i < count; i++) {
-        size_t other = random_bits() % (i + 1);
-        order[i] = order[other];
-        order[other] = i;
-    }
+    AUTO_FREE size_t *order = random_order(count);
     for (size_t i = 0; i < count && !signals_received(); i++)
         TRY((warm_up ? runner_warm_up : runner_measure)(contest->contestants.items[order[i]].runner,
                                                         1));

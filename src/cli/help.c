@@ -46,15 +46,26 @@ void help_for_command(struct strbuf *out, const struct command *command)
     add_options(out, command);
 }
 
+static void add_commands(struct strbuf *out, const char *prefix)
+{
+    strbuf_puts(out, "\nCommands (each has its own --help):\n");
+    for (const struct command *const *command = commands; *command; command++)
+        if (starts_with((*command)->name, prefix))
+            add_entry(out, (*command)->name, (*command)->purpose);
+}
+
+void help_for_family(struct strbuf *out, const char *prefix)
+{
+    strbuf_printf(out, "Usage: ghc-perf %sCOMMAND [OPTION...] ...\n", prefix);
+    add_commands(out, prefix);
+}
+
 void help_overview(struct strbuf *out)
 {
     strbuf_printf(out, "Usage: ghc-perf [%s] %s\n       ghc-perf COMMAND [OPTION...] ...\n\n",
                   commands[0]->name, commands[0]->usage);
     text_wrap(out, commands[0]->details, 0, 0);
-    strbuf_puts(out, "\nCommands (each has its own --help):\n");
-    add_entry(out, commands[0]->name, commands[0]->purpose);
-    for (const struct command *const *command = commands + 1; *command; command++)
-        add_entry(out, (*command)->name, (*command)->purpose);
+    add_commands(out, "");
     strbuf_printf(out, "\nOptions of %s:\n", commands[0]->name);
     add_options(out, commands[0]);
     strbuf_puts(out,

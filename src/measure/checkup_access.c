@@ -101,7 +101,8 @@ static void check_ptrace(struct checkup *checkup)
 static void check_valgrind(struct checkup *checkup)
 {
     AUTO_STRBUF(version);
-    if (failed(subprocess_capture((char *[]){"valgrind", "--version", NULL}, &version)))
+    if (failed(
+            subprocess_capture((char *[]){"valgrind", "--version", NULL}, span_of(""), &version)))
         checkup_add(checkup, "valgrind", CHECK_LACKING, "sudo apt-get install valgrind",
                     "not installed, so --cachegrind gives nothing");
     else

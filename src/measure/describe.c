@@ -55,6 +55,7 @@ void job_describe(struct job *job, const char *command)
     add(job, KEY_TIME, now);
     describe_machine(job);
     describe_plan(job);
+    add(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
     add(job, KEY_EXECUTABLE_ID, job->target.identity);
     if (job->target.executable)
         job_record(job, "executable size", NULL, number_natural(job->target.size));

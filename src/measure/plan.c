@@ -12,11 +12,6 @@ static struct error *set_events(const struct option_spec *spec, const char *valu
     return event_list_split(value, field);
 }
 
-static struct error *set_shell(const struct option_spec *spec, const char *value, void *field)
-{
-    return option_text(spec, value ? value : "/bin/sh", field);
-}
-
 static struct error *set_cpus(const struct option_spec *spec, const char *value, void *field)
 {
     cpu_set_t cpus;
@@ -71,7 +66,8 @@ const struct option_spec plan_options[] = {
     {"timeout", 0, "SECONDS", option_seconds, FIELD(timeout),
      "end and fail a run that takes longer"},
     {"prepare", 0, "CMD", option_text, FIELD(prepare), "run CMD, unmeasured, before every run"},
-    {"shell", 0, "[SHELL]", set_shell, FIELD(shell), "run commands with /bin/sh -c, or with SHELL"},
+    {"shell", 0, "[SHELL]", option_shell, FIELD(shell),
+     "run commands with /bin/sh -c, or with SHELL"},
     {"cpu", 0, "LIST", set_cpus, FIELD(cpus), "keep the program on these CPUs, such as 0,2-3"},
     {"no-aslr", 0, NULL, option_flag, FIELD(no_aslr), "turn off address space randomisation"},
     {"param", 0, "KEY=VALUE", set_param, FIELD(params), "record a parameter with the results"},

@@ -7,9 +7,9 @@
 #include "ghc-perf/render/table.h"
 #include "ghc-perf/results/units.h"
 
-static char *value_text(double value, enum unit unit)
+static char *value_text(double value, const struct metric_info *info)
 {
-    return isfinite(value) ? human_value(value, unit) : xstrdup("");
+    return isfinite(value) ? human_figure(value, info) : xstrdup("");
 }
 
 /* From a base of 0 a change has no percentage, so it is given in the metric's own unit. */
@@ -18,7 +18,7 @@ static char *change_text(const struct compare_row *row)
     const struct judgement *judgement = &row->judgement;
     if (isfinite(judgement->change))
         return human_change(judgement->change);
-    AUTO_FREE char *amount = value_text(judgement->new - judgement->base, row->rule->info->unit);
+    AUTO_FREE char *amount = value_text(judgement->new - judgement->base, row->rule->info);
     return xasprintf("%s%s", judgement->new > judgement->base &&*amount ? "+" : "", amount);
 }
 
@@ -30,8 +30,8 @@ void comparison_row_cells(const struct compare_row *row, struct strvec *cells)
     AUTO_FREE char *low = bounded ? human_change(judgement->low) : NULL;
     AUTO_FREE char *high = bounded ? human_change(judgement->high) : NULL;
     strvec_adopt(cells, xasprintf("%s%s", row->estimated ? "~" : "", name));
-    strvec_adopt(cells, value_text(judgement->base, row->rule->info->unit));
-    strvec_adopt(cells, value_text(judgement->new, row->rule->info->unit));
+    strvec_adopt(cells, value_text(judgement->base, row->rule->info));
+    strvec_adopt(cells, value_text(judgement->new, row->rule->info));
     strvec_adopt(cells, change_text(row));
     strvec_adopt(cells, !bounded ? xstrdup("")
                         : judgement->low == judgement->high
@@ -40,7 +40,7 @@ void comparison_row_cells(const struct compare_row *row, struct strvec *cells)
     strvec_add(cells, verdict_name(judgement->verdict));
 }
 
-static enum tone tone_of(enum verdict verdict)
+enum tone verdict_tone(enum verdict verdict)
 {
     return verdict == VERDICT_REGRESSED || verdict == VERDICT_MIXED ? TONE_BAD
            : verdict == VERDICT_IMPROVED                            ? TONE_GOOD
@@ -65,7 +65,7 @@ static const struct compare_row *add_benchmark(struct strbuf *out, const struct 
         comparison_row_cells(row, &cells);
         for (size_t i = 0; i < ROW_CELLS; i++)
             table_adopt(&table,
-                        i == CELL_VERDICT || i == CELL_CHANGE ? tone_of(row->judgement.verdict)
+                        i == CELL_VERDICT || i == CELL_CHANGE ? verdict_tone(row->judgement.verdict)
                                                               : TONE_PLAIN,
                         xstrdup(cells.items[i]));
         if (row->judgement.verdict != VERDICT_INCONCLUSIVE)

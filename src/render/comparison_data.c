@@ -11,17 +11,17 @@
 static json_t *row_json(const struct compare_row *row)
 {
     const struct judgement *judgement = &row->judgement;
-    return json_pack("{so so so so so so so so ss ss so so so so sb sI sb}", "benchmark",
-                     json_text(row->benchmark), "metric", json_text(row->rule->metric), "file",
-                     json_text(row->side->name), "base", json_figure(judgement->base), "new",
-                     json_figure(judgement->new), "change", json_figure(judgement->change), "low",
-                     json_figure(judgement->low), "high", json_figure(judgement->high), "verdict",
-                     verdict_name(judgement->verdict), "unit", unit_name(row->rule->info->unit),
-                     "difference", json_figure(judgement->new - judgement->base), "threshold",
-                     json_figure(judgement->threshold), "p",
-                     json_figure(judgement->difference.chance), "runs_needed",
-                     json_figure(judgement->runs_needed), "paired", judgement->difference.paired,
-                     "runs", (json_int_t)judgement->difference.count, "estimate", row->estimated);
+    return json_pack(
+        "{so so so so so so so so ss so so so so so sb sI sb}", "benchmark",
+        json_text(row->benchmark), "metric", json_text(row->rule->metric), "file",
+        json_text(row->side->name), "base", json_figure(judgement->base), "new",
+        json_figure(judgement->new), "change", json_figure(judgement->change), "low",
+        json_figure(judgement->low), "high", json_figure(judgement->high), "verdict",
+        verdict_name(judgement->verdict), "unit", json_text(metric_unit_name(row->rule->info)),
+        "difference", json_figure(judgement->new - judgement->base), "threshold",
+        json_figure(judgement->threshold), "p", json_figure(judgement->difference.chance),
+        "runs_needed", json_figure(judgement->runs_needed), "paired", judgement->difference.paired,
+        "runs", (json_int_t)judgement->difference.count, "estimate", row->estimated);
 }
 
 json_t *comparison_json(const struct comparison *comparison)

@@ -117,11 +117,9 @@ static bool is_root_mark(const char *name)
 static char *fitted(const struct page *page, const char *indent, const char *name, size_t width)
 {
     size_t room = SCREEN_WIDTH - width - strlen(indent);
-    if (strlen(name) <= room || page->view->all || page->view->style.format == REPORT_MARKDOWN)
-        return xasprintf("%s%s", indent, name);
-    for (room -= 3; (name[room] & 0xc0) == 0x80 && room;)
-        room--;
-    return xasprintf("%s%.*s...", indent, (int)room, name);
+    AUTO_FREE char *shortened = text_shortened(
+        name, page->view->all || page->view->style.format == REPORT_MARKDOWN ? SIZE_MAX : room);
+    return xasprintf("%s%s", indent, shortened);
 }
 
 static void add_top(const struct page *page, const struct tally *tally, const char *title,

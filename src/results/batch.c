@@ -91,14 +91,40 @@ static void add_sample(struct builder *builder, const struct sample *sample)
     }
 }
 
-void batches_init(struct batches *batches, const struct results *results)
+/* BATCH_OF may be NULL. */
+static void arrange(struct batches *batches, const struct results *results, size_t *batch_of)
 {
     *batches = (struct batches){0};
     AUTO_FREE struct open_batch *open = xcalloc(results->benchmarks.entries.count, sizeof *open);
     AUTO_FREE struct label_place *places = xcalloc(results->labels.count, sizeof *places);
     struct builder builder = {results, batches, open, places};
-    for (size_t i = 0; i < results->samples.count; i++)
+    for (size_t i = 0; i < results->samples.count; i++) {
         add_sample(&builder, &results->samples.items[i]);
+        if (batch_of)
+            batch_of[i] =
+                open[sample_label(results, &results->samples.items[i])->benchmark].batch - 1;
+    }
+}
+
+void batches_init(struct batches *batches, const struct results *results)
+{
+    arrange(batches, results, NULL);
+}
+
+size_t *results_batch_places(const struct results *results)
+{
+    AUTO(batches_deinit) struct batches batches;
+    size_t *places = xcalloc(results->samples.count, sizeof *places);
+    arrange(&batches, results, places);
+    return places;
+}
+
+void results_copy_batches(struct results *into, const struct results *from, const bool *wanted)
+{
+    AUTO_FREE size_t *places = results_batch_places(from);
+    for (size_t i = 0; i < from->samples.count; i++)
+        if (wanted[places[i]])
+            results_copy(into, from, &from->samples.items[i]);
 }
 
 static void batch_deinit(struct batch *batch)

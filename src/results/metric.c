@@ -2,7 +2,9 @@
 
 #include <fnmatch.h>
 
+#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
+#include "ghc-perf/results/label.h"
 
 #define HEADLINE METRIC_HEADLINE
 #define STEADY METRIC_STEADY
@@ -51,6 +53,7 @@ static const struct metric_info metrics[] = {
 
     {PATH_USER "//*", UNIT_NONE, HEADLINE},
     {"executable size", UNIT_BYTES, HEADLINE | STEADY},
+    {"size", UNIT_BYTES, HEADLINE | STEADY},
     {"size//*", UNIT_BYTES, HEADLINE | STEADY},
     {"objects//*//size", UNIT_BYTES, STEADY},
     {"profile//event//*", UNIT_COUNT, 0},
@@ -69,7 +72,10 @@ const struct metric_info *metric_info(const char *metric)
 
 unsigned metric_rank(const struct metric_info *info)
 {
-    return (unsigned)(info - metrics);
+    unsigned rank = 0;
+    while (metrics[rank].pattern != info->pattern)
+        rank++;
+    return rank;
 }
 
 const char *unit_name(enum unit unit)
@@ -85,4 +91,29 @@ const char *unit_name(enum unit unit)
         [UNIT_FRACTION] = "fraction",
     };
     return names[unit];
+}
+
+const char *metric_unit_name(const struct metric_info *info)
+{
+    return info->own_unit ? info->own_unit : unit_name(info->unit);
+}
+
+double metric_threshold(const struct metric_info *info)
+{
+    return info->flags & METRIC_STEADY ? 0.001 : 0.01;
+}
+
+bool metric_is_named(const char *metric, const char *name)
+{
+    AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
+    AUTO_FREE char *user_only = xasprintf("%s:u", name);
+    return equal(name, metric) || equal(name, last) || equal(user_only, metric) ||
+           equal(user_only, last);
+}
+
+bool metric_matches(const char *metric, const char *glob)
+{
+    AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
+    return equal(glob, metric) || equal(glob, last) || fnmatch(glob, metric, 0) == 0 ||
+           fnmatch(glob, last, 0) == 0;
 }

@@ -54,6 +54,13 @@ char *human_value(double value, enum unit unit)
     }
 }
 
+char *human_figure(double value, const struct metric_info *info)
+{
+    AUTO_FREE char *text = human_value(value, info->unit);
+    return xasprintf("%s%s%s", text, info->own_unit ? " " : "",
+                     info->own_unit ? info->own_unit : "");
+}
+
 char *human_percent(double fraction)
 {
     double percent = fabs(fraction) * 100;

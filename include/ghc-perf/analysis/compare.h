@@ -12,9 +12,12 @@ struct compare_plan {
     struct strvec thresholds; /* PERCENT or METRIC=PERCENT */
     struct strvec gates;      /* METRIC=PERCENT */
     bool all;
+    /* If not NULL: how far a metric moves by itself between separate batches, as a fraction. */
+    double (*drift)(const void *data, const char *benchmark, const char *metric);
+    const void *drift_data;
 };
 
-extern const struct option_spec compare_options[];
+extern const struct option_spec compare_options[], gate_options[];
 void compare_plan_deinit(struct compare_plan *plan);
 /* Reads "5" or "5%" as 0.05. */
 MUST_USE struct error *percent_parse(const char *text, double *fraction);
@@ -24,8 +27,7 @@ struct metric_rule {
     const char *metric;
     const struct metric_info *info;
     bool wanted;
-    double threshold;
-    double gate; /* NaN if there is none */
+    double threshold, gate; /* NaN where the plan gives none */
 };
 
 struct metric_rules {
@@ -47,6 +49,7 @@ struct compare_row {
                           */
     bool estimated;      /* a side's counter was multiplexed */
     struct judgement judgement;
+    double tolerance; /* that a suite declared, or NaN */
 };
 
 struct geometric_mean {

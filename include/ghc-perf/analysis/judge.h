@@ -18,6 +18,8 @@ enum verdict {
 };
 
 const char *verdict_name(enum verdict verdict);
+/* Regressed, improved or changed, for a real rise or fall. */
+enum verdict metric_verdict(const struct metric_info *info, bool rise);
 
 /*
  * The chance of a false alarm that all rows of a comparison share. It is under 5% because trimming

@@ -14,6 +14,7 @@ struct side {
     struct pools pools;
     struct interner names;
     ARRAY(struct side_entry) entries;
+    bool by_name_only; /* even a lone benchmark matches only one of its name */
 };
 
 /* Arranges the side's results, once they are complete. It may be called again after they grow. */

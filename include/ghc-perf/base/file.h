@@ -35,6 +35,8 @@ bool path_is_folder(const char *path);
 /* Whether two paths name one regular file, now or once it is created. */
 bool path_same_file(const char *a, const char *b);
 const char *path_base(const char *path);
+/* With links resolved, if it exists. */
+char *path_absolute(const char *path);
 char *path_folder(const char *path);
 /* Finds a program as a shell does: by PATH, unless NAME holds a slash. */
 MUST_USE struct error *path_find_program(const char *name, char **path);

@@ -10,3 +10,5 @@ bool folder_list(const char *path, struct strvec *names);
 void folder_empty(const char *path);
 /* A new private folder among the temporary files, by its absolute path. */
 MUST_USE struct error *folder_create_scratch(char **path);
+/* Removes a folder and all in it, read-only folders too. Links are not followed. */
+void folder_remove(const char *path);

@@ -29,7 +29,10 @@ option_setter option_count;    /* unsigned, from 0 */
 option_setter option_positive; /* unsigned, from 1 */
 option_setter option_seconds;  /* double, from a number with an optional ms, s, m or h */
 option_setter option_choice;   /* an enum, by its place in the metavar "a|b|c", from 1 */
+option_setter option_shell;    /* const char *, /bin/sh if no value is given */
 
+/* NULL if the table has none. */
+const struct option_spec *option_named(const struct option_spec *table, const char *name);
 /* Sets the option's field in TARGET. An error names the option. */
 MUST_USE struct error *option_apply(const struct option_spec *spec, const char *value,
                                     void *target);

@@ -1,8 +1,23 @@
-/* Running a helper program, such as valgrind, for what it prints. */
+/* Running a helper program, such as git or valgrind, for what it prints. */
 #pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
 
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
 
-/* Adds its stdout to OUT. Its input is empty. A status other than 0 is an error. */
-MUST_USE struct error *subprocess_capture(char *const *argv, struct strbuf *out);
+struct subprocess {
+    const char *name;
+    pid_t pid;
+    FILE *output;
+    int complaints; /* what it writes on stderr */
+};
+
+/* Starts ARGV with INPUT as all of its stdin. */
+MUST_USE struct error *subprocess_open(char *const *argv, struct span input,
+                                       struct subprocess *process);
+/* Waits for it. A status other than 0 is an error, in the program's own words. */
+MUST_USE struct error *subprocess_close(struct subprocess *process);
+/* Both, adding its stdout to OUT. */
+MUST_USE struct error *subprocess_capture(char *const *argv, struct span input, struct strbuf *out);

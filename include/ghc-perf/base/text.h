@@ -17,6 +17,8 @@ MUST_USE struct error *text_decode(struct strbuf *bytes);
 void text_printable(struct strbuf *out, struct span text);
 /* The terminal columns that printable TEXT takes. */
 size_t text_width(struct span text);
+/* TEXT, or its start and "..." in MOST bytes; for the caller to free. */
+char *text_shortened(const char *text, size_t most);
 /* Adds printable TEXT broken at spaces to fit 80 columns, from COLUMN; later lines are indented. */
 void text_wrap(struct strbuf *out, const char *text, size_t column, size_t indent);
 

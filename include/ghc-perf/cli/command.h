@@ -12,7 +12,7 @@ struct option_group {
 };
 
 struct command {
-    const char *name;
+    const char *name;    /* one word, or a family's and its own */
     const char *usage;   /* what follows the name */
     const char *purpose; /* one line */
     const char *details; /* a paragraph for its help */
@@ -25,7 +25,9 @@ struct command {
 };
 
 extern const struct command run_command, profile_command, ab_command, compare_command,
-    explain_command, show_command, convert_command, events_command, doctor_command;
+    explain_command, show_command, convert_command, events_command, doctor_command, suite_command,
+    history_add_command, history_measure_command, history_show_command, history_check_command,
+    history_bisect_command, history_watch_command;
 
 /* All of them, the default first; ends with NULL. */
 extern const struct command *const commands[];

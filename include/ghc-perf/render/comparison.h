@@ -18,3 +18,4 @@ enum { CELL_METRIC, CELL_BASE, CELL_NEW, CELL_CHANGE, CELL_INTERVAL, CELL_VERDIC
 void comparison_row_cells(const struct compare_row *row, struct strvec *cells);
 /* The closing verdict as a sentence, for the caller to free. */
 char *comparison_closing(const struct comparison *comparison);
+enum tone verdict_tone(enum verdict verdict);

@@ -36,6 +36,11 @@ struct batches {
 void batches_init(struct batches *batches, const struct results *results);
 void batches_deinit(struct batches *batches);
 
+/* For each sample, the place of its batch among those of batches_init; for the caller to free. */
+size_t *results_batch_places(const struct results *results);
+/* Copies the batches whose places are WANTED. */
+void results_copy_batches(struct results *into, const struct results *from, const bool *wanted);
+
 /* The first value of KEY, or NULL. */
 const char *batch_context(const struct batch *batch, const char *key);
 size_t batch_context_count(const struct batch *batch, const char *key);

@@ -41,6 +41,9 @@
 #define KEY_SAMPLED "taken under sampling"
 #define KEY_PROFILE_EVENT "profile event"
 #define KEY_ATTACHED "attached to"
+#define KEY_VARIABLES "environment variables"
+#define KEY_PROGRAM_KIND "program kind"
+#define KIND_COMPILER "ghc"
 #define KEY_SOURCE_FILE "source file"
 
 /* Whether batches may differ in KEY and still be pooled. */

@@ -37,6 +37,7 @@ struct metric_info {
     const char *pattern; /* a glob */
     enum unit unit;
     unsigned flags;
+    const char *own_unit; /* a name that the user gave to a count, or NULL */
 };
 
 /* Never NULL: an unknown metric has no unit, and lower is taken to be better. */
@@ -44,3 +45,10 @@ const struct metric_info *metric_info(const char *metric);
 /* The place of a metric's row in the table, which is the order of reports. */
 unsigned metric_rank(const struct metric_info *info);
 const char *unit_name(enum unit unit);
+const char *metric_unit_name(const struct metric_info *info);
+/* The least change that counts, unless the user says otherwise. */
+double metric_threshold(const struct metric_info *info);
+/* Whether NAME is the whole metric or its last part, which may have gained ":u". */
+bool metric_is_named(const char *metric, const char *name);
+/* The same for a glob, without that allowance. */
+bool metric_matches(const char *metric, const char *glob);

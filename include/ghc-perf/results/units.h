@@ -5,6 +5,8 @@
 
 /* Four significant digits, such as "445.2 ms" or "189.1 MB". Bytes go in powers of 1000. */
 char *human_value(double value, enum unit unit);
+/* The same, in the unit that the user gave, if any. */
+char *human_figure(double value, const struct metric_info *info);
 /* A fraction as a percentage of two significant digits. */
 char *human_percent(double fraction);
 /* A change with its sign, such as "+2.5%". */

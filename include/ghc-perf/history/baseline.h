@@ -1,0 +1,29 @@
+/* Finding the results that new ones are to be judged against. */
+#pragma once
+
+#include "ghc-perf/history/commits.h"
+#include "ghc-perf/history/records.h"
+
+struct baseline_search {
+    struct shelf shelf;
+    const char *ci_env; /* or NULL, to choose one */
+    const char *start;  /* the commit that the search starts from */
+    bool includes_start;
+    const struct results *wanted; /* a baseline must have one of their benchmarks */
+};
+
+struct baseline {
+    char *id; /* NULL if none was found */
+    char *subject;
+    char *env;
+    bool from_ci;
+    struct holding holding;
+};
+
+/*
+ * The nearest measured ancestor: of those that are no ancestor of another, the one that the
+ * fewest parent links lead to. BASELINE must be deinitialised even if this fails.
+ */
+MUST_USE struct error *baseline_find(struct baseline *baseline, const struct repository *repository,
+                                     const struct baseline_search *search);
+void baseline_deinit(struct baseline *baseline);

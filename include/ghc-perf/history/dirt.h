@@ -1,0 +1,11 @@
+/* Whether the user's checkout is what its commit says. */
+#pragma once
+
+#include "ghc-perf/history/git.h"
+
+/*
+ * Sets *DIRT, for the caller to free, to a phrase that names what differs; or NULL if nothing
+ * does. Files that ghc-perf wrote do not count, nor do the NULL-terminated OURS.
+ */
+MUST_USE struct error *dirt_find(const struct repository *repository, char *const *ours,
+                                 char **dirt);

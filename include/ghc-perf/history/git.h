@@ -1,0 +1,37 @@
+/* A git repository, through the git program. */
+#pragma once
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/subprocess.h"
+
+struct repository {
+    char *top;    /* of the user's checkout; the git folder if there is none */
+    char *common; /* the git folder that all worktrees share */
+    bool bare, shallow;
+};
+
+/* The one that holds the current folder. */
+MUST_USE struct error *repository_open(struct repository *repository);
+void repository_deinit(struct repository *repository);
+#define AUTO_REPOSITORY(name) AUTO(repository_deinit) struct repository name = {0}
+/* A folder of our own within the git folder, made if need be; for the caller to free. */
+MUST_USE struct error *repository_folder(const struct repository *repository, const char *name,
+                                         char **path);
+
+#define GIT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* Runs git in FOLDER, and adds what it prints to OUT, which may be NULL. */
+MUST_USE struct error *git_run(const char *folder, const char *const *words, struct span input,
+                               struct strbuf *out);
+#define GIT(repository, out, ...)                                                                  \
+    git_run((repository)->top, GIT_WORDS(__VA_ARGS__), span_of(""), out)
+MUST_USE struct error *git_open(const char *folder, const char *const *words, struct span input,
+                                struct subprocess *process);
+/* What it prints, trimmed, for the caller to free; NULL if it fails or prints nothing. */
+char *git_value(const struct repository *repository, const char *const *words);
+#define GIT_VALUE(repository, ...) git_value(repository, GIT_WORDS(__VA_ARGS__))
+
+/* The full name of the commit that REVISION means, for the caller to free. */
+MUST_USE struct error *git_resolve(const struct repository *repository, const char *revision,
+                                   char **id);
+/* In a shallow clone, adds that as a possible cause of ERROR. */
+MUST_USE struct error *git_hint_shallow(const struct repository *repository, struct error *error);

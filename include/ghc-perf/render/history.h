@@ -1,0 +1,19 @@
+/* What the history commands report. docs/history.md lists the JSON keys. */
+#pragma once
+
+#include "ghc-perf/base/json.h"
+#include "ghc-perf/history/bisect.h"
+#include "ghc-perf/history/check.h"
+#include "ghc-perf/render/style.h"
+
+/* With EVERY_COMMIT it lists all readings, and not only those that changed, however many they are.
+ */
+void timeline_render(struct strbuf *out, const struct style *style, const struct timeline *timeline,
+                     bool every_commit);
+void check_render(struct strbuf *out, const struct style *style, const struct check *check);
+void bisection_render(struct strbuf *out, const struct style *style,
+                      const struct bisection *bisection);
+
+json_t *commit_json(const struct commit *commit);
+/* What names a series, without its readings. */
+json_t *series_json(const struct history_series *series);

@@ -1,0 +1,27 @@
+/* Where a series changes its level. docs/history.md gives the method. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "ghc-perf/base/memory.h"
+
+/*
+ * The standard deviation of a series about its levels, from the differences between neighbours;
+ * NaN if it is too short to tell. In a STEADY series even frequent steps are not taken for noise.
+ */
+double stats_noise(const double *values, size_t count, bool steady);
+
+struct level {
+    size_t start;
+    double mean;
+};
+
+struct levels {
+    struct level *items;
+    size_t count, capacity;
+};
+
+/* Splits the values into levels that differ by at least LEAST. NOISE must be above 0. With SPIKY,
+ * one stray value between two that agree is no level. */
+void stats_find_levels(const double *values, size_t count, double noise, double least, bool spiky,
+                       struct levels *levels);

@@ -1,0 +1,118 @@
+/* ghc-perf history, and what its commands share. */
+#include "ghc-perf/cli/history.h"
+
+#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/history/notes.h"
+
+static struct error *set_field(const struct option_spec *spec, const char *value, void *field)
+{
+    AUTO_STRBUF(printable);
+    text_printable(&printable, span_of(value));
+    if (!equal(strbuf_text(&printable), value) || strchr(value, '"'))
+        return error_new("it cannot hold a tab, a quote or another such character");
+    return option_text(spec, value, field);
+}
+
+const struct option_spec shelf_options[] = {
+    {"test-env", 0, "NAME", set_field, offsetof(struct shelf, env),
+     "the machine or setting that results are from (default local)"},
+    {"way", 0, "WAY", set_field, offsetof(struct shelf, way),
+     "how the program was built (default normal)"},
+    {0},
+};
+
+struct shelf shelf_or_default(struct shelf shelf)
+{
+    return (struct shelf){shelf.env ? shelf.env : "local", shelf.way ? shelf.way : "normal"};
+}
+
+const struct option_spec campaign_options[] = {
+    {"suite", 0, "FILE", option_text, offsetof(struct campaign_options, suite),
+     "the suite to run at each commit (default " DEFAULT_SUITE ")"},
+    {"repeat", 'r', "N", option_positive, offsetof(struct campaign_options, repeat),
+     "measure N runs, whatever the suite says"},
+    {"quiet", 'q', NULL, option_flag, offsetof(struct campaign_options, quiet),
+     "no progress; only what went wrong"},
+    {0},
+};
+
+struct error *campaign_open(struct campaign *campaign, struct repository *repository,
+                            const struct campaign_options *options)
+{
+    *campaign = (struct campaign){repository,
+                                  shelf_or_default(options->shelf),
+                                  options->suite ? options->suite : DEFAULT_SUITE,
+                                  options->repeat,
+                                  &console_warner,
+                                  options->quiet ? NULL : &console_narrator};
+    TRY(repository_open(repository));
+    return campaign_begin(campaign);
+}
+
+const struct option_spec series_options[] = {
+    {"test-name", 0, "REGEX", option_text, offsetof(struct series_filter, test_name),
+     "only the tests in whose names this is found"},
+    {"metric", 'm', "GLOB", option_list, offsetof(struct series_filter, metrics),
+     "these metrics, and not the headlines"},
+    {0},
+};
+
+const struct option_spec selection_options[] = {
+    {"test-env", 0, "NAME", option_text, offsetof(struct selection, filter.env),
+     "only this environment"},
+    {"way", 0, "WAY", option_text, offsetof(struct selection, filter.way), "only this way"},
+    {"ci", 0, NULL, option_flag, offsetof(struct selection, filter.ci),
+     "read " NOTES_CI_LINES ", and not the local notes"},
+    {"first-parent", 0, NULL, option_flag, offsetof(struct selection, first_parent),
+     "leave out the commits of merged branches"},
+    {"all", 0, NULL, option_flag, offsetof(struct selection, filter.all),
+     "every metric and commit, and not only the headlines"},
+    {0},
+};
+
+void series_filter_release(void *options)
+{
+    strvec_deinit(&((struct series_filter *)options)->metrics);
+}
+
+struct error *history_load(struct history *history, const struct selection *selection,
+                           char **operands, unsigned flags)
+{
+    const struct series_filter *filter = &selection->filter;
+    const char *ref = filter->ci ? NOTES_CI_LINES : NOTES_LINES;
+    *history = (struct history){0};
+    TRY(repository_open(&history->repository));
+    TRY(commits_list(&history->commits, &history->repository, operands,
+                     flags | (selection->first_parent ? COMMITS_FIRST_PARENT : 0), 0));
+    if (!history->commits.count)
+        return error_new("the range %s holds no commit; the older end comes first", operands[0]);
+    TRY(timeline_load(&history->timeline, &history->repository, &history->commits, filter));
+    if (history->timeline.bad_lines)
+        warner_say(&console_warner, "%zu line%s in %s not five fields with a number, and left out",
+                   history->timeline.bad_lines, history->timeline.bad_lines == 1 ? " is" : "s are",
+                   ref);
+    if (history->timeline.series.count)
+        return NULL;
+    if (filter->env || filter->way || filter->test_name || filter->metrics.count)
+        return error_new(
+            "no results in %s match; try without --test-env, --way, --test-name and --metric", ref);
+    return git_hint_shallow(
+        &history->repository,
+        error_new("these commits have no results in %s; run 'ghc-perf history measure', or fetch "
+                  "the notes: git fetch origin 'refs/notes/*:refs/notes/*'",
+                  ref));
+}
+
+void history_deinit(struct history *history)
+{
+    timeline_deinit(&history->timeline);
+    commits_deinit(&history->commits);
+    repository_deinit(&history->repository);
+}
+
+int status_after(bool troubled)
+{
+    return signals_received() ? 128 + signals_received() : troubled ? STATUS_NO : STATUS_DONE;
+}

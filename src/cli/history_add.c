@@ -1,0 +1,85 @@
+/* ghc-perf history add: store results on a commit. */
+#include "ghc-perf/cli/comparing.h"
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/history.h"
+#include "ghc-perf/history/dirt.h"
+#include "ghc-perf/results/context.h"
+
+struct add_options {
+    struct shelf shelf;
+    const char *commit;
+    bool allow_dirty, quiet;
+};
+
+static struct error *check_clean(const struct repository *repository, const char *id, char **files)
+{
+    AUTO_FREE char *head = NULL;
+    AUTO_FREE char *dirt = NULL;
+    if (failed(git_resolve(repository, "HEAD", &head)) || !equal(head, id))
+        return NULL;
+    TRY(dirt_find(repository, files, &dirt));
+    return dirt ? error_new("the results may not be those of %.*s, as %s; commit, stash or ignore "
+                            "that, or give --allow-dirty",
+                            SHORT_ID, id, dirt)
+                : NULL;
+}
+
+static bool has_any_figure(const struct side *side)
+{
+    for (size_t i = 0; i < side->pools.count; i++)
+        if (pool_runs(&side->pools.items[i]) ||
+            (side->pools.items[i].columns.count &&
+             !pool_context(&side->pools.items[i], KEY_FAILED_RUN)))
+            return true;
+    return false;
+}
+
+static struct error *add(void *data, char **operands, int *status)
+{
+    const struct add_options *options = data;
+    AUTO_REPOSITORY(repository);
+    AUTO(side_deinit) struct side side = {0};
+    AUTO_FREE char *id = NULL;
+    bool fresh = false;
+    if (!*operands)
+        return error_new(
+            "no file of results; try 'ghc-perf suite && ghc-perf history add suite.perf.json'");
+    TRY(repository_open(&repository));
+    TRY(git_resolve(&repository, options->commit ? options->commit : "HEAD", &id));
+    for (char **path = operands; *path; path++)
+        TRY(side_load(&side, *path));
+    if (!has_any_figure(&side))
+        return error_new("%s holds no figures, so there is nothing to store", operands[0]);
+    if (!options->allow_dirty)
+        TRY(check_clean(&repository, id, operands));
+    struct shelf shelf = shelf_or_default(options->shelf);
+    TRY(worktrees_clean(&repository));
+    TRY(records_add(&repository, id, shelf, &side, NULL, &console_warner, &fresh));
+    if (!options->quiet)
+        console_say("%s on %.*s, in environment '%s', way '%s'",
+                    fresh ? "stored" : "these results are already", SHORT_ID, id, shelf.env,
+                    shelf.way);
+    return NULL;
+}
+
+#define FIELD(name) offsetof(struct add_options, name)
+
+static const struct option_spec own_options[] = {
+    {"commit", 0, "REV", option_text, FIELD(commit),
+     "the commit that the results are of (default HEAD)"},
+    {"allow-dirty", 0, NULL, option_flag, FIELD(allow_dirty),
+     "store them on HEAD although the checkout differs from it"},
+    {"quiet", 'q', NULL, option_flag, FIELD(quiet), "say only what went wrong"},
+    {0},
+};
+
+const struct command history_add_command = {
+    .name = "history add",
+    .usage = "[OPTION...] FILE...",
+    .purpose = "store results on a commit",
+    .details = "Store the results in git notes: a line for each sample in refs/notes/perf, as GHC "
+               "does, and the whole with its context in refs/notes/ghc-perf.",
+    .groups = (const struct option_group[]){{own_options, 0}, {shelf_options, FIELD(shelf)}, {0}},
+    .options_size = sizeof(struct add_options),
+    .run = add,
+};

@@ -1,0 +1,70 @@
+/* ghc-perf history measure: build and measure the commits that have no results. */
+#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/history.h"
+
+struct measure_history_options {
+    struct campaign_options campaign;
+    bool interleave, retry, first_parent;
+};
+
+static struct error *measure(void *data, char **operands, int *status)
+{
+    const struct measure_history_options *options = data;
+    AUTO_REPOSITORY(repository);
+    AUTO(campaign_deinit) struct campaign campaign = {0};
+    AUTO_COMMITS(commits);
+    AUTO_FREE enum standing *standings = NULL;
+    if (!*operands)
+        return error_new("no commits to measure; try 'ghc-perf history measure main HEAD', or a "
+                         "range such as main..HEAD");
+    TRY(campaign_open(&campaign, &repository, &options->campaign));
+    TRY(commits_list(&commits, &repository, operands,
+                     options->first_parent ? COMMITS_FIRST_PARENT : 0, 0));
+    TRY(records_survey(&repository, &commits, campaign.shelf, &standings));
+    AUTO_FREE const struct commit **wanted = xcalloc(commits.count, sizeof(struct commit *));
+    size_t count = 0;
+    size_t broken = 0;
+    for (size_t i = 0; i < commits.count; i++) {
+        broken += standings[i] == STANDING_BROKEN && !options->retry;
+        if (standings[i] == STANDING_UNMEASURED ||
+            (standings[i] == STANDING_BROKEN && options->retry))
+            wanted[count++] = &commits.items[i];
+    }
+    warner_say(campaign.narrator, "%zu of %zu commit%s to measure%s", count, commits.count,
+               plural(commits.count), broken ? "; --retry would try the broken ones again" : "");
+    unsigned troubled = 0;
+    struct error *error = NULL;
+    size_t together = options->interleave ? count : 1;
+    for (size_t i = 0; i < count && !error && !signals_received(); i += together)
+        error = campaign_measure(&campaign, wanted + i, together, &troubled);
+    *status = status_after(troubled);
+    return error;
+}
+
+#define FIELD(name) offsetof(struct measure_history_options, name)
+
+static const struct option_spec own_options[] = {
+    {"interleave", 0, NULL, option_flag, FIELD(interleave),
+     "build them all first, then alternate between them"},
+    {"retry", 0, NULL, option_flag, FIELD(retry), "try again the commits that were broken"},
+    {"first-parent", 0, NULL, option_flag, FIELD(first_parent),
+     "leave out the commits of merged branches"},
+    {0},
+};
+
+const struct command history_measure_command = {
+    .name = "history measure",
+    .usage = "[OPTION...] RANGE | REV...",
+    .purpose = "build and measure commits",
+    .details =
+        "Run the suite at each commit that has no results yet, in a worktree of its own, and store "
+        "them. A commit that does not build is recorded as broken, and exit is then 1.",
+    .groups = (const struct option_group[]){{own_options, 0},
+                                            {campaign_options, FIELD(campaign)},
+                                            {shelf_options, FIELD(campaign.shelf)},
+                                            {0}},
+    .options_size = sizeof(struct measure_history_options),
+    .run = measure,
+};

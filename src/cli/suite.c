@@ -1,0 +1,298 @@
+/* ghc-perf suite: build, and measure many benchmarks. */
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/atomic_file.h"
+#include "ghc-perf/base/clock.h"
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/cli/command.h"
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/measuring.h"
+#include "ghc-perf/cli/saving.h"
+#include "ghc-perf/formats/load.h"
+#include "ghc-perf/ghc/target.h"
+#include "ghc-perf/results/batch.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/suite/trial.h"
+
+#define DEFAULT_OUTPUT "suite.perf.json"
+#define SAVING_INTERVAL 1.0
+
+struct shard {
+    uint64_t own, count; /* from 1; both 0 for the whole */
+};
+
+struct suite_options {
+    struct measure_options measure;
+    struct strvec only;
+    struct shard shard;
+    bool list, resume, no_build;
+};
+
+struct session {
+    struct suite_options *options;
+    struct suite suite;
+    struct results results;
+    struct interner done; /* the benchmarks that --resume need not measure */
+    struct interner used;
+    double saved_at;
+    unsigned measured, failures;
+};
+
+static void session_deinit(struct session *session)
+{
+    suite_deinit(&session->suite);
+    results_deinit(&session->results);
+    interner_deinit(&session->done);
+    interner_deinit(&session->used);
+}
+
+static bool is_wanted(const struct suite_options *options, const char *name)
+{
+    for (size_t i = 0; i < options->only.count; i++)
+        if (equal(options->only.items[i], name) || fnmatch(options->only.items[i], name, 0) == 0)
+            return true;
+    return !options->only.count;
+}
+
+/* The shards take the wanted benchmarks in turn. */
+static struct error *select_names(const struct session *session, struct strvec *names)
+{
+    const struct suite_options *options = session->options;
+    const struct suite *suite = &session->suite;
+    size_t wanted = 0;
+    for (size_t i = 0; i < suite->benchmarks.count; i++)
+        if (is_wanted(options, suite->benchmarks.items[i].name) &&
+            wanted++ % (options->shard.count ? options->shard.count : 1) +
+                    (options->shard.count > 0) ==
+                options->shard.own)
+            strvec_add(names, suite->benchmarks.items[i].name);
+    return wanted || suite->barren_glob ||
+                   (suite->build.name && is_wanted(options, suite->build.name))
+               ? NULL
+               : error_new("--only matches no benchmark; 'ghc-perf suite --list' names them");
+}
+
+static bool records_build(const struct session *session)
+{
+    const char *name = session->suite.build.name;
+    return name && !session->options->no_build && session->options->shard.own <= 1 &&
+           is_wanted(session->options, name);
+}
+
+static struct error *list(const struct session *session, const struct strvec *names)
+{
+    AUTO_STRBUF(out);
+    for (size_t i = records_build(session) ? 0 : 1; i <= names->count; i++) {
+        text_printable(&out, span_of(i ? names->items[i - 1] : session->suite.build.name));
+        strbuf_putc(&out, '\n');
+    }
+    if (session->suite.barren_glob)
+        warner_say(&console_warner, "nothing matches '%s' yet", session->suite.barren_glob->text);
+    return console_print(&out);
+}
+
+static struct error *run_one(struct session *session, const struct benchmark *benchmark,
+                             struct results *into, const char *place)
+{
+    const struct measure_options *options = &session->options->measure;
+    struct trial trial = {&session->suite, benchmark, into, -1};
+    if (!options->quiet)
+        console_say("%s%s", place, benchmark->name);
+    TRY(trials_run(&trial, 1,
+                   &(struct trial_options){options->plan.repeat, &console_warner, &session->used}));
+    AUTO_FREE char *failure = trial.failure;
+    if (failure && !signals_received())
+        console_say("%s failed: %s", benchmark->name, failure);
+    session->failures += failure != NULL;
+    session->measured += into == &session->results;
+    if (into != &session->results || clock_seconds() - session->saved_at < SAVING_INTERVAL ||
+        !has_figures(into) || atomic_file_is_direct(options->destination.path))
+        return NULL;
+    TRY(save_measurements(&options->destination, into));
+    session->saved_at = clock_seconds();
+    return NULL;
+}
+
+/* Whether it was measured whole, by the command and the program that we would run now. */
+static bool still_holds(const struct suite *suite, const struct batch *batch)
+{
+    const struct benchmark *benchmark = suite_find(suite, batch->benchmark);
+    const char *command = batch_context(batch, KEY_COMMAND);
+    const char *identity = batch_context(batch, KEY_EXECUTABLE_ID);
+    AUTO_STRVEC(words);
+    if (!benchmark)
+        return true;
+    if (batch_context(batch, KEY_FAILED_RUN) || batch_context(batch, KEY_INTERRUPTED) || !command ||
+        !equal(command, benchmark->command))
+        return false;
+    if (!identity || failed(plan_words(&benchmark->plan, command, NULL, &words)) ||
+        !strchr(words.items[0], '/') || *words.items[0] == '/')
+        return true;
+    AUTO_FREE char *path =
+        xasprintf("%s/%s/%s", suite->folder, benchmark->directory ? benchmark->directory : "",
+                  words.items[0]);
+    AUTO(target_deinit) struct target target;
+    target_init(&target, path);
+    return !target.identity || equal(target.identity, identity);
+}
+
+static void take_earlier(struct session *session, const struct results *earlier)
+{
+    AUTO(batches_deinit) struct batches batches;
+    AUTO_FREE bool *stale = xcalloc(earlier->benchmarks.entries.count, sizeof *stale);
+    batches_init(&batches, earlier);
+    for (size_t i = 0; i < batches.count; i++)
+        stale[batches.items[i].benchmark_id] |= !still_holds(&session->suite, &batches.items[i]);
+    for (size_t i = 0; i < batches.count; i++)
+        if (!stale[batches.items[i].benchmark_id])
+            interner_add(&session->done, span_of(batches.items[i].benchmark));
+    for (size_t i = 0; i < earlier->samples.count; i++)
+        if (!stale[sample_label(earlier, &earlier->samples.items[i])->benchmark])
+            results_copy(&session->results, earlier, &earlier->samples.items[i]);
+}
+
+static bool is_done(const struct session *session, const char *name)
+{
+    return interner_find(&session->done, span_of(name)) != NOT_INTERNED;
+}
+
+static void warn_of_unused(const struct session *session)
+{
+    AUTO(interner_deinit) struct interner told = {0};
+    const struct suite *suite = &session->suite;
+    for (size_t i = 0; i < suite->benchmarks.count; i++) {
+        for (size_t j = 0; j < suite->benchmarks.items[i].declarations.count; j++) {
+            const struct declaration *declaration =
+                &suite->benchmarks.items[i].declarations.items[j];
+            size_t known = told.entries.count;
+            if (interner_find(&session->used, span_of(declaration->metric)) == NOT_INTERNED &&
+                interner_add(&told, span_of(declaration->metric)) == known)
+                warner_say(&console_warner, "%s:%zu: no benchmark gave a metric '%s'",
+                           suite->document.path, declaration->line, declaration->metric);
+        }
+    }
+}
+
+static struct error *measure_all(struct session *session, const struct results *earlier)
+{
+    struct suite *suite = &session->suite;
+    AUTO_RESULTS(built);
+    AUTO_STRVEC(names);
+    if (suite->build.command && !session->options->no_build)
+        TRY(run_one(session, &suite->build, &built, ""));
+    bool broken = session->failures || signals_received();
+    if (!broken)
+        TRY(suite_rescan(suite));
+    take_earlier(session, earlier);
+    if ((records_build(session) && !is_done(session, suite->build.name)) ||
+        (broken && !earlier->samples.count))
+        results_merge(&session->results, &built, NULL);
+    TRY(select_names(session, &names));
+    for (size_t i = 0; i < names.count && !broken && !signals_received(); i++) {
+        AUTO_FREE char *place = xasprintf("%zu of %zu: ", i + 1, names.count);
+        if (!is_done(session, names.items[i]))
+            TRY(run_one(session, suite_find(suite, names.items[i]), &session->results, place));
+    }
+    if (session->measured == suite->benchmarks.count && !session->failures && !signals_received())
+        warn_of_unused(session);
+    return NULL;
+}
+
+static struct error *prepare_output(struct suite_options *options, const char *path,
+                                    struct results *earlier)
+{
+    struct destination *destination = &options->measure.destination;
+    if (!destination->path)
+        destination->path = DEFAULT_OUTPUT;
+    AUTO_FREE char *unused = NULL;
+    if (path_same_file(destination->path, path))
+        return error_new("%s is the suite, and would be overwritten; give --output another file",
+                         path);
+    if (destination->append)
+        return error_new("a suite's results replace the file; merge files with 'ghc-perf convert'");
+    TRY(choose_output(&options->measure, "suite", NULL, &unused));
+    return options->resume && path_exists(destination->path)
+               ? results_load(destination->path, NULL, &console_warner, earlier)
+               : NULL;
+}
+
+static struct error *run_suite(void *data, char **operands, int *status)
+{
+    struct suite_options *options = data;
+    const char *path = operands[0] ? operands[0] : DEFAULT_SUITE;
+    if (operands[0] && operands[1])
+        return error_new("give one suite file; choose benchmarks with --only");
+    AUTO(session_deinit) struct session session = {options};
+    AUTO_STRVEC(names);
+    AUTO_RESULTS(earlier);
+    TRY(suite_load(&session.suite, path, NULL));
+    TRY(select_names(&session, &names));
+    if (options->list)
+        return list(&session, &names);
+    TRY(prepare_output(options, path, &earlier));
+    TRY(measure_all(&session, &earlier));
+    *status = status_of_runs((struct runner_tally){.failures = session.failures});
+    if (!session.results.samples.count)
+        results_open_batch(&session.results, "suite", NULL); /* so that an empty shard merges too */
+    AUTO_FREE char *what =
+        xasprintf("%s%u benchmark%s measured, %u failed; the results are",
+                  signals_received() ? "interrupted (go on with --resume); " : "", session.measured,
+                  plural(session.measured), session.failures);
+    return signals_received() && !has_figures(&session.results)
+               ? NULL
+               : save_and_report(&options->measure, &session.results, what);
+}
+
+static struct error *set_shard(const struct option_spec *spec, const char *value, void *field)
+{
+    struct shard *shard = field;
+    struct span count = span_of(value);
+    struct span own;
+    return span_split(&count, "/", &own) && count.data && natural_parse(own, &shard->own) &&
+                   natural_parse(count, &shard->count) && shard->own >= 1 &&
+                   shard->own <= shard->count
+               ? NULL
+               : error_new("'%s' is not K/N, with K from 1 to N", value);
+}
+
+static void release(void *options)
+{
+    strvec_deinit(&((struct suite_options *)options)->only);
+}
+
+#define FIELD(name) offsetof(struct suite_options, name)
+
+static const struct option_spec own_options[] = {
+    {"only", 0, "GLOB", option_list, FIELD(only), "measure only the benchmarks that match"},
+    {"list", 0, NULL, option_flag, FIELD(list), "name the benchmarks, and run nothing"},
+    {"shard", 0, "K/N", set_shard, FIELD(shard), "measure the K-th of N parts"},
+    {"resume", 0, NULL, option_flag, FIELD(resume),
+     "keep what the output holds, and measure the rest"},
+    {"no-build", 0, NULL, option_flag, FIELD(no_build), "leave out the build"},
+    {"repeat", 'r', "N", option_positive, FIELD(measure.plan.repeat),
+     "measure N runs, whatever the suite says"},
+    {0},
+};
+
+const struct command suite_command = {
+    .name = "suite",
+    .usage = "[OPTION...] [FILE]",
+    .purpose = "build, and measure many benchmarks",
+    .details = "Run the build and the benchmarks of FILE (default " DEFAULT_SUITE
+               "), and save the results (default " DEFAULT_OUTPUT "). "
+               "The least suite is: {build: ghc -O Main.hs, benchmarks: [{name: main, command: "
+               "./Main, repeat: 5}]}. A benchmark takes any long option of 'run'.",
+    .groups = (const struct option_group[]){{own_options, 0},
+                                            {destination_options, FIELD(measure.destination)},
+                                            {format_options, FIELD(measure.report)},
+                                            {detail_options, FIELD(measure.report)},
+                                            {summarize_options, FIELD(measure)},
+                                            {quiet_options, FIELD(measure)},
+                                            {0}},
+    .options_size = sizeof(struct suite_options),
+    .run = run_suite,
+    .release = release,
+};

@@ -1,0 +1,210 @@
+#include "ghc-perf/history/lines.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/declared.h"
+#include "ghc-perf/results/label.h"
+
+#define NANOSECONDS "_ns"
+#define MILLIONTHS "_millionths"
+
+static const char *const prefixes[] = {"", "runtime/", "compile_time/"};
+
+/* The metrics that GHC has names for: the last part of ours. */
+static const struct {
+    const char *metric;
+    bool compiler_only;
+} ghc_metrics[] = {{METRIC_ALLOCATED},
+                   {PATH_RTS "//max_bytes_used"},
+                   {PATH_RTS "//peak_megabytes_allocated"},
+                   {PATH_PERF "//instructions:u", true}};
+
+static bool take_field(struct span *rest, struct span *field)
+{
+    const char *tab = memchr(rest->data, '\t', rest->length);
+    if (tab) {
+        *field = span_between(rest->data, tab);
+        *rest = span_skip(*rest, field->length + 1);
+    }
+    return tab != NULL;
+}
+
+bool note_line_parse(struct span line, struct note_line *parsed)
+{
+    const char *start = line.data;
+    struct number number;
+    if (!take_field(&line, &parsed->env) || !take_field(&line, &parsed->test) ||
+        !take_field(&line, &parsed->way) || !take_field(&line, &parsed->metric) ||
+        !number_parse(span_trim(line), &number))
+        return false;
+    if (parsed->env.length >= 2 && span_ends(parsed->env, "\"") && span_eat(&parsed->env, "\""))
+        parsed->env.length--;
+    parsed->key = span_between(start, span_end(parsed->metric));
+    parsed->value = number_value(number);
+    return parsed->test.length && parsed->metric.length;
+}
+
+static bool eat_suffix(struct span *text, const char *suffix)
+{
+    bool found = text->length > strlen(suffix) && span_ends(*text, suffix);
+    text->length -= found ? strlen(suffix) : 0;
+    return found;
+}
+
+struct note_metric note_metric_parse(struct span name)
+{
+    struct note_metric metric = {.scale = 1};
+    struct strbuf label = {0};
+    metric.stage = span_eat(&name, prefixes[STAGE_RUNTIME])        ? STAGE_RUNTIME
+                   : span_eat(&name, prefixes[STAGE_COMPILE_TIME]) ? STAGE_COMPILE_TIME
+                                                                   : STAGE_EITHER;
+    for (size_t i = 0; metric.stage && i < COUNT_OF(ghc_metrics); i++)
+        if (span_is(name, label_last_part(ghc_metrics[i].metric)))
+            name = span_of(ghc_metrics[i].metric);
+    metric.timed = eat_suffix(&name, NANOSECONDS);
+    if (!metric.timed && eat_suffix(&name, MILLIONTHS))
+        metric.scale = 1e-6;
+    label_canonical(&label, name);
+    metric.label = strbuf_take(&label);
+    if (metric.timed)
+        metric.scale = metric_info(metric.label)->unit == UNIT_MILLISECONDS ? 1e-6 : 1e-9;
+    return metric;
+}
+
+char *note_metric_name(const char *metric, enum stage stage, bool always_prefixed)
+{
+    for (size_t i = 0; i < COUNT_OF(ghc_metrics); i++)
+        if (equal(metric, ghc_metrics[i].metric) &&
+            (stage == STAGE_COMPILE_TIME || !ghc_metrics[i].compiler_only))
+            return xasprintf("%s%s", prefixes[stage ? stage : STAGE_RUNTIME],
+                             label_last_part(metric));
+    return xasprintf("%s%s", always_prefixed ? prefixes[stage] : "", metric);
+}
+
+enum stage stage_of_batch(const struct batch *batch)
+{
+    const char *kind = batch_context(batch, KEY_PROGRAM_KIND);
+    return kind && equal(kind, KIND_COMPILER) ? STAGE_COMPILE_TIME : STAGE_RUNTIME;
+}
+
+static void write_column(struct strbuf *out, const char *head, const struct pool *pool,
+                         const struct column *column, bool prefixed)
+{
+    const struct batch *batch = pool->batches.items[0];
+    const struct metric_info *info = batch_metric_info(batch, column->metric);
+    AUTO_FREE char *name = note_metric_name(column->metric, stage_of_batch(batch), prefixed);
+    bool whole = info->unit != UNIT_FRACTION;
+    for (size_t i = 0; i < column->values.count; i++)
+        whole = whole && column->values.items[i] == round(column->values.items[i]);
+    bool timed = info->unit == UNIT_SECONDS || info->unit == UNIT_MILLISECONDS;
+    double scale = info->unit == UNIT_SECONDS ? 1e9 : timed || !whole ? 1e6 : 1;
+    for (size_t i = 0; i < column->values.count && !(info->flags & METRIC_HIDDEN); i++)
+        if (isfinite(column->values.items[i] * scale))
+            strbuf_printf(out, "%s%s%s\t%.0f\n", head, name,
+                          timed   ? NANOSECONDS
+                          : whole ? ""
+                                  : MILLIONTHS,
+                          round(column->values.items[i] * scale) + 0.0);
+}
+
+/* A bit for each stage that a benchmark has, by the benchmark's number in SIDE. */
+static unsigned *find_stages(const struct side *side, const struct side *of)
+{
+    unsigned *stages = xcalloc(side->results.benchmarks.entries.count, sizeof *stages);
+    for (size_t i = 0; i < of->pools.count; i++) {
+        const struct batch *batch = of->pools.items[i].batches.items[0];
+        uint32_t id = interner_find(&side->results.benchmarks,
+                                    interner_span(&of->results.benchmarks, batch->benchmark_id));
+        if (id != NOT_INTERNED)
+            stages[id] |= 1U << stage_of_batch(batch);
+    }
+    return stages;
+}
+
+struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const struct side *side,
+                               const struct side *earlier)
+{
+    AUTO_FREE unsigned *own = find_stages(side, side);
+    AUTO_FREE unsigned *before = find_stages(side, earlier);
+    AUTO_FREE unsigned *written = xcalloc(side->results.benchmarks.entries.count, sizeof *written);
+    for (const struct side_entry *entry = side->entries.items;
+         entry < side->entries.items + side->entries.count; entry++) {
+        const struct batch *batch = entry->pools.items[0]->batches.items[0];
+        unsigned stage = 1U << stage_of_batch(batch);
+        if (written[batch->benchmark_id] & stage)
+            return error_new("'%s' names several commands, whose figures would be averaged; give "
+                             "each its own --name",
+                             batch->benchmark);
+        written[batch->benchmark_id] |= stage;
+        /* Where a test has both stages, our own labels would collide, so one side's get a prefix.
+         */
+        bool prefixed = own[batch->benchmark_id] != stage
+                            ? stage_of_batch(batch) == STAGE_COMPILE_TIME
+                            : (before[batch->benchmark_id] & ~stage) != 0;
+        AUTO_FREE char *head =
+            xasprintf("%s\t%s\t%s\t", shelf.env,
+                      interner_text(&side->results.benchmarks, batch->benchmark_id), shelf.way);
+        for (size_t i = 0; i < entry->pools.count; i++) {
+            const struct pool *pool = entry->pools.items[i];
+            for (size_t j = 0; j < pool->columns.count; j++)
+                if (*pool->columns.items[j].metric &&
+                    side_entry_pool(entry, pool->columns.items[j].metric) == pool)
+                    write_column(out, head, pool, &pool->columns.items[j], prefixed);
+        }
+    }
+    return NULL;
+}
+
+static bool next_on_shelf(struct span *rest, struct shelf shelf, struct note_line *parsed)
+{
+    for (struct span line; span_line(rest, &line);)
+        if (note_line_parse(line, parsed) && span_is(parsed->env, shelf.env) &&
+            span_is(parsed->way, shelf.way))
+            return true;
+    return false;
+}
+
+/* A metric with no prefix is the compiler's if its test has only the compiler's besides. */
+static void read_stage(struct span note, struct shelf shelf, bool steady_only, enum stage stage,
+                       struct results *results)
+{
+    struct interner seen[3] = {0}; /* the tests begun here, and those of each stage */
+    struct note_line line;
+    for (struct span rest = note; next_on_shelf(&rest, shelf, &line);)
+        for (enum stage each = STAGE_RUNTIME; each <= STAGE_COMPILE_TIME; each++)
+            if (span_starts(line.metric, prefixes[each]))
+                interner_add(&seen[each], line.test);
+    for (struct span rest = note; next_on_shelf(&rest, shelf, &line);) {
+        struct note_metric metric = note_metric_parse(line.metric);
+        AUTO_FREE char *label = metric.label;
+        bool compiler = interner_find(&seen[STAGE_COMPILE_TIME], line.test) != NOT_INTERNED &&
+                        interner_find(&seen[STAGE_RUNTIME], line.test) == NOT_INTERNED;
+        if ((metric.stage ? metric.stage
+             : compiler   ? STAGE_COMPILE_TIME
+                          : STAGE_RUNTIME) != stage ||
+            (steady_only && !(metric_info(label)->flags & METRIC_STEADY)))
+            continue;
+        AUTO_FREE char *test = label_decoded(line.test);
+        size_t opened = seen[0].entries.count;
+        if (interner_add(&seen[0], line.test) == opened) {
+            results_open_batch(results, test, NULL);
+            results_add_context(results, test, KEY_PROGRAM_KIND,
+                                stage == STAGE_COMPILE_TIME ? KIND_COMPILER : NULL);
+        }
+        results_add(
+            results, results_label_of(results, test, label, NULL),
+            number_real(metric.scale == 1 ? line.value : line.value / round(1 / metric.scale)));
+    }
+    for (size_t i = 0; i < COUNT_OF(seen); i++)
+        interner_deinit(&seen[i]);
+}
+
+void note_lines_read(struct span note, struct shelf shelf, bool steady_only,
+                     struct results *results)
+{
+    read_stage(note, shelf, steady_only, STAGE_RUNTIME, results);
+    read_stage(note, shelf, steady_only, STAGE_COMPILE_TIME, results);
+}

@@ -1,0 +1,189 @@
+#include "ghc-perf/history/records.h"
+
+#include "ghc-perf/base/json.h"
+#include "ghc-perf/history/notes.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/encoding.h"
+
+enum { RECORD_FORMAT = 1 };
+
+void holding_deinit(struct holding *holding)
+{
+    side_deinit(&holding->side);
+    free(holding->broken);
+    *holding = (struct holding){0};
+}
+
+static const char *text_at(json_t *record, const char *key)
+{
+    const char *text = json_string_value(json_object_get(record, key));
+    return text ? text : "";
+}
+
+/* *RECORD is NULL if it is on another shelf. */
+static struct error *parse_record(struct span line, struct shelf shelf, json_t **record)
+{
+    json_auto_t *parsed = json_loadb(line.data, line.length, 0, NULL);
+    json_int_t format = json_integer_value(json_object_get(parsed, "format"));
+    if (format > RECORD_FORMAT)
+        return error_new(NOTES_WHOLE " has results in format %" JSON_INTEGER_FORMAT
+                                     ", and this ghc-perf reads format %d; use a newer ghc-perf",
+                         format, RECORD_FORMAT);
+    if (format != RECORD_FORMAT)
+        return error_new("a line in " NOTES_WHOLE
+                         " is not a record; mend it with 'git notes --ref ghc-perf edit'");
+    bool ours = (!shelf.env || equal(text_at(parsed, "test_env"), shelf.env)) &&
+                (!shelf.way || equal(text_at(parsed, "way"), shelf.way));
+    *record = ours ? TAKE(parsed) : NULL;
+    return NULL;
+}
+
+struct error *records_parse(struct span note, struct shelf shelf, struct holding *holding)
+{
+    for (struct span line; span_line(&note, &line);) {
+        json_auto_t *record = NULL;
+        AUTO_RESULTS(results);
+        if (span_trim(line).length)
+            TRY(parse_record(line, shelf, &record));
+        if (!record)
+            continue;
+        TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(text_at(record, "results"))}, &results));
+        TRY(results_check_format(&results));
+        results_merge(&holding->side.results, &results, NULL);
+        if (*text_at(record, "broken") && !holding->broken)
+            holding->broken = xstrdup(text_at(record, "broken"));
+    }
+    if (holding->side.results.samples.count)
+        free(TAKE(holding->broken));
+    return NULL;
+}
+
+struct error *holding_load(struct holding *holding, const struct repository *repository,
+                           const char *id, struct shelf shelf)
+{
+    AUTO_STRBUF(whole);
+    AUTO_STRBUF(lines);
+    AUTO_RESULTS(plain);
+    struct results *results = &holding->side.results;
+    TRY(note_read(repository, NOTES_WHOLE, id, &whole));
+    TRY(error_at(records_parse(strbuf_span(&whole), shelf, holding), "commit %.*s", SHORT_ID, id));
+    TRY(note_read(repository, NOTES_LINES, id, &lines));
+    note_lines_read(strbuf_span(&lines), shelf, false, &plain);
+    size_t recorded = results->benchmarks.entries.count;
+    for (size_t i = 0; i < plain.samples.count; i++)
+        if (interner_find(
+                &results->benchmarks,
+                interner_span(&plain.benchmarks,
+                              sample_label(&plain, &plain.samples.items[i])->benchmark)) >=
+            recorded)
+            results_copy(results, &plain, &plain.samples.items[i]);
+    side_arrange(&holding->side);
+    return NULL;
+}
+
+static void write_record(struct strbuf *out, struct shelf shelf, const struct side *side,
+                         const char *broken)
+{
+    AUTO_FREE char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream && !broken)
+        tsv_write(&side->results, stream);
+    if (!stream || fclose(stream) != 0)
+        out_of_memory();
+    json_auto_t *record = json_pack(
+        "{si so so so}", "format", RECORD_FORMAT, "test_env", json_text(shelf.env), "way",
+        json_text(shelf.way), broken ? "broken" : "results", json_text(broken ? broken : text));
+    AUTO_FREE char *line = json_dumps(record, JSON_COMPACT);
+    strbuf_printf(out, "%s\n", line);
+}
+
+static bool same_batch(const struct batch *a, const struct batch *b)
+{
+    return a->id && b->id && equal(a->id, b->id);
+}
+
+/* Leaves out of RESULTS each benchmark that EARLIER holds already. */
+static void take_unseen(const struct side *side, const struct side *earlier,
+                        struct results *results, const struct warner *warner)
+{
+    const struct batches *own = &side->pools.batches;
+    const struct batches *held = &earlier->pools.batches;
+    AUTO_FREE bool *unseen = xcalloc(own->count, sizeof *unseen);
+    for (size_t i = 0; i < own->count; i++) {
+        const char *apart = NULL;
+        unseen[i] = true;
+        for (size_t j = 0; j < held->count; j++) {
+            if (!equal(own->items[i].benchmark, held->items[j].benchmark) ||
+                stage_of_batch(&own->items[i]) != stage_of_batch(&held->items[j]))
+                continue;
+            unseen[i] = unseen[i] && !same_batch(&own->items[i], &held->items[j]);
+            apart = batch_difference(&own->items[i], &held->items[j]);
+        }
+        if (unseen[i] && apart)
+            warner_say(warner,
+                       "the commit has results of %s that differ in %s, and perf notes average "
+                       "them all; to keep them apart, use --test-env or --way",
+                       own->items[i].benchmark, apart);
+    }
+    results_copy_batches(results, &side->results, unseen);
+}
+
+struct error *records_add(const struct repository *repository, const char *id, struct shelf shelf,
+                          const struct side *side, const char *broken, const struct warner *warner,
+                          bool *fresh)
+{
+    AUTO(store_close) struct store store;
+    AUTO_HOLDING(earlier);
+    AUTO(side_deinit) struct side unseen = {0};
+    AUTO_STRBUF(note);
+    AUTO_STRBUF(record);
+    AUTO_STRBUF(lines);
+    TRY(store_open(&store, repository));
+    TRY(note_read(repository, NOTES_WHOLE, id, &note));
+    TRY(records_parse(strbuf_span(&note), shelf, &earlier));
+    side_arrange(&earlier.side);
+    if (!broken)
+        take_unseen(side, &earlier.side, &unseen.results, warner);
+    side_arrange(&unseen);
+    write_record(&record, shelf, &unseen, broken);
+    *fresh =
+        (broken || unseen.results.samples.count) && !span_find(strbuf_span(&note), record.data);
+    if (!*fresh)
+        return NULL;
+    TRY(note_lines_write(&lines, shelf, &unseen, &earlier.side));
+    return store_append(&store, id, strbuf_span(&record), strbuf_span(&lines));
+}
+
+static enum standing standing_in(struct span note, struct shelf shelf, bool whole)
+{
+    struct note_line parsed;
+    enum standing standing = STANDING_UNMEASURED;
+    for (struct span line; standing != STANDING_MEASURED && span_line(&note, &line);) {
+        json_auto_t *record = NULL;
+        if (whole && !failed(parse_record(line, shelf, &record)) && record)
+            standing = *text_at(record, "broken") ? STANDING_BROKEN : STANDING_MEASURED;
+        if (!whole && note_line_parse(line, &parsed) && span_is(parsed.env, shelf.env) &&
+            span_is(parsed.way, shelf.way))
+            standing = STANDING_MEASURED;
+    }
+    return standing;
+}
+
+struct error *records_survey(const struct repository *repository, const struct commits *commits,
+                             struct shelf shelf, enum standing **standings)
+{
+    AUTO_FREE enum standing *found = xcalloc(commits->count, sizeof *found);
+    for (int whole = 0; whole < 2; whole++) {
+        AUTO(note_reader_close) struct note_reader reader = {0};
+        TRY(note_reader_open(&reader, repository, whole ? NOTES_WHOLE : NOTES_LINES, commits,
+                             false));
+        for (uint32_t place = 0; place != NO_COMMIT;) {
+            TRY(note_reader_next(&reader, &place));
+            if (place != NO_COMMIT && found[place] != STANDING_MEASURED)
+                found[place] = standing_in(strbuf_span(&reader.note), shelf, whole);
+        }
+    }
+    *standings = TAKE(found);
+    return NULL;
+}

@@ -1,0 +1,60 @@
+#include "ghc-perf/results/declared.h"
+
+#include <math.h>
+
+#include "ghc-perf/results/context.h"
+
+void results_declare(struct results *results, const char *benchmark, const char *metric,
+                     const char *property, const char *value)
+{
+    AUTO_FREE char *key = xasprintf("%s of %s", property, metric);
+    results_add_context(results, benchmark, key, value);
+}
+
+static const char *declared(const struct batch *batch, const char *metric, const char *property)
+{
+    AUTO_FREE char *key = xasprintf("%s of %s", property, metric);
+    const char *value = batch_context(batch, key);
+    return value ? value : "";
+}
+
+static struct metric_info *make_info(const struct metric_info *row, const char *unit,
+                                     unsigned flags)
+{
+    struct metric_info *info = xcalloc(1, sizeof *info);
+    *info = (struct metric_info){row->pattern, UNIT_NONE, flags};
+    while (info->unit <= UNIT_FRACTION && !equal(unit, unit_name(info->unit)))
+        info->unit++;
+    if (info->unit > UNIT_FRACTION)
+        *info = (struct metric_info){row->pattern, UNIT_COUNT, flags, xstrdup(unit)};
+    return info;
+}
+
+const struct metric_info *batch_metric_info(const struct batch *batch, const char *metric)
+{
+    static struct interner keys;
+    static ARRAY(struct metric_info *) made;
+    const struct metric_info *row = metric_info(metric);
+    if (!starts_with(metric, PATH_USER))
+        return row;
+    const char *unit = declared(batch, metric, DECLARED_UNIT);
+    const char *direction = declared(batch, metric, DECLARED_DIRECTION);
+    unsigned flags = row->flags | (equal(direction, "higher") ? METRIC_HIGHER_IS_BETTER : 0U) |
+                     (equal(direction, "neither") ? METRIC_NO_DIRECTION : 0U) |
+                     (equal(declared(batch, metric, DECLARED_STEADY), "true") ? METRIC_STEADY : 0U);
+    if (!*unit && flags == row->flags)
+        return row;
+    AUTO_FREE char *key = xasprintf("%u %s", flags, unit);
+    uint32_t id = interner_add(&keys, span_of(key));
+    if (id == made.count)
+        ARRAY_PUSH(made, make_info(row, unit, flags));
+    return made.items[id];
+}
+
+double batch_tolerance(const struct batch *batch, const char *metric)
+{
+    struct number percent;
+    return number_parse(span_of(declared(batch, metric, DECLARED_TOLERANCE)), &percent)
+               ? fabs(number_value(percent)) / 100
+               : NAN;
+}

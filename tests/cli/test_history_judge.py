@@ -1,0 +1,215 @@
+"""Judging a history: check, show and bisect."""
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+from support.programs import GHC
+from support.repos import ALLOCATED, allocates, commit, cost_history, git, history, import_history, init, note
+from support.tool import error_of, ghc_perf, write_samples
+
+PROGRAM = "main :: IO ()\nmain = print (length (show (product [1 .. %d :: Integer])))\n"
+
+
+def test_a_planted_regression_in_a_haskell_program_is_found_three_ways():
+    init()
+    suite = f"build: {GHC} -v0 Main.hs\nbenchmarks: [{{name: fact, command: ./Main}}]"
+    ids = [commit(f"commit {n}", {"Main.hs": PROGRAM % size, "ghc-perf.yaml": suite}, f"2026-0{n + 1}-01T00:00:00Z")
+           for n, size in enumerate([3000, 3000, 3000, 4000, 4000])]
+    ghc_perf("history", "measure", ids[4], ids[0])
+    report = history("check", "-m", "bytes allocated", status=1)
+    assert (report["baseline"]["commit"], report["baseline"]["distance"]) == (ids[0], 4)
+    assert report["block"] == "Metric Increase 'runtime/bytes allocated':\n    fact\n"
+    assert {row["benchmark"]: row["verdict"] for row in report["rows"]}["fact"] == "regressed"
+    assert "3 unmeasured commits before it" in " ".join(ghc_perf("history", "show", "-m", ALLOCATED).stdout.split())
+    assert history("bisect", ids[0], ids[4])["commit"] == ids[3]
+    [series] = history("show", "--metric", ALLOCATED)["series"]
+    assert [point["commit"] for point in series["change_points"]] == [ids[3]]
+
+
+def baseline(*args):
+    return history("check", *args)["baseline"]["commit"]
+
+
+def test_the_baseline_goes_by_parents_with_dates_reversed_and_after_a_rebase():
+    init()
+    ids = [commit(date=f"202{6 - n}-01-01T00:00:00Z") for n in range(3)]
+    git("checkout", "-q", "-b", "topic", ids[0])
+    for rev in (ids[2], ids[0], commit("topic", {"a": ""}), ids[1]):
+        allocates(rev, 100)
+    assert baseline() == ids[0]
+    git("rebase", "-q", "main")
+    allocates("HEAD", 100)
+    assert baseline() == ids[2] and baseline("--baseline", ids[1][:8]) == ids[1]
+    assert f'Baseline: {ids[2][:10]} "change", 1 commit back, measured in environment \'local\'' in ghc_perf("history", "check").stdout
+
+
+def test_across_a_merge_the_newer_side_wins_over_a_shorter_path():
+    init()
+    fork = commit()
+    measured = commit()
+    commit(), commit(), commit()
+    git("checkout", "-q", "-b", "topic", fork)
+    topic = commit("topic", {"a": ""})
+    git("merge", "-q", "--no-edit", "main")
+    for rev in (fork, measured, "HEAD"):
+        allocates(rev, 100)
+    allocates(topic, 100, env="elsewhere")
+    assert baseline() == measured
+
+
+def test_a_file_from_a_dirty_checkout_is_judged_against_head():
+    init()
+    old, head = commit(files={"a": "1"}), commit()
+    allocates(old, 100), allocates(head, 100)
+    write_samples("new.json", [[["T", "run", "rts stats", "bytes allocated"], 100]])
+    assert baseline("new.json") == old
+    Path("a").write_text("2")
+    assert baseline("new.json") == head
+
+
+def test_ci_stands_in_for_steady_metrics_only_and_local_comes_first():
+    init()
+    old, near = commit(), commit()
+    wall = "run//process//wall_seconds_ns"
+    note(near, ("x86_64-linux-deb9", "T", "normal", ALLOCATED, 100), ("x86_64-linux-deb9", "T", "normal", wall, 5), ref="ci/perf")
+    note(commit(), ("local", "T", "normal", ALLOCATED, 120), ("local", "T", "normal", wall, 900))
+    report = history("check", status=1)
+    assert (report["baseline"]["ref"], report["baseline"]["test_env"]) == ("refs/notes/ci/perf", "x86_64-linux-deb9")
+    assert [row["metric"] for row in report["rows"]] == ["run//rts stats//bytes allocated"]
+    assert "these are CI's" in ghc_perf("history", "check", status=1).stdout
+    assert history("show", "--ci")["series"][0]["test_env"] == "x86_64-linux-deb9"
+    allocates(old, 120)
+    assert baseline() == old
+
+
+def test_no_baseline_a_shallow_clone_and_a_linked_worktree():
+    init()
+    old = commit()
+    allocates(old, 1, test="other")
+    allocates(commit(), 100)
+    assert "no baseline" in error_of("history", "check") and history("check", "--allow-new")["baseline"] is None
+    allocates(old, 100)
+    git("clone", "-q", "--depth", "1", f"file://{Path.cwd()}", "../shallow")
+    git("worktree", "add", "-q", "../linked")
+    os.chdir("../linked")
+    assert baseline() == old
+    ghc_perf("history", "add", write_samples("a.json", [[["U", "size", "x"], 1]]))
+    os.chdir("../shallow")
+    git("fetch", "-q", "origin", "refs/notes/*:refs/notes/*")
+    assert "--unshallow" in error_of("history", "check") and "--unshallow" in error_of("history", "show", "HEAD~1..")
+
+
+DASHES = "-" * 25
+BLOCKS = [
+    ("Metric Increase:\n    A\n    B", "AB"),
+    (f"{DASHES}\nMetric Increase:\n    A\n    B\n{DASHES}\n", "AB"),
+    ("Metric Decrease:\n    A\nMetric Increase:\n    B", "B"),
+    ("Metric Decrease:\n    A\nMetric Increase:\n    A", "A"),
+    ("Metric Increase:\n  A\n\tB", "AB"),
+    ("   Metric Increase\n    A", "A"),
+    ("Metric Increase: A B", "AB"),
+    ("Metric Increase:\n\nA\nB", "A"),
+    ("Metric Increase:\r\n    A\r\n\r\n    B\r\n", "AB"),
+    ("Metric Increase:\n    A\n\n    B", "A"),
+    ("Metric Increase 'runtime/bytes allocated':\n    A\nMetric Increase 'compile_time/bytes allocated':\n    B", "A"),
+    ("Metric Increase 'bytes allocated':\n    A", ""),
+    ("Metric Increase ['runtime/max_bytes_used', 'runtime/bytes allocated']:\n    A", "A"),
+    ("Metric Increase ['runtime/max_bytes_used',]:\n    A", "A"),
+    ("Metric Increase (test_env='x86_64-darwin'):\n    A\nMetric Increase (way='x', way='normal', x=1):\n    B", "B"),
+    ("Metric Increase 'runtime/bytes allocated' (test_env='local'):\n    A", "A"),
+    ("Metric Increase:\n    A, B", "B"),
+    ("Metric increase of note:\n    A 5%\n    B 3%", ""),
+    ("See Metric Increase: A", ""),
+]
+
+
+@pytest.mark.parametrize("block, accepted", BLOCKS)
+def test_blocks_in_any_commit_since_the_baseline(block, accepted):
+    init()
+    old = commit("old\n\nMetric Increase: A B")
+    commit("subject\n\n" + block)
+    commit()
+    for rev, value in ((old, 100), ("HEAD", 200)):
+        note(rev, *(("local", test, "normal", ALLOCATED, value) for test in "AB"))
+    report = history("check", status=0 if accepted == "AB" else 1)
+    assert "".join(row["benchmark"] for row in report["rows"] if row["accepted"]) == accepted
+
+
+def test_the_block_that_is_printed_accepts_the_change():
+    init()
+    for value in (1, 2):
+        commit()
+        ghc_perf("history", "add", write_samples("../a.json", [[["my \"test\"", "size", "it's"], value]]))
+    git("commit", "-q", "--amend", "--allow-empty", "-m", "why\n\n" + history("check", status=1)["block"])
+    assert history("check", "../a.json")["rows"][0]["accepted"]
+
+
+def timed_history(levels, noise, seed=1):
+    chance = random.Random(seed)
+    init()
+    return import_history(["".join(f"local\t{test}\tnormal\trun//process//wall_seconds_ns\t{round(1e9 * level * chance.gauss(1, spread))}\n"
+                                   for test, spread in noise.items()) for level in levels])
+
+
+def test_thresholds_learn_each_series_own_noise():
+    ids = timed_history([1] * 40 + [1.05] * 20, {"calm": 0.002, "wild": 0.08})
+    calm, wild = history("show")["series"]
+    assert calm["noise"] == pytest.approx(0.002, rel=0.3) and wild["noise"] == pytest.approx(0.08, rel=0.3)
+    assert [point["commit"] for point in calm["change_points"]] == [ids[40]] and wild["change_points"] == []
+    assert [reading["index"] for reading in calm["readings"] if reading["changed"]] == [40]
+    commit()
+    write_samples("a.json", [[[test, "run", "process", "wall_seconds"], 1.14 + n / 1e4] for test in ("calm", "wild") for n in range(5)])
+    note(ids[-1], *(("local", test, "normal", "run//process//wall_seconds_ns", 1050000000) for test in ("calm", "wild") * 4))
+    assert [row["verdict"] == "regressed" for row in history("check", "a.json", status=1)["rows"]] == [True, False]
+
+
+def test_show_takes_perf_notes_filters_and_its_quirks():
+    init()
+    ids = [commit() for _ in range(3)]
+    for rev, value in zip(ids, (10, 20, 40)):
+        note(rev, ('"ci"', "T1", "normal", "compile_time/bytes allocated", f"{value}.0"), ("ci", "T1", "normal", "compile_time/bytes allocated", value + 2))
+        note(rev, ("local", "T2", "optasm", "size", value), ("not", "a line"))
+
+    def means(*args):
+        return {series["test"]: [reading["mean"] for reading in series["readings"]] for series in history("show", *args)["series"]}
+    assert means(f"{ids[0]}..") == {"T1": [21, 41], "T2": [20, 40]} and means(ids[2], ids[0])["T2"] == [40, 10]
+    for args in (["--test-env", "ci"], ["--test-name", "1$"], ["--metric", "compile_time/bytes allocated"], ["--way", "normal"]):
+        assert list(means(*args)) == ["T1"]
+    done = ghc_perf("history", "show", ids[0], ids[1])
+    assert "+100%  regressed" in done.stdout and "2 lines are in refs/notes/perf" not in done.stdout and "2 lines" in done.stderr
+    assert "no results" in error_of("history", "show", "--way", "x") and "not a commit" in error_of("history", "show", "x..")
+
+
+def test_a_branch_that_forked_before_a_step_is_no_step_back():
+    init()
+    fork = commit()
+    step = commit()
+    git("checkout", "-q", "-b", "topic", fork)
+    topic = commit("topic", {"a": ""})
+    git("checkout", "-q", "main")
+    git("merge", "-q", "--no-edit", "topic")
+    for rev, value in ((fork, 100), (step, 200), (topic, 100), ("HEAD", 200)):
+        allocates(rev, value)
+    report = history("show")
+    assert [report["commits"][reading["index"]]["commit"] for reading in report["series"][0]["readings"] if reading["changed"]] == [step]
+    assert [point["commit"] for point in report["series"][0]["change_points"]] == [step]
+
+
+def test_bisect_steps_round_broken_commits_or_names_them():
+    ids = cost_history(10, 10, None, None, 10, 20, None, 20, None, 30)
+    assert history("bisect", ids[0], ids[7], "-m", "cost")["commit"] == ids[5]
+    assert [entry["commit"] for entry in history("bisect", ids[7], ids[9], status=1, *["-m", "cost"])["suspects"]] == ids[8:]
+    assert "Nothing that was measured differs" in ghc_perf("history", "bisect", ids[0], ids[4], "-m", "cost", status=1).stdout
+    assert "older commit first" in error_of("history", "bisect", ids[5], ids[0])
+
+
+def test_bisect_measures_a_noisy_metric_again():
+    init()
+    suite = "benchmarks: [{name: T, command: sh noisy, metrics: figures}]"
+    # The step is as large as the noise, so that one run settles nothing.
+    ids = [commit(files={"ghc-perf.yaml": suite, "noisy": f"printf 'cost\\t%d\\n' $(shuf -n1 -i {low}-{low + 200}) >figures"})
+           for low in [1000] * 3 + [1200] * 3]
+    found = history("bisect", ids[0], ids[-1], "-m", "cost")
+    assert found["commit"] == ids[3] and found["bad"] > found["good"]
