@@ -1,7 +1,7 @@
 # A Haskell program at two sizes, and with two settings of the collector.
 build:
-  command: ghc -O -rtsopts -outputdir build WordCount.hs -o build/WordCount
-  prepare: rm -rf build
+  command: ghc -O -rtsopts -fforce-recomp -outputdir build WordCount.hs -o build/WordCount
+  prepare: mkdir -p build
   sizes: {object: build/Main.o}
 
 defaults:

@@ -90,9 +90,9 @@ struct error *history_load(struct history *history, const struct selection *sele
         return error_new("the range %s holds no commit; the older end comes first", operands[0]);
     TRY(timeline_load(&history->timeline, &history->repository, &history->commits, filter));
     if (history->timeline.bad_lines)
-        warner_say(&console_warner, "%zu line%s in %s not five fields with a number, and left out",
-                   history->timeline.bad_lines, history->timeline.bad_lines == 1 ? " is" : "s are",
-                   ref);
+        warner_say(&console_warner,
+                   "left out %zu line%s of %s: each must have five fields, the last a number",
+                   history->timeline.bad_lines, plural(history->timeline.bad_lines), ref);
     if (history->timeline.series.count)
         return NULL;
     if (filter->env || filter->way || filter->test_name || filter->metrics.count)

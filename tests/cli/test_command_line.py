@@ -116,7 +116,7 @@ def commands():
 
 def test_every_help_fits_the_screen():
     assert {"run", "show", "convert"} <= set(commands())
-    for words in [[], *([name] for name in commands())]:
+    for words in [[], *(name.split() for name in commands())]:
         text = ghc_perf(*words, "--help").stdout
         assert text.startswith("Usage: ghc-perf") and max(map(len, text.splitlines())) <= 80
 
@@ -124,7 +124,7 @@ def test_every_help_fits_the_screen():
 def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text() for page in (TESTS.parent / "docs").glob("*.md"))
     for name in commands():
-        for option in re.findall(r"^  (?:-\w, |    )(--[\w-]+)", ghc_perf(name, "--help").stdout, re.M):
+        for option in re.findall(r"^  (?:-\w, |    )(--[\w-]+)", ghc_perf(*name.split(), "--help").stdout, re.M):
             assert option in manual, (name, option)
 
 

@@ -178,8 +178,9 @@ def test_show_takes_perf_notes_filters_and_its_quirks():
     for args in (["--test-env", "ci"], ["--test-name", "1$"], ["--metric", "compile_time/bytes allocated"], ["--way", "normal"]):
         assert list(means(*args)) == ["T1"]
     done = ghc_perf("history", "show", ids[0], ids[1])
-    assert "+100%  regressed" in done.stdout and "2 lines are in refs/notes/perf" not in done.stdout and "2 lines" in done.stderr
-    assert "no results" in error_of("history", "show", "--way", "x") and "not a commit" in error_of("history", "show", "x..")
+    assert "+100%  regressed" in done.stdout and "left out 2 lines of refs/notes/perf" in done.stderr
+    assert "no results" in ghc_perf("history", "show", "--way", "x", status=2).stderr
+    assert "not a commit" in error_of("history", "show", "x..")
 
 
 def test_a_branch_that_forked_before_a_step_is_no_step_back():
@@ -200,7 +201,7 @@ def test_a_branch_that_forked_before_a_step_is_no_step_back():
 def test_bisect_steps_round_broken_commits_or_names_them():
     ids = cost_history(10, 10, None, None, 10, 20, None, 20, None, 30)
     assert history("bisect", ids[0], ids[7], "-m", "cost")["commit"] == ids[5]
-    assert [entry["commit"] for entry in history("bisect", ids[7], ids[9], status=1, *["-m", "cost"])["suspects"]] == ids[8:]
+    assert [entry["commit"] for entry in history("bisect", ids[7], ids[9], "-m", "cost", status=1)["suspects"]] == ids[8:]
     assert "Nothing that was measured differs" in ghc_perf("history", "bisect", ids[0], ids[4], "-m", "cost", status=1).stdout
     assert "older commit first" in error_of("history", "bisect", ids[5], ids[0])
 

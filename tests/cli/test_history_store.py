@@ -131,7 +131,7 @@ def test_submodules_are_checked_out(monkeypatch):
     init("../repo")
     git("submodule", "-q", "add", "../library", "lib")
     commit(files={"ghc-perf.yaml": COST_SUITE.replace("cp cost", "cp lib/cost")})
-    git("clone", "-q", ".", "../clone", "--config", f"remote.origin.url={Path.cwd()}")
+    git("clone", "-q", Path.cwd(), "../clone")
     os.chdir("../clone")
     ghc_perf("history", "measure", "HEAD")
     assert costs("HEAD") == [7] and not os.listdir("lib") and "submodule" not in Path(".git/config").read_text()

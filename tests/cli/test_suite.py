@@ -123,7 +123,7 @@ def test_resume_goes_on_after_an_interruption(how):
     Path("go").touch()
     ghc_perf("suite", "--resume")
     assert lines_of("log") == ["a", "b", "b", "c"]
-    assert [(entry["name"], entry["runs"]) for entry in summary_of("suite.perf.json")] == [("a", 1), ("b", 1), ("c", 1)]
+    assert [(entry["benchmark"], entry["runs"]) for entry in summary_of("suite.perf.json")] == [("a", 1), ("b", 1), ("c", 1)]
 
 
 @pytest.mark.parametrize("text, message", [

@@ -51,3 +51,10 @@ static void a_lone_spike_is_a_level_only_in_a_steady_series(void **state)
         free(levels.items);
     }
 }
+int test_change_points(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steps_are_placed_and_flat_series_left_alone),
+        cmocka_unit_test(a_lone_spike_is_a_level_only_in_a_steady_series)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -9,13 +9,10 @@ static const struct {
     const char *name;
     int (*run)(void);
 } groups[] = {
-    {"number", test_number},
-    {"words", test_words},
-    {"wrapper", test_wrapper},
-    {"binary", test_binary},
-    {"verdicts", test_verdicts},
-    {"zcode", test_zcode},
-    {"report_filter", test_report_filter},
+    {"number", test_number},     {"words", test_words},
+    {"wrapper", test_wrapper},   {"binary", test_binary},
+    {"verdicts", test_verdicts}, {"change_points", test_change_points},
+    {"zcode", test_zcode},       {"report_filter", test_report_filter},
 };
 
 int main(int argc, char **argv)

@@ -15,3 +15,4 @@ int test_binary(void);
 int test_verdicts(void);
 int test_zcode(void);
 int test_report_filter(void);
+int test_change_points(void);
