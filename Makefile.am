@@ -14,6 +14,7 @@ ghc_perf_SOURCES = \
 	src/cli/console.c \
 	src/cli/contest.c \
 	src/cli/convert.c \
+	src/cli/dashboard.c \
 	src/cli/doctor.c \
 	src/cli/events.c \
 	src/cli/explain.c \
@@ -28,6 +29,9 @@ ghc_perf_SOURCES = \
 	src/cli/main.c \
 	src/cli/measuring.c \
 	src/cli/profile.c \
+	src/cli/publish_codespeed.c \
+	src/cli/publish_lnt.c \
+	src/cli/publishing.c \
 	src/cli/reporting.c \
 	src/cli/run.c \
 	src/cli/saving.c \
@@ -71,10 +75,15 @@ libghc_perf_a_SOURCES = \
 	src/base/subprocess.c \
 	src/base/text.c \
 	src/base/words.c \
+	src/formats/codespeed.c \
+	src/formats/export.c \
 	src/formats/folded.c \
 	src/formats/format.c \
+	src/formats/hyperfine.c \
 	src/formats/legacy.c \
+	src/formats/lnt.c \
 	src/formats/load.c \
+	src/formats/perf_stat.c \
 	src/formats/pprof.c \
 	src/formats/rts_text.c \
 	src/formats/save.c \
@@ -104,6 +113,7 @@ libghc_perf_a_SOURCES = \
 	src/history/git.c \
 	src/history/lines.c \
 	src/history/notes.c \
+	src/history/origin.c \
 	src/history/records.c \
 	src/history/series.c \
 	src/history/store.c \
@@ -160,10 +170,14 @@ libghc_perf_a_SOURCES = \
 	src/profile/tracer.c \
 	src/profile/unwind.c \
 	src/profile/unwind_table.c \
+	src/publish/codespeed.c \
+	src/publish/http.c \
+	src/publish/lnt.c \
 	src/render/check.c \
 	src/render/checkup.c \
 	src/render/comparison.c \
 	src/render/comparison_data.c \
+	src/render/dashboard.c \
 	src/render/events.c \
 	src/render/explanation.c \
 	src/render/page.c \
@@ -237,8 +251,10 @@ noinst_HEADERS = \
 	include/ghc-perf/cli/help.h \
 	include/ghc-perf/cli/history.h \
 	include/ghc-perf/cli/measuring.h \
+	include/ghc-perf/cli/publishing.h \
 	include/ghc-perf/cli/reporting.h \
 	include/ghc-perf/cli/saving.h \
+	include/ghc-perf/formats/export.h \
 	include/ghc-perf/formats/format.h \
 	include/ghc-perf/formats/load.h \
 	include/ghc-perf/formats/save.h \
@@ -265,6 +281,7 @@ noinst_HEADERS = \
 	include/ghc-perf/history/git.h \
 	include/ghc-perf/history/lines.h \
 	include/ghc-perf/history/notes.h \
+	include/ghc-perf/history/origin.h \
 	include/ghc-perf/history/records.h \
 	include/ghc-perf/history/store.h \
 	include/ghc-perf/history/timeline.h \
@@ -309,8 +326,11 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/tracer.h \
 	include/ghc-perf/profile/unwind.h \
 	include/ghc-perf/profile/unwind_table.h \
+	include/ghc-perf/publish/http.h \
+	include/ghc-perf/publish/servers.h \
 	include/ghc-perf/render/checkup.h \
 	include/ghc-perf/render/comparison.h \
+	include/ghc-perf/render/dashboard.h \
 	include/ghc-perf/render/events.h \
 	include/ghc-perf/render/explanation.h \
 	include/ghc-perf/render/history.h \
@@ -360,6 +380,10 @@ src/measure/spawner.$(OBJEXT): ghc-perf-spawn
 
 assets = \
 	src/render/assets/comparison.js \
+	src/render/assets/dashboard.js \
+	src/render/assets/dashboard_charts.js \
+	src/render/assets/dashboard_data.js \
+	src/render/assets/dashboard_views.js \
 	src/render/assets/explanation.js \
 	src/render/assets/flamegraph.js \
 	src/render/assets/page.css \

@@ -40,6 +40,16 @@ AC_DEFUN([OPTIONAL_PART],
 
 OPTIONAL_PART([yaml], [read suites], [libyaml-dev],
   [AC_CHECK_HEADER([yaml.h], [AC_SEARCH_LIBS([yaml_parser_parse], [yaml], [found=yes])])])
+dnl libcurl is loaded when it is needed, so only its header is looked for.
+OPTIONAL_PART([curl], [publish results], [libcurl4-openssl-dev], [AC_CHECK_HEADER([curl/curl.h], [found=yes])])
+OPTIONAL_PART([chartjs], [draw the dashboard (=FILE names Chart.js 3 or 4)], [libjs-chart.js],
+  [AS_CASE([$with_chartjs], [yes|check], [chartjs=/usr/share/javascript/chart.js/chart.min.js],
+           [chartjs=`realpath "$with_chartjs"`])
+   AS_IF([test -f "$chartjs"],
+         [found=yes; AC_DEFINE_UNQUOTED([CHARTJS_FILE], ["$chartjs"], [Chart.js, to embed])])])
+dnl So is libstdc++, for its demangler.
+OPTIONAL_PART([demangler], [demangle C++ names], [libstdc++6],
+  [AC_CHECK_LIB([:libstdc++.so.6], [__cxa_demangle], [found=yes])])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

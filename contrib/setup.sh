@@ -44,7 +44,7 @@ need() {
 
 # need_to_build [PACKAGE...]
 need_to_build() {
-    need gcc libc6-dev make autoconf automake "${library_packages[@]}" "$@"
+    need gcc libc6-dev make autoconf automake "${library_packages[@]}" libcurl4-openssl-dev libjs-chart.js "$@"
 }
 
 # Ubuntu packages perf for each kernel; Debian has one package.

@@ -17,6 +17,7 @@ static void add_row(struct comparison *comparison, const struct side *side,
         judgement_of_pools(&row.judgement, base, new, rule->metric);
         const char *endings[] = {pool_context(base, KEY_IGNORED_FAILURE),
                                  pool_context(new, KEY_IGNORED_FAILURE)};
+        row.interleaved = pools_are_paired(base, new);
         row.tolerance = batch_tolerance(new->batches.items[0], rule->metric);
         row.unlike_endings = !equal(endings[0] ? endings[0] : "", endings[1] ? endings[1] : "");
         row.estimated =
@@ -44,6 +45,14 @@ static int in_report_order(const void *a, const void *b)
     return first != second ? (first < second ? -1 : 1) : (left > right) - (left < right);
 }
 
+static bool has_row(const struct comparison *comparison, size_t start,
+                    const struct metric_rule *rule)
+{
+    while (start < comparison->rows.count && comparison->rows.items[start].rule != rule)
+        start++;
+    return start < comparison->rows.count;
+}
+
 /* Either entry may be NULL. Each metric is met in every pool that has it, and added for one. */
 static void add_benchmark(struct comparison *comparison, const struct side *side,
                           const struct side_entry *first, const struct side_entry *second)
@@ -58,8 +67,12 @@ static void add_benchmark(struct comparison *comparison, const struct side *side
                 const struct metric_rule *rule =
                     &comparison->rules.items
                          .items[interner_find(&comparison->rules.metrics, span_of(metric))];
-                if (rule->wanted && side_entry_pool(entries[which], metric) == pool &&
-                    !(which && side_entry_pool(first, metric)))
+                bool wanted =
+                    rule->wanted || (comparison->by_default &&
+                                     !isnan(batch_tolerance(pool->batches.items[0], metric)));
+                if (wanted && side_entry_pool(entries[which], metric) == pool &&
+                    !(which && side_entry_pool(first, metric) &&
+                      (rule->wanted || has_row(comparison, start, rule))))
                     add_row(comparison, side, first, second, rule);
             }
         }
@@ -115,8 +128,7 @@ static bool has_only_failures(const struct comparison *comparison)
     for (const struct side *side = comparison->sides;
          side < comparison->sides + comparison->side_count; side++)
         for (size_t i = 0; i < side->pools.count; i++)
-            if (pool_context(&side->pools.items[i], KEY_FAILED_RUN) &&
-                !pool_runs(&side->pools.items[i]))
+            if (pool_has_only_failures(&side->pools.items[i]))
                 return true;
     return false;
 }
@@ -125,8 +137,7 @@ static double threshold_of(const struct compare_row *row, const struct compare_p
 {
     if (!isnan(row->rule->threshold) || !isnan(row->tolerance))
         return isnan(row->rule->threshold) ? row->tolerance : row->rule->threshold;
-    bool drifts = plan->drift && !row->judgement.difference.paired &&
-                  !(row->rule->info->flags & METRIC_STEADY);
+    bool drifts = plan->drift && !row->interleaved && !(row->rule->info->flags & METRIC_STEADY);
     return drifts ? plan->drift(plan->drift_data, row->benchmark, row->rule->metric)
                   : metric_threshold(row->rule->info);
 }
@@ -164,7 +175,8 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
 struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
                               const struct side *sides, size_t count)
 {
-    *comparison = (struct comparison){.sides = sides, .side_count = count};
+    *comparison = (struct comparison){
+        .sides = sides, .side_count = count, .by_default = !plan->metrics.count};
     TRY(metric_rules_init(&comparison->rules, plan, sides, count));
     for (size_t i = 1; i < count; i++)
         add_side(comparison, &sides[i]);

@@ -136,3 +136,8 @@ double pool_mean(const struct pool *pool, const char *metric)
     const struct column *column = pool ? pool_column(pool, metric) : NULL;
     return column ? stats_mean(column->values.items, column->values.count) : NAN;
 }
+
+bool pool_has_only_failures(const struct pool *pool)
+{
+    return pool_context(pool, KEY_FAILED_RUN) && !pool_runs(pool);
+}

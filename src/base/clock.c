@@ -11,11 +11,17 @@ double clock_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+char *clock_timestamp_of(int64_t seconds)
+{
+    time_t when = seconds;
+    struct tm parts = {0};
+    char text[48];
+    gmtime_r(&when, &parts);
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return xstrdup(text);
+}
+
 char *clock_timestamp(void)
 {
-    time_t now = time(NULL);
-    struct tm utc;
-    char text[32];
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    return xstrdup(text);
+    return clock_timestamp_of(time(NULL));
 }

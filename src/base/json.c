@@ -45,3 +45,17 @@ void json_render(struct strbuf *out, json_t *root)
     strbuf_puts(out, text);
     strbuf_putc(out, '\n');
 }
+
+const char *json_text_at(json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+struct error *json_parse(const char *path, struct span text, json_t **root)
+{
+    json_error_t problem;
+    *root = json_loadb(text.data, text.length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES,
+                       &problem);
+    return *root ? NULL : error_new("%s:%d: not JSON: %s", path, problem.line, problem.text);
+}

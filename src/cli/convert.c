@@ -1,13 +1,32 @@
 /* ghc-perf convert: merge, import and export. */
+#include "ghc-perf/base/atomic_file.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/publishing.h"
 #include "ghc-perf/cli/saving.h"
 #include "ghc-perf/formats/load.h"
+#include "ghc-perf/history/origin.h"
+#include "ghc-perf/results/context.h"
 
 struct convert_options {
+    struct origin origin;
     struct destination destination;
     const char *name;
 };
+
+/* Takes RESULTS over. */
+static struct error *export_results(struct convert_options *options, struct results *results)
+{
+    AUTO(side_deinit) struct side side = {0};
+    AUTO_STRVEC(texts);
+    AUTO_STRBUF(out);
+    struct origin origin = options->origin;
+    results_merge(&side.results, results, NULL);
+    side_arrange(&side);
+    origin_complete(&origin, &texts);
+    TRY(options->destination.format->export(&side, &origin, &console_warner, &out));
+    return atomic_file_write(options->destination.path, strbuf_span(&out));
+}
 
 static struct error *convert(void *data, char **operands, int *status)
 {
@@ -28,12 +47,17 @@ static struct error *convert(void *data, char **operands, int *status)
                 *path);
         TRY(results_load(*path, options->name, &console_warner, &results));
     }
+    if (format && format->export)
+        return export_results(options, &results);
+    if (options->origin.metrics.count)
+        return error_new(
+            "--metric goes with --to lnt, codespeed or gipeda; the others keep everything");
     return destination_save(&options->destination, &results, &console_warner);
 }
 
 static const struct option_spec own_options[] = {
     {"name", 'n', "NAME", option_text, offsetof(struct convert_options, name),
-     "the benchmark's name for an RTS report (default: the file's)"},
+     "the benchmark's name for an RTS report or perf stat's (default: the file's)"},
     {0},
 };
 
@@ -46,7 +70,11 @@ const struct command convert_command = {
     .groups = (const struct option_group[]){{destination_options,
                                              offsetof(struct convert_options, destination)},
                                             {own_options, 0},
+                                            {origin_options, 0},
+                                            {lnt_origin_options, 0},
+                                            {codespeed_origin_options, 0},
                                             {0}},
     .options_size = sizeof(struct convert_options),
     .run = convert,
+    .release = origin_release,
 };

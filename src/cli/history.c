@@ -1,6 +1,8 @@
 /* ghc-perf history, and what its commands share. */
 #include "ghc-perf/cli/history.h"
 
+#include "ghc-perf/base/atomic_file.h"
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/cli/console.h"
@@ -29,7 +31,7 @@ struct shelf shelf_or_default(struct shelf shelf)
 }
 
 const struct option_spec campaign_options[] = {
-    {"suite", 0, "FILE", option_text, offsetof(struct campaign_options, suite),
+    {"suite-file", 0, "FILE", option_text, offsetof(struct campaign_options, suite),
      "the suite to run at each commit (default " DEFAULT_SUITE ")"},
     {"repeat", 'r', "N", option_positive, offsetof(struct campaign_options, repeat),
      "measure N runs, whatever the suite says"},
@@ -110,6 +112,16 @@ void history_deinit(struct history *history)
     timeline_deinit(&history->timeline);
     commits_deinit(&history->commits);
     repository_deinit(&history->repository);
+}
+
+struct error *check_page_is_ours(const char *path)
+{
+    AUTO_STRBUF(text);
+    if (atomic_file_is_direct(path) || failed(file_read(path, &text)) || !text.length ||
+        span_find(span_head(strbuf_span(&text), 1024), "content=\"ghc-perf\""))
+        return NULL;
+    return error_new("%s is not a page of ours, and would be overwritten; choose another place",
+                     path);
 }
 
 int status_after(bool troubled)

@@ -3,6 +3,7 @@
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
 #include "ghc-perf/history/dirt.h"
+#include "ghc-perf/history/notes.h"
 #include "ghc-perf/results/context.h"
 
 struct add_options {
@@ -17,7 +18,7 @@ static struct error *check_clean(const struct repository *repository, const char
     AUTO_FREE char *dirt = NULL;
     if (failed(git_resolve(repository, "HEAD", &head)) || !equal(head, id))
         return NULL;
-    TRY(dirt_find(repository, files, &dirt));
+    TRY(dirt_find(repository, files, true, &dirt));
     return dirt ? error_new("the results may not be those of %.*s, as %s; commit, stash or ignore "
                             "that, or give --allow-dirty",
                             SHORT_ID, id, dirt)
@@ -27,11 +28,26 @@ static struct error *check_clean(const struct repository *repository, const char
 static bool has_any_figure(const struct side *side)
 {
     for (size_t i = 0; i < side->pools.count; i++)
-        if (pool_runs(&side->pools.items[i]) ||
-            (side->pools.items[i].columns.count &&
-             !pool_context(&side->pools.items[i], KEY_FAILED_RUN)))
+        if (side->pools.items[i].columns.count && !pool_has_only_failures(&side->pools.items[i]))
             return true;
     return false;
+}
+
+/* A file that was left lying from the last commit would hide whatever this one changed. */
+static struct error *check_fresh(const struct repository *repository, const struct side *side,
+                                 const char *path)
+{
+    AUTO_FREE char *parent = GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", "HEAD^");
+    const char *batch = side->pools.batches.items[side->pools.batches.count - 1].id;
+    AUTO_FREE char *marker = batch ? xasprintf("//meta//batch//%s", batch) : NULL;
+    AUTO_STRBUF(note);
+    if (parent && marker)
+        TRY(note_read(repository, NOTES_WHOLE, parent, &note));
+    return marker && span_find(strbuf_span(&note), marker)
+               ? error_new("%s is stored on HEAD's parent already; measure again, or insist with "
+                           "--commit HEAD",
+                           path)
+               : NULL;
 }
 
 static struct error *add(void *data, char **operands, int *status)
@@ -52,6 +68,8 @@ static struct error *add(void *data, char **operands, int *status)
         return error_new("%s holds no figures, so there is nothing to store", operands[0]);
     if (!options->allow_dirty)
         TRY(check_clean(&repository, id, operands));
+    if (!options->commit)
+        TRY(check_fresh(&repository, &side, operands[0]));
     struct shelf shelf = shelf_or_default(options->shelf);
     TRY(worktrees_clean(&repository));
     TRY(records_add(&repository, id, shelf, &side, NULL, &console_warner, &fresh));

@@ -17,8 +17,10 @@ static struct error *load_new(const struct repository *repository, struct check_
     AUTO_FREE char *dirt = NULL;
     for (char **path = operands; *path; path++)
         TRY(side_load(&new->side, *path));
-    TRY(dirt_find(repository, operands, &dirt));
+    TRY(dirt_find(repository, operands, false, &dirt));
     plan->head_is_older = dirt && *operands;
+    if (plan->head_is_older && !plan->baseline)
+        console_say("HEAD itself may be the baseline, as %s", dirt);
     if (*operands)
         return NULL;
     TRY(holding_load(new, repository, plan->head, plan->shelf));
@@ -38,6 +40,21 @@ static bool compared_anything(const struct check *check)
     const struct comparison *comparison = &check->comparison;
     return comparison->rows.count >
            comparison->counts[VERDICT_ADDED] + comparison->counts[VERDICT_REMOVED];
+}
+
+/* One run of a time proves nothing, but a change as gross as this must not pass in silence. */
+static struct error *refuse_undecided(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct compare_row *row = &comparison->rows.items[i];
+        const struct judgement *judgement = &row->judgement;
+        if (equal(row->rule->metric, METRIC_WALL) && judgement->verdict == VERDICT_INCONCLUSIVE &&
+            judgement->new > 3 * judgement->base + 0.25)
+            return error_new("%s went from %.3g s to %.3g s, but it has too few runs to judge; "
+                             "measure with -r 5 or more",
+                             row->benchmark, judgement->base, judgement->new);
+    }
+    return NULL;
 }
 
 static struct error *check_history(void *data, char **operands, int *status)
@@ -71,7 +88,7 @@ static struct error *check_history(void *data, char **operands, int *status)
     for (size_t i = 0; i < check.comparison.warnings.count; i++)
         warner_say(&console_warner, "%s", check.comparison.warnings.items[i]);
     *status = status_after(check.unaccepted || check.failures.count);
-    return NULL;
+    return *status ? NULL : refuse_undecided(&check.comparison);
 }
 
 static void release(void *options)

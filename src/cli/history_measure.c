@@ -26,12 +26,18 @@ static struct error *measure(void *data, char **operands, int *status)
     AUTO_FREE const struct commit **wanted = xcalloc(commits.count, sizeof(struct commit *));
     size_t count = 0;
     size_t broken = 0;
+    bool any = false;
     for (size_t i = 0; i < commits.count; i++) {
-        broken += standings[i] == STANDING_BROKEN && !options->retry;
-        if (standings[i] == STANDING_UNMEASURED ||
-            (standings[i] == STANDING_BROKEN && options->retry))
+        bool gap = standings[i] == STANDING_UNMEASURED;
+        if (options->retry && !gap)
+            TRY(campaign_find_gap(&campaign, commits.items[i].id, &gap));
+        broken += standings[i] == STANDING_BROKEN && !gap;
+        any = any || gap;
+        /* Times compare well only within one batch, so those that have results join in again. */
+        if (gap || (options->interleave && standings[i] == STANDING_MEASURED))
             wanted[count++] = &commits.items[i];
     }
+    count = any ? count : 0;
     warner_say(campaign.narrator, "%zu of %zu commit%s to measure%s", count, commits.count,
                plural(commits.count), broken ? "; --retry would try the broken ones again" : "");
     unsigned troubled = 0;
@@ -48,7 +54,8 @@ static struct error *measure(void *data, char **operands, int *status)
 static const struct option_spec own_options[] = {
     {"interleave", 0, NULL, option_flag, FIELD(interleave),
      "build them all first, then alternate between them"},
-    {"retry", 0, NULL, option_flag, FIELD(retry), "try again the commits that were broken"},
+    {"retry", 0, NULL, option_flag, FIELD(retry),
+     "also measure the commits that were broken, or lack a benchmark"},
     {"first-parent", 0, NULL, option_flag, FIELD(first_parent),
      "leave out the commits of merged branches"},
     {0},

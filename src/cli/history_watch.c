@@ -26,7 +26,7 @@ struct watcher {
     struct campaign campaign;
     char *branch, *remote; /* the second may be NULL */
     struct strvec after;
-    struct strvec put_off; /* commits that could not be checked out; tried again after a rest */
+    struct strvec put_off; /* tried since the last rest */
     double fetched_at;
     bool busy; /* the last look found a commit to measure */
     unsigned troubled;
@@ -113,9 +113,9 @@ static struct error *measure_next(struct watcher *watcher)
     const struct commit *commit = &commits.items[place - 1];
     unsigned broken = 0;
     struct error *error = campaign_measure(campaign, &commit, 1, &broken);
-    if (error)
-        strvec_add(&watcher->put_off, commit->id);
-    else
+    strvec_add(&watcher->put_off, commit->id);
+    watcher->troubled += broken;
+    if (!error)
         run_after(watcher, commit->id);
     carry_on_after(watcher, error);
     return NULL;

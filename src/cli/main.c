@@ -22,6 +22,9 @@ const struct command *const commands[] = {&run_command,
                                           &history_check_command,
                                           &history_bisect_command,
                                           &history_watch_command,
+                                          &dashboard_command,
+                                          &publish_lnt_command,
+                                          &publish_codespeed_command,
                                           NULL};
 
 /* Takes the words that name a command off *WORDS. */

@@ -17,7 +17,7 @@ const struct option_spec destination_options[] = {
      "add to the results that FILE holds"},
     {"to", 0, "FORMAT", set_format, offsetof(struct destination, format),
      "save as json, tsv or csv, whatever the extension; convert also exports a profile as folded, "
-     "speedscope or pprof"},
+     "speedscope or pprof, and figures as lnt, codespeed or gipeda"},
     {0},
 };
 

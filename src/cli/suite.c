@@ -117,7 +117,7 @@ static struct error *run_one(struct session *session, const struct benchmark *be
 }
 
 /* Whether it was measured whole, by the command and the program that we would run now. */
-static bool still_holds(const struct suite *suite, const struct batch *batch)
+static bool still_holds(const struct suite *suite, const struct batch *batch, unsigned repeat)
 {
     const struct benchmark *benchmark = suite_find(suite, batch->benchmark);
     const char *command = batch_context(batch, KEY_COMMAND);
@@ -127,6 +127,12 @@ static bool still_holds(const struct suite *suite, const struct batch *batch)
         return true;
     if (batch_context(batch, KEY_FAILED_RUN) || batch_context(batch, KEY_INTERRUPTED) || !command ||
         !equal(command, benchmark->command))
+        return false;
+    AUTO_FREE char *variables =
+        benchmark->environment.count ? words_quote(benchmark->environment.items) : xstrdup("");
+    if (!equal(variables,
+               batch_context(batch, KEY_VARIABLES) ? batch_context(batch, KEY_VARIABLES) : "") ||
+        batch->rounds < (repeat && benchmark != &suite->build ? repeat : benchmark->plan.repeat))
         return false;
     if (!identity || failed(plan_words(&benchmark->plan, command, NULL, &words)) ||
         !strchr(words.items[0], '/') || *words.items[0] == '/')
@@ -145,7 +151,8 @@ static void take_earlier(struct session *session, const struct results *earlier)
     AUTO_FREE bool *stale = xcalloc(earlier->benchmarks.entries.count, sizeof *stale);
     batches_init(&batches, earlier);
     for (size_t i = 0; i < batches.count; i++)
-        stale[batches.items[i].benchmark_id] |= !still_holds(&session->suite, &batches.items[i]);
+        stale[batches.items[i].benchmark_id] |=
+            !still_holds(&session->suite, &batches.items[i], session->options->measure.plan.repeat);
     for (size_t i = 0; i < batches.count; i++)
         if (!stale[batches.items[i].benchmark_id])
             interner_add(&session->done, span_of(batches.items[i].benchmark));

@@ -7,12 +7,17 @@
 /* In the order in which they are tried on a file's contents. */
 static const struct format formats[] = {
     {"json", ".json", true, json_recognise, json_read, json_write},
+    {"lnt", NULL, false, lnt_recognise, lnt_read, .export = lnt_export},
+    {"hyperfine", NULL, false, hyperfine_recognise, hyperfine_read},
+    {"perf stat", NULL, false, perf_stat_recognise, perf_stat_read},
     {"csv", ".csv", true, csv_recognise, csv_read, csv_write},
     {"tsv", ".tsv", true, tsv_recognise, tsv_read, tsv_write},
     {"rts", NULL, false, rts_text_recognise, rts_text_read, NULL},
     {"folded", .write = folded_write, .check = profiles_check},
     {"speedscope", .write = speedscope_write, .check = profiles_check},
     {"pprof", .write = pprof_write, .check = profiles_check},
+    {"codespeed", .export = codespeed_export},
+    {"gipeda", .export = gipeda_export},
     {0},
 };
 
@@ -37,11 +42,11 @@ struct error *format_named(const char *name, const struct format **found)
 {
     AUTO_STRBUF(names);
     for (const struct format *format = formats; format->name; format++) {
-        if (format->write && equal(name, format->name)) {
+        if ((format->write || format->export) && equal(name, format->name)) {
             *found = format;
             return NULL;
         }
-        if (format->write)
+        if (format->write || format->export)
             strbuf_list(&names, ", ", format->name);
     }
     return error_new("'%s' is not one of %s", name, names.data);

@@ -11,7 +11,7 @@ static struct error *unknown_contents(const struct source *source)
             "%s is not text; give a file of results, or to measure a program, use 'ghc-perf run'",
             source->path);
     return error_new("%s:%zu: no results found; expected JSON, TSV or CSV results, or a report of "
-                     "+RTS -s, -t or --machine-readable",
+                     "+RTS -s, -t or --machine-readable, hyperfine, perf stat -x or LNT",
                      source->path, span_line_number(source->text, span_trim(source->text).data));
 }
 

@@ -29,7 +29,7 @@ static char *usable_env(struct span note, const struct baseline_search *search, 
     struct note_line line;
     for (struct span text; span_line(&note, &text);) {
         if (!note_line_parse(text, &line) || !span_is(line.way, search->shelf.way) ||
-            interner_find(&search->wanted->benchmarks, line.test) == NOT_INTERNED)
+            interner_find(search->wanted, line.test) == NOT_INTERNED)
             continue;
         int rank = rank_env(line.env, search, ci);
         AUTO_FREE char *label = rank > best_rank ? note_metric_parse(line.metric).label : NULL;

@@ -36,10 +36,14 @@ static struct error *ensure_measured(const struct campaign *campaign, const stru
     AUTO_FREE enum standing *standings = NULL;
     unsigned troubled = 0;
     TRY(records_survey(campaign->repository, commits, campaign->shelf, &standings));
-    for (size_t i = 0; i < commits->count; i++)
-        if (standings[i] == STANDING_UNMEASURED)
+    for (size_t i = 0; i < commits->count; i++) {
+        bool gap = standings[i] == STANDING_UNMEASURED;
+        if (standings[i] == STANDING_MEASURED)
+            TRY(campaign_find_gap(campaign, commits->items[i].id, &gap));
+        if (gap)
             TRY(campaign_measure(campaign, (const struct commit *[]){&commits->items[i]}, 1,
                                  &troubled));
+    }
     return NULL;
 }
 

@@ -16,6 +16,14 @@ struct error *campaign_begin(struct campaign *campaign)
     struct span within = span_of(suite.folder);
     bool inside = span_eat(&within, campaign->repository->top) && span_starts(within, "/");
     campaign->suite_folder = inside ? span_dup(within) : xstrdup("");
+    for (const struct benchmark *each = suite.benchmarks.items;
+         each && each < suite.benchmarks.items + suite.benchmarks.count; each++) {
+        if (each->directory && starts_with(each->directory, campaign->repository->top))
+            return error_new("%s:%zu: this directory is in your own checkout, and not each "
+                             "commit's; give it from the suite's folder",
+                             campaign->suite_path, each->line);
+        strvec_add(&campaign->benchmarks, each->name);
+    }
     TRY(signals_catch());
     return worktrees_clean(campaign->repository);
 }
@@ -24,6 +32,17 @@ void campaign_deinit(struct campaign *campaign)
 {
     strbuf_deinit(&campaign->suite_text);
     free(campaign->suite_folder);
+    strvec_deinit(&campaign->benchmarks);
+}
+
+struct error *campaign_find_gap(const struct campaign *campaign, const char *id, bool *gap)
+{
+    AUTO_HOLDING(holding);
+    TRY(holding_load(&holding, campaign->repository, id, campaign->shelf));
+    *gap = false;
+    for (size_t i = 0; i < campaign->benchmarks.count; i++)
+        *gap = *gap || !holding_has(&holding, campaign->benchmarks.items[i]);
+    return NULL;
 }
 
 char *commit_log_path(const struct repository *repository, const char *id)
@@ -49,14 +68,25 @@ static void set_broken(struct build *build, struct error *error)
     error_destroy(error);
 }
 
+static bool lacks_program(const struct benchmark *benchmark)
+{
+    AUTO_STRVEC(words);
+    AUTO_FREE char *path = NULL;
+    return !failed(plan_words(&benchmark->plan, benchmark->command, NULL, &words)) &&
+           !strchr(words.items[0], '/') && failed(path_find_program(words.items[0], &path));
+}
+
 struct error *build_init(struct build *build, const struct campaign *campaign,
                          const struct commit *commit)
 {
     *build = (struct build){commit, .log = -1};
     warner_say(campaign->narrator, "building %.*s %s", SHORT_ID, commit->id, commit->subject);
     TRY(open_log(build, campaign));
-    TRY(error_at(worktree_create(&build->worktree, campaign->repository, commit->id),
-                 "checking out %.*s", SHORT_ID, commit->id));
+    set_broken(build, error_at(worktree_create(&build->worktree, campaign->repository, commit->id),
+                               "it cannot be checked out"));
+    build->blameless = build->broken != NULL;
+    if (build->broken)
+        return NULL;
     AUTO_FREE char *folder = xasprintf("%s%s", build->worktree.path, campaign->suite_folder);
     set_broken(build, suite_parse(&build->suite, campaign->suite_path,
                                   strbuf_span(&campaign->suite_text), folder));
@@ -64,6 +94,7 @@ struct error *build_init(struct build *build, const struct campaign *campaign,
         struct trial trial = {&build->suite, &build->suite.build, &build->side.results, build->log};
         TRY(trials_run(&trial, 1, &(struct trial_options){.warner = campaign->warner}));
         build->broken = trial.failure ? xasprintf("the build failed: %s", trial.failure) : NULL;
+        build->blameless = build->broken && lacks_program(&build->suite.build);
         free(trial.failure);
     }
     if (!build->broken)
@@ -130,7 +161,10 @@ struct error *builds_measure(struct build *const *builds, size_t count,
 struct error *build_store(struct build *build, const struct campaign *campaign)
 {
     bool fresh;
-    if (signals_received())
+    if (build->blameless && !signals_received())
+        warner_say(campaign->warner, "%.*s is left for another time: %s", SHORT_ID,
+                   build->commit->id, build->broken);
+    if (signals_received() || build->blameless)
         return NULL;
     if (!build->broken && build->failures && build->failures == build->suite.benchmarks.count)
         build->broken = xstrdup("every benchmark failed");

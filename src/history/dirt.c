@@ -28,14 +28,15 @@ static bool is_ours(const char *path, char *const *ours)
     return false;
 }
 
-struct error *dirt_find(const struct repository *repository, char *const *ours, char **dirt)
+struct error *dirt_find(const struct repository *repository, char *const *ours, bool untracked_too,
+                        char **dirt)
 {
     AUTO_STRBUF(status);
     const char *first = NULL;
     size_t count = 0;
     if (!repository->bare)
         TRY(GIT(repository, &status, "status", "--porcelain", "-z", "--no-renames",
-                "--untracked-files=all"));
+                untracked_too ? "--untracked-files=all" : "--untracked-files=no"));
     for (const char *entry = strbuf_text(&status); strlen(entry) > 3; entry += strlen(entry) + 1) {
         AUTO_FREE char *path = xasprintf("%s/%s", repository->top, entry + 3);
         if (is_ours(path, ours))

@@ -14,10 +14,14 @@ void holding_deinit(struct holding *holding)
     *holding = (struct holding){0};
 }
 
-static const char *text_at(json_t *record, const char *key)
+bool holding_has(const struct holding *holding, const char *benchmark)
 {
-    const char *text = json_string_value(json_object_get(record, key));
-    return text ? text : "";
+    const struct pools *pools = &holding->side.pools;
+    for (size_t i = 0; i < pools->count; i++)
+        if (equal(pools->items[i].benchmark, benchmark) && pools->items[i].columns.count &&
+            !pool_has_only_failures(&pools->items[i]))
+            return true;
+    return false;
 }
 
 /* *RECORD is NULL if it is on another shelf. */
@@ -32,8 +36,8 @@ static struct error *parse_record(struct span line, struct shelf shelf, json_t *
     if (format != RECORD_FORMAT)
         return error_new("a line in " NOTES_WHOLE
                          " is not a record; mend it with 'git notes --ref ghc-perf edit'");
-    bool ours = (!shelf.env || equal(text_at(parsed, "test_env"), shelf.env)) &&
-                (!shelf.way || equal(text_at(parsed, "way"), shelf.way));
+    bool ours = (!shelf.env || equal(json_text_at(parsed, "test_env"), shelf.env)) &&
+                (!shelf.way || equal(json_text_at(parsed, "way"), shelf.way));
     *record = ours ? TAKE(parsed) : NULL;
     return NULL;
 }
@@ -47,11 +51,12 @@ struct error *records_parse(struct span note, struct shelf shelf, struct holding
             TRY(parse_record(line, shelf, &record));
         if (!record)
             continue;
-        TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(text_at(record, "results"))}, &results));
+        TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(json_text_at(record, "results"))},
+                     &results));
         TRY(results_check_format(&results));
         results_merge(&holding->side.results, &results, NULL);
-        if (*text_at(record, "broken") && !holding->broken)
-            holding->broken = xstrdup(text_at(record, "broken"));
+        if (*json_text_at(record, "broken") && !holding->broken)
+            holding->broken = xstrdup(json_text_at(record, "broken"));
     }
     if (holding->side.results.samples.count)
         free(TAKE(holding->broken));
@@ -162,7 +167,7 @@ static enum standing standing_in(struct span note, struct shelf shelf, bool whol
     for (struct span line; standing != STANDING_MEASURED && span_line(&note, &line);) {
         json_auto_t *record = NULL;
         if (whole && !failed(parse_record(line, shelf, &record)) && record)
-            standing = *text_at(record, "broken") ? STANDING_BROKEN : STANDING_MEASURED;
+            standing = *json_text_at(record, "broken") ? STANDING_BROKEN : STANDING_MEASURED;
         if (!whole && note_line_parse(line, &parsed) && span_is(parsed.env, shelf.env) &&
             span_is(parsed.way, shelf.way))
             standing = STANDING_MEASURED;

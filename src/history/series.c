@@ -119,3 +119,25 @@ bool reading_has_changed(const struct history_series *series, const struct readi
     double change = reading->change;
     return change > series->threshold || change < -series->threshold / (1 + series->threshold);
 }
+
+static int by_commit(const void *a, const void *b)
+{
+    const struct placed_point *left = a;
+    const struct placed_point *right = b;
+    return left->point->commit != right->point->commit
+               ? (left->point->commit < right->point->commit ? -1 : 1)
+               : (left->series > right->series) - (left->series < right->series);
+}
+
+struct placed_point *timeline_points(const struct timeline *timeline, size_t *count)
+{
+    ARRAY(struct placed_point) points = {0};
+    for (size_t i = 0; i < timeline->series.count; i++)
+        for (size_t j = 0; j < timeline->series.items[i].points.count; j++)
+            ARRAY_PUSH(points, (struct placed_point){&timeline->series.items[i],
+                                                     &timeline->series.items[i].points.items[j]});
+    if (points.count)
+        qsort(points.items, points.count, sizeof *points.items, by_commit);
+    *count = points.count;
+    return points.count ? points.items : xcalloc(1, sizeof *points.items);
+}

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/atomic_file.h"
@@ -78,15 +79,20 @@ static struct error *carry_out(const struct store *store, const char *path, stru
     return unlink(path) == 0 ? NULL : error_errno("cannot remove %s", path);
 }
 
-/* git holds these for milliseconds, so one that outlasts a second is the dead writer's. */
-static void remove_stale_locks(const struct repository *repository)
+/* One that was taken just after the journal was written, and outlasts a second, is the dead
+ * writer's. */
+static void remove_stale_locks(const struct repository *repository, const char *journal)
 {
+    struct stat written = {0};
+    struct stat taken;
+    stat(journal, &written);
     static const char *const names[] = {STAGING, NOTES_WHOLE, NOTES_LINES, "packed-refs"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = xasprintf("%s/%s.lock", repository->common, names[i]);
         for (int waited = 0; waited < 50 && path_exists(path); waited++)
             usleep(20000);
-        unlink(path);
+        if (stat(path, &taken) == 0 && labs(taken.st_mtime - written.st_mtime) <= 10)
+            unlink(path);
     }
 }
 
@@ -103,7 +109,7 @@ struct error *store_open(struct store *store, const struct repository *repositor
     if (!path_exists(path))
         return NULL;
     TRY(file_read(path, &journal));
-    remove_stale_locks(repository);
+    remove_stale_locks(repository, path);
     return error_at(carry_out(store, path, strbuf_span(&journal), true),
                     "completing an earlier write, from %s", path);
 }

@@ -1,6 +1,7 @@
 #include "ghc-perf/profile/call_repair.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -14,22 +15,29 @@ bool call_was_cut(const struct tracee *tracee, const struct user_regs_struct *re
            ((long)registers->rax == -EINTR || (long)registers->rax > 0);
 }
 
-void call_restart(const struct tracee *tracee, struct user_regs_struct registers)
+void call_restart(const struct tracee *tracee, struct user_regs_struct registers, double waited)
 {
     long call = tracee_system_call(tracee, &registers);
     if (call < 0 || call == SYS_close || (long)registers.rax != -EINTR)
         return;
+    if ((call == SYS_epoll_wait || call == SYS_epoll_pwait) && (int)registers.r10 > 0)
+        registers.r10 = (uint64_t)fmax((int)registers.r10 - floor(waited * 1000), 0);
     registers.rax = (uint64_t)-ERESTARTNOHAND;
     tracee_set_registers(tracee, &registers);
 }
 
-/* /dev/zero and its kin give all that is asked for, unless they are interrupted. */
-static bool is_endless(const struct tracee *tracee, uint64_t fd)
+/* Whether only an interruption makes this transfer short. A file's may be, for other reasons. */
+static bool would_go_on(const struct tracee *tracee, long call,
+                        const struct user_regs_struct *registers)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%d/fd/%d", tracee->tid, (int)fd);
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISCHR(status.st_mode) &&
-           major(status.st_rdev) == MEMORY_DEVICES;
+    if (call != SYS_read && call != SYS_write)
+        return call == SYS_sendto || call == SYS_getrandom;
+    AUTO_FREE char *path = xasprintf("/proc/%d/fd/%d", tracee->tid, (int)registers->rdi);
+    struct stat status = {0};
+    stat(path, &status);
+    return call == SYS_read
+               ? S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES
+               : S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISCHR(status.st_mode);
 }
 
 void call_continue(struct call_repair *repair, const struct tracee *tracee,
@@ -40,8 +48,7 @@ void call_continue(struct call_repair *repair, const struct tracee *tracee,
     unsigned long long *bytes = call == SYS_getrandom ? &rest.rdi : &rest.rsi;
     unsigned long long *count = call == SYS_getrandom ? &rest.rsi : &rest.rdx;
     if ((long)registers.rax <= 0 || registers.rax >= *count ||
-        !(call == SYS_write || call == SYS_sendto || call == SYS_getrandom ||
-          (call == SYS_read && is_endless(tracee, registers.rdi))))
+        !would_go_on(tracee, call, &registers))
         return;
     *bytes += registers.rax;
     *count -= registers.rax;
@@ -69,7 +76,7 @@ bool call_was_cut(const struct tracee *tracee, const struct user_regs_struct *re
     return false;
 }
 
-void call_restart(const struct tracee *tracee, struct user_regs_struct registers)
+void call_restart(const struct tracee *tracee, struct user_regs_struct registers, double waited)
 {
 }
 

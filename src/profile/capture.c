@@ -203,4 +203,6 @@ void capture(struct capturer *capturer, const struct tracee *tracee,
     subject.snapshot = tracee_snapshot(tracee, registers, capturer->stack, DEEP_COPY);
     unwind(processes, subject.process, &subject.snapshot, &sample->native);
     take_haskell_stack(&subject, sample);
+    if (sample->native.end == END_TRUNCATED)
+        sample->haskell.link = LINK_ACROSS; /* sought, and not found */
 }

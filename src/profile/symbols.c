@@ -185,8 +185,10 @@ static char *demangle(const char *symbol)
     static char *(*demangler)(const char *, char *, size_t *, int *);
     static bool tried;
     if (!tried) {
+#ifdef HAVE_DEMANGLER
         void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
         *(void **)&demangler = library ? dlsym(library, "__cxa_demangle") : NULL;
+#endif
         tried = true;
     }
     int status;

@@ -1,7 +1,6 @@
 #include "ghc-perf/profile/traced_threads.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -22,6 +21,7 @@ enum {
     AT_CALL = SIGTRAP | 0x80,
     /* With more threads than this, each tick looks at a random part of them. */
     MOST_LOOKS = 128,
+    TICKS_IN_STRETCH = 100,
 };
 
 void traced_threads_init(struct traced_threads *threads, const struct sampling_plan *plan)
@@ -58,6 +58,7 @@ static void forget(struct traced_threads *threads, pid_t tid)
         processes_remove(&threads->recorder.processes, (uint32_t)tid);
     tracee_close(&thread->tracee);
     free(thread->last);
+    strbuf_deinit(&thread->stretch);
     *thread = threads->items.items[--threads->items.count];
 }
 
@@ -90,6 +91,26 @@ static void interrupt(struct traced_thread *thread)
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
+/* A long system call delays its thread's stop, or goes on in a repair; it is still where the time
+ * goes. */
+static void look_at(struct traced_thread *thread)
+{
+    if (!tracee_is_running(&thread->tracee)) {
+        uint64_t turns = tracee_cpu_use(&thread->tracee).turns;
+        if (turns && (turns != thread->turns || !thread->asleep_since))
+            thread->asleep_since = clock_seconds();
+        thread->turns = turns;
+    } else if (thread->repair.stage) {
+        thread->last_ticks += thread->last != NULL;
+    } else if (thread->interrupted) {
+        thread->ticks++;
+    } else {
+        thread->ticks = 1;
+        thread->asleep_since = 0;
+        interrupt(thread);
+    }
+}
+
 static bool any_interrupted(const struct traced_threads *threads)
 {
     for (size_t i = 0; i < threads->items.count; i++)
@@ -104,9 +125,8 @@ void traced_threads_interrupt(struct traced_threads *threads)
     for (size_t i = stride > 1 ? random_bits() % stride : 0; i < threads->items.count;
          i += stride) {
         struct traced_thread *thread = &threads->items.items[i];
-        if (thread->sampled && !thread->interrupted && !thread->repair.stage &&
-            tracee_is_running(&thread->tracee))
-            interrupt(thread);
+        if (thread->sampled)
+            look_at(thread);
     }
     /* They stop within microseconds, and to sleep and be woken would take us longer than that. */
     for (double until = clock_seconds() + BRIEF_WAIT;
@@ -116,22 +136,35 @@ void traced_threads_interrupt(struct traced_threads *threads)
     }
 }
 
-static void record(struct traced_threads *threads, const struct stack_sample *sample, double weight)
+static void keep_last(struct traced_thread *thread)
 {
-    if (threads->recorder.paused || weight <= 0)
-        return;
-    recorder_defer(&threads->recorder, sample, weight);
-    threads->weight += weight;
+    if (thread->last_ticks)
+        stack_sample_pack(&thread->stretch, thread->last, thread->last_ticks);
+    thread->stretch_ticks += thread->last_ticks;
+    thread->last_ticks = 0;
 }
 
-/* The time after a thread's last sample, up to one period, goes with that sample. */
-static void record_tail(struct traced_threads *threads, struct traced_thread *thread)
+static void end_stretch(struct traced_threads *threads, struct traced_thread *thread)
 {
-    double used = tracee_cpu_use(&thread->tracee).seconds;
-    if (thread->last)
-        record(threads, thread->last, fmin(used - thread->charged, 1.5 / threads->plan->frequency));
-    free(TAKE(thread->last));
-    thread->charged = used;
+    double used = tracee_cpu_use(&thread->tracee).seconds - thread->charged;
+    struct stack_sample sample;
+    double ticks;
+    keep_last(thread);
+    for (struct span rest = strbuf_span(&thread->stretch);
+         used > 0 && !threads->recorder.paused && stack_sample_unpack(&rest, &sample, &ticks);) {
+        recorder_note(&threads->recorder, QUALITY_SAMPLES, 1);
+        recorder_defer(&threads->recorder, &sample, used * ticks / thread->stretch_ticks);
+        threads->weight += used * ticks / thread->stretch_ticks;
+    }
+    strbuf_resize(&thread->stretch, 0);
+    thread->stretch_ticks = 0;
+    thread->charged += used;
+}
+
+void traced_threads_flush(struct traced_threads *threads)
+{
+    for (size_t i = 0; i < threads->items.count; i++)
+        end_stretch(threads, &threads->items.items[i]);
 }
 
 /* The calls in which a thread gives up its CPU, or makes the scheduler look whether it should. */
@@ -152,21 +185,18 @@ static bool is_waiting_call(long call)
     return false;
 }
 
-/* Returns the weight of thread->last, or 0 if there is no new sample. */
-static double take_sample(struct traced_threads *threads, struct traced_thread *thread,
-                          const struct user_regs_struct *registers)
+static void take_sample(struct traced_threads *threads, struct traced_thread *thread,
+                        const struct user_regs_struct *registers)
 {
-    struct cpu_use use = tracee_cpu_use(&thread->tracee);
-    double weight = use.seconds - thread->charged;
+    uint64_t turns = tracee_cpu_use(&thread->tracee).turns - thread->turns;
     /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
-    if (weight <= 0 || (use.turns != thread->turns &&
-                        is_waiting_call(tracee_system_call(&thread->tracee, registers))))
-        return 0;
-    thread->charged = use.seconds;
+    if (turns && is_waiting_call(tracee_system_call(&thread->tracee, registers)))
+        return;
+    keep_last(thread);
     if (!thread->last)
         thread->last = xcalloc(1, sizeof *thread->last);
     capture(&threads->capturer, &thread->tracee, registers, thread->last);
-    return weight;
+    thread->last_ticks = turns ? 1 : thread->ticks;
 }
 
 static bool is_set_id(pid_t pid)
@@ -183,7 +213,7 @@ static void note_exec(struct traced_threads *threads, pid_t pid)
     ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former);
     struct traced_thread *thread = former == (unsigned long)pid ? find(threads, pid) : NULL;
     if (thread)
-        record_tail(threads, thread);
+        end_stretch(threads, thread);
     forget(threads, (pid_t)former);
     forget(threads, pid);
     add(threads, pid, true);
@@ -207,22 +237,27 @@ static bool is_ignored(const struct tracee *tracee, int signal)
 static void pass_through(struct traced_threads *threads, struct traced_thread *thread, int signal)
 {
     struct user_regs_struct registers;
-    double weight = 0;
+    if (thread->stretch_ticks >= TICKS_IN_STRETCH)
+        end_stretch(threads, thread);
     if (tracee_get_registers(&thread->tracee, &registers)) {
         if (thread->interrupted && !threads->recorder.paused)
-            weight = take_sample(threads, thread, &registers);
+            take_sample(threads, thread, &registers);
         if (signal
                 ? call_was_cut(&thread->tracee, &registers) && is_ignored(&thread->tracee, signal)
                 : thread->interrupted) {
-            call_restart(&thread->tracee, registers);
+            /* It has had one more turn since it fell asleep: that which brought it here. */
+            bool slept =
+                thread->asleep_since && tracee_cpu_use(&thread->tracee).turns <= thread->turns + 1;
+            call_restart(&thread->tracee, registers,
+                         slept    ? clock_seconds() - thread->asleep_since
+                         : signal ? 1e-3
+                                  : 0);
+            thread->asleep_since = 0;
             call_continue(&thread->repair, &thread->tracee, registers);
         }
     }
     ptrace(thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT, thread->tracee.tid, NULL,
            (long)signal);
-    if (weight > 0)
-        recorder_note(&threads->recorder, QUALITY_SAMPLES, 1);
-    record(threads, thread->last, weight);
 }
 
 /* A new thread or process is first heard of when it stops at its start. */
@@ -242,7 +277,7 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, int event, int
     if (thread && thread->repair.stage)
         call_repair_step(&thread->repair, &thread->tracee, signal == AT_CALL);
     if (thread && event == PTRACE_EVENT_EXIT) {
-        record_tail(threads, thread);
+        end_stretch(threads, thread);
         thread->sampled = false;
     }
     int passed_on = event || signal == AT_CALL ? 0 : signal;

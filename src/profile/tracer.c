@@ -122,6 +122,7 @@ static bool serve(struct tracer *tracer)
     struct traced_threads *threads = &tracer->threads;
     struct tracer_request request;
     while (await_request(tracer, &request)) {
+        traced_threads_flush(threads);
         if (request.kind == TRACER_SAVE)
             return true;
         if (request.kind == TRACER_END && isfinite(request.cpu_seconds))

@@ -23,6 +23,14 @@ static json_t *check_json(const struct check *check)
                         json_text(baseline->subject), "distance", (json_int_t)check->distance,
                         "test_env", json_text(baseline->env), "way", json_text(check->shelf.way),
                         "ref", baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES));
+    json_t *older = json_array();
+    for (const struct fallback *each = check->fallbacks.items;
+         each && each < check->fallbacks.items + check->fallbacks.count && each->tests.count;
+         each++)
+        json_array_append_new(older, json_pack("{ss sI so}", "commit", each->baseline.id,
+                                               "distance", (json_int_t)each->distance, "tests",
+                                               json_texts(&each->tests)));
+    json_object_set_new(root, "older_baselines", older);
     json_object_set_new(root, "block", json_text(check->block.length ? check->block.data : NULL));
     json_object_set_new(root, "failed_benchmarks", json_texts(&check->failures));
     json_object_set_new(root, "passed", json_boolean(!check->unaccepted && !check->failures.count));
@@ -63,6 +71,13 @@ void check_render(struct strbuf *out, const struct style *style, const struct ch
             "Baseline: %.*s \"%s\", %zu commit%s back, measured in environment '%s', way '%s'.",
             SHORT_ID, baseline->id, baseline->subject, check->distance, plural(check->distance),
             baseline->env, check->shelf.way);
+        for (const struct fallback *each = check->fallbacks.items;
+             each && each < check->fallbacks.items + check->fallbacks.count && each->tests.count;
+             each++) {
+            AUTO_FREE char *tests = strvec_join(&each->tests, ", ");
+            style_note(out, style, "For %s, which that lacks, it is %.*s, %zu commit%s back.",
+                       tests, SHORT_ID, each->baseline.id, each->distance, plural(each->distance));
+        }
         if (baseline->from_ci)
             style_note(out, style,
                        "No ancestor has local figures, so these are CI's, from " NOTES_CI_LINES

@@ -12,9 +12,38 @@ EMBED(flamegraph_js, SOURCE_DIR "/src/render/assets/flamegraph.js")
 
 EMBED(comparison_js, SOURCE_DIR "/src/render/assets/comparison.js")
 EMBED(explanation_js, SOURCE_DIR "/src/render/assets/explanation.js")
+EMBED(dashboard_data_js, SOURCE_DIR "/src/render/assets/dashboard_data.js")
+EMBED(dashboard_charts_js, SOURCE_DIR "/src/render/assets/dashboard_charts.js")
+EMBED(dashboard_views_js, SOURCE_DIR "/src/render/assets/dashboard_views.js")
+EMBED(dashboard_js, SOURCE_DIR "/src/render/assets/dashboard.js")
 
-/* JSON in a script element. Without '<' nothing in it can end the element. */
-static void add_data(struct strbuf *out, json_t *data)
+#ifdef HAVE_CHARTJS
+EMBED(chart_js, CHARTJS_FILE)
+#else
+static struct span chart_js(void)
+{
+    return span_of("");
+}
+#endif
+
+static const struct {
+    enum page_script script;
+    struct span (*text)(void);
+} sources[] = {{SCRIPT_FLAMEGRAPH, flamegraph_js},      {SCRIPT_COMPARISON, comparison_js},
+               {SCRIPT_EXPLANATION, explanation_js},    {SCRIPT_DASHBOARD, dashboard_data_js},
+               {SCRIPT_DASHBOARD, dashboard_charts_js}, {SCRIPT_DASHBOARD, dashboard_views_js},
+               {SCRIPT_DASHBOARD, dashboard_js}};
+
+struct error *page_check_charts(void)
+{
+    return chart_js().length
+               ? NULL
+               : error_new("this ghc-perf was built without Chart.js; install libjs-chart.js, or "
+                           "configure --with-chartjs=FILE, and build it again");
+}
+
+/* Without '<' nothing in it can end a script element. */
+void page_add_json(struct strbuf *out, json_t *data)
 {
     AUTO_FREE char *text = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (!text)
@@ -27,7 +56,8 @@ static void add_data(struct strbuf *out, json_t *data)
     }
 }
 
-void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t *data)
+void page_render_with(struct strbuf *out, const char *title, unsigned scripts, json_t *data,
+                      struct span more)
 {
     struct span rest = page_html();
     struct span piece;
@@ -36,19 +66,25 @@ void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t
         strbuf_add(out, piece);
         if (rest.data && span_eat(&rest, "style}}")) {
             strbuf_add(out, page_css());
+        } else if (rest.data && span_eat(&rest, "sources}}")) {
+            strbuf_puts(out, scripts & SCRIPT_DASHBOARD && !more.length ? " 'self' file:" : "");
+        } else if (rest.data && span_eat(&rest, "library}}")) {
+            strbuf_add(out, scripts & SCRIPT_DASHBOARD ? chart_js() : span_of(""));
         } else if (rest.data && span_eat(&rest, "data}}")) {
-            add_data(out, data);
+            page_add_json(out, data);
         } else if (rest.data && span_eat(&rest, "script}}")) {
             strbuf_add(out, page_js());
-            if (scripts & SCRIPT_FLAMEGRAPH)
-                strbuf_add(out, flamegraph_js());
-            if (scripts & SCRIPT_COMPARISON)
-                strbuf_add(out, comparison_js());
-            if (scripts & SCRIPT_EXPLANATION)
-                strbuf_add(out, explanation_js());
+            for (size_t i = 0; i < COUNT_OF(sources); i++)
+                strbuf_add(out, scripts & sources[i].script ? sources[i].text() : span_of(""));
+            strbuf_add(out, more);
         }
     }
     json_decref(data);
+}
+
+void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t *data)
+{
+    page_render_with(out, title, scripts, data, span_of(""));
 }
 
 json_t *flamegraph_data(const struct pool_profile *entry)

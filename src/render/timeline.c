@@ -16,7 +16,7 @@ json_t *commit_json(const struct commit *commit)
                      json_text(commit->tags), "time", (json_int_t)commit->time);
 }
 
-json_t *series_json(const struct history_series *series)
+static json_t *series_json(const struct history_series *series)
 {
     return json_pack("{so so so so so so so so}", "test_env", json_text(series->env), "test",
                      json_text(series->test), "way", json_text(series->way), "metric",
@@ -135,20 +135,6 @@ static void add_readings(struct strbuf *out, const struct style *style,
     table_render(out, style, &table);
 }
 
-struct placed_point {
-    const struct history_series *series;
-    const struct change_point *point;
-};
-
-static int by_commit(const void *a, const void *b)
-{
-    const struct placed_point *left = a;
-    const struct placed_point *right = b;
-    return left->point->commit != right->point->commit
-               ? (left->point->commit < right->point->commit ? -1 : 1)
-               : (left->series > right->series) - (left->series < right->series);
-}
-
 static size_t gap_before(const struct commits *commits, const struct change_point *point)
 {
     size_t gap = 0;
@@ -193,28 +179,22 @@ static const struct placed_point *add_points(struct strbuf *out, const struct st
 void timeline_render(struct strbuf *out, const struct style *style, const struct timeline *timeline,
                      bool every_commit)
 {
-    ARRAY(struct placed_point) points = {0};
     size_t readings = 0;
+    size_t count = 0;
     if (style->format == REPORT_JSON) {
         render_json(out, timeline);
         return;
     }
-    for (size_t i = 0; i < timeline->series.count; i++) {
+    for (size_t i = 0; i < timeline->series.count; i++)
         readings += timeline->series.items[i].readings.count;
-        for (size_t j = 0; j < timeline->series.items[i].points.count; j++)
-            ARRAY_PUSH(points, (struct placed_point){&timeline->series.items[i],
-                                                     &timeline->series.items[i].points.items[j]});
-    }
+    AUTO_FREE struct placed_point *points = timeline_points(timeline, &count);
     bool all = every_commit || readings <= MOST_LISTED || timeline->measured <= 2;
     for (size_t i = 0; i < timeline->series.count; i++)
         add_readings(out, style, timeline, &timeline->series.items[i], all);
-    if (points.count)
-        qsort(points.items, points.count, sizeof *points.items, by_commit);
-    for (const struct placed_point *at = points.items; at && at < points.items + points.count;)
-        at = add_points(out, style, timeline, at, points.items + points.count);
+    for (const struct placed_point *at = points; at < points + count;)
+        at = add_points(out, style, timeline, at, points + count);
     style_note(out, style, "%zu series; %zu of %zu commit%s measured; %zu change point%s.%s",
                timeline->series.count, timeline->measured, timeline->commits->count,
-               plural(timeline->commits->count), points.count, plural(points.count),
+               plural(timeline->commits->count), count, plural(count),
                all ? "" : " Only changes past the threshold are listed; --all lists every commit.");
-    free(points.items);
 }

@@ -206,14 +206,24 @@ static struct error *apply_mapping(struct builder *builder, const struct mapping
     return NULL;
 }
 
+static struct error *add_arguments(struct builder *builder, const struct node *node)
+{
+    const char *more = "";
+    TRY(command_of(builder, node, &more));
+    builder->arguments =
+        builder->arguments ? keep(builder, xasprintf("%s %s", builder->arguments, more)) : more;
+    return NULL;
+}
+
 static struct error *apply_plain(struct builder *builder, const struct node *key,
                                  const struct node *node)
 {
     static const char *const own[] = {"command", "args", "directory", "glob", "variants", NULL};
     struct suggestion suggestion = {.word = key->text};
-    if (key_is(key, "command") || key_is(key, "args"))
-        return command_of(builder, node,
-                          key_is(key, "args") ? &builder->arguments : &builder->benchmark->command);
+    if (key_is(key, "command"))
+        return command_of(builder, node, &builder->benchmark->command);
+    if (key_is(key, "args"))
+        return add_arguments(builder, node);
     if (key_is(key, "directory"))
         return text_of(builder, node, &builder->benchmark->directory);
     for (const struct option_spec *spec = plan_options; spec->name; spec++) {
@@ -257,7 +267,7 @@ static struct error *apply_layer(struct builder *builder, size_t layer)
         if (kind < COUNT_OF(mappings))
             TRY(apply_mapping(builder, &mappings[kind], map->items.items[i + 1]));
         else if (!key_is(key, "glob") && !key_is(key, "variants") &&
-                 !is_overridden(source, layer, key))
+                 (key_is(key, "args") || !is_overridden(source, layer, key)))
             TRY(document_error(
                 source->document, key,
                 error_at(apply_plain(builder, key, map->items.items[i + 1]), "%s", key->text)));

@@ -111,7 +111,7 @@ def test_a_script_that_cannot_start():
 
 
 def commands():
-    return re.findall(r"^  (\w+)  ", ghc_perf("--help").stdout.split("Options")[0], re.M)
+    return re.findall(r"^  (\w+(?: \w+)?)  ", ghc_perf("--help").stdout.split("Options")[0], re.M)
 
 
 def test_every_help_fits_the_screen():

@@ -64,6 +64,7 @@ def test_a_file_from_a_dirty_checkout_is_judged_against_head():
     old, head = commit(files={"a": "1"}), commit()
     allocates(old, 100), allocates(head, 100)
     write_samples("new.json", [[["T", "run", "rts stats", "bytes allocated"], 100]])
+    Path("untracked").touch()
     assert baseline("new.json") == old
     Path("a").write_text("2")
     assert baseline("new.json") == head
@@ -214,3 +215,21 @@ def test_bisect_measures_a_noisy_metric_again():
            for low in [1000] * 3 + [1200] * 3]
     found = history("bisect", ids[0], ids[-1], "-m", "cost")
     assert found["commit"] == ids[3] and found["bad"] > found["good"]
+
+
+def test_a_benchmark_that_the_baseline_lacks_is_looked_for_further_back():
+    init()
+    old, near, head = commit(), commit("near\n\nMetric Increase: c"), commit()
+    for rev, tests, value in ((old, "abc", 100), (near, "a", 900), (head, "abcd", 900)):
+        note(rev, *(("local", test, "normal", ALLOCATED, value) for test in tests))
+    report = history("check", status=1)
+    assert report["older_baselines"] == [{"commit": old, "distance": 2, "tests": ["b", "c"]}]
+    assert {row["benchmark"]: (row["verdict"], row["accepted"]) for row in report["rows"]} == {
+        "a": ("unchanged", False), "b": ("regressed", False), "c": ("regressed", True), "d": ("added", False)}
+
+
+def test_a_gross_slowdown_in_one_run_does_not_pass():
+    init()
+    for value in (2e7, 6e8):
+        note(commit(), ("local", "T", "normal", "run//process//wall_seconds_ns", int(value)))
+    assert "too few runs" in ghc_perf("history", "check", status=2).stderr

@@ -185,3 +185,34 @@ def test_no_repository_at_all():
     for command in (["add", "x"], ["show"], ["check"], ["measure", "HEAD"], ["watch"], ["bisect", "a", "b"]):
         assert "run this in a git repository" in error_of("history", *command)
     assert "add, measure, show" in error_of("history") and "history bisect" in ghc_perf("history", "--help").stdout
+
+
+def test_interleaving_again_takes_the_measured_side_along_and_keeps_the_fine_threshold():
+    init()
+    text = "benchmarks: [{name: T, command: cp cost figures, metrics: figures, repeat: 3}]"
+    base = commit(files={"ghc-perf.yaml": text, "cost": "cost\t100\n"})
+    commit(files={"cost": "cost\t105\n"})
+    for message in "ab":
+        git("commit", "-q", "--amend", "-m", message)
+        ghc_perf("history", "measure", "--interleave", base, "HEAD")
+        [row] = history("check", "-m", "cost", status=1)["rows"]
+        assert (row["threshold"], row["runs"]) == (0.01, 3)
+
+
+def test_a_missing_compiler_is_not_the_commits_fault_and_gaps_are_filled():
+    cost_history(1)
+    Path("other.yaml").write_text("build: no-such-compiler")
+    assert "left for another time" in ghc_perf("history", "measure", "--suite-file", "other.yaml", "HEAD", status=1).stderr
+    assert notes_of("HEAD", "ghc-perf") == []
+    ghc_perf("history", "add", "--allow-dirty", figures("U", 5))
+    ghc_perf("history", "measure", "--retry", "HEAD")
+    assert costs("HEAD") == [5, 1]
+
+
+def test_a_stale_file_is_refused():
+    init()
+    commit()
+    ghc_perf("-o", "../a.json", "true")
+    ghc_perf("history", "add", "../a.json")
+    commit()
+    assert "on HEAD's parent already" in error_of("history", "add", "../a.json")

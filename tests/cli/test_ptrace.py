@@ -126,3 +126,9 @@ def test_refused_ptrace_gets_its_cause_and_cure():
     assert "security policy" in message and "--cap-add SYS_PTRACE" in message
     message = error_of("profile", "true", prefix=[*denying("ptrace"), *denying("perf_event_open")], env=NO_LEAK_CHECK)
     assert "seccomp" in message and "ptrace is refused" in message
+
+
+def test_bursts_and_long_calls_get_their_true_share():
+    taken = contained("-F", "2000", native("bursts"))
+    for name, share in (line.split() for line in taken.results.stdout.splitlines()[:3]):
+        assert taken.under(name) == pytest.approx(float(share), abs=0.1)

@@ -42,7 +42,7 @@ mkdir -p cross
 (
     cd cross
     unset MAKEFLAGS MAKELEVEL
-    [ -f Makefile ] || "$root/configure" --quiet --enable-werror --host=aarch64-linux-gnu \
+    [ -f Makefile ] || "$root/configure" --quiet --enable-werror --host=aarch64-linux-gnu --without-{curl,chartjs,demangler} \
         CPPFLAGS="-idirafter $here/sysroot/usr/include -idirafter $here/sysroot/usr/include/aarch64-linux-gnu" \
         LDFLAGS="-L$libraries -Wl,--sysroot=$here/sysroot -Wl,-rpath-link,$libraries:$here/sysroot/lib/aarch64-linux-gnu"
     make -s -j "$(nproc)" >/dev/null

@@ -49,6 +49,7 @@ struct compare_row {
                           */
     bool estimated;      /* a side's counter was multiplexed */
     struct judgement judgement;
+    bool interleaved;
     double tolerance; /* that a suite declared, or NaN */
 };
 
@@ -63,6 +64,7 @@ struct geometric_mean {
 struct comparison {
     const struct side *sides;
     size_t side_count;
+    bool by_default; /* the plan names no metric, so a declared tolerance selects one too */
     struct metric_rules rules;
     ARRAY(struct compare_row) rows;
     ARRAY(struct geometric_mean) means;

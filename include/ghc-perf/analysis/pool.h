@@ -37,6 +37,8 @@ const char *pool_context(const struct pool *pool, const char *key);
 size_t pool_context_count(const struct pool *pool, const char *key);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);
+/* Whether runs were made, and every one failed. */
+bool pool_has_only_failures(const struct pool *pool);
 /* NaN if POOL is NULL or lacks the metric. */
 double pool_mean(const struct pool *pool, const char *metric);
 /* The value of run KEY, moving *CURSOR on through the column; NaN if it has none. */

@@ -1,6 +1,7 @@
 /* The table of every file format that is read or written. */
 #pragma once
 
+#include "ghc-perf/formats/export.h"
 #include "ghc-perf/results/encoding.h"
 
 struct format {
@@ -13,6 +14,7 @@ struct format {
     void (*write)(const struct results *results, FILE *out);
     struct error *(*check)(
         const struct results *results); /* whether it can hold them; may be NULL */
+    exporter *export; /* in the place of WRITE, for a format that says where results are from */
 };
 
 /* The format of TEXT, or NULL. */
@@ -24,6 +26,13 @@ MUST_USE struct error *format_named(const char *name, const struct format **form
 
 bool rts_text_recognise(struct span text);
 MUST_USE struct error *rts_text_read(struct source *source, struct results *results);
+
+bool hyperfine_recognise(struct span text);
+MUST_USE struct error *hyperfine_read(struct source *source, struct results *results);
+bool perf_stat_recognise(struct span text);
+MUST_USE struct error *perf_stat_read(struct source *source, struct results *results);
+bool lnt_recognise(struct span text);
+MUST_USE struct error *lnt_read(struct source *source, struct results *results);
 
 MUST_USE struct error *profiles_check(const struct results *results);
 void folded_write(const struct results *results, FILE *out);

@@ -9,7 +9,8 @@ struct baseline_search {
     const char *ci_env; /* or NULL, to choose one */
     const char *start;  /* the commit that the search starts from */
     bool includes_start;
-    const struct results *wanted; /* a baseline must have one of their benchmarks */
+    const struct interner
+        *wanted; /* a baseline must have one of these tests, encoded as in labels */
 };
 
 struct baseline {

@@ -14,7 +14,8 @@ struct campaign {
     const struct warner *warner;
     const struct warner *narrator; /* is told of each step; may be NULL */
     struct strbuf suite_text;
-    char *suite_folder; /* from the top of a checkout */
+    struct strvec benchmarks; /* their names, in the user's checkout */
+    char *suite_folder;       /* from the top of a checkout */
 };
 
 /* Fill in the first six first. Checks the suite, and clears up after earlier runs. */
@@ -29,7 +30,8 @@ struct build {
     struct side side;
     char *log_path;
     int log;
-    char *broken; /* why it cannot be measured, or NULL */
+    char *broken;   /* why it cannot be measured, or NULL */
+    bool blameless; /* it is broken by this machine's fault, so that is not recorded */
     unsigned failures;
 };
 
@@ -49,5 +51,8 @@ MUST_USE struct error *build_store(struct build *build, const struct campaign *c
 MUST_USE struct error *campaign_measure(const struct campaign *campaign,
                                         const struct commit *const *commits, size_t count,
                                         unsigned *troubled);
+/* Whether the commit lacks figures of any of the suite's benchmarks. */
+MUST_USE struct error *campaign_find_gap(const struct campaign *campaign, const char *id,
+                                         bool *gap);
 /* The file that holds what a commit's build and benchmarks printed, for the caller to free. */
 char *commit_log_path(const struct repository *repository, const char *id);

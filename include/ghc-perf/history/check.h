@@ -15,9 +15,18 @@ struct check_plan {
     bool head_is_older; /* they have changes of their own, so HEAD may be their baseline */
 };
 
+/* For the tests that the baseline lacks, and an older commit has. */
+struct fallback {
+    struct baseline baseline;
+    size_t distance;
+    struct strvec tests;
+    struct blocks blocks;
+};
+
 struct check {
     struct baseline baseline; /* if its id is NULL, the rest is empty */
     size_t distance;          /* in commits */
+    ARRAY(struct fallback) fallbacks;
     struct shelf shelf;
     struct side sides[2];
     char *names[2];

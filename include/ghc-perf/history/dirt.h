@@ -8,4 +8,4 @@
  * does. Files that ghc-perf wrote do not count, nor do the NULL-terminated OURS.
  */
 MUST_USE struct error *dirt_find(const struct repository *repository, char *const *ours,
-                                 char **dirt);
+                                 bool untracked_too, char **dirt);

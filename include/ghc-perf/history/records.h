@@ -13,6 +13,8 @@ struct holding {
 
 void holding_deinit(struct holding *holding);
 #define AUTO_HOLDING(name) AUTO(holding_deinit) struct holding name = {0}
+/* Whether it has figures of that benchmark. */
+bool holding_has(const struct holding *holding, const char *benchmark);
 /* Adds the records of NOTE that are on the shelf; a NULL env or way stands for any. */
 MUST_USE struct error *records_parse(struct span note, struct shelf shelf, struct holding *holding);
 /* The records; and the plain lines of any test that has none, as GHC's own driver writes them. */

@@ -54,6 +54,14 @@ MUST_USE struct error *timeline_load(struct timeline *timeline, const struct rep
                                      const struct series_filter *filter);
 void timeline_deinit(struct timeline *timeline);
 
+struct placed_point {
+    const struct history_series *series;
+    const struct change_point *point;
+};
+
+/* Every change point, in the order of the commits, for the caller to free. */
+struct placed_point *timeline_points(const struct timeline *timeline, size_t *count);
+
 /* Fills in the changes, noise, threshold and change points. */
 void series_analyse(struct history_series *series, const struct commits *commits);
 /* What a CHANGE that counts means for this series: regressed, improved or changed. */

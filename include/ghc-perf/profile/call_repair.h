@@ -15,8 +15,9 @@ struct call_repair {
 
 /* Whether the thread's call may have been cut short, so that the next two have work to do. */
 bool call_was_cut(const struct tracee *tracee, const struct user_regs_struct *registers);
-/* Makes an interrupted call start again, unless a signal's handler is about to run. */
-void call_restart(const struct tracee *tracee, struct user_regs_struct registers);
+/* Makes an interrupted call start again, unless a signal's handler is about to run. WAITED seconds
+ * come off epoll's time-out. */
+void call_restart(const struct tracee *tracee, struct user_regs_struct registers, double waited);
 /* Begins a repair if the call came back short. The thread must then go on with PTRACE_SYSCALL. */
 void call_continue(struct call_repair *repair, const struct tracee *tracee,
                    struct user_regs_struct registers);

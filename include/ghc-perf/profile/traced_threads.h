@@ -1,6 +1,6 @@
 /*
- * The threads that the tracer follows, and what it does when one stops. A sample weighs the CPU
- * time that its thread has used since the one before.
+ * The threads that the tracer follows, and what it does when one stops. A thread's CPU time is
+ * shared out, a stretch at a time, among the ticks that found it running.
  */
 #pragma once
 
@@ -9,11 +9,15 @@
 
 struct traced_thread {
     struct tracee tracee;
-    bool sampled;              /* it runs a program of the user's, and not the spawner */
-    bool interrupted;          /* we have asked it to stop */
-    uint64_t turns;            /* when we asked */
-    double charged;            /* how much of its CPU time is accounted for */
-    struct stack_sample *last; /* or NULL */
+    bool sampled;               /* it runs a program of the user's, and not the spawner */
+    bool interrupted;           /* we have asked it to stop */
+    uint64_t turns;             /* when we last looked */
+    double asleep_since;        /* at the latest; 0 if not known */
+    double charged;             /* how much of its CPU time is accounted for */
+    struct stack_sample *last;  /* or NULL */
+    unsigned ticks, last_ticks; /* that the stop we await, and the last sample, stand for */
+    struct strbuf stretch;      /* its samples before the last, each weighing its ticks */
+    unsigned stretch_ticks;
     struct call_repair repair;
 };
 
@@ -32,6 +36,8 @@ void traced_threads_init(struct traced_threads *threads, const struct sampling_p
 bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled);
 /* Asks the threads that are running to stop for a sample. */
 void traced_threads_interrupt(struct traced_threads *threads);
+/* Records the samples that are in hand, or drops them if the recorder is paused. */
+void traced_threads_flush(struct traced_threads *threads);
 /* Deals with every thread that has stopped or ended, and lets it go on. */
 void traced_threads_serve(struct traced_threads *threads);
 /* Whether every thread could be let go now. Those in a repair are asked to give it up. */

@@ -15,5 +15,3 @@ void bisection_render(struct strbuf *out, const struct style *style,
                       const struct bisection *bisection);
 
 json_t *commit_json(const struct commit *commit);
-/* What names a series, without its readings. */
-json_t *series_json(const struct history_series *series);

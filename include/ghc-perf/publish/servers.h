@@ -1,0 +1,20 @@
+/* Sending results to LNT and Codespeed. A call succeeds only if the server confirmed it. */
+#pragma once
+
+#include "ghc-perf/base/json.h"
+#include "ghc-perf/publish/http.h"
+
+struct lnt {
+    struct server server; /* with a secret, the REST route is taken; else the form */
+    const char *database, *suite;
+    const char *merge; /* reject, replace or append */
+};
+
+/* *URL, for the caller to free, is the run's page. An error's code is EEXIST if it had the run
+ * already. */
+MUST_USE struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url);
+/* Adds the metrics that the suite has now to the array METRICS; none if there is no such suite. */
+MUST_USE struct error *lnt_fetch_metrics(const struct lnt *lnt, json_t *metrics);
+MUST_USE struct error *lnt_install_schema(const struct lnt *lnt, struct span schema);
+
+MUST_USE struct error *codespeed_submit(const struct server *server, json_t *results);

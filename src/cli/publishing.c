@@ -1,0 +1,151 @@
+#include "ghc-perf/cli/publishing.h"
+
+#include <ctype.h>
+#include <time.h>
+
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/cli/comparing.h"
+#include "ghc-perf/cli/console.h"
+#include "ghc-perf/cli/history.h"
+#include "ghc-perf/history/origin.h"
+
+struct error *option_identifier(const struct option_spec *spec, const char *value, void *field)
+{
+    for (const char *at = value; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '_')
+            return error_new("'%s' may hold only letters, digits and _", value);
+    return option_text(spec, value, field);
+}
+
+static struct error *set_date(const struct option_spec *spec, const char *value, void *field)
+{
+    struct tm parts;
+    const char *rest = strptime(value, "%Y-%m-%d", &parts);
+    rest = rest && (*rest == 'T' || *rest == ' ') ? strptime(rest + 1, "%H:%M:%S", &parts) : rest;
+    return rest && !*rest
+               ? option_text(spec, value, field)
+               : error_new("'%s' is not a date such as 2026-01-31T12:00:00, with no zone", value);
+}
+
+#define FIELD(name) offsetof(struct origin, name)
+
+const struct option_spec origin_options[] = {
+    {"commit", 0, "REV", option_text, FIELD(commit),
+     "the commit that the results are of (default HEAD)"},
+    {"machine", 0, "NAME", option_text, FIELD(machine),
+     "the machine's name there (default: the host of the results)"},
+    {"metric", 'm', "GLOB", option_list, FIELD(metrics),
+     "export these metrics, and not the headlines"},
+    {"all", 0, NULL, option_flag, FIELD(all), "export every metric"},
+    {0},
+};
+
+const struct option_spec lnt_origin_options[] = {
+    {"suite", 0, "NAME", option_identifier, FIELD(suite),
+     "LNT's suite, with a schema of ours (default: its stock nts)"},
+    {"order", 0, "TEXT", option_text, FIELD(order),
+     "LNT's order (default: the commit's count of ancestors, and its name)"},
+    {0},
+};
+
+const struct option_spec codespeed_origin_options[] = {
+    {"project", 0, "NAME", option_text, FIELD(project),
+     "Codespeed's project (default: the repository's folder)"},
+    {"branch", 0, "NAME", option_text, FIELD(branch), "its branch (default: the current one)"},
+    {"executable", 0, "NAME", option_text, FIELD(executable), "its executable (default: the way)"},
+    {"date", 0, "TIME", set_date, FIELD(date),
+     "its date of the revision (default: the commit's, in UTC)"},
+    {0},
+};
+
+#undef FIELD
+#define FIELD(name) offsetof(struct publish_options, name)
+
+const struct option_spec publish_options[] = {
+    {"dry-run", 0, NULL, option_flag, FIELD(dry_run), "print what would be sent, and send nothing"},
+    {"secret-file", 0, "FILE", option_text, FIELD(secret_file),
+     "read the token, or USER:PASSWORD, from FILE"},
+    {"ca-file", 0, "FILE", option_text, FIELD(server.ca_file), "trust this certificate authority"},
+    {"timeout", 0, "SECONDS", option_seconds, FIELD(server.timeout),
+     "give up on a request that takes longer (default 120)"},
+    {0},
+};
+
+void origin_release(void *options)
+{
+    strvec_deinit(&((struct origin *)options)->metrics);
+}
+
+struct error *publish_prepare(struct publish_options *options, char **operands,
+                              const char *variable, char **kept)
+{
+    AUTO_STRBUF(text);
+    if (!operands[0] || !operands[1])
+        return error_new("give the server's URL, then files of results or a range of commits");
+    if (options->secret_file)
+        TRY(error_at(error_first(file_read(options->secret_file, &text), text_decode(&text)),
+                     "--secret-file"));
+    else
+        strbuf_puts(&text, getenv(variable) ? getenv(variable) : "");
+    struct span secret = span_trim(strbuf_span(&text));
+    options->server.secret = *kept = secret.length ? span_dup(secret) : NULL;
+    if (secret.length ? strpbrk(*kept, "\r\n") != NULL : options->secret_file != NULL)
+        return error_new("the secret must be one line");
+    options->server.url = operands[0];
+    options->server.warner = &console_warner;
+    return server_check(&options->server);
+}
+
+static struct error *hand_over(struct origin origin, const struct side *side, bool of_many,
+                               submission_handler *handle, void *data)
+{
+    AUTO_STRVEC(texts);
+    origin_complete(&origin, &texts);
+    return handle(data, side, &origin, of_many);
+}
+
+static struct error *for_each_commit(const struct publish_options *options, char **range,
+                                     submission_handler *handle, void *data)
+{
+    AUTO_REPOSITORY(repository);
+    AUTO_COMMITS(commits);
+    AUTO_FREE enum standing *standings = NULL;
+    struct shelf shelf = shelf_or_default(options->shelf);
+    struct origin origin = options->origin;
+    size_t sent = 0;
+    if (origin.commit || origin.order || origin.date)
+        return error_new("--commit, --order and --date are for files, and not for a range");
+    TRY(repository_open(&repository));
+    TRY(commits_list(&commits, &repository, range, 0, 0));
+    TRY(records_survey(&repository, &commits, shelf, &standings));
+    origin.machine = origin.machine ? origin.machine : options->shelf.env;
+    origin.executable = origin.executable ? origin.executable : shelf.way;
+    for (size_t i = 0; i < commits.count; i++) {
+        AUTO_HOLDING(holding);
+        if (standings[i] != STANDING_MEASURED)
+            continue;
+        origin.commit = commits.items[i].id;
+        TRY(holding_load(&holding, &repository, origin.commit, shelf));
+        TRY(error_at(hand_over(origin, &holding.side, true, handle, data), "commit %.*s", SHORT_ID,
+                     origin.commit));
+        sent++;
+    }
+    return sent ? NULL
+                : error_new("no commit of %s has results in environment '%s', way '%s'", *range,
+                            shelf.env, shelf.way);
+}
+
+struct error *for_each_submission(const struct publish_options *options, char **sources,
+                                  submission_handler *handle, void *data)
+{
+    AUTO(side_deinit) struct side side = {0};
+    struct origin origin = options->origin;
+    if (!sources[1] && is_commit_range(*sources))
+        return for_each_commit(options, sources, handle, data);
+    for (; *sources; sources++)
+        TRY(side_load(&side, *sources));
+    origin.machine = origin.machine ? origin.machine : options->shelf.env;
+    origin.executable = origin.executable ? origin.executable : options->shelf.way;
+    return hand_over(origin, &side, false, handle, data);
+}

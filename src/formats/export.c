@@ -1,0 +1,97 @@
+#include "ghc-perf/formats/export.h"
+
+#include "ghc-perf/base/number.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/declared.h"
+#include "ghc-perf/results/label.h"
+#include "ghc-perf/results/units.h"
+#include "ghc-perf/stats/describe.h"
+
+void exports_deinit(struct exports *exports)
+{
+    free(exports->items);
+}
+
+static bool is_wanted(const struct origin *origin, const char *metric,
+                      const struct metric_info *info)
+{
+    for (size_t i = 0; i < origin->metrics.count; i++)
+        if (metric_matches(metric, origin->metrics.items[i]))
+            return true;
+    return !origin->metrics.count && !(info->flags & METRIC_HIDDEN) &&
+           (origin->all || (info->flags & METRIC_HEADLINE));
+}
+
+struct error *exports_init(struct exports *exports, const struct side *side,
+                           const struct origin *origin)
+{
+    *exports = (struct exports){0};
+    for (size_t i = 0; i < side->entries.count; i++) {
+        const struct side_entry *entry = &side->entries.items[i];
+        for (size_t j = 0; j < entry->pools.count; j++) {
+            const struct pool *pool = entry->pools.items[j];
+            for (size_t k = 0; k < pool->columns.count; k++) {
+                const struct column *column = &pool->columns.items[k];
+                const struct metric_info *info =
+                    batch_metric_info(pool->batches.items[0], column->metric);
+                if (side_entry_pool(entry, column->metric) == pool &&
+                    is_wanted(origin, column->metric, info))
+                    ARRAY_PUSH(*exports, (struct exported){entry->name, pool, column, info});
+            }
+        }
+    }
+    return exports->count
+               ? NULL
+               : error_new(
+                     "the results hold no such figure; choose metrics with --metric, or --all");
+}
+
+char *exported_name(const struct exported *exported)
+{
+    /* The short names of these could be those of others. */
+    bool users = starts_with(exported->column->metric, PATH_USER);
+    AUTO_FREE char *metric = human_metric(exported->column->metric);
+    return xasprintf("%s/%s%s", exported->benchmark, users ? "user/" : "", metric);
+}
+
+struct error *origin_machine(const struct origin *origin, const struct side *side,
+                             const char **machine)
+{
+    *machine = origin->machine;
+    for (size_t i = 0; !origin->machine && i < side->pools.count; i++) {
+        const char *host = pool_context(&side->pools.items[i], KEY_HOST);
+        if (host && *machine && !equal(host, *machine))
+            return error_new("the results are from several hosts, such as %s and %s; name the "
+                             "machine with --machine",
+                             *machine, host);
+        *machine = host ? host : *machine;
+    }
+    return *machine
+               ? NULL
+               : error_new("the results do not say which machine they are from; give --machine");
+}
+
+struct error *gipeda_export(const struct side *side, const struct origin *origin,
+                            const struct warner *warner, struct strbuf *out)
+{
+    AUTO(exports_deinit) struct exports exports;
+    char digits[NUMBER_TEXT_SIZE];
+    TRY(exports_init(&exports, side, origin));
+    for (const struct exported *each = exports.items; each < exports.items + exports.count;
+         each++) {
+        AUTO_FREE char *name = exported_name(each);
+        /* As in our own CSV, what could end the cell or start a formula is percent-encoded. */
+        for (const char *at = name; *at; at++)
+            strbuf_printf(out,
+                          (unsigned char)*at < ' ' || strchr(at == name ? ";\"=+-@" : ";\"", *at)
+                              ? "%%%02X"
+                              : "%c",
+                          *at);
+        strbuf_printf(out, ";%s\n",
+                      number_format(number_real(stats_mean(each->column->values.items,
+                                                           each->column->values.count)),
+                                    digits)
+                          .data);
+    }
+    return NULL;
+}

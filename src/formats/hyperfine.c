@@ -1,0 +1,59 @@
+/* hyperfine --export-json. Only wall times are there for each run. */
+#include "ghc-perf/base/json.h"
+#include "ghc-perf/formats/format.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/metric.h"
+
+bool hyperfine_recognise(struct span text)
+{
+    return span_starts(span_trim(text), "{") && span_find(text, "\"results\"") &&
+           span_find(text, "\"command\"");
+}
+
+static void add_context(json_t *entry, const char *name, struct results *results)
+{
+    const char *key;
+    json_t *value;
+    bool noted = false;
+    size_t i;
+    results_open_batch(results, name, NULL);
+    results_add_context(results, name, KEY_COMMAND, name);
+    json_object_foreach(json_object_get(entry, "parameters"), key, value) results_add_context(
+        results, name, key, context_key_is_reserved(key) ? NULL : json_string_value(value));
+    json_array_foreach(json_object_get(entry, "exit_codes"), i, value)
+    {
+        bool bad = !noted && (!json_is_number(value) || json_number_value(value) != 0);
+        AUTO_FREE char *ending = json_is_number(value)
+                                     ? xasprintf("exit status %g", json_number_value(value))
+                                     : xstrdup("killed by a signal");
+        results_add_context(results, name, KEY_IGNORED_FAILURE, bad ? ending : NULL);
+        noted = noted || bad;
+    }
+}
+
+struct error *hyperfine_read(struct source *source, struct results *results)
+{
+    json_auto_t *root = NULL;
+    json_t *entry;
+    size_t i;
+    TRY(json_parse(source->path, source->text, &root));
+    json_array_foreach(json_object_get(root, "results"), i, entry)
+    {
+        const char *name = json_text_at(entry, "command");
+        json_t *times = json_object_get(entry, "times");
+        if (!*name || !json_array_size(times))
+            return error_new("%s: result %zu has no command, or no times", source->path, i + 1);
+        add_context(entry, name, results);
+        for (unsigned run = 0; run < json_array_size(times); run++) {
+            if (!json_is_number(json_array_get(times, run)))
+                return error_new("%s: time %u of result %zu is not a number", source->path, run + 1,
+                                 i + 1);
+            results_open_round(results, name, run + 1);
+            results_add(results, results_label_of(results, name, METRIC_WALL, NULL),
+                        number_real(json_number_value(json_array_get(times, run))));
+        }
+    }
+    return results->samples.count
+               ? NULL
+               : error_new("%s: this export of hyperfine has no results", source->path);
+}

@@ -1,0 +1,41 @@
+#include "ghc-perf/history/origin.h"
+
+#include "ghc-perf/base/clock.h"
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/history/git.h"
+
+enum { ID_DIGITS = 40, ORDER_DIGITS = 10 };
+
+/* Takes VALUE, which may be NULL, over. */
+static void fill(const char **field, char *value, struct strvec *texts)
+{
+    if (value)
+        strvec_adopt(texts, value);
+    *field = *field ? *field : value;
+}
+
+void origin_complete(struct origin *origin, struct strvec *texts)
+{
+    AUTO_REPOSITORY(repository);
+    AUTO_FREE char *id = NULL;
+    if (failed(repository_open(&repository)))
+        return;
+    fill(&origin->project, xstrdup(path_base(repository.top)), texts);
+    fill(&origin->branch, GIT_VALUE(&repository, "symbolic-ref", "--quiet", "--short", "HEAD"),
+         texts);
+    if (failed(git_resolve(&repository, origin->commit ? origin->commit : "HEAD", &id)))
+        return;
+    origin->commit = NULL;
+    fill(&origin->commit, xstrndup(id, ID_DIGITS), texts);
+    /* LNT sorts orders by their runs of digits, and a commit has more ancestors than its parents.
+     */
+    AUTO_FREE char *count =
+        repository.shallow ? NULL : GIT_VALUE(&repository, "rev-list", "--count", id, "--");
+    fill(&origin->order, count ? xasprintf("%s-%.*s", count, ORDER_DIGITS, id) : NULL, texts);
+    AUTO_FREE char *time =
+        GIT_VALUE(&repository, "log", "-1", "--no-show-signature", "--format=%ct", id, "--");
+    char *stamp = time ? clock_timestamp_of(strtoll(time, NULL, 10)) : NULL;
+    if (stamp)
+        stamp[strcspn(stamp, "Z")] = '\0'; /* Codespeed fails on a zone */
+    fill(&origin->date, stamp, texts);
+}

@@ -1,0 +1,113 @@
+"""The dashboard, in a real browser."""
+import os
+import random
+from pathlib import Path
+
+from selenium.webdriver import ActionChains
+
+from support.browser import find_all, page
+from support.repos import git, import_history, init
+from support.tool import error_of, ghc_perf, wait_for
+
+HOSTILE = "</script><img src=x onerror=alert(1)> =1+1 a|b"
+
+
+def make_history(count=60):
+    """parse gets 20% slower at commit 40, and allocates 10% less at 25."""
+    chance = random.Random(2)
+    init()
+    notes = ["".join(f"{env}\t{test}\tnormal\truntime/bytes allocated\t{size * (9 if test == 'parse' and n >= 25 else 10)}\n"
+                     + "".join(f"{env}\t{test}\tnormal\trun//process//wall_seconds_ns\t"
+                               f"{round(size * speed * (12 if test == 'parse' and n >= 40 else 10) * chance.gauss(1, 0.02))}\n"
+                               for _ in range(3))
+                     for env, speed in (("fast", 1), ("slow", 2))
+                     for test, size in (("parse", 10**7), ("parse-O0", 3 * 10**7), (HOSTILE, 10**6))) for n in range(count)]
+    ids = import_history(notes, lambda n: f"{HOSTILE} \x1b[2J {n}\n\nbody of {n}")
+    git("tag", "v1.0", ids[10])
+    git("remote", "add", "origin", "https://me:secret@forge.example/group/project.git")
+    return ids
+
+
+def shown(browser, action=None):
+    before = find_all(browser, "#view") if action else []
+    if action:
+        action()
+    wait_for(lambda: find_all(browser, "#view[aria-busy=false]") not in ([], before))
+    assert find_all(browser, "img, [role=alert]") == []
+    return find_all(browser, "#view")[0].text
+
+
+def click(browser, text):
+    return shown(browser, browser.find_element("link text", text).click)
+
+
+def press(browser, keys):
+    return shown(browser, ActionChains(browser).send_keys(keys).perform)
+
+
+def choose(browser, menu, value):
+    return shown(browser, find_all(browser, f"#{menu} > option[value='{value}']")[0].click)
+
+
+def drawn(browser):
+    return browser.execute_script("return charts.map(chart => chart.data.datasets.map(set => [set.label, set.data]))")
+
+
+def test_every_view():
+    ids = make_history()
+    Path(".git/ghc-perf/logs").mkdir(parents=True)
+    Path(f".git/ghc-perf/logs/{ids[40]}.log").write_text("<b>built</b>")
+    ghc_perf("dashboard", "main", "-o", "site")
+    with page("site/index.html") as browser:
+        text = shown(browser)
+        assert f"{ids[40][:10]} regressed 2 worse {HOSTILE}" in text.replace("\n", " ") and text.count("improved") == 3
+        text = click(browser, ids[40][:10])
+        assert text.count("regressed") == 3 and ids[30][:10] in text and ids[39][:10] in text
+        assert [node.get_attribute("textContent") for node in find_all(browser, "pre")] == ["body of 40", "<b>built</b>"]
+        assert browser.find_element("link text", "on the forge").get_attribute("href") == f"https://forge.example/group/project/commit/{ids[40]}"
+        assert ids[41][:10] in press(browser, "\ue014")
+        click(browser, "parse runtime/bytes allocated (fast)")
+        assert "Now 90 MB, \u221210% on v1.0" in choose(browser, "baseline", "v1.0")
+        [lines] = map(dict, drawn(browser))
+        assert [dot["y"] for dot in lines["mean"]] == [10**8] * 25 + [9 * 10**7] * 35 and lines["improved or changed"][0]["x"] == 25
+        shown(browser, find_all(browser, "#in")[0].click)
+        shown(browser, ActionChains(browser).drag_and_drop_by_offset(find_all(browser, "canvas")[0], 200, 0).perform)
+        zoomed = len(drawn(browser)[0][0][1])
+        shown(browser, browser.refresh)
+        assert len(drawn(browser)[0][0][1]) == zoomed < 12
+        click(browser, "Grid")
+        wait_for(lambda: len(drawn(browser)) == 6)
+        click(browser, "Comparison")
+        assert "parse (fast) 100 MB \u221210%" in choose(browser, "metric", "runtime/bytes allocated")
+        assert "parse (fast) 90 MB +233%" in choose(browser, "by", "variants")
+        choose(browser, "by", "environments")
+        choose(browser, "metric", "wall_seconds")
+        assert all(0.85 < change < 1.15 for change in drawn(browser)[0][0][1])
+        ActionChains(browser).send_keys("\ue004").click(find_all(browser, "h1")[0]).send_keys("/").perform()
+        ActionChains(browser).send_keys("v1.0").perform()
+        wait_for(lambda: "q=v1.0" in browser.current_url and ids[10][:10] in browser.execute_script("return main.innerText"))
+        browser.set_window_size(380, 800)
+        for view in ("Overview", "Changes", "Timeline", "Grid", "Comparison"):
+            click(browser, view)
+            assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_chart_is_one_file_and_the_terminal_gets_only_text():
+    make_history()
+    done = ghc_perf("history", "show", "main~30..main", "--chart", "../chart.html", "--test-name", "script", "--all")
+    assert "\x1b" not in done.stdout and HOSTILE in done.stdout
+    marked = ghc_perf("history", "show", "main", "--format", "markdown").stdout
+    assert "<img" not in marked.replace("\\<", "") and "a|b" not in marked
+    with page("../chart.html") as browser:
+        assert HOSTILE in shown(browser) and len(drawn(browser)[0][0][1]) == 30
+
+
+def test_a_site_is_replaced_whole_and_nothing_else_is():
+    make_history(11)
+    for _ in range(2):
+        ghc_perf("dashboard", "main", "-o", "site")
+        Path("site/CNAME").write_text("mine")
+    assert len(os.listdir("site")) == 3
+    assert "not a page of ours" in error_of("history", "show", "main", "--chart", "site/CNAME")
+    Path("site/index.html").write_text("mine")
+    assert "not a page of ours" in error_of("dashboard", "main", "-o", "site")

@@ -1,0 +1,174 @@
+"""Publishing, and other tools' files."""
+import json
+import re
+import statistics
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.repos import commit, cost_history, git, init
+from support.servers import PAGE, Codespeed, Lnt, serving
+from support.tool import BINARY, Results, error_of, ghc_perf, imported, write_samples
+
+TOKEN = {"GHC_PERF_LNT_TOKEN": "sesame"}
+TIMES = [0.5, 0.75, 0.25]
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def head():
+    init()
+    commit()
+    write_samples("r.json", [[["T", "meta", "host", "box"], 1], *([["T", "run", "process", "wall_seconds"], time] for time in TIMES),
+                             [["T", "run", "rts stats", "bytes allocated"], 1000], [["T", "run", "user", "trace_id"], 7]])
+    return commit(date="2026-03-01T12:00:00+02:00")
+
+
+def refused(*args, **options):
+    return ghc_perf("publish", *args, status=2, **options).stderr
+
+
+@pytest.mark.parametrize("env", [{}, TOKEN], ids=["form", "rest"])
+def test_lnt_gets_every_sample_once(head, env):
+    with serving(Lnt()) as server:
+        done = ghc_perf("publish", "lnt", server.url + "/", "r.json", env=env)
+        assert done.stdout == "http://lnt/v4/nts/1\n" and "no place for bytes allocated, trace_id" in done.stderr
+        assert [(run["key"], run["tests"]) for run in server.app.runs] == [
+            (("nts", "box", f"2-{head[:10]}"), [{"name": "T", "execution_time": TIMES}])]
+        assert len(server.requests) == 1 and ("/api/" in server.requests[0][0]) == bool(env)
+        assert "--merge replace" in refused("lnt", server.url, "r.json", env=env)
+        for merge, runs in (("replace", 1), ("append", 2)):
+            ghc_perf("publish", "lnt", server.url, "r.json", "--merge", merge, env=env)
+            assert len(server.app.runs) == runs
+
+
+def test_a_suite_of_ours_is_installed_extended_and_read_back(head):
+    with serving(Lnt()) as server:
+        args = ["lnt", server.url, "r.json", "--suite", "ghc"]
+        assert "create it with --install-schema" in refused(*args) and "needs the server's token" in refused(*args, "--install-schema")
+        ghc_perf("publish", *args, "--install-schema", "-m", "trace_id", "--commit", "HEAD~1", env=TOKEN)
+        assert "add it with --install-schema" in refused(*args)
+        ghc_perf("publish", *args, "--install-schema", "-m", "*s*", env=TOKEN)
+        assert len(server.app.suites["ghc"]) == 3
+        Path("back.json").write_text(json.dumps(server.app.runs[-1]))
+    back = imported("back.json")
+    assert (back.process("wall_seconds"), back.rts(), back.values("run", "user", "trace_id")) == (TIMES, [1000], [7])
+    schema = yaml.safe_load(ghc_perf("publish", "lnt", "--suite", "ghc", "--print-schema", "r.json").stdout)
+    assert [metric["unit"] for metric in schema["metrics"]] == ["seconds", "bytes", ""]
+
+
+def test_a_range_sorts_along_history_and_can_be_sent_again():
+    ids = cost_history(*range(11), None)
+    ghc_perf("history", "measure", "--test-env", "box", f"{ids[7]}..", status=1)
+    with serving(Lnt()) as server, serving(Codespeed()) as other:
+        for _ in range(2):
+            ghc_perf("publish", "lnt", server.url, f"{ids[0]}..", "--test-env", "box")
+        orders = [run["key"][2] for run in server.app.runs]
+        assert [run["run"]["commit"] for run in server.app.runs] == ids[8:11]
+        assert orders == sorted(orders, key=lambda order: [int(digits) for digits in re.findall(r"\d+", order)])
+        ghc_perf("publish", "codespeed", other.url, f"{ids[0]}..", "--test-env", "box", "-m", "cost")
+        assert [result["result_value"] for result in other.app.results.values()] == [8, 9, 10]
+
+
+@pytest.mark.parametrize("command, reply", [("lnt", (200, PAGE)), ("lnt", (200, {"success": False})), ("lnt", (500, PAGE)),
+                                            ("codespeed", (200, PAGE)), ("codespeed", (500, PAGE))])
+def test_only_a_confirmation_is_a_success(head, command, reply):
+    with serving(None, reply) as server:
+        assert f"answered {reply[0]}" in refused(command, server.url, "r.json") and len(server.requests) == 1
+
+
+def test_retries_are_bounded_and_never_store_twice(head):
+    with serving(Lnt(), (503, PAGE)) as server:
+        ghc_perf("publish", "lnt", server.url, "r.json")
+    with serving(Lnt(), "drop") as server:
+        assert "may be what stored it" in refused("lnt", server.url, "r.json") and len(server.app.runs) == 1
+    with serving(Lnt(), "stall") as server:
+        assert "may have stored" in refused("lnt", server.url, "r.json", "--merge", "append", "--timeout", "1")
+        assert len(server.requests) == 1
+    with serving(Codespeed(), *["drop"] * 9) as server:
+        assert "no answer" in refused("codespeed", server.url, "r.json") and len(server.requests) == 3
+
+
+def test_a_secret_is_never_shown_or_sent_after_a_redirect(head):
+    with serving(Lnt()) as elsewhere, serving(Lnt(), (307, "", {"Location": elsewhere.url}), (400, "bad sesame\x1b[2J")) as server:
+        assert "moved to" in refused("lnt", server.url, "r.json", env=TOKEN) and elsewhere.requests == []
+        said = refused("lnt", server.url, "r.json", env=TOKEN)
+        assert "bad ******" in said and "\x1b" not in said
+        assert "missing or wrong" in refused("lnt", server.url, "r.json", env={"GHC_PERF_LNT_TOKEN": "other"})
+        assert "hunter2" not in refused("lnt", server.url.replace("//", "//me:hunter2@"), "r.json")
+        done = ghc_perf("publish", "lnt", server.url, "r.json", "--dry-run", env=TOKEN)
+        assert json.loads(done.stdout)["format_version"] == "2" and "sesame" not in done.stdout and len(server.requests) == 3
+
+
+def test_tls_is_verified(head):
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-addext",
+                    "subjectAltName=IP:127.0.0.1", "-out", "cert", "-keyout", "key"], check=True, capture_output=True)
+    with serving(Lnt(), certificate=("cert", "key")) as server:
+        assert "--ca-file" in refused("lnt", server.url, "r.json") and server.requests == []
+        ghc_perf("publish", "lnt", server.url, "r.json", "--ca-file", "cert")
+
+
+def test_codespeed_gets_units_spread_and_the_revisions_date(head):
+    Path("secret").write_text("me:pw\n")
+    with serving(Codespeed("me:pw")) as server:
+        assert "GHC_PERF_CODESPEED_AUTH" in refused("codespeed", server.url, "r.json")
+        assert "admin pages" in refused("codespeed", server.url, "r.json", "--secret-file", "secret", "--machine", "new")
+        ghc_perf("publish", "codespeed", server.url, "r.json", "--secret-file", "secret")
+    result = server.app.results[head, "main", "repo", "normal", "T/wall_seconds", "box"]
+    assert [result[key] for key in ("result_value", "std_dev", "min", "max", "revision_date")] == [
+        0.5, statistics.stdev(TIMES), 0.25, 0.75, "2026-03-01T10:00:00"]
+    assert server.app.units["T/bytes allocated"] == "bytes"
+
+
+def test_codespeeds_limits_are_checked_first_and_large_sets_are_split(head):
+    samples = [[["é" * 80 + str(n), "size", "x"], n] for n in range(4000)]
+    with serving(Codespeed()) as server:
+        write_samples("long.json", [*samples, [["x" * 99, "size", "x"], 1]])
+        assert "Codespeed takes 100" in refused("codespeed", server.url, "long.json", "--machine", "box") and server.requests == []
+        ghc_perf("publish", "codespeed", server.url, write_samples("many.json", samples), "--machine", "box")
+        assert len(server.app.results) == 4000
+
+
+def test_convert_writes_the_same_payloads(head):
+    for name in ("lnt", "codespeed"):
+        assert ghc_perf("convert", "r.json", "--to", name).stdout == ghc_perf("publish", name, "http://127.0.0.1", "r.json", "--dry-run").stdout
+    write_samples("odd.json", [[["=1+1;x", "size", "a"], 3]])
+    assert ghc_perf("convert", "r.json", "odd.json", "--to", "gipeda").stdout.splitlines() == [
+        "T/wall_seconds;0.5", "T/bytes allocated;1000", "T/user/trace_id;7", "%3D1+1%3Bx/size//a;3"]
+    git("clone", "-q", "--depth", "1", f"file://{Path.cwd()}", "shallow")
+    assert "--order" in error_of("convert", "../r.json", "--to", "lnt", cwd="shallow")
+
+
+def test_libcurl_is_not_loaded_at_start():
+    assert b"curl" not in subprocess.check_output(["readelf", "-d", BINARY])
+
+
+def test_hyperfines_export_is_read():
+    subprocess.run(["hyperfine", "-N", "-i", "-r", "3", "-L", "p", "true,false", "{p}", "--export-json", "h.json"], check=True, capture_output=True)
+    results = imported("h.json")
+    assert results.process("wall_seconds") == [time for entry in json.loads(Path("h.json").read_text())["results"] for time in entry["times"]]
+    assert results.context("p") == ["true", "false"] and results.context("ignored failure") == ["exit status 1"]
+
+
+@pytest.mark.parametrize("flags", [["-x,"], ["-x;", "-r", "2"]])
+def test_perf_stats_output_is_read(flags):
+    done = subprocess.run(["perf", "stat", *flags, "-o", "p.csv", "-e", "task-clock:u,page-faults:u", "true"], capture_output=True, text=True)
+    if done.returncode:
+        pytest.skip("perf_event_open is forbidden here")
+    counted = [re.split("[,;]", line) for line in Path("p.csv").read_text().splitlines()[2:]]
+    assert [imported("p.csv").perf(line[2]) for line in counted] == [[float(line[0])] for line in counted] and len(counted) == 2
+
+
+def test_perf_stats_estimates_gaps_and_decimal_commas():
+    Path("p").write_text("200,,cpu/event=1,umask=2/,5,50.00,,\n<not supported>,,cycles,0,100.00,,\n")
+    ghc_perf("convert", "p", "-o", "out.json")
+    results = Results("out.json")
+    assert results.names("run", "perf") == {"cpu/event=1,umask=2/"} and results.context("estimated") and results.context("unavailable")
+    Path("p").write_text("9,,faults,5,100.00,,\n1,52,msec,task-clock,5,100,00,,\n")
+    assert "p:2: " in error_of("show", "p")
