@@ -7,7 +7,8 @@ cd "$root"
 
 need_to_build git ghc ghc-prof libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
-    python3-pytest python3-pytest-xdist python3-scipy clang-format clang-tidy shellcheck flake8 mypy
+    python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl \
+    clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 
 reports=$root/build/check/reports

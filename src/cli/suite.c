@@ -7,6 +7,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/base/words.h"
 #include "ghc-perf/cli/command.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/measuring.h"

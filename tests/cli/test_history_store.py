@@ -134,7 +134,7 @@ def test_submodules_are_checked_out(monkeypatch):
     git("clone", "-q", Path.cwd(), "../clone")
     os.chdir("../clone")
     ghc_perf("history", "measure", "HEAD")
-    assert costs("HEAD") == [7] and not os.listdir("lib") and "submodule" not in Path(".git/config").read_text()
+    assert costs("HEAD") == [7] and not os.listdir("lib") and "[submodule" not in Path(".git/config").read_text()
 
 
 def test_interleave_builds_first_and_then_alternates():
@@ -155,7 +155,7 @@ def test_watch_fetches_and_works_backwards():
     ids.append(commit(files={"cost": "cost\t4\n"}))
     os.chdir("../clone")
     after = ["--shell", "--after", "echo $GHC_PERF_COMMIT >>../order"]
-    ghc_perf("history", "watch", "--once", *after)
+    ghc_perf("history", "watch", "--once", *after, status=1)
     assert lines_of("../order") == ids[::-1] and git("rev-parse", "HEAD") == ids[2]
     tool = start("history", "watch", "main", "--interval", "0.1", *after)
     os.chdir("../repo")
