@@ -11,6 +11,7 @@ ghc_perf_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/compare.c \
 	src/cli/comparing.c \
+	src/cli/completions.c \
 	src/cli/console.c \
 	src/cli/contest.c \
 	src/cli/convert.c \
@@ -27,6 +28,8 @@ ghc_perf_SOURCES = \
 	src/cli/history_show.c \
 	src/cli/history_watch.c \
 	src/cli/main.c \
+	src/cli/man_page.c \
+	src/cli/manual.c \
 	src/cli/measuring.c \
 	src/cli/profile.c \
 	src/cli/publish_codespeed.c \
@@ -250,6 +253,7 @@ noinst_HEADERS = \
 	include/ghc-perf/cli/contest.h \
 	include/ghc-perf/cli/help.h \
 	include/ghc-perf/cli/history.h \
+	include/ghc-perf/cli/manual.h \
 	include/ghc-perf/cli/measuring.h \
 	include/ghc-perf/cli/publishing.h \
 	include/ghc-perf/cli/reporting.h \
@@ -408,6 +412,38 @@ unit_tests_SOURCES = \
 	tests/unit/zcode.c
 endif
 
+# For contrib/fuzz.sh; it needs clang.
+EXTRA_PROGRAMS = fuzzer
+fuzzer_SOURCES = tests/fuzz/fuzz.c
+fuzzer_LDADD = libghc-perf.a
+fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
+# ghc-perf prints these itself, from the tables behind --help.
+manuals = ghc-perf.1 completions/ghc-perf completions/_ghc-perf completions/ghc-perf.fish
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+fishdir = $(datadir)/fish/vendor_completions.d
+if RUNS_HERE
+man1_MANS = ghc-perf.1
+bash_DATA = completions/ghc-perf
+zsh_DATA = completions/_ghc-perf
+fish_DATA = completions/ghc-perf.fish
+endif
+
+ghc-perf.1: form = man
+completions/ghc-perf: form = bash
+completions/_ghc-perf: form = zsh
+completions/ghc-perf.fish: form = fish
+$(manuals): ghc-perf$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completions && ./ghc-perf manual $(form) >$@.new && mv $@.new $@
+
+install-data-local:
+	$(MKDIR_P) $(DESTDIR)$(docdir)/docs
+	$(INSTALL_DATA) $(srcdir)/docs/* $(DESTDIR)$(docdir)/docs
+
+uninstall-local:
+	rm -rf $(DESTDIR)$(docdir)/docs
+
 run_pytest = GHC_PERF_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1 \
 	$(PYTHON) -m pytest -p no:cacheprovider $(PYTEST_FLAGS)
 
@@ -423,6 +459,6 @@ check-pmu: ghc-perf
 clean-local:
 	rm -rf test-programs pmu
 
-CLEANFILES = ghc-perf-spawn
+CLEANFILES = ghc-perf-spawn $(manuals) $(EXTRA_PROGRAMS)
 dist_doc_DATA = README.md LICENSE
 EXTRA_DIST = $(spawner_sources) $(spawner_headers) $(assets) contrib docs tests .clang-format .clang-tidy .flake8

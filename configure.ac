@@ -51,6 +51,8 @@ dnl So is libstdc++, for its demangler.
 OPTIONAL_PART([demangler], [demangle C++ names], [libstdc++6],
   [AC_CHECK_LIB([:libstdc++.so.6], [__cxa_demangle], [found=yes])])
 
+AM_CONDITIONAL([RUNS_HERE], [test "$cross_compiling" = no])
+
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_ARG_VAR([PYTHON], [the Python, with pytest, that runs the tests])

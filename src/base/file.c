@@ -69,6 +69,30 @@ struct error *file_read(const char *path, struct strbuf *out)
     return NULL;
 }
 
+struct error *file_read_text(const char *path, struct strbuf *out)
+{
+    enum { STEP = 1 << 20, LARGEST_GIB = 2 };
+    const size_t largest = (size_t)LARGEST_GIB << 30;
+    AUTO_CLOSE int opened = -1;
+    struct stat status;
+    if (!equal(path, "-"))
+        TRY(file_open(path, O_RDONLY, &opened));
+    int fd = opened < 0 ? STDIN_FILENO : opened;
+    size_t size = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    for (ssize_t got = 1; got && size <= largest && out->length <= largest;) {
+        size_t step = out->length < size ? size - out->length : size ? 1 : STEP;
+        got = read(fd, strbuf_reserve(out, step + 1), step);
+        if (got < 0 && !may_retry(fd, POLLIN))
+            return error_errno("cannot read %s", path);
+        strbuf_resize(out, out->length + (got > 0 ? (size_t)got : 0));
+        if (!size && out->length >= STEP && !out->data[0] && !out->data[1])
+            return error_new("%s is not text", path);
+    }
+    return size > largest || out->length > largest
+               ? error_new("%s is over %d GiB, the most that is read", path, LARGEST_GIB)
+               : NULL;
+}
+
 char *file_read_value(const char *path)
 {
     AUTO_STRBUF(text);
@@ -185,4 +209,12 @@ char *path_absolute(const char *path)
 {
     char *resolved = realpath(path, NULL);
     return resolved ? resolved : xstrdup(path);
+}
+
+struct file_stamp file_stamp_of(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0
+               ? (struct file_stamp){status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}
+               : (struct file_stamp){0};
 }

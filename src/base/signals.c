@@ -18,6 +18,17 @@ static bool is_ignored(int signal)
     return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+static void do_nothing(int signal)
+{
+}
+
+/* A handler, unlike SIG_IGN or a mask, does not reach our children. */
+void signals_refuse_large_writes(void)
+{
+    if (!is_ignored(SIGXFSZ))
+        signal(SIGXFSZ, do_nothing);
+}
+
 void signals_keep_children(void)
 {
     original.ignores_children = original.ignores_children || is_ignored(SIGCHLD);
@@ -40,7 +51,6 @@ struct error *signals_catch(void)
     if (descriptor < 0)
         return error_errno("cannot watch for signals");
     sigaddset(&set, SIGPIPE);
-    sigaddset(&set, SIGXFSZ);
     sigset_t before;
     sigprocmask(SIG_BLOCK, &set, &before);
     for (int number = 1; number <= 64; number++)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/signals.h"
 #include "ghc-perf/cli/arguments.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/help.h"
@@ -25,6 +26,7 @@ const struct command *const commands[] = {&run_command,
                                           &dashboard_command,
                                           &publish_lnt_command,
                                           &publish_codespeed_command,
+                                          &manual_command,
                                           NULL};
 
 /* Takes the words that name a command off *WORDS. */
@@ -109,6 +111,7 @@ int main(int argc, char **argv)
 {
     int status = STATUS_DONE;
     fill_standard_descriptors();
+    signals_refuse_large_writes();
     struct error *error = dispatch(argv + (argc > 0), &status);
     if (!error)
         return status;

@@ -59,7 +59,7 @@ static struct error *load_file(const char *path, const char *name, const struct 
     AUTO_FREE char *own_name = name_of_file(path);
     struct source source = {.path = path, .name = name ? name : own_name, .warner = warner};
     struct loaded loaded = {0};
-    TRY(file_read(path, &bytes));
+    TRY(file_read_text(path, &bytes));
     TRY(results_parse(&source, &bytes, &own, &loaded));
     if (!loaded.format)
         return error_new("%s is empty", path);

@@ -116,7 +116,7 @@ struct error *baseline_find(struct baseline *baseline, const struct repository *
     if (baseline->id)
         note_lines_read(strbuf_span(&note), (struct shelf){baseline->env, search->shelf.way}, true,
                         &baseline->holding.side.results);
-    side_arrange(&baseline->holding.side);
+    holding_arrange(&baseline->holding);
     return NULL;
 }
 

@@ -11,17 +11,22 @@ void holding_deinit(struct holding *holding)
 {
     side_deinit(&holding->side);
     free(holding->broken);
+    interner_deinit(&holding->measured);
     *holding = (struct holding){0};
+}
+
+void holding_arrange(struct holding *holding)
+{
+    const struct pools *pools = &holding->side.pools;
+    side_arrange(&holding->side);
+    for (size_t i = 0; i < pools->count; i++)
+        if (pools->items[i].columns.count && !pool_has_only_failures(&pools->items[i]))
+            interner_add(&holding->measured, span_of(pools->items[i].benchmark));
 }
 
 bool holding_has(const struct holding *holding, const char *benchmark)
 {
-    const struct pools *pools = &holding->side.pools;
-    for (size_t i = 0; i < pools->count; i++)
-        if (equal(pools->items[i].benchmark, benchmark) && pools->items[i].columns.count &&
-            !pool_has_only_failures(&pools->items[i]))
-            return true;
-    return false;
+    return interner_find(&holding->measured, span_of(benchmark)) != NOT_INTERNED;
 }
 
 /* *RECORD is NULL if it is on another shelf. */
@@ -82,7 +87,7 @@ struct error *holding_load(struct holding *holding, const struct repository *rep
                               sample_label(&plain, &plain.samples.items[i])->benchmark)) >=
             recorded)
             results_copy(results, &plain, &plain.samples.items[i]);
-    side_arrange(&holding->side);
+    holding_arrange(holding);
     return NULL;
 }
 
@@ -103,29 +108,36 @@ static void write_record(struct strbuf *out, struct shelf shelf, const struct si
     strbuf_printf(out, "%s\n", line);
 }
 
-static bool same_batch(const struct batch *a, const struct batch *b)
+/* A key for the batch's test and stage, and if WHOLE for the batch itself; for the caller to free.
+ */
+static char *key_of(const struct batch *batch, bool whole)
 {
-    return a->id && b->id && equal(a->id, b->id);
+    return xasprintf("%d %s %s", stage_of_batch(batch), whole && batch->id ? batch->id : "",
+                     batch->benchmark);
 }
 
-/* Leaves out of RESULTS each benchmark that EARLIER holds already. */
+/* Leaves out of RESULTS each batch that EARLIER holds already. */
 static void take_unseen(const struct side *side, const struct side *earlier,
                         struct results *results, const struct warner *warner)
 {
     const struct batches *own = &side->pools.batches;
     const struct batches *held = &earlier->pools.batches;
+    AUTO(interner_deinit) struct interner keys = {0};
+    AUTO_FREE size_t *places = xcalloc(2 * held->count, sizeof *places);
     AUTO_FREE bool *unseen = xcalloc(own->count, sizeof *unseen);
+    for (size_t i = 0; i < 2 * held->count; i++) {
+        AUTO_FREE char *key = key_of(&held->items[i / 2], i % 2);
+        places[interner_add(&keys, span_of(key))] = i / 2;
+    }
     for (size_t i = 0; i < own->count; i++) {
-        const char *apart = NULL;
-        unseen[i] = true;
-        for (size_t j = 0; j < held->count; j++) {
-            if (!equal(own->items[i].benchmark, held->items[j].benchmark) ||
-                stage_of_batch(&own->items[i]) != stage_of_batch(&held->items[j]))
-                continue;
-            unseen[i] = unseen[i] && !same_batch(&own->items[i], &held->items[j]);
-            apart = batch_difference(&own->items[i], &held->items[j]);
-        }
-        if (unseen[i] && apart)
+        AUTO_FREE char *batch = key_of(&own->items[i], true);
+        AUTO_FREE char *test = key_of(&own->items[i], false);
+        uint32_t known = interner_find(&keys, span_of(test));
+        unseen[i] = !own->items[i].id || interner_find(&keys, span_of(batch)) == NOT_INTERNED;
+        const char *apart = unseen[i] && known != NOT_INTERNED
+                                ? batch_difference(&own->items[i], &held->items[places[known]])
+                                : NULL;
+        if (apart)
             warner_say(warner,
                        "the commit has results of %s that differ in %s, and perf notes average "
                        "them all; to keep them apart, use --test-env or --way",

@@ -21,8 +21,9 @@ struct runner {
     struct pass_streams streams;
     struct strbuf expected_text;
     struct span expected;
-    struct pass *prepare; /* or NULL */
-    bool prepared;        /* for the next run */
+    struct pass *prepare;    /* or NULL */
+    bool prepared;           /* for the next run */
+    struct file_stamp stamp; /* of the program, at the start */
     uint32_t round_label;
     struct runner_tally tally;
 };
@@ -227,8 +228,23 @@ struct runner_tally runner_tally(const struct runner *runner)
     return runner->tally;
 }
 
+/* As when it is rebuilt in another window. A single run is of the program that it began with. */
+static void note_replacement(struct runner *runner)
+{
+    struct job *job = &runner->job;
+    struct file_stamp now = file_stamp_of(job->target.executable);
+    if (runner->tally.rounds > 1 && !runner->prepare &&
+        memcmp(&now, &runner->stamp, sizeof now) != 0 &&
+        job_note(job, KEY_DISTURBED, "the program changed between runs"))
+        warner_say(
+            job->warner,
+            "%s was replaced while it was measured, so its runs may not all be of one program",
+            job->name);
+}
+
 struct error *runner_finish(struct runner *runner, struct error *stop)
 {
+    note_replacement(runner);
     if (signals_received() || stop) {
         AUTO_FREE char *name = stop ? xstrdup("an error") : signal_name(signals_received());
         job_note(&runner->job, KEY_INTERRUPTED, "partial: %s came after %u run%s", name,
@@ -298,6 +314,7 @@ struct error *runner_create(const struct runner_setup *setup, struct runner **cr
     TRY(run_prepare(runner));
     runner->prepared = true;
     target_init(&job->target, main_pass->launch.path);
+    runner->stamp = file_stamp_of(job->target.executable);
     results_open_batch(job->results, job->name, setup->batch_id);
     job_describe(job, setup->command);
     AUTO_FREE char *input = input_describe(setup->input);

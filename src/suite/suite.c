@@ -214,7 +214,7 @@ struct error *suite_load(struct suite *suite, const char *path, const char *fold
 {
     AUTO_STRBUF(text);
     *suite = (struct suite){0};
-    struct error *error = file_read(path, &text);
+    struct error *error = file_read_text(path, &text);
     TRY(error && error->code == ENOENT
             ? error_hint(error, "write one, as 'ghc-perf suite --help' shows")
             : error);

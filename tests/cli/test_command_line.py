@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import GHC, empty
-from support.tool import TESTS, Results, error_of, ghc_perf, measure, script
+from support.tool import TESTS, Results, commands, error_of, ghc_perf, measure, options_of, script
 
 
 def test_the_lines_that_ghc_perf_py_fails_on(unprivileged):
@@ -110,10 +110,6 @@ def test_a_script_that_cannot_start():
     assert not Path("plain.perf.json").exists()
 
 
-def commands():
-    return re.findall(r"^  (\w+(?: \w+)?)  ", ghc_perf("--help").stdout.split("Options")[0], re.M)
-
-
 def test_every_help_fits_the_screen():
     assert {"run", "show", "convert"} <= set(commands())
     for words in [[], *(name.split() for name in commands())]:
@@ -124,7 +120,7 @@ def test_every_help_fits_the_screen():
 def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text() for page in (TESTS.parent / "docs").glob("*.md"))
     for name in commands():
-        for option in re.findall(r"^  (?:-\w, |    )(--[\w-]+)", ghc_perf(*name.split(), "--help").stdout, re.M):
+        for option in options_of(name):
             assert option in manual, (name, option)
 
 

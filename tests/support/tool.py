@@ -48,6 +48,14 @@ def error_of(*args, **options):
     return lines[0]
 
 
+def commands():
+    return re.findall(r"^  (\w+(?: \w+)?)  ", ghc_perf("--help").stdout.split("Options")[0], re.M)
+
+
+def options_of(command):
+    return set(re.findall(r"^  (?:-\w, |    )(--[\w-]+)", ghc_perf(*command.split(), "--help").stdout, re.M))
+
+
 def warnings_in(stderr):
     return [line for line in stderr.splitlines() if line.startswith("ghc-perf: warning: ")]
 

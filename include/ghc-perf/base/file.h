@@ -1,6 +1,8 @@
 /* Descriptors, whole files and paths. Every descriptor opened here is close-on-exec. */
 #pragma once
 
+#include <stdint.h>
+
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
 
@@ -22,6 +24,8 @@ bool fd_read_all(int fd, struct strbuf *out);
 MUST_USE struct error *file_open(const char *path, int flags, int *fd);
 /* Adds the file's bytes to OUT. "-" is standard input. */
 MUST_USE struct error *file_read(const char *path, struct strbuf *out);
+/* The same, but only text of a size that we could work with. */
+MUST_USE struct error *file_read_text(const char *path, struct strbuf *out);
 /* The trimmed contents of a small file in /proc or /sys, or NULL. */
 char *file_read_value(const char *path);
 /* The trimmed text after "KEY:" on a line of a file like /proc/cpuinfo, or NULL. */
@@ -29,6 +33,13 @@ char *file_read_field(const char *path, const char *key);
 /* A private file with no name, in the folder for temporary files. */
 MUST_USE struct error *file_create_scratch(int *fd);
 const char *scratch_folder(void);
+
+/* It changes when a file is written or replaced. All zeroes if PATH is NULL, or names nothing. */
+struct file_stamp {
+    uint64_t inode;
+    int64_t seconds, nanoseconds;
+};
+struct file_stamp file_stamp_of(const char *path);
 
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);

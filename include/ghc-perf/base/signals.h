@@ -18,6 +18,8 @@ struct signal_state {
 
 /* From here on a request to stop waits for signals_received, and a closed pipe is an error. */
 MUST_USE struct error *signals_catch(void);
+/* Makes a write past the limit on file size an error, and not our end. */
+void signals_refuse_large_writes(void);
 /* Lets us wait for children even if SIGCHLD was ignored when we started. */
 void signals_keep_children(void);
 struct signal_state signals_original(void);

@@ -8,11 +8,14 @@
 /* What a commit holds on one shelf. */
 struct holding {
     struct side side;
-    char *broken; /* why it could not be measured, if nothing else is there; or NULL */
+    struct interner measured; /* the benchmarks that have figures */
+    char *broken;             /* why it could not be measured, if nothing else is there; or NULL */
 };
 
 void holding_deinit(struct holding *holding);
 #define AUTO_HOLDING(name) AUTO(holding_deinit) struct holding name = {0}
+/* For once its results are complete. */
+void holding_arrange(struct holding *holding);
 /* Whether it has figures of that benchmark. */
 bool holding_has(const struct holding *holding, const char *benchmark);
 /* Adds the records of NOTE that are on the shelf; a NULL env or way stands for any. */

@@ -1,0 +1,54 @@
+"""Start-up beside hyperfine's, and how time and memory grow at ten times the usual size."""
+import json
+import statistics
+import subprocess
+import time
+from pathlib import Path
+from typing import Dict, List, Sequence, Tuple
+
+from harness import GHC_PERF, judge, main, peak_megabytes, ratio
+
+
+def until_first_spawn(tool: Sequence[str]) -> float:
+    start = time.time_ns()
+    subprocess.run(tool, check=True, stdout=open("clock", "w"), stderr=subprocess.DEVNULL)
+    return int(Path("clock").read_text().split()[0]) - start
+
+
+def start_up() -> None:
+    tools = [[GHC_PERF, "-q", "/bin/date", "+%s%N"], ["hyperfine", "-N", "-r1", "--style=none", "--output=inherit", "/bin/date +%s%N"]]
+    ours, theirs = zip(*([until_first_spawn(tool) for tool in tools] for _ in range(300)))
+    print(f"until the program runs: {statistics.median(ours) / 1e6:.2f} ms, against {statistics.median(theirs) / 1e6:.2f}")
+    judge("start-up, against hyperfine", ratio(ours, theirs), 1)
+
+
+def costs(count: int) -> Dict[str, Tuple[float, float]]:
+    git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    Path("suite.yaml").write_text("benchmarks:\n" + "".join(f"- {{name: b{n}, command: x}}\n" for n in range(count)))
+    jobs: Dict[str, List[str]] = {}
+    for side in "ab":
+        subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", side], check=True)
+        Path(f"{side}.json").write_text(json.dumps(
+            [[[f"b{count}.{n}", "run", "process", name], 100 + run] for n in range(count) for run in range(5)
+             for name in ("wall_seconds", "cpu_seconds", "max_rss_bytes")]))
+        jobs[f"history add {side}"] = ["history", "add", "--allow-dirty", "--commit", "HEAD~" * (side == "a") or "HEAD", f"{side}.json"]
+    jobs.update({"show": ["show", "a.json"], "convert": ["convert", "a.json", "b.json", "-o", "c.csv"],
+                 "suite --list": ["suite", "--list", "suite.yaml"], "history check": ["history", "check"],
+                 "convert --to lnt": ["convert", "a.json", "--to", "lnt", "--machine", "m"]})
+    found = {}
+    for name, args in jobs.items():
+        start = time.perf_counter()
+        found[name] = (peak_megabytes([GHC_PERF, *args]), time.perf_counter() - start)
+    return found
+
+
+def benchmark() -> None:
+    start_up()
+    usual, large = costs(2000), costs(20000)
+    for name in usual:
+        print(f"{name}, of 20,000 benchmarks: {large[name][1]:.2f} s, {large[name][0]:.0f} MB")
+        judge("  growth of time or memory from 2,000", max(a / b for a, b in zip(large[name], usual[name])), 15)
+
+
+main(benchmark)

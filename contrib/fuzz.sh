@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# fuzz.sh [SECONDS [TARGET...]]: fuzzes each parser under ASan and UBSan, for 300 seconds by default.
+# With 0 it makes a short pass that is the same every time. Findings are left in build/fuzz/.
+set -euo pipefail
+# shellcheck source=contrib/setup.sh
+. "$(dirname "$0")/setup.sh"
+
+need_to_build clang libclang-rt-dev python3
+build build/fuzz CC=clang --enable-werror --enable-sanitizers CFLAGS='-O1 -g -fsanitize=fuzzer-no-link'
+make -s -C "$root/build/fuzz" fuzzer
+cd "$root/build/fuzz"
+
+seconds=${1:-300}
+targets=("${@:2}")
+[ ${#targets[@]} -gt 0 ] || targets=(results reports elf zcode ring stg notes blocks suite)
+limits=(-max_total_time="$seconds")
+[ "$seconds" -gt 0 ] || { limits=(-seed=1 -runs=5000) && rm -rf corpus; }
+
+status=0
+for target in "${targets[@]}"; do
+    python3 -B "$root/tests/fuzz/seed.py" "$target" "corpus/$target"
+    FUZZ_TARGET=$target ./fuzzer "${limits[@]}" -max_len=4096 -timeout=20 -artifact_prefix="$target-" \
+        "corpus/$target" 2>"$target.log" || { status=1 && tail -n 40 "$target.log"; }
+    echo "$target: $(tail -n 1 "$target.log")"
+done
+exit $status

@@ -1,0 +1,52 @@
+#include "ghc-perf/cli/command.h"
+#include "ghc-perf/cli/manual.h"
+
+static void add_roff(struct strbuf *out, const char *before, const char *text, const char *after)
+{
+    strbuf_printf(out, "%s\\&", before);
+    for (; *text; text++) {
+        const char *escape = *text == '-'    ? "\\-"
+                             : *text == '\\' ? "\\e"
+                             : *text == '\'' ? "\\(aq"
+                                             : NULL;
+        strbuf_add(out, escape ? span_of(escape) : (struct span){text, 1});
+    }
+    strbuf_puts(out, after);
+}
+
+static void add_option(struct strbuf *out, const struct option_spec *spec)
+{
+    strbuf_puts(out, ".TP\n");
+    if (spec->letter)
+        strbuf_printf(out, "\\fB\\-%c\\fR, ", spec->letter);
+    add_roff(out, "\\fB\\-\\-", spec->name, "\\fR");
+    if (spec->metavar)
+        add_roff(out, *spec->metavar == '[' ? "[=\\fI" : " \\fI",
+                 spec->metavar + (*spec->metavar == '['), "\\fR");
+    add_roff(out, "\n", spec->help, "\n");
+}
+
+void manual_write_man(struct strbuf *out)
+{
+    strbuf_puts(out, ".TH GHC\\-PERF 1 \"\" \"" PACKAGE_STRING
+                     "\"\n.SH NAME\nghc\\-perf \\- measure, profile and compare Haskell "
+                     "programs\n.SH SYNOPSIS\n");
+    for (const struct command *const *command = commands; *command; command++) {
+        add_roff(out, "\\fBghc\\-perf ", (*command)->name, "\\fR ");
+        add_roff(out, "", (*command)->usage, command[1] ? "\n.br\n" : "\n");
+    }
+    strbuf_puts(out, ".SH COMMANDS\nWithout a command, \\fBrun\\fR is meant. Each takes "
+                     "\\fB\\-\\-help\\fR and \\fB\\-\\-version\\fR.\n");
+    for (const struct command *const *command = commands; *command; command++) {
+        add_roff(out, ".SS ", (*command)->name, "\n");
+        add_roff(out, "", (*command)->details, "\n");
+        for (const struct option_group *group = (*command)->groups; group->specs; group++)
+            for (const struct option_spec *spec = group->specs; spec->name; spec++)
+                add_option(out, spec);
+    }
+    strbuf_puts(out, ".SH EXIT STATUS\n0: done. 1: the answer is no; the program failed, or a gate "
+                     "tripped.\n2: the job could not be done. 128+N: signal N.\n"
+                     ".SH ENVIRONMENT\n\\fBNO_COLOR\\fR turns colour off. \\fBTMPDIR\\fR is where "
+                     "temporary files go.\n"
+                     ".SH SEE ALSO\nThe manual by topic, in \\fIshare/doc/ghc\\-perf/docs\\fR.\n");
+}
