@@ -15,6 +15,8 @@ static char *variant_of(const struct pool *pool)
         else if (!context_key_is_reserved(row->key))
             strbuf_printf(&text, " %s=%s", row->key, row->value);
     }
+    if (!text.length && batch_is_of_compiler(batch))
+        strbuf_puts(&text, KIND_COMPILER);
     return strbuf_take(&text);
 }
 
@@ -54,7 +56,8 @@ void side_arrange(struct side *side)
          pool++) {
         AUTO_FREE char *variant =
             varied[pool->batches.items[0]->benchmark_id] ? variant_of(pool) : NULL;
-        AUTO_FREE char *name = variant ? xasprintf("%s (%s)", pool->benchmark, variant) : NULL;
+        AUTO_FREE char *name =
+            variant && *variant ? xasprintf("%s (%s)", pool->benchmark, variant) : NULL;
         uint32_t id = interner_add(&side->names, span_of(name ? name : pool->benchmark));
         if (id == side->entries.count)
             ARRAY_PUSH(side->entries, (struct side_entry){interner_text(&side->names, id)});

@@ -2,6 +2,7 @@
  */
 #include <ctype.h>
 
+#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/strvec.h"
 #include "ghc-perf/cli/command.h"
 #include "ghc-perf/cli/manual.h"

@@ -30,7 +30,7 @@ struct error *exports_init(struct exports *exports, const struct side *side,
         const struct side_entry *entry = &side->entries.items[i];
         for (size_t j = 0; j < entry->pools.count; j++) {
             const struct pool *pool = entry->pools.items[j];
-            for (size_t k = 0; k < pool->columns.count; k++) {
+            for (size_t k = 0; k < pool->columns.count && !pool_has_only_failures(pool); k++) {
                 const struct column *column = &pool->columns.items[k];
                 const struct metric_info *info =
                     batch_metric_info(pool->batches.items[0], column->metric);
@@ -46,12 +46,27 @@ struct error *exports_init(struct exports *exports, const struct side *side,
                      "the results hold no such figure; choose metrics with --metric, or --all");
 }
 
+void warn_of_failed_runs(const struct side *side, const struct warner *warner)
+{
+    for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
+         pool++)
+        if (pool_context(pool, KEY_FAILED_RUN) || pool_context(pool, KEY_IGNORED_FAILURE))
+            warner_say(warner,
+                       pool_context(pool, KEY_IGNORED_FAILURE)
+                           ? "%s failed (%s), and its figures go out even so"
+                           : "%s has failed runs (%s), which are left out",
+                       pool->benchmark,
+                       pool_context(pool, pool_context(pool, KEY_IGNORED_FAILURE)
+                                              ? KEY_IGNORED_FAILURE
+                                              : KEY_FAILED_RUN));
+}
+
 char *exported_name(const struct exported *exported)
 {
-    /* The short names of these could be those of others. */
-    bool users = starts_with(exported->column->metric, PATH_USER);
-    AUTO_FREE char *metric = human_metric(exported->column->metric);
-    return xasprintf("%s/%s%s", exported->benchmark, users ? "user/" : "", metric);
+    AUTO_FREE char *metric = human_metric_apart(exported->column->metric);
+    return xasprintf("%s/%s%s", exported->benchmark,
+                     batch_is_of_compiler(exported->pool->batches.items[0]) ? "compile_time/" : "",
+                     metric);
 }
 
 struct error *origin_machine(const struct origin *origin, const struct side *side,

@@ -8,6 +8,7 @@
 #include "ghc-perf/results/units.h"
 
 #define ORDER "llvm_project_revision"
+#define COMPILE_PREFIX "compile_"
 #define LABELS "ghc_perf_labels"
 enum { LONGEST_NAME = 256, LONGEST_COLUMN = 48 };
 
@@ -36,18 +37,20 @@ static bool is_stock(const struct origin *origin)
 
 /* A name becomes a column in SQL. Where making it fit could join two metrics, a hash keeps them
  * apart. */
-static char *column_name(const char *metric)
+static char *column_name(const struct exported *each)
 {
+    const char *metric = each->column->metric;
     struct span rest = span_of(metric);
     struct strbuf name = {0};
     bool ours = span_eat(&rest, "run//") && !span_starts(rest, "user");
     bool altered = false;
+    strbuf_puts(&name, batch_is_of_compiler(each->pool->batches.items[0]) ? COMPILE_PREFIX : "");
     const char *last = label_last_part(metric);
     for (const char *at = rest.data; *at && name.length < LONGEST_COLUMN; at++) {
         bool kept = isalnum((unsigned char)*at) || *at == '_';
         altered = altered || (at >= last && (!kept || isupper((unsigned char)*at)));
         if (kept || !span_ends(strbuf_span(&name), "_"))
-            strbuf_putc(&name, kept ? (char)tolower((unsigned char)*at) : '_');
+            strbuf_putc(&name, (char)(kept ? tolower((unsigned char)*at) : '_'));
     }
     if (name.length == LONGEST_COLUMN || span_ends(strbuf_span(&name), "_id") ||
         (!ours && !equal(metric, "executable size") && (altered || last == metric)))
@@ -58,10 +61,9 @@ static char *column_name(const char *metric)
 /* NULL if the suite has no place for it. */
 static char *name_in_suite(const struct exported *each, const struct origin *origin)
 {
-    const char *kind = pool_context(each->pool, KEY_PROGRAM_KIND);
     if (!is_stock(origin))
-        return column_name(each->column->metric);
-    for (size_t i = kind && equal(kind, KIND_COMPILER); i < STOCK_METRICS; i++)
+        return column_name(each);
+    for (size_t i = batch_is_of_compiler(each->pool->batches.items[0]); i < STOCK_METRICS; i++)
         if (equal(each->column->metric, known[i].metric))
             return xstrdup(known[i].name);
     return NULL;
@@ -175,7 +177,7 @@ struct error *lnt_add_schema_metrics(json_t *metrics, const struct side *side,
     TRY(exports_init(&exports, side, origin));
     for (const struct exported *each = exports.items; each < exports.items + exports.count;
          each++) {
-        AUTO_FREE char *name = column_name(each->column->metric);
+        AUTO_FREE char *name = column_name(each);
         AUTO_FREE char *title = human_metric(each->column->metric);
         size_t i = 0;
         while (i < json_array_size(metrics) &&

@@ -52,7 +52,7 @@ static struct error *ensure_measured(const struct campaign *campaign, const stru
 static double clarity(const struct history_series *series, bool only_one)
 {
     const struct reading *last = &series->readings.items[series->readings.count - 1];
-    double size = series->readings.count == 2 ? fabs(last->change) : 0;
+    double size = series->readings.count == 2 ? fabsf(last->change) : 0;
     if (series->info.flags & METRIC_STEADY)
         return reading_has_changed(series, last) ? (size > 0.02 ? 1e9 : 1) * size : 0;
     return size + (only_one && series->readings.count == 2);

@@ -86,8 +86,7 @@ char *note_metric_name(const char *metric, enum stage stage, bool always_prefixe
 
 enum stage stage_of_batch(const struct batch *batch)
 {
-    const char *kind = batch_context(batch, KEY_PROGRAM_KIND);
-    return kind && equal(kind, KIND_COMPILER) ? STAGE_COMPILE_TIME : STAGE_RUNTIME;
+    return batch_is_of_compiler(batch) ? STAGE_COMPILE_TIME : STAGE_RUNTIME;
 }
 
 static void write_column(struct strbuf *out, const char *head, const struct pool *pool,

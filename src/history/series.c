@@ -39,7 +39,7 @@ struct mainline {
 static void mainline_init(struct mainline *line, const struct history_series *series,
                           const struct commits *commits)
 {
-    *line = (struct mainline){xcalloc(series->readings.count, sizeof *line->readings),
+    *line = (struct mainline){xcalloc(series->readings.count, sizeof(struct reading *)),
                               xcalloc(series->readings.count, sizeof *line->values)};
     bool positive = true;
     double size = 0;

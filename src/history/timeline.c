@@ -102,13 +102,13 @@ static double interval_factor(uint32_t samples)
 
 static void add_value(struct history_series *series, double *squares, uint32_t commit, double value)
 {
-    struct reading *last =
-        series->readings.count ? &series->readings.items[series->readings.count - 1] : NULL;
-    if (!last || last->commit != commit) {
+    size_t count = series->readings.count;
+    if (!count || series->readings.items[count - 1].commit != commit) {
         ARRAY_PUSH(series->readings, (struct reading){commit, 1, value, NAN, NAN});
         *squares = 0;
         return;
     }
+    struct reading *last = &series->readings.items[count - 1];
     double deviation = value - last->mean;
     last->mean += deviation / ++last->samples;
     *squares += deviation * (value - last->mean);
@@ -231,7 +231,7 @@ void timeline_deinit(struct timeline *timeline)
 
 char *series_metric_title(const struct history_series *series)
 {
-    return equal(series->metric, series->label) ? human_metric(series->label)
+    return equal(series->metric, series->label) ? human_metric_apart(series->label)
                                                 : label_decoded(span_of(series->metric));
 }
 

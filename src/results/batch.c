@@ -190,3 +190,9 @@ const char *batch_difference(const struct batch *a, const struct batch *b)
     const char *key = key_missing_from(a, b);
     return key ? key : key_missing_from(b, a);
 }
+
+bool batch_is_of_compiler(const struct batch *batch)
+{
+    const char *kind = batch_context(batch, KEY_PROGRAM_KIND);
+    return kind && equal(kind, KIND_COMPILER);
+}

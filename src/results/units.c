@@ -110,3 +110,9 @@ char *human_metric(const char *metric)
     }
     return label_decoded(span_of(metric));
 }
+
+char *human_metric_apart(const char *metric)
+{
+    AUTO_FREE char *name = human_metric(metric);
+    return xasprintf("%s%s", starts_with(metric, PATH_USER) ? "user/" : "", name);
+}

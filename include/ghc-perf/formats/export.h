@@ -30,6 +30,7 @@ void exports_deinit(struct exports *exports);
 /* The figures that ORIGIN asks for: the headlines, unless it says otherwise. None is an error. */
 MUST_USE struct error *exports_init(struct exports *exports, const struct side *side,
                                     const struct origin *origin);
+void warn_of_failed_runs(const struct side *side, const struct warner *warner);
 /* "BENCHMARK/METRIC", for the caller to free. */
 char *exported_name(const struct exported *exported);
 /* The machine that ORIGIN names, or else the host of the results. */

@@ -43,6 +43,8 @@ void results_copy_batches(struct results *into, const struct results *from, cons
 
 /* The first value of KEY, or NULL. */
 const char *batch_context(const struct batch *batch, const char *key);
+/* Whether the program was GHC itself. */
+bool batch_is_of_compiler(const struct batch *batch);
 size_t batch_context_count(const struct batch *batch, const char *key);
 /* The first key in which two batches of one benchmark differ too much to be pooled, or NULL. */
 const char *batch_difference(const struct batch *a, const struct batch *b);

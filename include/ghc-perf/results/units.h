@@ -17,3 +17,5 @@ char *human_ratio(double larger, double smaller);
 char *human_duration(double seconds);
 /* A metric's name for a table: its last part where that says enough. */
 char *human_metric(const char *metric);
+/* The same, but a user's metric cannot be taken for another. */
+char *human_metric_apart(const char *metric);
