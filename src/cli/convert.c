@@ -23,7 +23,8 @@ static struct error *export_results(struct convert_options *options, struct resu
     struct origin origin = options->origin;
     results_merge(&side.results, results, NULL);
     side_arrange(&side);
-    origin_complete(&origin, &texts);
+    TRY(origin_complete(&origin, &texts));
+    warn_of_failed_runs(&side, &console_warner);
     TRY(options->destination.format->export(&side, &origin, &console_warner, &out));
     return atomic_file_write(options->destination.path, strbuf_span(&out));
 }

@@ -52,7 +52,8 @@ const struct option_spec lnt_origin_options[] = {
 const struct option_spec codespeed_origin_options[] = {
     {"project", 0, "NAME", option_text, FIELD(project),
      "Codespeed's project (default: the repository's folder)"},
-    {"branch", 0, "NAME", option_text, FIELD(branch), "its branch (default: the current one)"},
+    {"branch", 0, "NAME", option_text, FIELD(branch),
+     "its branch (default: the one that holds the commit)"},
     {"executable", 0, "NAME", option_text, FIELD(executable), "its executable (default: the way)"},
     {"date", 0, "TIME", set_date, FIELD(date),
      "its date of the revision (default: the commit's, in UTC)"},
@@ -101,7 +102,8 @@ static struct error *hand_over(struct origin origin, const struct side *side, bo
                                submission_handler *handle, void *data)
 {
     AUTO_STRVEC(texts);
-    origin_complete(&origin, &texts);
+    TRY(origin_complete(&origin, &texts));
+    warn_of_failed_runs(side, &console_warner);
     return handle(data, side, &origin, of_many);
 }
 
@@ -117,7 +119,7 @@ static struct error *for_each_commit(const struct publish_options *options, char
     if (origin.commit || origin.order || origin.date)
         return error_new("--commit, --order and --date are for files, and not for a range");
     TRY(repository_open(&repository));
-    TRY(commits_list(&commits, &repository, range, 0, 0));
+    TRY(commits_list(&commits, &repository, range, COMMITS_FIRST_PARENT, 0));
     TRY(records_survey(&repository, &commits, shelf, &standings));
     origin.machine = origin.machine ? origin.machine : options->shelf.env;
     origin.executable = origin.executable ? origin.executable : shelf.way;

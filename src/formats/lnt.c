@@ -154,8 +154,12 @@ struct error *lnt_report(const struct side *side, const struct origin *origin,
     if (!origin->order)
         return error_new("LNT needs the commit's place in history, which takes a git clone that is "
                          "not shallow; or give --order");
+    /* LNT has one run for a machine and a commit, so each way is a machine of its own. */
+    bool plain = !origin->executable || equal(origin->executable, "normal");
+    AUTO_FREE char *name =
+        plain ? xstrdup(machine) : xasprintf("%s-%s", machine, origin->executable);
     json_auto_t *report = json_pack("{ss s{so} so s[]}", "format_version", "2", "machine", "name",
-                                    json_text(machine), "run", run_of(side, origin), "tests");
+                                    json_text(name), "run", run_of(side, origin), "tests");
     TRY(add_tests(report, &exports, origin, warner));
     *result = TAKE(report);
     return NULL;
@@ -212,37 +216,81 @@ bool lnt_recognise(struct span text)
            span_find(text, "\"machine\"");
 }
 
-/* A test that has both times keeps its compile time under LNT's name. */
-static uint32_t label_of(struct results *results, json_t *test, json_t *labels, const char *name)
+static uint32_t label_of(struct results *results, const char *benchmark, json_t *labels,
+                         const char *name)
 {
-    const char *benchmark = json_text_at(test, "name");
     AUTO_STRBUF(ours);
     label_canonical(&ours, span_of(json_text_at(labels, name)));
     for (size_t i = 0; !ours.length && i < COUNT_OF(known); i++)
-        if (equal(name, known[i].name) && !(i == 1 && json_object_get(test, known[0].name)))
+        if (equal(name, known[i].name))
             strbuf_puts(&ours, known[i].metric);
     return results_label_of(results, benchmark, ours.length ? ours.data : PATH_USER,
                             ours.length ? NULL : name);
 }
 
-static struct error *read_test(json_t *test, json_t *labels, struct results *results)
+/* LNT's status is 0 for a pass, and there may be one for each sample. */
+static bool has_failed(json_t *status)
 {
+    bool any = json_number_value(status) != 0;
+    for (size_t i = 0; i < json_array_size(status); i++)
+        any = any || json_number_value(json_array_get(status, i)) != 0;
+    return any;
+}
+
+static bool is_figure(struct span key)
+{
+    return !span_is(key, "name") && !span_is(key, "id") && !span_is(key, "profile") &&
+           !span_starts(key, "hash") && !span_ends(key, "_id") && !span_ends(key, "_status");
+}
+
+struct reader {
+    struct source *source;
+    struct results *results;
+    json_t *report, *labels;
+    bool compiling; /* the compiler's figures are read first, into batches of their own */
+    struct interner opened;
+};
+
+static void open_test(struct reader *reader, const char *name)
+{
+    size_t before = reader->opened.entries.count;
+    if (interner_add(&reader->opened, span_of(name)) < before)
+        return;
+    results_open_batch(reader->results, name, NULL);
+    results_add_context(
+        reader->results, name, KEY_HOST,
+        json_string_value(json_object_get(json_object_get(reader->report, "machine"), "name")));
+    results_add_context(reader->results, name, KEY_SOURCE_FILE, reader->source->path);
+    results_add_context(reader->results, name, KEY_PROGRAM_KIND,
+                        reader->compiling ? KIND_COMPILER : NULL);
+}
+
+static struct error *read_test(struct reader *reader, json_t *test)
+{
+    const char *benchmark = json_text_at(test, "name");
+    bool failing = has_failed(json_object_get(test, "execution_status")) ||
+                   has_failed(json_object_get(test, "compile_status"));
     const char *name;
     json_t *values;
+    if (!*benchmark)
+        return error_new("a test has no name");
     json_object_foreach(test, name, values)
     {
-        struct span key = span_of(name);
-        if (span_is(key, "name") || span_is(key, "id") || span_is(key, "profile") ||
-            span_starts(key, "hash") || span_ends(key, "_id") || span_ends(key, "_status"))
+        if (!is_figure(span_of(name)) || json_is_null(values) ||
+            starts_with(name, COMPILE_PREFIX) != reader->compiling)
             continue;
-        for (size_t i = 0; i < (json_is_array(values) ? json_array_size(values) : 1); i++) {
+        open_test(reader, benchmark);
+        results_add_context(reader->results, benchmark, KEY_FAILED_RUN,
+                            failing ? "LNT has it as failed" : NULL);
+        for (size_t i = 0; !failing && i < (json_is_array(values) ? json_array_size(values) : 1);
+             i++) {
             json_t *value = json_is_array(values) ? json_array_get(values, i) : values;
             if (json_is_number(value))
-                results_add(results, label_of(results, test, labels, name),
+                results_add(reader->results,
+                            label_of(reader->results, benchmark, reader->labels, name),
                             number_real(json_number_value(value)));
             else if (!json_is_null(value))
-                return error_new("%s of the test '%s' is not a number", name,
-                                 json_text_at(test, "name"));
+                return error_new("%s of the test '%s' is not a number", name, benchmark);
         }
     }
     return NULL;
@@ -251,30 +299,17 @@ static struct error *read_test(json_t *test, json_t *labels, struct results *res
 struct error *lnt_read(struct source *source, struct results *results)
 {
     json_auto_t *report = NULL;
-    AUTO(interner_deinit) struct interner opened = {0};
     TRY(json_parse(source->path, source->text, &report));
-    json_t *run = json_object_get(report, "run");
     json_t *tests = json_object_get(report, "tests");
-    json_auto_t *labels = json_loads(json_text_at(run, LABELS), 0, NULL);
-    for (size_t i = 0; i < json_array_size(tests); i++) {
-        json_t *test = json_array_get(tests, i);
-        const char *name = json_text_at(test, "name");
-        size_t before = opened.entries.count;
-        if (!*name)
-            return error_new("%s: test %zu has no name", source->path, i + 1);
-        if (interner_add(&opened, span_of(name)) == before) {
-            results_open_batch(results, name, NULL);
-            results_add_context(
-                results, name, KEY_HOST,
-                json_string_value(json_object_get(json_object_get(report, "machine"), "name")));
-            results_add_context(results, name, KEY_SOURCE_FILE, source->path);
-        }
-        if (json_number_value(json_object_get(test, "execution_status")) ||
-            json_number_value(json_object_get(test, "compile_status")))
-            results_add_context(results, name, KEY_FAILED_RUN, "LNT has it as failed");
-        else
-            TRY(error_at(read_test(test, labels, results), "%s", source->path));
+    json_auto_t *labels = json_loads(json_text_at(json_object_get(report, "run"), LABELS), 0, NULL);
+    struct error *error = NULL;
+    for (int compiling = 1; compiling >= 0 && !error; compiling--) {
+        struct reader reader = {source, results, report, labels, compiling};
+        for (size_t i = 0; i < json_array_size(tests) && !error; i++)
+            error = read_test(&reader, json_array_get(tests, i));
+        interner_deinit(&reader.opened);
     }
-    return opened.entries.count ? NULL
-                                : error_new("%s: this LNT report has no tests", source->path);
+    return error_at(error || results->samples.count ? error
+                                                    : error_new("this LNT report has no figures"),
+                    "%s", source->path);
 }

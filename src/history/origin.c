@@ -14,17 +14,31 @@ static void fill(const char **field, char *value, struct strvec *texts)
     *field = *field ? *field : value;
 }
 
-void origin_complete(struct origin *origin, struct strvec *texts)
+/* The current branch if it holds the commit; else the only one that does, or NULL. */
+static char *branch_of(const struct repository *repository, const char *id)
+{
+    AUTO_FREE char *current = GIT_VALUE(repository, "symbolic-ref", "--quiet", "--short", "HEAD");
+    if (current && !failed(GIT(repository, NULL, "merge-base", "--is-ancestor", id, "HEAD")))
+        return TAKE(current);
+    AUTO_FREE char *holders = GIT_VALUE(repository, "for-each-ref", "--format=%(refname:short)",
+                                        "--contains", id, "refs/heads");
+    return holders && !strchr(holders, '\n') ? TAKE(holders) : NULL;
+}
+
+struct error *origin_complete(struct origin *origin, struct strvec *texts)
 {
     AUTO_REPOSITORY(repository);
     AUTO_FREE char *id = NULL;
     if (failed(repository_open(&repository)))
-        return;
+        return NULL;
     fill(&origin->project, xstrdup(path_base(repository.top)), texts);
-    fill(&origin->branch, GIT_VALUE(&repository, "symbolic-ref", "--quiet", "--short", "HEAD"),
-         texts);
-    if (failed(git_resolve(&repository, origin->commit ? origin->commit : "HEAD", &id)))
-        return;
+    struct error *unknown = git_resolve(&repository, origin->commit ? origin->commit : "HEAD", &id);
+    if (unknown && origin->commit && strspn(origin->commit, "0123456789abcdef") < ID_DIGITS)
+        return error_at(unknown, "--commit");
+    if (failed(unknown))
+        return NULL;
+    if (!origin->branch)
+        fill(&origin->branch, branch_of(&repository, id), texts);
     origin->commit = NULL;
     fill(&origin->commit, xstrndup(id, ID_DIGITS), texts);
     /* LNT sorts orders by their runs of digits, and a commit has more ancestors than its parents.
@@ -38,4 +52,5 @@ void origin_complete(struct origin *origin, struct strvec *texts)
     if (stamp)
         stamp[strcspn(stamp, "Z")] = '\0'; /* Codespeed fails on a zone */
     fill(&origin->date, stamp, texts);
+    return NULL;
 }

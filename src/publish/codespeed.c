@@ -31,7 +31,9 @@ static struct error *send_batch(const struct server *server, json_t *results, si
                   (struct request){"/result/add/json/", "application/x-www-form-urlencoded",
                                    strbuf_span(&form), NULL, true},
                   &response));
-    return response.status == ACCEPTED ? NULL : refusal(server, &response);
+    return response.status == ACCEPTED && !span_starts(span_trim(strbuf_span(&response.body)), "<")
+               ? NULL
+               : refusal(server, &response);
 }
 
 struct error *codespeed_submit(const struct server *server, json_t *results)

@@ -157,7 +157,8 @@ struct error *http_send(const struct server *server, struct request request,
         bool again = delivery == NEVER_SENT || (delivery == PERHAPS_SENT && request.repeatable);
         if (!again || number == MOST_ATTEMPTS)
             return delivery == PERHAPS_SENT
-                       ? error_hint(error, "it may have stored the results even so")
+                       ? error_hint(error ? error : response_error(server, response, NULL),
+                                    "it may have stored the results even so")
                        : error;
         error_destroy(error);
         response_deinit(response);
@@ -166,11 +167,17 @@ struct error *http_send(const struct server *server, struct request request,
     }
 }
 
-/* A server may repeat what it was sent. */
 static void hide(char *text, const char *secret)
 {
     for (char *at; secret && *secret && (at = strstr(text, secret)); text = at + 1)
         memset(at, '*', strlen(secret));
+}
+
+void server_hide_secret(const struct server *server, char *text)
+{
+    hide(text, server->secret);
+    hide(text,
+         server->secret && strchr(server->secret, ':') ? strchr(server->secret, ':') + 1 : NULL);
 }
 
 struct error *response_error(const struct server *server, const struct response *response,
@@ -185,9 +192,7 @@ struct error *response_error(const struct server *server, const struct response 
         : span_starts(body, "<") || !body.length
             ? xstrdup("it gave a web page or nothing, and no confirmation")
             : span_dup(body);
-    hide(whole, server->secret);
-    hide(whole,
-         server->secret && strchr(server->secret, ':') ? strchr(server->secret, ':') + 1 : NULL);
+    server_hide_secret(server, whole);
     AUTO_FREE char *brief = text_shortened(whole, LONGEST_REASON);
     return error_new("%s answered %ld: %s", server->url, response->status, brief);
 }

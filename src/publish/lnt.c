@@ -60,6 +60,7 @@ struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url)
     if (response.status >= 400 || !json_is_true(json_object_get(answer, "success")))
         return refusal(lnt, &response, answer);
     *url = xstrdup(json_text_at(answer, "result_url"));
+    server_hide_secret(&lnt->server, *url);
     return NULL;
 }
 

@@ -21,7 +21,7 @@ struct packed_reading {
 };
 
 struct tally_of_commit {
-    unsigned measured, regressed, improved;
+    unsigned measured, compared, regressed, improved;
 };
 
 struct cursor_of_series {
@@ -114,6 +114,7 @@ static size_t pack_commit(struct builder *builder, uint32_t commit,
             (reading_has_changed(series, reading) &&
              ((series->info.flags & METRIC_STEADY) || !builder->commits->items[commit].mainline));
         cursors[i] = (struct cursor_of_series){cursors[i].reading + 1, cursors[i].point + level};
+        tally->compared += !isnan(reading->change);
         tally->regressed += counts && series_verdict(series, reading->change) == VERDICT_REGRESSED;
         tally->improved += counts && series_verdict(series, reading->change) == VERDICT_IMPROVED;
         packed[tally->measured++] =
@@ -164,10 +165,10 @@ static json_t *commit_row(const struct builder *builder, size_t index)
 {
     const struct commit *commit = &builder->commits->items[index];
     struct tally_of_commit tally = builder->tallies[index];
-    return json_pack("[I s o o o I i b i i i]", (json_int_t)index, commit->id,
+    return json_pack("[I s o o o I i b i i i i]", (json_int_t)index, commit->id,
                      json_text(commit->subject), json_text(commit->author), json_text(commit->tags),
                      (json_int_t)commit->time, (int)commit->parent, commit->mainline,
-                     tally.measured, tally.regressed, tally.improved);
+                     tally.measured, tally.compared, tally.regressed, tally.improved);
 }
 
 static struct error *write_parts(struct builder *builder, bool with_chunks)

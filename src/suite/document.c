@@ -88,7 +88,7 @@ static struct error *finish_map(struct reader *reader, struct node *map)
 static struct error *attach(struct reader *reader, const struct node *node, const char *anchor)
 {
     uint32_t id = anchor ? interner_add(&reader->anchors, span_of(anchor)) : NOT_INTERNED;
-    if (id == reader->anchored.count)
+    if (anchor && id >= reader->anchored.count)
         ARRAY_PUSH(reader->anchored, node);
     else if (anchor)
         reader->anchored.items[id] = node;
@@ -97,8 +97,9 @@ static struct error *attach(struct reader *reader, const struct node *node, cons
             reader->document, node,
             error_new(reader->depth ? "the file has too many values"
                                     : "a suite is one YAML document, and a second starts here"));
-    if (reader->depth)
-        ARRAY_PUSH(reader->open[reader->depth - 1]->items, node);
+    struct node *parent = reader->depth ? reader->open[reader->depth - 1] : NULL;
+    if (parent)
+        ARRAY_PUSH(parent->items, node);
     else
         reader->document->root = node;
     return NULL;

@@ -91,7 +91,7 @@ static struct error *add_variants(struct suite *suite, const struct node *shared
         const struct node *layers[] = {shared, defaults, entry,
                                        count ? variants->items.items[i + 1] : NULL};
         AUTO(placeholders_deinit) struct placeholders placeholders = {0};
-        AUTO_FREE char *suffix = xasprintf(equal(name, "default") ? "" : "-%s", name);
+        AUTO_FREE char *suffix = equal(name, "default") ? xstrdup("") : xasprintf("-%s", name);
         TRY(expect_map(suite, layers[3], "a variant"));
         TRY(refuse_keys(suite, layers[3], "glob", "variants"));
         placeholders_set(&placeholders, "variant", name);

@@ -74,7 +74,7 @@ def test_every_view():
         shown(browser, ActionChains(browser).drag_and_drop_by_offset(find_all(browser, "canvas")[0], 200, 0).perform)
         zoomed = len(drawn(browser)[0][0][1])
         shown(browser, browser.refresh)
-        assert len(drawn(browser)[0][0][1]) == zoomed < 12
+        assert len(drawn(browser)[0][0][1]) == zoomed < 14
         click(browser, "Grid")
         wait_for(lambda: len(drawn(browser)) == 6)
         click(browser, "Comparison")

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.repos import commit, cost_history, git, init
+from support.repos import commit, cost_history, git, init, note
 from support.servers import PAGE, Codespeed, Lnt, serving
-from support.tool import BINARY, Results, error_of, ghc_perf, imported, write_samples
+from support.tool import BINARY, Results, error_of, ghc_perf, imported, summary_of, write_samples
 
 TOKEN = {"GHC_PERF_LNT_TOKEN": "sesame"}
 TIMES = [0.5, 0.75, 0.25]
@@ -77,7 +77,7 @@ def test_a_range_sorts_along_history_and_can_be_sent_again():
 
 
 @pytest.mark.parametrize("command, reply", [("lnt", (200, PAGE)), ("lnt", (200, {"success": False})), ("lnt", (500, PAGE)),
-                                            ("codespeed", (200, PAGE)), ("codespeed", (500, PAGE))])
+                                            ("codespeed", (202, PAGE)), ("codespeed", (500, PAGE))])
 def test_only_a_confirmation_is_a_success(head, command, reply):
     with serving(None, reply) as server:
         assert f"answered {reply[0]}" in refused(command, server.url, "r.json") and len(server.requests) == 1
@@ -172,3 +172,28 @@ def test_perf_stats_estimates_gaps_and_decimal_commas():
     assert results.names("run", "perf") == {"cpu/event=1,umask=2/"} and results.context("estimated") and results.context("unavailable")
     Path("p").write_text("9,,faults,5,100.00,,\n1,52,msec,task-clock,5,100,00,,\n")
     assert "p:2: " in error_of("show", "p")
+
+
+def test_ways_stages_branches_and_failures_stay_apart(head):
+    git("checkout", "-q", "-b", "topic")
+    note(commit(), *(("box", "T", "optasm", f"{stage}/bytes allocated", value)
+                     for stage, value in (("runtime", 100), ("compile_time", 5))))
+    git("checkout", "-q", "main")
+
+    def payload(server, *args):
+        return json.loads(ghc_perf("publish", server, "http://127.0.0.1", "main..topic", "--dry-run", "--test-env", "box",
+                                   "--way", "optasm", *args).stdout)
+    assert [(result["branch"], result["benchmark"], result["result_value"]) for result in payload("codespeed")] == [
+        ("topic", "T/bytes allocated", 100), ("topic", "T (ghc)/compile_time/bytes allocated", 5)]
+    assert payload("lnt", "--suite", "s")["machine"]["name"] == "box-optasm"
+    assert "'mian' is not a commit" in error_of("convert", "--to", "lnt", "--commit", "mian", "--order", "5",
+                                                write_samples("a.json", [[["T", "size", "x"], 1]]))
+    ghc_perf("--ignore-failure", "-o", "f.json", "false")
+    assert "false failed (exit status 1)" in ghc_perf("convert", "f.json", "--to", "gipeda").stderr
+
+
+def test_an_lnt_reports_stages_and_failures_are_kept():
+    Path("l.json").write_text(json.dumps({"machine": {"name": "m"}, "tests": [
+        {"name": "a", "compile_time": 9}, {"name": "a", "execution_time": [1]},
+        {"name": "b", "execution_time": [2], "execution_status": [0, 1]}]}))
+    assert [(entry["benchmark"], entry["runs"]) for entry in summary_of("l.json")] == [("a", 1), ("a", 1), ("b", 0)]

@@ -5,6 +5,7 @@
 
 /*
  * Fills in what ORIGIN lacks, from the commit that it names or else HEAD. Without a repository, or
- * for a commit that is not in it, it stays as it is. TEXTS keeps what it then borrows.
+ * for the full name of a commit that is not in it, it stays as it is. TEXTS keeps what it then
+ * borrows.
  */
-void origin_complete(struct origin *origin, struct strvec *texts);
+MUST_USE struct error *origin_complete(struct origin *origin, struct strvec *texts);

@@ -29,7 +29,9 @@ struct response {
 };
 
 MUST_USE struct error *server_check(const struct server *server);
-/* Any answer is a success. It is tried a few times where that is safe. */
+/* Stars it out of TEXT, as a server may repeat what it was sent. */
+void server_hide_secret(const struct server *server, char *text);
+/* Any answer but a gateway's failure is a success. It is tried a few times where that is safe. */
 MUST_USE struct error *http_send(const struct server *server, struct request request,
                                  struct response *response);
 void response_deinit(struct response *response);

@@ -71,7 +71,9 @@ function timelineScales(series, commits, dots, [from, to], small) {
 // RANGE is of places in the history. BASELINE, if any, is {name, mean}.
 function timelineChart(box, series, {readings, points}, commits, range, {baseline, small} = {}) {
     const within = index => index >= range[0] && index <= range[1];
-    const dots = readings.filter(reading => within(reading.id)).map(reading => ({x: reading.id, y: reading.mean, margin: reading.detail}));
+    // One reading beyond each end lets the line run to the edge.
+    const reaches = i => (readings[i + 1]?.id > range[0] && readings[i].id < range[0]) || (readings[i - 1]?.id < range[1] && readings[i].id > range[1]);
+    const dots = readings.filter((reading, i) => within(reading.id) || reaches(i)).map(reading => ({x: reading.id, y: reading.mean, margin: reading.detail}));
     const marks = verdict => points.filter(point => (point.verdict === "regressed") === (verdict === "regressed") && within(point.index))
                                    .map(point => dots.find(dot => dot.x === point.index));
     const dotted = {showLine: false, pointRadius: small ? 5 : 8, pointHoverRadius: 9, pointStyle: "triangle", order: -1};

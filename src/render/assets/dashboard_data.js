@@ -27,8 +27,9 @@ function readingsOf(text) {
     }));
 }
 
-function commitOf([index, id, subject, author, tags, time, parent, mainline, measured, regressed, improved]) {
-    const verdict = !measured ? "not measured" : regressed ? (improved ? "mixed" : "regressed") : improved ? "improved" : "unchanged";
+function commitOf([index, id, subject, author, tags, time, parent, mainline, measured, compared, regressed, improved]) {
+    const verdict = !measured ? "not measured" : !compared ? "first measured"
+                  : regressed ? (improved ? "mixed" : "regressed") : improved ? "improved" : "unchanged";
     return {index, id, short: id.slice(0, 10), subject, author, tags: tags ? tags.split(", ") : [], parent, mainline,
             date: new Date(1000 * time).toJSON()?.slice(0, 10) ?? "", measured, regressed, improved, verdict};
 }

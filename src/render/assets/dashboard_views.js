@@ -86,13 +86,14 @@ async function changes(at, place) {
     const row = ({id, mean, detail, counts}) => {
         const series = allSeries[id];
         const verdict = counts ? verdictOf(series, detail) : "unchanged";
-        return [seriesLink(series), before.readings.has(id) ? figure(before.readings.get(id).mean, series.unit) : "", figure(mean, series.unit),
-                toned(verdict, signed(detail)), toned(verdict, Number.isNaN(detail) ? "new" : counts ? verdict : ""), signed(changeOf(long.readings.get(id)?.mean, mean))];
+        const remark = Number.isNaN(detail) ? "new" : counts ? verdict : Math.abs(detail) > series.threshold ? "stray, at no new level" : "";
+        const last = before.readings.has(id) ? figure(before.readings.get(id).mean, series.unit) : Number.isNaN(detail) ? "" : "(older)";
+        return [seriesLink(series), last, figure(mean, series.unit), toned(verdict, signed(detail)), toned(verdict, remark), signed(changeOf(long.readings.get(id)?.mean, mean))];
     };
     const folded = (title, text) => text ? [element("details", {}, element("summary", {}, title), element("pre", {}, text))] : [];
     place.append(...commitHeader(commit, commits, parent), ...folded("Message", own.body), ...folded("Log of the build and the runs", own.log),
                  ...limited(["series", parent?.short ?? "parent", "this commit", "change", "verdict", "trend"], "lrrrlr", readings, row),
-                 element("p", {className: "faint"}, "The change is from the nearest measured parent", ...earlier ? ["; the trend is from ", commitLink(earlier), ", ten such commits back."] : ["."]));
+                 element("p", {className: "faint"}, "The change is from the nearest ancestor that has the series", ...earlier ? ["; the trend is from ", commitLink(earlier), ", ten such commits back."] : ["."]));
 }
 
 function zoomControls(at, commits, [from, to]) {
@@ -174,9 +175,18 @@ async function comparisonEntries(by, metric, commits, names) {
     return entries;
 }
 
+// Machines measure at their own pace, so the newest commit may have only one of them.
+async function newestShared(by, metric, commits) {
+    for (const commit of commits.filter(each => each.measured).slice(-100).reverse())
+        if (by === "commits" || new Set((await comparisonEntries(by, metric, commits, [commit.id])).map(entry => entry.column)).size > 1)
+            return commit;
+    return findCommit(commits);
+}
+
 async function comparison(at, place) {
     const commits = await loadCommits();
-    const [by, metric, latest] = [at.by ?? "commits", at.metric ?? metrics[0], findCommit(commits)];
+    const [by, metric] = [at.by ?? "commits", at.metric ?? metrics[0]];
+    const latest = await newestShared(by, metric, commits);
     const older = commits.findLast(commit => commit.measured && commit.tags.length && commit !== latest) ?? measuredAncestor(commits, latest, 1) ?? latest;
     const names = by === "commits" ? at.commits?.split(/[ ,]+/).filter(Boolean) ?? [older.tags[0] ?? older.short, latest.short] : [at.commit ?? latest.short];
     place.append(controls(menu("Compare", {...at, base: ""}, "by", ["commits", "variants", "environments"], by), menu("Metric", at, "metric", metrics, metric),
