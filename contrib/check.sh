@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the linters, and every test against a strict build and against one with ASan and UBSan.
+# Runs the linters, the fuzzers briefly, and the tests against a strict build and one with ASan and UBSan.
 set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/setup.sh"
@@ -7,7 +7,7 @@ cd "$root"
 
 need_to_build git ghc ghc-prof libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
-    python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl \
+    python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl zsh fish groff-base \
     clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 
@@ -31,9 +31,11 @@ check_format() {
     sources -name '*.[ch]' | xargs clang-format --dry-run --Werror
 }
 
+# At its default depth the analyzer would take a quarter of the whole check.
 check_tidy() {
     sources -name '*.c' | xargs -P "$(nproc)" -n 8 sh -c \
-        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude -DSOURCE_DIR=\".\"' tidy \
+        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude -DSOURCE_DIR=\".\" \
+            -Xclang -analyzer-config -Xclang max-nodes=25000' tidy \
         2> >(grep -v 'warnings\? generated' >&2)
 }
 
@@ -67,6 +69,8 @@ step clang-tidy check_tidy
 step shellcheck check_shell
 step flake8 /usr/bin/env flake8 contrib tests
 step mypy mypy --strict --cache-dir build/check/mypy contrib
+step "Install from the tarball" contrib/check-install.sh
+step "A short pass of each fuzzer" contrib/fuzz.sh 0
 run_tests strict check -n "$(nproc)"
 run_tests sanitized check -n "$(nproc)"
 run_tests strict check-pmu

@@ -16,9 +16,10 @@ def until_first_spawn(tool: Sequence[str]) -> float:
 
 
 def start_up() -> None:
-    tools = [[GHC_PERF, "-q", "/bin/date", "+%s%N"], ["hyperfine", "-N", "-r1", "--style=none", "--output=inherit", "/bin/date +%s%N"]]
+    tools = [[GHC_PERF, "-q", "/bin/date", "+%s%N"],
+             ["hyperfine", "-N", "-r1", "--style=none", "--output=inherit", "/bin/date +%s%N"]]
     ours, theirs = zip(*([until_first_spawn(tool) for tool in tools] for _ in range(300)))
-    print(f"until the program runs: {statistics.median(ours) / 1e6:.2f} ms, against {statistics.median(theirs) / 1e6:.2f}")
+    print(f"to the first spawn: {statistics.median(ours) / 1e6:.2f} ms, against {statistics.median(theirs) / 1e6:.2f}")
     judge("start-up, against hyperfine", ratio(ours, theirs), 1)
 
 
@@ -32,7 +33,8 @@ def costs(count: int) -> Dict[str, Tuple[float, float]]:
         Path(f"{side}.json").write_text(json.dumps(
             [[[f"b{count}.{n}", "run", "process", name], 100 + run] for n in range(count) for run in range(5)
              for name in ("wall_seconds", "cpu_seconds", "max_rss_bytes")]))
-        jobs[f"history add {side}"] = ["history", "add", "--allow-dirty", "--commit", "HEAD~" * (side == "a") or "HEAD", f"{side}.json"]
+        jobs[f"history add {side}"] = ["history", "add", "--allow-dirty", "--commit", "HEAD~" * (side == "a") or "HEAD",
+                                       f"{side}.json"]
     jobs.update({"show": ["show", "a.json"], "convert": ["convert", "a.json", "b.json", "-o", "c.csv"],
                  "suite --list": ["suite", "--list", "suite.yaml"], "history check": ["history", "check"],
                  "convert --to lnt": ["convert", "a.json", "--to", "lnt", "--machine", "m"]})

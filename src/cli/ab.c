@@ -68,7 +68,8 @@ static struct error *list_commands(struct ab_options *options, char **operands,
         return error_new(
             "-o is given %zu times for %zu commands; give it once for each, or once for all",
             options->outputs.count, texts->count);
-    if (options->measure.plan.repeat && (options->limits.precision || options->limits.max_time))
+    if (options->measure.plan.repeat &&
+        (options->limits.precision > 0 || options->limits.max_time > 0))
         return error_new(
             "-r fixes the number of rounds, so it does not go with --precision or --max-time");
     return NULL;

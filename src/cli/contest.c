@@ -72,7 +72,7 @@ static bool is_precise(struct contest *contest)
             return false;
         base = base ? base : pool;
         judgement_of_pools(&judgement, base, pool, METRIC_WALL);
-        if (!stats_is_precise(&judgement.difference, contest->limits.precision
+        if (!stats_is_precise(&judgement.difference, contest->limits.precision > 0
                                                          ? contest->limits.precision
                                                          : DEFAULT_PRECISION))
             return false;
@@ -99,7 +99,7 @@ static struct error *play(struct contest *contest)
     for (unsigned round = 0; !signals_received(); round++) {
         double spent = clock_seconds() - start;
         double left =
-            (contest->limits.max_time ? contest->limits.max_time : DEFAULT_MAX_TIME) - spent;
+            (contest->limits.max_time > 0 ? contest->limits.max_time : DEFAULT_MAX_TIME) - spent;
         if (is_over(contest, round, left))
             break;
         AUTO_FREE char *time =

@@ -90,7 +90,7 @@ static struct error *explain(void *data, char **operands, int *status)
     options->sampling.for_explain = true;
     if (!options->sampling.frequency)
         options->sampling.frequency = SAMPLING_FREQUENCY;
-    if (!options->limits.max_time)
+    if (options->limits.max_time == 0)
         options->limits.max_time = DEFAULT_MAX_TIME;
     AUTO(sides_deinit) struct sides sides;
     sides_init(&sides, operands[1] ? 2 : 1);

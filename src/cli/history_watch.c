@@ -71,7 +71,7 @@ static void fetch(struct watcher *watcher)
 {
     enum { LEAST_SECONDS_BETWEEN = 10 };
     if (!watcher->remote ||
-        (watcher->fetched_at &&
+        (watcher->fetched_at > 0 &&
          (watcher->options->once ||
           (watcher->busy && clock_seconds() - watcher->fetched_at < LEAST_SECONDS_BETWEEN))))
         return;
@@ -156,7 +156,7 @@ static struct error *watch(void *data, char **operands, int *status)
             continue;
         strvec_deinit(&watcher.put_off);
         poll(&(struct pollfd){signals_fd(), POLLIN}, 1,
-             (int)fmin(1000 * (options->interval ? options->interval : DEFAULT_INTERVAL), 2e9));
+             (int)fmin(1000 * (options->interval > 0 ? options->interval : DEFAULT_INTERVAL), 2e9));
     }
     *status = status_after(watcher.troubled);
     return error;

@@ -19,7 +19,7 @@ struct profile_options {
 /* Everything in a plan but its name and parameters is about starting a program. */
 static bool starts_programs(const struct plan *plan)
 {
-    return plan->repeat || plan->warmup || plan->timeout || plan->prepare || plan->stdin_path ||
+    return plan->repeat || plan->warmup || plan->timeout > 0 || plan->prepare || plan->stdin_path ||
            plan->stdout_target || plan->expected_stdout || plan->metrics_path || plan->shell ||
            plan->cpus || plan->events.count || plan->rts || plan->default_events || plan->passes ||
            plan->cachegrind || plan->no_aslr || plan->ignore_failure;
@@ -38,7 +38,7 @@ static struct error *attach(struct profile_options *options, char **operands)
         &measure->plan,      &options->sampling, &console_warner};
     AUTO_FREE char *fallback = NULL;
     TRY(choose_output(measure, attachment.name, NULL, &fallback));
-    if (!measure->quiet && !options->duration)
+    if (!measure->quiet && options->duration == 0)
         console_say("sampling %s (process %u) until Ctrl-C, or its end", name, options->pid);
     AUTO_RESULTS(results);
     TRY(profile_attached(&attachment, &results));
@@ -57,7 +57,7 @@ static struct error *profile(void *data, char **operands, int *status)
                                                                      : STATUS_DONE;
         return error;
     }
-    if (options->duration)
+    if (options->duration > 0)
         return error_new("--duration goes with -p; to limit a run, use --timeout");
     options->measure.extra = sampling_collector;
     options->measure.extra_data = &options->sampling;

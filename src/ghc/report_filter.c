@@ -223,7 +223,7 @@ void report_filter_feed(struct report_filter *filter, struct span bytes, double 
     }
     if (patient && filter->deadline < now + FRAGMENT_PATIENCE && !filter->pending.length)
         filter->deadline = 0; /* a fragment has become a report */
-    if (!filter->deadline && (patient || filter->held.length))
+    if (filter->deadline == 0 && (patient || filter->held.length))
         filter->deadline = now + (patient ? REPORT_PATIENCE : FRAGMENT_PATIENCE);
 }
 

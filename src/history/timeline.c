@@ -95,7 +95,7 @@ static double interval_factor(uint32_t samples)
 {
     static double known[256];
     size_t freedom = samples - 1 < COUNT_OF(known) ? samples - 1 : COUNT_OF(known) - 1;
-    if (!known[freedom])
+    if (known[freedom] == 0)
         known[freedom] = t_critical(0.05, (double)freedom);
     return known[freedom];
 }

@@ -160,7 +160,7 @@ static bool read_some(struct output *output, int *fd)
 static int patience_ms(const struct output *output)
 {
     const struct report_filter *filter = output->setup.filter;
-    if (!filter || !filter->deadline)
+    if (!filter || filter->deadline == 0)
         return -1;
     return (int)ceil(fmax(filter->deadline - clock_seconds(), 0) * 1000);
 }

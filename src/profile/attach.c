@@ -56,7 +56,7 @@ static bool read_account(pid_t pid, struct cpu_account *account)
 
 static void watch(struct sampler *sampler, const struct attachment *attachment)
 {
-    double deadline = attachment->duration ? clock_seconds() + attachment->duration : INFINITY;
+    double deadline = attachment->duration > 0 ? clock_seconds() + attachment->duration : INFINITY;
     struct cpu_account before = {0};
     sampler->ops->begin(sampler);
     read_account(attachment->pid, &before);

@@ -97,7 +97,7 @@ static void look_at(struct traced_thread *thread)
 {
     if (!tracee_is_running(&thread->tracee)) {
         uint64_t turns = tracee_cpu_use(&thread->tracee).turns;
-        if (turns && (turns != thread->turns || !thread->asleep_since))
+        if (turns && (turns != thread->turns || thread->asleep_since == 0))
             thread->asleep_since = clock_seconds();
         thread->turns = turns;
     } else if (thread->repair.stage) {
@@ -246,8 +246,8 @@ static void pass_through(struct traced_threads *threads, struct traced_thread *t
                 ? call_was_cut(&thread->tracee, &registers) && is_ignored(&thread->tracee, signal)
                 : thread->interrupted) {
             /* It has had one more turn since it fell asleep: that which brought it here. */
-            bool slept =
-                thread->asleep_since && tracee_cpu_use(&thread->tracee).turns <= thread->turns + 1;
+            bool slept = thread->asleep_since > 0 &&
+                         tracee_cpu_use(&thread->tracee).turns <= thread->turns + 1;
             call_restart(&thread->tracee, registers,
                          slept    ? clock_seconds() - thread->asleep_since
                          : signal ? 1e-3

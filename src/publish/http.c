@@ -63,7 +63,7 @@ static struct curl_slist *configure(CURL *handle, const struct server *server,
     curl.set(handle, CURLOPT_HTTPHEADER, headers);
     curl.set(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
     curl.set(handle, CURLOPT_TIMEOUT_MS,
-             (long)(1000 * (server->timeout ? server->timeout : DEFAULT_TIMEOUT)) + 1);
+             (long)(1000 * (server->timeout > 0 ? server->timeout : DEFAULT_TIMEOUT)) + 1);
     curl.set(handle, CURLOPT_CONNECTTIMEOUT, 20L);
     if (server->secret && !secret)
         curl.set(handle, CURLOPT_USERPWD, server->secret);

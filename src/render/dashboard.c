@@ -114,7 +114,7 @@ static size_t pack_commit(struct builder *builder, uint32_t commit,
             (reading_has_changed(series, reading) &&
              ((series->info.flags & METRIC_STEADY) || !builder->commits->items[commit].mainline));
         cursors[i] = (struct cursor_of_series){cursors[i].reading + 1, cursors[i].point + level};
-        tally->compared += !isnan(reading->change);
+        tally->compared += isnan(reading->change) ? 0 : 1;
         tally->regressed += counts && series_verdict(series, reading->change) == VERDICT_REGRESSED;
         tally->improved += counts && series_verdict(series, reading->change) == VERDICT_IMPROVED;
         packed[tally->measured++] =

@@ -224,7 +224,7 @@ static void add_quality(const struct page *page)
             100 * quality(page, QUALITY_CAPPED) / quality(page, QUALITY_IN_HASKELL));
     else if (tally_get(&page->totals.total, FRAME_HASKELL) > 0 && !page->profile->event)
         style_note(page->out, style, "--haskell-stacks names the callers of Haskell code.");
-    if (percent(page, page->totals.truncated) >= 5 && !quality(page, QUALITY_IN_HASKELL))
+    if (percent(page, page->totals.truncated) >= 5 && quality(page, QUALITY_IN_HASKELL) == 0)
         style_note(page->out, style,
                    "A larger --stack-size may reach the callers of the truncated stacks.");
     AUTO_FREE char *amount = profile_amount(page->profile, unsampled);

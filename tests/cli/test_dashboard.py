@@ -16,12 +16,14 @@ def make_history(count=60):
     """parse gets 20% slower at commit 40, and allocates 10% less at 25."""
     chance = random.Random(2)
     init()
-    notes = ["".join(f"{env}\t{test}\tnormal\truntime/bytes allocated\t{size * (9 if test == 'parse' and n >= 25 else 10)}\n"
-                     + "".join(f"{env}\t{test}\tnormal\trun//process//wall_seconds_ns\t"
-                               f"{round(size * speed * (12 if test == 'parse' and n >= 40 else 10) * chance.gauss(1, 0.02))}\n"
-                               for _ in range(3))
-                     for env, speed in (("fast", 1), ("slow", 2))
-                     for test, size in (("parse", 10**7), ("parse-O0", 3 * 10**7), (HOSTILE, 10**6))) for n in range(count)]
+
+    def lines(n, env, speed, test, size):
+        allocated, time = (9 if n >= 25 else 10, 12 if n >= 40 else 10) if test == "parse" else (10, 10)
+        times = [round(size * speed * time * chance.gauss(1, 0.02)) for _ in range(3)]
+        return (f"{env}\t{test}\tnormal\truntime/bytes allocated\t{size * allocated}\n"
+                + "".join(f"{env}\t{test}\tnormal\trun//process//wall_seconds_ns\t{each}\n" for each in times))
+    notes = ["".join(lines(n, *machine, *test) for machine in (("fast", 1), ("slow", 2))
+                     for test in (("parse", 10**7), ("parse-O0", 3 * 10**7), (HOSTILE, 10**6))) for n in range(count)]
     ids = import_history(notes, lambda n: f"{HOSTILE} \x1b[2J {n}\n\nbody of {n}")
     git("tag", "v1.0", ids[10])
     git("remote", "add", "origin", "https://me:secret@forge.example/group/project.git")
@@ -63,13 +65,16 @@ def test_every_view():
         assert f"{ids[40][:10]} regressed 2 worse {HOSTILE}" in text.replace("\n", " ") and text.count("improved") == 3
         text = click(browser, ids[40][:10])
         assert text.count("regressed") == 3 and ids[30][:10] in text and ids[39][:10] in text
-        assert [node.get_attribute("textContent") for node in find_all(browser, "pre")] == ["body of 40", "<b>built</b>"]
-        assert browser.find_element("link text", "on the forge").get_attribute("href") == f"https://forge.example/group/project/commit/{ids[40]}"
+        assert [node.get_attribute("textContent") for node in find_all(browser, "pre")] == ["body of 40",
+                                                                                            "<b>built</b>"]
+        forge = browser.find_element("link text", "on the forge").get_attribute("href")
+        assert forge == f"https://forge.example/group/project/commit/{ids[40]}"
         assert ids[41][:10] in press(browser, "\ue014")
         click(browser, "parse runtime/bytes allocated (fast)")
         assert "Now 90 MB, \u221210% on v1.0" in choose(browser, "baseline", "v1.0")
         [lines] = map(dict, drawn(browser))
-        assert [dot["y"] for dot in lines["mean"]] == [10**8] * 25 + [9 * 10**7] * 35 and lines["improved or changed"][0]["x"] == 25
+        assert [dot["y"] for dot in lines["mean"]] == [10**8] * 25 + [9 * 10**7] * 35
+        assert lines["improved or changed"][0]["x"] == 25
         shown(browser, find_all(browser, "#in")[0].click)
         shown(browser, ActionChains(browser).drag_and_drop_by_offset(find_all(browser, "canvas")[0], 200, 0).perform)
         zoomed = len(drawn(browser)[0][0][1])
@@ -85,7 +90,8 @@ def test_every_view():
         assert all(0.85 < change < 1.15 for change in drawn(browser)[0][0][1])
         ActionChains(browser).send_keys("\ue004").click(find_all(browser, "h1")[0]).send_keys("/").perform()
         ActionChains(browser).send_keys("v1.0").perform()
-        wait_for(lambda: "q=v1.0" in browser.current_url and ids[10][:10] in browser.execute_script("return main.innerText"))
+        wait_for(lambda: "q=v1.0" in browser.current_url
+                 and ids[10][:10] in browser.execute_script("return main.innerText"))
         browser.set_window_size(380, 800)
         for view in ("Overview", "Changes", "Timeline", "Grid", "Comparison"):
             click(browser, view)

@@ -42,7 +42,8 @@ def test_the_baseline_goes_by_parents_with_dates_reversed_and_after_a_rebase():
     git("rebase", "-q", "main")
     allocates("HEAD", 100)
     assert baseline() == ids[2] and baseline("--baseline", ids[1][:8]) == ids[1]
-    assert f'Baseline: {ids[2][:10]} "change", 1 commit back, measured in environment \'local\'' in ghc_perf("history", "check").stdout
+    text = ghc_perf("history", "check").stdout
+    assert f'Baseline: {ids[2][:10]} "change", 1 commit back, measured in environment \'local\'' in text
 
 
 def test_across_a_merge_the_newer_side_wins_over_a_shorter_path():
@@ -74,7 +75,8 @@ def test_ci_stands_in_for_steady_metrics_only_and_local_comes_first():
     init()
     old, near = commit(), commit()
     wall = "run//process//wall_seconds_ns"
-    note(near, ("x86_64-linux-deb9", "T", "normal", ALLOCATED, 100), ("x86_64-linux-deb9", "T", "normal", wall, 5), ref="ci/perf")
+    note(near, ("x86_64-linux-deb9", "T", "normal", ALLOCATED, 100), ("x86_64-linux-deb9", "T", "normal", wall, 5),
+         ref="ci/perf")
     note(commit(), ("local", "T", "normal", ALLOCATED, 120), ("local", "T", "normal", wall, 900))
     report = history("check", status=1)
     assert (report["baseline"]["ref"], report["baseline"]["test_env"]) == ("refs/notes/ci/perf", "x86_64-linux-deb9")
@@ -150,7 +152,8 @@ def test_the_block_that_is_printed_accepts_the_change():
 def timed_history(levels, noise, seed=1):
     chance = random.Random(seed)
     init()
-    return import_history(["".join(f"local\t{test}\tnormal\trun//process//wall_seconds_ns\t{round(1e9 * level * chance.gauss(1, spread))}\n"
+    return import_history(["".join(f"local\t{test}\tnormal\trun//process//wall_seconds_ns\t"
+                                   f"{round(1e9 * level * chance.gauss(1, spread))}\n"
                                    for test, spread in noise.items()) for level in levels])
 
 
@@ -161,8 +164,10 @@ def test_thresholds_learn_each_series_own_noise():
     assert [point["commit"] for point in calm["change_points"]] == [ids[40]] and wild["change_points"] == []
     assert [reading["index"] for reading in calm["readings"] if reading["changed"]] == [40]
     commit()
-    write_samples("a.json", [[[test, "run", "process", "wall_seconds"], 1.14 + n / 1e4] for test in ("calm", "wild") for n in range(5)])
-    note(ids[-1], *(("local", test, "normal", "run//process//wall_seconds_ns", 1050000000) for test in ("calm", "wild") * 4))
+    write_samples("a.json", [[[test, "run", "process", "wall_seconds"], 1.14 + n / 1e4] for test in ("calm", "wild")
+                             for n in range(5)])
+    note(ids[-1],
+         *(("local", test, "normal", "run//process//wall_seconds_ns", 1050000000) for test in ("calm", "wild") * 4))
     assert [row["verdict"] == "regressed" for row in history("check", "a.json", status=1)["rows"]] == [True, False]
 
 
@@ -170,13 +175,16 @@ def test_show_takes_perf_notes_filters_and_its_quirks():
     init()
     ids = [commit() for _ in range(3)]
     for rev, value in zip(ids, (10, 20, 40)):
-        note(rev, ('"ci"', "T1", "normal", "compile_time/bytes allocated", f"{value}.0"), ("ci", "T1", "normal", "compile_time/bytes allocated", value + 2))
+        note(rev, ('"ci"', "T1", "normal", "compile_time/bytes allocated", f"{value}.0"),
+             ("ci", "T1", "normal", "compile_time/bytes allocated", value + 2))
         note(rev, ("local", "T2", "optasm", "size", value), ("not", "a line"))
 
     def means(*args):
-        return {series["test"]: [reading["mean"] for reading in series["readings"]] for series in history("show", *args)["series"]}
+        return {series["test"]: [reading["mean"] for reading in series["readings"]]
+                for series in history("show", *args)["series"]}
     assert means(f"{ids[0]}..") == {"T1": [21, 41], "T2": [20, 40]} and means(ids[2], ids[0])["T2"] == [40, 10]
-    for args in (["--test-env", "ci"], ["--test-name", "1$"], ["--metric", "compile_time/bytes allocated"], ["--way", "normal"]):
+    for args in (["--test-env", "ci"], ["--test-name", "1$"], ["--metric", "compile_time/bytes allocated"],
+                 ["--way", "normal"]):
         assert list(means(*args)) == ["T1"]
     done = ghc_perf("history", "show", ids[0], ids[1])
     assert "+100%  regressed" in done.stdout and "left out 2 lines of refs/notes/perf" in done.stderr
@@ -195,15 +203,18 @@ def test_a_branch_that_forked_before_a_step_is_no_step_back():
     for rev, value in ((fork, 100), (step, 200), (topic, 100), ("HEAD", 200)):
         allocates(rev, value)
     report = history("show")
-    assert [report["commits"][reading["index"]]["commit"] for reading in report["series"][0]["readings"] if reading["changed"]] == [step]
+    assert [report["commits"][reading["index"]]["commit"] for reading in report["series"][0]["readings"]
+            if reading["changed"]] == [step]
     assert [point["commit"] for point in report["series"][0]["change_points"]] == [step]
 
 
 def test_bisect_steps_round_broken_commits_or_names_them():
     ids = cost_history(10, 10, None, None, 10, 20, None, 20, None, 30)
     assert history("bisect", ids[0], ids[7], "-m", "cost")["commit"] == ids[5]
-    assert [entry["commit"] for entry in history("bisect", ids[7], ids[9], "-m", "cost", status=1)["suspects"]] == ids[8:]
-    assert "Nothing that was measured differs" in ghc_perf("history", "bisect", ids[0], ids[4], "-m", "cost", status=1).stdout
+    assert [entry["commit"]
+            for entry in history("bisect", ids[7], ids[9], "-m", "cost", status=1)["suspects"]] == ids[8:]
+    assert "Nothing that was measured differs" in ghc_perf("history", "bisect", ids[0], ids[4], "-m", "cost",
+                                                           status=1).stdout
     assert "older commit first" in error_of("history", "bisect", ids[5], ids[0])
 
 
@@ -211,7 +222,8 @@ def test_bisect_measures_a_noisy_metric_again():
     init()
     suite = "benchmarks: [{name: T, command: sh noisy, metrics: figures}]"
     # The step is as large as the noise, so that one run settles nothing.
-    ids = [commit(files={"ghc-perf.yaml": suite, "noisy": f"printf 'cost\\t%d\\n' $(shuf -n1 -i {low}-{low + 200}) >figures"})
+    ids = [commit(files={"ghc-perf.yaml": suite,
+                         "noisy": f"printf 'cost\\t%d\\n' $(shuf -n1 -i {low}-{low + 200}) >figures"})
            for low in [1000] * 3 + [1200] * 3]
     found = history("bisect", ids[0], ids[-1], "-m", "cost")
     assert found["commit"] == ids[3] and found["bad"] > found["good"]

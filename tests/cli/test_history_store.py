@@ -33,7 +33,8 @@ def test_lines_are_ghcs_and_the_whole_is_kept():
     assert all(line[:3] == ["box", "T", "optasm"] and len(line) == 5 and line[4].isdigit() for line in lines)
     values = {metric: [int(line[4]) for line in lines if line[3] == metric] for metric in {line[3] for line in lines}}
     assert values["runtime/bytes allocated"] + values["compile_time/bytes allocated"] == results.rts()
-    assert values["run//process//wall_seconds_ns"] == [round(value * 1e9) for value in results.process("wall_seconds")[:3]]
+    assert values["run//process//wall_seconds_ns"] == [round(value * 1e9)
+                                                       for value in results.process("wall_seconds")[:3]]
     assert len(values["compile_time/run//process//wall_seconds_ns"]) == 1
     assert "T//meta//command//" in git("notes", "--ref", "ghc-perf", "show")
     assert "already" in ghc_perf("history", "add", "out.json", "--test-env", "box", "--way", "optasm").stderr
@@ -95,10 +96,12 @@ def test_killing_add_at_any_point_loses_nothing_and_stores_nothing_twice():
         assert set(costs("HEAD")) >= set(range(n))
         ghc_perf("history", "add", f"../t{n}.json")
     assert costs("HEAD") == list(range(16)) and len(notes_of("HEAD", "ghc-perf")) == 16
-    assert git("for-each-ref", "--format=%(refname)", "refs/notes").split() == ["refs/notes/ghc-perf", "refs/notes/perf"]
+    assert git("for-each-ref", "--format=%(refname)", "refs/notes").split() == ["refs/notes/ghc-perf",
+                                                                                "refs/notes/perf"]
 
 
-@pytest.mark.parametrize("command", [["measure", "main~8..main"], ["watch", "--once", "--depth", "8"]], ids=["measure", "watch"])
+@pytest.mark.parametrize("command", [["measure", "main~8..main"], ["watch", "--once", "--depth", "8"]],
+                         ids=["measure", "watch"])
 def test_killing_a_measurement_loses_nothing_and_the_next_start_cleans_up(command):
     ids = cost_history(*range(9))
     chance = random.Random(1)
@@ -115,7 +118,8 @@ def test_measure_leaves_the_checkout_alone_and_skips_what_is_broken():
     Path(".git/hooks/post-checkout").write_text(f"#!/bin/sh\ntouch {Path.cwd()}/hooked")
     Path(".git/hooks/post-checkout").chmod(0o755)
     before = git("status", "--porcelain"), Path(".git/config").read_text()
-    done = ghc_perf("history", "measure", f"{ids[0]}..HEAD", status=1, env={"GIT_DIR": ".git", "GIT_INDEX_FILE": ".git/index"})
+    done = ghc_perf("history", "measure", f"{ids[0]}..HEAD", status=1,
+                    env={"GIT_DIR": ".git", "GIT_INDEX_FILE": ".git/index"})
     assert f"{ids[2][:10]} is broken" in done.stderr and Path(f".git/ghc-perf/logs/{ids[2]}.log").exists()
     assert [costs(rev) for rev in ids] == [[], [2], [], [4]]
     assert before == (git("status", "--porcelain"), Path(".git/config").read_text())
@@ -140,7 +144,8 @@ def test_submodules_are_checked_out(monkeypatch):
 def test_interleave_builds_first_and_then_alternates():
     init()
     log = Path("../log").resolve()
-    text = f"build: sh -c 'echo build >>{log}'\nbenchmarks: [{{name: T, command: sh -c 'cat side >>{log}', repeat: 12}}]"
+    text = f"build: sh -c 'echo build >>{log}'\n"
+    text += f"benchmarks: [{{name: T, command: sh -c 'cat side >>{log}', repeat: 12}}]"
     ids = [commit(files={"ghc-perf.yaml": text, "side": f"{side}\n"}) for side in "ab"]
     ghc_perf("history", "measure", "--interleave", *ids)
     lines = lines_of(log)
@@ -175,7 +180,8 @@ def test_notes_merge_as_the_manual_says():
     ghc_perf("history", "measure", "HEAD", "--test-env", "b")
     git("fetch", "-q", "origin", "+refs/notes/*:refs/notes/origin/*")
     for ref in ("perf", "ghc-perf"):
-        subprocess.run(["git", "-c", "user.name=T", "-c", "user.email=t@example.invalid", "notes", "--ref", ref, "merge", "-q",
+        subprocess.run(["git", "-c", "user.name=T", "-c", "user.email=t@example.invalid", "notes", "--ref", ref,
+                        "merge", "-q",
                         "-s", "union", f"origin/{ref}"], check=True)
     assert costs(first, "a") == costs(first, "b") == [1]
     assert history("check", "--test-env", "a", "--baseline", "HEAD")["baseline"]["commit"] == first
@@ -202,7 +208,8 @@ def test_interleaving_again_takes_the_measured_side_along_and_keeps_the_fine_thr
 def test_a_missing_compiler_is_not_the_commits_fault_and_gaps_are_filled():
     cost_history(1)
     Path("other.yaml").write_text("build: no-such-compiler")
-    assert "left for another time" in ghc_perf("history", "measure", "--suite-file", "other.yaml", "HEAD", status=1).stderr
+    assert "left for another time" in ghc_perf("history", "measure", "--suite-file", "other.yaml", "HEAD",
+                                               status=1).stderr
     assert notes_of("HEAD", "ghc-perf") == []
     ghc_perf("history", "add", "--allow-dirty", figures("U", 5))
     ghc_perf("history", "measure", "--retry", "HEAD")

@@ -21,7 +21,8 @@ def offered(shell, line):
     program = {
         "bash": f". ./script; COMP_WORDS=({quoted}); COMP_CWORD={len(words) - 1};"
                 f"_ghc_perf ghc-perf '{words[-1]}' '{words[-2]}'; printf '%s\\n' ${{COMPREPLY[@]}}",
-        "zsh": f"words=({quoted}); CURRENT={len(words)}; PREFIX='{words[-1]}'; compadd() {{ print -l -- ${{@:2}} }}; . ./script",
+        "zsh": f"words=({quoted}); CURRENT={len(words)}; PREFIX='{words[-1]}';"
+               f"compadd() {{ print -l -- ${{@:2}} }}; . ./script",
         "fish": f"source script; complete -C 'ghc-perf {line}'",
     }[shell]
     return {row.split("\t")[0] for row in output(shell, "-c", program).splitlines()} - {"script", "--help", "--version"}

@@ -55,7 +55,8 @@ WIDE = "x-v: &v {" + ", ".join(f"v{n}: " for n in range(900)) + "}\nbenchmarks:\
 
 @pytest.mark.parametrize("command, text, message", [
     ("suite", LAUGHS + "benchmarks: [{command: *a39}]", "128 MB of settings|expected text"),
-    ("suite", WIDE + "".join(f"- {{name: b{n}, command: x, variants: *v}}\n" for n in range(900)), "at most 100000 benchmarks"),
+    ("suite", WIDE + "".join(f"- {{name: b{n}, command: x, variants: *v}}\n" for n in range(900)),
+     "at most 100000 benchmarks"),
     ("suite", "benchmarks: &a [*a]", "no anchor"),
     ("suite", "[" * 10**6, "nesting is limited"),
     ("suite", "#" * (17 << 20), "over 16 MB"),
@@ -75,8 +76,10 @@ def test_a_file_without_end_or_beyond_the_limit_is_refused():
     assert "not text" in error_of("show", "/dev/zero", **capped(AS=1 << 29, CPU=20))
 
 
-@pytest.mark.parametrize("args", [["-r", "2", "-o", "../out.json", "true"], ["profile", "--haskell-stacks", "-o", "../out.json", "true"],
-                                  ["suite", "-o", "../out.json"], ["history", "measure", "HEAD"]], ids=lambda args: args[0])
+@pytest.mark.parametrize("args", [["-r", "2", "-o", "../out.json", "true"],
+                                  ["profile", "--haskell-stacks", "-o", "../out.json", "true"],
+                                  ["suite", "-o", "../out.json"], ["history", "measure", "HEAD"]],
+                         ids=lambda args: args[0])
 def test_few_descriptors_give_an_error_or_a_result_and_never_a_crash(args):
     cost_history(1)
     statuses = set()

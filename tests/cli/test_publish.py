@@ -25,8 +25,10 @@ def no_proxy(monkeypatch):
 def head():
     init()
     commit()
-    write_samples("r.json", [[["T", "meta", "host", "box"], 1], *([["T", "run", "process", "wall_seconds"], time] for time in TIMES),
-                             [["T", "run", "rts stats", "bytes allocated"], 1000], [["T", "run", "user", "trace_id"], 7]])
+    write_samples("r.json", [[["T", "meta", "host", "box"], 1],
+                             *([["T", "run", "process", "wall_seconds"], time] for time in TIMES),
+                             [["T", "run", "rts stats", "bytes allocated"], 1000],
+                             [["T", "run", "user", "trace_id"], 7]])
     return commit(date="2026-03-01T12:00:00+02:00")
 
 
@@ -51,7 +53,8 @@ def test_lnt_gets_every_sample_once(head, env):
 def test_a_suite_of_ours_is_installed_extended_and_read_back(head):
     with serving(Lnt()) as server:
         args = ["lnt", server.url, "r.json", "--suite", "ghc"]
-        assert "create it with --install-schema" in refused(*args) and "needs the server's token" in refused(*args, "--install-schema")
+        assert "create it with --install-schema" in refused(*args)
+        assert "needs the server's token" in refused(*args, "--install-schema")
         ghc_perf("publish", *args, "--install-schema", "-m", "trace_id", "--commit", "HEAD~1", env=TOKEN)
         assert "add it with --install-schema" in refused(*args)
         ghc_perf("publish", *args, "--install-schema", "-m", "*s*", env=TOKEN)
@@ -76,8 +79,10 @@ def test_a_range_sorts_along_history_and_can_be_sent_again():
         assert [result["result_value"] for result in other.app.results.values()] == [8, 9, 10]
 
 
-@pytest.mark.parametrize("command, reply", [("lnt", (200, PAGE)), ("lnt", (200, {"success": False})), ("lnt", (500, PAGE)),
-                                            ("codespeed", (202, PAGE)), ("codespeed", (500, PAGE))])
+@pytest.mark.parametrize("command, reply", [
+    ("lnt", (200, PAGE)), ("lnt", (200, {"success": False})), ("lnt", (500, PAGE)),
+    ("codespeed", (200, "OK")), ("codespeed", (202, PAGE)), ("codespeed", (500, PAGE)),
+])
 def test_only_a_confirmation_is_a_success(head, command, reply):
     with serving(None, reply) as server:
         assert f"answered {reply[0]}" in refused(command, server.url, "r.json") and len(server.requests) == 1
@@ -96,14 +101,16 @@ def test_retries_are_bounded_and_never_store_twice(head):
 
 
 def test_a_secret_is_never_shown_or_sent_after_a_redirect(head):
-    with serving(Lnt()) as elsewhere, serving(Lnt(), (307, "", {"Location": elsewhere.url}), (400, "bad sesame\x1b[2J")) as server:
+    with serving(Lnt()) as elsewhere, serving(Lnt(), (307, "", {"Location": elsewhere.url}),
+                                              (400, "bad sesame\x1b[2J")) as server:
         assert "moved to" in refused("lnt", server.url, "r.json", env=TOKEN) and elsewhere.requests == []
         said = refused("lnt", server.url, "r.json", env=TOKEN)
         assert "bad ******" in said and "\x1b" not in said
         assert "missing or wrong" in refused("lnt", server.url, "r.json", env={"GHC_PERF_LNT_TOKEN": "other"})
         assert "hunter2" not in refused("lnt", server.url.replace("//", "//me:hunter2@"), "r.json")
         done = ghc_perf("publish", "lnt", server.url, "r.json", "--dry-run", env=TOKEN)
-        assert json.loads(done.stdout)["format_version"] == "2" and "sesame" not in done.stdout and len(server.requests) == 3
+        assert json.loads(done.stdout)["format_version"] == "2"
+        assert "sesame" not in done.stdout and len(server.requests) == 3
 
 
 def test_tls_is_verified(head):
@@ -118,7 +125,8 @@ def test_codespeed_gets_units_spread_and_the_revisions_date(head):
     Path("secret").write_text("me:pw\n")
     with serving(Codespeed("me:pw")) as server:
         assert "GHC_PERF_CODESPEED_AUTH" in refused("codespeed", server.url, "r.json")
-        assert "admin pages" in refused("codespeed", server.url, "r.json", "--secret-file", "secret", "--machine", "new")
+        assert "admin pages" in refused("codespeed", server.url, "r.json", "--secret-file", "secret", "--machine",
+                                        "new")
         ghc_perf("publish", "codespeed", server.url, "r.json", "--secret-file", "secret")
     result = server.app.results[head, "main", "repo", "normal", "T/wall_seconds", "box"]
     assert [result[key] for key in ("result_value", "std_dev", "min", "max", "revision_date")] == [
@@ -130,14 +138,16 @@ def test_codespeeds_limits_are_checked_first_and_large_sets_are_split(head):
     samples = [[["é" * 80 + str(n), "size", "x"], n] for n in range(4000)]
     with serving(Codespeed()) as server:
         write_samples("long.json", [*samples, [["x" * 99, "size", "x"], 1]])
-        assert "Codespeed takes 100" in refused("codespeed", server.url, "long.json", "--machine", "box") and server.requests == []
+        assert "Codespeed takes 100" in refused("codespeed", server.url, "long.json", "--machine",
+                                                "box") and server.requests == []
         ghc_perf("publish", "codespeed", server.url, write_samples("many.json", samples), "--machine", "box")
         assert len(server.app.results) == 4000
 
 
 def test_convert_writes_the_same_payloads(head):
     for name in ("lnt", "codespeed"):
-        assert ghc_perf("convert", "r.json", "--to", name).stdout == ghc_perf("publish", name, "http://127.0.0.1", "r.json", "--dry-run").stdout
+        assert ghc_perf("convert", "r.json", "--to", name).stdout == ghc_perf("publish", name, "http://127.0.0.1",
+                                                                              "r.json", "--dry-run").stdout
     write_samples("odd.json", [[["=1+1;x", "size", "a"], 3]])
     assert ghc_perf("convert", "r.json", "odd.json", "--to", "gipeda").stdout.splitlines() == [
         "T/wall_seconds;0.5", "T/bytes allocated;1000", "T/user/trace_id;7", "%3D1+1%3Bx/size//a;3"]
@@ -150,26 +160,31 @@ def test_libcurl_is_not_loaded_at_start():
 
 
 def test_hyperfines_export_is_read():
-    subprocess.run(["hyperfine", "-N", "-i", "-r", "3", "-L", "p", "true,false", "{p}", "--export-json", "h.json"], check=True, capture_output=True)
+    subprocess.run(["hyperfine", "-N", "-i", "-r", "3", "-L", "p", "true,false", "{p}", "--export-json", "h.json"],
+                   check=True, capture_output=True)
     results = imported("h.json")
-    assert results.process("wall_seconds") == [time for entry in json.loads(Path("h.json").read_text())["results"] for time in entry["times"]]
+    assert results.process("wall_seconds") == [time for entry in json.loads(Path("h.json").read_text())["results"]
+                                               for time in entry["times"]]
     assert results.context("p") == ["true", "false"] and results.context("ignored failure") == ["exit status 1"]
 
 
 @pytest.mark.parametrize("flags", [["-x,"], ["-x;", "-r", "2"]])
 def test_perf_stats_output_is_read(flags):
-    done = subprocess.run(["perf", "stat", *flags, "-o", "p.csv", "-e", "task-clock:u,page-faults:u", "true"], capture_output=True, text=True)
+    done = subprocess.run(["perf", "stat", *flags, "-o", "p.csv", "-e", "task-clock:u,page-faults:u", "true"],
+                          capture_output=True, text=True)
     if done.returncode:
         pytest.skip("perf_event_open is forbidden here")
     counted = [re.split("[,;]", line) for line in Path("p.csv").read_text().splitlines()[2:]]
-    assert [imported("p.csv").perf(line[2]) for line in counted] == [[float(line[0])] for line in counted] and len(counted) == 2
+    assert [imported("p.csv").perf(line[2]) for line in counted] == [[float(line[0])]
+                                                                     for line in counted] and len(counted) == 2
 
 
 def test_perf_stats_estimates_gaps_and_decimal_commas():
     Path("p").write_text("200,,cpu/event=1,umask=2/,5,50.00,,\n<not supported>,,cycles,0,100.00,,\n")
     ghc_perf("convert", "p", "-o", "out.json")
     results = Results("out.json")
-    assert results.names("run", "perf") == {"cpu/event=1,umask=2/"} and results.context("estimated") and results.context("unavailable")
+    assert results.names("run", "perf") == {"cpu/event=1,umask=2/"}
+    assert results.context("estimated") and results.context("unavailable")
     Path("p").write_text("9,,faults,5,100.00,,\n1,52,msec,task-clock,5,100,00,,\n")
     assert "p:2: " in error_of("show", "p")
 
@@ -181,7 +196,8 @@ def test_ways_stages_branches_and_failures_stay_apart(head):
     git("checkout", "-q", "main")
 
     def payload(server, *args):
-        return json.loads(ghc_perf("publish", server, "http://127.0.0.1", "main..topic", "--dry-run", "--test-env", "box",
+        return json.loads(ghc_perf("publish", server, "http://127.0.0.1", "main..topic", "--dry-run", "--test-env",
+                                   "box",
                                    "--way", "optasm", *args).stdout)
     assert [(result["branch"], result["benchmark"], result["result_value"]) for result in payload("codespeed")] == [
         ("topic", "T/bytes allocated", 100), ("topic", "T (ghc)/compile_time/bytes allocated", 5)]

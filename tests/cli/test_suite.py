@@ -38,14 +38,16 @@ def test_the_haskell_example():
     assert of(results, "build", "run", "rts stats", "bytes allocated")[0] > 10**7
     alone = own_allocation("sub/build/WordCount", 10000)
     assert of(results, "small", "run", "rts stats", "bytes allocated") == [pytest.approx(alone, abs=2000)] * 2
-    assert of(results, "large-nursery", "run", "rts stats", "num_GCs") < of(results, "large", "run", "rts stats", "num_GCs")
+    assert of(results, "large-nursery", "run", "rts stats", "num_GCs") < of(results, "large", "run", "rts stats",
+                                                                            "num_GCs")
 
 
 def test_the_compile_time_example():
     shutil.copytree(EXAMPLES, "sub")
     ghc_perf("suite", "sub/compile-time.yaml", "-r", "1", "-o", "out.json")
     results = Results("out.json")
-    plain, optimised = (of(results, f"WordCount-{level}", "run", "rts stats", "bytes allocated") for level in ("O0", "O2"))
+    plain, optimised = (of(results, f"WordCount-{level}", "run", "rts stats", "bytes allocated")
+                        for level in ("O0", "O2"))
     assert plain[0] < optimised[0] and results.context("program kind") == ["ghc", "ghc"]
 
 
@@ -53,12 +55,14 @@ def test_the_lld_example():
     for folder, extra in [("one", {"response-icf.txt": "a.o --icf=all\n"}), ("it's two", {})]:
         Path(folder).mkdir()
         source = "".join(f"int f{n}(int x) {{ return x * 7 + 1; }}" for n in range(99)) + "void _start(void) {}"
-        subprocess.run(["cc", "-O", "-ffunction-sections", "-xc", "-c", "-", "-o", f"{folder}/a.o"], input=source.encode(), check=True)
+        subprocess.run(["cc", "-O", "-ffunction-sections", "-xc", "-c", "-", "-o", f"{folder}/a.o"],
+                       input=source.encode(), check=True)
         for name, text in {"response.txt": "a.o\n", **extra}.items():
             Path(folder, name).write_text(text)
     results, _ = suite((EXAMPLES / "lld.yaml").read_text(), "-r", "2")
     assert sorted(names(results)) == ["it's two", "one", "one-icf"]
-    assert of(results, "one-icf", "size", "output") < of(results, "one", "size", "output") == [Path("one/t").stat().st_size]
+    assert of(results, "one-icf", "size", "output") < of(results, "one", "size",
+                                                         "output") == [Path("one/t").stat().st_size]
 
 
 def test_layers_override_and_text_stays_text():
@@ -100,7 +104,8 @@ def test_only_list_and_shards():
 
 
 def test_one_failure_does_not_stop_the_rest():
-    results, done = suite("benchmarks: [{command: 'false'}, {command: ./missing}, {name: s, command: 'true', sizes: [no]},"
+    results, done = suite("benchmarks: [{command: 'false'}, {command: ./missing},"
+                          "{name: s, command: 'true', sizes: [no]},"
                           "{name: d, command: 'true', directory: nowhere}, {command: 'true'}]", status=1)
     assert len(results.context("failed run")) == 4 and of(results, "true", "run", "process", "wall_seconds")
     assert "missing failed: cannot run ./missing" in done.stderr
@@ -123,7 +128,8 @@ def test_resume_goes_on_after_an_interruption(how):
     Path("go").touch()
     ghc_perf("suite", "--resume")
     assert lines_of("log") == ["a", "b", "b", "c"]
-    assert [(entry["benchmark"], entry["runs"]) for entry in summary_of("suite.perf.json")] == [("a", 1), ("b", 1), ("c", 1)]
+    assert [(entry["benchmark"], entry["runs"]) for entry in summary_of("suite.perf.json")] == [("a", 1), ("b", 1),
+                                                                                                ("c", 1)]
 
 
 @pytest.mark.parametrize("text, message", [
@@ -147,5 +153,6 @@ def test_a_mistake_is_named_with_its_line(text, message):
 
 @pytest.mark.parametrize("encoding, newline", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_a_suite_saved_on_windows(encoding, newline):
-    Path("ghc-perf.yaml").write_text("\nBenchmarks:\n\n  - Name: größe\n    Command: 'true'\n", encoding, newline=newline)
+    Path("ghc-perf.yaml").write_text("\nBenchmarks:\n\n  - Name: größe\n    Command: 'true'\n", encoding,
+                                     newline=newline)
     assert ghc_perf("suite", "--list").stdout == "größe\n"

@@ -44,9 +44,11 @@ SEEDS = {
     "ring": ring,
     "stg": stg,
     "notes": lambda: [b"local\tT\tnormal\truntime/bytes allocated\t1\nlocal\tT\tnormal\tcompile_time/a//b_ns\t2\n",
-                      b'{"format":1,"test_env":"local","way":"normal","results":"T//meta//batch//1\\t1\\nT//size//a\\t0.5"}'],
+                      b'{"format":1,"test_env":"local","way":"normal",'
+                      b'"results":"T//meta//batch//1\\t1\\nT//size//a\\t0.5"}'],
     "blocks": lambda: [b"Metric Increase ['a', 'b'] (test_env='x', way='y'):\n  A B\nMetric Decrease 'm'\n\tC"],
-    "suite": lambda: [b"x-a: &a {repeat: 2, env: {A: b}}\nbuild: make\ndefaults: {<<: *a, shell: true, events: [cycles]}\n"
+    "suite": lambda: [b"x-a: &a {repeat: 2, env: {A: b}}\nbuild: make\n"
+                      b"defaults: {<<: *a, shell: true, events: [cycles]}\n"
                       b"tolerances: {a: 1%}\nuser-metrics: {n: {unit: t, better: higher, steady: yes}}\nbenchmarks:\n"
                       b"- {name: a, command: [b, c], sizes: [d], param: {k: v}, variants: {v: {args: '{variant}'}}}\n"
                       b"- {glob: '*', command: x}\n"],

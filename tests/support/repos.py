@@ -49,7 +49,8 @@ def cost_history(*costs):
 
 def note(rev, *lines, ref="perf"):
     """Writes lines as GHC's test driver does."""
-    git("notes", "--ref", ref, "append", "-F", "-", rev, input="".join("\t".join(map(str, line)) + "\n" for line in lines))
+    git("notes", "--ref", ref, "append", "-F", "-", rev,
+        input="".join("\t".join(map(str, line)) + "\n" for line in lines))
 
 
 def allocates(rev, value, test="T", env="local", ref="perf"):
@@ -65,7 +66,8 @@ def import_history(notes, subject="commit {}".format):
     """One commit on main for each note, which may be None. Much faster than one git a commit."""
     def data(text):
         return f"data {len(text.encode())}\n{text}\n"
-    stream = [f"commit refs/heads/main\nmark :{n + 1}\ncommitter Test <test@example.invalid> {1700000000 + 3600 * n} +0000\n"
+    stream = [f"commit refs/heads/main\nmark :{n + 1}\n"
+              f"committer Test <test@example.invalid> {1700000000 + 3600 * n} +0000\n"
               + data(subject(n)) for n in range(len(notes))]
     stream.append("commit refs/notes/perf\ncommitter Test <test@example.invalid> 1700000000 +0000\n" + data("notes"))
     stream += [f"N inline :{n + 1}\n" + data(text) for n, text in enumerate(notes) if text]

@@ -67,8 +67,10 @@ class Lnt:
         if problem:
             return 400, {"success": False, "error": problem}
         tests = [{name: value for name, value in test.items() if not name.endswith("_id")} for test in report["tests"]]
-        self.runs = [run for run in self.runs if run["key"] != key or merge != "replace"] + [{**report, "key": key, "tests": tests}]
-        return status, {"success": True, "error": None, "result_url": f"http://lnt/v4/{suite}/{len(self.runs)}"}, {"Location": "/run"}
+        self.runs = [run for run in self.runs if run["key"] != key
+                     or merge != "replace"] + [{**report, "key": key, "tests": tests}]
+        return status, {"success": True, "error": None,
+                        "result_url": f"http://lnt/v4/{suite}/{len(self.runs)}"}, {"Location": "/run"}
 
 
 class Codespeed:
@@ -85,7 +87,8 @@ class Codespeed:
         form = dict(parse_qsl(body))
         if "json" not in form or len(body) > 2.5e6:
             return 400, "No key \"json\" in POST payload"
-        return next(filter(None, map(self.store, json.loads(form["json"]))), (202, "All result data saved successfully"))
+        return next(filter(None, map(self.store, json.loads(form["json"]))),
+                    (202, "All result data saved successfully"))
 
     def store(self, result):
         keys = ("commitid", "branch", "project", "executable", "benchmark", "environment")
@@ -93,9 +96,11 @@ class Codespeed:
             return 400, f"Key \"{key}\" missing from request"
         if result["environment"] != "box":
             return 400, f"Environment {result['environment']} not found"
-        too_long = any(len(result.get(key, "")) > most for key, most in [("benchmark", 100), ("units", 20), ("units_title", 30)])
+        too_long = any(len(result.get(key, "")) > most for key,
+                       most in [("benchmark", 100), ("units", 20), ("units_title", 30)])
         self.units.setdefault(result["benchmark"], "seconds" if too_long else result.get("units", "seconds"))
-        if too_long or not re.fullmatch(TIME, result["revision_date"]) or not isinstance(result.get("lessisbetter", True), bool):
+        if too_long or not re.fullmatch(TIME, result["revision_date"]) or not isinstance(result.get("lessisbetter",
+                                                                                                    True), bool):
             return 500, PAGE
         self.results[tuple(result[key] for key in keys)] = result
 
@@ -106,7 +111,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         self.server.requests.append((self.path, self.headers))
         fault = self.server.faults.pop(0) if self.server.faults else None
-        reply = fault if isinstance(fault, tuple) else self.server.app.answer(self.command, url.path, dict(parse_qsl(url.query)), self.headers, body)
+        reply = fault if isinstance(fault, tuple) else self.server.app.answer(
+            self.command, url.path, dict(parse_qsl(url.query)), self.headers, body)
         if fault == "stall":
             self.server.over.wait(30)
         if fault in ("drop", "stall"):  # after the work is done
