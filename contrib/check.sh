@@ -72,7 +72,7 @@ step mypy mypy --strict --cache-dir build/check/mypy contrib
 step "Install from the tarball" contrib/check-install.sh
 step "A short pass of each fuzzer" contrib/fuzz.sh 0
 run_tests strict check -n "$(nproc)"
-run_tests sanitized check -n "$(nproc)"
+run_tests sanitized check -n "$(nproc)" -m "'not accuracy'"
 run_tests strict check-pmu
 
 printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"

@@ -6,8 +6,10 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 
 need_to_build clang libclang-rt-dev python3
-build build/fuzz CC=clang --enable-werror --enable-sanitizers CFLAGS='-O1 -g -fsanitize=fuzzer-no-link'
-make -s -C "$root/build/fuzz" fuzzer
+# An empty array is NULL, and clang alone objects to adding 0 to that.
+build build/fuzz CC=clang --enable-werror --enable-sanitizers \
+    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow'
+make -s -C "$root/build/fuzz" fuzzer >/dev/null
 cd "$root/build/fuzz"
 
 seconds=${1:-300}

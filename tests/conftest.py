@@ -8,6 +8,10 @@ import pytest
 from support import tool
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "accuracy: judges figures over seconds of work, on code that other tests cover")
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -87,3 +87,10 @@ void warner_say(const struct warner *warner, const char *format, ...)
     AUTO_FREE char *message = FORMATTED(format);
     warner->warn(warner->data, message);
 }
+
+bool error_is_shortage(const struct error *error)
+{
+    int code = error ? error->code : 0;
+    return code == EMFILE || code == ENFILE || code == ENOSPC || code == EDQUOT || code == ENOMEM ||
+           code == EAGAIN;
+}

@@ -7,7 +7,7 @@
 /* In the order in which they are tried on a file's contents. */
 static const struct format formats[] = {
     {"json", ".json", true, json_recognise, json_read, json_write},
-    {"lnt", NULL, false, lnt_recognise, lnt_read, .export = lnt_export},
+    {"lnt", NULL, false, lnt_recognise, lnt_read},
     {"hyperfine", NULL, false, hyperfine_recognise, hyperfine_read},
     {"perf stat", NULL, false, perf_stat_recognise, perf_stat_read},
     {"csv", ".csv", true, csv_recognise, csv_read, csv_write},
@@ -16,6 +16,7 @@ static const struct format formats[] = {
     {"folded", .write = folded_write, .check = profiles_check},
     {"speedscope", .write = speedscope_write, .check = profiles_check},
     {"pprof", .write = pprof_write, .check = profiles_check},
+    {"lnt", .export = lnt_export},
     {"codespeed", .export = codespeed_export},
     {"gipeda", .export = gipeda_export},
     {0},

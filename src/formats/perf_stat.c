@@ -54,7 +54,9 @@ static bool parse_count(struct span line, struct count *count)
 /* A further metric of the event above has no value, and so starts with separators. */
 static bool is_remark(struct span line)
 {
-    return !span_trim(line).length || strchr("#,;\t|", *line.data);
+    bool valueless = line.length >= 3 && strchr(",;\t|", *line.data) &&
+                     line.data[1] == *line.data && line.data[2] == *line.data;
+    return !span_trim(line).length || span_starts(line, "# ") || valueless;
 }
 
 bool perf_stat_recognise(struct span text)

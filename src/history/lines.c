@@ -44,7 +44,8 @@ bool note_line_parse(struct span line, struct note_line *parsed)
         parsed->env.length--;
     parsed->key = span_between(start, span_end(parsed->metric));
     parsed->value = number_value(number);
-    return parsed->test.length && parsed->metric.length;
+    return parsed->test.length && parsed->metric.length && !memchr(start, 0, parsed->key.length) &&
+           !span_starts(parsed->test, "%00");
 }
 
 static bool eat_suffix(struct span *text, const char *suffix)

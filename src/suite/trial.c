@@ -150,7 +150,8 @@ static char *first_failure(const struct results *results)
     return NULL;
 }
 
-static void finish(struct entrant *entrant, const struct trial_options *options)
+/* A shortage is no failure of the benchmark, and is returned. */
+static struct error *finish(struct entrant *entrant, const struct trial_options *options)
 {
     struct trial *trial = entrant->trial;
     const struct benchmark *benchmark = trial->benchmark;
@@ -168,7 +169,6 @@ static void finish(struct entrant *entrant, const struct trial_options *options)
     trial->failure = error ? xstrdup(error->message) : first_failure(&entrant->results);
     results_add_context(&entrant->results, benchmark->name, KEY_FAILED_RUN,
                         error ? error->message : NULL);
-    error_destroy(error);
     AUTO_FREE char *variables =
         benchmark->environment.count ? words_quote(benchmark->environment.items) : NULL;
     results_add_context(&entrant->results, benchmark->name, KEY_VARIABLES, variables);
@@ -176,6 +176,10 @@ static void finish(struct entrant *entrant, const struct trial_options *options)
     results_merge(trial->into, &entrant->results, NULL);
     input_deinit(&entrant->input);
     free(entrant->folder);
+    if (error_is_shortage(error))
+        return error;
+    error_destroy(error);
+    return NULL;
 }
 
 static struct entrant entrant_of(struct trial *trial, const struct trial_options *options)
@@ -217,7 +221,10 @@ struct error *trials_run(struct trial *trials, size_t count, const struct trial_
         for (size_t i = 0; i < count; i++)
             more = advance(&entrants[order[i]], count == 1) || more;
     }
+    struct error *shortage = NULL;
     for (size_t i = 0; i < count; i++)
-        finish(&entrants[i], options);
-    return leave(&home);
+        shortage = error_first(shortage, finish(&entrants[i], options));
+    for (size_t i = 0; shortage && i < count; i++)
+        free(TAKE(trials[i].failure));
+    return error_first(shortage, leave(&home));
 }

@@ -36,6 +36,7 @@ def through(taken, *names):
 
 
 @pytest.mark.parametrize("flags", [[], ["-prof"], ["-threaded"], ["-dynamic"], ["-g"]])
+@pytest.mark.accuracy
 def test_a_known_chain_and_its_three_to_one_split(flags):
     taken = walked(chain(*flags), "1.5")
     assert through(taken, "outer", "heavy", "spin") == pytest.approx(0.75, abs=0.05)
@@ -52,6 +53,7 @@ def test_a_known_chain_and_its_three_to_one_split(flags):
     (work, ["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"]), (stacks, [], ["exceptions"]),
     (stacks, [], ["unsafe"]), (stacks, [], ["safe"]), (stacks, ["-threaded"], ["safe"]),
 ], ids=lambda value: " ".join(value) if isinstance(value, list) else "")
+@pytest.mark.accuracy
 def test_nearly_every_stack_is_walked(program, flags, args):
     taken = walked(program(*flags), *args, "1.5")
     assert taken.rows["quality", "in Haskell"] > 0.2 * taken.total

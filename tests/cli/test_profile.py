@@ -29,6 +29,7 @@ def sampling_allowed():
     ([], ["gc"]), ([], ["crunch"]), (["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"]),
     (["-threaded"], ["gc", "+RTS", "--nonmoving-gc", "-RTS"]), ([], ["gc", "+RTS", "-c", "-RTS"]),
 ], ids=["heavy", "free", "parallel", "non-moving", "compacting"])
+@pytest.mark.accuracy
 def test_gc_share_agrees_with_the_rts(flags, args):
     taken = profile(*MANY, work(*flags), *args, "3.5")
     assert taken.rows["quality", "samples"] >= 10000 or not SEES_KERNEL
@@ -56,6 +57,7 @@ def test_as_a_plain_user_kernel_time_is_shown_apart(unprivileged):
 
 
 @pytest.mark.parametrize("flags, strip", [([], True), (["-dynamic"], False), (["-dynamic", "-threaded"], True)])
+@pytest.mark.accuracy
 def test_without_symbols_the_runtime_is_still_told_from_the_mutator(flags, strip):
     taken = profile(*MANY, work(*flags, strip=strip), "gc", "3")
     assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05) and taken.rts_gc_share > 0.2
@@ -85,6 +87,7 @@ def test_other_activities(flags, args, activity):
     assert profile(work(*flags), *args, "1").doing(activity) > 0.15
 
 
+@pytest.mark.accuracy
 def test_heap_censuses_agree_with_the_rts():
     taken = profile(*MANY, work("-prof"), "gc", "2", "+RTS", "-hc", "-i0.01")
     census = taken.results.rts("hc_cpu_seconds")[0] / taken.results.rts("total_cpu_seconds")[0]
@@ -102,6 +105,7 @@ def test_haskell_leaves_are_right_and_callers_are_not_invented():
 
 
 @pytest.mark.parametrize("flags", [[], ["-static"]])
+@pytest.mark.accuracy
 def test_a_three_to_one_split_without_frame_pointers(flags):
     taken = profile(*MANY, callers(*flags), "split", "2000")
     assert taken.under("main", "heavy", "spin") == pytest.approx(0.75, abs=0.03)

@@ -35,6 +35,7 @@ def running_program(**options):
 
 
 @pytest.mark.parametrize("flags, args", [([], ["gc"]), (["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"])])
+@pytest.mark.accuracy
 def test_without_perf_event_the_gc_share_is_still_right(flags, args):
     taken = contained("-F", "2000", work(*flags), *args, "3")
     # See test_gc_share_agrees_with_the_rts.
@@ -128,6 +129,7 @@ def test_refused_ptrace_gets_its_cause_and_cure():
     assert "seccomp" in message and "ptrace is refused" in message
 
 
+@pytest.mark.accuracy
 def test_bursts_and_long_calls_get_their_true_share():
     taken = contained("-F", "2000", native("bursts"))
     for name, share in (line.split() for line in taken.results.stdout.splitlines()[:3]):

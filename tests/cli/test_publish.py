@@ -187,6 +187,8 @@ def test_perf_stats_estimates_gaps_and_decimal_commas():
     assert results.context("estimated") and results.context("unavailable")
     Path("p").write_text("9,,faults,5,100.00,,\n1,52,msec,task-clock,5,100,00,,\n")
     assert "p:2: " in error_of("show", "p")
+    Path("p").write_text("9,,faults,5,100.00,,\n,,,,,0.5,per cycle\n,msec,task-clock,5,100.00,,\n")
+    assert "p:3: " in error_of("show", "p")
 
 
 def test_ways_stages_branches_and_failures_stay_apart(head):

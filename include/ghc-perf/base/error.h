@@ -24,6 +24,8 @@ MUST_USE struct error *error_hint(struct error *error, const char *format, ...) 
 MUST_USE struct error *error_first(struct error *first, struct error *second);
 void error_destroy(struct error *error);
 
+/* Whether the machine ran out of something, which says nothing of what was being tried. */
+bool error_is_shortage(const struct error *error);
 /* Destroys ERROR, and tells whether there was one. */
 bool failed(struct error *error);
 
