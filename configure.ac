@@ -21,7 +21,8 @@ AC_DEFUN([NEED_LIBRARY],
    AC_SEARCH_LIBS([$2], [$1], [], [AC_MSG_ERROR([lib$1 is missing; on Debian, install $4])])])
 
 AC_SEARCH_LIBS([lgamma], [m])
-NEED_LIBRARY([pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
+dnl libpfm4 is loaded when it is needed.
+AC_CHECK_HEADER([perfmon/pfmlib.h], [], [AC_MSG_ERROR([perfmon/pfmlib.h is missing; on Debian, install libpfm4-dev])])
 NEED_LIBRARY([elf], [elf_begin], [gelf.h], [libdw-dev])
 NEED_LIBRARY([z], [deflate], [zlib.h], [zlib1g-dev])
 NEED_LIBRARY([dw], [dwfl_begin], [elfutils/libdwfl.h], [libdw-dev])

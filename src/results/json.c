@@ -169,7 +169,12 @@ bool json_recognise(struct span text)
         return false;
     if (eat(&text, ']'))
         return !span_trim(text).length;
-    return !span_trim(text).length || (eat(&text, '[') && !tsv_recognise(span_head(text, 4096)));
+    /* A benchmark's name may start with [[ too, and then its first line ends in a tab and a number.
+     */
+    struct span rest = span_trim(text);
+    struct span line = rest;
+    span_line(&rest, &line);
+    return !line.length || (eat(&line, '[') && !(span_find(line, "\t") && tsv_recognise(line)));
 }
 
 struct error *json_read(struct source *source, struct results *results)

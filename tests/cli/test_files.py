@@ -200,3 +200,8 @@ def test_other_input_or_an_edited_script_is_not_pooled():
         with open("in") as file:
             measure("-a", script("p", command), stdin=file)
     assert len(summary_of("out.json")) == 3
+
+
+def test_json_that_quotes_a_label_is_still_json():
+    command = measure("true", "T//run//process//x").context("command")
+    assert imported("out.json").context("command") == command

@@ -155,8 +155,8 @@ def test_convert_writes_the_same_payloads(head):
     assert "--order" in error_of("convert", "../r.json", "--to", "lnt", cwd="shallow")
 
 
-def test_libcurl_is_not_loaded_at_start():
-    assert b"curl" not in subprocess.check_output(["readelf", "-d", BINARY])
+def test_slow_libraries_are_not_loaded_at_start():
+    assert not re.search(b"libcurl|libpfm", subprocess.check_output(["readelf", "-d", BINARY]))
 
 
 def test_hyperfines_export_is_read():
