@@ -84,5 +84,6 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
     if (has_times(left) && has_times(right) && !pools_are_paired(left, right))
         warn(warnings, xstrdup("times from separate batches can drift apart with the machine's "
                                "state, which no interval shows; "
-                               "'ghc-perf ab' interleaves the runs"));
+                               "'ghc-perf ab' interleaves the runs, as does 'history measure "
+                               "--again --interleave'"));
 }

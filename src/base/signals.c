@@ -23,8 +23,10 @@ static void do_nothing(int signal)
 }
 
 /* A handler, unlike SIG_IGN or a mask, does not reach our children. */
-void signals_refuse_large_writes(void)
+void signals_survive_failed_writes(void)
 {
+    if (!is_ignored(SIGPIPE))
+        signal(SIGPIPE, do_nothing);
     if (!is_ignored(SIGXFSZ))
         signal(SIGXFSZ, do_nothing);
 }
@@ -50,7 +52,6 @@ struct error *signals_catch(void)
     descriptor = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     if (descriptor < 0)
         return error_errno("cannot watch for signals");
-    sigaddset(&set, SIGPIPE);
     sigset_t before;
     sigprocmask(SIG_BLOCK, &set, &before);
     for (int number = 1; number <= 64; number++)

@@ -94,7 +94,8 @@ static void add_fish_option(struct strbuf *out, const char *condition,
     if (spec->letter)
         strbuf_printf(out, " -s %c", spec->letter);
     if (spec->metavar && *spec->metavar != '[') {
-        strbuf_puts(out, " -r -a '");
+        strbuf_puts(out, strchr(spec->metavar, '|') && !strstr(spec->metavar, "FILE") ? " -x -a '"
+                                                                                      : " -r -a '");
         add_choices(out, spec);
         strbuf_putc(out, '\'');
     }

@@ -75,6 +75,8 @@ static struct error *check_history(void *data, char **operands, int *status)
     if (new.broken && !new.side.entries.count)
         return error_new("HEAD is recorded as broken: %s", new.broken);
     TRY(check_init(&check, &repository, plan, &new.side));
+    if (!*operands && check.baseline.id && equal(check.baseline.id, head))
+        warner_say(&console_warner, "the baseline is HEAD itself, so nothing can differ");
     if (!compared_anything(&check) && !options->allow_new && !check.failures.count)
         return git_hint_shallow(
             &repository,

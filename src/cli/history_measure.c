@@ -6,7 +6,7 @@
 
 struct measure_history_options {
     struct campaign_options campaign;
-    bool interleave, retry, first_parent;
+    bool interleave, retry, again, first_parent;
 };
 
 static struct error *measure(void *data, char **operands, int *status)
@@ -22,13 +22,16 @@ static struct error *measure(void *data, char **operands, int *status)
     TRY(campaign_open(&campaign, &repository, &options->campaign));
     TRY(commits_list(&commits, &repository, operands,
                      options->first_parent ? COMMITS_FIRST_PARENT : 0, 0));
+    if (!commits.count)
+        warner_say(&console_warner, "the range %s holds no commit; the older end comes first",
+                   operands[0]);
     TRY(records_survey(&repository, &commits, campaign.shelf, &standings));
     AUTO_FREE const struct commit **wanted = xcalloc(commits.count, sizeof(struct commit *));
     size_t count = 0;
     size_t broken = 0;
     bool any = false;
     for (size_t i = 0; i < commits.count; i++) {
-        bool gap = standings[i] == STANDING_UNMEASURED;
+        bool gap = standings[i] == STANDING_UNMEASURED || options->again;
         if (options->retry && !gap)
             TRY(campaign_find_gap(&campaign, commits.items[i].id, &gap));
         broken += standings[i] == STANDING_BROKEN && !gap;
@@ -39,7 +42,10 @@ static struct error *measure(void *data, char **operands, int *status)
     }
     count = any ? count : 0;
     warner_say(campaign.narrator, "%zu of %zu commit%s to measure%s", count, commits.count,
-               plural(commits.count), broken ? "; --retry would try the broken ones again" : "");
+               plural(commits.count),
+               broken  ? "; --retry would try the broken ones again"
+               : count ? ""
+                       : "; --again would add runs");
     unsigned troubled = 0;
     struct error *error = NULL;
     size_t together = options->interleave ? count : 1;
@@ -56,6 +62,7 @@ static const struct option_spec own_options[] = {
      "build them all first, then alternate between them"},
     {"retry", 0, NULL, option_flag, FIELD(retry),
      "also measure the commits that were broken, or lack a benchmark"},
+    {"again", 0, NULL, option_flag, FIELD(again), "measure them all, and add to what they have"},
     {"first-parent", 0, NULL, option_flag, FIELD(first_parent),
      "leave out the commits of merged branches"},
     {0},

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -111,11 +112,13 @@ int main(int argc, char **argv)
 {
     int status = STATUS_DONE;
     fill_standard_descriptors();
-    signals_refuse_large_writes();
+    signals_survive_failed_writes();
     struct error *error = dispatch(argv + (argc > 0), &status);
     if (!error)
         return status;
-    console_error(error->message);
+    /* A reader that has seen enough, such as head, needs no telling. */
+    if (error->code != EPIPE)
+        console_error(error->message);
     error_destroy(error);
     return status > 128 ? status : STATUS_TROUBLE;
 }

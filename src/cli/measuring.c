@@ -8,6 +8,7 @@
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
+#include "ghc-perf/cli/command.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/measure/event.h"
 #include "ghc-perf/results/units.h"
@@ -222,10 +223,23 @@ static bool is_worth_saving(const char *path, const struct results *results,
     return false;
 }
 
+static struct error *suggest_command(struct error *error, const char *word)
+{
+    struct suggestion suggestion = {.word = word};
+    for (const struct command *const *command = commands; error && word && *command; command++) {
+        AUTO_FREE char *first = xstrndup((*command)->name, strcspn((*command)->name, " "));
+        suggestion_offer(&suggestion, first);
+        if (suggestion.best)
+            return error_hint(error, "did you mean 'ghc-perf %s'?", first);
+    }
+    return word && equal(word, "help") ? error_hint(error, "did you mean 'ghc-perf --help'?")
+                                       : error;
+}
+
 struct error *measure_program(struct measure_options *options, char **operands, int *status)
 {
     AUTO(subject_deinit) struct subject subject;
-    TRY(subject_init(&subject, &options->plan, operands));
+    TRY(suggest_command(subject_init(&subject, &options->plan, operands), *operands));
     AUTO_FREE char *fallback = NULL;
     TRY(choose_output(options, subject.name, &subject, &fallback));
     AUTO(input_deinit) struct input input;

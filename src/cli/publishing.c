@@ -53,7 +53,7 @@ const struct option_spec codespeed_origin_options[] = {
     {"project", 0, "NAME", option_text, FIELD(project),
      "Codespeed's project (default: the repository's folder)"},
     {"branch", 0, "NAME", option_text, FIELD(branch),
-     "its branch (default: the one that holds the commit)"},
+     "its branch (default: the range's end, or the current one)"},
     {"executable", 0, "NAME", option_text, FIELD(executable), "its executable (default: the way)"},
     {"date", 0, "TIME", set_date, FIELD(date),
      "its date of the revision (default: the commit's, in UTC)"},
@@ -121,6 +121,16 @@ static struct error *for_each_commit(const struct publish_options *options, char
     TRY(repository_open(&repository));
     TRY(commits_list(&commits, &repository, range, COMMITS_FIRST_PARENT, 0));
     TRY(records_survey(&repository, &commits, shelf, &standings));
+    const char *tip = strstr(*range, "..") + 2;
+    AUTO_FREE char *ref = *tip && *tip != '-' ? GIT_VALUE(&repository, "rev-parse", "--verify",
+                                                          "--quiet", "--symbolic-full-name", tip)
+                                              : NULL;
+    struct span branch = span_of(ref ? ref : "");
+    struct span remote;
+    if (!origin.branch &&
+        (span_eat(&branch, "refs/heads/") ||
+         (span_eat(&branch, "refs/remotes/") && span_split(&branch, "/", &remote))))
+        origin.branch = branch.data;
     origin.machine = origin.machine ? origin.machine : options->shelf.env;
     origin.executable = origin.executable ? origin.executable : shelf.way;
     for (size_t i = 0; i < commits.count; i++) {

@@ -148,13 +148,15 @@ static struct error *confirm_ends(struct search *search)
     for (size_t end = GOOD; end <= BAD; end++)
         TRY(build_init(&search->builds[end], search->campaign, &search->ends.items[end]));
     TRY(measure_until_sure(search, 2, &difference, &ran));
-    if (!ran && !signals_received())
+    if (signals_received())
+        return NULL;
+    if (!ran)
         return error_new(
             "%s does not run at both ends; see %s", bisection->test,
             search
                 ->builds[search->builds[GOOD].broken || search->builds[GOOD].failures ? GOOD : BAD]
                 .log_path);
-    for (size_t end = GOOD; ran && end <= BAD; end++) {
+    for (size_t end = GOOD; end <= BAD; end++) {
         const struct column *column = column_of(search, &search->builds[end].side);
         *(end == GOOD ? &bisection->good : &bisection->bad) =
             stats_median(column->values.items, column->values.count);

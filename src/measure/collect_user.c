@@ -35,7 +35,7 @@ static struct error *parse_line(struct user *user, struct span line, struct span
     if (!span_split(&line, "\t", &name) || !line.data || !name.length ||
         memchr(name.data, 0, name.length))
         return error_new("expected a name, a tab and a number");
-    TRY(cell_number(line, text, '\t', mark, &value));
+    TRY(cell_number(line, text, '\t', 1, mark, &value));
     if (interner_add(&user->names, name) < user->values.count)
         return error_new("'%.*s' occurs twice", SPAN_ARG(name));
     ARRAY_PUSH(user->values, value);

@@ -20,12 +20,6 @@ void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
     *capturer = (struct capturer){plan, processes, xcalloc(1, DEEP_COPY)};
 }
 
-void capturer_deinit(struct capturer *capturer)
-{
-    free(capturer->stack);
-    free(capturer->unknown_version);
-}
-
 static bool read_target(void *data, uint64_t address, void *bytes, size_t size)
 {
     return tracee_read(((struct subject *)data)->tracee, address, bytes, size) == size;
@@ -156,6 +150,13 @@ static bool walk_across_assembly(struct subject *subject, struct stg_stack *walk
     return false;
 }
 
+/* The loader's first function has no unwinding information, and no Haskell caller either. */
+static bool is_in_loader(const struct subject *subject, const struct native_stack *native)
+{
+    const struct object *object = object_at(subject, native->frames[native->count - 1]);
+    return object && starts_with(object->name, "ld-");
+}
+
 static void take_haskell_stack(struct subject *subject, struct stack_sample *sample)
 {
     struct haskell_runtime *runtime = &subject->process->runtime;
@@ -172,7 +173,7 @@ static void take_haskell_stack(struct subject *subject, struct stack_sample *sam
         stack->link = LINK_TRIGGER;
         stg_walk_trigger(&subject->memory, runtime->bases.items, runtime->bases.count,
                          subject->capturer->plan->stg_frames, &walked);
-    } else if (sample->native.end == END_NO_ENTRY) {
+    } else if (sample->native.end == END_NO_ENTRY && !is_in_loader(subject, &sample->native)) {
         stack->link = LINK_ACROSS;
         stack->count = walk_across_assembly(subject, &walked, &stack->frames[0]);
     }
@@ -197,6 +198,10 @@ void capture(struct capturer *capturer, const struct tracee *tracee,
     if (!capturer->plan->haskell_stacks || !sample->of_haskell)
         return;
     take_haskell_stack(&subject, sample);
+    /* The frames may be in a library that was loaded since we last looked. */
+    if (sample->haskell.end == STG_FAILED && sample->haskell.link == LINK_BENEATH &&
+        process_refresh(processes, subject.process, (uint32_t)tracee->tid))
+        take_haskell_stack(&subject, sample);
     if (sample->haskell.end != STG_FAILED || sample->haskell.link == LINK_BENEATH ||
         sample->haskell.link == LINK_TRIGGER)
         return;

@@ -1,6 +1,7 @@
 #include "ghc-perf/profile/traced_threads.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -138,7 +139,7 @@ void traced_threads_interrupt(struct traced_threads *threads)
 
 static void keep_last(struct traced_thread *thread)
 {
-    if (thread->last_ticks)
+    if (thread->last_ticks > 0)
         stack_sample_pack(&thread->stretch, thread->last, thread->last_ticks);
     thread->stretch_ticks += thread->last_ticks;
     thread->last_ticks = 0;
@@ -188,7 +189,8 @@ static bool is_waiting_call(long call)
 static void take_sample(struct traced_threads *threads, struct traced_thread *thread,
                         const struct user_regs_struct *registers)
 {
-    uint64_t turns = tracee_cpu_use(&thread->tracee).turns - thread->turns;
+    struct cpu_use use = tracee_cpu_use(&thread->tracee);
+    uint64_t turns = use.turns - thread->turns;
     /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
     if (turns && is_waiting_call(tracee_system_call(&thread->tracee, registers)))
         return;
@@ -196,7 +198,11 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     if (!thread->last)
         thread->last = xcalloc(1, sizeof *thread->last);
     capture(&threads->capturer, &thread->tracee, registers, thread->last);
-    thread->last_ticks = turns ? 1 : thread->ticks;
+    /* On a crowded CPU it may hardly have run since its last sample, which this then only repeats.
+     */
+    double ran = (use.seconds - thread->sampled_at) * threads->plan->frequency;
+    thread->last_ticks = turns ? fmin(2 * ran, 1) : thread->ticks;
+    thread->sampled_at = use.seconds;
 }
 
 static bool is_set_id(pid_t pid)

@@ -99,31 +99,29 @@ static bool parse_with(struct span text, enum decimal_mark mark, struct number *
     return number_parse((struct span){plain, length}, number);
 }
 
-/* The mark of the first number in the file that can be read in one way only. */
-static enum decimal_mark find_mark(struct span text, char separator)
+/* The mark of the first number in the column that can be read in one way only. */
+static enum decimal_mark find_mark(struct span text, char separator, size_t column)
 {
     AUTO(cells_deinit) struct cells cells = {0};
     struct span line;
     struct number number;
     while (span_line(&text, &line)) {
-        if (failed(cells_split(&cells, line, separator)))
+        if (failed(cells_split(&cells, line, separator)) || column >= cells.count)
             continue;
-        for (size_t i = 1; i < cells.count; i++) {
-            bool point = parse_with(span_trim(cells.items[i]), DECIMAL_POINT, &number);
-            if (point != parse_with(span_trim(cells.items[i]), DECIMAL_COMMA, &number))
-                return point ? DECIMAL_POINT : DECIMAL_COMMA;
-        }
+        bool point = parse_with(span_trim(cells.items[column]), DECIMAL_POINT, &number);
+        if (point != parse_with(span_trim(cells.items[column]), DECIMAL_COMMA, &number))
+            return point ? DECIMAL_POINT : DECIMAL_COMMA;
     }
     return DECIMAL_UNKNOWN;
 }
 
-struct error *cell_number(struct span cell, struct span text, char separator,
+struct error *cell_number(struct span cell, struct span text, char separator, size_t column,
                           enum decimal_mark *mark, struct number *number)
 {
     cell = span_trim(cell);
     bool has_comma = cell.length && memchr(cell.data, ',', cell.length);
     if (*mark == DECIMAL_UNKNOWN && (has_comma || is_grouped(cell, '.', ','))) {
-        *mark = find_mark(text, separator);
+        *mark = find_mark(text, separator, column);
         if (*mark == DECIMAL_UNKNOWN && !has_comma && separator != ';')
             *mark = DECIMAL_POINT;
         if (*mark == DECIMAL_UNKNOWN && parse_with(cell, DECIMAL_POINT, number))

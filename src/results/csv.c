@@ -67,6 +67,7 @@ struct reader {
     struct source *source;
     struct header header;
     struct cells cells;
+    ARRAY(uint32_t) units; /* by label: a hash of the last one that passed */
     struct strbuf label;
     enum decimal_mark mark;
     bool padded; /* the header has a space after each separator, so the rows have too */
@@ -76,6 +77,7 @@ struct reader {
 static void reader_deinit(struct reader *reader)
 {
     cells_deinit(&reader->cells);
+    free(reader->units.items);
     strbuf_deinit(&reader->label);
     free(reader->progress.items);
 }
@@ -115,6 +117,21 @@ static struct error *check_order(struct reader *reader, const struct label_info 
     return NULL;
 }
 
+/* A label fixes its unit, so a row that claims another would be read a thousandfold wrong. */
+static struct error *check_unit(struct span given, const char *metric)
+{
+    static const char *const symbols[] = {[UNIT_SECONDS] = "s",
+                                          [UNIT_MILLISECONDS] = "ms",
+                                          [UNIT_BYTES] = "B",
+                                          [UNIT_MEBIBYTES] = "MiB"};
+    enum unit unit = given.length ? metric_info(metric)->unit : UNIT_NONE;
+    if (unit >= COUNT_OF(symbols) || !symbols[unit] || span_is_nocase(given, unit_name(unit)) ||
+        span_is_nocase(given, symbols[unit]))
+        return NULL;
+    return error_new("%s is in %s, and not in '%.*s'; convert the value", metric, unit_name(unit),
+                     SPAN_ARG(given));
+}
+
 static struct error *read_row(struct reader *reader, struct span line, struct results *results)
 {
     if (span_equal(line, reader->header.line))
@@ -127,13 +144,21 @@ static struct error *read_row(struct reader *reader, struct span line, struct re
                          reader->header.separator);
     struct number value;
     TRY(cell_number(cell_of(reader, VALUE), reader->source->text, reader->header.separator,
-                    &reader->mark, &value));
+                    reader->header.place[VALUE], &reader->mark, &value));
     strbuf_resize(&reader->label, 0);
     spreadsheet_read_cell(&reader->label, cell_of(reader, BENCHMARK));
     if (cell_of(reader, METRIC).length)
         strbuf_puts(&reader->label, LABEL_SEPARATOR);
     spreadsheet_read_cell(&reader->label, cell_of(reader, METRIC));
+    size_t known = results->labels.count;
     uint32_t label = results_foreign_label(results, strbuf_span(&reader->label));
+    struct span unit = span_trim(cell_of(reader, UNIT));
+    if (label >= known)
+        ARRAY_PUSH(reader->units, span_hash(span_of("")));
+    if (label >= reader->units.count || reader->units.items[label] != span_hash(unit))
+        TRY(check_unit(unit, results->labels.items[label].metric));
+    if (label < reader->units.count)
+        reader->units.items[label] = span_hash(unit);
     results_add(results, label, value);
     return check_order(reader, &results->labels.items[label], value);
 }

@@ -13,7 +13,7 @@ static bool is_sample(const struct cells *cells)
     return cells->count >= 2 &&
            (span_find(cells->items[0], LABEL_SEPARATOR) ||
             (cells->count == 2 &&
-             !failed(cell_number(cells->items[1], span_of(""), '\t', &point, &number))));
+             !failed(cell_number(cells->items[1], span_of(""), '\t', 1, &point, &number))));
 }
 
 /* The line of the first sample, or NULL. */
@@ -59,7 +59,7 @@ static struct error *read_line(struct reader *reader, struct span line, struct r
         return error_new("expected a label, a tab and a number, but found %zu column%s",
                          cells->count, cells->count == 1 ? "" : "s");
     struct number value;
-    TRY(cell_number(cells->items[1], reader->source->text, '\t', &reader->mark, &value));
+    TRY(cell_number(cells->items[1], reader->source->text, '\t', 1, &reader->mark, &value));
     results_add(results, results_foreign_label(results, cells->items[0]), value);
     return NULL;
 }

@@ -41,9 +41,10 @@ def test_ticket_15418(files):
 def test_a_program_that_is_faster_with_profiling(flags):
     slow, fast = haskell("ProfFaster", *flags), haskell("ProfFaster", "-prof", "-fprof-auto")
     report = explain(f"{slow} 20000 60", f"{fast} 20000 60", rounds=6)
-    assert report["ids"][0] == "profiling-changed-code" and "times the allocation" in report["findings"][0]["text"]
+    [text] = [finding["text"] for finding in report["findings"] if finding["id"] == "profiling-changed-code"]
+    assert report["ids"][0] == "profiling-changed-code" and "times the allocation" in text
     assert any("Data.IntMap" in function["name"] for function in report["functions"])
-    assert "Data.IntMap" in report["findings"][0]["text"] or flags
+    assert "Data.IntMap" in text or flags
     assert ("debug-runtime" in report["ids"]) == bool(flags) == ("not the bug" in json.dumps(report))
 
 

@@ -205,3 +205,12 @@ def test_other_input_or_an_edited_script_is_not_pooled():
 def test_json_that_quotes_a_label_is_still_json():
     command = measure("true", "T//run//process//x").context("command")
     assert imported("out.json").context("command") == command
+
+
+def test_only_the_value_column_tells_the_decimal_mark_and_a_wrong_unit_is_refused():
+    Path("a.csv").write_text("benchmark;metric;value;ghc\na;run//process//wall_seconds;1,234;9.6\n")
+    assert "a.csv:2: '1,234' could be a fraction or thousands" in error_of("show", "a.csv")
+    Path("a.csv").write_text("value;benchmark;metric;unit\n1,5;a;run//process//wall_seconds;s\n")
+    assert imported("a.csv").process("wall_seconds") == [1.5]
+    Path("a.csv").write_text(Path("a.csv").read_text() + "150;a;run//process//wall_seconds;ms\n")
+    assert "a.csv:3: run//process//wall_seconds is in seconds, and not in 'ms'" in error_of("show", "a.csv")

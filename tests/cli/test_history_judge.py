@@ -7,7 +7,7 @@ import pytest
 
 from support.programs import GHC
 from support.repos import ALLOCATED, allocates, commit, cost_history, git, history, import_history, init, note
-from support.tool import error_of, ghc_perf, write_samples
+from support.tool import error_of, ghc_perf, start, wait_for, write_samples
 
 PROGRAM = "main :: IO ()\nmain = print (length (show (product [1 .. %d :: Integer])))\n"
 
@@ -245,3 +245,17 @@ def test_a_gross_slowdown_in_one_run_does_not_pass():
     for value in (2e7, 6e8):
         note(commit(), ("local", "T", "normal", "run//process//wall_seconds_ns", int(value)))
     assert "too few runs" in ghc_perf("history", "check", status=2).stderr
+
+
+def test_an_interrupted_bisect_leaves_nothing_behind():
+    init()
+    building = Path("../building").resolve()
+    suite = (f"build: sh -c 'test ! -e {building}.wanted || {{ touch {building}; sleep 60; }}'\n"
+             "benchmarks: [{name: T, command: cp cost figures, metrics: figures}]")
+    ids = [commit(files={"ghc-perf.yaml": suite, "cost": f"cost\t{n}\n"}) for n in (1, 2)]
+    ghc_perf("history", "measure", *ids)
+    Path("../building.wanted").touch()
+    tool = start("history", "bisect", *ids, "-m", "cost")
+    wait_for(building.exists)
+    tool.terminate()
+    assert tool.wait(60) == 143 and not os.listdir(".git/ghc-perf/work")

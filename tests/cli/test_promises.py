@@ -113,4 +113,13 @@ def test_a_flood_of_output_and_a_reader_that_leaves():
     ghc_perf("--stdout", "pipe", "--rts", "off", flood, stderr=subprocess.DEVNULL, **capped(AS=1 << 27))
     reader, writer = os.pipe()
     os.close(reader)
-    assert ghc_perf("show", "flood.perf.json", stdout=writer, status=None).returncode in (2, -13)
+    assert ghc_perf("show", "flood.perf.json", stdout=writer, status=None).returncode == 2
+
+
+def test_a_closed_stderr_does_not_cost_the_results():
+    reader, writer = os.pipe()
+    os.close(reader)
+    Path("ghc-perf.yaml").write_text("benchmarks: [{command: 'true'}]")
+    ghc_perf("suite", stderr=writer)
+    ghc_perf("-o", "out.json", "sh", "-c", "true", stderr=writer)
+    assert Results("suite.perf.json").rounds == Results("out.json").rounds == [1]

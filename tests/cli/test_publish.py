@@ -195,7 +195,7 @@ def test_ways_stages_branches_and_failures_stay_apart(head):
     git("checkout", "-q", "-b", "topic")
     note(commit(), *(("box", "T", "optasm", f"{stage}/bytes allocated", value)
                      for stage, value in (("runtime", 100), ("compile_time", 5))))
-    git("checkout", "-q", "main")
+    git("checkout", "-q", "-b", "later")
 
     def payload(server, *args):
         return json.loads(ghc_perf("publish", server, "http://127.0.0.1", "main..topic", "--dry-run", "--test-env",

@@ -16,10 +16,10 @@ struct signal_state {
     bool ignores_hangup;
 };
 
-/* From here on a request to stop waits for signals_received, and a closed pipe is an error. */
+/* From here on a request to stop waits for signals_received. */
 MUST_USE struct error *signals_catch(void);
-/* Makes a write past the limit on file size an error, and not our end. */
-void signals_refuse_large_writes(void);
+/* Makes a write to a closed pipe, or past the limit on file size, an error and not our end. */
+void signals_survive_failed_writes(void);
 /* Lets us wait for children even if SIGCHLD was ignored when we started. */
 void signals_keep_children(void);
 struct signal_state signals_original(void);

@@ -12,8 +12,8 @@ struct capturer {
     char *unknown_version; /* of the first GHC whose layout we lacked, or NULL */
 };
 
+/* It lasts as long as the tracer's process. */
 void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
                    struct processes *processes);
-void capturer_deinit(struct capturer *capturer);
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample);

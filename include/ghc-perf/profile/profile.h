@@ -56,7 +56,6 @@ struct stack {
 };
 
 void profile_deinit(struct profile *profile);
-#define AUTO_PROFILE(name) AUTO(profile_deinit) struct profile name = {0}
 
 /* KEY is as in profile.stacks, with COUNT numbers in all. */
 void profile_add(struct profile *profile, const uint32_t *key, size_t count, double weight);

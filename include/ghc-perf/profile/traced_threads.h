@@ -9,15 +9,16 @@
 
 struct traced_thread {
     struct tracee tracee;
-    bool sampled;               /* it runs a program of the user's, and not the spawner */
-    bool interrupted;           /* we have asked it to stop */
-    uint64_t turns;             /* when we last looked */
-    double asleep_since;        /* at the latest; 0 if not known */
-    double charged;             /* how much of its CPU time is accounted for */
-    struct stack_sample *last;  /* or NULL */
-    unsigned ticks, last_ticks; /* that the stop we await, and the last sample, stand for */
-    struct strbuf stretch;      /* its samples before the last, each weighing its ticks */
-    unsigned stretch_ticks;
+    bool sampled;              /* it runs a program of the user's, and not the spawner */
+    bool interrupted;          /* we have asked it to stop */
+    uint64_t turns;            /* when we last looked */
+    double asleep_since;       /* at the latest; 0 if not known */
+    double charged;            /* how much of its CPU time is accounted for */
+    struct stack_sample *last; /* or NULL */
+    double sampled_at;         /* its CPU time then */
+    double ticks, last_ticks;  /* that the stop we await, and the last sample, stand for */
+    struct strbuf stretch;     /* its samples before the last, each weighing its ticks */
+    double stretch_ticks;
     struct call_repair repair;
 };
 

@@ -21,8 +21,8 @@ enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
 
 /*
  * Reads a number that a spreadsheet may have written. "1,234" could be a fraction or a thousand,
- * so it is refused unless other numbers in TEXT, the whole file, settle that. *MARK starts as
- * DECIMAL_UNKNOWN and remembers the answer.
+ * so it is refused unless other numbers in that COLUMN of TEXT, the whole file, settle that. *MARK
+ * starts as DECIMAL_UNKNOWN and remembers the answer.
  */
 MUST_USE struct error *cell_number(struct span cell, struct span text, char separator,
-                                   enum decimal_mark *mark, struct number *number);
+                                   size_t column, enum decimal_mark *mark, struct number *number);
