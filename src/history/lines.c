@@ -134,6 +134,8 @@ struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const str
          entry < side->entries.items + side->entries.count; entry++) {
         const struct batch *batch = entry->pools.items[0]->batches.items[0];
         unsigned stage = 1U << stage_of_batch(batch);
+        if (!*batch->benchmark)
+            return error_new("a benchmark with no name cannot be stored");
         if (written[batch->benchmark_id] & stage)
             return error_new("'%s' names several commands, whose figures would be averaged; give "
                              "each its own --name",

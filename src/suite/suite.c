@@ -132,7 +132,16 @@ static struct error *add_build(struct suite *suite, const struct node *shared)
     struct node key = {NODE_TEXT, build->line, "command"};
     const struct node *pair[] = {&key, build};
     struct node alone = {NODE_MAP, build->line, "", {pair, 2}};
-    const struct node *layers[] = {shared, build->kind == NODE_MAP ? build : &alone};
+    /* GHC's allocation as it builds varies a little with paths, and with how long it waits for the
+     * linker. */
+    struct node texts[] = {{NODE_TEXT, build->line, "bytes allocated"},
+                           {NODE_TEXT, build->line, "2"},
+                           {NODE_TEXT, build->line, "tolerances"}};
+    const struct node *entry[] = {&texts[0], &texts[1]};
+    struct node tolerances = {NODE_MAP, build->line, "", {entry, 2}};
+    const struct node *section[] = {&texts[2], &tolerances};
+    struct node usual = {NODE_MAP, build->line, "", {section, 2}};
+    const struct node *layers[] = {&usual, shared, build->kind == NODE_MAP ? build : &alone};
     return make(suite,
                 &(struct benchmark_source){&suite->document, layers, COUNT_OF(layers),
                                            &(struct placeholders){{0}}, "build", ""},

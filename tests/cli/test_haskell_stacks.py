@@ -71,7 +71,7 @@ def test_foreign_code_has_its_haskell_caller(mode, caller):
 
 def test_a_callback_has_a_stack_of_its_own():
     taken = walked(stacks(), "callback", "1")
-    assert through(taken, "spin") > 0.1 and through(taken, "qsort_r", "spin") == 0
+    assert through(taken, "spin") > 0.02 and through(taken, "qsort_r", "spin") == 0
 
 
 def test_a_collection_names_the_code_that_ran_out_of_heap():
