@@ -39,7 +39,7 @@ def measure(commits: int) -> Dict[str, List[float]]:
 def benchmark() -> None:
     short = measure(1000)
     judge("show, against cat-file", ratio(short["show"], short["cat-file"]), 4)
-    judge("show as JSON, against cat-file", ratio(short["json"], short["cat-file"]), 4)
+    judge("show as JSON, with every reading, against cat-file", ratio(short["json"], short["cat-file"]), 4)
     judge("show, peak memory in MB", peak_megabytes([GHC_PERF, "history", "show"]), 100)
     os.chdir("..")
     long = measure(10000)

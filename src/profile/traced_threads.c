@@ -22,7 +22,7 @@ enum {
     AT_CALL = SIGTRAP | 0x80,
     /* With more threads than this, each tick looks at a random part of them. */
     MOST_LOOKS = 128,
-    TICKS_IN_STRETCH = 100,
+    PERIODS_IN_STRETCH = 100,
 };
 
 void traced_threads_init(struct traced_threads *threads, const struct sampling_plan *plan)
@@ -45,7 +45,8 @@ static struct traced_thread *add(struct traced_threads *threads, pid_t tid, bool
     struct traced_thread thread = {.sampled = sampled};
     if (!tracee_open(&thread.tracee, tid))
         return NULL;
-    thread.charged = tracee_cpu_use(&thread.tracee).seconds;
+    thread.charged = thread.sampled_at = tracee_cpu_use(&thread.tracee).seconds;
+    thread.seen_at = clock_seconds();
     ARRAY_PUSH(threads->items, thread);
     return &threads->items.items[threads->items.count - 1];
 }
@@ -92,24 +93,19 @@ static void interrupt(struct traced_thread *thread)
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
-/* A long system call delays its thread's stop, or goes on in a repair; it is still where the time
- * goes. */
 static void look_at(struct traced_thread *thread)
 {
-    if (!tracee_is_running(&thread->tracee)) {
-        uint64_t turns = tracee_cpu_use(&thread->tracee).turns;
-        if (turns && (turns != thread->turns || thread->asleep_since == 0))
-            thread->asleep_since = clock_seconds();
-        thread->turns = turns;
-    } else if (thread->repair.stage) {
-        thread->last_ticks += thread->last != NULL;
-    } else if (thread->interrupted) {
-        thread->ticks++;
-    } else {
-        thread->ticks = 1;
+    if (tracee_is_running(&thread->tracee)) {
         thread->asleep_since = 0;
-        interrupt(thread);
+        if (!thread->interrupted && !thread->repair.stage)
+            interrupt(thread);
+        return;
     }
+    uint64_t turns = tracee_cpu_use(&thread->tracee).turns;
+    thread->seen_at = clock_seconds();
+    if (turns && (turns != thread->turns || thread->asleep_since == 0))
+        thread->asleep_since = thread->seen_at;
+    thread->turns = turns;
 }
 
 static bool any_interrupted(const struct traced_threads *threads)
@@ -139,26 +135,26 @@ void traced_threads_interrupt(struct traced_threads *threads)
 
 static void keep_last(struct traced_thread *thread)
 {
-    if (thread->last_ticks > 0)
-        stack_sample_pack(&thread->stretch, thread->last, thread->last_ticks);
-    thread->stretch_ticks += thread->last_ticks;
-    thread->last_ticks = 0;
+    if (thread->last_span > 0)
+        stack_sample_pack(&thread->stretch, thread->last, thread->last_span);
+    thread->stretch_span += thread->last_span;
+    thread->last_span = 0;
 }
 
 static void end_stretch(struct traced_threads *threads, struct traced_thread *thread)
 {
     double used = tracee_cpu_use(&thread->tracee).seconds - thread->charged;
     struct stack_sample sample;
-    double ticks;
+    double span;
     keep_last(thread);
     for (struct span rest = strbuf_span(&thread->stretch);
-         used > 0 && !threads->recorder.paused && stack_sample_unpack(&rest, &sample, &ticks);) {
+         used > 0 && !threads->recorder.paused && stack_sample_unpack(&rest, &sample, &span);) {
         recorder_note(&threads->recorder, QUALITY_SAMPLES, 1);
-        recorder_defer(&threads->recorder, &sample, used * ticks / thread->stretch_ticks);
-        threads->weight += used * ticks / thread->stretch_ticks;
+        recorder_defer(&threads->recorder, &sample, used * span / thread->stretch_span);
+        threads->weight += used * span / thread->stretch_span;
     }
     strbuf_resize(&thread->stretch, 0);
-    thread->stretch_ticks = 0;
+    thread->stretch_span = 0;
     thread->charged += used;
 }
 
@@ -190,9 +186,11 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
                         const struct user_regs_struct *registers)
 {
     struct cpu_use use = tracee_cpu_use(&thread->tracee);
-    uint64_t turns = use.turns - thread->turns;
+    double span = clock_seconds() - thread->seen_at;
+    thread->seen_at += span;
     /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
-    if (turns && is_waiting_call(tracee_system_call(&thread->tracee, registers)))
+    if (use.turns != thread->turns &&
+        is_waiting_call(tracee_system_call(&thread->tracee, registers)))
         return;
     keep_last(thread);
     if (!thread->last)
@@ -200,9 +198,19 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     capture(&threads->capturer, &thread->tracee, registers, thread->last);
     /* On a crowded CPU it may hardly have run since its last sample, which this then only repeats.
      */
-    double ran = (use.seconds - thread->sampled_at) * threads->plan->frequency;
-    thread->last_ticks = turns ? fmin(2 * ran, 1) : thread->ticks;
+    double ran = use.seconds - thread->sampled_at;
+    thread->last_span = fmin(span, fmax(ran, fmin(3 * ran, 1.5 / threads->plan->frequency)));
     thread->sampled_at = use.seconds;
+}
+
+/* The rest of a call that we broke into belongs with the sample that was taken in it. */
+static void step_repair(struct traced_thread *thread, bool at_call)
+{
+    double used = tracee_cpu_use(&thread->tracee).seconds;
+    call_repair_step(&thread->repair, &thread->tracee, at_call);
+    thread->last_span += thread->last_span > 0 ? used - thread->sampled_at : 0;
+    thread->sampled_at = used;
+    thread->seen_at = clock_seconds();
 }
 
 static bool is_set_id(pid_t pid)
@@ -243,7 +251,7 @@ static bool is_ignored(const struct tracee *tracee, int signal)
 static void pass_through(struct traced_threads *threads, struct traced_thread *thread, int signal)
 {
     struct user_regs_struct registers;
-    if (thread->stretch_ticks >= TICKS_IN_STRETCH)
+    if (thread->stretch_span * threads->plan->frequency >= PERIODS_IN_STRETCH)
         end_stretch(threads, thread);
     if (tracee_get_registers(&thread->tracee, &registers)) {
         if (thread->interrupted && !threads->recorder.paused)
@@ -281,7 +289,7 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, int event, int
     struct traced_thread *thread = find(threads, tid);
     thread = thread ? thread : welcome(threads, tid);
     if (thread && thread->repair.stage)
-        call_repair_step(&thread->repair, &thread->tracee, signal == AT_CALL);
+        step_repair(thread, signal == AT_CALL);
     if (thread && event == PTRACE_EVENT_EXIT) {
         end_stretch(threads, thread);
         thread->sampled = false;

@@ -1,6 +1,6 @@
 /*
  * The threads that the tracer follows, and what it does when one stops. A thread's CPU time is
- * shared out, a stretch at a time, among the ticks that found it running.
+ * shared out, a stretch at a time, among its samples, by how long each stands for.
  */
 #pragma once
 
@@ -16,9 +16,10 @@ struct traced_thread {
     double charged;            /* how much of its CPU time is accounted for */
     struct stack_sample *last; /* or NULL */
     double sampled_at;         /* its CPU time then */
-    double ticks, last_ticks;  /* that the stop we await, and the last sample, stand for */
-    struct strbuf stretch;     /* its samples before the last, each weighing its ticks */
-    double stretch_ticks;
+    double last_span;          /* the seconds that it stands for */
+    double seen_at;            /* when we last knew what the thread was doing */
+    struct strbuf stretch;     /* its samples before the last, each weighing its span */
+    double stretch_span;
     struct call_repair repair;
 };
 
