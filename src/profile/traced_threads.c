@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
@@ -108,10 +107,10 @@ static void look_at(struct traced_thread *thread)
     thread->turns = turns;
 }
 
-static bool any_interrupted(const struct traced_threads *threads)
+static bool any_about_to_stop(const struct traced_threads *threads)
 {
     for (size_t i = 0; i < threads->items.count; i++)
-        if (threads->items.items[i].interrupted)
+        if (threads->items.items[i].interrupted && !threads->items.items[i].was_queued)
             return true;
     return false;
 }
@@ -127,10 +126,8 @@ void traced_threads_interrupt(struct traced_threads *threads)
     }
     /* They stop within microseconds, and to sleep and be woken would take us longer than that. */
     for (double until = clock_seconds() + BRIEF_WAIT;
-         any_interrupted(threads) && clock_seconds() < until;) {
-        sched_yield(); /* one of them may need this very CPU */
+         any_about_to_stop(threads) && clock_seconds() < until;)
         traced_threads_serve(threads);
-    }
 }
 
 static void keep_last(struct traced_thread *thread)
@@ -188,9 +185,9 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     struct cpu_use use = tracee_cpu_use(&thread->tracee);
     double span = clock_seconds() - thread->seen_at;
     thread->seen_at += span;
+    thread->was_queued = use.turns != thread->turns;
     /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
-    if (use.turns != thread->turns &&
-        is_waiting_call(tracee_system_call(&thread->tracee, registers)))
+    if (thread->was_queued && is_waiting_call(tracee_system_call(&thread->tracee, registers)))
         return;
     keep_last(thread);
     if (!thread->last)
@@ -256,6 +253,9 @@ static void pass_through(struct traced_threads *threads, struct traced_thread *t
     if (tracee_get_registers(&thread->tracee, &registers)) {
         if (thread->interrupted && !threads->recorder.paused)
             take_sample(threads, thread, &registers);
+        if (signal)
+            thread->sampled_at =
+                tracee_cpu_use(&thread->tracee).seconds; /* it has yet to run on from here */
         if (signal
                 ? call_was_cut(&thread->tracee, &registers) && is_ignored(&thread->tracee, signal)
                 : thread->interrupted) {

@@ -38,6 +38,7 @@ def test_ticket_15418(files):
 
 
 @pytest.mark.parametrize("flags", [[], ["-debug"]])
+@pytest.mark.accuracy
 def test_a_program_that_is_faster_with_profiling(flags):
     slow, fast = haskell("ProfFaster", *flags), haskell("ProfFaster", "-prof", "-fprof-auto")
     report = explain(f"{slow} 20000 60", f"{fast} 20000 60", rounds=6)
@@ -56,6 +57,7 @@ def test_a_program_that_is_faster_with_profiling(flags):
     ("sanity-checks", ["map 1", "-debug"], ["map 1 +RTS -DS", "-debug"]),
     ("profiling-overhead", ["map 10"], ["map 10 +RTS -hc -i0.005", "-prof", "-fprof-auto"]),
 ])
+@pytest.mark.accuracy
 def test_each_finding(finding, fast, slow):
     assert explain(cost(*fast), cost(*slow))["ids"][0] == finding
 
@@ -64,6 +66,7 @@ def test_the_debug_runtime_shares_the_blame_with_its_checks():
     assert set(explain(cost("map 10"), cost("map 10", "-debug"))["ids"][:2]) == {"debug-runtime", "sanity-checks"}
 
 
+@pytest.mark.accuracy
 def test_a_build_is_not_blamed_for_more_work():
     assert explain(cost("crunch 1"), cost("crunch 6", "-debug"))["ids"][0] == "mutator"
     assert "profiling-changed-code" not in explain(cost("crunch 1", "-prof"), cost("crunch 6"))["ids"]

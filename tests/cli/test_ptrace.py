@@ -134,5 +134,5 @@ def test_a_long_system_call_keeps_its_time():
     taken = contained("-F", "2000", native("bursts"))
     true = {name: float(share) for name, share in map(str.split, taken.results.stdout.splitlines()[:3])}
     # The short bursts are left out, as a crowded CPU hides them.
-    assert taken.under("fill") / (taken.under("fill") + taken.under("large")) == pytest.approx(
+    assert taken.under("[kernel]") / (taken.under("[kernel]") + taken.under("large")) == pytest.approx(
         true["fill"] / (true["fill"] + true["large"]), abs=0.2)

@@ -11,6 +11,7 @@ struct traced_thread {
     struct tracee tracee;
     bool sampled;              /* it runs a program of the user's, and not the spawner */
     bool interrupted;          /* we have asked it to stop */
+    bool was_queued;           /* at its last sample it had to wait for a CPU, perhaps ours */
     uint64_t turns;            /* when we last looked */
     double asleep_since;       /* at the latest; 0 if not known */
     double charged;            /* how much of its CPU time is accounted for */
