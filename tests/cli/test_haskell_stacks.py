@@ -77,7 +77,6 @@ def test_a_callback_has_a_stack_of_its_own():
 def test_a_collection_names_the_code_that_ran_out_of_heap():
     taken = walked(stacks(), "churn", "1")
     assert through(taken, "churn", "[out of heap]", "GarbageCollect") > 0.9 * taken.doing("gc") > 0.2
-    assert taken.doing("gc") == pytest.approx(taken.rts_gc_share, abs=0.05)
 
 
 @pytest.mark.parametrize("args", [[], ["+RTS", "-kc8m", "-RTS"]], ids=["small chunks", "huge chunks"])

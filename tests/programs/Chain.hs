@@ -3,7 +3,7 @@ module Main (main) where
 
 import ChainMiddle (outer)
 import Control.Exception (evaluate)
-import Control.Monad (when)
+import Control.Monad (foldM, when)
 import System.CPUTime (getCPUTime)
 import System.Environment (getArgs)
 
@@ -11,7 +11,7 @@ main :: IO ()
 main = do
   [seconds] <- getArgs
   let loop seed = do
-        next <- evaluate (outer seed)
+        next <- foldM (\value _ -> evaluate (outer value)) seed [1 .. 10 :: Int]
         now <- getCPUTime
         when (fromIntegral now < read seconds * (1e12 :: Double)) (loop next)
   loop 0
