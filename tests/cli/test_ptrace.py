@@ -111,7 +111,8 @@ def test_a_program_that_was_attached_to_runs_on(ending):
     said = tool.communicate(timeout=60)[1]
     assert program.wait(60) == 0
     assert ending != "duration" or Profile(Results("out.json")).doing("gc", "gc-wait", "mutator") > 0.5
-    assert (b"took the samples died" in said) == (ending == "tracer killed")
+    # The tracer may be killed before it has reported that it started.
+    assert (b"samples died" in said or b"samples did not start" in said) == (ending == "tracer killed")
 
 
 def test_a_second_tracer_is_told_of_the_first():
