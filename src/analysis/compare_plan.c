@@ -55,12 +55,6 @@ void compare_plan_deinit(struct compare_plan *plan)
     strvec_deinit(&plan->gates);
 }
 
-static bool names_metric(const char *name, const char *metric)
-{
-    AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    return equal(name, metric) || equal(name, last);
-}
-
 /* A metric is named whole, or by a last part that is unique. A counter may have gained ":u". */
 static struct error *find_rule(struct metric_rules *rules, const char *name,
                                struct metric_rule **found)
@@ -72,7 +66,7 @@ static struct error *find_rule(struct metric_rules *rules, const char *name,
         for (struct metric_rule *rule = rules->items.items;
              rule < rules->items.items + rules->items.count; rule++) {
             suggestion_offer(&suggestion, label_last_part(rule->metric));
-            if (!names_metric(attempt ? user_only : name, rule->metric))
+            if (!metric_has_name(rule->metric, attempt ? user_only : name))
                 continue;
             if (*found)
                 return error_new("'%s' could be %s or %s; give it whole", name, (*found)->metric,

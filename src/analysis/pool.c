@@ -141,3 +141,8 @@ bool pool_has_only_failures(const struct pool *pool)
 {
     return pool_context(pool, KEY_FAILED_RUN) && !pool_runs(pool);
 }
+
+bool pool_has_figures(const struct pool *pool)
+{
+    return pool->columns.count && !pool_has_only_failures(pool);
+}

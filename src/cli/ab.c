@@ -133,7 +133,7 @@ static struct error *ab(void *data, char **operands, int *status)
         TRY(contest_add(&contest, texts.items[i], &sides.items[i]));
     TRY(check_outputs(options, &contest));
     struct error *error = contest_run(&contest);
-    *status = status_of_runs(contest.tally);
+    *status = status_after(contest.tally.failures);
     if (!contest.tally.rounds)
         return error;
     error = error_first(error, save(options, &sides));

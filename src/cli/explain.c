@@ -97,7 +97,7 @@ static struct error *explain(void *data, char **operands, int *status)
     AUTO(contest_deinit)
     struct contest contest = {&options->measure, options->limits, .input = NO_INPUT};
     struct error *error = gather(options, operands, &sides, &contest);
-    *status = status_of_runs(contest.tally);
+    *status = status_after(contest.tally.failures);
     if (error || signals_received())
         return error;
     AUTO(explanation_deinit) struct explanation explanation;

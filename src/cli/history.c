@@ -3,7 +3,6 @@
 
 #include "ghc-perf/base/atomic_file.h"
 #include "ghc-perf/base/file.h"
-#include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/history/notes.h"
@@ -122,9 +121,4 @@ struct error *check_page_is_ours(const char *path)
         return NULL;
     return error_new("%s is not a page of ours, and would be overwritten; choose another place",
                      path);
-}
-
-int status_after(bool troubled)
-{
-    return signals_received() ? 128 + signals_received() : troubled ? STATUS_NO : STATUS_DONE;
 }

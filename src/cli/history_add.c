@@ -28,7 +28,7 @@ static struct error *check_clean(const struct repository *repository, const char
 static bool has_any_figure(const struct side *side)
 {
     for (size_t i = 0; i < side->pools.count; i++)
-        if (side->pools.items[i].columns.count && !pool_has_only_failures(&side->pools.items[i]))
+        if (pool_has_figures(&side->pools.items[i]))
             return true;
     return false;
 }

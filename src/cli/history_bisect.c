@@ -2,6 +2,7 @@
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
+#include "ghc-perf/cli/measuring.h"
 #include "ghc-perf/cli/reporting.h"
 #include "ghc-perf/render/history.h"
 

@@ -2,6 +2,7 @@
 #include "ghc-perf/cli/comparing.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
+#include "ghc-perf/cli/measuring.h"
 #include "ghc-perf/history/dirt.h"
 #include "ghc-perf/render/history.h"
 

@@ -3,6 +3,7 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
+#include "ghc-perf/cli/measuring.h"
 
 struct measure_history_options {
     struct campaign_options campaign;

@@ -10,6 +10,7 @@
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
+#include "ghc-perf/cli/measuring.h"
 
 #define DEFAULT_INTERVAL 300.0
 

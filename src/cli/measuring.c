@@ -162,9 +162,9 @@ struct error *measure_subject(const struct subject *subject, const struct measur
     return error;
 }
 
-int status_of_runs(struct runner_tally tally)
+int status_after(bool troubled)
 {
-    return signals_received() ? 128 + signals_received() : tally.failures ? STATUS_NO : STATUS_DONE;
+    return signals_received() ? 128 + signals_received() : troubled ? STATUS_NO : STATUS_DONE;
 }
 
 static bool wants_report(const struct measure_options *options)
@@ -252,6 +252,6 @@ struct error *measure_program(struct measure_options *options, char **operands, 
                   plural(tally.good), options->extra ? " and the profile" : "");
     if (is_worth_saving(options->destination.path, &results, tally))
         error = error_first(save_and_report(options, &results, what), error);
-    *status = status_of_runs(tally);
+    *status = status_after(tally.failures);
     return error;
 }

@@ -236,13 +236,14 @@ static struct error *run_suite(void *data, char **operands, int *status)
     AUTO(session_deinit) struct session session = {options};
     AUTO_STRVEC(names);
     AUTO_RESULTS(earlier);
-    TRY(suite_load(&session.suite, path, NULL));
+    AUTO_STRBUF(text);
+    TRY(suite_load(&session.suite, path, &text));
     TRY(select_names(&session, &names));
     if (options->list)
         return list(&session, &names);
     TRY(prepare_output(options, path, &earlier));
     TRY(measure_all(&session, &earlier));
-    *status = status_of_runs((struct runner_tally){.failures = session.failures});
+    *status = status_after(session.failures);
     if (!session.results.samples.count)
         results_open_batch(&session.results, "suite", NULL); /* so that an empty shard merges too */
     AUTO_FREE char *what =

@@ -30,7 +30,9 @@ struct error *exports_init(struct exports *exports, const struct side *side,
         const struct side_entry *entry = &side->entries.items[i];
         for (size_t j = 0; j < entry->pools.count; j++) {
             const struct pool *pool = entry->pools.items[j];
-            for (size_t k = 0; k < pool->columns.count && !pool_has_only_failures(pool); k++) {
+            if (!pool_has_figures(pool))
+                continue;
+            for (size_t k = 0; k < pool->columns.count; k++) {
                 const struct column *column = &pool->columns.items[k];
                 const struct metric_info *info =
                     batch_metric_info(pool->batches.items[0], column->metric);

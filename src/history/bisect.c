@@ -66,13 +66,12 @@ static struct error *choose_series(struct search *search, const struct series_fi
     bool shared = false;
     TRY(ensure_measured(search->campaign, &search->ends));
     TRY(timeline_load(&timeline, search->campaign->repository, &search->ends, filter));
-    AUTO(suite_deinit) struct suite suite;
-    TRY(suite_load(&suite, search->campaign->suite_path, NULL));
+    const char *build = search->campaign->build_name;
     for (const struct history_series *series = timeline.series.items;
          series && series < timeline.series.items + timeline.series.count; series++) {
         /* A second build of one checkout would do nothing, so the build's times cannot be followed.
          */
-        if (suite.build.name && equal(series->test, suite.build.name) &&
+        if (build && equal(series->test, build) &&
             (!filter->test_name || !(series->info.flags & METRIC_STEADY)))
             continue;
         shared = shared || series->readings.count == 2;

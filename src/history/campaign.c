@@ -10,9 +10,8 @@
 struct error *campaign_begin(struct campaign *campaign)
 {
     AUTO(suite_deinit) struct suite suite;
-    TRY(suite_load(&suite, campaign->suite_path, NULL));
-    TRY(file_read(campaign->suite_path, &campaign->suite_text));
-    TRY(text_decode(&campaign->suite_text));
+    TRY(suite_load(&suite, campaign->suite_path, &campaign->suite_text));
+    campaign->build_name = suite.build.name ? xstrdup(suite.build.name) : NULL;
     struct span within = span_of(suite.folder);
     bool inside = span_eat(&within, campaign->repository->top) && span_starts(within, "/");
     campaign->suite_folder = inside ? span_dup(within) : xstrdup("");
@@ -31,6 +30,7 @@ struct error *campaign_begin(struct campaign *campaign)
 void campaign_deinit(struct campaign *campaign)
 {
     strbuf_deinit(&campaign->suite_text);
+    free(campaign->build_name);
     free(campaign->suite_folder);
     strvec_deinit(&campaign->benchmarks);
 }
@@ -158,7 +158,8 @@ struct error *builds_measure(struct build *const *builds, size_t count,
     return NULL;
 }
 
-struct error *build_store(struct build *build, const struct campaign *campaign)
+/* Stores its results, or that it is broken; but nothing once we are asked to stop. */
+static struct error *build_store(struct build *build, const struct campaign *campaign)
 {
     bool fresh;
     if (build->blameless && !signals_received())

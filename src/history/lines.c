@@ -151,7 +151,9 @@ struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const str
                       interner_text(&side->results.benchmarks, batch->benchmark_id), shelf.way);
         for (size_t i = 0; i < entry->pools.count; i++) {
             const struct pool *pool = entry->pools.items[i];
-            for (size_t j = 0; j < pool->columns.count && !pool_has_only_failures(pool); j++)
+            if (!pool_has_figures(pool))
+                continue;
+            for (size_t j = 0; j < pool->columns.count; j++)
                 if (*pool->columns.items[j].metric &&
                     side_entry_pool(entry, pool->columns.items[j].metric) == pool)
                     write_column(out, head, pool, &pool->columns.items[j], prefixed);

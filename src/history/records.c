@@ -20,7 +20,7 @@ void holding_arrange(struct holding *holding)
     const struct pools *pools = &holding->side.pools;
     side_arrange(&holding->side);
     for (size_t i = 0; i < pools->count; i++)
-        if (pools->items[i].columns.count && !pool_has_only_failures(&pools->items[i]))
+        if (pool_has_figures(&pools->items[i]))
             interner_add(&holding->measured, span_of(pools->items[i].benchmark));
 }
 

@@ -1,5 +1,4 @@
 /* --cachegrind: simulated counts from valgrind, in a pass of their own. */
-#include <unistd.h>
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/folder.h"
@@ -141,8 +140,7 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
 static void destroy(struct collector *collector)
 {
     struct cachegrind *cachegrind = (struct cachegrind *)collector;
-    folder_empty(cachegrind->folder);
-    rmdir(cachegrind->folder);
+    folder_remove(cachegrind->folder);
     free(cachegrind->folder);
     interner_deinit(&cachegrind->events);
     free(cachegrind->totals.items);

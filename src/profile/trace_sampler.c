@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/profile/tracee.h"
 #include "ghc-perf/profile/tracer.h"
 #include "ghc-perf/results/encoding.h"
 #include "ghc-perf/results/label.h"
@@ -20,8 +21,7 @@ struct trace_sampler {
 
 static struct error *refusal(pid_t pid, int code)
 {
-    AUTO_FREE char *status = xasprintf("/proc/%d/status", pid);
-    AUTO_FREE char *tracer = file_read_field(status, "TracerPid");
+    AUTO_FREE char *tracer = thread_status_field(pid, "TracerPid");
     AUTO_FREE char *scope = file_read_value("/proc/sys/kernel/yama/ptrace_scope");
     if (code == ESRCH)
         return error_new("it has ended");

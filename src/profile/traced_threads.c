@@ -239,8 +239,7 @@ static bool is_stop_signal(int signal)
 /* These reach a traced thread even if it ignores them, and break into its call. */
 static bool is_ignored(const struct tracee *tracee, int signal)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%d/status", tracee->tid);
-    AUTO_FREE char *caught = file_read_field(path, "SigCgt");
+    AUTO_FREE char *caught = thread_status_field(tracee->tid, "SigCgt");
     return caught && !is_stop_signal(signal) && !(strtoull(caught, NULL, 16) >> (signal - 1) & 1);
 }
 

@@ -15,10 +15,15 @@ static int open_own(pid_t tid, const char *name)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
+char *thread_status_field(pid_t tid, const char *name)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/status", tid);
+    return file_read_field(path, name);
+}
+
 bool tracee_open(struct tracee *tracee, pid_t tid)
 {
-    AUTO_FREE char *status = xasprintf("/proc/%d/status", tid);
-    AUTO_FREE char *group = file_read_field(status, "Tgid");
+    AUTO_FREE char *group = thread_status_field(tid, "Tgid");
     *tracee = (struct tracee){tid, group ? (pid_t)strtol(group, NULL, 10) : 0,
                               open_own(tid, "stat"), open_own(tid, "schedstat")};
     if (!group || tracee->stat < 0)

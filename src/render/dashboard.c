@@ -232,8 +232,8 @@ static json_t *page_data(const struct builder *builder, const char *folder)
 }
 
 /* Without a FOLDER, DATA is the text that the parts are added to. */
-static struct error *render(struct strbuf *page, const struct dashboard *dashboard,
-                            const char *folder, part_writer *write, void *data)
+struct error *dashboard_render(struct strbuf *page, const struct dashboard *dashboard,
+                               const char *folder, part_writer *write, void *data)
 {
     const struct commits *commits = dashboard->timeline->commits;
     AUTO_FREE struct tally_of_commit *tallies = xcalloc(commits->count, sizeof *tallies);
@@ -253,12 +253,6 @@ static struct error *render(struct strbuf *page, const struct dashboard *dashboa
     return NULL;
 }
 
-struct error *dashboard_render(struct strbuf *page, const struct dashboard *dashboard,
-                               const char *folder, part_writer *write, void *data)
-{
-    return render(page, dashboard, folder, write, data);
-}
-
 static struct error *keep_part(void *parts, const char *name, struct span text)
 {
     strbuf_add(parts, text);
@@ -268,5 +262,5 @@ static struct error *keep_part(void *parts, const char *name, struct span text)
 struct error *chart_render(struct strbuf *page, const struct dashboard *dashboard)
 {
     AUTO_STRBUF(parts);
-    return render(page, dashboard, NULL, keep_part, &parts);
+    return dashboard_render(page, dashboard, NULL, keep_part, &parts);
 }

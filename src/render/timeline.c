@@ -160,9 +160,8 @@ static const struct placed_point *add_points(struct strbuf *out, const struct st
         table_adopt(&table, TONE_PLAIN, human_figure(at->point->before, &at->series->info));
         table_adopt(&table, TONE_PLAIN, human_figure(at->point->after, &at->series->info));
         add_change(&table, at->series, point_change(at->point), true);
-        gap = gap_before(timeline->commits, at->point) > gap
-                  ? gap_before(timeline->commits, at->point)
-                  : gap;
+        size_t own = gap_before(timeline->commits, at->point);
+        gap = own > gap ? own : gap;
     }
     AUTO_FREE char *heading =
         xasprintf("New level from %.*s %s", SHORT_ID, commit->id, commit->subject);

@@ -103,12 +103,16 @@ double metric_threshold(const struct metric_info *info)
     return info->flags & METRIC_STEADY ? 0.001 : 0.01;
 }
 
-bool metric_is_named(const char *metric, const char *name)
+bool metric_has_name(const char *metric, const char *name)
 {
     AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
+    return equal(name, metric) || equal(name, last);
+}
+
+bool metric_is_named(const char *metric, const char *name)
+{
     AUTO_FREE char *user_only = xasprintf("%s:u", name);
-    return equal(name, metric) || equal(name, last) || equal(user_only, metric) ||
-           equal(user_only, last);
+    return metric_has_name(metric, name) || metric_has_name(metric, user_only);
 }
 
 bool metric_matches(const char *metric, const char *glob)

@@ -219,18 +219,17 @@ struct error *suite_parse(struct suite *suite, const char *path, struct span tex
     return scan(suite);
 }
 
-struct error *suite_load(struct suite *suite, const char *path, const char *folder)
+struct error *suite_load(struct suite *suite, const char *path, struct strbuf *text)
 {
-    AUTO_STRBUF(text);
     *suite = (struct suite){0};
-    struct error *error = file_read_text(path, &text);
+    struct error *error = file_read_text(path, text);
     TRY(error && error->code == ENOENT
             ? error_hint(error, "write one, as 'ghc-perf suite --help' shows")
             : error);
-    TRY(error_at(text_decode(&text), "%s", path));
+    TRY(error_at(text_decode(text), "%s", path));
     AUTO_FREE char *parent = path_folder(path);
-    AUTO_FREE char *own = path_absolute(parent);
-    return suite_parse(suite, path, strbuf_span(&text), folder ? folder : own);
+    AUTO_FREE char *folder = path_absolute(parent);
+    return suite_parse(suite, path, strbuf_span(text), folder);
 }
 
 struct error *suite_rescan(struct suite *suite)

@@ -39,6 +39,8 @@ size_t pool_context_count(const struct pool *pool, const char *key);
 size_t pool_runs(const struct pool *pool);
 /* Whether runs were made, and every one failed. */
 bool pool_has_only_failures(const struct pool *pool);
+/* Whether it has anything to store or export. */
+bool pool_has_figures(const struct pool *pool);
 /* NaN if POOL is NULL or lacks the metric. */
 double pool_mean(const struct pool *pool, const char *metric);
 /* The value of run KEY, moving *CURSOR on through the column; NaN if it has none. */

@@ -45,6 +45,3 @@ void history_deinit(struct history *history);
 
 /* Refuses to let a page of ours replace a file that is not one. */
 MUST_USE struct error *check_page_is_ours(const char *path);
-
-/* The exit status after a signal; else STATUS_NO if TROUBLED. */
-int status_after(bool troubled);

@@ -42,8 +42,8 @@ void subject_deinit(struct subject *subject);
 MUST_USE struct error *measure_subject(const struct subject *subject,
                                        const struct measure_options *options, struct input *input,
                                        struct results *results, struct runner_tally *tally);
-/* The exit status for these runs. */
-int status_of_runs(struct runner_tally tally);
+/* The exit status after a signal; else STATUS_NO if TROUBLED. */
+int status_after(bool troubled);
 
 /* Settles where the results go, and checks every path. *FALLBACK holds the default's name. SUBJECT
  * may be NULL. */

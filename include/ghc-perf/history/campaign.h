@@ -15,6 +15,7 @@ struct campaign {
     const struct warner *narrator; /* is told of each step; may be NULL */
     struct strbuf suite_text;
     struct strvec benchmarks; /* their names, in the user's checkout */
+    char *build_name;         /* or NULL if the suite has no build */
     char *suite_folder;       /* from the top of a checkout */
 };
 
@@ -43,11 +44,9 @@ void build_deinit(struct build *build);
 MUST_USE struct error *builds_measure(struct build *const *builds, size_t count,
                                       const struct campaign *campaign, const char *only,
                                       unsigned repeat);
-/* Stores its results, or that it is broken; but nothing once we are asked to stop. */
-MUST_USE struct error *build_store(struct build *build, const struct campaign *campaign);
 
-/* All of that for these commits, together. Adds to *TROUBLED those broken or with a failed
- * benchmark. */
+/* Builds these commits, measures them together and stores that. Adds to *TROUBLED those broken or
+ * with a failed benchmark. */
 MUST_USE struct error *campaign_measure(const struct campaign *campaign,
                                         const struct commit *const *commits, size_t count,
                                         unsigned *troubled);

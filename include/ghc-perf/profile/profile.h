@@ -10,9 +10,8 @@
 #define FRAME_HASKELL "[unknown Haskell callers]"
 #define FRAME_UNKNOWN "[unknown]"
 #define FRAME_KERNEL "[kernel]"
-#define FRAME_TRIGGER                                                                              \
-    "[out of heap]" /* between Haskell code and the collection that it set off                     \
-                     */
+/* Between Haskell code and the collection that it set off. */
+#define FRAME_TRIGGER "[out of heap]"
 
 /* Weights by name. */
 struct tally {

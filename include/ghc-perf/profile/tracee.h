@@ -35,3 +35,6 @@ size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, s
 struct snapshot tracee_snapshot(const struct tracee *tracee,
                                 const struct user_regs_struct *registers, char *buffer,
                                 size_t size);
+
+/* A field of /proc/TID/status, for the caller to free; NULL if there is none. */
+char *thread_status_field(pid_t tid, const char *name);

@@ -48,7 +48,9 @@ const char *unit_name(enum unit unit);
 const char *metric_unit_name(const struct metric_info *info);
 /* The least change that counts, unless the user says otherwise. */
 double metric_threshold(const struct metric_info *info);
-/* Whether NAME is the whole metric or its last part, which may have gained ":u". */
+/* Whether NAME is the whole metric or its last part. */
+bool metric_has_name(const char *metric, const char *name);
+/* The same, but the metric may have gained ":u". */
 bool metric_is_named(const char *metric, const char *name);
 /* The same for a glob, without that allowance. */
 bool metric_matches(const char *metric, const char *glob);

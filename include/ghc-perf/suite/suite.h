@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ghc-perf/base/interner.h"
+#include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/suite/benchmark.h"
 
 #define DEFAULT_SUITE "ghc-perf.yaml"
@@ -16,8 +17,8 @@ struct suite {
     size_t bulk;
 };
 
-/* SUITE must be deinitialised even if these fail. FOLDER is NULL for the file's own. */
-MUST_USE struct error *suite_load(struct suite *suite, const char *path, const char *folder);
+/* SUITE must be deinitialised even if these fail. TEXT, which is empty, gets the file's. */
+MUST_USE struct error *suite_load(struct suite *suite, const char *path, struct strbuf *text);
 MUST_USE struct error *suite_parse(struct suite *suite, const char *path, struct span text,
                                    const char *folder);
 /* Finds the benchmarks afresh, for after the build. A glob that matches nothing is then an error.
