@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from support.codespeed_server import Codespeed
+from support.lnt_server import Lnt
 from support.repos import commit, cost_history, git, init, note
-from support.servers import PAGE, Codespeed, Lnt, serving
+from support.servers import PAGE, ask, serving
 from support.tool import BINARY, Results, error_of, ghc_perf, imported, summary_of, write_samples
 
 TOKEN = {"GHC_PERF_LNT_TOKEN": "sesame"}
@@ -60,6 +62,9 @@ def test_a_suite_of_ours_is_installed_extended_and_read_back(head):
         ghc_perf("publish", *args, "--install-schema", "-m", "*s*", env=TOKEN)
         assert len(server.app.suites["ghc"]) == 3
         Path("back.json").write_text(json.dumps(server.app.runs[-1]))
+        rows = ask(f"{server.url}/api/db_default/v4/ghc/runs/2").json["tests"]
+        assert sorted(value for row in rows for key, value in row.items() if value and key != "name") == [
+            *sorted(TIMES), 7, 1000]
     back = imported("back.json")
     assert (back.process("wall_seconds"), back.rts(), back.values("run", "user", "trace_id")) == (TIMES, [1000], [7])
     schema = yaml.safe_load(ghc_perf("publish", "lnt", "--suite", "ghc", "--print-schema", "r.json").stdout)
@@ -132,6 +137,9 @@ def test_codespeed_gets_units_spread_and_the_revisions_date(head):
     assert [result[key] for key in ("result_value", "std_dev", "min", "max", "revision_date")] == [
         0.5, statistics.stdev(TIMES), 0.25, 0.75, "2026-03-01T10:00:00"]
     assert server.app.units["T/bytes allocated"] == "bytes"
+    assert server.app.dates[head, "main"].isoformat() == "2026-03-01T10:00:00"
+    with serving(Codespeed("me:pw", https_only=True)) as server:
+        assert "over https only" in refused("codespeed", server.url, "r.json", "--secret-file", "secret")
 
 
 def test_codespeeds_limits_are_checked_first_and_large_sets_are_split(head):

@@ -1,118 +1,65 @@
-"""Stand-ins for LNT and Codespeed on loopback. They answer as the real ones were seen to."""
-import base64
+"""Serving a stand-in for LNT or Codespeed on loopback, and talking to one."""
+import email
+import http.client
 import json
 import re
 import ssl
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
-
-import yaml
+from types import SimpleNamespace
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 PAGE = "<html><body>A page</body></html>"
-TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d"
+FORM = "application/x-www-form-urlencoded"
 
 
-class Lnt:
-    def __init__(self, token="sesame"):
-        self.token, self.runs, self.machines = token, [], {}
-        self.suites = {"nts": [{"name": name, "type": "Real"} for name in
-                               ("compile_time", "execution_time", "score", "mem_bytes", "code_size")]}
-
-    def answer(self, method, path, query, headers, body):
-        if found := re.fullmatch(r"(?:/db_default)?/v4/(\w+)/submitRun", path):
-            form = dict(parse_qsl(body))
-            return self.submit(found[1], form["input_data"], form, 200) if "input_data" in form else (200, PAGE)
-        if not (found := re.fullmatch(r"/api/db_default/v4/([\w-]+)/(runs|schema)", path)):
-            return 404, PAGE
-        if method == "GET":
-            return (200, {"metrics": self.suites[found[1]]}) if found[1] in self.suites else (404, {"msg": "Unknown"})
-        if headers.get("AuthToken") != self.token:
-            return 401, {"msg": "Auth Token must be passed in AuthToken header, and included in LNT config."}
-        if found[2] == "schema":
-            return self.install(found[1], yaml.safe_load(body)) if "x-yaml" in headers["Content-Type"] else (415, PAGE)
-        return self.submit(found[1], body, query, 301) if "json" in headers["Content-Type"] else (400, PAGE)
-
-    def install(self, name, schema):
-        names = {metric["name"] for metric in schema["metrics"]}
-        if ("-" in name or schema["name"] != name or schema["format_version"] != "2"
-                or any(metric.get("type") not in ("Real", "Status", "Hash") for metric in schema["metrics"])
-                or any(metric["name"] not in names for metric in self.suites.get(name, []))):
-            return 400, {"msg": "Invalid schema"}
-        assert schema["run_fields"] == [{"name": "llvm_project_revision", "order": True}]
-        self.suites[name] = schema["metrics"]
-        return 201, {}
-
-    def problem(self, suite, report):
-        if suite not in self.suites:
-            return f"Unknown test suite '{suite}'!"
-        if report.get("format_version", "2") != "2" or "llvm_project_revision" not in report["run"]:
-            return "missing parameter"
-        if not all(re.match(TIME, report["run"].get(key, "2000-01-01 00:00:00")) for key in ("start_time", "end_time")):
-            return "bad time"
-        known = {metric["name"] for metric in self.suites[suite]} | {"name"}
-        for key in (key for test in report["tests"] for key in test if key not in known and not key.endswith("_id")):
-            return f"Metric '{key}' unknown in suite"
-        machine = self.machines.setdefault(report["machine"]["name"], report["machine"])
-        if any(machine.get(key, value) != value for key, value in report["machine"].items()):
-            return f"'x' on machine '{machine['name']}' changed"
-
-    def submit(self, suite, text, options, status):
-        report = json.loads(text)
-        key = (suite, report["machine"]["name"], report["run"].get("llvm_project_revision"))
-        problem, merge = self.problem(suite, report), options.get("merge", "reject")
-        if not problem and merge == "reject" and any(run["key"] == key for run in self.runs):
-            problem = f"Duplicate submission for '{key[2]}'"
-        if problem:
-            return 400, {"success": False, "error": problem}
-        tests = [{name: value for name, value in test.items() if not name.endswith("_id")} for test in report["tests"]]
-        self.runs = [run for run in self.runs if run["key"] != key
-                     or merge != "replace"] + [{**report, "key": key, "tests": tests}]
-        return status, {"success": True, "error": None,
-                        "result_url": f"http://lnt/v4/{suite}/{len(self.runs)}"}, {"Location": "/run"}
+class Refusal(Exception):
+    """Its arguments are the status and the content."""
 
 
-class Codespeed:
-    def __init__(self, auth=None):
-        self.auth, self.results, self.units = auth, {}, {}
+def ask(url, body=None, kind=FORM, **headers):
+    """A GET, or a POST of text or of a form's fields. Redirects are not followed."""
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=120)
+    text = urlencode(body) if isinstance(body, dict) else body
+    connection.request("GET" if body is None else "POST", parts._replace(scheme="", netloc="").geturl(),
+                       text and text.encode(), {"Content-Type": kind, **headers})
+    with connection.getresponse() as response:
+        text = response.read().decode()
+    connection.close()
+    return SimpleNamespace(status=response.status, text=text, location=response.getheader("Location"),
+                           json=json.loads(text) if re.match(r'\[|{\s*"', text) else None)
 
-    def answer(self, method, path, query, headers, body):
-        if path == "/result/add/json":
-            return 301, "", {"Location": path + "/"}
-        if path != "/result/add/json/" or method == "GET":
-            return (404 if method == "POST" else 405), PAGE
-        if self.auth and headers.get("Authorization") != "Basic " + base64.b64encode(self.auth.encode()).decode():
-            return (403 if "Authorization" in headers else 401), ""
-        form = dict(parse_qsl(body))
-        if "json" not in form or len(body) > 2.5e6:
-            return 400, "No key \"json\" in POST payload"
-        return next(filter(None, map(self.store, json.loads(form["json"]))),
-                    (202, "All result data saved successfully"))
 
-    def store(self, result):
-        keys = ("commitid", "branch", "project", "executable", "benchmark", "environment")
-        for key in (key for key in (*keys, "result_value") if result.get(key, "") == ""):
-            return 400, f"Key \"{key}\" missing from request"
-        if result["environment"] != "box":
-            return 400, f"Environment {result['environment']} not found"
-        too_long = any(len(result.get(key, "")) > most for key,
-                       most in [("benchmark", 100), ("units", 20), ("units_title", 30)])
-        self.units.setdefault(result["benchmark"], "seconds" if too_long else result.get("units", "seconds"))
-        if too_long or not re.fullmatch(TIME, result["revision_date"]) or not isinstance(result.get("lessisbetter",
-                                                                                                    True), bool):
-            return 500, PAGE
-        self.results[tuple(result[key] for key in keys)] = result
+def fields_of(kind, body):
+    """A form's plain fields, and its uploads."""
+    if not kind.startswith("multipart/"):
+        return dict(parse_qsl(body)) if kind == FORM else {}, {}
+    parts = {part.get_param("name", header="Content-Disposition"): part
+             for part in email.message_from_string(f"Content-Type: {kind}\r\n\r\n{body}").get_payload()}
+    return ({name: part.get_payload() for name, part in parts.items() if not part.get_filename()},
+            {name: part for name, part in parts.items() if part.get_filename()})
 
 
 class Handler(BaseHTTPRequestHandler):
+    def answer(self, body):
+        url, kind = urlsplit(self.path), self.headers.get("Content-Type", "")
+        form, uploads = fields_of(kind, body)
+        try:
+            return self.server.app.answer(SimpleNamespace(
+                method=self.command, path=url.path, query=dict(parse_qsl(url.query)), headers=self.headers, kind=kind,
+                body=body, form=form, uploads=uploads, secure=self.server.url.startswith("https")))
+        except Refusal as refusal:
+            return refusal.args
+        except (AttributeError, KeyError, TypeError, ValueError):  # data of the wrong shape, as in the real ones
+            return 500, PAGE
+
     def do_POST(self):
-        url = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         self.server.requests.append((self.path, self.headers))
         fault = self.server.faults.pop(0) if self.server.faults else None
-        reply = fault if isinstance(fault, tuple) else self.server.app.answer(
-            self.command, url.path, dict(parse_qsl(url.query)), self.headers, body)
+        reply = fault if isinstance(fault, tuple) else self.answer(body)
         if fault == "stall":
             self.server.over.wait(30)
         if fault in ("drop", "stall"):  # after the work is done
