@@ -151,6 +151,7 @@ libghc_perf_a_SOURCES = \
 	src/measure/spawner.c \
 	src/profile/attach.c \
 	src/profile/call_repair.c \
+	src/profile/call_rest.c \
 	src/profile/call_tree.c \
 	src/profile/capture.c \
 	src/profile/collect_samples.c \
@@ -167,6 +168,7 @@ libghc_perf_a_SOURCES = \
 	src/profile/sampler.c \
 	src/profile/stack_sample.c \
 	src/profile/symbols.c \
+	src/profile/system_call.c \
 	src/profile/trace_sampler.c \
 	src/profile/traced_threads.c \
 	src/profile/tracee.c \
@@ -311,6 +313,7 @@ noinst_HEADERS = \
 	include/ghc-perf/measure/spawner.h \
 	include/ghc-perf/measure/spawner_protocol.h \
 	include/ghc-perf/profile/call_repair.h \
+	include/ghc-perf/profile/call_rest.h \
 	include/ghc-perf/profile/call_tree.h \
 	include/ghc-perf/profile/capture.h \
 	include/ghc-perf/profile/naming.h \
@@ -325,6 +328,7 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/session.h \
 	include/ghc-perf/profile/stack_sample.h \
 	include/ghc-perf/profile/symbols.h \
+	include/ghc-perf/profile/system_call.h \
 	include/ghc-perf/profile/traced_threads.h \
 	include/ghc-perf/profile/tracee.h \
 	include/ghc-perf/profile/tracer.h \

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from support import tool
 
 
 def pytest_configure(config):
+    # Under nohup, or in a shell's background, these are ignored, and ghc-perf would keep them so.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     config.addinivalue_line("markers", "accuracy: judges figures over seconds of work, on code that other tests cover")
 
 

@@ -2,90 +2,88 @@
 
 #include <errno.h>
 #include <math.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <sys/sysmacros.h>
 
-#if defined(__x86_64__)
-enum { ERESTARTNOHAND = 514, SYSCALL_LENGTH = 2, MEMORY_DEVICES = 1 };
+#include "ghc-perf/base/clock.h"
+#include "ghc-perf/profile/call_rest.h"
 
-bool call_was_cut(const struct tracee *tracee, const struct user_regs_struct *registers)
+enum {
+    /* The kernel's own codes for a call that is to be restarted. */
+    FIRST_RESTART = 512,
+    LAST_RESTART = 516,
+    /* Another thread may take the signal that woke this one, but a file system may also say EINTR.
+     */
+    MOST_FRUITLESS = 8,
+};
+
+static bool start_piece(struct call_repair *repair, const struct tracee *tracee)
 {
-    return tracee_system_call(tracee, registers) >= 0 &&
-           ((long)registers->rax == -EINTR || (long)registers->rax > 0);
+    struct system_call piece;
+    if (!call_rest(tracee, &repair->call, &piece))
+        return false;
+    system_call_make(tracee, repair->registers, &piece);
+    repair->stage = REPAIR_ENTERING;
+    return true;
 }
 
-void call_restart(const struct tracee *tracee, struct user_regs_struct registers, double waited)
+void call_repair_begin(struct call_repair *repair, const struct tracee *tracee,
+                       const struct user_regs_struct *registers, double waited)
 {
-    long call = tracee_system_call(tracee, &registers);
-    if (call < 0 || call == SYS_close || (long)registers.rax != -EINTR)
+    struct system_call *call = &repair->call;
+    repair->registers = *registers;
+    if (!system_call_read(tracee, registers, call) ||
+
+        !start_piece(repair, tracee))
         return;
-    if ((call == SYS_epoll_wait || call == SYS_epoll_pwait) && (int)registers.r10 > 0)
-        registers.r10 = (uint64_t)fmax((int)registers.r10 - floor(waited * 1000), 0);
-    registers.rax = (uint64_t)-ERESTARTNOHAND;
-    tracee_set_registers(tracee, &registers);
+    struct time_limit limit =
+        call->result == -EINTR ? call_time_limit(tracee, call) : (struct time_limit){INFINITY};
+    repair->deadline = clock_seconds() - waited + limit.seconds;
+    repair->late_result = limit.result;
+    repair->fruitless = 0;
 }
 
-/* Whether only an interruption makes this transfer short. A file's may be, for other reasons. */
-static bool would_go_on(const struct tracee *tracee, long call,
-                        const struct user_regs_struct *registers)
+/* Adds a piece's RESULT to the call's. False if that is the end of it. */
+static bool take_result(struct call_repair *repair, long result)
 {
-    if (call != SYS_read && call != SYS_write)
-        return call == SYS_sendto || call == SYS_getrandom;
-    AUTO_FREE char *path = xasprintf("/proc/%d/fd/%d", tracee->tid, (int)registers->rdi);
-    struct stat status = {0};
-    stat(path, &status);
-    return call == SYS_read
-               ? S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES
-               : S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISCHR(status.st_mode);
+    long *total = &repair->call.result;
+    if (result == -EINTR || (result <= -FIRST_RESTART && result >= -LAST_RESTART)) {
+        if (clock_seconds() < repair->deadline)
+            return ++repair->fruitless < MOST_FRUITLESS;
+        result = repair->late_result;
+    }
+    *total = *total < 0 ? result : *total + (result > 0 ? result : 0);
+    repair->deadline = INFINITY;
+    return result > 0;
 }
 
-void call_continue(struct call_repair *repair, const struct tracee *tracee,
-                   struct user_regs_struct registers)
-{
-    long call = tracee_system_call(tracee, &registers);
-    struct user_regs_struct rest = registers;
-    unsigned long long *bytes = call == SYS_getrandom ? &rest.rdi : &rest.rsi;
-    unsigned long long *count = call == SYS_getrandom ? &rest.rsi : &rest.rdx;
-    if ((long)registers.rax <= 0 || registers.rax >= *count ||
-        !would_go_on(tracee, call, &registers))
-        return;
-    *bytes += registers.rax;
-    *count -= registers.rax;
-    rest.rax = (uint64_t)call;
-    rest.rip -= SYSCALL_LENGTH;
-    *repair = (struct call_repair){REPAIR_ENTERING, registers};
-    tracee_set_registers(tracee, &rest);
-}
-
-void call_repair_step(struct call_repair *repair, const struct tracee *tracee, bool at_call)
+void call_repair_step(struct call_repair *repair, const struct tracee *tracee)
 {
     struct user_regs_struct now;
-    if (at_call && repair->stage == REPAIR_ENTERING) {
+    struct system_call piece;
+    if (repair->stage == REPAIR_ENTERING)
         repair->stage = REPAIR_LEAVING;
-        return;
-    }
-    if (at_call && tracee_get_registers(tracee, &now) && (long)now.rax > 0)
-        repair->saved.rax += now.rax;
-    tracee_set_registers(tracee, &repair->saved);
+    else if (!tracee_get_registers(tracee, &now) || !system_call_read(tracee, &now, &piece) ||
+             !take_result(repair, piece.result) || !start_piece(repair, tracee))
+        call_repair_abandon(repair, tracee);
+}
+
+void call_repair_persist(struct call_repair *repair)
+{
+    repair->fruitless = 0;
+}
+
+void call_repair_abandon(struct call_repair *repair, const struct tracee *tracee)
+{
+    if (repair->stage)
+        system_call_return(tracee, repair->registers, repair->call.result);
     repair->stage = REPAIR_NONE;
 }
-#else
-bool call_was_cut(const struct tracee *tracee, const struct user_regs_struct *registers)
+
+double call_repair_deadline(const struct call_repair *repair)
 {
-    return false;
+    return repair->stage == REPAIR_LEAVING ? repair->deadline : INFINITY;
 }
 
-void call_restart(const struct tracee *tracee, struct user_regs_struct registers, double waited)
+bool call_repair_needs_us(const struct call_repair *repair)
 {
+    return repair->stage && repair->call.result > 0;
 }
-
-void call_continue(struct call_repair *repair, const struct tracee *tracee,
-                   struct user_regs_struct registers)
-{
-}
-
-void call_repair_step(struct call_repair *repair, const struct tracee *tracee, bool at_call)
-{
-}
-#endif

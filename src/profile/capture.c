@@ -1,5 +1,7 @@
 #include "ghc-perf/profile/capture.h"
 
+#include "ghc-perf/profile/system_call.h"
+
 enum {
     MOST_TRIED_RETURNS = 24,
     RED_ZONE_ROOM = 128,
@@ -194,7 +196,7 @@ void capture(struct capturer *capturer, const struct tracee *tracee,
         process_refresh(processes, subject.process, (uint32_t)tracee->tid))
         unwind(processes, subject.process, &subject.snapshot, &sample->native);
     stack_sample_complete(sample, processes, subject.process,
-                          tracee_system_call(tracee, registers) >= 0);
+                          system_call_number(tracee, registers) >= 0);
     if (!capturer->plan->haskell_stacks || !sample->of_haskell)
         return;
     take_haskell_stack(&subject, sample);

@@ -187,7 +187,7 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     thread->seen_at += span;
     thread->was_queued = use.turns != thread->turns;
     /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
-    if (thread->was_queued && is_waiting_call(tracee_system_call(&thread->tracee, registers)))
+    if (thread->was_queued && is_waiting_call(system_call_number(&thread->tracee, registers)))
         return;
     keep_last(thread);
     if (!thread->last)
@@ -201,10 +201,10 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
 }
 
 /* The rest of a call that we broke into belongs with the sample that was taken in it. */
-static void step_repair(struct traced_thread *thread, bool at_call)
+static void step_repair(struct traced_thread *thread)
 {
     double used = tracee_cpu_use(&thread->tracee).seconds;
-    call_repair_step(&thread->repair, &thread->tracee, at_call);
+    call_repair_step(&thread->repair, &thread->tracee);
     thread->last_span += thread->last_span > 0 ? used - thread->sampled_at : 0;
     thread->sampled_at = used;
     thread->seen_at = clock_seconds();
@@ -243,34 +243,40 @@ static bool is_ignored(const struct tracee *tracee, int signal)
     return caught && !is_stop_signal(signal) && !(strtoull(caught, NULL, 16) >> (signal - 1) & 1);
 }
 
+/* How long the thread has been in its call, at the least. */
+static double time_asleep(const struct traced_thread *thread)
+{
+    /* It has had one more turn since it fell asleep: that which brought it here. */
+    return thread->asleep_since > 0 && tracee_cpu_use(&thread->tracee).turns <= thread->turns + 1
+               ? clock_seconds() - thread->asleep_since
+               : 0;
+}
+
+static void mend_call(struct traced_thread *thread, const struct user_regs_struct *registers,
+                      int signal)
+{
+    struct call_repair *repair = &thread->repair;
+    if (signal && !is_ignored(&thread->tracee, signal))
+        call_repair_abandon(repair, &thread->tracee); /* a handler rightly cuts a call short */
+    else if (repair->stage)
+        call_repair_persist(repair);
+    else if (signal != SIGPIPE && signal != SIGXFSZ) /* these tell why the call was short */
+        call_repair_begin(repair, &thread->tracee, registers, time_asleep(thread));
+    thread->asleep_since = 0;
+}
+
 /* For a stop that we asked for (SIGNAL is 0), or a signal on its way to the thread. */
 static void pass_through(struct traced_threads *threads, struct traced_thread *thread, int signal)
 {
     struct user_regs_struct registers;
-    if (thread->stretch_span * threads->plan->frequency >= PERIODS_IN_STRETCH)
-        end_stretch(threads, thread);
-    if (tracee_get_registers(&thread->tracee, &registers)) {
-        if (thread->interrupted && !threads->recorder.paused)
-            take_sample(threads, thread, &registers);
-        if (signal)
-            thread->sampled_at =
-                tracee_cpu_use(&thread->tracee).seconds; /* it has yet to run on from here */
-        if (signal
-                ? call_was_cut(&thread->tracee, &registers) && is_ignored(&thread->tracee, signal)
-                : thread->interrupted) {
-            /* It has had one more turn since it fell asleep: that which brought it here. */
-            bool slept = thread->asleep_since > 0 &&
-                         tracee_cpu_use(&thread->tracee).turns <= thread->turns + 1;
-            call_restart(&thread->tracee, registers,
-                         slept    ? clock_seconds() - thread->asleep_since
-                         : signal ? 1e-3
-                                  : 0);
-            thread->asleep_since = 0;
-            call_continue(&thread->repair, &thread->tracee, registers);
-        }
-    }
-    ptrace(thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT, thread->tracee.tid, NULL,
-           (long)signal);
+    if (!tracee_get_registers(&thread->tracee, &registers))
+        return;
+    if (thread->interrupted && !thread->repair.stage && !threads->recorder.paused)
+        take_sample(threads, thread, &registers);
+    if (signal)
+        thread->sampled_at = tracee_cpu_use(&thread->tracee).seconds; /* it has yet to run on */
+    if (thread->repair.stage || system_call_number(&thread->tracee, &registers) >= 0)
+        mend_call(thread, &registers, signal);
 }
 
 /* A new thread or process is first heard of when it stops at its start. */
@@ -281,28 +287,37 @@ static struct traced_thread *welcome(struct traced_threads *threads, pid_t tid)
     return add(threads, tid, name && !equal(name, "ghc-perf-spawn"));
 }
 
+/* Returns how the thread is to go on. */
+static int serve_thread(struct traced_threads *threads, struct traced_thread *thread, int event,
+                        int signal)
+{
+    if (thread->stretch_span * threads->plan->frequency >= PERIODS_IN_STRETCH ||
+        event == PTRACE_EVENT_EXIT)
+        end_stretch(threads, thread);
+    if (event == PTRACE_EVENT_EXIT)
+        thread->sampled = false;
+    else if (event == PTRACE_EVENT_STOP && is_stop_signal(signal))
+        call_repair_abandon(&thread->repair, &thread->tracee);
+    else if (signal == AT_CALL)
+        step_repair(thread);
+    else if (!event || event == PTRACE_EVENT_STOP)
+        pass_through(threads, thread, event ? 0 : signal);
+    if (threads->giving_up && thread->repair.stage == REPAIR_ENTERING)
+        call_repair_abandon(&thread->repair, &thread->tracee);
+    thread->interrupted = false; /* any stop satisfies the request */
+    return thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT;
+}
+
 static void serve_stop(struct traced_threads *threads, pid_t tid, int event, int signal)
 {
     if (event == PTRACE_EVENT_EXEC)
         note_exec(threads, tid);
     struct traced_thread *thread = find(threads, tid);
     thread = thread ? thread : welcome(threads, tid);
-    if (thread && thread->repair.stage)
-        step_repair(thread, signal == AT_CALL);
-    if (thread && event == PTRACE_EVENT_EXIT) {
-        end_stretch(threads, thread);
-        thread->sampled = false;
-    }
-    int passed_on = event || signal == AT_CALL ? 0 : signal;
+    int request = thread ? serve_thread(threads, thread, event, signal) : PTRACE_CONT;
     if (event == PTRACE_EVENT_STOP && is_stop_signal(signal))
-        ptrace(PTRACE_LISTEN, tid, NULL, NULL); /* job control: it stays stopped until SIGCONT */
-    else if (thread && (passed_on || event == PTRACE_EVENT_STOP))
-        pass_through(threads, thread, passed_on);
-    else
-        ptrace(thread && thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT, tid, NULL,
-               (long)passed_on);
-    if (thread)
-        thread->interrupted = false; /* any stop satisfies the request */
+        request = PTRACE_LISTEN; /* job control: it stays stopped until SIGCONT */
+    ptrace(request, tid, NULL, (long)(event || signal == AT_CALL ? 0 : signal));
 }
 
 void traced_threads_serve(struct traced_threads *threads)
@@ -321,14 +336,30 @@ void traced_threads_serve(struct traced_threads *threads)
     raise(SIGCHLD);
 }
 
-bool traced_threads_settle(struct traced_threads *threads)
+double traced_threads_time_out(struct traced_threads *threads)
 {
-    bool settled = true;
+    double next = INFINITY, now = clock_seconds();
     for (size_t i = 0; i < threads->items.count; i++) {
         struct traced_thread *thread = &threads->items.items[i];
-        if (thread->repair.stage && !thread->interrupted)
+        double deadline = call_repair_deadline(&thread->repair);
+        if (deadline > now)
+            next = fmin(next, deadline);
+        else if (!thread->interrupted)
             interrupt(thread);
-        settled = settled && !thread->interrupted && !thread->repair.stage;
+    }
+    return next;
+}
+
+bool traced_threads_settle(struct traced_threads *threads, bool by_force)
+{
+    bool settled = true;
+    threads->giving_up = by_force;
+    for (size_t i = 0; i < threads->items.count; i++) {
+        struct traced_thread *thread = &threads->items.items[i];
+        bool needed = call_repair_needs_us(&thread->repair);
+        if (needed && by_force && !thread->interrupted)
+            interrupt(thread);
+        settled = settled && !thread->interrupted && !needed;
     }
     return settled;
 }

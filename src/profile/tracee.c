@@ -85,12 +85,6 @@ bool tracee_get_registers(const struct tracee *tracee, struct user_regs_struct *
            room.iov_len == sizeof *registers;
 }
 
-void tracee_set_registers(const struct tracee *tracee, struct user_regs_struct *registers)
-{
-    ptrace(PTRACE_SETREGSET, tracee->tid, NT_PRSTATUS,
-           &(struct iovec){registers, sizeof *registers});
-}
-
 size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, size_t size)
 {
     ssize_t length = process_vm_readv(tracee->tid, &(struct iovec){bytes, size}, 1,
@@ -106,11 +100,6 @@ size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, s
 /* A function's unwinding rules may name saved registers that it has popped already. */
 enum { RED_ZONE = 128 };
 
-long tracee_system_call(const struct tracee *tracee, const struct user_regs_struct *registers)
-{
-    return (long)registers->orig_rax < 0 ? -1 : (long)registers->orig_rax;
-}
-
 static uint64_t copy_registers(const struct user_regs_struct *r, struct snapshot *snapshot)
 {
     *snapshot =
@@ -120,15 +109,6 @@ static uint64_t copy_registers(const struct user_regs_struct *r, struct snapshot
 }
 #else
 enum { RED_ZONE = 0 };
-
-/* The kernel has forgotten the call by now, but its number is still in x8. */
-long tracee_system_call(const struct tracee *tracee, const struct user_regs_struct *registers)
-{
-    const uint32_t svc = 0xd4000001;
-    uint32_t code[2] = {0};
-    tracee_read(tracee, registers->pc - sizeof *code, code, sizeof code);
-    return code[0] == svc || code[1] == svc ? (long)registers->regs[8] : -1;
-}
 
 static uint64_t copy_registers(const struct user_regs_struct *registers, struct snapshot *snapshot)
 {

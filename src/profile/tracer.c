@@ -18,7 +18,7 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/encoding.h"
 
-/* How long a thread that we asked to stop is waited for, before we leave. */
+/* How long we wait for a transfer to end, and then for a thread to stop, before we leave. */
 #define PATIENCE 1.0
 
 struct tracer {
@@ -64,6 +64,7 @@ static void leave_parent(struct tracer *tracer)
 static bool wait_until(struct tracer *tracer, double deadline)
 {
     struct pollfd fds[] = {{tracer->socket, POLLIN}, {tracer->stops, POLLIN}};
+    deadline = fmin(deadline, traced_threads_time_out(&tracer->threads));
     double left = fmin(fmax(deadline - clock_seconds(), 0), 3600);
     ppoll(fds, COUNT_OF(fds), &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)}, NULL);
     struct signalfd_siginfo info;
@@ -134,6 +135,13 @@ static bool serve(struct tracer *tracer)
     return false;
 }
 
+static void settle(struct tracer *tracer, bool by_force)
+{
+    for (double deadline = clock_seconds() + PATIENCE;
+         !traced_threads_settle(&tracer->threads, by_force) && clock_seconds() < deadline;)
+        wait_until(tracer, deadline);
+}
+
 void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner)
 {
     struct tracer tracer = {socket};
@@ -146,9 +154,8 @@ void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool s
         send(tracer.socket, &code, sizeof code, MSG_NOSIGNAL) > 0 && !code && serve(&tracer);
     socket = fd_take(&tracer.socket);
     tracer.threads.recorder.paused = true;
-    for (double deadline = clock_seconds() + PATIENCE;
-         !traced_threads_settle(&tracer.threads) && clock_seconds() < deadline;)
-        wait_until(&tracer, deadline);
+    settle(&tracer, false);
+    settle(&tracer, true);
     /* Our end lets every thread go, and a signal that one is stopped with is then delivered. */
     _exit(wanted && !send_profile(&tracer.threads, socket));
 }

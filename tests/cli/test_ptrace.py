@@ -70,6 +70,14 @@ def test_two_hundred_runs_of_a_restless_program_are_all_alike():
     assert taken.results.context("ignored failure") == ["exit status 7"]
 
 
+@pytest.mark.parametrize("frequency", ["250", "5000"])
+def test_transfers_stay_whole_and_waits_keep_their_time_outs(frequency):
+    program = native("fragile")
+    assert subprocess.run([program, "2"], capture_output=True, text=True).stdout == "done\n"
+    contained("-F", frequency, "--stdout", "said", "--timeout", "120", program, "15")
+    assert Path("said").read_text() == "done\n"
+
+
 def test_a_failed_program_keeps_its_status_and_its_profile():
     taken = contained(script("run", f"{work()} crunch 0.2; kill -SEGV $$"), status=1)
     assert taken.results.context("failed run") == ["1: killed by SIGSEGV"] and taken.total > 0.1

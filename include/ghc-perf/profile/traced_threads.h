@@ -31,6 +31,7 @@ struct traced_threads {
     ARRAY(struct traced_thread) items;
     double weight; /* recorded since the owner last cleared it */
     bool met_set_id;
+    bool giving_up; /* on repairs, as we are leaving */
 };
 
 /* THREADS must not move afterwards. */
@@ -43,5 +44,8 @@ void traced_threads_interrupt(struct traced_threads *threads);
 void traced_threads_flush(struct traced_threads *threads);
 /* Deals with every thread that has stopped or ended, and lets it go on. */
 void traced_threads_serve(struct traced_threads *threads);
-/* Whether every thread could be let go now. Those in a repair are asked to give it up. */
-bool traced_threads_settle(struct traced_threads *threads);
+/* Ends the restarted calls whose time is up. Returns when the next one's will be. */
+double traced_threads_time_out(struct traced_threads *threads);
+/* Whether every thread could be let go now. BY_FORCE, transfers that we were completing end short.
+ */
+bool traced_threads_settle(struct traced_threads *threads, bool by_force);

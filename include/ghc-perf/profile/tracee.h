@@ -26,9 +26,6 @@ struct cpu_use tracee_cpu_use(const struct tracee *tracee);
 
 /* False, too, for a 32-bit program. */
 bool tracee_get_registers(const struct tracee *tracee, struct user_regs_struct *registers);
-void tracee_set_registers(const struct tracee *tracee, struct user_regs_struct *registers);
-/* The number of the system call that the thread was stopped in, or -1. */
-long tracee_system_call(const struct tracee *tracee, const struct user_regs_struct *registers);
 /* Returns how many bytes could be read. */
 size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, size_t size);
 /* The snapshot borrows BUFFER for its copy of the stack. */

@@ -1,0 +1,14 @@
+/* What is left to do of a system call that a stop or a signal cut short. */
+#pragma once
+
+#include "ghc-perf/profile/system_call.h"
+
+struct time_limit {
+    double seconds; /* INFINITY if the call has none */
+    long result;    /* of a call that reaches it */
+};
+
+/* The call that does the next piece. False if CALL would have ended as it did anyway. */
+bool call_rest(const struct tracee *tracee, const struct system_call *call,
+               struct system_call *piece);
+struct time_limit call_time_limit(const struct tracee *tracee, const struct system_call *call);
