@@ -6,6 +6,7 @@ enum {
     MOST_TRIED_RETURNS = 24,
     RED_ZONE_ROOM = 128,
     DEEP_COPY = 1 << 17, /* GMP keeps its temporary numbers on the stack */
+    MOST_PREPARED_FILES = 8,
 };
 
 struct subject {
@@ -14,6 +15,12 @@ struct subject {
     struct process *process;
     struct snapshot snapshot;
     struct stg_memory memory;
+    struct {
+        uint64_t address;
+        size_t length;
+        char bytes[256];
+    } recent; /* the fields of an object are read one by one, and each system call keeps it stopped
+               */
 };
 
 void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
@@ -24,7 +31,18 @@ void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
 
 static bool read_target(void *data, uint64_t address, void *bytes, size_t size)
 {
-    return tracee_read(((struct subject *)data)->tracee, address, bytes, size) == size;
+    struct subject *subject = data;
+    __auto_type recent = &subject->recent;
+    if (size > sizeof recent->bytes)
+        return tracee_read(subject->tracee, address, bytes, size) == size;
+    uint64_t into = address - recent->address;
+    if (into > recent->length || size > recent->length - into) {
+        into = 0;
+        recent->address = address;
+        recent->length = tracee_read(subject->tracee, address, recent->bytes, sizeof recent->bytes);
+    }
+    memcpy(bytes, recent->bytes + into, size);
+    return size <= recent->length;
 }
 
 static bool is_code(void *data, uint64_t address)
@@ -184,17 +202,37 @@ static void take_haskell_stack(struct subject *subject, struct stack_sample *sam
         stack->frames[stack->count++] = locate(subject, walked.frames[i]);
 }
 
+void capturer_prepare(struct capturer *capturer, const struct tracee *tracee)
+{
+    struct process *process = processes_get(capturer->processes, (uint32_t)tracee->pid);
+    if (process->mappings.count ||
+        !process_refresh(capturer->processes, process, (uint32_t)tracee->tid))
+        return;
+    for (size_t i = 0; i < process->mappings.count && i < MOST_PREPARED_FILES; i++)
+        process_locate(capturer->processes, process, process->mappings.items[i].start);
+}
+
+/* Haskell code has no callers on the native stack, so that is not copied. */
+static void take_native_stack(struct subject *subject, const struct user_regs_struct *registers,
+                              size_t size, struct native_stack *native)
+{
+    struct capturer *capturer = subject->capturer;
+    subject->snapshot = tracee_snapshot(subject->tracee, registers, capturer->stack, 0);
+    if (!haskell_owner(subject, locate(subject, snapshot_program_counter(&subject->snapshot))))
+        subject->snapshot = tracee_snapshot(subject->tracee, registers, capturer->stack, size);
+    unwind(capturer->processes, subject->process, &subject->snapshot, native);
+}
+
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample)
 {
     struct processes *processes = capturer->processes;
-    struct subject subject = {capturer, tracee, processes_get(processes, (uint32_t)tracee->pid),
-                              tracee_snapshot(tracee, registers, capturer->stack,
-                                              capturer->plan->stack_size + RED_ZONE_ROOM)};
-    unwind(processes, subject.process, &subject.snapshot, &sample->native);
+    struct subject subject = {capturer, tracee, processes_get(processes, (uint32_t)tracee->pid)};
+    size_t size = capturer->plan->stack_size + RED_ZONE_ROOM;
+    take_native_stack(&subject, registers, size, &sample->native);
     if (!mappings_fit(&subject, &sample->native) &&
         process_refresh(processes, subject.process, (uint32_t)tracee->tid))
-        unwind(processes, subject.process, &subject.snapshot, &sample->native);
+        take_native_stack(&subject, registers, size, &sample->native);
     stack_sample_complete(sample, processes, subject.process,
                           system_call_number(tracee, registers) >= 0);
     if (!capturer->plan->haskell_stacks || !sample->of_haskell)
@@ -207,8 +245,7 @@ void capture(struct capturer *capturer, const struct tracee *tracee,
     if (sample->haskell.end != STG_FAILED || sample->haskell.link == LINK_BENEATH ||
         sample->haskell.link == LINK_TRIGGER)
         return;
-    subject.snapshot = tracee_snapshot(tracee, registers, capturer->stack, DEEP_COPY);
-    unwind(processes, subject.process, &subject.snapshot, &sample->native);
+    take_native_stack(&subject, registers, DEEP_COPY, &sample->native);
     take_haskell_stack(&subject, sample);
     if (sample->native.end == END_TRUNCATED)
         sample->haskell.link = LINK_ACROSS; /* sought, and not found */

@@ -92,10 +92,11 @@ static void interrupt(struct traced_thread *thread)
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
-static void look_at(struct traced_thread *thread)
+static void look_at(struct traced_threads *threads, struct traced_thread *thread)
 {
     if (tracee_is_running(&thread->tracee)) {
         thread->asleep_since = 0;
+        capturer_prepare(&threads->capturer, &thread->tracee);
         if (!thread->interrupted && !thread->repair.stage)
             interrupt(thread);
         return;
@@ -122,7 +123,7 @@ void traced_threads_interrupt(struct traced_threads *threads)
          i += stride) {
         struct traced_thread *thread = &threads->items.items[i];
         if (thread->sampled)
-            look_at(thread);
+            look_at(threads, thread);
     }
     /* They stop within microseconds, and to sleep and be woken would take us longer than that. */
     for (double until = clock_seconds() + BRIEF_WAIT;

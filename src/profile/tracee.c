@@ -124,6 +124,7 @@ struct snapshot tracee_snapshot(const struct tracee *tracee,
     struct snapshot snapshot;
     uint64_t top = copy_registers(registers, &snapshot);
     snapshot.below = RED_ZONE;
-    snapshot.stack = (struct span){buffer, tracee_read(tracee, top - RED_ZONE, buffer, size)};
+    snapshot.stack =
+        (struct span){buffer, size ? tracee_read(tracee, top - RED_ZONE, buffer, size) : 0};
     return snapshot;
 }

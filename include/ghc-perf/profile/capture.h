@@ -15,5 +15,7 @@ struct capturer {
 /* It lasts as long as the tracer's process. */
 void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
                    struct processes *processes);
+/* Reads the files of a process that is new to us, which is best done before it is stopped. */
+void capturer_prepare(struct capturer *capturer, const struct tracee *tracee);
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample);
