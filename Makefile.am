@@ -169,6 +169,7 @@ libghc_perf_a_SOURCES = \
 	src/profile/stack_sample.c \
 	src/profile/symbols.c \
 	src/profile/system_call.c \
+	src/profile/task_stat.c \
 	src/profile/trace_sampler.c \
 	src/profile/traced_threads.c \
 	src/profile/tracee.c \
@@ -213,6 +214,7 @@ libghc_perf_a_SOURCES = \
 	src/suite/benchmark.c \
 	src/suite/document.c \
 	src/suite/placeholders.c \
+	src/suite/resume.c \
 	src/suite/suite.c \
 	src/suite/trial.c
 
@@ -329,6 +331,7 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/stack_sample.h \
 	include/ghc-perf/profile/symbols.h \
 	include/ghc-perf/profile/system_call.h \
+	include/ghc-perf/profile/task_stat.h \
 	include/ghc-perf/profile/traced_threads.h \
 	include/ghc-perf/profile/tracee.h \
 	include/ghc-perf/profile/tracer.h \
@@ -364,6 +367,7 @@ noinst_HEADERS = \
 	include/ghc-perf/suite/benchmark.h \
 	include/ghc-perf/suite/document.h \
 	include/ghc-perf/suite/placeholders.h \
+	include/ghc-perf/suite/resume.h \
 	include/ghc-perf/suite/suite.h \
 	include/ghc-perf/suite/trial.h
 

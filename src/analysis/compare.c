@@ -6,20 +6,41 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 
+/* The new side's declarations are followed, if it has any. Either pool may be NULL. */
+static const struct metric_info *info_of(const struct metric_rule *rule, const struct pool *base,
+                                         const struct pool *new)
+{
+    const struct metric_info *info =
+        new ? batch_metric_info(new->batches.items[0], rule->metric) : rule->info;
+    return info == rule->info && base ? batch_metric_info(base->batches.items[0], rule->metric)
+                                      : info;
+}
+
+static bool ends_in(const struct pool *pool, const char *ending)
+{
+    for (size_t i = 0; i < pool->batches.count; i++) {
+        const struct batch *batch = pool->batches.items[i];
+        const char *own = batch_context(batch, KEY_IGNORED_FAILURE);
+        if (!equal(own ? own : "", ending ? ending : "") ||
+            batch_context_count(batch, KEY_IGNORED_FAILURE) > 1)
+            return false;
+    }
+    return true;
+}
+
 static void add_row(struct comparison *comparison, const struct side *side,
                     const struct side_entry *first, const struct side_entry *second,
                     const struct metric_rule *rule)
 {
     const struct pool *base = side_entry_pool(first, rule->metric);
     const struct pool *new = side_entry_pool(second, rule->metric);
-    struct compare_row row = {(first ? first : second)->name, rule, side};
+    struct compare_row row = {(first ? first : second)->name, rule, side, info_of(rule, base, new)};
     if (base && new) {
         judgement_of_pools(&row.judgement, base, new, rule->metric);
-        const char *endings[] = {pool_context(base, KEY_IGNORED_FAILURE),
-                                 pool_context(new, KEY_IGNORED_FAILURE)};
+        const char *ending = pool_context(base, KEY_IGNORED_FAILURE);
         row.interleaved = pools_are_paired(base, new);
         row.tolerance = batch_tolerance(new->batches.items[0], rule->metric);
-        row.unlike_endings = !equal(endings[0] ? endings[0] : "", endings[1] ? endings[1] : "");
+        row.unlike_endings = !ends_in(base, ending) || !ends_in(new, ending);
         row.estimated =
             pool_coverage(base, rule->metric) > 0 || pool_coverage(new, rule->metric) > 0;
     } else {
@@ -84,23 +105,29 @@ static void add_benchmark(struct comparison *comparison, const struct side *side
         compare_contexts(comparison->sides, first, side, second, &comparison->warnings);
 }
 
+/* There is none of a metric that is better higher for some benchmarks, and lower for others. */
 static void add_means(struct comparison *comparison, const struct side *side, size_t start)
 {
     size_t rules = comparison->rules.items.count;
-    AUTO_FREE struct geometric_mean *means = xcalloc(rules, sizeof *means);
+    AUTO_FREE struct {
+        double logarithms;
+        size_t count, rising;
+    } *sums = xcalloc(rules, sizeof *sums);
     for (const struct compare_row *row = comparison->rows.items + start;
          row < comparison->rows.items + comparison->rows.count; row++) {
-        struct geometric_mean *mean = &means[row->rule - comparison->rules.items.items];
-        if (row->judgement.base > 0 && row->judgement.new > 0 && row->judgement.change > -1)
-            *mean = (struct geometric_mean){row->rule, side, mean->benchmarks + 1,
-                                            mean->change + log1p(row->judgement.change)};
+        if (!(row->judgement.base > 0 && row->judgement.new > 0 && row->judgement.change > -1))
+            continue;
+        __auto_type sum = &sums[row->rule - comparison->rules.items.items];
+        sum->logarithms += log1p(row->judgement.change);
+        sum->count++;
+        sum->rising += (row->info->flags & METRIC_HIGHER_IS_BETTER) != 0;
     }
     for (size_t i = 0; i < rules; i++)
-        if (means[i].benchmarks > 1)
-            ARRAY_PUSH(
-                comparison->means,
-                (struct geometric_mean){means[i].rule, side, means[i].benchmarks,
-                                        expm1(means[i].change / (double)means[i].benchmarks)});
+        if (sums[i].count > 1 && sums[i].rising % sums[i].count == 0)
+            ARRAY_PUSH(comparison->means,
+                       (struct geometric_mean){&comparison->rules.items.items[i], side,
+                                               sums[i].count,
+                                               expm1(sums[i].logarithms / (double)sums[i].count)});
 }
 
 static void add_side(struct comparison *comparison, const struct side *side)
@@ -127,9 +154,8 @@ static bool has_only_failures(const struct comparison *comparison)
 {
     for (const struct side *side = comparison->sides;
          side < comparison->sides + comparison->side_count; side++)
-        for (size_t i = 0; i < side->pools.count; i++)
-            if (pool_has_only_failures(&side->pools.items[i]))
-                return true;
+        if (side_find_current(side, pool_has_only_failures))
+            return true;
     return false;
 }
 
@@ -137,9 +163,9 @@ static double threshold_of(const struct compare_row *row, const struct compare_p
 {
     if (!isnan(row->rule->threshold) || !isnan(row->tolerance))
         return isnan(row->rule->threshold) ? row->tolerance : row->rule->threshold;
-    bool drifts = plan->drift && !row->interleaved && !(row->rule->info->flags & METRIC_STEADY);
+    bool drifts = plan->drift && !row->interleaved && !(row->info->flags & METRIC_STEADY);
     return drifts ? plan->drift(plan->drift_data, row->benchmark, row->rule->metric)
-                  : metric_threshold(row->rule->info);
+                  : metric_threshold(row->info);
 }
 
 static void decide(struct comparison *comparison, const struct compare_plan *plan)
@@ -150,7 +176,7 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
     double alpha = FALSE_ALARMS / (double)(judged ? judged : 1);
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct compare_row *row = &comparison->rows.items[i];
-        struct metric_info info = *row->rule->info;
+        struct metric_info info = *row->info;
         if (row->estimated)
             info.flags &= ~(unsigned)METRIC_STEADY;
         if (is_shared(row))

@@ -15,19 +15,21 @@ static void warn(struct strvec *warnings, char *text)
 static const struct pool *main_pool(const struct side_entry *entry)
 {
     const struct pool *timed = side_entry_pool(entry, METRIC_WALL);
-    return timed ? timed : entry->pools.items[entry->pools.count - 1];
+    return timed ? timed : side_entry_latest(entry);
 }
 
 static void warn_of_side(const struct side *side, const struct side_entry *entry,
                          const struct side_entry *other, struct strvec *warnings)
 {
     const struct pool *pool = main_pool(entry);
+    const char *apart = "their origin";
+    for (size_t i = entry->pools.count; i-- > 0;)
+        apart = entry->pools.items[i]->apart ? entry->pools.items[i]->apart : apart;
     if (entry->pools.count > 1)
         warn(warnings,
              xasprintf(
                  "%s holds batches of %s that differ in %s; for each metric the latest is used",
-                 side->name, entry->name,
-                 entry->pools.items[1]->apart ? entry->pools.items[1]->apart : "their origin"));
+                 side->name, entry->name, apart));
     if (pool_context(pool, KEY_SAMPLED))
         warn(warnings,
              xasprintf("%s was taken under sampling, which slows a program a little", side->name));
@@ -60,6 +62,7 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
     static const struct {
         const char *key, *title;
         bool optional; /* its absence says something too */
+        bool typed;    /* commands that differ may well show it */
     } keys[] = {{KEY_CPU, "CPU"},
                 {KEY_HOST, "host"},
                 {KEY_KERNEL, "kernel"},
@@ -68,12 +71,15 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
                 {KEY_CPU_LIST, "list of CPUs", true},
                 {KEY_ASLR, "ASLR setting", true},
                 {KEY_SHELL, "shell", true},
-                {KEY_STDIN, "input", true}};
+                {KEY_STDIN, "input", true},
+                {KEY_RTS_FLAGS, "list of RTS flags", true, true}};
     const struct pool *left = main_pool(first);
     const struct pool *right = main_pool(second);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *one = pool_context(left, keys[i].key);
         const char *other = pool_context(right, keys[i].key);
+        if (keys[i].typed && !pools_agree(left, right, KEY_COMMAND))
+            continue;
         if (one && other ? !equal(one, other) : keys[i].optional && (one || other))
             warn(warnings, xasprintf("the %s differs: %s in %s, %s in %s", keys[i].title,
                                      one ? one : "the default", base->name,

@@ -4,7 +4,6 @@
 
 #include "ghc-perf/analysis/compare.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
 
 struct error *percent_parse(const char *text, double *fraction)
@@ -102,14 +101,9 @@ static void gather_metrics(struct metric_rules *rules, const struct side *side,
         for (size_t i = 0; i < pool->columns.count; i++) {
             const char *metric = pool->columns.items[i].metric;
             uint32_t id = interner_add(&rules->metrics, span_of(metric));
-            if (id < rules->items.count && !starts_with(metric, PATH_USER))
+            if (id < rules->items.count)
                 continue;
-            const struct metric_info *info = batch_metric_info(pool->batches.items[0], metric);
-            if (id < rules->items.count) { /* the latest side to declare it is followed */
-                rules->items.items[id].info =
-                    info == metric_info(metric) ? rules->items.items[id].info : info;
-                continue;
-            }
+            const struct metric_info *info = metric_info(metric);
             bool wanted = !plan->metrics.count && !(info->flags & METRIC_HIDDEN) &&
                           (plan->all || (info->flags & METRIC_HEADLINE));
             ARRAY_PUSH(rules->items, (struct metric_rule){metric, info, wanted, NAN, NAN});

@@ -85,7 +85,7 @@ static void derive(struct summary *summary, const struct ratio *ratio)
     if (count)
         ARRAY_PUSH(summary->figures, (struct figure){
                                          .metric = ratio->name,
-                                         .unit = ratio->unit,
+                                         .info.unit = ratio->unit,
                                          .rank = (unsigned)(ratio - ratios),
                                          .headline = true,
                                          .derived = true,

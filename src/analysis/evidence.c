@@ -53,7 +53,8 @@ static void read_profile(struct evidence *evidence, const struct side *side,
 {
     for (size_t i = entry->pools.count; i-- > 0 && !evidence->profiled.pool;)
         if (entry->pools.items[i]->batches.items[0]->profile.count &&
-            !pool_context(entry->pools.items[i], KEY_PROFILE_EVENT))
+            !pool_context(entry->pools.items[i], KEY_PROFILE_EVENT) &&
+            side_entry_is_current(entry, entry->pools.items[i]))
             evidence->profiled.pool = entry->pools.items[i];
     if (!evidence->profiled.pool)
         return;
@@ -62,8 +63,9 @@ static void read_profile(struct evidence *evidence, const struct side *side,
     double total = 0;
     for (size_t i = 0; i < profile_stack_count(profile); i++)
         total += profile_stack(profile, i).weight;
-    if (isnan(evidence->wall))
-        evidence->wall = evidence->cpu = total; /* a profile of a running process has no runs */
+    evidence->untimed = isnan(evidence->wall);
+    if (evidence->untimed)
+        evidence->wall = evidence->cpu = total;
     evidence->cpu = or_else(evidence->cpu, evidence->wall);
     evidence->profile_scale = total > 0 ? evidence->cpu / total : 0;
     evidence->haskell = evidence->haskell || profile->has_activities;
@@ -77,8 +79,8 @@ struct error *evidence_init(struct evidence *evidence, const struct side *side,
     const struct pool *pool = side_entry_pool(entry, METRIC_WALL);
     if (!pool)
         pool = side_entry_pool(entry, PATH_RTS "//mut_cpu_seconds");
-    *evidence = (struct evidence){.name = side->name,
-                                  .pool = pool ? pool : entry->pools.items[entry->pools.count - 1]};
+    *evidence =
+        (struct evidence){.name = side->name, .pool = pool ? pool : side_entry_latest(entry)};
     read_figures(evidence, evidence->pool);
     read_profile(evidence, side, entry);
     if (isnan(evidence->wall) || evidence->wall < 0)

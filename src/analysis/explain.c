@@ -15,27 +15,24 @@
 
 enum { MOST_FUNCTIONS = 10 };
 
-static const struct side_entry *choose_entry(const struct side *side, const char *benchmark)
-{
-    uint32_t id = side->entries.count == 1 ? 0
-                  : benchmark              ? interner_find(&side->names, span_of(benchmark))
-                                           : NOT_INTERNED;
-    return id == NOT_INTERNED ? NULL : &side->entries.items[id];
-}
-
-static struct error *no_entry(const struct side *side)
+/* Where each side has one benchmark, BENCHMARK chooses nothing. */
+static struct error *choose_entry(const struct side *side, const char *benchmark, bool by_name,
+                                  const struct side_entry **entry)
 {
     if (!side->entries.count || !side->entries.items)
         return error_new("%s holds no results", side->name);
-    return error_new("%s holds %zu benchmarks; choose one with --name, such as '%s'", side->name,
-                     side->entries.count, side->entries.items->name);
-}
-
-static bool same_context(const struct evidence *sides, const char *key)
-{
-    const char *first = pool_context(sides[0].pool, key);
-    const char *second = pool_context(sides[1].pool, key);
-    return first && second && equal(first, second);
+    uint32_t id = benchmark && by_name       ? interner_find(&side->names, span_of(benchmark))
+                  : side->entries.count == 1 ? 0
+                                             : NOT_INTERNED;
+    if (id != NOT_INTERNED)
+        *entry = &side->entries.items[id];
+    else if (benchmark)
+        return error_new("%s has no benchmark '%s'; give --name one such as '%s'", side->name,
+                         benchmark, side->entries.items->name);
+    else
+        return error_new("%s holds %zu benchmarks; choose one with --name, such as '%s'",
+                         side->name, side->entries.count, side->entries.items->name);
+    return NULL;
 }
 
 /* What the program is asked to do: its arguments, up to any RTS flags. NULL if that is not
@@ -49,6 +46,23 @@ static char *arguments_of(const struct pool *pool)
     struct span arguments = rest;
     span_split(&rest, " +RTS", &arguments);
     return span_dup(arguments);
+}
+
+static void compare_programs(struct explanation *explanation)
+{
+    const struct evidence *sides = explanation->sides;
+    explanation->same_program =
+        pools_agree(sides[0].pool, sides[1].pool, KEY_EXECUTABLE_ID) &&
+        !batch_difference(sides[0].pool->batches.items[0], sides[1].pool->batches.items[0]) &&
+        fabs(sides[0].allocated / sides[1].allocated - 1) < 0.001;
+    AUTO_FREE char *first = arguments_of(sides[0].pool);
+    AUTO_FREE char *second = arguments_of(sides[1].pool);
+    explanation->other_arguments = first && second && !equal(first, second);
+    if (explanation->other_arguments &&
+        (sides[0].profiling != sides[1].profiling || sides[0].debug != sides[1].debug))
+        strvec_add(
+            &explanation->warnings,
+            "both the builds and the arguments differ, and their effects cannot be told apart");
 }
 
 static void judge_time(struct explanation *explanation)
@@ -68,17 +82,6 @@ static void judge_time(struct explanation *explanation)
     explanation->slow = &sides[second_is_slow];
     explanation->fast = &sides[!second_is_slow];
     double excess = explanation->slow->wall / explanation->fast->wall - 1;
-    explanation->same_program = same_context(sides, KEY_EXECUTABLE_ID) &&
-                                same_context(sides, KEY_COMMAND) &&
-                                fabs(sides[0].allocated / sides[1].allocated - 1) < 0.001;
-    AUTO_FREE char *first = arguments_of(sides[0].pool);
-    AUTO_FREE char *second = arguments_of(sides[1].pool);
-    explanation->other_arguments = first && second && !equal(first, second);
-    if (explanation->other_arguments &&
-        (sides[0].profiling != sides[1].profiling || sides[0].debug != sides[1].debug))
-        strvec_add(
-            &explanation->warnings,
-            "both the builds and the arguments differ, and their effects cannot be told apart");
     /* Few runs make a wide interval, but none is needed to see a threefold difference. */
     bool real = isnan(time->difference.chance)
                     ? excess > LEAST_UNTESTED_CHANGE
@@ -98,7 +101,8 @@ static char *headline_of(const struct explanation *explanation)
     const struct evidence *fast = explanation->fast;
     AUTO_FREE char *long_time = human_value(slow->wall, UNIT_SECONDS);
     if (!fast)
-        return xasprintf("%s takes %s.", slow->name, long_time);
+        return xasprintf(slow->untimed ? "%s has %s of samples." : "%s takes %s.", slow->name,
+                         long_time);
     AUTO_FREE char *short_time = human_value(fast->wall, UNIT_SECONDS);
     AUTO_FREE char *ratio = human_ratio(slow->wall, fast->wall);
     if (!explanation->differs)
@@ -162,11 +166,14 @@ struct error *explanation_init(struct explanation *explanation, const struct sid
         (struct explanation){.side_count = count, .slow = explanation->sides, .differs = true};
     const struct side_entry *entries[2] = {0};
     bool profiled = true;
+    bool several = sides[0].entries.count > 1 || sides[count - 1].entries.count > 1;
     for (size_t i = 0; i < count; i++) {
-        entries[i] = choose_entry(&sides[i], benchmark);
-        if (!entries[i])
-            return no_entry(&sides[i]);
+        TRY(choose_entry(&sides[i], benchmark, several, &entries[i]));
         TRY(evidence_init(&explanation->sides[i], &sides[i], entries[i]));
+        if (count == 2 && explanation->sides[i].untimed)
+            return error_new("%s is a profile with no timed run, so it cannot be called slower or "
+                             "faster; explain it alone, or measure whole runs",
+                             sides[i].name);
         profiled = profiled && explanation->sides[i].profiled.pool;
     }
     for (size_t i = 0; i < count; i++)
@@ -175,6 +182,7 @@ struct error *explanation_init(struct explanation *explanation, const struct sid
         struct side_entry timed[2] = {{entries[0]->name, {&explanation->sides[0].pool, 1}},
                                       {entries[1]->name, {&explanation->sides[1].pool, 1}}};
         compare_contexts(&sides[0], &timed[0], &sides[1], &timed[1], &explanation->warnings);
+        compare_programs(explanation);
         judge_time(explanation);
     }
     explanation->headline = headline_of(explanation);

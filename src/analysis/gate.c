@@ -9,16 +9,14 @@
 
 static struct error *check_runs(const struct side *side)
 {
-    for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
-         pool++)
-        if (pool_context(pool, KEY_FAILED_RUN))
-            return error_new("%s has failed runs of %s (%s); mend that, and measure again",
-                             side->name, pool->benchmark, pool_context(pool, KEY_FAILED_RUN));
-    return NULL;
+    const struct pool *pool = side_find_current(side, pool_has_failures);
+    return pool ? error_new("%s has failed runs of %s (%s); mend that, and measure again",
+                            side->name, pool->benchmark, pool_context(pool, KEY_FAILED_RUN))
+                : NULL;
 }
 
-static struct error *check_row(const struct comparison *comparison, const struct compare_row *row,
-                               double alpha, struct strvec *tripped, const struct warner *warner)
+static struct error *check_judgeable(const struct comparison *comparison,
+                                     const struct compare_row *row)
 {
     const struct judgement *judgement = &row->judgement;
     const struct metric_rule *rule = row->rule;
@@ -28,13 +26,22 @@ static struct error *check_row(const struct comparison *comparison, const struct
             (judgement->verdict == VERDICT_ADDED ? comparison->sides : row->side)->name,
             rule->metric, row->benchmark);
     if (row->unlike_endings)
-        return error_new("%s has failed runs that the other side has not, though they were ignored",
+        return error_new("%s has failed runs that others have not, though they were ignored",
                          row->benchmark);
     if (!judgement->decidable)
         return error_new(
             "%s of %s varies from run to run, so one run says nothing; measure with -r 5 or more",
             rule->metric, row->benchmark);
-    double sign = rule->info->flags & METRIC_HIGHER_IS_BETTER ? -1 : 1;
+    return NULL;
+}
+
+static struct error *check_row(const struct comparison *comparison, const struct compare_row *row,
+                               double alpha, struct strvec *tripped, const struct warner *warner)
+{
+    const struct judgement *judgement = &row->judgement;
+    const struct metric_rule *rule = row->rule;
+    TRY(check_judgeable(comparison, row));
+    double sign = row->info->flags & METRIC_HIGHER_IS_BETTER ? -1 : 1;
     bool real = judgement->real || judgement->difference.chance < alpha;
     bool above = sign * judgement->difference.estimate > 0 &&
                  !(fabs(judgement->change) <= rule->gate * (1 + 1e-9));

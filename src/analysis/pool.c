@@ -43,16 +43,9 @@ static struct pool *find_pool(struct pools *pools, pool_places *places, const st
 /* A file merged twice must not make its runs count twice. */
 static bool is_repeat(struct interner *seen, const struct batch *batch)
 {
-    if (!batch->id)
-        return false;
-    const char *command = batch_context(batch, KEY_COMMAND);
-    const struct series *first =
-        batch->series.count ? &batch->series.items[batch->series.count - 1] : NULL;
-    AUTO_FREE char *key =
-        xasprintf("%u %s %a %s", batch->benchmark_id, batch->id,
-                  first ? first->points.items[0].value : 0, command ? command : "");
+    AUTO_FREE char *key = batch_identity(batch);
     size_t known = seen->entries.count;
-    return interner_add(seen, span_of(key)) < known;
+    return key && interner_add(seen, span_of(key)) < known;
 }
 
 void pools_init(struct pools *pools, const struct results *results)
@@ -96,12 +89,24 @@ const struct column *pool_column(const struct pool *pool, const char *metric)
     return id == NOT_INTERNED ? NULL : &pool->columns.items[id];
 }
 
+const struct batch *pool_last_batch(const struct pool *pool)
+{
+    return pool->batches.items[pool->batches.count - 1];
+}
+
 const char *pool_context(const struct pool *pool, const char *key)
 {
     const char *value = NULL;
     for (size_t i = 0; !value && i < pool->batches.count; i++)
         value = batch_context(pool->batches.items[i], key);
     return value;
+}
+
+bool pools_agree(const struct pool *a, const struct pool *b, const char *key)
+{
+    const char *first = pool_context(a, key);
+    const char *second = pool_context(b, key);
+    return first && second && equal(first, second);
 }
 
 size_t pool_context_count(const struct pool *pool, const char *key)
@@ -137,9 +142,14 @@ double pool_mean(const struct pool *pool, const char *metric)
     return column ? stats_mean(column->values.items, column->values.count) : NAN;
 }
 
+bool pool_has_failures(const struct pool *pool)
+{
+    return pool_context(pool, KEY_FAILED_RUN) != NULL;
+}
+
 bool pool_has_only_failures(const struct pool *pool)
 {
-    return pool_context(pool, KEY_FAILED_RUN) && !pool_runs(pool);
+    return pool_has_failures(pool) && !pool_runs(pool);
 }
 
 bool pool_has_figures(const struct pool *pool)

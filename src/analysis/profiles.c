@@ -50,5 +50,8 @@ double pool_gc_share(const struct pool *pool)
     double total = sum_of(pool, PATH_RTS "//total_cpu_seconds");
     double gc = sum_of(pool, PATH_RTS "//GC_cpu_seconds") +
                 sum_of(pool, PATH_RTS "//nonmoving_concurrent_cpu_seconds");
-    return total > 0 ? gc / total : NAN;
+    const struct column *totals = pool_column(pool, PATH_RTS "//total_cpu_seconds");
+    const struct column *parts = pool_column(pool, PATH_RTS "//GC_cpu_seconds");
+    return total > 0 && totals && parts && parts->values.count == totals->values.count ? gc / total
+                                                                                       : NAN;
 }

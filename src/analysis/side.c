@@ -47,6 +47,16 @@ static bool *find_varied(const struct side *side)
     return varied;
 }
 
+/* A later batch may have joined an earlier pool, as after a revert. */
+static void add_by_last_batch(struct side_entry *entry, const struct pool *pool)
+{
+    size_t at = entry->pools.count;
+    ARRAY_PUSH(entry->pools, pool);
+    for (; at && pool_last_batch(entry->pools.items[at - 1]) > pool_last_batch(pool); at--)
+        entry->pools.items[at] = entry->pools.items[at - 1];
+    entry->pools.items[at] = pool;
+}
+
 void side_arrange(struct side *side)
 {
     forget_entries(side);
@@ -61,7 +71,7 @@ void side_arrange(struct side *side)
         uint32_t id = interner_add(&side->names, span_of(name ? name : pool->benchmark));
         if (id == side->entries.count)
             ARRAY_PUSH(side->entries, (struct side_entry){interner_text(&side->names, id)});
-        ARRAY_PUSH(side->entries.items[id].pools, pool);
+        add_by_last_batch(&side->entries.items[id], pool);
     }
 }
 
@@ -81,19 +91,50 @@ const struct side_entry *side_match(const struct side *side, const struct side *
     return id == NOT_INTERNED ? NULL : &side->entries.items[id];
 }
 
+const struct pool *side_entry_latest(const struct side_entry *entry)
+{
+    return entry->pools.items[entry->pools.count - 1];
+}
+
+bool side_entry_is_current(const struct side_entry *entry, const struct pool *pool)
+{
+    const char *own = pool_context(pool, KEY_EXECUTABLE_ID);
+    const char *latest = pool_context(side_entry_latest(entry), KEY_EXECUTABLE_ID);
+    return !own || !latest || equal(own, latest);
+}
+
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric)
 {
     const struct pool *found = NULL;
     for (size_t i = 0; entry && i < entry->pools.count; i++) {
         const struct pool *pool = entry->pools.items[i];
-        const char *own = pool_context(pool, KEY_EXECUTABLE_ID);
-        const char *latest =
-            pool_context(entry->pools.items[entry->pools.count - 1], KEY_EXECUTABLE_ID);
-        if (own && latest && !equal(own, latest))
-            continue; /* an earlier build */
-        if (pool_column(pool, metric) &&
+        if (side_entry_is_current(entry, pool) && pool_column(pool, metric) &&
             (!found || !pool_context(pool, KEY_SAMPLED) || pool_context(found, KEY_SAMPLED)))
             found = pool;
     }
     return found;
+}
+
+const struct pool *side_find_current(const struct side *side, bool (*test)(const struct pool *))
+{
+    for (size_t i = 0; i < side->entries.count; i++) {
+        const struct side_entry *entry = &side->entries.items[i];
+        for (size_t j = 0; j < entry->pools.count; j++)
+            if (test(entry->pools.items[j]) && side_entry_is_current(entry, entry->pools.items[j]))
+                return entry->pools.items[j];
+    }
+    return NULL;
+}
+
+bool side_holds_last_batch(const struct side *side, const struct side *of)
+{
+    const struct batches *batches = &of->pools.batches;
+    AUTO_FREE char *last =
+        batches->count ? batch_identity(&batches->items[batches->count - 1]) : NULL;
+    for (size_t i = 0; last && i < side->pools.batches.count; i++) {
+        AUTO_FREE char *own = batch_identity(&side->pools.batches.items[i]);
+        if (own && equal(own, last))
+            return true;
+    }
+    return false;
 }

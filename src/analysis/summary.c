@@ -44,7 +44,7 @@ void summary_init(struct summary *summary, const struct pool *pool)
         ARRAY_PUSH(summary->figures,
                    (struct figure){
                        .metric = column->metric,
-                       .unit = info->unit,
+                       .info = *info,
                        .rank = (headline ? metric_rank(info) << 24 : 0) + (unsigned)i,
                        .headline = headline,
                        .coverage = pool_coverage(pool, column->metric),

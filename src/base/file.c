@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -217,4 +218,11 @@ struct file_stamp file_stamp_of(const char *path)
     return path && stat(path, &status) == 0
                ? (struct file_stamp){status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}
                : (struct file_stamp){0};
+}
+
+void fd_raise_limit(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }

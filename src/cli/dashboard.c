@@ -12,6 +12,7 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
+#include "ghc-perf/cli/saving.h"
 
 #define DATA_PREFIX "ghc-perf-data-"
 

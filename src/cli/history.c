@@ -112,13 +112,3 @@ void history_deinit(struct history *history)
     commits_deinit(&history->commits);
     repository_deinit(&history->repository);
 }
-
-struct error *check_page_is_ours(const char *path)
-{
-    AUTO_STRBUF(text);
-    if (atomic_file_is_direct(path) || failed(file_read(path, &text)) || !text.length ||
-        span_find(span_head(strbuf_span(&text), 1024), "content=\"ghc-perf\""))
-        return NULL;
-    return error_new("%s is not a page of ours, and would be overwritten; choose another place",
-                     path);
-}

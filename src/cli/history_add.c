@@ -4,7 +4,6 @@
 #include "ghc-perf/cli/history.h"
 #include "ghc-perf/history/dirt.h"
 #include "ghc-perf/history/notes.h"
-#include "ghc-perf/results/context.h"
 
 struct add_options {
     struct shelf shelf;
@@ -34,20 +33,21 @@ static bool has_any_figure(const struct side *side)
 }
 
 /* A file that was left lying from the last commit would hide whatever this one changed. */
-static struct error *check_fresh(const struct repository *repository, const struct side *side,
-                                 const char *path)
+static struct error *load_files(const struct repository *repository, char **paths,
+                                struct side *side, const char **stale)
 {
     AUTO_FREE char *parent = GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", "HEAD^");
-    const char *batch = side->pools.batches.items[side->pools.batches.count - 1].id;
-    AUTO_FREE char *marker = batch ? xasprintf("//meta//batch//%s", batch) : NULL;
+    AUTO_HOLDING(held);
     AUTO_STRBUF(note);
-    if (parent && marker)
-        TRY(note_read(repository, NOTES_WHOLE, parent, &note));
-    return marker && span_find(strbuf_span(&note), marker)
-               ? error_new("%s is stored on HEAD's parent already; measure again, or insist with "
-                           "--commit HEAD",
-                           path)
-               : NULL;
+    if (parent && !failed(note_read(repository, NOTES_WHOLE, parent, &note)))
+        failed(records_parse(strbuf_span(&note), (struct shelf){0}, &held));
+    holding_arrange(&held);
+    for (; *paths; paths++) {
+        TRY(side_load(side, *paths));
+        if (side_holds_last_batch(&held.side, side))
+            *stale = *paths;
+    }
+    return NULL;
 }
 
 static struct error *add(void *data, char **operands, int *status)
@@ -56,20 +56,22 @@ static struct error *add(void *data, char **operands, int *status)
     AUTO_REPOSITORY(repository);
     AUTO(side_deinit) struct side side = {0};
     AUTO_FREE char *id = NULL;
+    const char *stale = NULL;
     bool fresh = false;
     if (!*operands)
         return error_new(
             "no file of results; try 'ghc-perf suite && ghc-perf history add suite.perf.json'");
     TRY(repository_open(&repository));
     TRY(git_resolve(&repository, options->commit ? options->commit : "HEAD", &id));
-    for (char **path = operands; *path; path++)
-        TRY(side_load(&side, *path));
+    TRY(load_files(&repository, operands, &side, &stale));
     if (!has_any_figure(&side))
         return error_new("%s holds no figures, so there is nothing to store", operands[0]);
     if (!options->allow_dirty)
         TRY(check_clean(&repository, id, operands));
-    if (!options->commit)
-        TRY(check_fresh(&repository, &side, operands[0]));
+    if (stale && !options->commit)
+        return error_new(
+            "%s is stored on HEAD's parent already; measure again, or insist with --commit HEAD",
+            stale);
     struct shelf shelf = shelf_or_default(options->shelf);
     TRY(worktrees_clean(&repository));
     TRY(records_add(&repository, id, shelf, &side, NULL, &console_warner, &fresh));

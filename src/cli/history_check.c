@@ -76,6 +76,9 @@ static struct error *check_history(void *data, char **operands, int *status)
     if (new.broken && !new.side.entries.count)
         return error_new("HEAD is recorded as broken: %s", new.broken);
     TRY(check_init(&check, &repository, plan, &new.side));
+    if (*operands && side_holds_last_batch(&check.baseline.holding.side, &new.side))
+        return error_new("%s holds the baseline's own runs, stored on %.*s; measure again",
+                         new.side.name, SHORT_ID, check.baseline.id);
     if (!*operands && check.baseline.id && equal(check.baseline.id, head))
         warner_say(&console_warner, "the baseline is HEAD itself, so nothing can differ");
     if (!compared_anything(&check) && !options->allow_new && !check.failures.count)

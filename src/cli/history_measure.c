@@ -10,13 +10,41 @@ struct measure_history_options {
     bool interleave, retry, again, first_parent;
 };
 
+static struct error *choose_commits(const struct measure_history_options *options,
+                                    const struct campaign *campaign, const struct commits *commits,
+                                    const struct commit **wanted, size_t *chosen)
+{
+    AUTO_FREE enum standing *standings = NULL;
+    TRY(records_survey(campaign->repository, commits, campaign->shelf, &standings));
+    size_t count = 0;
+    size_t broken = 0;
+    bool any = false;
+    for (size_t i = 0; i < commits->count; i++) {
+        bool gap = standings[i] == STANDING_UNMEASURED || options->again;
+        if (options->retry && !gap)
+            TRY(campaign_find_gap(campaign, commits->items[i].id, &gap));
+        broken += standings[i] == STANDING_BROKEN && !gap;
+        any = any || gap;
+        /* Times compare well only within one batch, so those that have results join in again. */
+        if (gap || (options->interleave && standings[i] == STANDING_MEASURED))
+            wanted[count++] = &commits->items[i];
+    }
+    count = any ? count : 0;
+    warner_say(campaign->narrator, "%zu of %zu commit%s to measure%s", count, commits->count,
+               plural(commits->count),
+               broken  ? "; --retry would try the broken ones again"
+               : count ? ""
+                       : "; --again would add runs");
+    *chosen = count;
+    return NULL;
+}
+
 static struct error *measure(void *data, char **operands, int *status)
 {
     const struct measure_history_options *options = data;
     AUTO_REPOSITORY(repository);
     AUTO(campaign_deinit) struct campaign campaign = {0};
     AUTO_COMMITS(commits);
-    AUTO_FREE enum standing *standings = NULL;
     if (!*operands)
         return error_new("no commits to measure; try 'ghc-perf history measure main HEAD', or a "
                          "range such as main..HEAD");
@@ -26,27 +54,9 @@ static struct error *measure(void *data, char **operands, int *status)
     if (!commits.count)
         warner_say(&console_warner, "the range %s holds no commit; the older end comes first",
                    operands[0]);
-    TRY(records_survey(&repository, &commits, campaign.shelf, &standings));
     AUTO_FREE const struct commit **wanted = xcalloc(commits.count, sizeof(struct commit *));
     size_t count = 0;
-    size_t broken = 0;
-    bool any = false;
-    for (size_t i = 0; i < commits.count; i++) {
-        bool gap = standings[i] == STANDING_UNMEASURED || options->again;
-        if (options->retry && !gap)
-            TRY(campaign_find_gap(&campaign, commits.items[i].id, &gap));
-        broken += standings[i] == STANDING_BROKEN && !gap;
-        any = any || gap;
-        /* Times compare well only within one batch, so those that have results join in again. */
-        if (gap || (options->interleave && standings[i] == STANDING_MEASURED))
-            wanted[count++] = &commits.items[i];
-    }
-    count = any ? count : 0;
-    warner_say(campaign.narrator, "%zu of %zu commit%s to measure%s", count, commits.count,
-               plural(commits.count),
-               broken  ? "; --retry would try the broken ones again"
-               : count ? ""
-                       : "; --again would add runs");
+    TRY(choose_commits(options, &campaign, &commits, wanted, &count));
     unsigned troubled = 0;
     struct error *error = NULL;
     size_t together = options->interleave ? count : 1;

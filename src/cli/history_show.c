@@ -4,6 +4,7 @@
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
 #include "ghc-perf/cli/reporting.h"
+#include "ghc-perf/cli/saving.h"
 #include "ghc-perf/render/dashboard.h"
 #include "ghc-perf/render/history.h"
 

@@ -23,7 +23,8 @@ static struct error *publish(void *data, char **operands, int *status)
     TRY(publish_prepare(options, operands, "GHC_PERF_CODESPEED_AUTH", &secret));
     if (secret && !strchr(secret, ':'))
         return error_new("the secret for Codespeed must be USER:PASSWORD");
-    TRY(for_each_submission(options, operands + 1, gather, results));
+    AUTO(side_deinit) struct side files = {0};
+    TRY(for_each_submission(options, operands + 1, &files, gather, results));
     if (options->dry_run) {
         json_render(&out, TAKE(results));
         return console_print(&out);

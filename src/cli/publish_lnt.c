@@ -52,7 +52,7 @@ static struct error *gather_metrics(void *metrics, const struct side *side,
 }
 
 /* LNT refuses a schema that drops a metric, so ours adds to the one that it has. */
-static struct error *handle_schema(const struct sender *sender, char **sources)
+static struct error *handle_schema(const struct sender *sender, char **sources, struct side *files)
 {
     const struct lnt_options *options = sender->options;
     bool sending = !options->print_schema && !options->publish.dry_run;
@@ -66,7 +66,7 @@ static struct error *handle_schema(const struct sender *sender, char **sources)
     if (sending)
         TRY(lnt_fetch_metrics(&sender->lnt, metrics));
     size_t known = json_array_size(metrics);
-    TRY(for_each_submission(&options->publish, sources, gather_metrics, metrics));
+    TRY(for_each_submission(&options->publish, sources, files, gather_metrics, metrics));
     lnt_write_schema(&schema, sender->lnt.suite, metrics);
     if (!sending)
         return options->print_schema ? console_print(&schema) : NULL;
@@ -82,6 +82,7 @@ static struct error *publish(void *data, char **operands, int *status)
     struct lnt_options *options = data;
     const char *suite = options->publish.origin.suite;
     AUTO_FREE char *secret = NULL;
+    AUTO(side_deinit) struct side files = {0};
     bool serverless = options->print_schema && *operands && !strstr(*operands, "://");
     if (!serverless)
         TRY(publish_prepare(&options->publish, operands++, "GHC_PERF_LNT_TOKEN", &secret));
@@ -90,10 +91,10 @@ static struct error *publish(void *data, char **operands, int *status)
                              options->database ? options->database : "default",
                              suite ? suite : LNT_STOCK_SUITE, merges[options->merge]}};
     if (options->print_schema || options->install_schema)
-        TRY(handle_schema(&sender, operands));
+        TRY(handle_schema(&sender, operands, &files));
     return options->print_schema
                ? NULL
-               : for_each_submission(&options->publish, operands, send_report, &sender);
+               : for_each_submission(&options->publish, operands, &files, send_report, &sender);
 }
 
 #define FIELD(name) offsetof(struct lnt_options, name)

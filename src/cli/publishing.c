@@ -107,6 +107,21 @@ static struct error *hand_over(struct origin origin, const struct side *side, bo
     return handle(data, side, &origin, of_many);
 }
 
+/* The branch that the range ends at, without any remote's name; or NULL. */
+static char *branch_of_range(const struct repository *repository, const char *range)
+{
+    const char *tip = strstr(range, "..") + 2;
+    AUTO_FREE char *ref = *tip && *tip != '-' ? GIT_VALUE(repository, "rev-parse", "--verify",
+                                                          "--quiet", "--symbolic-full-name", tip)
+                                              : NULL;
+    struct span branch = span_of(ref ? ref : "");
+    struct span remote;
+    return span_eat(&branch, "refs/heads/") ||
+                   (span_eat(&branch, "refs/remotes/") && span_split(&branch, "/", &remote))
+               ? span_dup(branch)
+               : NULL;
+}
+
 static struct error *for_each_commit(const struct publish_options *options, char **range,
                                      submission_handler *handle, void *data)
 {
@@ -121,16 +136,8 @@ static struct error *for_each_commit(const struct publish_options *options, char
     TRY(repository_open(&repository));
     TRY(commits_list(&commits, &repository, range, COMMITS_FIRST_PARENT, 0));
     TRY(records_survey(&repository, &commits, shelf, &standings));
-    const char *tip = strstr(*range, "..") + 2;
-    AUTO_FREE char *ref = *tip && *tip != '-' ? GIT_VALUE(&repository, "rev-parse", "--verify",
-                                                          "--quiet", "--symbolic-full-name", tip)
-                                              : NULL;
-    struct span branch = span_of(ref ? ref : "");
-    struct span remote;
-    if (!origin.branch &&
-        (span_eat(&branch, "refs/heads/") ||
-         (span_eat(&branch, "refs/remotes/") && span_split(&branch, "/", &remote))))
-        origin.branch = branch.data;
+    AUTO_FREE char *branch = branch_of_range(&repository, *range);
+    origin.branch = origin.branch ? origin.branch : branch;
     origin.machine = origin.machine ? origin.machine : options->shelf.env;
     origin.executable = origin.executable ? origin.executable : shelf.way;
     for (size_t i = 0; i < commits.count; i++) {
@@ -149,15 +156,14 @@ static struct error *for_each_commit(const struct publish_options *options, char
 }
 
 struct error *for_each_submission(const struct publish_options *options, char **sources,
-                                  submission_handler *handle, void *data)
+                                  struct side *files, submission_handler *handle, void *data)
 {
-    AUTO(side_deinit) struct side side = {0};
     struct origin origin = options->origin;
     if (!sources[1] && is_commit_range(*sources))
         return for_each_commit(options, sources, handle, data);
-    for (; *sources; sources++)
-        TRY(side_load(&side, *sources));
+    for (bool loaded = files->name != NULL; *sources && !loaded; sources++)
+        TRY(side_load(files, *sources));
     origin.machine = origin.machine ? origin.machine : options->shelf.env;
     origin.executable = origin.executable ? origin.executable : options->shelf.way;
-    return hand_over(origin, &side, false, handle, data);
+    return hand_over(origin, files, false, handle, data);
 }

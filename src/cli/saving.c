@@ -38,34 +38,22 @@ static struct error *check_replaced(const char *path, char *const *words)
     return NULL;
 }
 
+struct error *check_page_is_ours(const char *path)
+{
+    AUTO_STRBUF(text);
+    if (atomic_file_is_direct(path) || failed(file_read(path, &text)) || !text.length ||
+        span_find(span_head(strbuf_span(&text), 1024), "content=\"ghc-perf\""))
+        return NULL;
+    return error_new("%s is not a page of ours, and would be overwritten; choose another place",
+                     path);
+}
+
 struct error *check_paths(const struct plan *plan, const char *program, char *const *words,
                           const struct destination *destination, const char *page)
 {
-    enum { WRITTEN = 4 };
-    const struct {
-        const char *role, *path;
-    } files[] = {
-        {"--output", destination->path},
-        {"--stdout", plan_stdout_file(plan)},
-        {"--metrics", plan->metrics_path},
-        {"--flamegraph", page},
-        {"--stdin",
-         plan->stdin_path && !equal(plan->stdin_path, "-") ? plan->stdin_path : "/dev/stdin"},
-        {"--expect-stdout", plan->expected_stdout},
-        {"the program", program},
-    };
-    for (size_t i = 0; i < WRITTEN; i++) {
-        for (size_t j = i + 1; files[i].path && j < COUNT_OF(files); j++) {
-            bool figures_on_stdout = i == 1 && j == 2; /* a program may print its figures */
-            if (files[j].path && !figures_on_stdout && !equal(files[i].path, "-") &&
-                path_same_file(files[i].path, files[j].path))
-                return error_new(
-                    "%s is both %s and %s, and would be overwritten; give %s another file",
-                    files[i].path, files[i].role, files[j].role, files[i].role);
-        }
-    }
+    TRY(plan_check_files(plan, program, destination->path, page));
     if (page)
-        TRY(atomic_file_check(page));
+        TRY(error_first(atomic_file_check(page), check_page_is_ours(page)));
     if (!destination->path)
         return NULL;
     if (destination->format && !destination->format->lossless)

@@ -2,6 +2,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/reporting.h"
+#include "ghc-perf/cli/saving.h"
 #include "ghc-perf/formats/load.h"
 
 struct show_options {
@@ -19,6 +20,8 @@ static struct error *show(void *data, char **operands, int *status)
             return error_new("%s would be overwritten; give --flamegraph another file", *path);
         TRY(results_load(*path, NULL, &console_warner, &results));
     }
+    if (options->report.flamegraph)
+        TRY(check_page_is_ours(options->report.flamegraph));
     if (!results.samples.count)
         return error_new("%s holds no samples", *operands);
     return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_DOUBTS);

@@ -7,15 +7,14 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/base/words.h"
 #include "ghc-perf/cli/command.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/measuring.h"
 #include "ghc-perf/cli/saving.h"
 #include "ghc-perf/formats/load.h"
-#include "ghc-perf/ghc/target.h"
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/suite/resume.h"
 #include "ghc-perf/suite/trial.h"
 
 #define DEFAULT_OUTPUT "suite.perf.json"
@@ -117,46 +116,22 @@ static struct error *run_one(struct session *session, const struct benchmark *be
     return NULL;
 }
 
-/* Whether it was measured whole, by the command and the program that we would run now. */
-static bool still_holds(const struct suite *suite, const struct batch *batch, unsigned repeat)
-{
-    const struct benchmark *benchmark = suite_find(suite, batch->benchmark);
-    const char *command = batch_context(batch, KEY_COMMAND);
-    const char *identity = batch_context(batch, KEY_EXECUTABLE_ID);
-    AUTO_STRVEC(words);
-    if (!benchmark)
-        return true;
-    if (batch_context(batch, KEY_FAILED_RUN) || batch_context(batch, KEY_INTERRUPTED) || !command ||
-        !equal(command, benchmark->command))
-        return false;
-    AUTO_FREE char *variables =
-        benchmark->environment.count ? words_quote(benchmark->environment.items) : xstrdup("");
-    if (!equal(variables,
-               batch_context(batch, KEY_VARIABLES) ? batch_context(batch, KEY_VARIABLES) : "") ||
-        batch->rounds < (repeat && benchmark != &suite->build ? repeat : benchmark->plan.repeat))
-        return false;
-    if (!identity || failed(plan_words(&benchmark->plan, command, NULL, &words)) ||
-        !strchr(words.items[0], '/') || *words.items[0] == '/')
-        return true;
-    AUTO_FREE char *path =
-        xasprintf("%s/%s/%s", suite->folder, benchmark->directory ? benchmark->directory : "",
-                  words.items[0]);
-    AUTO(target_deinit) struct target target;
-    target_init(&target, path);
-    return !target.identity || equal(target.identity, identity);
-}
-
-static void take_earlier(struct session *session, const struct results *earlier)
+/* Keeps the earlier results, but for those of REDONE that are stale. */
+static void take_earlier(struct session *session, const struct results *earlier,
+                         const struct interner *redone)
 {
     AUTO(batches_deinit) struct batches batches;
     AUTO_FREE bool *stale = xcalloc(earlier->benchmarks.entries.count, sizeof *stale);
     batches_init(&batches, earlier);
-    for (size_t i = 0; i < batches.count; i++)
-        stale[batches.items[i].benchmark_id] |=
-            !still_holds(&session->suite, &batches.items[i], session->options->measure.plan.repeat);
-    for (size_t i = 0; i < batches.count; i++)
-        if (!stale[batches.items[i].benchmark_id])
-            interner_add(&session->done, span_of(batches.items[i].benchmark));
+    const struct batch *end = batches.items + batches.count;
+    for (const struct batch *batch = batches.items; batch < end; batch++)
+        stale[batch->benchmark_id] |=
+            interner_find(redone, span_of(batch->benchmark)) != NOT_INTERNED &&
+            (session->failures ||
+             !resume_can_keep(&session->suite, batch, session->options->measure.plan.repeat));
+    for (const struct batch *batch = batches.items; batch < end; batch++)
+        if (!stale[batch->benchmark_id])
+            interner_add(&session->done, span_of(batch->benchmark));
     for (size_t i = 0; i < earlier->samples.count; i++)
         if (!stale[sample_label(earlier, &earlier->samples.items[i])->benchmark])
             results_copy(&session->results, earlier, &earlier->samples.items[i]);
@@ -194,11 +169,16 @@ static struct error *measure_all(struct session *session, const struct results *
     bool broken = session->failures || signals_received();
     if (!broken)
         TRY(suite_rescan(suite));
-    take_earlier(session, earlier);
-    if ((records_build(session) && !is_done(session, suite->build.name)) ||
-        (broken && !earlier->samples.count))
-        results_merge(&session->results, &built, NULL);
     TRY(select_names(session, &names));
+    AUTO(interner_deinit) struct interner redone = {0};
+    bool with_build = records_build(session) || (broken && built.samples.count);
+    if (with_build)
+        interner_add(&redone, span_of(suite->build.name));
+    for (size_t i = 0; i < names.count && !broken; i++)
+        interner_add(&redone, span_of(names.items[i]));
+    take_earlier(session, earlier, &redone);
+    if (with_build && !is_done(session, suite->build.name))
+        results_merge(&session->results, &built, NULL);
     for (size_t i = 0; i < names.count && !broken && !signals_received(); i++) {
         AUTO_FREE char *place = xasprintf("%zu of %zu: ", i + 1, names.count);
         if (!is_done(session, names.items[i]))

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/results/context.h"
 
 /* In the order in which they are tried on a file's contents. */
 static const struct format formats[] = {
@@ -51,4 +52,12 @@ struct error *format_named(const char *name, const struct format **found)
             strbuf_list(&names, ", ", format->name);
     }
     return error_new("'%s' is not one of %s", name, names.data);
+}
+
+void source_open_batch(struct source *source, struct results *results, const char *benchmark)
+{
+    source->hash = source->hash ? source->hash : span_hash(source->text);
+    AUTO_FREE char *id =
+        xasprintf("%08x%zx-%zx", source->hash, source->text.length, results->samples.count);
+    results_open_batch(results, benchmark, id);
 }

@@ -256,7 +256,7 @@ static void open_test(struct reader *reader, const char *name)
     size_t before = reader->opened.entries.count;
     if (interner_add(&reader->opened, span_of(name)) < before)
         return;
-    results_open_batch(reader->results, name, NULL);
+    source_open_batch(reader->source, reader->results, name);
     results_add_context(
         reader->results, name, KEY_HOST,
         json_string_value(json_object_get(json_object_get(reader->report, "machine"), "name")));
@@ -276,8 +276,8 @@ static struct error *read_test(struct reader *reader, json_t *test)
         return error_new("a test has no name");
     json_object_foreach(test, name, values)
     {
-        if (!is_figure(span_of(name)) || json_is_null(values) ||
-            starts_with(name, COMPILE_PREFIX) != reader->compiling)
+        if (!(is_figure(span_of(name)) || json_object_get(reader->labels, name)) ||
+            json_is_null(values) || starts_with(name, COMPILE_PREFIX) != reader->compiling)
             continue;
         open_test(reader, benchmark);
         results_add_context(reader->results, benchmark, KEY_FAILED_RUN,

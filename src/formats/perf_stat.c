@@ -7,7 +7,7 @@
 #include "ghc-perf/results/metric.h"
 
 struct count {
-    struct span value, event;
+    struct span value, unit, event;
     bool averaged;
     double coverage;
 };
@@ -26,14 +26,13 @@ static bool take_event(struct span *rest, const char *separator, struct span *ev
 
 static bool parse_with(struct span line, const char *separator, struct count *count)
 {
-    struct span unit;
     struct span field;
     struct number number;
     uint64_t time;
-    if (!span_split(&line, separator, &count->value) || !span_split(&line, separator, &unit) ||
-        !line.data ||
+    if (!span_split(&line, separator, &count->value) ||
+        !span_split(&line, separator, &count->unit) || !line.data ||
         !(span_starts(count->value, "<not ") || number_parse(count->value, &number)) ||
-        (unit.length && !isalpha((unsigned char)*unit.data)) ||
+        (count->unit.length && !isalpha((unsigned char)*count->unit.data)) ||
         !take_event(&line, separator, &count->event) || !span_split(&line, separator, &field))
         return false;
     count->averaged = span_ends(field, "%");
@@ -68,20 +67,37 @@ bool perf_stat_recognise(struct span text)
     return parse_count(line, &count);
 }
 
-static void add_count(const char *name, const struct count *count, struct results *results)
+/* We keep clocks in milliseconds. With no unit, perf writes those with decimals, and nanoseconds
+ * without. */
+static struct error *convert_clock(const struct count *count, struct number *value)
+{
+    if ((!span_starts(count->event, "task-clock") && !span_starts(count->event, "cpu-clock")) ||
+        span_is(count->unit, "msec") || (!count->unit.length && span_find(count->value, ".")))
+        return NULL;
+    if (count->unit.length && !span_is(count->unit, "ns"))
+        return error_new("%.*s is in '%.*s', and not in msec or ns", SPAN_ARG(count->event),
+                         SPAN_ARG(count->unit));
+    *value = number_real(number_value(*value) / 1e6);
+    return NULL;
+}
+
+static struct error *add_count(const char *name, const struct count *count, struct results *results)
 {
     AUTO_FREE char *event = span_dup(count->event);
     struct number value;
     bool counted = number_parse(count->value, &value);
     AUTO_FREE char *note = counted ? xasprintf("%s: scaled by perf", event)
                                    : xasprintf("%s: %.*s", event, SPAN_ARG(count->value));
-    if (counted)
+    if (counted) {
+        TRY(convert_clock(count, &value));
         results_add(results, results_label_of(results, name, PATH_PERF, event), value);
+    }
     if (counted && count->coverage < 1)
         results_add(results, results_label_of(results, name, PATH_COVERAGE, event),
                     number_real(count->coverage));
     if (!counted || count->coverage < 1)
         results_add_context(results, name, counted ? KEY_ESTIMATED : KEY_UNAVAILABLE, note);
+    return NULL;
 }
 
 struct error *perf_stat_read(struct source *source, struct results *results)
@@ -89,7 +105,7 @@ struct error *perf_stat_read(struct source *source, struct results *results)
     struct span rest = source->text;
     struct count count;
     bool averaged = false;
-    results_open_batch(results, source->name, NULL);
+    source_open_batch(source, results, source->name);
     results_add_context(results, source->name, KEY_SOURCE_FILE, source->path);
     for (struct span line; span_line(&rest, &line);) {
         if (is_remark(line))
@@ -99,7 +115,7 @@ struct error *perf_stat_read(struct source *source, struct results *results)
                 source, line.data,
                 error_new(
                     "not a line of 'perf stat -x,'; run that with LC_ALL=C, and without -I or -A"));
-        add_count(source->name, &count, results);
+        TRY(source_error(source, line.data, add_count(source->name, &count, results)));
         averaged = averaged || count.averaged;
     }
     if (averaged)

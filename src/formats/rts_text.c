@@ -72,7 +72,7 @@ struct error *rts_text_read(struct source *source, struct results *results)
             AUTO_FREE char *place =
                 batches++ ? xasprintf("%s, report %td", source->path, report - reports.items + 1)
                           : xstrdup(source->path);
-            results_open_batch(results, source->name, NULL);
+            source_open_batch(source, results, source->name);
             results_add_context(results, source->name, KEY_SOURCE_FILE, place);
             results_add_context(results, source->name, KEY_RTS_SOURCE, report->form);
         }

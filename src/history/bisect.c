@@ -3,11 +3,12 @@
 #include <math.h>
 
 #include "ghc-perf/base/signals.h"
+#include "ghc-perf/results/declared.h"
 #include "ghc-perf/stats/describe.h"
 
 /* We look after every set of rounds, so each look must be stricter than the answer need be. */
 #define SURE 0.003
-enum { ROUNDS_IN_SET = 10, MOST_SETS = 10 };
+enum { ROUNDS_IN_SET = 10, MOST_SETS = 10, MOST_NOISY_TRIES = 3 };
 enum { GOOD, BAD, MIDDLE };
 enum finding { FOUND_GOOD, FOUND_BAD, FOUND_BROKEN };
 
@@ -19,6 +20,7 @@ struct search {
     char *bad;
     struct strvec excluded, broken;
     enum stage stage;
+    unsigned noisy_tries;
 };
 
 static void search_deinit(struct search *search)
@@ -52,52 +54,52 @@ static struct error *ensure_measured(const struct campaign *campaign, const stru
 static double clarity(const struct history_series *series, bool only_one)
 {
     const struct reading *last = &series->readings.items[series->readings.count - 1];
-    double size = series->readings.count == 2 ? fabsf(last->change) : 0;
+    double size = isnan(last->change) ? 0 : fabsf(last->change);
     if (series->info.flags & METRIC_STEADY)
         return reading_has_changed(series, last) ? (size > 0.02 ? 1e9 : 1) * size : 0;
-    return size + (only_one && series->readings.count == 2);
+    return size + only_one;
 }
 
-static struct error *choose_series(struct search *search, const struct series_filter *filter)
+/* A second build of one checkout would do nothing, so the build's times cannot be followed. */
+static bool can_follow(const struct search *search, const struct series_filter *filter,
+                       const struct history_series *series)
 {
-    struct bisection *bisection = search->bisection;
-    AUTO(timeline_deinit) struct timeline timeline = {0};
-    const struct history_series *best = NULL;
-    bool shared = false;
-    TRY(ensure_measured(search->campaign, &search->ends));
-    TRY(timeline_load(&timeline, search->campaign->repository, &search->ends, filter));
     const char *build = search->campaign->build_name;
-    for (const struct history_series *series = timeline.series.items;
-         series && series < timeline.series.items + timeline.series.count; series++) {
-        /* A second build of one checkout would do nothing, so the build's times cannot be followed.
-         */
-        if (build && equal(series->test, build) &&
-            (!filter->test_name || !(series->info.flags & METRIC_STEADY)))
-            continue;
-        shared = shared || series->readings.count == 2;
-        if (clarity(series, timeline.series.count == 1) > (best ? clarity(best, false) : 0))
-            best = series;
+    return series->readings.count == 2 &&
+           (!build || !equal(series->test, build) ||
+            (filter->test_name && (series->info.flags & METRIC_STEADY)));
+}
+
+static const struct pool *pool_of(const struct search *search, const struct side *side)
+{
+    for (size_t i = side->entries.count; i-- > 0;) {
+        const struct pool *pool =
+            side_entry_pool(&side->entries.items[i], search->bisection->label);
+        if (pool && equal(pool->benchmark, search->bisection->test) &&
+            (!search->stage || stage_of_batch(pool->batches.items[0]) == search->stage))
+            return pool;
     }
-    if (!shared && !signals_received())
-        return error_new("the two ends have no such benchmark and metric in common, or one is "
-                         "broken; 'ghc-perf history show GOOD BAD' lists theirs");
-    if (best)
-        *bisection = (struct bisection){xstrdup(best->test), xstrdup(best->label), best->info,
-                                        best->readings.items[0].mean, best->readings.items[1].mean};
-    search->stage = best ? best->stage : STAGE_EITHER;
     return NULL;
 }
 
 static const struct column *column_of(const struct search *search, const struct side *side)
 {
-    for (size_t i = side->pools.count; i-- > 0;) {
-        const struct pool *pool = &side->pools.items[i];
-        if (equal(pool->benchmark, search->bisection->test) &&
-            (!search->stage || stage_of_batch(pool->batches.items[0]) == search->stage) &&
-            pool_column(pool, search->bisection->label))
-            return pool_column(pool, search->bisection->label);
-    }
-    return NULL;
+    const struct pool *pool = pool_of(search, side);
+    return pool ? pool_column(pool, search->bisection->label) : NULL;
+}
+
+/* In the series' unit: a user's milliseconds are seconds there. NaN if SIDE lacks it. */
+static double level_of(const struct search *search, const struct side *side,
+                       double (*average)(const double *, size_t))
+{
+    const struct pool *pool = pool_of(search, side);
+    const struct column *column = column_of(search, side);
+    if (!pool || !column)
+        return NAN;
+    bool converted =
+        search->bisection->info.unit == UNIT_SECONDS &&
+        batch_metric_info(pool->batches.items[0], column->metric)->unit == UNIT_MILLISECONDS;
+    return average(column->values.items, column->values.count) / (converted ? 1000 : 1);
 }
 
 /* How SECOND differs from the mean of FIRST and OTHER, round by round. False if a run failed. */
@@ -144,8 +146,9 @@ static struct error *confirm_ends(struct search *search)
     struct bisection *bisection = search->bisection;
     struct difference difference;
     bool ran;
-    for (size_t end = GOOD; end <= BAD; end++)
+    for (size_t end = GOOD; end <= BAD && !search->noisy_tries; end++)
         TRY(build_init(&search->builds[end], search->campaign, &search->ends.items[end]));
+    search->noisy_tries++;
     TRY(measure_until_sure(search, 2, &difference, &ran));
     if (signals_received())
         return NULL;
@@ -155,13 +158,55 @@ static struct error *confirm_ends(struct search *search)
             search
                 ->builds[search->builds[GOOD].broken || search->builds[GOOD].failures ? GOOD : BAD]
                 .log_path);
-    for (size_t end = GOOD; end <= BAD; end++) {
-        const struct column *column = column_of(search, &search->builds[end].side);
-        *(end == GOOD ? &bisection->good : &bisection->bad) =
-            stats_median(column->values.items, column->values.count);
-    }
+    bisection->good = level_of(search, &search->builds[GOOD].side, stats_median);
+    bisection->bad = level_of(search, &search->builds[BAD].side, stats_median);
     if (!(difference.chance < SURE))
         free(TAKE(bisection->test));
+    return NULL;
+}
+
+static struct error *try_series(struct search *search, const struct history_series *series)
+{
+    struct bisection *bisection = search->bisection;
+    bool steady = series->info.flags & METRIC_STEADY;
+    if (!steady && search->noisy_tries == MOST_NOISY_TRIES) {
+        bisection->untried++;
+        return NULL;
+    }
+    free(bisection->label);
+    *bisection = (struct bisection){xstrdup(series->test), xstrdup(series->label), series->info,
+                                    series->readings.items[0].mean, series->readings.items[1].mean};
+    search->stage = series->stage;
+    warner_say(search->campaign->narrator, "following %s of %s", bisection->label, bisection->test);
+    return steady ? NULL : confirm_ends(search);
+}
+
+static int clearest_first(const void *a, const void *b)
+{
+    const struct history_series *left = *(const struct history_series *const *)a;
+    const struct history_series *right = *(const struct history_series *const *)b;
+    double lead = clarity(left, false) - clarity(right, false);
+    return lead != 0 ? (lead < 0) - (lead > 0) : (left > right) - (left < right);
+}
+
+static struct error *choose_series(struct search *search, const struct series_filter *filter)
+{
+    AUTO(timeline_deinit) struct timeline timeline = {0};
+    TRY(ensure_measured(search->campaign, &search->ends));
+    TRY(timeline_load(&timeline, search->campaign->repository, &search->ends, filter));
+    AUTO_FREE const struct history_series **choices =
+        xcalloc(timeline.series.count, sizeof(struct history_series *));
+    size_t count = 0;
+    for (size_t i = 0; i < timeline.series.count; i++)
+        if (can_follow(search, filter, &timeline.series.items[i]))
+            choices[count++] = &timeline.series.items[i];
+    if (!count && !signals_received())
+        return error_new("the two ends have no such benchmark and metric in common, or one is "
+                         "broken; 'ghc-perf history show GOOD BAD' lists theirs");
+    qsort(choices, count, sizeof(struct history_series *), clearest_first);
+    for (size_t i = 0; i < count && !search->bisection->test && !signals_received(); i++)
+        if (clarity(choices[i], count == 1) > 0)
+            TRY(try_series(search, choices[i]));
     return NULL;
 }
 
@@ -176,11 +221,9 @@ static struct error *examine(struct search *search, const struct commits *one,
         TRY(ensure_measured(search->campaign, one));
         TRY(holding_load(&holding, search->campaign->repository, one->items->id,
                          search->campaign->shelf));
-        const struct column *column = column_of(search, &holding.side);
-        ran = column != NULL;
-        difference.estimate = ran ? stats_mean(column->values.items, column->values.count) -
-                                        (bisection->good + bisection->bad) / 2
-                                  : 0;
+        difference.estimate =
+            level_of(search, &holding.side, stats_mean) - (bisection->good + bisection->bad) / 2;
+        ran = !isnan(difference.estimate);
         difference.chance = fabs(difference.estimate) < fabs(bisection->bad - bisection->good) / 4;
     } else {
         TRY(build_init(&search->builds[MIDDLE], search->campaign, one->items));
@@ -256,10 +299,6 @@ struct error *bisect(struct bisection *bisection, const struct campaign *campaig
     search.bad = xstrdup(search.ends.items[BAD].id);
     strvec_add(&search.excluded, search.ends.items[GOOD].id);
     TRY(choose_series(&search, filter));
-    if (bisection->test)
-        warner_say(campaign->narrator, "following %s of %s", bisection->label, bisection->test);
-    if (bisection->test && !(bisection->info.flags & METRIC_STEADY))
-        TRY(confirm_ends(&search));
     for (bool done = !bisection->test; !done && !signals_received();)
         TRY(narrow(&search, &done));
     return NULL;

@@ -7,17 +7,23 @@
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
 
+/* What PATH has after TOP, or NULL if it is not in there. */
+static const char *path_within(const char *path, const char *top)
+{
+    const char *rest = path && starts_with(path, top) ? path + strlen(top) : NULL;
+    return rest && (!*rest || *rest == '/') ? rest : NULL;
+}
+
 struct error *campaign_begin(struct campaign *campaign)
 {
     AUTO(suite_deinit) struct suite suite;
     TRY(suite_load(&suite, campaign->suite_path, &campaign->suite_text));
     campaign->build_name = suite.build.name ? xstrdup(suite.build.name) : NULL;
-    struct span within = span_of(suite.folder);
-    bool inside = span_eat(&within, campaign->repository->top) && span_starts(within, "/");
-    campaign->suite_folder = inside ? span_dup(within) : xstrdup("");
+    const char *within = path_within(suite.folder, campaign->repository->top);
+    campaign->suite_folder = xstrdup(within ? within : "");
     for (const struct benchmark *each = suite.benchmarks.items;
          each && each < suite.benchmarks.items + suite.benchmarks.count; each++) {
-        if (each->directory && starts_with(each->directory, campaign->repository->top))
+        if (path_within(each->directory, campaign->repository->top))
             return error_new("%s:%zu: this directory is in your own checkout, and not each "
                              "commit's; give it from the suite's folder",
                              campaign->suite_path, each->line);

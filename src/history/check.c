@@ -229,9 +229,8 @@ struct error *check_init(struct check *check, const struct repository *repositor
     AUTO_FREE char *chosen = NULL;
     *check = (struct check){.shelf = plan->shelf};
     for (size_t i = 0; i < new->entries.count; i++) {
-        const struct pool *latest =
-            new->entries.items[i].pools.items[new->entries.items[i].pools.count - 1];
-        if (batch_context(latest->batches.items[latest->batches.count - 1], KEY_FAILED_RUN))
+        const struct pool *latest = side_entry_latest(&new->entries.items[i]);
+        if (batch_context(pool_last_batch(latest), KEY_FAILED_RUN))
             strvec_add(&check->failures, new->entries.items[i].name);
     }
     if (plan->baseline)

@@ -10,11 +10,19 @@ bool is_commit_range(const char *word)
     return strstr(word, "..") && !strstr(word, "../") && !path_exists(word);
 }
 
-/* "tag: v1, tag: v2" becomes "v1, v2". */
-static void strip_tag_marks(char *tags)
+/* "grafted, tag: v1, tag: v2" becomes "v1, v2". */
+static void keep_tags(char *decorations)
 {
-    for (char *mark; (mark = strstr(tags, "tag: "));)
-        memmove(mark, mark + strlen("tag: "), strlen(mark + strlen("tag: ")) + 1);
+    char *end = decorations;
+    struct span rest = span_of(decorations);
+    for (struct span each; span_split(&rest, ", ", &each);) {
+        if (!span_eat(&each, "tag: "))
+            continue;
+        if (end > decorations)
+            end = mempcpy(end, ", ", 2);
+        end = (char *)memmove(end, each.data, each.length) + each.length;
+    }
+    *end = '\0';
 }
 
 static void parse(struct commits *commits, bool chained)
@@ -25,7 +33,7 @@ static void parse(struct commits *commits, bool chained)
             fields[i] = at;
             at += strlen(at) + (at + strlen(at) < commits->text.data + commits->text.length);
         }
-        strip_tag_marks(fields[5]);
+        keep_tags(fields[5]);
         uint32_t parent =
             chained
                 ? (uint32_t)commits->count - 1

@@ -9,7 +9,12 @@
 #include "ghc-perf/results/label.h"
 
 #define NANOSECONDS "_ns"
-#define MILLIONTHS "_millionths"
+
+/* Values are integers, so a fraction is counted in the largest of these that keeps enough of it. */
+static const struct fraction {
+    const char *suffix;
+    double parts;
+} fractions[] = {{"_millionths", 1e6}, {"_trillionths", 1e12}, {"_quintillionths", 1e18}};
 
 static const char *const prefixes[] = {"", "runtime/", "compile_time/"};
 
@@ -57,7 +62,7 @@ static bool eat_suffix(struct span *text, const char *suffix)
 
 struct note_metric note_metric_parse(struct span name)
 {
-    struct note_metric metric = {.scale = 1};
+    struct note_metric metric = {.parts = 1};
     struct strbuf label = {0};
     metric.stage = span_eat(&name, prefixes[STAGE_RUNTIME])        ? STAGE_RUNTIME
                    : span_eat(&name, prefixes[STAGE_COMPILE_TIME]) ? STAGE_COMPILE_TIME
@@ -66,12 +71,13 @@ struct note_metric note_metric_parse(struct span name)
         if (span_is(name, label_last_part(ghc_metrics[i].metric)))
             name = span_of(ghc_metrics[i].metric);
     metric.timed = eat_suffix(&name, NANOSECONDS);
-    if (!metric.timed && eat_suffix(&name, MILLIONTHS))
-        metric.scale = 1e-6;
+    for (size_t i = 0; i < COUNT_OF(fractions) && !metric.timed && metric.parts == 1; i++)
+        if (eat_suffix(&name, fractions[i].suffix))
+            metric.parts = fractions[i].parts;
     label_canonical(&label, name);
     metric.label = strbuf_take(&label);
     if (metric.timed)
-        metric.scale = metric_info(metric.label)->unit == UNIT_MILLISECONDS ? 1e-6 : 1e-9;
+        metric.parts = metric_info(metric.label)->unit == UNIT_MILLISECONDS ? 1e6 : 1e9;
     return metric;
 }
 
@@ -90,24 +96,44 @@ enum stage stage_of_batch(const struct batch *batch)
     return batch_is_of_compiler(batch) ? STAGE_COMPILE_TIME : STAGE_RUNTIME;
 }
 
+static bool keeps_enough(const struct column *column, double parts, double least)
+{
+    for (size_t i = 0; i < column->values.count; i++) {
+        double value = column->values.items[i];
+        if (round(value * parts) / parts != value && !(fabs(value) * parts >= least))
+            return false;
+    }
+    return true;
+}
+
+/* A name that ends like a suffix needs a true one after it. */
+static struct fraction choose_fraction(const struct column *column, enum unit unit,
+                                       const char *name)
+{
+    enum { FOUR_DIGITS = 1000 };
+    if (unit == UNIT_SECONDS || unit == UNIT_MILLISECONDS)
+        return (struct fraction){NANOSECONDS, unit == UNIT_SECONDS ? 1e9 : 1e6};
+    struct note_metric as_read = note_metric_parse(span_of(name));
+    free(as_read.label);
+    if (unit != UNIT_FRACTION && as_read.parts == 1 && keeps_enough(column, 1, INFINITY))
+        return (struct fraction){"", 1};
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(fractions) && !keeps_enough(column, fractions[i].parts, FOUR_DIGITS))
+        i++;
+    return fractions[i];
+}
+
 static void write_column(struct strbuf *out, const char *head, const struct pool *pool,
                          const struct column *column, bool prefixed)
 {
     const struct batch *batch = pool->batches.items[0];
     const struct metric_info *info = batch_metric_info(batch, column->metric);
     AUTO_FREE char *name = note_metric_name(column->metric, stage_of_batch(batch), prefixed);
-    bool whole = info->unit != UNIT_FRACTION;
-    for (size_t i = 0; i < column->values.count; i++)
-        whole = whole && column->values.items[i] == round(column->values.items[i]);
-    bool timed = info->unit == UNIT_SECONDS || info->unit == UNIT_MILLISECONDS;
-    double scale = info->unit == UNIT_SECONDS ? 1e9 : timed || !whole ? 1e6 : 1;
+    struct fraction fraction = choose_fraction(column, info->unit, name);
     for (size_t i = 0; i < column->values.count && !(info->flags & METRIC_HIDDEN); i++)
-        if (isfinite(column->values.items[i] * scale))
-            strbuf_printf(out, "%s%s%s\t%.0f\n", head, name,
-                          timed   ? NANOSECONDS
-                          : whole ? ""
-                                  : MILLIONTHS,
-                          round(column->values.items[i] * scale) + 0.0);
+        if (isfinite(column->values.items[i] * fraction.parts))
+            strbuf_printf(out, "%s%s%s\t%.0f\n", head, name, fraction.suffix,
+                          round(column->values.items[i] * fraction.parts) + 0.0);
 }
 
 /* A bit for each stage that a benchmark has, by the benchmark's number in SIDE. */
@@ -198,9 +224,8 @@ static void read_stage(struct span note, struct shelf shelf, bool steady_only, e
             results_add_context(results, test, KEY_PROGRAM_KIND,
                                 stage == STAGE_COMPILE_TIME ? KIND_COMPILER : NULL);
         }
-        results_add(
-            results, results_label_of(results, test, label, NULL),
-            number_real(metric.scale == 1 ? line.value : line.value / round(1 / metric.scale)));
+        results_add(results, results_label_of(results, test, label, NULL),
+                    number_real(line.value / metric.parts));
     }
     for (size_t i = 0; i < COUNT_OF(seen); i++)
         interner_deinit(&seen[i]);

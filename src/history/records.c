@@ -112,8 +112,8 @@ static void write_record(struct strbuf *out, struct shelf shelf, const struct si
  */
 static char *key_of(const struct batch *batch, bool whole)
 {
-    return xasprintf("%d %s %s", stage_of_batch(batch), whole && batch->id ? batch->id : "",
-                     batch->benchmark);
+    AUTO_FREE char *identity = whole ? batch_identity(batch) : NULL;
+    return xasprintf("%d %s %s", stage_of_batch(batch), identity ? identity : "", batch->benchmark);
 }
 
 /* Leaves out of RESULTS each batch that EARLIER holds already. */

@@ -15,7 +15,7 @@
 /* One spelling of a series in the notes. */
 struct spelling {
     uint32_t series;
-    double scale;
+    double parts;
 };
 
 struct loader {
@@ -77,7 +77,7 @@ static struct spelling learn(struct loader *loader, const struct note_line *line
     } else {
         series_deinit(&series);
     }
-    return (struct spelling){id, metric.scale};
+    return (struct spelling){id, metric.parts};
 }
 
 static struct spelling find_spelling(struct loader *loader, const struct note_line *line)
@@ -132,8 +132,7 @@ static void read_note(struct loader *loader, uint32_t commit, struct span note)
         struct spelling spelling = find_spelling(loader, &line);
         if (spelling.series != UNWANTED)
             add_value(&timeline->series.items[spelling.series],
-                      &loader->squares.items[spelling.series], commit,
-                      spelling.scale == 1 ? line.value : line.value / round(1 / spelling.scale));
+                      &loader->squares.items[spelling.series], commit, line.value / spelling.parts);
         measured = measured || spelling.series != UNWANTED;
     }
     timeline->measured += measured;

@@ -9,8 +9,9 @@ void checkup_add(struct checkup *checkup, const char *name, enum check_state sta
     va_start(args, format);
     char *finding = xvasprintf(format, args);
     va_end(args);
-    ARRAY_PUSH(*checkup, (struct check){name, state, finding,
-                                        cure && state >= CHECK_NOISE ? xstrdup(cure) : NULL});
+    ARRAY_PUSH(*checkup,
+               (struct checkup_item){name, state, finding,
+                                     cure && state >= CHECK_NOISE ? xstrdup(cure) : NULL});
 }
 
 void checkup_deinit(struct checkup *checkup)

@@ -73,14 +73,18 @@ static void note_missing(struct counters *counters, const struct counter *counte
         counters->set.ungrouped = counters->must_reopen = true;
 }
 
-static struct number value_of(const struct event *event, struct count count)
+/* A clock is in milliseconds under perf's names for it, and under any other in nanoseconds. */
+static struct number value_of(const struct counter *counter, struct count count)
 {
-    double scale = event_is_clock(event) ? 1e-6 : event->scale;
-    if (count.kind == COUNT_ESTIMATE)
-        return number_real(round((double)count.raw / count.coverage) * scale);
-    if (event_is_clock(event))
-        return number_real((double)count.raw / 1e6);
-    return scale == 1 ? number_natural(count.raw) : number_real((double)count.raw * scale);
+    const struct event *event = &counter->event;
+    bool milliseconds = event_is_clock(event) && (starts_with(counter->name, "task-clock") ||
+                                                  starts_with(counter->name, "cpu-clock"));
+    double value = count.kind == COUNT_ESTIMATE ? round((double)count.raw / count.coverage)
+                                                : (double)count.raw;
+    if (milliseconds)
+        return number_real(value / 1e6);
+    return count.kind != COUNT_ESTIMATE && event->scale == 1 ? number_natural(count.raw)
+                                                             : number_real(value * event->scale);
 }
 
 static void record_slot(struct counters *counters, size_t index,
@@ -99,7 +103,7 @@ static void record_slot(struct counters *counters, size_t index,
         note_missing(counters, counter, "counted for only part of a run on a hybrid CPU",
                      &news->partial);
     else
-        results_add(job->results, counters->labels.items[index], value_of(&counter->event, count));
+        results_add(job->results, counters->labels.items[index], value_of(counter, count));
     if (count.kind != COUNT_ESTIMATE)
         return;
     job_record(job, PATH_COVERAGE, counter->name, number_real(count.coverage));

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
@@ -16,9 +17,9 @@ struct rts {
     struct collector base;
     struct rts_route route;
     struct report_filter filter;
-    int memory_file;    /* for ROUTE_MACHINE */
-    struct stat before; /* of the user's report file, before any run */
-    bool suspected;     /* we have said that GHCRTS may be to blame for a failure */
+    int memory_file;          /* for ROUTE_MACHINE */
+    struct file_stamp before; /* of the user's report file, before this run */
+    bool suspected;           /* we have said that GHCRTS may be to blame for a failure */
     struct rts_reports reports;
     const struct rts_report *own; /* of the last run, or NULL */
     const char *problem;          /* why not */
@@ -26,10 +27,19 @@ struct rts {
 
 static bool was_rewritten(const struct rts *rts)
 {
-    struct stat now;
-    return stat(rts->route.user_file, &now) == 0 && S_ISREG(now.st_mode) &&
-           (now.st_ctim.tv_sec != rts->before.st_ctim.tv_sec ||
-            now.st_ctim.tv_nsec != rts->before.st_ctim.tv_nsec);
+    struct file_stamp now = file_stamp_of(rts->route.user_file);
+    struct stat status;
+    return stat(rts->route.user_file, &status) == 0 && S_ISREG(status.st_mode) &&
+           memcmp(&now, &rts->before, sizeof now) != 0;
+}
+
+/* Files are dated by a clock that moves in ticks, so two short runs could leave the same stamp. */
+static void await_next_tick(struct file_stamp stamp)
+{
+    struct timespec now, tick;
+    if (clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 && now.tv_sec == stamp.seconds &&
+        now.tv_nsec == stamp.nanoseconds && clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
+        nanosleep(&tick, NULL);
 }
 
 static void read_reports(struct rts *rts)
@@ -108,6 +118,8 @@ static struct error *before_run(struct collector *collector)
     struct rts *rts = (struct rts *)collector;
     rts_reports_deinit(&rts->reports);
     report_filter_reset(&rts->filter);
+    rts->before = file_stamp_of(rts->route.user_file);
+    await_next_tick(rts->before);
     if (rts->memory_file >= 0 && ftruncate(rts->memory_file, 0) != 0)
         return error_errno("cannot empty the file for RTS figures");
     return NULL;
@@ -231,8 +243,6 @@ static void watch_for_report(struct rts *rts, struct pass *pass)
 {
     enum rts_way_in way_in = rts->route.way_in;
     pass->inspect = true;
-    if (way_in == ROUTE_USER_FILE)
-        stat(rts->route.user_file, &rts->before);
     if (way_in == ROUTE_USER_FILE || way_in == ROUTE_MACHINE)
         return;
     bool inherited = way_in == ROUTE_ENVIRONMENT || rts->base.job->target.binary.forks;

@@ -72,6 +72,8 @@ static void after_run(struct collector *collector, const struct spawn_outcome *o
     const char *path = collector->job->plan->metrics_path;
     user->problem =
         path_exists(path) ? read_file(user, path) : error_new("the program did not write %s", path);
+    if (!user->problem && !user->values.count)
+        user->problem = error_new("%s is empty", path);
 }
 
 static void record(struct collector *collector, const struct spawn_outcome *outcome)

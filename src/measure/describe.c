@@ -6,7 +6,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/results/context.h"
 
-char *cpu_model(void)
+static char *cpu_model(void)
 {
     char *name = file_read_field("/proc/cpuinfo", "model name");
     if (name)

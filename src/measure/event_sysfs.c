@@ -123,6 +123,8 @@ struct error *event_sysfs_parse(struct span name, struct event *event)
     struct span word;
     for (bool first = true; span_split(&words, ",", &word); first = false)
         TRY(apply_word(pmu, word, first, !words.data, event));
+    if (pmu->type == PERF_TYPE_SOFTWARE)
+        event->attr.config = event->parts[0].config[0];
     return NULL;
 }
 

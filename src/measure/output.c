@@ -96,13 +96,15 @@ void output_started(struct output *output)
 }
 
 /* If nobody reads our output any more, the measurement is still worth finishing. */
-static void pass_on(const struct output *output, int fd, struct span bytes)
+static void pass_on(struct output *output, int fd, struct span bytes)
 {
     if (fd < 0 || !bytes.length)
         return;
     if (output->setup.before_write)
         output->setup.before_write();
-    signals_write(fd, bytes);
+    if (!signals_write(fd, bytes) && fd == output->copy && errno != EPIPE && !signals_received() &&
+        !target_is(&output->setup, "inherit"))
+        output->write_errno = errno;
 }
 
 static void pass_filtered(struct output *output)
@@ -197,6 +199,12 @@ void output_drain(struct output *output)
         ;
     for (int i = 0; i < MOST_DRAINING_READS && read_some(output, &output->stderr_pipe); i++)
         ;
+}
+
+struct error *output_check_saved(const struct output *output)
+{
+    errno = output->write_errno;
+    return errno ? error_errno("--stdout: cannot write %s", output->setup.target) : NULL;
 }
 
 size_t output_mismatch(const struct output *output)

@@ -141,5 +141,5 @@ struct error *pass_run(struct pass *pass, struct pass_streams streams, unsigned 
     if (sweep && (last->flags & OUTCOME_LEFTOVERS))
         TRY(end_leftovers(pass, &output, &result->killed_leftovers));
     result->mismatch_line = output_mismatch(&output);
-    return NULL;
+    return output_check_saved(&output);
 }

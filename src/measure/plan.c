@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/measure/cpu_list.h"
 #include "ghc-perf/measure/event.h"
@@ -122,4 +123,33 @@ bool plan_shares_terminal(const struct plan *plan)
     bool inherits =
         plan->stdout_target ? equal(plan->stdout_target, "inherit") : !plan->expected_stdout;
     return inherits && (plan->stdout_is_taken || isatty(STDOUT_FILENO));
+}
+
+struct error *plan_check_files(const struct plan *plan, const char *program, const char *output,
+                               const char *page)
+{
+    enum { WRITTEN = 4 };
+    const struct {
+        const char *role, *path;
+    } files[] = {
+        {"--output", output},
+        {"--stdout", plan_stdout_file(plan)},
+        {"--metrics", plan->metrics_path},
+        {"--flamegraph", page},
+        {"--stdin",
+         plan->stdin_path && !equal(plan->stdin_path, "-") ? plan->stdin_path : "/dev/stdin"},
+        {"--expect-stdout", plan->expected_stdout},
+        {"the program", program},
+    };
+    for (size_t i = 0; i < WRITTEN; i++) {
+        for (size_t j = i + 1; files[i].path && j < COUNT_OF(files); j++) {
+            bool figures_on_stdout = i == 1 && j == 2; /* a program may print its figures */
+            if (files[j].path && !figures_on_stdout && !equal(files[i].path, "-") &&
+                path_same_file(files[i].path, files[j].path))
+                return error_new(
+                    "%s is both %s and %s, and would be overwritten; give %s another file",
+                    files[i].path, files[i].role, files[j].role, files[i].role);
+        }
+    }
+    return NULL;
 }

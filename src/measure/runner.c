@@ -24,6 +24,7 @@ struct runner {
     struct pass *prepare;    /* or NULL */
     bool prepared;           /* for the next run */
     struct file_stamp stamp; /* of the program, at the start */
+    unsigned ignored;        /* good runs that failed */
     uint32_t round_label;
     struct runner_tally tally;
 };
@@ -149,8 +150,10 @@ static void note_failure(struct runner *runner, const char *key, const char *wha
 static void note_disturbances(struct runner *runner, const struct verdict *verdict)
 {
     struct job *job = &runner->job;
-    if (verdict->ignored && !verdict->failure)
+    if (verdict->ignored && !verdict->failure) {
+        runner->ignored++;
         job_note(job, KEY_IGNORED_FAILURE, "%s", verdict->ignored);
+    }
     if (verdict->killed_leftovers &&
         job_note(job, KEY_DISTURBED, "processes that outlived the program were killed"))
         warner_say(
@@ -245,6 +248,8 @@ static void note_replacement(struct runner *runner)
 struct error *runner_finish(struct runner *runner, struct error *stop)
 {
     note_replacement(runner);
+    if (runner->ignored && runner->ignored < runner->tally.good)
+        job_note(&runner->job, KEY_IGNORED_FAILURE, ENDING_WELL);
     if (signals_received() || stop) {
         AUTO_FREE char *name = stop ? xstrdup("an error") : signal_name(signals_received());
         job_note(&runner->job, KEY_INTERRUPTED, "partial: %s came after %u run%s", name,

@@ -1,4 +1,5 @@
 /* profile -p PID. */
+#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/measure/describe.h"
 #include "ghc-perf/profile/session.h"
+#include "ghc-perf/profile/task_stat.h"
 #include "ghc-perf/results/context.h"
 
 /* How often we look whether the process has ended. */
@@ -37,21 +39,14 @@ static char *command_of(pid_t pid)
 /* Updates *ACCOUNT with the process's times. False once it has ended. */
 static bool read_account(pid_t pid, struct cpu_account *account)
 {
-    enum { STATE = 3, USER = 14, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, THREADS = 20 };
     AUTO_FREE char *path = xasprintf("/proc/%d/stat", pid);
-    AUTO_FREE char *text = file_read_value(path);
-    const char *name_end = text ? strrchr(text, ')') : NULL;
-    if (!name_end || !name_end[1])
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct task_stat stat = task_stat_read(fd);
+    if (!stat.state)
         return false;
-    struct span rest = span_of(name_end + 2);
-    struct span field;
-    uint64_t values[THREADS + 1] = {0};
-    for (size_t i = STATE; i <= THREADS && span_split(&rest, " ", &field); i++)
-        natural_parse(field, &values[i]);
-    double tick = 1 / (double)sysconf(_SC_CLK_TCK);
-    account->system = (double)(values[SYSTEM] + values[CHILDREN_SYSTEM]) * tick;
-    account->all = account->system + (double)(values[USER] + values[CHILDREN_USER]) * tick;
-    return name_end[2] != 'Z' || values[THREADS] > 1;
+    account->system = stat.system + stat.children_system;
+    account->all = account->system + stat.user + stat.children_user;
+    return stat.state != 'Z' || stat.threads > 1;
 }
 
 static void watch(struct sampler *sampler, const struct attachment *attachment)

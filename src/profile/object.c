@@ -167,7 +167,7 @@ struct span object_bytes_at(const struct object *object, uint64_t address)
             continue;
         struct span file = elf_file_bytes(&object->file);
         if (segment->p_offset < file.length && into < file.length - segment->p_offset)
-            return span_skip(file, segment->p_offset + into);
+            return span_head(span_skip(file, segment->p_offset + into), segment->p_filesz - into);
     }
     return span_of("");
 }

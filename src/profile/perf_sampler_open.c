@@ -77,7 +77,7 @@ static struct error *open_on_cpu(struct perf_sampler *sampler, const struct thre
             ARRAY_PUSH(sampler->fds, fd);
     }
     if (sampler->fds.count > first)
-        ARRAY_PUSH(sampler->rings, (struct ring){(int)cpu, sampler->fds.items[first]});
+        ARRAY_PUSH(sampler->rings, (struct ring){sampler->fds.items[first]});
     return NULL;
 }
 
@@ -156,14 +156,12 @@ struct error *perf_sampler_attach(struct sampler *base, pid_t pid)
     AUTO_FREE char *folder = xasprintf("/proc/%d/task", pid);
     AUTO_STRVEC(names);
     struct threads threads = {0};
-    struct rlimit files;
     if (!folder_list(folder, &names))
         return error_new("there is no such process");
     for (size_t i = 0; i < names.count; i++)
         ARRAY_PUSH(threads, (pid_t)strtol(names.items[i], NULL, 10));
     /* Each thread needs a descriptor for each CPU. */
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    fd_raise_limit();
     struct error *error = open_events(sampler, &threads);
     free(threads.items);
     struct process *process = processes_get(&sampler->recorder.processes, (uint32_t)pid);

@@ -18,7 +18,6 @@ static void read_sample(struct record_reader *reader, struct cursor cursor, bool
         snapshot.stack = span_head(snapshot.stack, cursor_u64(&cursor));
     if (cursor.overrun)
         return;
-    reader->samples++;
     reader->periods += period;
     recorder_sample(reader->recorder, pid, abi == PERF_SAMPLE_REGS_ABI_NONE ? NULL : &snapshot,
                     in_kernel, (double)period * reader->scale);

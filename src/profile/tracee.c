@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/profile/task_stat.h"
 
 static int open_own(pid_t tid, const char *name)
 {
@@ -37,33 +38,15 @@ void tracee_close(struct tracee *tracee)
     fd_close(&tracee->schedstat);
 }
 
-enum { STAT_SIZE = 512 };
-
-/* The fields from the state onward. */
-static char *read_stat(const struct tracee *tracee, char text[STAT_SIZE])
-{
-    ssize_t length = pread(tracee->stat, text, STAT_SIZE - 1, 0);
-    text[length > 0 ? length : 0] = '\0';
-    char *name_end = strrchr(text, ')');
-    return name_end && name_end[1] ? name_end + 2 : text + strlen(text);
-}
-
 bool tracee_is_running(const struct tracee *tracee)
 {
-    char text[STAT_SIZE];
-    return *read_stat(tracee, text) == 'R';
+    return task_stat_read(tracee->stat).state == 'R';
 }
 
 static struct cpu_use coarse_cpu_use(const struct tracee *tracee)
 {
-    enum { FIELDS_BEFORE_USER_TIME = 11 };
-    char text[STAT_SIZE];
-    char *at = read_stat(tracee, text);
-    for (int i = 0; i < FIELDS_BEFORE_USER_TIME && *at; i++)
-        at = strchrnul(at + 1, ' ');
-    uint64_t ticks = strtoull(at, &at, 10);
-    return (struct cpu_use){(double)(ticks + strtoull(at, NULL, 10)) /
-                            (double)sysconf(_SC_CLK_TCK)};
+    struct task_stat stat = task_stat_read(tracee->stat);
+    return (struct cpu_use){stat.user + stat.system};
 }
 
 struct cpu_use tracee_cpu_use(const struct tracee *tracee)

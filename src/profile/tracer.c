@@ -43,7 +43,6 @@ static void ask_for_promptness(void)
 /* We must hold none of ghc-perf's pipes open, and the terminal's signals are not for us. */
 static void leave_parent(struct tracer *tracer)
 {
-    struct rlimit files;
     sigset_t all;
     tracer->socket = dup2(tracer->socket, STDERR_FILENO + 1);
     close(STDIN_FILENO);
@@ -51,8 +50,7 @@ static void leave_parent(struct tracer *tracer)
     closefrom(tracer->socket + 1);
     setpgid(0, 0);
     prctl(PR_SET_NAME, "ghc-perf-trace");
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    fd_raise_limit();
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
     sigemptyset(&all);

@@ -121,6 +121,14 @@ static struct error *attempt(const struct server *server, struct request request
 }
 #endif
 
+/* AUTHORITY runs on to the end of the URL. */
+static bool is_loopback(struct span authority)
+{
+    struct span host = span_head(authority, strcspn(authority.data, ":/"));
+    return span_is(host, "localhost") || span_starts(authority, "[::1]") ||
+           (span_starts(host, "127.") && strspn(host.data, "0123456789.") == host.length);
+}
+
 struct error *server_check(const struct server *server)
 {
     struct span host = span_of(server->url);
@@ -132,8 +140,7 @@ struct error *server_check(const struct server *server)
     if (!known || !host.length || strpbrk(server->url, "?# "))
         return error_new("'%s' is not a server's address, such as https://perf.example.org",
                          server->url);
-    if (plain && server->secret && !span_starts(host, "127.") && !span_starts(host, "localhost") &&
-        !span_starts(host, "[::1]"))
+    if (plain && server->secret && !is_loopback(host))
         warner_say(server->warner, "the secret goes unencrypted to %s; use https if you can",
                    server->url);
     return NULL;

@@ -113,6 +113,11 @@ void bisection_render(struct strbuf *out, const struct style *style,
         style_note(
             out, style,
             "Nothing that was measured differs between the two commits by more than its noise.");
+        if (bisection->untried)
+            style_note(out, style,
+                       "%u more noisy series, which moved less, %s not measured again; choose one "
+                       "with --test-name and --metric.",
+                       bisection->untried, bisection->untried == 1 ? "was" : "were");
         return;
     }
     AUTO_FREE char *metric = human_metric(bisection->label);

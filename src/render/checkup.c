@@ -19,7 +19,7 @@ static const struct {
 static void render_json(struct strbuf *out, const struct checkup *checkup)
 {
     json_t *checks = json_array();
-    for (const struct check *check = checkup->items; check < checkup->items + checkup->count;
+    for (const struct checkup_item *check = checkup->items; check < checkup->items + checkup->count;
          check++)
         json_array_append_new(checks,
                               json_pack("{ss ss so so}", "name", check->name, "state",
@@ -33,7 +33,7 @@ static void render_markdown(struct strbuf *out, const struct style *style,
 {
     AUTO_TABLE(table, "llll");
     table_header(&table, "check|state|finding|cure");
-    for (const struct check *check = checkup->items; check < checkup->items + checkup->count;
+    for (const struct checkup_item *check = checkup->items; check < checkup->items + checkup->count;
          check++) {
         table_add(&table, check->name);
         table_add(&table, states[check->state].name);
@@ -44,7 +44,8 @@ static void render_markdown(struct strbuf *out, const struct style *style,
 }
 
 /* A cure is never wrapped, so that it can be pasted. */
-static void render_line(struct strbuf *out, const struct style *style, const struct check *check)
+static void render_line(struct strbuf *out, const struct style *style,
+                        const struct checkup_item *check)
 {
     style_text(out, style, states[check->state].tone, states[check->state].name);
     strbuf_printf(out, "%*s%-*s", STATE_WIDTH - (int)strlen(states[check->state].name), "",

@@ -18,7 +18,7 @@ static char *change_text(const struct compare_row *row)
     const struct judgement *judgement = &row->judgement;
     if (isfinite(judgement->change))
         return human_change(judgement->change);
-    AUTO_FREE char *amount = value_text(judgement->new - judgement->base, row->rule->info);
+    AUTO_FREE char *amount = value_text(judgement->new - judgement->base, row->info);
     return xasprintf("%s%s", judgement->new > judgement->base &&*amount ? "+" : "", amount);
 }
 
@@ -30,8 +30,8 @@ void comparison_row_cells(const struct compare_row *row, struct strvec *cells)
     AUTO_FREE char *low = bounded ? human_change(judgement->low) : NULL;
     AUTO_FREE char *high = bounded ? human_change(judgement->high) : NULL;
     strvec_adopt(cells, xasprintf("%s%s", row->estimated ? "~" : "", name));
-    strvec_adopt(cells, value_text(judgement->base, row->rule->info));
-    strvec_adopt(cells, value_text(judgement->new, row->rule->info));
+    strvec_adopt(cells, value_text(judgement->base, row->info));
+    strvec_adopt(cells, value_text(judgement->new, row->info));
     strvec_adopt(cells, change_text(row));
     strvec_adopt(cells, !bounded ? xstrdup("")
                         : judgement->low == judgement->high

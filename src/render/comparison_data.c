@@ -17,7 +17,7 @@ static json_t *row_json(const struct compare_row *row)
         json_text(row->side->name), "base", json_figure(judgement->base), "new",
         json_figure(judgement->new), "change", json_figure(judgement->change), "low",
         json_figure(judgement->low), "high", json_figure(judgement->high), "verdict",
-        verdict_name(judgement->verdict), "unit", json_text(metric_unit_name(row->rule->info)),
+        verdict_name(judgement->verdict), "unit", json_text(metric_unit_name(row->info)),
         "difference", json_figure(judgement->new - judgement->base), "threshold",
         json_figure(judgement->threshold), "p", json_figure(judgement->difference.chance),
         "runs_needed", json_figure(judgement->runs_needed), "paired", judgement->difference.paired,
@@ -66,8 +66,9 @@ void comparison_render_csv(struct strbuf *out, const struct comparison *comparis
             strbuf_printf(out, "%s,",
                           isfinite(figures[j]) ? number_format(number_real(figures[j]), number).data
                                                : "");
-        strbuf_printf(out, "%s,%s\n", verdict_name(row->judgement.verdict),
-                      unit_name(row->rule->info->unit));
+        strbuf_printf(out, "%s,", verdict_name(row->judgement.verdict));
+        add_text_cell(out, metric_unit_name(row->info));
+        out->data[out->length - 1] = '\n';
     }
 }
 

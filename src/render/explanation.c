@@ -58,6 +58,7 @@ static void render_page(struct strbuf *out, const struct explanation *explanatio
         json_object_set_new(profile, "scale", json_figure(side->profile_scale));
         json_array_append_new(profiles, profile);
     }
+    json_object_set_new(data, "differs", json_boolean(explanation->differs));
     json_object_set_new(data, "sampled", profiles);
     page_render(out, explanation->fast ? "Why the two differ" : "Where the time goes",
                 SCRIPT_FLAMEGRAPH | SCRIPT_EXPLANATION, data);

@@ -17,7 +17,7 @@ struct page {
     struct profile_totals totals;
 };
 
-char *profile_amount(const struct profile *profile, double weight)
+static char *profile_amount(const struct profile *profile, double weight)
 {
     return profile->event ? human_value(round(weight), UNIT_COUNT)
                           : human_value(weight, UNIT_SECONDS);

@@ -58,15 +58,15 @@ static void add_share(struct table *table, const char *prefix, double amount, do
 static void add_figure(struct table *table, const struct figure *figure, bool spread)
 {
     const struct description *values = &figure->values;
-    AUTO_FREE char *mean = human_value(values->mean, figure->unit);
+    AUTO_FREE char *mean = human_figure(values->mean, &figure->info);
     table_adopt(table, TONE_PLAIN, human_metric(figure->metric));
     table_adopt(table, TONE_STRONG, xasprintf("%s%s", figure->coverage > 0 ? "~" : "", mean));
     if (spread && values->count > 1) {
         add_share(table, "±", values->margin, values->mean);
-        table_adopt(table, TONE_PLAIN, human_value(values->median, figure->unit));
+        table_adopt(table, TONE_PLAIN, human_value(values->median, figure->info.unit));
         add_share(table, "", values->deviation, values->mean);
-        table_adopt(table, TONE_PLAIN, human_value(values->min, figure->unit));
-        table_adopt(table, TONE_PLAIN, human_value(values->max, figure->unit));
+        table_adopt(table, TONE_PLAIN, human_value(values->min, figure->info.unit));
+        table_adopt(table, TONE_PLAIN, human_value(values->max, figure->info.unit));
     }
     table_end_row(table);
 }

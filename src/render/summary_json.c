@@ -9,12 +9,13 @@ static json_t *figure_json(const struct figure *figure)
 {
     const struct description *values = &figure->values;
     double margin = values->count > 1 ? values->margin : NAN;
-    return json_pack("{so ss sI so so so so so so so sb sb so}",
+    return json_pack("{so so sI so so so so so so so sb sb so}",
                      figure->derived ? "name" : "metric", json_text(figure->metric), "unit",
-                     unit_name(figure->unit), "count", (json_int_t)values->count, "mean",
-                     json_figure(values->mean), "low", json_figure(values->mean - margin), "high",
-                     json_figure(values->mean + margin), "median", json_figure(values->median),
-                     "stddev", json_figure(values->count > 1 ? values->deviation : NAN), "min",
+                     json_text(metric_unit_name(&figure->info)), "count", (json_int_t)values->count,
+                     "mean", json_figure(values->mean), "low", json_figure(values->mean - margin),
+                     "high", json_figure(values->mean + margin), "median",
+                     json_figure(values->median), "stddev",
+                     json_figure(values->count > 1 ? values->deviation : NAN), "min",
                      json_figure(values->min), "max", json_figure(values->max), "headline",
                      figure->headline, "estimate", figure->coverage > 0, "coverage",
                      json_figure(figure->coverage > 0 ? figure->coverage : NAN));

@@ -191,6 +191,18 @@ const char *batch_difference(const struct batch *a, const struct batch *b)
     return key ? key : key_missing_from(b, a);
 }
 
+/* The commands of one ab share an ID, and may share a name. */
+char *batch_identity(const struct batch *batch)
+{
+    const char *command = batch_context(batch, KEY_COMMAND);
+    double figure = batch->series.count
+                        ? batch->series.items[batch->series.count - 1].points.items[0].value
+                        : 0;
+    return batch->id ? xasprintf("%s %a %zu %s %s", batch->id, figure, strlen(batch->benchmark),
+                                 batch->benchmark, command ? command : "")
+                     : NULL;
+}
+
 bool batch_is_of_compiler(const struct batch *batch)
 {
     const char *kind = batch_context(batch, KEY_PROGRAM_KIND);

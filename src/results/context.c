@@ -5,9 +5,17 @@
 
 bool context_key_is_incidental(const char *key)
 {
-    static const char *const keys[] = {
-        KEY_TIME,        KEY_FAILED_RUN, KEY_FAILED_WARMUP, KEY_IGNORED_FAILURE, KEY_INTERRUPTED,
-        KEY_UNAVAILABLE, KEY_DROPPED,    KEY_DISTURBED,     KEY_TOOL_VERSION,    NULL};
+    static const char *const keys[] = {KEY_TIME,
+                                       KEY_FAILED_RUN,
+                                       KEY_FAILED_WARMUP,
+                                       KEY_IGNORED_FAILURE,
+                                       KEY_INTERRUPTED,
+                                       KEY_UNAVAILABLE,
+                                       KEY_DROPPED,
+                                       KEY_DISTURBED,
+                                       KEY_TOOL_VERSION,
+                                       KEY_SUITE_SETTINGS,
+                                       NULL};
     return one_of(key, keys);
 }
 

@@ -1,4 +1,6 @@
 /* Results as a tidy table: benchmark,metric,run,value,unit. */
+#include <inttypes.h>
+
 #include "ghc-perf/results/cells.h"
 #include "ghc-perf/results/encoding.h"
 #include "ghc-perf/results/label.h"
@@ -59,15 +61,22 @@ bool csv_recognise(struct span text)
 /* Where a benchmark's rows have got to, for filling and checking the run column. */
 struct progress {
     uint64_t round;
-    bool marked; /* its batch has rounds */
-    bool loose;  /* a row had a run number before any round */
+    bool marked;          /* its batch has rounds */
+    bool loose;           /* a row had a run number before any round */
+    size_t batch;         /* how many it has opened */
+    ARRAY(uint64_t) runs; /* without rounds: the run of each label's first row, second row, ... */
+};
+
+struct label_state {
+    uint32_t unit; /* a hash of the last one that passed, or 0 */
+    size_t batch, uses;
 };
 
 struct reader {
     struct source *source;
     struct header header;
     struct cells cells;
-    ARRAY(uint32_t) units; /* by label: a hash of the last one that passed */
+    ARRAY(struct label_state) labels;
     struct strbuf label;
     enum decimal_mark mark;
     bool padded; /* the header has a space after each separator, so the rows have too */
@@ -77,15 +86,19 @@ struct reader {
 static void reader_deinit(struct reader *reader)
 {
     cells_deinit(&reader->cells);
-    free(reader->units.items);
+    free(reader->labels.items);
+    for (size_t i = 0; i < reader->progress.count; i++)
+        free(reader->progress.items[i].runs.items);
     strbuf_deinit(&reader->label);
     free(reader->progress.items);
 }
 
 static void advance(struct progress *progress, enum label_role role, struct number value)
 {
-    if (role == ROLE_BATCH)
-        *progress = (struct progress){0};
+    if (role == ROLE_BATCH) {
+        free(progress->runs.items);
+        *progress = (struct progress){.batch = progress->batch + 1};
+    }
     if (role == ROLE_ROUND) {
         progress->round = value.kind == NUMBER_NATURAL ? value.as.natural : 0;
         progress->marked = true;
@@ -99,9 +112,25 @@ static struct span cell_of(const struct reader *reader, enum column column)
     return reader->padded ? span_trim(cell) : cell;
 }
 
+/* Without rounds, the figures of one run are told by their places alone. */
+static struct error *check_place(struct progress *progress, struct label_state *state, uint64_t run)
+{
+    size_t place = state->batch == progress->batch ? state->uses : 0;
+    state->batch = progress->batch;
+    state->uses = place + 1;
+    if (place == progress->runs.count)
+        ARRAY_PUSH(progress->runs, run);
+    return progress->runs.items[place] == run
+               ? NULL
+               : error_new(
+                     "this is run %" PRIu64 ", where an earlier metric has run %" PRIu64
+                     "; give each metric the same runs in the same order, or remove the run column",
+                     run, progress->runs.items[place]);
+}
+
 /* Order carries meaning, so a sorted table would put figures in the wrong batch or round. */
 static struct error *check_order(struct reader *reader, const struct label_info *label,
-                                 struct number value)
+                                 struct label_state *state, struct number value)
 {
     while (reader->progress.count <= label->benchmark)
         ARRAY_PUSH(reader->progress, (struct progress){0});
@@ -114,19 +143,28 @@ static struct error *check_order(struct reader *reader, const struct label_info 
     if (progress->marked && (progress->loose || run != progress->round))
         return error_new("this row is not under the meta//run row of its run, as if the table had "
                          "been sorted; restore the order, or remove all meta rows");
-    return NULL;
+    return !progress->marked && starts_with(label->metric, "run//")
+               ? check_place(progress, state, run)
+               : NULL;
 }
 
 /* A label fixes its unit, so a row that claims another would be read a thousandfold wrong. */
-static struct error *check_unit(struct span given, const char *metric)
+static struct error *check_unit(struct span given, const char *metric, struct label_state *state)
 {
     static const char *const symbols[] = {[UNIT_SECONDS] = "s",
                                           [UNIT_MILLISECONDS] = "ms",
                                           [UNIT_BYTES] = "B",
                                           [UNIT_MEBIBYTES] = "MiB"};
-    enum unit unit = given.length ? metric_info(metric)->unit : UNIT_NONE;
-    if (unit >= COUNT_OF(symbols) || !symbols[unit] || span_is_nocase(given, unit_name(unit)) ||
-        span_is_nocase(given, symbols[unit]))
+    uint32_t earlier = state->unit;
+    if (!given.length || (state->unit = span_hash(given)) == earlier)
+        return NULL;
+    enum unit unit = metric_info(metric)->unit;
+    if (unit >= COUNT_OF(symbols) || !symbols[unit])
+        return earlier
+                   ? error_new("%s is in '%.*s' here, and in another unit above; convert the value",
+                               metric, SPAN_ARG(given))
+                   : NULL;
+    if (span_is_nocase(given, unit_name(unit)) || span_is_nocase(given, symbols[unit]))
         return NULL;
     return error_new("%s is in %s, and not in '%.*s'; convert the value", metric, unit_name(unit),
                      SPAN_ARG(given));
@@ -150,17 +188,13 @@ static struct error *read_row(struct reader *reader, struct span line, struct re
     if (cell_of(reader, METRIC).length)
         strbuf_puts(&reader->label, LABEL_SEPARATOR);
     spreadsheet_read_cell(&reader->label, cell_of(reader, METRIC));
-    size_t known = results->labels.count;
-    uint32_t label = results_foreign_label(results, strbuf_span(&reader->label));
-    struct span unit = span_trim(cell_of(reader, UNIT));
-    if (label >= known)
-        ARRAY_PUSH(reader->units, span_hash(span_of("")));
-    if (label >= reader->units.count || reader->units.items[label] != span_hash(unit))
-        TRY(check_unit(unit, results->labels.items[label].metric));
-    if (label < reader->units.count)
-        reader->units.items[label] = span_hash(unit);
-    results_add(results, label, value);
-    return check_order(reader, &results->labels.items[label], value);
+    uint32_t id = results_foreign_label(results, strbuf_span(&reader->label));
+    const struct label_info *label = &results->labels.items[id];
+    while (reader->labels.count <= id)
+        ARRAY_PUSH(reader->labels, (struct label_state){0});
+    TRY(check_unit(span_trim(cell_of(reader, UNIT)), label->metric, &reader->labels.items[id]));
+    results_add(results, id, value);
+    return check_order(reader, label, &reader->labels.items[id], value);
 }
 
 struct error *csv_read(struct source *source, struct results *results)
@@ -219,7 +253,6 @@ void csv_write(const struct results *results, FILE *out)
     size_t benchmarks = results->benchmarks.entries.count;
     AUTO_FREE struct label_cells *cells = xcalloc(results->labels.count, sizeof *cells);
     AUTO_FREE struct progress *progress = xcalloc(benchmarks, sizeof *progress);
-    AUTO_FREE size_t *batch = xcalloc(benchmarks, sizeof *batch);
     AUTO_FREE bool *rounds_ahead = find_marked(results);
     char number[NUMBER_TEXT_SIZE];
     fputs("benchmark,metric,run,value,unit\n", out);
@@ -230,9 +263,8 @@ void csv_write(const struct results *results, FILE *out)
         if (!own->opening)
             describe_label(results, label, own);
         advance(&progress[label->benchmark], label->role, sample_number(sample));
-        batch[label->benchmark] += label->role == ROLE_BATCH;
-        own->uses = own->batch == batch[label->benchmark] ? own->uses + 1 : 1;
-        own->batch = batch[label->benchmark];
+        own->uses = own->batch == progress[label->benchmark].batch ? own->uses + 1 : 1;
+        own->batch = progress[label->benchmark].batch;
         /* Without rounds, a figure's run is the number of times that its label has occurred. */
         uint64_t run = progress[label->benchmark].marked ? progress[label->benchmark].round
                        : rounds_ahead[i]                 ? 0

@@ -1,4 +1,6 @@
 /* Results as label<TAB>number lines, which is all that nofib-compare reads. */
+#include <ctype.h>
+
 #include "ghc-perf/results/cells.h"
 #include "ghc-perf/results/encoding.h"
 #include "ghc-perf/results/label.h"
@@ -16,6 +18,15 @@ static bool is_sample(const struct cells *cells)
              !failed(cell_number(cells->items[1], span_of(""), '\t', 1, &point, &number))));
 }
 
+/* A broken sample must be reported, and not passed over as a title. */
+static bool is_broken_sample(struct span line)
+{
+    bool has_label = span_find(line, LABEL_SEPARATOR) && !span_starts(line, LABEL_SEPARATOR) &&
+                     !span_starts(line, "#") && !span_find(line, "://");
+    return span_find(line, "//run//") || span_find(line, "//meta//") ||
+           (has_label && (span_ends(line, "\t") || isdigit((unsigned char)span_end(line)[-1])));
+}
+
 /* The line of the first sample, or NULL. */
 static const char *first_sample(struct span text)
 {
@@ -23,11 +34,7 @@ static const char *first_sample(struct span text)
     struct span line;
     for (size_t seen = 0; seen <= MOST_HEADING_LINES && span_line(&text, &line);) {
         bool split = !failed(cells_split(&cells, line, '\t'));
-        if (split && is_sample(&cells))
-            return line.data;
-        /* A broken sample must be reported, and not passed over as a title. */
-        if (span_find(line, "//run//") || span_find(line, "//meta//") ||
-            (span_find(line, LABEL_SEPARATOR) && span_ends(line, "\t") && !span_find(line, "://")))
+        if ((split && is_sample(&cells)) || is_broken_sample(line))
             return line.data;
         seen += !split || cells.count;
     }

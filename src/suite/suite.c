@@ -257,3 +257,10 @@ struct benchmark *suite_find(const struct suite *suite, const char *name)
            : suite->build.name && equal(name, suite->build.name) ? (struct benchmark *)&suite->build
                                                                  : NULL;
 }
+
+char *suite_folder_of(const struct suite *suite, const struct benchmark *benchmark)
+{
+    const char *directory = benchmark->directory ? benchmark->directory : "";
+    return *directory == '/' ? xstrdup(directory)
+                             : xasprintf("%s%s%s", suite->folder, *directory ? "/" : "", directory);
+}

@@ -11,6 +11,7 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
+#include "ghc-perf/suite/resume.h"
 
 struct entrant {
     struct trial *trial;
@@ -57,6 +58,8 @@ static struct error *start(struct entrant *entrant, const char *batch,
     AUTO_STRVEC(words);
     TRY(enter(entrant));
     TRY(plan_words(&entrant->plan, benchmark->command, NULL, &words));
+    TRY(plan_check_files(&entrant->plan, strchr(words.items[0], '/') ? words.items[0] : NULL, NULL,
+                         NULL));
     TRY(input_init(&entrant->input,
                    entrant->plan.stdin_path ? entrant->plan.stdin_path : "/dev/null"));
     /* Every launch copies the environment, and PATH is looked up in it. */
@@ -172,6 +175,8 @@ static struct error *finish(struct entrant *entrant, const struct trial_options 
     AUTO_FREE char *variables =
         benchmark->environment.count ? words_quote(benchmark->environment.items) : NULL;
     results_add_context(&entrant->results, benchmark->name, KEY_VARIABLES, variables);
+    AUTO_FREE char *settings = resume_settings(trial->suite, benchmark);
+    results_add_context(&entrant->results, benchmark->name, KEY_SUITE_SETTINGS, settings);
     add_declarations(entrant, options->used);
     results_merge(trial->into, &entrant->results, NULL);
     input_deinit(&entrant->input);
@@ -185,12 +190,8 @@ static struct error *finish(struct entrant *entrant, const struct trial_options 
 static struct entrant entrant_of(struct trial *trial, const struct trial_options *options)
 {
     const struct benchmark *benchmark = trial->benchmark;
-    const char *directory = benchmark->directory ? benchmark->directory : "";
     struct entrant entrant = {trial, benchmark->plan, NO_INPUT,
-                              .folder = *directory == '/'
-                                            ? xstrdup(directory)
-                                            : xasprintf("%s%s%s", trial->suite->folder,
-                                                        *directory ? "/" : "", directory)};
+                              .folder = suite_folder_of(trial->suite, benchmark)};
     bool building = benchmark == &trial->suite->build;
     if (options->repeat && !building)
         entrant.plan.repeat = options->repeat;

@@ -12,7 +12,7 @@ from scipy import stats
 
 from support.browser import find_all, page
 from support.comparing import ALLOCATED, WALL, batch, compare, only_row, two_files
-from support.tool import DATA, error_of, ghc_perf
+from support.tool import DATA, error_of, ghc_perf, script
 
 
 def noisy(count, centre=1.0, spread=0.05, seed=0, digits=12):
@@ -214,3 +214,35 @@ def test_what_a_gate_must_not_pass(base, new, gate, status):
     lenient = gate.split("=")[0] + "=9999"
     done = ghc_perf("compare", "--fail-above", gate, "--fail-above", lenient, *two_files(base, new), status=status)
     assert "gate" in done.stderr.splitlines()[-1]
+
+
+def test_the_latest_build_counts_after_a_revert():
+    builds = [batch([value], ALLOCATED, batch_id=f"n{n}", executable_id=build)
+              for n, (build, value) in enumerate([("A", 100), ("B", 200), ("A", 100)])]
+    assert only_row(batch([100], ALLOCATED), sum(builds, []))["verdict"] == "unchanged"
+
+
+def test_an_earlier_builds_failures_do_not_block_a_gate():
+    broken = batch([None], ALLOCATED, batch_id="1", executable_id="A", failed_run="1: exit status 1")
+    mended = batch([100], ALLOCATED, batch_id="2", executable_id="B")
+    report = compare(batch([100], ALLOCATED), broken + mended, "--fail-above", "bytes allocated=1")
+    assert report["verdict"] == "unchanged"
+
+
+def test_each_benchmark_keeps_its_own_declarations():
+    def side(value):
+        score = ("run", "user", "score")
+        declared = [("latency", "steadiness", "true"), ("rate", "steadiness", "true"), ("rate", "direction", "higher")]
+        return [*([[name, "meta", f"{key} of run//user//score", text], 1] for name, key, text in declared),
+                *batch([value], score, "latency"), *batch([value], score, "rate")]
+    report = compare(side(100), side(200), "--fail-above", "score=5", status=1)
+    assert [row["verdict"] for row in report["rows"]] == ["regressed", "improved"] and report["geomeans"] == []
+
+
+@pytest.mark.parametrize("later", ["kill -SEGV $$", "exit 0"])
+def test_a_gate_refuses_runs_that_ended_in_different_ways(later):
+    ghc_perf("-o", "base.json", "-r", "3", "--ignore-failure", script("p", "exit 1"))
+    ghc_perf("-o", "new.json", "-r", "3", "--ignore-failure", script("p", f"[ -e ran ] && {later}; touch ran; exit 1"))
+    gate = ("compare", "--fail-above", "max_rss_bytes=1000")
+    ghc_perf(*gate, "base.json", "base.json")
+    assert "though they were ignored" in ghc_perf(*gate, "base.json", "new.json", status=2).stderr

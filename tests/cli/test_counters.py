@@ -152,3 +152,9 @@ def test_what_each_name_opens(name, opened):
         pytest.skip("libpfm4 has Skylake's table only on x86-64")
     assert measure("-e", name, "true", env=env).names("run", "perf") == {name}
     assert lines_of("log") == [opened + " 0"]
+
+
+def test_a_software_event_by_its_code_is_not_taken_for_a_clock():
+    results = measure("-e", "page-faults,software/config=2/", "true")
+    named, coded = (results.perf(name) for name in sorted(results.names("run", "perf")))
+    assert named == coded and named[0] > 10

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from support.browser import find_all, page
+from support.comparing import ALLOCATED, batch, two_files
 from support.programs import NO_LEAK_CHECK, denying, haskell
-from support.tool import DATA, error_of, ghc_perf, measure
+from support.tool import DATA, error_of, ghc_perf, measure, write_samples
 
 PLAIN, PROFILED = (DATA / f"rts/8.4.3-ticket-15418-{name}.human.txt" for name in ("plain", "prof"))
 
@@ -119,3 +120,31 @@ def test_errors():
     assert "runs failed" in ghc_perf("explain", "false", status=1).stderr
     ghc_perf("convert", PLAIN, PROFILED, "-o", "both.json")
     assert "choose one with --name" in error_of("explain", "both.json")
+
+
+def profile_rows(function, seconds):
+    return [[["P", "profile", "stack", "main", function], seconds]]
+
+
+def test_an_earlier_builds_profile_explains_nothing():
+    old = batch([1], batch_id="1", executable_id="A") + profile_rows("removedLongAgo", 1)
+    assert "removedLongAgo" in ghc_perf("explain", write_samples("old.json", old)).stdout
+    both = write_samples("both.json", old + batch([5], batch_id="2", executable_id="B"))
+    assert "removedLongAgo" not in ghc_perf("explain", both).stdout
+
+
+def test_other_rts_flags_make_another_program():
+    sides = [batch([wall, wall * 1.001, wall * 0.999], batch_id=flags, executable_id="A", command="p", rts_flags=flags)
+             + [[["P", *ALLOCATED], 1000]] for wall, flags in ((1, "-A64m"), (1.8, "-A64k"))]
+    done = ghc_perf("explain", *two_files(*sides))
+    assert "1.80 times slower" in done.stdout and "RTS flags differs" in done.stderr
+
+
+def test_profiles_with_no_runs_are_not_called_slower():
+    assert "no timed run" in error_of("explain", *two_files(profile_rows("f", 2), profile_rows("f", 6)))
+    assert "has 2.000 s of samples" in ghc_perf("explain", "base.json").stdout
+
+
+def test_a_chosen_name_must_be_on_both_sides():
+    files = two_files(batch([1], name="p") + batch([2], name="q"), batch([3], name="q"))
+    assert "has no benchmark 'p'" in error_of("explain", "--name", "p", *files)

@@ -203,3 +203,25 @@ def test_a_suspended_run_has_no_wall_time():
     results = measure("-s", "-r", "3", program)
     assert (len(results.process("wall_seconds")), len(results.process("cpu_seconds"))) == (2, 3)
     assert "From only some of the 3 runs: wall_seconds (2)" in results.stdout
+
+
+def test_a_full_disk_under_checked_output_is_an_error():
+    Path("expected").write_text("a\n")
+    done = ghc_perf("--stdout", "/dev/full", "--expect-stdout", "expected", "echo", "a", status=2)
+    assert "cannot write /dev/full" in done.stderr
+
+
+def test_an_empty_file_of_metrics_is_mentioned():
+    assert "figures is empty" in ghc_perf("--metrics", "figures", "touch", "figures").stderr
+
+
+def test_a_run_in_which_the_whole_group_was_stopped_has_no_wall_time():
+    program = script("p", "touch started; until [ -e go ]; do sleep 0.01; done")
+    process = start("-o", "out.json", program, process_group=0)
+    wait_for(Path("started").exists)
+    os.killpg(process.pid, signal.SIGSTOP)
+    Path("go").touch()
+    os.killpg(process.pid, signal.SIGCONT)
+    assert process.wait(60) == 0
+    results = Results("out.json")
+    assert results.context("disturbed run") == ["the program was suspended"] and not results.process("wall_seconds")

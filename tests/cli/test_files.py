@@ -214,3 +214,36 @@ def test_only_the_value_column_tells_the_decimal_mark_and_a_wrong_unit_is_refuse
     assert imported("a.csv").process("wall_seconds") == [1.5]
     Path("a.csv").write_text(Path("a.csv").read_text() + "150;a;run//process//wall_seconds;ms\n")
     assert "a.csv:3: run//process//wall_seconds is in seconds, and not in 'ms'" in error_of("show", "a.csv")
+
+
+@pytest.mark.parametrize("text, message", [
+    ("benchmark,metric,run,value\np,run//perf//cycles,1,100\np,run//perf//cycles,2,1000\n"
+     "p,run//perf//instructions,2,1000\n", ":4: this is run 2, where an earlier metric has run 1"),
+    ("benchmark,metric,value,unit\np,run//user//t,1500,ms\np,run//user//t,1.5,s\n", ":3: run//user//t is in 's' here"),
+    ("p//executable size 123\np//size//a\t5\n", ":1: expected a label, a tab and a number"),
+    ("5,min,task-clock,100,100.00,,\n", ":1: task-clock is in 'min'")])
+def test_rows_that_would_be_misread_are_refused(text, message):
+    Path("file").write_text(text)
+    assert message in error_of("show", "file")
+
+
+@pytest.mark.parametrize("value", ["500.00,msec", "500.00,", "500000000,ns", "500000000,"])
+def test_perf_stats_clock_is_read_in_any_of_its_units(value):
+    Path("file").write_text(f"{value},task-clock,100,100.00,,\n")
+    [entry] = summary_of("file")
+    assert [(figure["mean"], figure["unit"]) for figure in entry["metrics"]] == [(500, "milliseconds")]
+
+
+def test_a_metric_that_lnt_would_take_for_a_status_comes_back():
+    write_samples("a.json", [[["p", "run", "user", "exit_status"], 3]])
+    ghc_perf("convert", "a.json", "--to", "lnt", "--suite", "s", "--order", "1", "--machine", "m", "-o", "lnt.json")
+    assert [figure["mean"] for figure in summary_of("lnt.json")[0]["metrics"]] == [3]
+
+
+def test_a_flame_graph_replaces_only_a_page():
+    for name in ("a.json", "b.json"):
+        write_samples(name, [[["p", "profile", "stack", "main"], 1]])
+    assert "not a page of ours" in error_of("show", "--flamegraph", "a.json", "b.json")
+    assert "not a page of ours" in error_of("profile", "--flamegraph", "a.json", "true")
+    for _ in range(2):
+        ghc_perf("show", "--flamegraph", "page.html", "a.json")

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from support.programs import GHC
-from support.repos import ALLOCATED, allocates, commit, cost_history, git, history, import_history, init, note
+from support.repos import (ALLOCATED, COST_SUITE, allocates, commit, cost_history, git, history, import_history, init,
+                           note)
 from support.tool import error_of, ghc_perf, start, wait_for, write_samples
 
 PROGRAM = "main :: IO ()\nmain = print (length (show (product [1 .. %d :: Integer])))\n"
@@ -259,3 +260,42 @@ def test_an_interrupted_bisect_leaves_nothing_behind():
     wait_for(building.exists)
     tool.terminate()
     assert tool.wait(60) == 143 and not os.listdir(".git/ghc-perf/work")
+
+
+def test_bisect_follows_a_users_milliseconds():
+    init()
+    suite = COST_SUITE.replace("steady: true", "steady: true, unit: milliseconds")
+    ids = [commit(files={"ghc-perf.yaml": suite, "cost": f"cost\t{cost}\n"}) for cost in [100] * 4 + [200] * 2]
+    found = history("bisect", ids[0], ids[-1], "-m", "cost")
+    assert (found["commit"], found["good"], found["bad"]) == (ids[4], 0.1, 0.2)
+
+
+def test_bisect_goes_on_from_noise_to_a_small_steady_change():
+    init()
+    Path("../luck").write_text("luck\t50\n")
+    suite = COST_SUITE.replace("cp cost figures", f"'cat cost {Path('../luck').resolve()}', stdout: figures")
+    ids = [commit(files={"ghc-perf.yaml": suite, "cost": f"cost\t{cost}\n"}) for cost in (1000, 1010, 1010)]
+    ghc_perf("history", "measure", ids[0])
+    Path("../luck").write_text("luck\t90\n")
+    assert history("bisect", ids[0], ids[-1], "-m", "cost", "-m", "luck")["commit"] == ids[1]
+
+
+def test_check_refuses_the_baselines_own_file():
+    init()
+    commit()
+    ghc_perf("-o", "out.json", "true")
+    ghc_perf("history", "add", "out.json")
+    commit()
+    assert "the baseline's own runs" in error_of("history", "check", "out.json")
+
+
+def test_a_shallow_clone_has_no_invented_tag():
+    init()
+    commit()
+    allocates(commit(), 100)
+    git("tag", "v1")
+    git("tag", "v2")
+    git("clone", "-q", "--depth", "1", Path.cwd().as_uri(), "../clone")
+    os.chdir("../clone")
+    git("fetch", "-q", "origin", "refs/notes/perf:refs/notes/perf")
+    assert sorted(history("show")["commits"][0]["tags"].split(", ")) == ["v1", "v2"]

@@ -223,3 +223,31 @@ def test_a_stale_file_is_refused():
     ghc_perf("history", "add", "../a.json")
     commit()
     assert "on HEAD's parent already" in error_of("history", "add", "../a.json")
+
+
+@pytest.mark.parametrize("name, value", [("lat_ns", 7), ("x_millionths", 7), ("tiny", 1.25e-7), ("tinier", 3e-15)])
+def test_a_users_metric_comes_back_under_its_name_with_its_value(name, value):
+    init()
+    commit()
+    ghc_perf("history", "add", write_samples("../a.json", [[["T", "run", "user", name], value]]))
+    [series] = history("show")["series"]
+    assert series["label"] == f"run//user//{name}" and series["readings"][0]["mean"] == pytest.approx(value, abs=0)
+    assert notes_of("HEAD")[0][4].isdigit()
+
+
+def test_the_sides_of_one_ab_are_stored_on_two_commits():
+    init()
+    commit()
+    commit()
+    ghc_perf("ab", "-r", "3", "--name", "T", "-o", "../a.json", "-o", "../b.json", "true a", "true b")
+    ghc_perf("history", "add", "--commit", "HEAD^", "../a.json")
+    assert "stored on" in ghc_perf("history", "add", "../b.json").stderr and notes_of("HEAD")
+
+
+def test_another_tools_file_is_stored_once():
+    init()
+    commit()
+    Path("../h.json").write_text('{"results": [{"command": "T", "times": [1, 2, 3]}]}')
+    for _ in range(2):
+        ghc_perf("history", "add", "../h.json")
+    assert len(notes_of("HEAD")) == 3

@@ -296,3 +296,9 @@ def test_a_stalled_reader_of_stderr_does_not_block_a_signal():
     process.terminate()
     assert process.wait(timeout=30) == 143
     process.stderr.close()
+
+
+def test_a_report_left_by_an_earlier_run_is_not_taken_again():
+    report = DATA / "rts/8.4.3-ticket-15418-plain.human.txt"
+    program = script("cached", f"[ -e stats ] || cp {report} stats")
+    assert len(measure("-r", "3", program, "+RTS", "-sstats").values("run", "rts stats", "bytes allocated")) == 1

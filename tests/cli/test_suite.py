@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import own_allocation
-from support.tool import TESTS, Results, error_of, ghc_perf, imported, lines_of, start, summary_of, wait_for
+from support.tool import TESTS, Results, error_of, ghc_perf, imported, lines_of, script, start, summary_of, wait_for
 
 EXAMPLES = TESTS.parent / "contrib/examples"
 
@@ -156,3 +156,46 @@ def test_a_suite_saved_on_windows(encoding, newline):
     Path("ghc-perf.yaml").write_text("\nBenchmarks:\n\n  - Name: größe\n    Command: 'true'\n", encoding,
                                      newline=newline)
     assert ghc_perf("suite", "--list").stdout == "größe\n"
+
+
+def test_a_benchmark_cannot_overwrite_its_input():
+    Path("in").write_text("kept")
+    _, done = suite("benchmarks: [{command: cat, stdin: in, stdout: in}]", status=1)
+    assert "would be overwritten" in done.stderr and Path("in").read_text() == "kept"
+
+
+def test_resume_keeps_what_it_does_not_measure():
+    text = "benchmarks: [{name: a, command: 'true'}, {name: b, command: 'true'}]"
+    suite(text)
+    suite(text, "--resume", "--only", "a", "-r", "3")
+    assert {entry["benchmark"]: entry["runs"] for entry in summary_of("suite.perf.json")} == {"a": 3, "b": 1}
+
+
+@pytest.mark.parametrize("change", ["nothing", "program", "input", "setting"])
+def test_resume_measures_again_what_has_changed(change):
+    program = Path(script("p", "echo >>log")).resolve()
+    Path("in").write_text("1")
+    text = f"benchmarks: [{{command: {program}, stdin: in, param: {{n: 1}}}}]"
+    suite(text)
+    if change == "program":
+        script("p", "echo again >>log")
+    if change == "input":
+        os.utime("in", (0, 0))
+    suite(text.replace("n: 1", "n: 2") if change == "setting" else text, "--resume")
+    assert len(lines_of("log")) == (1 if change == "nothing" else 2)
+
+
+def test_resume_records_a_build_that_now_fails():
+    text = "build: test ! -e broken\nbenchmarks: [{name: a, command: 'true'}]"
+    suite(text)
+    Path("broken").touch()
+    results, _ = suite(text, "--resume", status=1)
+    assert of(results, "build", "meta", "failed run", "1: exit status 1") == [1] and "a" in names(results)
+
+
+def test_a_declared_unit_is_in_every_report():
+    Path("own").write_text("n\t5\n")
+    suite("user-metrics: {n: {unit: tests}}\nbenchmarks: [{name: a, command: cp own figures, metrics: figures}]")
+    assert "5 tests" in ghc_perf("show", "suite.perf.json").stdout
+    assert "tests" in [figure["unit"] for figure in summary_of("suite.perf.json")[0]["metrics"]]
+    assert ",tests\n" in ghc_perf("compare", "--format", "csv", "suite.perf.json", "suite.perf.json").stdout

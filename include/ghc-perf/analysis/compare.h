@@ -25,7 +25,7 @@ MUST_USE struct error *percent_parse(const char *text, double *fraction);
 /* What the plan says about one metric that some side has. */
 struct metric_rule {
     const char *metric;
-    const struct metric_info *info;
+    const struct metric_info *info; /* before any benchmark's declarations */
     bool wanted;
     double threshold, gate; /* NaN where the plan gives none */
 };
@@ -45,8 +45,8 @@ struct compare_row {
     const char *benchmark;
     const struct metric_rule *rule;
     const struct side *side;
-    bool unlike_endings; /* under --ignore-failure, one side failed in a way that the other did not
-                          */
+    const struct metric_info *info; /* as this benchmark declares it */
+    bool unlike_endings; /* under --ignore-failure, not every run of both sides ended alike */
     bool estimated;      /* a side's counter was multiplexed */
     struct judgement judgement;
     bool interleaved;

@@ -19,6 +19,7 @@ struct evidence {
     double wall, cpu, system;
     double gc, allocated, copied, residency, collections, parallel_collections;
     bool haskell, profiling, debug;
+    bool untimed; /* a profile of a running process, whose time is how long it was watched */
     double profile_scale; /* from the profile's weights to seconds of one timed run */
     double costs[COSTS];
     struct tally haskell_functions,

@@ -8,7 +8,7 @@
 
 struct figure {
     const char *metric; /* for a derived figure, its name */
-    enum unit unit;
+    struct metric_info info;
     unsigned rank; /* its place in a report */
     bool headline, derived;
     double coverage; /* for an estimate, the least share of a run that was counted; else 0 */

@@ -41,6 +41,9 @@ struct file_stamp {
 };
 struct file_stamp file_stamp_of(const char *path);
 
+/* Allows as many descriptors as we may. Children inherit that. */
+void fd_raise_limit(void);
+
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 /* Whether two paths name one regular file, now or once it is created. */

@@ -42,6 +42,3 @@ struct history {
 MUST_USE struct error *history_load(struct history *history, const struct selection *selection,
                                     char **operands, unsigned flags);
 void history_deinit(struct history *history);
-
-/* Refuses to let a page of ours replace a file that is not one. */
-MUST_USE struct error *check_page_is_ours(const char *path);

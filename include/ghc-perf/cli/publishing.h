@@ -30,6 +30,8 @@ MUST_USE struct error *publish_prepare(struct publish_options *options, char **o
 /* OF_MANY says that the results are of one commit of a range. */
 typedef struct error *submission_handler(void *data, const struct side *side,
                                          const struct origin *origin, bool of_many);
-/* Hands over the results of FILE..., or those of each measured commit of a RANGE, oldest first. */
+/* Hands over the results of FILE..., or those of each measured commit of a RANGE, oldest first.
+ * FILES starts as zeroes and keeps them for another call, as a pipe can be read only once. */
 MUST_USE struct error *for_each_submission(const struct publish_options *options, char **sources,
-                                           submission_handler *handle, void *data);
+                                           struct side *files, submission_handler *handle,
+                                           void *data);

@@ -17,3 +17,5 @@ bool has_figures(const struct results *results);
 /* Saves what was measured. If that fails, it goes to another file, which the error names. */
 MUST_USE struct error *save_measurements(const struct destination *destination,
                                          const struct results *results);
+/* Refuses to let a page of ours replace a file that is not one. */
+MUST_USE struct error *check_page_is_ours(const char *path);

@@ -3,15 +3,8 @@
 
 #include "ghc-perf/analysis/side.h"
 #include "ghc-perf/base/json.h"
+#include "ghc-perf/history/origin.h"
 #include "ghc-perf/results/metric.h"
-
-/* Where results are from, and which of them to send. Texts are borrowed, and NULL if not known. */
-struct origin {
-    const char *commit, *order, *date, *branch, *project, *machine, *executable;
-    const char *suite;     /* LNT's; NULL for its stock one */
-    struct strvec metrics; /* globs */
-    bool all;
-};
 
 /* One metric of one benchmark. */
 struct exported {

@@ -10,6 +10,7 @@ struct bisection {
     double good, bad;        /* its means at the ends */
     struct commits suspects; /* the culprit, after any broken commits that it may be instead */
     unsigned steps, doubts;  /* a doubt is a commit that lay about midway between the ends */
+    unsigned untried; /* noisy series that were not measured again, after others proved alike */
 };
 
 /* Of the series that FILTER takes, follows the one that moved most clearly. BISECTION must be

@@ -21,7 +21,7 @@ bool note_line_parse(struct span line, struct note_line *parsed);
 /* A metric of the notes in our terms. */
 struct note_metric {
     char *label;  /* canonical */
-    double scale; /* from the note's value to the label's unit */
+    double parts; /* how many of the note's units make one of the label's */
     enum stage stage;
     bool timed; /* it was in nanoseconds */
 };

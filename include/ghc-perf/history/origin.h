@@ -1,7 +1,16 @@
 /* What git knows of where results are from. */
 #pragma once
 
-#include "ghc-perf/formats/export.h"
+#include "ghc-perf/base/error.h"
+#include "ghc-perf/base/strvec.h"
+
+/* Where results are from, and which of them to send. Texts are borrowed, and NULL if not known. */
+struct origin {
+    const char *commit, *order, *date, *branch, *project, *machine, *executable;
+    const char *suite;     /* LNT's; NULL for its stock one */
+    struct strvec metrics; /* globs */
+    bool all;
+};
 
 /*
  * Fills in what ORIGIN lacks, from the commit that it names or else HEAD. Without a repository, or

@@ -11,7 +11,7 @@ enum check_state {
     CHECK_LACKING, /* some figures cannot be had */
 };
 
-struct check {
+struct checkup_item {
     const char *name;
     enum check_state state;
     char *finding;
@@ -19,7 +19,7 @@ struct check {
 };
 
 struct checkup {
-    struct check *items;
+    struct checkup_item *items;
     size_t count, capacity;
 };
 

@@ -7,5 +7,3 @@
 void job_describe(struct job *job, const char *command);
 /* What the executable says of its GHC runtime. */
 void job_describe_runtime(struct job *job);
-/* The CPU's model, for the caller to free. */
-char *cpu_model(void);

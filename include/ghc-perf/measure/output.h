@@ -24,6 +24,7 @@ struct output {
     int child_stdout, child_stderr; /* for the program; -1 to inherit ours */
     int stdout_pipe, stderr_pipe;   /* our ends, or -1 */
     int copy;                       /* where checked output goes on to, or -1 */
+    int write_errno;                /* of the copy to a file */
     size_t matched;
     bool differs;
 };
@@ -41,5 +42,6 @@ void output_started(struct output *output);
 void output_pump(struct output *output, int socket, int helper, const struct watch *watch);
 /* Reads what the pipes hold now. */
 void output_drain(struct output *output);
+MUST_USE struct error *output_check_saved(const struct output *output);
 /* The line at which stdout left what was expected, or 0. */
 size_t output_mismatch(const struct output *output);

@@ -41,3 +41,6 @@ MUST_USE struct error *plan_words(const struct plan *plan, const char *command,
 void plan_hide_stdout(struct plan *plan, bool taken);
 /* Whether the program's output may appear on our terminal. */
 bool plan_shares_terminal(const struct plan *plan);
+/* Refuses a file that is written and has a second role too. Any of the paths may be NULL. */
+MUST_USE struct error *plan_check_files(const struct plan *plan, const char *program,
+                                        const char *output, const char *page);

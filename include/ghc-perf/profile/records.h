@@ -12,7 +12,7 @@ struct record_reader {
     struct recorder *recorder;
     double scale; /* from a period to a weight */
     /* Since the reader's owner last cleared them: */
-    uint64_t periods, samples, lost, ended_threads;
+    uint64_t periods, lost, ended_threads;
     bool throttled;
 };
 

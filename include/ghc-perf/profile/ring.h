@@ -8,7 +8,7 @@
 #include "ghc-perf/base/span.h"
 
 struct ring {
-    int cpu, fd;
+    int fd;
     struct perf_event_mmap_page *page; /* NULL until mapped */
     uint64_t head, tail;
 };

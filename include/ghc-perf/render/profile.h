@@ -25,5 +25,3 @@ uint32_t profile_find_frame(const struct profile *profile, const struct profile_
                             const char *name);
 /* The weight below which a node is left out of a tree. */
 double profile_view_least(const struct profile_view *view, double whole);
-/* A weight with its unit, for the caller to free. */
-char *profile_amount(const struct profile *profile, double weight);

@@ -11,11 +11,13 @@
 #define KEY_FAILED_RUN "failed run"
 #define KEY_FAILED_WARMUP "failed warm-up"
 #define KEY_IGNORED_FAILURE "ignored failure"
+#define ENDING_WELL "none, in some runs" /* a value of the last, beside the failures */
 #define KEY_INTERRUPTED "interrupted"
 #define KEY_UNAVAILABLE "unavailable"
 #define KEY_DROPPED "dropped figure"
 #define KEY_DISTURBED "disturbed run"
 #define KEY_TOOL_VERSION "tool version"
+#define KEY_SUITE_SETTINGS "suite settings"
 
 /* Keys that must agree before two batches are pooled. A new key must hold a space: --param's
  * keys cannot, so the two never collide. */

@@ -27,3 +27,5 @@ MUST_USE struct error *suite_rescan(struct suite *suite);
 void suite_deinit(struct suite *suite);
 /* NULL if there is none. */
 struct benchmark *suite_find(const struct suite *suite, const char *name);
+/* Where BENCHMARK runs, for the caller to free. */
+char *suite_folder_of(const struct suite *suite, const struct benchmark *benchmark);

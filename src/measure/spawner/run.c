@@ -133,12 +133,20 @@ static void reap(long pid, struct spawn_outcome *outcome)
         outcome->flags |= OUTCOME_ORPHANS;
 }
 
+/* Since the last time of asking. When the whole group is stopped, we see no stop of the program's.
+ */
+static bool were_suspended(void)
+{
+    return await_signal(SIGNAL_BIT(SIGCONT), 1, 0) != 0;
+}
+
 void run_program(const struct program *program, struct spawn_outcome *outcome)
 {
     const struct spawn_request *request = &program->request;
     *outcome = (struct spawn_outcome){.own_cpu_ns = -1, .bytes_written = -1};
     starting = program;
     start_result = 0;
+    were_suspended();
     int64_t start = clock_ns(CLOCK_MONOTONIC);
     long pid = system_vfork(become_program, child_stack + sizeof child_stack);
     outcome->start_errno = (int32_t)(pid < 0 ? -pid : -start_result);
@@ -148,6 +156,8 @@ void run_program(const struct program *program, struct spawn_outcome *outcome)
     if (await_end(pid, request->timeout_ns ? start + request->timeout_ns : 0, request->flags,
                   outcome)) {
         outcome->wall_ns = clock_ns(CLOCK_MONOTONIC) - start;
+        if (were_suspended())
+            outcome->flags |= OUTCOME_SUSPENDED;
         if (request->flags & SPAWN_INSPECT)
             inspect_zombie(pid, io_file, outcome);
         reap(pid, outcome);

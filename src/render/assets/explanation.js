@@ -54,7 +54,8 @@ for (const finding of data.findings) {
     main.append(element("section", {className: "finding"}, element("h2", {}, finding.id + share), element("p", {}, finding.text),
                         element("p", {}, element("strong", {}, "Next: "), finding.next)));
 }
-main.append(growthTable("activity, in one run", data.activities));
+if (data.differs)
+    main.append(growthTable("activity, in one run", data.activities));
 if (data.functions.length)
     main.append(growthTable("function", data.functions));
 if (data.sampled.length === data.sides.length) {
