@@ -67,6 +67,7 @@ libghc_perf_a_SOURCES = \
 	src/base/folder.c \
 	src/base/interner.c \
 	src/base/json.c \
+	src/base/lazy.c \
 	src/base/memory.c \
 	src/base/number.c \
 	src/base/option.c \
@@ -238,6 +239,7 @@ noinst_HEADERS = \
 	include/ghc-perf/base/folder.h \
 	include/ghc-perf/base/interner.h \
 	include/ghc-perf/base/json.h \
+	include/ghc-perf/base/lazy.h \
 	include/ghc-perf/base/memory.h \
 	include/ghc-perf/base/number.h \
 	include/ghc-perf/base/option.h \

@@ -15,20 +15,24 @@ AC_CANONICAL_HOST
 AS_CASE([$host], [x86_64-*linux*|aarch64-*linux*], [],
         [AC_MSG_ERROR([ghc-perf runs on Linux, on x86-64 and AArch64])])
 
+dnl NEED_HEADER(HEADER, PACKAGE)
+AC_DEFUN([NEED_HEADER], [AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing; on Debian, install $2])])])
 dnl NEED_LIBRARY(NAME, FUNCTION, HEADER, PACKAGE)
 AC_DEFUN([NEED_LIBRARY],
-  [AC_CHECK_HEADER([$3], [], [AC_MSG_ERROR([$3 is missing; on Debian, install $4])])
+  [NEED_HEADER([$3], [$4])
    AC_SEARCH_LIBS([$2], [$1], [], [AC_MSG_ERROR([lib$1 is missing; on Debian, install $4])])])
 
 AC_SEARCH_LIBS([lgamma], [m])
-dnl libpfm4 is loaded when it is needed.
-AC_CHECK_HEADER([perfmon/pfmlib.h], [], [AC_MSG_ERROR([perfmon/pfmlib.h is missing; on Debian, install libpfm4-dev])])
 NEED_LIBRARY([elf], [elf_begin], [gelf.h], [libdw-dev])
 NEED_LIBRARY([z], [deflate], [zlib.h], [zlib1g-dev])
-NEED_LIBRARY([dw], [dwfl_begin], [elfutils/libdwfl.h], [libdw-dev])
-NEED_LIBRARY([unwind-generic], [_U${host_cpu}_create_addr_space], [libunwind.h], [libunwind-dev])
-AC_SEARCH_LIBS([dlopen], [dl])
 NEED_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev])
+
+dnl The other libraries are loaded when they are needed, so only their headers are looked for.
+AC_SEARCH_LIBS([dlopen], [dl])
+NEED_HEADER([perfmon/pfmlib.h], [libpfm4-dev])
+NEED_HEADER([elfutils/libdwfl.h], [libdw-dev])
+NEED_HEADER([libunwind.h], [libunwind-dev])
+AC_DEFINE_UNQUOTED([UNWIND_LIBRARY], ["libunwind-$host_cpu.so.8"], [libunwind, for other processes])
 
 dnl OPTIONAL_PART(NAME, WHAT, PACKAGE, TEST): TEST sets found=yes if the part is there.
 AC_DEFUN([OPTIONAL_PART],
@@ -39,16 +43,13 @@ AC_DEFUN([OPTIONAL_PART],
          [test "$with_$1" = check], [AC_MSG_WARN([building without $1, which would $2; on Debian, install $3])],
          [test "$with_$1" != no], [AC_MSG_ERROR([--with-$1 cannot be met; on Debian, install $3])])])
 
-OPTIONAL_PART([yaml], [read suites], [libyaml-dev],
-  [AC_CHECK_HEADER([yaml.h], [AC_SEARCH_LIBS([yaml_parser_parse], [yaml], [found=yes])])])
-dnl libcurl is loaded when it is needed, so only its header is looked for.
+OPTIONAL_PART([yaml], [read suites], [libyaml-dev], [AC_CHECK_HEADER([yaml.h], [found=yes])])
 OPTIONAL_PART([curl], [publish results], [libcurl4-openssl-dev], [AC_CHECK_HEADER([curl/curl.h], [found=yes])])
 OPTIONAL_PART([chartjs], [draw the dashboard (=FILE names Chart.js 3 or 4)], [libjs-chart.js],
   [AS_CASE([$with_chartjs], [yes|check], [chartjs=/usr/share/javascript/chart.js/chart.min.js],
            [chartjs=`realpath "$with_chartjs"`])
    AS_IF([test -f "$chartjs"],
          [found=yes; AC_DEFINE_UNQUOTED([CHARTJS_FILE], ["$chartjs"], [Chart.js, to embed])])])
-dnl So is libstdc++, for its demangler.
 OPTIONAL_PART([demangler], [demangle C++ names], [libstdc++6],
   [AC_CHECK_LIB([:libstdc++.so.6], [__cxa_demangle], [found=yes])])
 

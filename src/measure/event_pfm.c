@@ -1,31 +1,13 @@
 #include "ghc-perf/measure/event_pfm.h"
 
-#include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>
 
+#include "ghc-perf/base/lazy.h"
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 
-#define FUNCTIONS(each)                                                                            \
-    each(find_event) each(get_event_attr_info) each(get_event_info) each(get_event_next)           \
-        each(get_os_event_encoding) each(get_pmu_info) each(initialize) each(strerror)             \
-            each(terminate)
-#define DECLARE(name) __typeof__(pfm_##name) *(name);
-#define LOAD(name) *(void **)&pfm.name = dlsym(library, "pfm_" #name);
-
-static struct {
-    FUNCTIONS(DECLARE)
-} pfm;
-
-/* Its tables take 45,000 relocations, which would be half of our start-up; few runs need them. */
-static bool load_library(void)
-{
-    void *library = dlopen("libpfm.so.4", RTLD_NOW);
-    if (library) {
-        FUNCTIONS(LOAD)
-    }
-    return library != NULL;
-}
+static struct lazy_library library = {"libpfm4", {"libpfm.so.4"}};
+#define PFM(name) LAZY(library, pfm_##name)
 
 static int encode(const char *name, struct perf_event_attr *attr, int *index)
 {
@@ -35,9 +17,10 @@ static int encode(const char *name, struct perf_event_attr *attr, int *index)
         char room[512];
     } encoded = {.room = ""};
     pfm_perf_encode_arg_t encoding = {.attr = &encoded.attr, .size = sizeof encoding};
-    int status = pfm.initialize();
+    int status = PFM(initialize)();
     if (status == PFM_SUCCESS)
-        status = pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
+        status =
+            PFM(get_os_event_encoding)(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
     *attr = encoded.attr;
     *index = encoding.idx;
     return status;
@@ -46,7 +29,7 @@ static int encode(const char *name, struct perf_event_attr *attr, int *index)
 static bool pmu_info(int pmu, pfm_pmu_info_t *info)
 {
     *info = (pfm_pmu_info_t){.size = sizeof *info};
-    return pfm.get_pmu_info((pfm_pmu_t)pmu, info) == PFM_SUCCESS;
+    return PFM(get_pmu_info)((pfm_pmu_t)pmu, info) == PFM_SUCCESS;
 }
 
 static const char *first_model_with(const char *name)
@@ -57,7 +40,7 @@ static const char *first_model_with(const char *name)
             continue;
         AUTO_FREE char *prefix = xasprintf("%s::", info.name);
         AUTO_FREE char *full = xasprintf("%s%s", starts_with(name, prefix) ? "" : prefix, name);
-        if (pfm.find_event(full) >= 0)
+        if (PFM(find_event)(full) >= 0)
             return info.desc;
     }
     return NULL;
@@ -69,13 +52,13 @@ static const char *other_model_with(const char *name)
 {
     static const char variable[] = "LIBPFM_ENCODE_INACTIVE";
     bool ours = !getenv(variable);
-    pfm.terminate();
+    PFM(terminate)();
     if (ours)
         setenv(variable, "1", 1);
-    const char *model = pfm.initialize() == PFM_SUCCESS ? first_model_with(name) : NULL;
+    const char *model = PFM(initialize)() == PFM_SUCCESS ? first_model_with(name) : NULL;
     if (ours)
         unsetenv(variable);
-    pfm.terminate();
+    PFM(terminate)();
     return model;
 }
 
@@ -99,7 +82,7 @@ static void adopt(struct event *event, const struct perf_event_attr *attr, int i
                                            .exclude_kernel = attr->exclude_kernel};
     event->levels_given = attr->exclude_user || attr->exclude_kernel;
     if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
-        pfm.get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS ||
+        PFM(get_event_info)(index, PFM_OS_NONE, &info) != PFM_SUCCESS ||
         !pmu_info((int)info.pmu, &pmu))
         return;
     event->hardware = pmu.type != PFM_PMU_TYPE_UNCORE;
@@ -109,7 +92,7 @@ static void adopt(struct event *event, const struct perf_event_attr *attr, int i
 
 struct error *event_pfm_find(const char *name, struct event *event, bool *found)
 {
-    if (!load_library())
+    if (failed(lazy_load(&library)))
         return error_new("the event '%s' needs libpfm4, which is not installed", name);
     struct perf_event_attr attr;
     int index;
@@ -125,19 +108,19 @@ struct error *event_pfm_find(const char *name, struct event *event, bool *found)
     *found = model != NULL;
     if (model || status == PFM_ERR_NOTFOUND || status == PFM_ERR_NOTSUPP)
         return NULL;
-    return error_new("%s; the modifiers :u and :k work with every event", pfm.strerror(status));
+    return error_new("%s; the modifiers :u and :k work with every event", PFM(strerror)(status));
 }
 
 /* An event with unit masks is listed once for each of them. */
 static void list_event(struct event_catalogue *catalogue, int index)
 {
     pfm_event_info_t event = {.size = sizeof event};
-    if (pfm.get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+    if (PFM(get_event_info)(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
         return;
     size_t before = catalogue->count;
     for (int i = 0; i < event.nattrs; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
-        if (pfm.get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+        if (PFM(get_event_attr_info)(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
             mask.type == PFM_ATTR_UMASK)
             ARRAY_PUSH(*catalogue, (struct event_entry){xasprintf("%s:%s", event.name, mask.name),
                                                         xstrdup(mask.desc), "libpfm4"});
@@ -149,11 +132,11 @@ static void list_event(struct event_catalogue *catalogue, int index)
 
 void event_pfm_list(struct event_catalogue *catalogue)
 {
-    if (!load_library())
+    if (failed(lazy_load(&library)))
         return;
     pfm_pmu_info_t info;
-    for (int pmu = 0; pfm.initialize() == PFM_SUCCESS && pmu < PFM_PMU_MAX; pmu++)
+    for (int pmu = 0; PFM(initialize)() == PFM_SUCCESS && pmu < PFM_PMU_MAX; pmu++)
         if (pmu_info(pmu, &info) && info.is_present && info.type == PFM_PMU_TYPE_CORE)
-            for (int index = info.first_event; index >= 0; index = pfm.get_event_next(index))
+            for (int index = info.first_event; index >= 0; index = PFM(get_event_next)(index))
                 list_event(catalogue, index);
 }

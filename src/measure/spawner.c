@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -71,13 +72,27 @@ static struct error *open_image(int *image)
     return NULL;
 }
 
-static NORETURN void become_spawner(int image, int socket, char **argv, char **environment)
+struct helper {
+    int image, socket;
+    char **argv, **environment;
+};
+
+static int become_spawner(void *data)
 {
-    fcntl(socket, F_SETFD, 0);
-    fexecve(image, argv, environment ? environment : (char *[]){NULL});
+    const struct helper *helper = data;
+    fcntl(helper->socket, F_SETFD, 0);
+    fexecve(helper->image, helper->argv,
+            helper->environment ? helper->environment : (char *[]){NULL});
     int code = errno;
-    send(socket, &code, sizeof code, MSG_NOSIGNAL);
-    _exit(127);
+    send(helper->socket, &code, sizeof code, MSG_NOSIGNAL);
+    return 127;
+}
+
+/* It borrows our memory until it execs, as fork would copy the page tables of all our results. */
+static pid_t start_helper(struct helper helper)
+{
+    static _Alignas(16) char stack[1 << 16];
+    return clone(become_spawner, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &helper);
 }
 
 static struct error *await_ready(const struct spawner *spawner)
@@ -102,9 +117,8 @@ struct error *spawner_start(struct spawner *spawner, const struct launch *launch
     strvec_adopt(&argv, xasprintf("%d", pair[1]));
     strvec_add(&argv, launch->path);
     strvec_extend(&argv, launch->arguments.items);
-    pid_t pid = fork();
-    if (pid == 0)
-        become_spawner(image, pair[1], argv.items, launch->environment.items);
+    pid_t pid =
+        start_helper((struct helper){image, pair[1], argv.items, launch->environment.items});
     fd_close(&pair[1]);
     if (pid < 0) {
         fd_close(&pair[0]);

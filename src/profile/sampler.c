@@ -3,6 +3,7 @@
 #include "ghc-perf/ghc/stg_layout.h"
 #include "ghc-perf/measure/counter_plan.h"
 #include "ghc-perf/measure/ptrace_access.h"
+#include "ghc-perf/profile/unwind.h"
 #include "ghc-perf/results/context.h"
 
 enum {
@@ -102,6 +103,8 @@ struct error *sampler_create(const struct sampling_plan *plan, const struct targ
                              const struct warner *warner, struct sampler **sampler)
 {
     AUTO(sampler_release) struct sampler *chosen = NULL;
+    TRY(unwind_load_library());
+    TRY(symbols_load_library());
     TRY(choose(*plan, target, warner, &chosen));
     *sampler = TAKE(chosen);
     return NULL;

@@ -1,10 +1,18 @@
 #include "ghc-perf/profile/symbols.h"
 
-#include <dlfcn.h>
 #include <dwarf.h>
 #include <fcntl.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/lazy.h"
+
+static struct lazy_library libdw = {"libdw1", {"libdw.so.1"}};
+#define DW(function) LAZY(libdw, function)
+
+struct error *symbols_load_library(void)
+{
+    return lazy_load(&libdw);
+}
 
 /* libdw asks the servers that this variable names, unless it is hidden for the call. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -16,7 +24,8 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     AUTO_FREE char *hidden = servers ? xstrdup(servers) : NULL;
     if (hidden)
         setenv(variable, "", 1);
-    int fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    int fd =
+        DW(dwfl_standard_find_debuginfo)(module, data, name, base, path, link, checksum, found);
     if (hidden)
         setenv(variable, hidden, 1);
     return fd;
@@ -45,14 +54,14 @@ static bool is_code(Elf *elf, GElf_Word section, const GElf_Sym *symbol)
 
 static void read_symbols(struct symbols *symbols)
 {
-    int count = dwfl_module_getsymtab(symbols->module);
+    int count = DW(dwfl_module_getsymtab)(symbols->module);
     for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
         GElf_Word section;
         Elf *elf;
-        const char *name =
-            dwfl_module_getsym_info(symbols->module, i, &symbol, &address, &section, &elf, NULL);
+        const char *name = DW(dwfl_module_getsym_info)(symbols->module, i, &symbol, &address,
+                                                       &section, &elf, NULL);
         if (!name || !*name || !is_code(elf, section, &symbol))
             continue;
         bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
@@ -72,28 +81,30 @@ static void read_symbols(struct symbols *symbols)
 
 void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = find_debug_file,
-                                             .section_address = dwfl_offline_section_address};
-    *symbols = (struct symbols){.session = dwfl_begin(&callbacks), .may_download = may_download};
+    static Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
+    callbacks.find_elf = DW(dwfl_build_id_find_elf);
+    callbacks.section_address = DW(dwfl_offline_section_address);
+    *symbols =
+        (struct symbols){.session = DW(dwfl_begin)(&callbacks), .may_download = may_download};
     AUTO_CLOSE int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     symbols->module = symbols->session && copy >= 0
-                          ? dwfl_report_elf(symbols->session, path, path, copy, 0, true)
+                          ? DW(dwfl_report_elf)(symbols->session, path, path, copy, 0, true)
                           : NULL;
     if (!symbols->module)
         return;
     fd_take(&copy);
-    dwfl_report_end(symbols->session, NULL, NULL);
+    DW(dwfl_report_end)(symbols->session, NULL, NULL);
     void **data;
-    dwfl_module_info(symbols->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    DW(dwfl_module_info)(symbols->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
     *data = symbols;
-    dwfl_module_getelf(symbols->module, &symbols->bias);
+    DW(dwfl_module_getelf)(symbols->module, &symbols->bias);
     read_symbols(symbols);
 }
 
 void symbols_deinit(struct symbols *symbols)
 {
-    dwfl_end(symbols->session);
+    if (symbols->session)
+        DW(dwfl_end)(symbols->session);
     free(symbols->items.items);
 }
 
@@ -114,13 +125,13 @@ size_t symbols_before(const struct symbols *symbols, uint64_t address)
 static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
 {
     enum { MOST_UNITS_ASKED = 2000 };
-    if (dwarf_addrdie(dwarf, address, unit))
+    if (DW(dwarf_addrdie)(dwarf, address, unit))
         return true;
     Dwarf_CU *next = NULL;
     for (int asked = 0; asked < MOST_UNITS_ASKED &&
-                        dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;
+                        DW(dwarf_get_units)(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;
          asked++)
-        if (dwarf_haspc(unit, address) > 0)
+        if (DW(dwarf_haspc)(unit, address) > 0)
             return true;
     return false;
 }
@@ -129,19 +140,19 @@ char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
 {
     /* Asked through the module, libdw would give the last line of whichever unit comes before. */
     Dwarf_Addr bias;
-    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
+    Dwarf *dwarf = symbols->module ? DW(dwfl_module_getdwarf)(symbols->module, &bias) : NULL;
     Dwarf_Die unit;
     if (!dwarf || !find_unit(dwarf, address + symbols->bias - bias, &unit))
         return NULL;
-    Dwarf_Line *line = dwarf_getsrc_die(&unit, address + symbols->bias - bias);
+    Dwarf_Line *line = DW(dwarf_getsrc_die)(&unit, address + symbols->bias - bias);
     /* GHC gives some functions no lines, and the nearest row is then another's. */
     Dwarf_Addr row = 0;
     const char *file =
-        line && dwarf_lineaddr(line, &row) == 0 && row >= start + symbols->bias - bias
-            ? dwarf_linesrc(line, NULL, NULL)
+        line && DW(dwarf_lineaddr)(line, &row) == 0 && row >= start + symbols->bias - bias
+            ? DW(dwarf_linesrc)(line, NULL, NULL)
             : NULL;
     int number = 0;
-    return file && dwarf_lineno(line, &number) == 0 && number > 0
+    return file && DW(dwarf_lineno)(line, &number) == 0 && number > 0
                ? xasprintf("%s:%d", path_base(file), number)
                : NULL;
 }
@@ -149,25 +160,25 @@ char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
 bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure)
 {
     Dwarf_Addr bias;
-    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
+    Dwarf *dwarf = symbols->module ? DW(dwfl_module_getdwarf)(symbols->module, &bias) : NULL;
     Dwarf_Addr shift = dwarf ? symbols->bias - bias : 0;
     Dwarf_Die unit;
     Dwarf_Die entry;
-    if (!dwarf || !find_unit(dwarf, address + shift, &unit) || dwarf_child(&unit, &entry) != 0)
+    if (!dwarf || !find_unit(dwarf, address + shift, &unit) || DW(dwarf_child)(&unit, &entry) != 0)
         return false;
     /* GHC's entries give the extent of their first block alone, but every procedure has one. */
     Dwarf_Addr start = 0;
     const char *name = NULL;
     do {
         Dwarf_Addr low;
-        if (dwarf_tag(&entry) != DW_TAG_subprogram || dwarf_lowpc(&entry, &low) != 0)
+        if (DW(dwarf_tag)(&entry) != DW_TAG_subprogram || DW(dwarf_lowpc)(&entry, &low) != 0)
             continue;
         low += low % 8 == 7; /* some versions start a byte early, for the sake of debuggers */
         if (low <= address + shift && low > start) {
             start = low;
-            name = dwarf_diename(&entry);
+            name = DW(dwarf_diename)(&entry);
         }
-    } while (dwarf_siblingof(&entry, &entry) == 0);
+    } while (DW(dwarf_siblingof)(&entry, &entry) == 0);
     if (start)
         *procedure = (struct procedure){start - shift, name,
                                         symbols_line(symbols, start - shift, start - shift - 1)};
@@ -183,14 +194,11 @@ void procedure_deinit(struct procedure *procedure)
 static char *demangle(const char *symbol)
 {
     static char *(*demangler)(const char *, char *, size_t *, int *);
-    static bool tried;
-    if (!tried) {
 #ifdef HAVE_DEMANGLER
-        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-        *(void **)&demangler = library ? dlsym(library, "__cxa_demangle") : NULL;
+    static struct lazy_library library = {"libstdc++6", {"libstdc++.so.6"}};
+    if (!demangler)
+        *(void **)&demangler = lazy_find(&library, "__cxa_demangle");
 #endif
-        tried = true;
-    }
     int status;
     return demangler ? demangler(symbol, NULL, NULL, &status) : NULL;
 }

@@ -3,6 +3,11 @@
 #include <asm/perf_regs.h>
 #include <libunwind.h>
 
+#include "ghc-perf/base/lazy.h"
+
+static struct lazy_library libunwind = {"libunwind8", {UNWIND_LIBRARY}};
+#define UNWIND(function) LAZY(libunwind, function)
+
 /* Exported for remote unwinders such as this, but in no header. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
 extern int search_unwind_table(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *,
@@ -34,9 +39,9 @@ static int register_place(unw_regnum_t number)
 static struct stg_registers stg_registers_at(unw_cursor_t *cursor)
 {
     struct stg_registers registers = {0};
-    unw_get_reg(cursor, UNW_X86_64_RBP, &registers.pointer);
-    unw_get_reg(cursor, UNW_X86_64_R15, &registers.limit);
-    unw_get_reg(cursor, UNW_X86_64_R13, &registers.base);
+    UNWIND(unw_get_reg)(cursor, UNW_X86_64_RBP, &registers.pointer);
+    UNWIND(unw_get_reg)(cursor, UNW_X86_64_R15, &registers.limit);
+    UNWIND(unw_get_reg)(cursor, UNW_X86_64_R13, &registers.base);
     return registers;
 }
 
@@ -120,7 +125,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
     search.u.rti.table_data = TABLE_ADDRESS;
     search.u.rti.table_len =
         table->entries.count * sizeof(struct unwind_entry) / sizeof(unw_word_t);
-    int status = search_unwind_table(space, ip, &search, info, need_rules, data);
+    int status = UNWIND(search_unwind_table)(space, ip, &search, info, need_rules, data);
     return status == -UNW_ENOINFO ? -UNW_EINVAL
                                   : status; /* on ENOINFO libunwind would start to guess */
 }
@@ -190,18 +195,23 @@ static unw_addr_space_t space_of(struct process *process)
                                         .access_reg = read_register,
                                         .access_fpreg = no_float_register};
     if (!process->unwind_cache) {
-        process->unwind_cache = unw_create_addr_space(&accessors, 0);
+        process->unwind_cache = UNWIND(unw_create_addr_space)(&accessors, 0);
         if (!process->unwind_cache)
             out_of_memory();
-        unw_set_caching_policy(process->unwind_cache, UNW_CACHE_GLOBAL);
+        UNWIND(unw_set_caching_policy)(process->unwind_cache, UNW_CACHE_GLOBAL);
     }
     return process->unwind_cache;
+}
+
+struct error *unwind_load_library(void)
+{
+    return lazy_load(&libunwind);
 }
 
 void unwind_cache_drop(struct process *process)
 {
     if (process->unwind_cache)
-        unw_destroy_addr_space(TAKE(process->unwind_cache));
+        UNWIND(unw_destroy_addr_space)(TAKE(process->unwind_cache));
 }
 
 /* Adds the frame at IP, and tells whether it can be unwound. */
@@ -229,12 +239,12 @@ void unwind(struct processes *processes, struct process *process, const struct s
     stack->end = END_NO_ENTRY;
     stack->stg = stg_registers_of(snapshot);
     if (!enter(&walk, snapshot->registers[PROGRAM_COUNTER] - snapshot->returned, stack) ||
-        unw_init_remote(&cursor, space_of(process), &walk) != 0)
+        UNWIND(unw_init_remote)(&cursor, space_of(process), &walk) != 0)
         return;
     for (;;) {
         unw_word_t ip = 0;
         walk.ran_off_stack = false;
-        int step = unw_step(&cursor);
+        int step = UNWIND(unw_step)(&cursor);
         if (step <= 0 || stack->count == MOST_FRAMES) {
             stack->end = step > 0 || walk.ran_off_stack ? END_TRUNCATED
                          : step == 0                    ? END_ROOT
@@ -243,8 +253,8 @@ void unwind(struct processes *processes, struct process *process, const struct s
         }
         /* A return address follows its call, which may be the last thing in its function; a signal
          * has none. */
-        if (unw_get_reg(&cursor, UNW_REG_IP, &ip) != 0 ||
-            !enter(&walk, unw_is_signal_frame(&cursor) > 0 ? ip : ip - 1, stack)) {
+        if (UNWIND(unw_get_reg)(&cursor, UNW_REG_IP, &ip) != 0 ||
+            !enter(&walk, UNWIND(unw_is_signal_frame)(&cursor) > 0 ? ip : ip - 1, stack)) {
             stack->stg = stg_registers_at(&cursor);
             return;
         }

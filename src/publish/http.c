@@ -14,31 +14,12 @@ enum delivery { ANSWERED, NEVER_SENT, PERHAPS_SENT, HOPELESS };
 #ifdef HAVE_CURL
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
-#include <dlfcn.h>
 
-#define CURL_FUNCTIONS(each)                                                                       \
-    each(easy_init) each(easy_perform) each(easy_cleanup) each(easy_strerror) each(slist_append)   \
-        each(slist_free_all)
-#define DECLARE(name) __typeof__(curl_##name) *(name);
-#define LOAD(name) *(void **)&curl.name = dlsym(library, "curl_" #name);
+#include "ghc-perf/base/lazy.h"
 
-static struct {
-    CURL_FUNCTIONS(DECLARE)
-    CURLcode (*set)(CURL *, CURLoption, ...);
-    CURLcode (*get)(CURL *, CURLINFO, ...);
-} curl;
-
-static struct error *load_curl(void)
-{
-    void *library = dlopen("libcurl.so.4", RTLD_NOW);
-    library = library ? library : dlopen("libcurl-gnutls.so.4", RTLD_NOW);
-    if (!library)
-        return error_new("publishing needs libcurl; on Debian, install libcurl4");
-    CURL_FUNCTIONS(LOAD)
-    *(void **)&curl.set = dlsym(library, "curl_easy_setopt");
-    *(void **)&curl.get = dlsym(library, "curl_easy_getinfo");
-    return NULL;
-}
+static struct lazy_library library = {"libcurl4", {"libcurl.so.4", "libcurl-gnutls.so.4"}};
+#define EASY(name) LAZY(library, curl_easy_##name)
+#define LIST(name) LAZY(library, curl_slist_##name)
 
 static size_t receive(char *bytes, size_t size, size_t count, void *body)
 {
@@ -57,21 +38,21 @@ static struct curl_slist *configure(CURL *handle, const struct server *server,
     AUTO_FREE char *secret = server->secret && request.secret_header
                                  ? xasprintf("%s: %s", request.secret_header, server->secret)
                                  : NULL;
-    struct curl_slist *headers = curl.slist_append(curl.slist_append(NULL, "Expect:"), type);
-    headers = secret ? curl.slist_append(headers, secret) : headers;
-    curl.set(handle, CURLOPT_URL, url);
-    curl.set(handle, CURLOPT_HTTPHEADER, headers);
-    curl.set(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
-    curl.set(handle, CURLOPT_TIMEOUT_MS,
-             (long)(1000 * (server->timeout > 0 ? server->timeout : DEFAULT_TIMEOUT)) + 1);
-    curl.set(handle, CURLOPT_CONNECTTIMEOUT, 20L);
+    struct curl_slist *headers = LIST(append)(LIST(append)(NULL, "Expect:"), type);
+    headers = secret ? LIST(append)(headers, secret) : headers;
+    EASY(setopt)(handle, CURLOPT_URL, url);
+    EASY(setopt)(handle, CURLOPT_HTTPHEADER, headers);
+    EASY(setopt)(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
+    double timeout = server->timeout > 0 ? server->timeout : DEFAULT_TIMEOUT;
+    EASY(setopt)(handle, CURLOPT_TIMEOUT_MS, (long)(1000 * timeout) + 1);
+    EASY(setopt)(handle, CURLOPT_CONNECTTIMEOUT, 20L);
     if (server->secret && !secret)
-        curl.set(handle, CURLOPT_USERPWD, server->secret);
+        EASY(setopt)(handle, CURLOPT_USERPWD, server->secret);
     if (server->ca_file)
-        curl.set(handle, CURLOPT_CAINFO, server->ca_file);
+        EASY(setopt)(handle, CURLOPT_CAINFO, server->ca_file);
     if (request.content_type) {
-        curl.set(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request.body.length);
-        curl.set(handle, CURLOPT_POSTFIELDS, request.body.data);
+        EASY(setopt)(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request.body.length);
+        EASY(setopt)(handle, CURLOPT_POSTFIELDS, request.body.data);
     }
     return headers;
 }
@@ -82,20 +63,20 @@ static struct error *attempt(const struct server *server, struct request request
     char problem[CURL_ERROR_SIZE] = "";
     char *location = NULL;
     *delivery = HOPELESS;
-    TRY(load_curl());
-    CURL *handle = curl.easy_init();
+    TRY(lazy_load(&library));
+    CURL *handle = EASY(init)();
     if (!handle)
         return error_new("libcurl could not start");
     struct curl_slist *headers = configure(handle, server, request);
-    curl.set(handle, CURLOPT_ERRORBUFFER, problem);
-    curl.set(handle, CURLOPT_WRITEFUNCTION, receive);
-    curl.set(handle, CURLOPT_WRITEDATA, &response->body);
-    CURLcode code = curl.easy_perform(handle);
-    curl.get(handle, CURLINFO_RESPONSE_CODE, &response->status);
-    curl.get(handle, CURLINFO_REDIRECT_URL, &location);
+    EASY(setopt)(handle, CURLOPT_ERRORBUFFER, problem);
+    EASY(setopt)(handle, CURLOPT_WRITEFUNCTION, receive);
+    EASY(setopt)(handle, CURLOPT_WRITEDATA, &response->body);
+    CURLcode code = EASY(perform)(handle);
+    EASY(getinfo)(handle, CURLINFO_RESPONSE_CODE, &response->status);
+    EASY(getinfo)(handle, CURLINFO_REDIRECT_URL, &location);
     response->location = location ? xstrdup(location) : NULL;
-    curl.easy_cleanup(handle);
-    curl.slist_free_all(headers);
+    EASY(cleanup)(handle);
+    LIST(free_all)(headers);
     *delivery = code == CURLE_OK                ? ANSWERED
                 : code == CURLE_COULDNT_CONNECT ? NEVER_SENT
                 : code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
@@ -103,10 +84,9 @@ static struct error *attempt(const struct server *server, struct request request
                         code == CURLE_PARTIAL_FILE
                     ? PERHAPS_SENT
                     : HOPELESS;
-    struct error *error = code == CURLE_OK
-                              ? NULL
-                              : error_new("no answer from %s: %s", server->url,
-                                          *problem ? problem : curl.easy_strerror(code));
+    struct error *error = code == CURLE_OK ? NULL
+                                           : error_new("no answer from %s: %s", server->url,
+                                                       *problem ? problem : EASY(strerror)(code));
     return code == CURLE_PEER_FAILED_VERIFICATION
                ? error_hint(error, "for a private authority, give --ca-file")
                : error;

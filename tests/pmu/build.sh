@@ -64,7 +64,10 @@ mkdir -p root/{bin,lib,etc,proc,sys,dev,tmp}
 cp "$(find sysroot -name busybox -path '*/bin/*' -print -quit)" root/bin/
 aarch64-linux-gnu-strip -o root/bin/ghc-perf cross/ghc-perf
 copy_needed root/bin/ghc-perf
-cp -L "$libraries/libpfm.so.4" root/lib/
+for name in libpfm.so.4 libdw.so.1 libunwind-aarch64.so.8; do
+    cp -L "$libraries/$name" root/lib/
+    copy_needed "root/lib/$name"
+done
 aarch64-linux-gnu-gcc -O2 -static -pthread "$root/tests/programs/loop.c" -o root/bin/loop
 install -m 755 "$root/tests/pmu/guest.sh" root/init
 printf 'root:x:0:0::/:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n' >root/etc/passwd

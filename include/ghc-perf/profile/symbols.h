@@ -5,6 +5,7 @@
 #include <elfutils/libdwfl.h>
 #include <stdbool.h>
 
+#include "ghc-perf/base/error.h"
 #include "ghc-perf/base/memory.h"
 
 struct symbol {
@@ -22,6 +23,7 @@ struct symbols {
     ARRAY(struct symbol) items; /* those of code that have a size, in order */
 };
 
+MUST_USE struct error *symbols_load_library(void);
 /* FD stays the caller's. With MAY_DOWNLOAD, debuginfod's servers may be asked for the debug file.
  */
 void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download);

@@ -39,6 +39,7 @@ struct native_stack {
     struct stg_registers stg; /* on x86-64, as they are in the last frame */
 };
 
+MUST_USE struct error *unwind_load_library(void);
 /* No frame is ever guessed: it stops where the information does. */
 void unwind(struct processes *processes, struct process *process, const struct snapshot *snapshot,
             struct native_stack *stack);
