@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,14 +89,37 @@ static int format_real(double value, char buffer[NUMBER_TEXT_SIZE])
     }
 }
 
+/* SIZE has PLACES decimals. Most figures take this way, which is many times faster than printf. */
+static size_t format_fixed(bool negative, uint64_t size, unsigned places,
+                           char buffer[NUMBER_TEXT_SIZE])
+{
+    char reversed[NUMBER_TEXT_SIZE];
+    size_t length = 0;
+    for (; places && size % 10 == 0; places--)
+        size /= 10;
+    for (unsigned place = 0; size || place <= places; place++, size /= 10) {
+        if (place && place == places)
+            reversed[length++] = '.';
+        reversed[length++] = (char)('0' + size % 10);
+    }
+    if (negative)
+        reversed[length++] = '-';
+    for (size_t i = 0; i < length; i++)
+        buffer[i] = reversed[length - 1 - i];
+    buffer[length] = '\0';
+    return length;
+}
+
 struct span number_format(struct number number, char buffer[NUMBER_TEXT_SIZE])
 {
-    int length;
     if (number.kind == NUMBER_NATURAL)
-        length = snprintf(buffer, NUMBER_TEXT_SIZE, "%" PRIu64, number.as.natural);
-    else if (number.kind == NUMBER_NEGATIVE)
-        length = snprintf(buffer, NUMBER_TEXT_SIZE, "%" PRId64, number.as.negative);
-    else
-        length = format_real(number.as.real, buffer);
-    return (struct span){buffer, (size_t)length};
+        return (struct span){buffer, format_fixed(false, number.as.natural, 0, buffer)};
+    if (number.kind == NUMBER_NEGATIVE)
+        return (struct span){buffer, format_fixed(true, -(uint64_t)number.as.negative, 0, buffer)};
+    double size = fabs(number.as.real);
+    double billionths = round(size * 1e9);
+    return (struct span){buffer,
+                         size >= 1e-4 && size < 1e6 && billionths / 1e9 == size
+                             ? format_fixed(number.as.real < 0, (uint64_t)billionths, 9, buffer)
+                             : (size_t)format_real(number.as.real, buffer)};
 }

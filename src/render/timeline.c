@@ -55,15 +55,20 @@ static void add_json(struct strbuf *out, json_t *value, bool open)
     json_decref(value);
 }
 
-static void add_figure(struct strbuf *out, const char *key, double value, bool exact)
+/* No more is kept of a margin or a change. */
+static double six_digits(double value)
+{
+    double scale = 1;
+    while (fabs(value) * scale < 1e5 && scale < 1e22)
+        scale *= 10;
+    return round(value * scale) / scale;
+}
+
+static void add_figure(struct strbuf *out, const char *key, double value)
 {
     char digits[NUMBER_TEXT_SIZE];
     strbuf_puts(out, key);
-    if (isfinite(value) && !exact)
-        strbuf_printf(out, "%.6g", value);
-    else
-        strbuf_add(out,
-                   isfinite(value) ? number_format(number_real(value), digits) : span_of("null"));
+    strbuf_add(out, isfinite(value) ? number_format(number_real(value), digits) : span_of("null"));
 }
 
 /* There can be millions of readings, which a tree of JSON values would not hold. */
@@ -85,11 +90,11 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
         for (const struct reading *reading = series->readings.items;
              reading < series->readings.items + series->readings.count; reading++) {
             add_figure(out, reading == series->readings.items ? "{\"index\":" : ",{\"index\":",
-                       reading->commit, true);
-            add_figure(out, ",\"mean\":", reading->mean, true);
-            add_figure(out, ",\"margin\":", reading->margin, false);
-            add_figure(out, ",\"samples\":", reading->samples, true);
-            add_figure(out, ",\"change\":", reading->change, false);
+                       reading->commit);
+            add_figure(out, ",\"mean\":", reading->mean);
+            add_figure(out, ",\"margin\":", six_digits(reading->margin));
+            add_figure(out, ",\"samples\":", reading->samples);
+            add_figure(out, ",\"change\":", six_digits(reading->change));
             strbuf_puts(out, reading_has_changed(series, reading) ? ",\"changed\":true}"
                                                                   : ",\"changed\":false}");
         }

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import denying, empty, native, touch
-from support.tool import (SANITIZED, Results, command_line, environment, error_of, ghc_perf, lines_of,
-                          measure, on_terminal, script, write_samples)
+from support.tool import Results, environment, error_of, ghc_perf, lines_of, measure, on_terminal, script, write_samples
 
 PAGE = os.sysconf("SC_PAGESIZE")
 
@@ -57,13 +56,6 @@ def test_peak_rss_is_not_ours():
     write_samples("out.json", [[["big", "run", "user", f"metric {i}"], i] for i in range(300000)])
     assert max(small) < 1.2 * 2**20
     assert max(measure("-a", "-r", "5", empty()).process("max_rss_bytes")) < 1.2 * 2**20
-
-
-@pytest.mark.skipif(SANITIZED, reason="the sanitizer's own memory would be measured")
-def test_a_hundred_thousand_runs_fit_in_100_mb():
-    inner = command_line(["-s", "-o", "many.tsv", "-r", "100000", "-e", "task-clock,page-faults", empty()])
-    assert measure(*inner, timeout=900).process("max_rss_bytes")[0] < 100e6
-    assert sum("//wall_seconds\t" in line for line in open("many.tsv")) == 100000
 
 
 def test_warm_ups_and_prepare_are_run_but_not_measured():

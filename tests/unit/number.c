@@ -1,5 +1,7 @@
 #include "ghc-perf/base/number.h"
 
+#include <stdio.h>
+
 #include "ghc-perf/base/compiler.h"
 #include "unit.h"
 
@@ -26,6 +28,16 @@ static void reads_back_as_written(void **state)
     }
 }
 
+static void short_decimals_are_written_as_printf_does(void **state)
+{
+    char ours[NUMBER_TEXT_SIZE], theirs[NUMBER_TEXT_SIZE];
+    for (uint64_t digits = 1; digits < UINT64_C(1000000000000000); digits += 1 + digits / 999) {
+        double value = (double)digits / (digits % 3 ? 1e9 : -1e6);
+        snprintf(theirs, sizeof theirs, "%.15g", value);
+        assert_string_equal(number_format(number_real(value), ours).data, theirs);
+    }
+}
+
 static void refuses_all_else(void **state)
 {
     static const char *const texts[] = {"",     "-",  ".",  "nan", "inf", "1e999",
@@ -38,6 +50,7 @@ static void refuses_all_else(void **state)
 int test_number(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(reads_back_as_written),
+                                       cmocka_unit_test(short_decimals_are_written_as_printf_does),
                                        cmocka_unit_test(refuses_all_else)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
