@@ -23,6 +23,7 @@ AC_DEFUN([NEED_LIBRARY],
    AC_SEARCH_LIBS([$2], [$1], [], [AC_MSG_ERROR([lib$1 is missing; on Debian, install $4])])])
 
 AC_SEARCH_LIBS([lgamma], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 NEED_LIBRARY([elf], [elf_begin], [gelf.h], [libdw-dev])
 NEED_LIBRARY([z], [deflate], [zlib.h], [zlib1g-dev])
 NEED_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev])

@@ -1,7 +1,10 @@
 #include "ghc-perf/formats/format.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
+#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/random.h"
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/results/context.h"
 
@@ -56,8 +59,13 @@ struct error *format_named(const char *name, const struct format **found)
 
 void source_open_batch(struct source *source, struct results *results, const char *benchmark)
 {
-    source->hash = source->hash ? source->hash : span_hash(source->text);
-    AUTO_FREE char *id =
-        xasprintf("%08x%zx-%zx", source->hash, source->text.length, results->samples.count);
+    if (!source->identity) {
+        struct file_stamp stamp = file_stamp_of(source->path);
+        source->identity = stamp.inode
+                               ? (uint64_t)span_hash(source->text) << 32 |
+                                     span_hash((struct span){(const char *)&stamp, sizeof stamp})
+                               : random_bits();
+    }
+    AUTO_FREE char *id = xasprintf("%016" PRIx64, source->identity + results->samples.count);
     results_open_batch(results, benchmark, id);
 }

@@ -173,11 +173,11 @@ static struct error *try_series(struct search *search, const struct history_seri
         bisection->untried++;
         return NULL;
     }
-    free(bisection->label);
+    free(TAKE(bisection->label));
     *bisection = (struct bisection){xstrdup(series->test), xstrdup(series->label), series->info,
                                     series->readings.items[0].mean, series->readings.items[1].mean};
     search->stage = series->stage;
-    warner_say(search->campaign->narrator, "following %s of %s", bisection->label, bisection->test);
+    warner_say(search->campaign->narrator, "following %s of %s", series->label, series->test);
     return steady ? NULL : confirm_ends(search);
 }
 

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 
 #include "ghc-perf/base/clock.h"
-#include "ghc-perf/profile/call_rest.h"
 
 enum {
     /* The kernel's own codes for a call that is to be restarted. */
@@ -26,18 +26,16 @@ static bool start_piece(struct call_repair *repair, const struct tracee *tracee)
 }
 
 void call_repair_begin(struct call_repair *repair, const struct tracee *tracee,
-                       const struct user_regs_struct *registers, double waited)
+                       const struct user_regs_struct *registers, double waited, int signal)
 {
     struct system_call *call = &repair->call;
+    bool tells_why_short = signal == SIGPIPE || signal == SIGXFSZ;
     repair->registers = *registers;
-    if (!system_call_read(tracee, registers, call) ||
-
+    if (!system_call_read(tracee, registers, call) || (call->result > 0 && tells_why_short) ||
         !start_piece(repair, tracee))
         return;
-    struct time_limit limit =
-        call->result == -EINTR ? call_time_limit(tracee, call) : (struct time_limit){INFINITY};
-    repair->deadline = clock_seconds() - waited + limit.seconds;
-    repair->late_result = limit.result;
+    repair->limit = call_time_limit(tracee, call);
+    repair->deadline = clock_seconds() + repair->limit.seconds - (call->result > 0 ? 0 : waited);
     repair->fruitless = 0;
 }
 
@@ -45,13 +43,16 @@ void call_repair_begin(struct call_repair *repair, const struct tracee *tracee,
 static bool take_result(struct call_repair *repair, long result)
 {
     long *total = &repair->call.result;
-    if (result == -EINTR || (result <= -FIRST_RESTART && result >= -LAST_RESTART)) {
-        if (clock_seconds() < repair->deadline)
-            return ++repair->fruitless < MOST_FRUITLESS;
-        result = repair->late_result;
-    }
-    *total = *total < 0 ? result : *total + (result > 0 ? result : 0);
-    repair->deadline = INFINITY;
+    bool broken_into = result == -EINTR || (result <= -FIRST_RESTART && result >= -LAST_RESTART);
+    if (broken_into && clock_seconds() < repair->deadline)
+        return ++repair->fruitless < MOST_FRUITLESS;
+    if (broken_into ||
+        result == -EALREADY) /* the second is connect's time-out, when it is repeated */
+        result = repair->limit.result;
+    *total = *total < 0 || call_must_fail(&repair->call, result)
+                 ? result
+                 : *total + (result > 0 ? result : 0);
+    repair->deadline = clock_seconds() + repair->limit.seconds;
     return result > 0;
 }
 

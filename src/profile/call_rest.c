@@ -51,7 +51,8 @@ static struct iovec buffer_rest(const struct tracee *tracee, const struct system
 {
     size_t done = (size_t)call->result;
     struct msghdr message;
-    if (call->number == SYS_readv || call->number == SYS_writev)
+    if (call->number == SYS_readv || call->number == SYS_preadv || call->number == SYS_preadv2 ||
+        call->number == SYS_writev)
         return vector_rest(tracee, call->args[1], call->args[2], done);
     if (call->number != SYS_recvmsg && call->number != SYS_sendmsg)
         return (struct iovec){(void *)(call->args[1] + done),
@@ -71,6 +72,14 @@ static long writing_call(const struct tracee *tracee, uint64_t fd, uint64_t *fla
     return S_ISSOCK(mode) ? SYS_sendto : S_ISFIFO(mode) || S_ISCHR(mode) ? SYS_write : -1;
 }
 
+/* /dev/zero, /dev/full, /dev/random or /dev/urandom. */
+static bool is_endless(struct stat status)
+{
+    unsigned kind = minor(status.st_rdev);
+    return S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES &&
+           (kind == 5 || (kind >= 7 && kind <= 9));
+}
+
 /* Any other read returns what there is. */
 static long reading_call(const struct tracee *tracee, uint64_t fd, uint64_t flags)
 {
@@ -78,13 +87,13 @@ static long reading_call(const struct tracee *tracee, uint64_t fd, uint64_t flag
     if ((flags & (MSG_WAITALL | MSG_PEEK | MSG_OOB | MSG_ERRQUEUE)) == MSG_WAITALL &&
         socket_option(tracee, fd, SO_TYPE, &type, sizeof type))
         return type == SOCK_STREAM ? SYS_recvfrom : -1;
-    struct stat status = file_status(tracee, fd);
-    return S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES ? SYS_read : -1;
+    return is_endless(file_status(tracee, fd)) ? SYS_read : -1;
 }
 
 static bool is_read(long number)
 {
-    return number == SYS_read || number == SYS_readv || number == SYS_recvfrom ||
+    return number == SYS_read || number == SYS_readv || number == SYS_pread64 ||
+           number == SYS_preadv || number == SYS_preadv2 || number == SYS_recvfrom ||
            number == SYS_recvmsg;
 }
 
@@ -92,6 +101,19 @@ static bool is_write(long number)
 {
     return number == SYS_write || number == SYS_writev || number == SYS_sendto ||
            number == SYS_sendmsg;
+}
+
+/* One that we lack may kill it for a call that it would never make itself. */
+static bool has_own_filter(const struct tracee *tracee)
+{
+    static const char *const fields[] = {"Seccomp", "Seccomp_filters"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        AUTO_FREE char *theirs = thread_status_field(tracee->tid, fields[i]);
+        AUTO_FREE char *ours = thread_status_field(getpid(), fields[i]);
+        if (theirs && ours && !equal(theirs, ours))
+            return true;
+    }
+    return false;
 }
 
 static bool transfer_rest(const struct tracee *tracee, const struct system_call *call,
@@ -106,6 +128,8 @@ static bool transfer_rest(const struct tracee *tracee, const struct system_call 
     if (!rest.iov_len)
         return false;
     number = is_read(number) ? reading_call(tracee, fd, flags) : writing_call(tracee, fd, &flags);
+    if (number >= 0 && number != call->number && has_own_filter(tracee))
+        number = call->number == SYS_write ? SYS_write : -1;
     *piece = (struct system_call){number, {fd, (uint64_t)rest.iov_base, rest.iov_len, flags}};
     return number >= 0;
 }
@@ -140,6 +164,13 @@ bool call_rest(const struct tracee *tracee, const struct system_call *call,
     }
 }
 
+/* A socket tells of its failure once, and a reader would take the next call's 0 for a proper end.
+ */
+bool call_must_fail(const struct system_call *call, long piece_result)
+{
+    return is_read(call->number) && piece_result < 0 && piece_result != -EAGAIN;
+}
+
 static double timespec_at(const struct tracee *tracee, uint64_t address)
 {
     struct timespec time;
@@ -148,12 +179,32 @@ static double timespec_at(const struct tracee *tracee, uint64_t address)
                : INFINITY;
 }
 
+static double ring_limit(const struct tracee *tracee, const struct system_call *call)
+{
+    enum { EXTENDED = 1 << 3, ABSOLUTE = 1 << 5, REGISTERED = 1 << 6 }; /* IORING_ENTER_... */
+    struct {
+        uint64_t mask, sizes, time;
+    } argument;
+    return (call->args[3] & (EXTENDED | ABSOLUTE | REGISTERED)) == EXTENDED &&
+                   read_whole(tracee, call->args[4], &argument, sizeof argument)
+               ? timespec_at(tracee, argument.time)
+               : INFINITY;
+}
+
+static long late_connection(const struct tracee *tracee, uint64_t fd)
+{
+    int domain = 0;
+    socket_option(tracee, fd, SO_DOMAIN, &domain, sizeof domain);
+    return domain == AF_UNIX ? -EAGAIN : -EINPROGRESS;
+}
+
 static double socket_limit(const struct tracee *tracee, const struct system_call *call)
 {
     long number = call->number;
     bool receives =
         is_read(number) || number == SYS_recvmmsg || number == SYS_accept || number == SYS_accept4;
-    bool sends = is_write(number) || number == SYS_sendmmsg || number == SYS_sendfile;
+    bool sends = is_write(number) || number == SYS_sendmmsg || number == SYS_sendfile ||
+                 number == SYS_connect;
     struct timeval time = {0};
     if (receives || sends)
         socket_option(tracee, call->args[0], sends ? SO_SNDTIMEO : SO_RCVTIMEO, &time, sizeof time);
@@ -180,6 +231,11 @@ struct time_limit call_time_limit(const struct tracee *tracee, const struct syst
         return (struct time_limit){timespec_at(tracee, call->args[2]), -EAGAIN};
     case SYS_semtimedop:
         return (struct time_limit){timespec_at(tracee, call->args[3]), -EAGAIN};
+    case SYS_io_uring_enter:
+        return (struct time_limit){ring_limit(tracee, call), -ETIME};
+    case SYS_connect:
+        return (struct time_limit){socket_limit(tracee, call),
+                                   late_connection(tracee, call->args[0])};
     default:
         return (struct time_limit){socket_limit(tracee, call), -EAGAIN};
     }

@@ -237,11 +237,17 @@ static bool is_stop_signal(int signal)
     return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
+static bool is_in_set(const struct tracee *tracee, const char *set, int signal)
+{
+    AUTO_FREE char *bits = thread_status_field(tracee->tid, set);
+    return bits && strtoull(bits, NULL, 16) >> (signal - 1) & 1;
+}
+
 /* These reach a traced thread even if it ignores them, and break into its call. */
 static bool is_ignored(const struct tracee *tracee, int signal)
 {
-    AUTO_FREE char *caught = thread_status_field(tracee->tid, "SigCgt");
-    return caught && !is_stop_signal(signal) && !(strtoull(caught, NULL, 16) >> (signal - 1) & 1);
+    return is_stop_signal(signal) ? is_in_set(tracee, "SigIgn", signal)
+                                  : !is_in_set(tracee, "SigCgt", signal);
 }
 
 /* How long the thread has been in its call, at the least. */
@@ -261,8 +267,8 @@ static void mend_call(struct traced_thread *thread, const struct user_regs_struc
         call_repair_abandon(repair, &thread->tracee); /* a handler rightly cuts a call short */
     else if (repair->stage)
         call_repair_persist(repair);
-    else if (signal != SIGPIPE && signal != SIGXFSZ) /* these tell why the call was short */
-        call_repair_begin(repair, &thread->tracee, registers, time_asleep(thread));
+    else
+        call_repair_begin(repair, &thread->tracee, registers, time_asleep(thread), signal);
     thread->asleep_since = 0;
 }
 
@@ -289,8 +295,8 @@ static struct traced_thread *welcome(struct traced_threads *threads, pid_t tid)
 }
 
 /* Returns how the thread is to go on. */
-static int serve_thread(struct traced_threads *threads, struct traced_thread *thread, int event,
-                        int signal)
+static enum __ptrace_request serve_thread(struct traced_threads *threads,
+                                          struct traced_thread *thread, int event, int signal)
 {
     if (thread->stretch_span * threads->plan->frequency >= PERIODS_IN_STRETCH ||
         event == PTRACE_EVENT_EXIT)
@@ -315,7 +321,8 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, int event, int
         note_exec(threads, tid);
     struct traced_thread *thread = find(threads, tid);
     thread = thread ? thread : welcome(threads, tid);
-    int request = thread ? serve_thread(threads, thread, event, signal) : PTRACE_CONT;
+    enum __ptrace_request request =
+        thread ? serve_thread(threads, thread, event, signal) : PTRACE_CONT;
     if (event == PTRACE_EVENT_STOP && is_stop_signal(signal))
         request = PTRACE_LISTEN; /* job control: it stays stopped until SIGCONT */
     ptrace(request, tid, NULL, (long)(event || signal == AT_CALL ? 0 : signal));

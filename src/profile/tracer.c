@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -23,6 +24,9 @@
 
 struct tracer {
     int socket, stops;
+    pid_t pid;
+    bool spawner;
+    bool wanted; /* the profile */
     struct traced_threads threads;
 };
 
@@ -140,20 +144,33 @@ static void settle(struct tracer *tracer, bool by_force)
         wait_until(tracer, deadline);
 }
 
+/* The end of this thread lets all others go, so that they need not wait while the profile is saved.
+ * A signal that one is stopped with is then delivered. */
+static void *trace(void *data)
+{
+    struct tracer *tracer = data;
+    ask_for_promptness();
+    int code =
+        tracer->stops >= 0 && traced_threads_seize(&tracer->threads, tracer->pid, !tracer->spawner)
+            ? 0
+            : errno;
+    tracer->wanted =
+        send(tracer->socket, &code, sizeof code, MSG_NOSIGNAL) > 0 && !code && serve(tracer);
+    tracer->socket = -1;
+    tracer->threads.recorder.paused = true;
+    settle(tracer, false);
+    settle(tracer, true);
+    return NULL;
+}
+
 void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner)
 {
-    struct tracer tracer = {socket};
+    struct tracer tracer = {socket, .pid = pid, .spawner = spawner};
+    pthread_t thread;
     leave_parent(&tracer);
-    ask_for_promptness();
+    socket = tracer.socket;
     traced_threads_init(&tracer.threads, plan);
-    int code =
-        tracer.stops >= 0 && traced_threads_seize(&tracer.threads, pid, !spawner) ? 0 : errno;
-    bool wanted =
-        send(tracer.socket, &code, sizeof code, MSG_NOSIGNAL) > 0 && !code && serve(&tracer);
-    socket = fd_take(&tracer.socket);
-    tracer.threads.recorder.paused = true;
-    settle(&tracer, false);
-    settle(&tracer, true);
-    /* Our end lets every thread go, and a signal that one is stopped with is then delivered. */
-    _exit(wanted && !send_profile(&tracer.threads, socket));
+    if (pthread_create(&thread, NULL, trace, &tracer) == 0)
+        pthread_join(thread, NULL);
+    _exit(tracer.wanted && !send_profile(&tracer.threads, socket));
 }

@@ -1,4 +1,5 @@
 /* Results as a tidy table: benchmark,metric,run,value,unit. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "ghc-perf/results/cells.h"
@@ -112,6 +113,12 @@ static struct span cell_of(const struct reader *reader, enum column column)
     return reader->padded ? span_trim(cell) : cell;
 }
 
+static bool enters_ratios(const char *metric)
+{
+    return starts_with(metric, PATH_PERF LABEL_SEPARATOR) || starts_with(metric, PATH_RTS) ||
+           starts_with(metric, PATH_CACHEGRIND);
+}
+
 /* Without rounds, the figures of one run are told by their places alone. */
 static struct error *check_place(struct progress *progress, struct label_state *state, uint64_t run)
 {
@@ -122,10 +129,10 @@ static struct error *check_place(struct progress *progress, struct label_state *
         ARRAY_PUSH(progress->runs, run);
     return progress->runs.items[place] == run
                ? NULL
-               : error_new(
-                     "this is run %" PRIu64 ", where an earlier metric has run %" PRIu64
-                     "; give each metric the same runs in the same order, or remove the run column",
-                     run, progress->runs.items[place]);
+               : error_new("this is run %" PRIu64 ", where an earlier metric has run %" PRIu64
+                           "; give these metrics the same runs in the same order, or their ratios "
+                           "would mix runs",
+                           run, progress->runs.items[place]);
 }
 
 /* Order carries meaning, so a sorted table would put figures in the wrong batch or round. */
@@ -143,9 +150,17 @@ static struct error *check_order(struct reader *reader, const struct label_info 
     if (progress->marked && (progress->loose || run != progress->round))
         return error_new("this row is not under the meta//run row of its run, as if the table had "
                          "been sorted; restore the order, or remove all meta rows");
-    return !progress->marked && starts_with(label->metric, "run//")
-               ? check_place(progress, state, run)
-               : NULL;
+    return !progress->marked && enters_ratios(label->metric) ? check_place(progress, state, run)
+                                                             : NULL;
+}
+
+static uint32_t hash_nocase(struct span text)
+{
+    char lower[64];
+    text = span_head(text, sizeof lower);
+    for (size_t i = 0; i < text.length; i++)
+        lower[i] = (char)tolower((unsigned char)text.data[i]);
+    return span_hash((struct span){lower, text.length});
 }
 
 /* A label fixes its unit, so a row that claims another would be read a thousandfold wrong. */
@@ -156,7 +171,7 @@ static struct error *check_unit(struct span given, const char *metric, struct la
                                           [UNIT_BYTES] = "B",
                                           [UNIT_MEBIBYTES] = "MiB"};
     uint32_t earlier = state->unit;
-    if (!given.length || (state->unit = span_hash(given)) == earlier)
+    if (!given.length || (state->unit = hash_nocase(given)) == earlier)
         return NULL;
     enum unit unit = metric_info(metric)->unit;
     if (unit >= COUNT_OF(symbols) || !symbols[unit])
@@ -188,6 +203,7 @@ static struct error *read_row(struct reader *reader, struct span line, struct re
     if (cell_of(reader, METRIC).length)
         strbuf_puts(&reader->label, LABEL_SEPARATOR);
     spreadsheet_read_cell(&reader->label, cell_of(reader, METRIC));
+    TRY(cell_check_label(strbuf_span(&reader->label)));
     uint32_t id = results_foreign_label(results, strbuf_span(&reader->label));
     const struct label_info *label = &results->labels.items[id];
     while (reader->labels.count <= id)

@@ -1,6 +1,4 @@
 /* Results as label<TAB>number lines, which is all that nofib-compare reads. */
-#include <ctype.h>
-
 #include "ghc-perf/results/cells.h"
 #include "ghc-perf/results/encoding.h"
 #include "ghc-perf/results/label.h"
@@ -21,10 +19,14 @@ static bool is_sample(const struct cells *cells)
 /* A broken sample must be reported, and not passed over as a title. */
 static bool is_broken_sample(struct span line)
 {
+    const char *space = memrchr(line.data, ' ', line.length);
+    struct number number;
     bool has_label = span_find(line, LABEL_SEPARATOR) && !span_starts(line, LABEL_SEPARATOR) &&
                      !span_starts(line, "#") && !span_find(line, "://");
     return span_find(line, "//run//") || span_find(line, "//meta//") ||
-           (has_label && (span_ends(line, "\t") || isdigit((unsigned char)span_end(line)[-1])));
+           (has_label &&
+            (span_ends(line, "\t") ||
+             (space && number_parse(span_between(space + 1, span_end(line)), &number))));
 }
 
 /* The line of the first sample, or NULL. */
@@ -67,6 +69,7 @@ static struct error *read_line(struct reader *reader, struct span line, struct r
                          cells->count, cells->count == 1 ? "" : "s");
     struct number value;
     TRY(cell_number(cells->items[1], reader->source->text, '\t', 1, &reader->mark, &value));
+    TRY(cell_check_label(cells->items[0]));
     results_add(results, results_foreign_label(results, cells->items[0]), value);
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "ghc-perf/suite/resume.h"
 
-#include <inttypes.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/ghc/target.h"
@@ -13,6 +14,19 @@ static char *path_from(const struct suite *suite, const struct benchmark *benchm
     return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
 }
 
+/* A build may write the same bytes again, so its date serves only where it is too large to read. */
+static void add_input(struct strbuf *all, const char *path)
+{
+    enum { LARGEST_READ = 1 << 26 };
+    struct stat status;
+    AUTO_STRBUF(bytes);
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    bool read = status.st_size <= LARGEST_READ && !failed(file_read(path, &bytes));
+    strbuf_printf(all, " %jd %jd", (intmax_t)status.st_size,
+                  read ? (intmax_t)span_hash(strbuf_span(&bytes)) : (intmax_t)status.st_mtime);
+}
+
 char *resume_settings(const struct suite *suite, const struct benchmark *benchmark)
 {
     const struct plan *plan = &benchmark->plan;
@@ -22,11 +36,12 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
     const struct strvec *lists[] = {&benchmark->environment, &benchmark->sizes, &plan->events,
                                     &plan->params};
     AUTO_FREE char *input = plan->stdin_path ? path_from(suite, benchmark, plan->stdin_path) : NULL;
-    struct file_stamp stamp = file_stamp_of(input);
     AUTO_STRBUF(all);
-    strbuf_printf(&all, "%u %d%d%d%d%d%d %" PRId64 ".%" PRId64, plan->warmup, plan->rts,
-                  plan->default_events, plan->passes, plan->cachegrind, plan->ignore_failure,
-                  plan->no_aslr, stamp.seconds, stamp.nanoseconds);
+    strbuf_printf(&all, "%u %a %d%d%d%d%d%d%d", plan->warmup, plan->timeout, plan->rts,
+                  plan->default_events, plan->passes, plan->cachegrind, plan->require_events,
+                  plan->ignore_failure, plan->no_aslr);
+    if (input)
+        add_input(&all, input);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         strbuf_printf(&all, "\n%s", texts[i] ? texts[i] : "");
     for (size_t i = 0; i < COUNT_OF(lists); i++)

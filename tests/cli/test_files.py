@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import fake_kernel, haskell
-from support.tool import Results, error_of, ghc_perf, imported, measure, script, summary_of, write_samples
+from support.tool import DATA, Results, error_of, ghc_perf, imported, measure, script, summary_of, write_samples
 
 AWKWARD = ["", "/", "//", "a//b", "a/b", "/a", "a/", "%", "%2F", "%41", '"', "\t", "\r\n", "\0", "\x7f", "\udcff",
            "é😀", "\ufeffa", "=1+1", "-x", "@a", "+", " a ", ",", ";", "#", "[", "[[", "%3D", "\\", "benchmark"]
@@ -221,6 +221,8 @@ def test_only_the_value_column_tells_the_decimal_mark_and_a_wrong_unit_is_refuse
      "p,run//perf//instructions,2,1000\n", ":4: this is run 2, where an earlier metric has run 1"),
     ("benchmark,metric,value,unit\np,run//user//t,1500,ms\np,run//user//t,1.5,s\n", ":3: run//user//t is in 's' here"),
     ("p//executable size 123\np//size//a\t5\n", ":1: expected a label, a tab and a number"),
+    ("benchmark,metric,value\np,size//a,5\nTotal,,5\n", ":3: this looks like a spreadsheet's row of totals"),
+    ("p//size//a\t5\nTOTAL\t5\n", ":2: this looks like a spreadsheet's row of totals"),
     ("5,min,task-clock,100,100.00,,\n", ":1: task-clock is in 'min'")])
 def test_rows_that_would_be_misread_are_refused(text, message):
     Path("file").write_text(text)
@@ -247,3 +249,15 @@ def test_a_flame_graph_replaces_only_a_page():
     assert "not a page of ours" in error_of("profile", "--flamegraph", "a.json", "true")
     for _ in range(2):
         ghc_perf("show", "--flamegraph", "page.html", "a.json")
+
+
+def test_separate_reports_that_read_alike_are_separate_runs():
+    for folder in "ab":
+        os.mkdir(folder)
+        Path(folder, "rts.txt").write_bytes((DATA / "rts/8.4.3-ticket-15418-plain.human.txt").read_bytes())
+    assert sum(entry["runs"] for entry in summary_of("a/rts.txt", "b/rts.txt")) == 2
+
+
+def test_a_title_may_hold_slashes_and_a_date():
+    Path("file").write_text("Results of a//b on 2026-12-25\np//size//a\t5\n")
+    assert [entry["benchmark"] for entry in summary_of("file")] == ["p"]

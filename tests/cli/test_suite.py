@@ -179,8 +179,7 @@ def test_resume_measures_again_what_has_changed(change):
     suite(text)
     if change == "program":
         script("p", "echo again >>log")
-    if change == "input":
-        os.utime("in", (0, 0))
+    Path("in").write_text("2" if change == "input" else "1")
     suite(text.replace("n: 1", "n: 2") if change == "setting" else text, "--resume")
     assert len(lines_of("log")) == (1 if change == "nothing" else 2)
 

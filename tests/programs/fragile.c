@@ -89,6 +89,7 @@ static void transfers(void)
     int zero = open("/dev/zero", O_RDONLY);
     expect(transfer("read", zero, received) == SIZE, "read");
     expect(transfer("readv", zero, received) == SIZE, "readv");
+    expect(pread(zero, received, SIZE, 0) == SIZE, "pread");
     expect(getrandom(received, SIZE / 4, 0) == SIZE / 4, "getrandom");
     close(zero);
 }
@@ -128,6 +129,8 @@ static void time_outs(void)
            "sigtimedwait");
     expect(now() - start >= 2 * LIMIT_MS / 1e3, "the length of a wait");
     expect(read(ends[0], received, 1) < 0 && errno == EAGAIN, "a socket's time-out");
+    expect(write(ends[1], "ab", 2) == 2 && recv(ends[0], received, 9, MSG_WAITALL) == 2,
+           "a time-out after a part");
     close(poller);
     close(ends[0]);
     close(ends[1]);
@@ -157,9 +160,10 @@ int main(int argc, char **argv)
     pattern_file = memfd_create("pattern", 0);
     expect(write(pattern_file, pattern, SIZE) == SIZE && setpgid(0, 0) == 0, "setting up");
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGTSTP, SIG_IGN);
     pid_t hail = fork();
-    while (hail == 0)
-        if (usleep(500) || getppid() != self || kill(-self, SIGWINCH))
+    for (unsigned sent = 0; hail == 0; sent++)
+        if (usleep(500) || getppid() != self || kill(-self, sent % 2 ? SIGWINCH : SIGTSTP))
             _exit(0);
     for (long round = strtol(argv[1], NULL, 10); round > 0; round--) {
         transfers();

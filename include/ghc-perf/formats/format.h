@@ -42,6 +42,6 @@ void pprof_write(const struct results *results, FILE *out);
 /* Brings the labels of ghc_perf.py and of old GHCs up to date. */
 void results_modernise(struct results *results);
 
-/* For another tool's file. The ID comes from its contents, so that it is the same at each reading.
+/* For another tool's file. The ID is the same at each reading, until the file is written again.
  */
 void source_open_batch(struct source *source, struct results *results, const char *benchmark);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ghc-perf/profile/system_call.h"
+#include "ghc-perf/profile/call_rest.h"
 
 /* All zeroes: no repair is under way. */
 struct call_repair {
@@ -13,13 +13,14 @@ struct call_repair {
     struct user_regs_struct registers; /* at the end of the program's own call */
     struct system_call call;           /* that call, with its result so far */
     double deadline;                   /* when it times out, or INFINITY */
-    long late_result;
+    struct time_limit limit;
     unsigned fruitless; /* pieces on end that were broken into for no cause that we saw */
 };
 
-/* Begins a repair if the thread's call was cut short. It began WAITED seconds ago, at the least. */
+/* Begins a repair if the thread's call was cut short. It began WAITED seconds ago, at the least.
+ * SIGNAL is what the thread is stopped with, or 0. */
 void call_repair_begin(struct call_repair *repair, const struct tracee *tracee,
-                       const struct user_regs_struct *registers, double waited);
+                       const struct user_regs_struct *registers, double waited, int signal);
 /* For each stop at the start or the end of a piece. */
 void call_repair_step(struct call_repair *repair, const struct tracee *tracee);
 /* For any other stop that the program would not notice. */

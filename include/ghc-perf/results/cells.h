@@ -26,3 +26,5 @@ enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
  */
 MUST_USE struct error *cell_number(struct span cell, struct span text, char separator,
                                    size_t column, enum decimal_mark *mark, struct number *number);
+/* Refuses a whole label that a spreadsheet has added. */
+MUST_USE struct error *cell_check_label(struct span label);

@@ -13,7 +13,7 @@ struct source {
     const char *name; /* for a benchmark that the file does not name */
     const struct warner *warner;
     bool lossy; /* set by a reader that passed over something, so the file must not be rewritten */
-    uint32_t hash; /* of the text, once it has been needed */
+    uint64_t identity; /* of the file, once it has been needed */
 };
 
 /* Puts "PATH:LINE: " before the error, for the line of POSITION. */
