@@ -58,13 +58,21 @@ static bool is_remark(struct span line)
     return !span_trim(line).length || span_starts(line, "# ") || valueless;
 }
 
+/* A label may hold anything, a line of perf's too. */
+static bool is_tsv_row(struct span line)
+{
+    struct span label;
+    struct number number;
+    return span_split(&line, "\t", &label) && line.data && number_parse(line, &number);
+}
+
 bool perf_stat_recognise(struct span text)
 {
     struct count count;
     struct span line = text;
     while (span_line(&text, &line) && is_remark(line))
         ;
-    return parse_count(line, &count);
+    return parse_count(line, &count) && !is_tsv_row(line);
 }
 
 /* We keep clocks in milliseconds. With no unit, perf writes those with decimals, and nanoseconds

@@ -258,6 +258,11 @@ def test_separate_reports_that_read_alike_are_separate_runs():
     assert sum(entry["runs"] for entry in summary_of("a/rts.txt", "b/rts.txt")) == 2
 
 
+def test_a_label_like_a_line_of_perf_stat_is_a_label():
+    Path("file").write_text("1,,cycles,5,58.00,//size//a\t7\n")
+    assert [entry["benchmark"] for entry in summary_of("file")] == ["1,,cycles,5,58.00,"]
+
+
 def test_a_title_may_hold_slashes_and_a_date():
     Path("file").write_text("Results of a//b on 2026-12-25\np//size//a\t5\n")
     assert [entry["benchmark"] for entry in summary_of("file")] == ["p"]
