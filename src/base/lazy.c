@@ -23,3 +23,13 @@ void *lazy_find(struct lazy_library *library, const char *name)
 {
     return handle_of(library) ? dlsym(library->handle, name) : NULL;
 }
+
+/*
+ * Up to GCC 13 and LLVM 16, ASan guesses the extent of a loaded library's thread-local block from
+ * its address. When it guesses wrong, the leak check crashes at exit (google/sanitizers#1322).
+ */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "intercept_tls_get_addr=0";
+}
