@@ -154,6 +154,7 @@ libghc_perf_a_SOURCES = \
 	src/profile/call_repair.c \
 	src/profile/call_rest.c \
 	src/profile/call_tree.c \
+	src/profile/call_watch.c \
 	src/profile/capture.c \
 	src/profile/collect_samples.c \
 	src/profile/naming.c \
@@ -319,6 +320,7 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/call_repair.h \
 	include/ghc-perf/profile/call_rest.h \
 	include/ghc-perf/profile/call_tree.h \
+	include/ghc-perf/profile/call_watch.h \
 	include/ghc-perf/profile/capture.h \
 	include/ghc-perf/profile/naming.h \
 	include/ghc-perf/profile/object.h \

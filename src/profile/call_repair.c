@@ -59,11 +59,10 @@ static bool take_result(struct call_repair *repair, long result)
 void call_repair_step(struct call_repair *repair, const struct tracee *tracee)
 {
     struct user_regs_struct now;
-    struct system_call piece;
     if (repair->stage == REPAIR_ENTERING)
         repair->stage = REPAIR_LEAVING;
-    else if (!tracee_get_registers(tracee, &now) || !system_call_read(tracee, &now, &piece) ||
-             !take_result(repair, piece.result) || !start_piece(repair, tracee))
+    else if (!tracee_get_registers(tracee, &now) ||
+             !take_result(repair, system_call_result(&now)) || !start_piece(repair, tracee))
         call_repair_abandon(repair, tracee);
 }
 

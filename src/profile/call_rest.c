@@ -1,6 +1,7 @@
 #include "ghc-perf/profile/call_rest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <sys/socket.h>
@@ -158,6 +159,10 @@ bool call_rest(const struct tracee *tracee, const struct system_call *call,
         return count_down(piece, 3) && !S_ISFIFO(file_status(tracee, call->args[0]).st_mode);
     case SYS_copy_file_range:
         return count_down(piece, 4);
+    case SYS_splice: /* from a pipe it ends when that is empty */
+        piece->args[5] |= SPLICE_F_NONBLOCK;
+        return count_down(piece, 4) && S_ISFIFO(file_status(tracee, call->args[0]).st_mode) &&
+               S_ISSOCK(file_status(tracee, call->args[2]).st_mode);
     default:
         return (is_read(call->number) || is_write(call->number)) &&
                transfer_rest(tracee, call, piece);

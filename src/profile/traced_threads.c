@@ -263,13 +263,29 @@ static void mend_call(struct traced_thread *thread, const struct user_regs_struc
                       int signal)
 {
     struct call_repair *repair = &thread->repair;
-    if (signal && !is_ignored(&thread->tracee, signal))
+    bool at_call = repair->stage || system_call_number(&thread->tracee, registers) >= 0;
+    if (!at_call && !call_watch_is_on(&thread->watch))
+        return;
+    if (signal && !is_ignored(&thread->tracee, signal)) {
         call_repair_abandon(repair, &thread->tracee); /* a handler rightly cuts a call short */
-    else if (repair->stage)
+        if (is_in_set(&thread->tracee, "SigCgt", signal))
+            call_watch_handler(&thread->watch, at_call);
+    } else if (repair->stage) {
         call_repair_persist(repair);
-    else
+    } else if (at_call && !thread->watch.settled) {
         call_repair_begin(repair, &thread->tracee, registers, time_asleep(thread), signal);
+    }
     thread->asleep_since = 0;
+}
+
+/* The stop at a call's end stands in for any that we asked for, which may have cut the call. */
+static void step_watch(struct traced_thread *thread)
+{
+    struct user_regs_struct registers;
+    long number = system_call_beginning(&thread->tracee);
+    call_watch_call(&thread->watch, number);
+    if (number < 0 && tracee_get_registers(&thread->tracee, &registers))
+        mend_call(thread, &registers, 0);
 }
 
 /* For a stop that we asked for (SIGNAL is 0), or a signal on its way to the thread. */
@@ -282,8 +298,7 @@ static void pass_through(struct traced_threads *threads, struct traced_thread *t
         take_sample(threads, thread, &registers);
     if (signal)
         thread->sampled_at = tracee_cpu_use(&thread->tracee).seconds; /* it has yet to run on */
-    if (thread->repair.stage || system_call_number(&thread->tracee, &registers) >= 0)
-        mend_call(thread, &registers, signal);
+    mend_call(thread, &registers, signal);
 }
 
 /* A new thread or process is first heard of when it stops at its start. */
@@ -298,6 +313,7 @@ static struct traced_thread *welcome(struct traced_threads *threads, pid_t tid)
 static enum __ptrace_request serve_thread(struct traced_threads *threads,
                                           struct traced_thread *thread, int event, int signal)
 {
+    bool was_repairing = thread->repair.stage;
     if (thread->stretch_span * threads->plan->frequency >= PERIODS_IN_STRETCH ||
         event == PTRACE_EVENT_EXIT)
         end_stretch(threads, thread);
@@ -305,14 +321,18 @@ static enum __ptrace_request serve_thread(struct traced_threads *threads,
         thread->sampled = false;
     else if (event == PTRACE_EVENT_STOP && is_stop_signal(signal))
         call_repair_abandon(&thread->repair, &thread->tracee);
-    else if (signal == AT_CALL)
+    else if (signal == AT_CALL && was_repairing)
         step_repair(thread);
+    else if (signal == AT_CALL)
+        step_watch(thread);
     else if (!event || event == PTRACE_EVENT_STOP)
         pass_through(threads, thread, event ? 0 : signal);
     if (threads->giving_up && thread->repair.stage == REPAIR_ENTERING)
         call_repair_abandon(&thread->repair, &thread->tracee);
+    if (was_repairing && !thread->repair.stage)
+        call_watch_result_given(&thread->watch);
     thread->interrupted = false; /* any stop satisfies the request */
-    return thread->repair.stage ? PTRACE_SYSCALL : PTRACE_CONT;
+    return thread->repair.stage || call_watch_is_on(&thread->watch) ? PTRACE_SYSCALL : PTRACE_CONT;
 }
 
 static void serve_stop(struct traced_threads *threads, pid_t tid, int event, int signal)

@@ -68,7 +68,9 @@ for name in libpfm.so.4 libdw.so.1 libunwind-aarch64.so.8; do
     cp -L "$libraries/$name" root/lib/
     copy_needed "root/lib/$name"
 done
-aarch64-linux-gnu-gcc -O2 -static -pthread "$root/tests/programs/loop.c" -o root/bin/loop
+for name in loop fragile restless; do
+    aarch64-linux-gnu-gcc -O2 -static -pthread -D_GNU_SOURCE "$root/tests/programs/$name.c" -o "root/bin/$name"
+done
 install -m 755 "$root/tests/pmu/guest.sh" root/init
 printf 'root:x:0:0::/:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n' >root/etc/passwd
 chmod -R a+rX root

@@ -45,6 +45,9 @@ try level-2 user "$save --perf loop 10100000"
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 try level-3 user "$save --perf loop 10100000"
 try profile-3 user "profile $save loop 300000000 thread"
+try fragile user "profile $save -F 5000 --timeout 600 fragile 2"
+restless >expected
+try restless user "profile $save -F 5000 -r 10 --ignore-failure --expect-stdout expected --stdout null restless"
 try stacks root "profile --haskell-stacks loop 1"
 try doctor-3 user "doctor --format json"
 

@@ -105,4 +105,13 @@ def test_profiles_by_both_samplers(guest, name, method):
     assert method in taken.results.context("taken under sampling")[0]
     assert taken.under("start_thread", "turn") > 0.9
     assert taken.total == pytest.approx(0.6, rel=0.1)  # two instructions a turn, and a nanosecond each
+
+
+def test_haskell_stacks_are_refused_clearly(guest):
     assert "works on x86-64 only" in guest["stacks", "stderr"]
+
+
+def test_ptrace_leaves_system_calls_whole(guest):
+    assert case(guest, "fragile").stdout.startswith("done\n")
+    restless = case(guest, "restless")
+    assert len(restless.process("wall_seconds")) == 10 and restless.context("ignored failure") == ["exit status 7"]

@@ -38,6 +38,15 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+static ssize_t splice_from_pipe(int fd, const char *bytes)
+{
+    int ends[2];
+    return pipe(ends) == 0 && fcntl(ends[1], F_SETPIPE_SZ, SIZE) >= SIZE &&
+                   write(ends[1], bytes, SIZE) == SIZE
+               ? splice(ends[0], NULL, fd, NULL, 2UL * SIZE, 0)
+               : -1;
+}
+
 static ssize_t transfer(const char *how, int fd, char *bytes)
 {
     struct iovec parts[] = {
@@ -48,6 +57,7 @@ static ssize_t transfer(const char *how, int fd, char *bytes)
            : !strcmp(how, "send")     ? send(fd, bytes, SIZE, 0)
            : !strcmp(how, "sendmsg")  ? sendmsg(fd, &message, 0)
            : !strcmp(how, "sendfile") ? sendfile(fd, pattern_file, &(off_t){0}, SIZE)
+           : !strcmp(how, "splice")   ? splice_from_pipe(fd, bytes)
            : !strcmp(how, "read")     ? read(fd, bytes, SIZE)
            : !strcmp(how, "readv")    ? readv(fd, parts, 4)
            : !strcmp(how, "recv")     ? recv(fd, bytes, SIZE, MSG_WAITALL)
@@ -86,6 +96,7 @@ static void transfers(void)
     pass_pattern("send", "recvmsg", true);
     pass_pattern("sendmsg", NULL, true);
     pass_pattern("sendfile", NULL, true);
+    pass_pattern("splice", NULL, true);
     int zero = open("/dev/zero", O_RDONLY);
     expect(transfer("read", zero, received) == SIZE, "read");
     expect(transfer("readv", zero, received) == SIZE, "readv");
@@ -136,19 +147,39 @@ static void time_outs(void)
     close(ends[1]);
 }
 
-static void do_nothing(int signal)
+static volatile sig_atomic_t alarms;
+
+/* An alarm may come before the wait does, so another follows, later each time. */
+static void set_alarm(int count)
 {
+    alarms = count;
+    long delay = 5000L << (count < 8 ? count : 8);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {delay / 1000000, delay % 1000000}},
+              NULL);
+}
+
+/* What it leaves pending stops a traced thread at the very end of the handler. */
+static void raise_another(int signal)
+{
+    raise(SIGWINCH);
+    set_alarm(alarms + 1);
 }
 
 /* A handler must still end a wait. */
 static void handled_signal(void)
 {
     int poller = epoll_create1(0);
-    signal(SIGALRM, do_nothing);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL);
-    for (int i = 0; i < 5; i++)
+    struct sigaction action = {.sa_handler = raise_another};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGALRM, &action, NULL);
+    for (int i = 0; i < 5; i++) {
+        set_alarm(0);
         expect(epoll_wait(poller, &(struct epoll_event){0}, 1, 60000) < 0 && errno == EINTR,
                "a handler's interruption");
+        set_alarm(0);
+        expect(pause() < 0 && errno == EINTR, "pause");
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
 }
 
 int main(int argc, char **argv)

@@ -9,9 +9,15 @@ struct system_call {
     long result;
 };
 
+/* If not, a thread that is back from a signal handler looks as if it had just made a call. */
+extern const bool system_call_end_is_marked;
+
+/* At a stop of PTRACE_SYSCALL: the number of the call that begins, or -1 if one ends. */
+long system_call_beginning(const struct tracee *tracee);
 /* The number of the call that the thread was stopped in, or -1. */
 long system_call_number(const struct tracee *tracee, const struct user_regs_struct *registers);
-/* False if it was in none. Only x86-64 keeps enough of a call. */
+long system_call_result(const struct user_regs_struct *registers);
+/* False if it is at the end of none. */
 bool system_call_read(const struct tracee *tracee, const struct user_regs_struct *registers,
                       struct system_call *call);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ghc-perf/profile/call_repair.h"
+#include "ghc-perf/profile/call_watch.h"
 #include "ghc-perf/profile/capture.h"
 
 struct traced_thread {
@@ -22,6 +23,7 @@ struct traced_thread {
     struct strbuf stretch;     /* its samples before the last, each weighing its span */
     double stretch_span;
     struct call_repair repair;
+    struct call_watch watch;
 };
 
 struct traced_threads {
