@@ -10,8 +10,8 @@ static const struct {
     finder *find;
     bool is_warning; /* told however small its share */
 } finders[] = {
-    {"sanity-checks", find_sanity_checks, true},
     {"profiling-changed-code", find_changed_code, true},
+    {"sanity-checks", find_sanity_checks, true},
     {"debug-runtime", find_debug_runtime, true},
     {"profiling-overhead", find_profiling_overhead, true},
     {"parallel-gc", find_parallel_gc},

@@ -48,7 +48,9 @@ double find_changed_code(struct inquiry *inquiry)
     inquiry->next = "Compare the two builds' Core (-ddump-simpl -dsuppress-all) for a value that "
                     "has lost its sharing. Try -fno-state-hack, -fno-full-laziness, or NOINLINE on "
                     "it. 'ghc-perf profile' shows the slow build as it is.";
-    return fmax(inquiry->left.mutator, 0) + fmax(inquiry->left.gc, 0);
+    /* Sanity checks run at each collection, so allocation brings them about in proportion. */
+    double checks = more ? inquiry->left.sanity * (1 - fast->allocated / slow->allocated) : 0;
+    return fmax(inquiry->left.mutator, 0) + fmax(inquiry->left.gc, 0) + fmax(checks, 0);
 }
 
 double find_debug_runtime(struct inquiry *inquiry)
