@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import tempfile
@@ -20,9 +21,12 @@ def pytest_configure(config):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("GHCRTS", "NO_COLOR", "PROBE"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    for name in list(os.environ):
+        if re.fullmatch(r"GHCRTS|NO_COLOR|PROBE|GIT_(?!EXEC_PATH).*|GHC_PERF_(LNT|CODESPEED)_.*", name):
+            monkeypatch.delenv(name)
+    for name, value in {"LC_ALL": "C.UTF-8", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1",
+                        "GIT_CEILING_DIRECTORIES": str(tmp_path.parent)}.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ static struct error *attach(struct profile_options *options, char **operands)
     AUTO_FREE char *fallback = NULL;
     TRY(choose_output(measure, attachment.name, NULL, &fallback));
     if (!measure->quiet && options->duration == 0)
-        console_say("sampling %s (process %u) until Ctrl-C, or its end", name, options->pid);
+        attachment.narrator = &console_narrator;
     AUTO_RESULTS(results);
     TRY(profile_attached(&attachment, &results));
     return save_and_report(measure, &results, "the profile is");

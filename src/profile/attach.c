@@ -56,6 +56,8 @@ static void watch(struct sampler *sampler, const struct attachment *attachment)
     sampler->ops->begin(sampler);
     read_account(attachment->pid, &before);
     struct cpu_account after = before;
+    warner_say(attachment->narrator, "sampling %s (process %d) until Ctrl-C, or its end",
+               attachment->name, attachment->pid);
     while (read_account(attachment->pid, &after) && !signals_received() &&
            clock_seconds() < deadline) {
         struct pollfd fds[] = {{sampler->watch.fd, POLLIN}, {signals_fd(), POLLIN}};

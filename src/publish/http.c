@@ -172,14 +172,13 @@ struct error *response_error(const struct server *server, const struct response 
 {
     struct span body = span_trim(strbuf_span(&response->body));
     bool moved = response->location && !reason;
+    bool silent = !moved && !reason && (span_starts(body, "<") || !body.length);
+    AUTO_FREE char *theirs =
+        reason || moved ? xstrdup(moved ? response->location : reason) : span_dup(body);
+    server_hide_secret(server, theirs); /* a gap in our own words would give it away */
     AUTO_FREE char *whole =
-        reason  ? xstrdup(reason)
-        : moved ? xasprintf("it has moved to %s; if you trust that, give it as the URL",
-                            response->location)
-        : span_starts(body, "<") || !body.length
-            ? xstrdup("it gave a web page or nothing, and no confirmation")
-            : span_dup(body);
-    server_hide_secret(server, whole);
+        moved ? xasprintf("it has moved to %s; if you trust that, give it as the URL", theirs)
+              : xstrdup(silent ? "it gave a web page or nothing, and no confirmation" : theirs);
     AUTO_FREE char *brief = text_shortened(whole, LONGEST_REASON);
     return error_new("%s answered %ld: %s", server->url, response->status, brief);
 }

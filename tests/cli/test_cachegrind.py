@@ -5,12 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import fake_kernel, haskell, native
+from support.programs import NO_PMU, fake_kernel, haskell, loop
 from support.tool import environment, measure, script
-
-
-def loop():
-    return native("loop", "-static", "-pthread")
 
 
 def counts(results, event="Ir"):
@@ -65,14 +61,15 @@ def test_without_valgrind():
 
 
 def test_the_no_pmu_warning_points_here():
-    env = fake_kernel({"/sys/bus/event_source/devices/software/type": 1}, pmu_errno=2)
+    env = fake_kernel(NO_PMU, pmu_errno=2)
     assert "--cachegrind" in measure("--perf", "true", env=env).warnings[0]
 
 
 def test_lost_work_is_never_silent():
     results = measure("--cachegrind", "--rts", "off", "sh", "-c", "exec true")
     assert "before its exec" in results.context("estimated")[0]
-    results = measure("--cachegrind", "--rts", "off", "sh", "-c", "while :; do :; done & sleep 1; kill -9 $!; wait")
+    steps = "(: >began; while :; do :; done) & until [ -e began ]; do :; done; kill -9 $!; wait"
+    results = measure("--cachegrind", "--rts", "off", "sh", "-c", steps)
     assert counts(results) == [] and "was killed" in results.warnings[0]
 
 

@@ -1,12 +1,15 @@
-"""What Codespeed (0.13.0) does, and so what its stand-in must. Each test leaves the others' data alone."""
+"""What Codespeed (0.13.0) does, and so what its stand-in must.
+
+CODESPEED_UNDER_TEST=URL runs these on a real one, set up as the stand-in is; so each leaves the others' data alone.
+"""
 import base64
 import json
-import uuid
+import os
 
 import pytest
 
 from support.codespeed_server import Codespeed
-from support.servers import ask, serving
+from support.servers import ask, fresh, serving
 
 
 @pytest.fixture
@@ -14,11 +17,7 @@ def url():
     """Its first executable is "normal", in a project whose default branch is set."""
     with serving(Codespeed()) as server:
         server.app.default_branch, server.app.executables = "main", ["normal"]
-        yield server.url
-
-
-def fresh():
-    return uuid.uuid4().hex
+        yield os.environ.get("CODESPEED_UNDER_TEST", server.url)
 
 
 def result(**changes):

@@ -1,11 +1,13 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from support.machine import need_event
 from support.programs import GHC, empty
 from support.tool import TESTS, Results, commands, error_of, ghc_perf, measure, options_of, script
 
@@ -49,6 +51,7 @@ def test_spellings_of_options():
 @pytest.mark.parametrize("events", [["task-clock,faults"], ["task-clock", "faults", "--"],
                                     ["task-clock", "-e", "faults"], ["faults", "task-clock,faults", "--"]])
 def test_ways_to_list_events(events):
+    need_event("faults")
     names = measure("-e", *events, "true").names("run", "perf")
     assert {name.removesuffix(":u") for name in names} == {"task-clock", "faults"}
 
@@ -120,7 +123,7 @@ def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text() for page in (TESTS.parent / "docs").glob("*.md"))
     for name in commands():
         for option in options_of(name):
-            assert option in manual, (name, option)
+            assert re.search(option + r"(?![\w-])", manual), (name, option)
 
 
 def test_json_report_keeps_stdout_to_itself():

@@ -108,7 +108,8 @@ def test_the_page_has_a_differential_flame_graph():
     done = ghc_perf("explain", "-r", "12", "--format", "html", cost("crunch 1"), cost("crunch 6"))
     Path("page.html").write_text(done.stdout)
     with page("page.html") as browser:
-        assert find_all(browser, ".finding h2")[0].text.startswith("mutator")
+        headings = [heading.text for heading in find_all(browser, ".finding h2")]
+        assert next(text for text in headings if not text.startswith("waiting")).startswith("mutator")
         [bar] = [bar for bar in find_all(browser, ".flames > button") if bar.text.startswith("Main.")][:1]
         red, _, blue = map(int, re.findall(r"\d+", bar.value_of_css_property("background-color"))[:3])
         assert red > blue + 50 and "against" in bar.get_attribute("title")

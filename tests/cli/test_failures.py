@@ -199,7 +199,8 @@ def test_output_does_not_replace_a_program_or_an_argument():
 
 
 def test_a_suspended_run_has_no_wall_time():
-    program = script("p", COUNT + "[ $n != 2 ] && exit; (sleep 0.5; kill -CONT $$) & kill -STOP $$; wait")
+    wake = "until grep -q ') T ' /proc/$$/stat; do sleep 0.05; done; sleep 2; kill -CONT $$"
+    program = script("p", COUNT + f"[ $n != 2 ] && exit; ({wake}) & kill -STOP $$; wait")
     results = measure("-s", "-r", "3", program)
     assert (len(results.process("wall_seconds")), len(results.process("cpu_seconds"))) == (2, 3)
     assert "From only some of the 3 runs: wall_seconds (2)" in results.stdout

@@ -71,7 +71,7 @@ def test_foreign_code_has_its_haskell_caller(mode, caller):
 
 def test_a_callback_has_a_stack_of_its_own():
     taken = walked(stacks(), "callback", "1")
-    assert through(taken, "spin") > 0.02 and through(taken, "qsort_r", "spin") == 0
+    assert through(taken, "spin") > 0.02 and through(taken, "qsort_r", "spin") == 0 < through(taken, "qsort_r")
 
 
 def test_a_collection_names_the_code_that_ran_out_of_heap():
@@ -123,7 +123,8 @@ def test_an_unknown_layout_gives_native_stacks_and_says_so():
 
 
 def test_the_report_for_scripts():
-    done = ghc_perf("profile", "--haskell-stacks", "--format", "json", "--callers", "$wspin", chain(), "1")
+    done = ghc_perf("profile", "--haskell-stacks", "-F", "2000", "--format", "json", "--callers", "$wspin",
+                    chain(), "1")
     found = json.loads(done.stdout)["benchmarks"][0]["profile"]
     assert found["haskell_walked"] > 0.99 and found["haskell_capped"] == 0
     assert bare(found["callers"][1]["name"]) == "heavy"

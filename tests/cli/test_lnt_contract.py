@@ -1,12 +1,16 @@
-"""What LNT (dfd5542) does, and so what its stand-in must. Each test leaves the others' data alone."""
+"""What LNT (dfd5542) does, and so what its stand-in must.
+
+LNT_UNDER_TEST=URL runs these on a real one, whose token is "sesame"; so each leaves the others' data alone.
+"""
 import json
-import uuid
+import os
+import re
 from datetime import datetime, timezone
 
 import pytest
 
 from support.lnt_server import ORDER, Lnt
-from support.servers import FORM, ask, serving
+from support.servers import FORM, ask, fresh, serving
 
 API = "/api/db_default/v4"
 TOKEN = {"AuthToken": "sesame"}
@@ -15,11 +19,7 @@ TOKEN = {"AuthToken": "sesame"}
 @pytest.fixture
 def url():
     with serving(Lnt()) as server:
-        yield server.url
-
-
-def fresh():
-    return "n" + uuid.uuid4().hex
+        yield os.environ.get("LNT_UNDER_TEST", server.url)
 
 
 def report(*tests, machine=None, order="1", **run):
@@ -55,9 +55,13 @@ def scores(url, run):
     return read(url, f"graph/{run['machine']['id']}/{test}/{field}").json
 
 
+def schema(name, *metrics, order=ORDER):
+    return json.dumps({"format_version": "2", "name": name, "metrics": metrics,
+                       "run_fields": [{"name": order, "order": True}]})
+
+
 def install(url, name, *metrics, order=ORDER, kind="application/x-yaml"):
-    schema = {"format_version": "2", "name": name, "metrics": metrics, "run_fields": [{"name": order, "order": True}]}
-    return ask(f"{url}{API}/{name}/schema", json.dumps(schema), kind, **TOKEN).status
+    return ask(f"{url}{API}/{name}/schema", schema(name, *metrics, order=order), kind, **TOKEN).status
 
 
 @pytest.mark.parametrize("path, status", [
@@ -163,6 +167,14 @@ def test_orders_sort_by_their_runs_of_digits(url):
     assert [point[0] for point in scores(url, run)] == orders
 
 
+def test_an_order_that_ties_is_its_own_successor(url):
+    number = int(fresh()[1:9], 16)
+    for order in (f"00{number}", f"{number}c"):
+        tied = stored(url, submit(url, report(order=order)))["run"]["order_id"]
+    page = ask(f"{url}/db_default/v4/nts/order/{tied}").text
+    assert re.findall(r'class="next" *><a href="[^"]*/(\d+)"', page) == [str(tied)]
+
+
 def test_the_stock_suite_has_no_place_for_counts(url):
     assert {field["column_name"] for field in read(url, "fields").json["fields"]} == {
         "compile_time", "execution_time", "score", "mem_bytes", "code_size", "hash", "compile_status",
@@ -181,6 +193,16 @@ def test_a_schema_is_usable_at_once_and_can_only_grow(url):
     assert [metric["name"] for metric in ask(f"{url}{API}/{name}/schema").json["metrics"]] == ["a b/c-d", "e"]
 
 
+def test_schemas_outlive_a_restart_and_only_a_files_unit_is_kept():
+    metric = {"name": "size", "type": "Real", "unit": "bytes"}
+    with serving(Lnt()) as server:
+        assert install(server.url, "posted", metric) == 201
+        server.app.restart(schema("filed", metric))
+        for name, unit in (("posted", None), ("filed", "bytes")):
+            assert ask(f"{server.url}{API}/{name}/schema").json["metrics"][0]["unit"] == unit
+            assert submit(server.url, report({"name": "T", "size": 1}), name).json["success"]
+
+
 def test_an_order_field_of_another_name_installs_and_then_fails(url):
     name = fresh()
     assert install(url, name, {"name": "score", "type": "Real"}, order="commit") == 201
@@ -196,3 +218,4 @@ def test_samples_and_graphs_read_back_without_a_token(url):
 
 def test_large_reports_and_long_names_pass(url):
     assert submit(url, report({"name": "x" * 300, "score": 1}, remark="y" * 600000)).json["success"]
+    assert submit(url, report(*({"name": f"T{n}", "score": n} for n in range(3000)))).json["success"]

@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from support.programs import fake_kernel, haskell, native
+from support.machine import need_event
+from support.programs import fake_kernel, haskell, loop
 from support.sysfs import ALDER_LAKE, AMD, BIG_LITTLE
 from support.tool import error_of, lines_of, measure, script
 
@@ -15,10 +16,11 @@ def opened():
 
 
 def test_the_hosts_pmu_agrees_with_perf_stat():
-    command = [str(native("loop", "-static", "-pthread")), "500000000"]
+    for name in ("cycles", "instructions", "cache-misses", "branches", "branch-misses"):
+        need_event(name)
+    command = [str(loop()), "500000000"]
     results = measure("--passes", "-r", "3", "--perf", *command)
-    if results.warnings:
-        pytest.skip(results.warnings[0].split("unavailable: ")[-1])
+    assert results.warnings == []
     for name in results.names("run", "perf"):
         text = subprocess.run(["perf", "stat", "-x,", "-r3", "-e", name, *command], capture_output=True, text=True)
         theirs = sum(float(line.split(",")[0]) for line in text.stderr.splitlines() if line[:1].isdigit())

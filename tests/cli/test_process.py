@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.machine import succeeds
 from support.programs import denying, empty, native, touch
 from support.tool import Results, environment, error_of, ghc_perf, lines_of, measure, on_terminal, script, write_samples
 
@@ -129,9 +130,9 @@ def test_cpu_list():
 
 
 def test_no_aslr():
-    results = measure("--no-aslr", "-r", "3", "grep", "stack", "/proc/self/maps")
-    if results.warnings:
+    if not succeeds("setarch", "-R", "true"):
         pytest.skip("this machine's policy refuses personality()")
+    results = measure("--no-aslr", "-r", "3", "grep", "stack", "/proc/self/maps")
     assert len(set(results.stdout.splitlines())) == 1 and results.context("aslr") == ["off"]
 
 

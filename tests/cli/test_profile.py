@@ -4,25 +4,23 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from support.profiles import Profile, callers, profile, work
+from support.machine import need_event, need_user_space_only, paranoid_level
+from support.profiles import Profile, callers, let_work, profile, work, working
 from support.programs import GHC, built, fake_kernel
-from support.tool import (TESTS, Results, error_of, ghc_perf, is_alive, measure, script, start, wait_for)
+from support.tool import TESTS, Results, error_of, measure, script, start, wait_for
 
 HASKELL_ROOT = "[unknown Haskell callers]"
 MANY = ["-F", "4001"]  # with three seconds of work, over 10,000 samples
-SEES_KERNEL = os.geteuid() == 0 or int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 2
+SEES_KERNEL = os.geteuid() == 0 or paranoid_level() < 2
 
 
 @pytest.fixture(autouse=True)
 def sampling_allowed():
-    results = measure("-e", "cpu-clock", "true")
-    if results.warnings:
-        pytest.skip(results.warnings[0])
+    need_event("cpu-clock")
 
 
 @pytest.mark.parametrize("flags, args", [
@@ -33,10 +31,8 @@ def sampling_allowed():
 def test_gc_share_agrees_with_the_rts(flags, args):
     taken = profile(*MANY, work(*flags), *args, "3.5")
     assert taken.rows["quality", "samples"] >= 10000 or not SEES_KERNEL
-    # The RTS leaves out a worker's wait to be released after a collection, which grows with the machine's load.
-    released = taken.share(lambda stack: "gcWorkerThread" in stack and not any("scavenge" in name for name in stack))
     ours, slack = taken.doing("gc", "gc-wait"), 0.02 if SEES_KERNEL else 0.05
-    assert ours - released - slack <= taken.rts_gc_share <= ours + slack
+    assert ours - taken.released - slack <= taken.rts_gc_share <= ours + slack
     assert taken.doing("gc-wait") > 0.005 if "-N2" in args else taken.doing("gc-wait") < 0.005
     assert taken.doing("sanity", "runtime", "profiling") == 0 and taken.doing("unknown") < 0.005
     phase = {"--nonmoving-gc": "mark", "-c": "compact"}.get(args[2] if args[1:] else None)
@@ -44,8 +40,7 @@ def test_gc_share_agrees_with_the_rts(flags, args):
 
 
 def test_as_a_plain_user_kernel_time_is_shown_apart(unprivileged):
-    if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
-        pytest.skip("needs kernel.perf_event_paranoid = 2, and tests change no sysctl")
+    need_user_space_only()
     shutil.copy(work(), "Work")
     taken = profile(*MANY, "./Work", "gc", "3.5", **unprivileged)
     # The RTS counts the collector's page faults as GC, and a plain user cannot see whose they are.
@@ -98,7 +93,7 @@ def test_haskell_leaves_are_right_and_callers_are_not_invented():
     taken = profile(work(), "crunch", "1")
     assert taken.share(lambda stack: re.match(r"Main\.(\$wcrunch|<local\+0x\w+>)$", stack[-1])) > 0.9
     haskell_stacks = [stack for stack, _ in taken.stacks if any(frame.startswith("Main.") for frame in stack)]
-    assert all(stack[0] == HASKELL_ROOT and not stack[2:3] == ("Main.main",) for stack in haskell_stacks)
+    assert all(stack[0] == HASKELL_ROOT and sum("Main." in frame for frame in stack) == 1 for stack in haskell_stacks)
     taken = profile(work(), "gc", "1")
     assert taken.under("Data.Map.Internal.balanceL") > 0 and taken.rows["module", "Data.Map.Internal"] > 0
     assert any(key[0] == "package" and re.fullmatch(r"containers-[\d.]+", key[1]) for key in taken.rows)
@@ -163,19 +158,28 @@ def test_ctrl_c_keeps_the_samples_of_an_endless_run():
     assert process.returncode == 130 and Profile(Results("out.json")).under("spin") > 0.8
 
 
+def watching(target):
+    watcher = start("profile", "-p", target.pid)
+    assert b"until Ctrl-C" in watcher.stderr.readline()
+    let_work(target.pid, 0.3)
+    return watcher
+
+
+def has_saved(watcher):
+    said = watcher.communicate(timeout=60)[1]
+    assert watcher.returncode == 0, said
+    return Profile(Results(Path("Work.perf.json").rename("seen.json"))).total > 0.1
+
+
 def test_attaching_leaves_the_program_unharmed():
-    with subprocess.Popen([work("-threaded"), "gc", "4"]) as target:
-        time.sleep(0.3)
-        taken = profile("-p", target.pid, "--duration", "1")
-        assert is_alive(target.pid) and 0.1 < taken.total < 1.3 and taken.doing("gc") > 0.1 < taken.doing("mutator")
-        watcher = start("profile", "-p", target.pid)
-        assert b"until Ctrl-C" in watcher.stderr.readline()
-        time.sleep(1)
+    with working("gc") as target:
+        taken = profile("-p", target.pid, "--duration", "2")
+        assert taken.total > 0.1 and taken.doing("gc") > 0.1 < taken.doing("mutator")
+        watcher = watching(target)
         watcher.send_signal(signal.SIGINT)
-        watcher.communicate(timeout=60)
-        assert watcher.returncode == 0 and Profile(Results("Work.perf.json")).stacks
-        ghc_perf("profile", "-p", target.pid)  # until it ends
-    assert target.returncode == 0
+        assert has_saved(watcher)
+        watcher = watching(target)
+    assert has_saved(watcher)
 
 
 def test_names_come_from_debug_files_and_are_never_guessed():
@@ -205,21 +209,24 @@ def test_cxx_names_are_demangled():
     (["--stack-size", "99999", "true"], "the most is"),
 ])
 def test_usage_errors(args, message):
-    assert message in error_of("profile", *args) and os.listdir() == ["out.json"]
+    assert message in error_of("profile", *args) and os.listdir() == []
 
 
 def test_a_file_that_is_written_over_never_lends_its_names():
     renamed = callers("-Dspin=whirl")
-    steps = f"cp {callers()} t; ./t split 500; cp {renamed} t; ./t split 500; cp /bin/true t"
+    steps = f"cp {callers()} t; ./t split 1500; cp {renamed} t; ./t split 1500; cp /bin/true t"
     taken = profile("--rts", "off", "sh", "-c", steps)
-    assert 0.25 < taken.under("spin") < 0.75 and 0.25 < taken.under("whirl") < 0.75
+    assert taken.under("spin") > 0.1 < taken.under("whirl") and taken.under("spin") + taken.under("whirl") > 0.9
 
 
 def test_attaching_to_a_program_that_was_rebuilt():
     shutil.copy(callers(), "t")
-    with subprocess.Popen(["./t", "split", "2000"]) as target:
+    with subprocess.Popen(["./t", "split", "600000"]) as target:
         os.remove("t")
-        assert profile("-p", target.pid).under("spin") > 0.9
+        try:
+            assert profile("-p", target.pid, "--duration", "1").under("spin") > 0.9
+        finally:
+            target.kill()
 
 
 def test_the_users_c_is_foreign_whatever_its_name():

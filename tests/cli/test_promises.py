@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.programs import NO_LEAK_CHECK
 from support.repos import cost_history, git, history, init
 from support.tool import DATA, SANITIZED, Results, error_of, ghc_perf, imported, measure, script, write_samples
 
@@ -84,7 +85,7 @@ def test_few_descriptors_give_an_error_or_a_result_and_never_a_crash(args):
     cost_history(1)
     statuses = set()
     for most in (*range(5, 22), 64):
-        done = ghc_perf(*args, status=None, env={"ASAN_OPTIONS": "detect_leaks=0"}, **capped(NOFILE=most))
+        done = ghc_perf(*args, status=None, env=NO_LEAK_CHECK, **capped(NOFILE=most))
         assert done.returncode in (0, 1, 2) and (done.returncode == 0 or "ghc-perf: " in done.stderr)
         statuses.add(done.returncode)
     assert 2 in statuses and done.returncode == 0

@@ -1,4 +1,5 @@
 """The sampler that uses ptrace: true figures, and a program that never notices."""
+import itertools
 import os
 import shutil
 import signal
@@ -8,18 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from support.profiles import Profile, callers, profile, work
+from support.profiles import Profile, callers, let_work, profile, work, working
 from support.programs import NO_LEAK_CHECK, denying, native
-from support.tool import Results, command_line, error_of, is_alive, lines_of, script, start, wait_for
+from support.tool import Results, error_of, is_alive, lines_of, script, start, wait_for
 
 
 def contained(*args, **options):
     return profile(*args, prefix=denying("perf_event_open"), **options)
-
-
-def start_contained(*args, **options):
-    return subprocess.Popen(command_line(["profile", "-q", "-o", "out.json", *args], prefix=denying("perf_event_open")),
-                            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
 
 
 def status_of(pid, field):
@@ -27,7 +23,8 @@ def status_of(pid, field):
 
 
 def running_program(**options):
-    tool = start_contained(script("run", f"echo $$ >pid.new; mv pid.new pid; exec {work()} crunch 60"), **options)
+    program = script("run", f"echo $$ >pid.new; mv pid.new pid; exec {work()} crunch 60")
+    tool = start("profile", "-q", "-o", "out.json", program, prefix=denying("perf_event_open"), **options)
     wait_for(Path("pid").exists)
     pid = int(Path("pid").read_text())
     wait_for(lambda: status_of(pid, "Name") == "Work")
@@ -38,9 +35,8 @@ def running_program(**options):
 @pytest.mark.accuracy
 def test_without_perf_event_the_gc_share_is_still_right(flags, args):
     taken = contained("-F", "2000", work(*flags), *args, "3")
-    # See test_gc_share_agrees_with_the_rts.
-    released = taken.share(lambda stack: "gcWorkerThread" in stack and not any("scavenge" in name for name in stack))
-    assert taken.doing("gc", "gc-wait") - released - 0.05 <= taken.rts_gc_share <= taken.doing("gc", "gc-wait") + 0.05
+    ours = taken.doing("gc", "gc-wait")
+    assert ours - taken.released - 0.05 <= taken.rts_gc_share <= ours + 0.05
     assert len(taken.results.warnings) == 1 and "by ptrace instead of perf_event" in taken.results.warnings[0]
     assert taken.results.context("taken under sampling") == ["2000 Hz on CPU time, by ptrace"]
 
@@ -83,17 +79,21 @@ def test_a_failed_program_keeps_its_status_and_its_profile():
     assert taken.results.context("failed run") == ["1: killed by SIGSEGV"] and taken.total > 0.1
 
 
+def stands_still(pid):
+    """Stopped, and for longer than a wait for the tracer, or for a CPU, would last."""
+    used = Path(f"/proc/{pid}/schedstat").read_text()
+    time.sleep(0.5)
+    return status_of(pid, "State") in "tT" and Path(f"/proc/{pid}/schedstat").read_text() == used
+
+
 def test_job_control_stops_and_resumes_the_program():
     tool, pid = running_program(process_group=0)
     os.killpg(tool.pid, signal.SIGTSTP)
     wait_for(lambda: status_of(tool.pid, "State") == "T")
-    time.sleep(0.5)
-    used = Path(f"/proc/{pid}/schedstat").read_text()
-    time.sleep(0.2)
-    assert Path(f"/proc/{pid}/schedstat").read_text() == used
+    wait_for(lambda: stands_still(pid))
+    assert stands_still(pid)
     os.killpg(tool.pid, signal.SIGCONT)
-    before = int(used.split()[0])
-    wait_for(lambda: int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) > before + 2e8)
+    let_work(pid, 0.2)
     tool.send_signal(signal.SIGINT)
     assert tool.wait(60) == 130 and Profile(Results("out.json")).total > 0.1
 
@@ -106,21 +106,23 @@ def test_killing_ghc_perf_leaves_nothing_behind():
     wait_for(lambda: not is_alive(pid) and not is_alive(tracer))
 
 
-@pytest.mark.parametrize("ending", ["duration", "ghc-perf killed", "tracer killed"])
+@pytest.mark.parametrize("ending", ["Ctrl-C", "ghc-perf killed", "tracer killed"])
 def test_a_program_that_was_attached_to_runs_on(ending):
-    program = subprocess.Popen([work("-threaded"), "parallel", "4", "+RTS", "-N2"])
-    tool = start_contained("-p", program.pid, "--duration", "0.5" if ending == "duration" else "1")
-    wait_for(lambda: status_of(program.pid, "TracerPid") != "0" or tool.poll() is not None)
-    if tool.poll() is not None and b"ptrace_scope" in tool.stderr.read():
-        program.kill()
-        pytest.skip("Yama allows ptrace on descendants only, and tests change no sysctl")
-    if ending != "duration":
-        os.kill(tool.pid if ending == "ghc-perf killed" else int(status_of(program.pid, "TracerPid")), signal.SIGKILL)
+    with working("parallel", "+RTS", "-N2") as program:
+        tool = start("profile", "-o", "out.json", "-p", program.pid, prefix=denying("perf_event_open"))
+        said = b"".join(itertools.takewhile(lambda line: b"until Ctrl-C" not in line, tool.stderr))
+        if b"ptrace_scope" in said:
+            pytest.skip("Yama allows ptrace on descendants only, and tests change no sysctl")
+        tracer = int(status_of(program.pid, "TracerPid"))
+        assert tracer > 0, said
+        let_work(program.pid, 0.5)
+        victim = tracer if ending == "tracer killed" else tool.pid
+        os.kill(victim, signal.SIGINT if ending == "Ctrl-C" else signal.SIGKILL)
+        wait_for(lambda: status_of(program.pid, "TracerPid") == "0")
+        let_work(program.pid, 0.1)
     said = tool.communicate(timeout=60)[1]
-    assert program.wait(60) == 0
-    assert ending != "duration" or Profile(Results("out.json")).doing("gc", "gc-wait", "mutator") > 0.5
-    # The tracer may be killed before it has reported that it started.
-    assert (b"samples died" in said or b"samples did not start" in said) == (ending == "tracer killed")
+    assert ending != "Ctrl-C" or Profile(Results("out.json")).doing("gc", "gc-wait", "mutator") > 0.5
+    assert (b"samples died" in said) == (ending == "tracer killed"), said
 
 
 def test_a_second_tracer_is_told_of_the_first():

@@ -10,9 +10,10 @@ import yaml
 
 from support.codespeed_server import Codespeed
 from support.lnt_server import Lnt
+from support.machine import need_event
 from support.repos import commit, cost_history, git, init, note
 from support.servers import PAGE, ask, serving
-from support.tool import BINARY, Results, error_of, ghc_perf, imported, summary_of, write_samples
+from support.tool import BINARY, Results, error_of, ghc_perf, imported, summary_of, wait_for, write_samples
 
 TOKEN = {"GHC_PERF_LNT_TOKEN": "sesame"}
 TIMES = [0.5, 0.75, 0.25]
@@ -67,8 +68,15 @@ def test_a_suite_of_ours_is_installed_extended_and_read_back(head):
             *sorted(TIMES), 7, 1000]
     back = imported("back.json")
     assert (back.process("wall_seconds"), back.rts(), back.values("run", "user", "trace_id")) == (TIMES, [1000], [7])
-    schema = yaml.safe_load(ghc_perf("publish", "lnt", "--suite", "ghc", "--print-schema", "r.json").stdout)
-    assert [metric["unit"] for metric in schema["metrics"]] == ["seconds", "bytes", ""]
+
+
+def test_a_printed_schema_serves_from_the_servers_folder(head):
+    schema = ghc_perf("publish", "lnt", "--suite", "ghc", "--print-schema", "r.json").stdout
+    assert [metric["unit"] for metric in yaml.safe_load(schema)["metrics"]] == ["seconds", "bytes", ""]
+    with serving(Lnt()) as server:
+        server.app.restart(schema)
+        assert ghc_perf("publish", "lnt", server.url, "r.json", "--suite", "ghc").stderr == ""
+        assert len(server.app.runs[0]["rows"]) == 3
 
 
 def test_a_range_sorts_along_history_and_can_be_sent_again():
@@ -100,6 +108,7 @@ def test_retries_are_bounded_and_never_store_twice(head):
         assert "may be what stored it" in refused("lnt", server.url, "r.json") and len(server.app.runs) == 1
     with serving(Lnt(), "stall") as server:
         assert "may have stored" in refused("lnt", server.url, "r.json", "--merge", "append", "--timeout", "1")
+        wait_for(lambda: server.requests)
         assert len(server.requests) == 1
     with serving(Codespeed(), *["drop"] * 9) as server:
         assert "no answer" in refused("codespeed", server.url, "r.json") and len(server.requests) == 3
@@ -130,6 +139,7 @@ def test_codespeed_gets_units_spread_and_the_revisions_date(head):
     Path("secret").write_text("me:pw\n")
     with serving(Codespeed("me:pw")) as server:
         assert "GHC_PERF_CODESPEED_AUTH" in refused("codespeed", server.url, "r.json")
+        assert "*" not in refused("codespeed", server.url, "r.json", env={"GHC_PERF_CODESPEED_AUTH": "me:page"})
         assert "admin pages" in refused("codespeed", server.url, "r.json", "--secret-file", "secret", "--machine",
                                         "new")
         ghc_perf("publish", "codespeed", server.url, "r.json", "--secret-file", "secret")
@@ -149,7 +159,7 @@ def test_codespeeds_limits_are_checked_first_and_large_sets_are_split(head):
         assert "Codespeed takes 100" in refused("codespeed", server.url, "long.json", "--machine",
                                                 "box") and server.requests == []
         ghc_perf("publish", "codespeed", server.url, write_samples("many.json", samples), "--machine", "box")
-        assert len(server.app.results) == 4000
+        assert len(server.app.results) == 4000 and max(server.app.durations) < 30  # far from the time-out
 
 
 def test_convert_writes_the_same_payloads(head):
@@ -178,10 +188,8 @@ def test_hyperfines_export_is_read():
 
 @pytest.mark.parametrize("flags", [["-x,"], ["-x;", "-r", "2"]])
 def test_perf_stats_output_is_read(flags):
-    done = subprocess.run(["perf", "stat", *flags, "-o", "p.csv", "-e", "task-clock:u,page-faults:u", "true"],
-                          capture_output=True, text=True)
-    if done.returncode:
-        pytest.skip("perf_event_open is forbidden here")
+    need_event("page-faults:u")
+    subprocess.run(["perf", "stat", *flags, "-o", "p.csv", "-e", "task-clock:u,page-faults:u", "true"], check=True)
     counted = [re.split("[,;]", line) for line in Path("p.csv").read_text().splitlines()[2:]]
     assert [imported("p.csv").perf(line[2]) for line in counted] == [[float(line[0])]
                                                                      for line in counted] and len(counted) == 2

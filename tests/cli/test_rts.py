@@ -22,6 +22,11 @@ def probe(mode="some", strip=False):
     return haskell("Probe", *([] if mode == "some" else [f"-rtsopts={mode}"]), strip=strip)
 
 
+def without_prefixes(stderr):
+    """The RTS writes its name apart from a refusal. If it stalls between the two, the name passes as a prompt would."""
+    return re.sub(r"Probe: (?=Probe: |ghc-perf: |$)", "", stderr)
+
+
 def seen_arguments(results):
     return json.loads(results.stdout.splitlines()[0])
 
@@ -35,7 +40,7 @@ def test_every_link_mode(mode, strip):
     assert len(results.process("wall_seconds")) == 2
     assert results.context("link mode") == ["unknown" if strip else mode]
     if mode in ("none", "ignoreAll"):
-        [warning] = results.stderr.splitlines()
+        [warning] = without_prefixes(results.stderr).splitlines()
         assert "no RTS figures" in warning and mode in warning and "link it with -rtsopts" in warning
         assert results.names("run", "rts stats") == set() and mode in results.context("unavailable")[0]
     else:
@@ -62,8 +67,8 @@ def test_every_way(way, extra):
 
 
 def test_both_routes_give_the_same_figures():
-    exact = measure(probe("all"))
-    read = measure(probe("all"), "+RTS", "-s")
+    exact = measure(probe("all"), "+RTS", "-V0")  # what a collection copies depends on where the timer ticks
+    read = measure(probe("all"), "+RTS", "-V0", "-s")
     assert read.names("run", "rts stats") <= exact.names("run", "rts stats")
     for key in read.names("run", "rts stats"):
         if not re.search("seconds|percent|rate", key):
@@ -130,7 +135,7 @@ def test_a_haskell_child_is_unharmed_and_not_mistaken(mode, strip, child_mode):
     env = {"PROBE": f"spawn {probe(child_mode)} x", "PROBE_WORK": 10}
     results = measure("-r", "3", probe(mode, strip), env=env)
     assert results.rts() == [own_allocation(probe(mode, strip), env=env)] * 3
-    assert results.stdout.count('["x"]') == 3 and results.stderr == ""
+    assert results.stdout.count('["x"]') == 3 and without_prefixes(results.stderr) == ""
 
 
 @pytest.mark.parametrize("mode, strip, action", [("ignoreAll", True, "spawn"), ("none", True, "spawn"),
@@ -238,7 +243,7 @@ def test_another_language_gets_no_warning():
     assert results.stderr == "" and "not built by GHC" in results.context("unavailable")[0]
 
 
-def test_an_underflowed_figure_is_dropped():
+def test_the_non_moving_collector_gives_no_absurd_figure():
     results = measure(probe("all"), "+RTS", "--nonmoving-gc", env={"PROBE_WORK": 300000})
     assert results.rts("nonmoving_concurrent_cpu_seconds")
     assert all(value < 2**63 for _, value in results.samples)

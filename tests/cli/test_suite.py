@@ -151,10 +151,10 @@ def test_a_mistake_is_named_with_its_line(text, message):
     assert "ghc-perf.yaml" + message in error_of("suite")
 
 
-@pytest.mark.parametrize("encoding, newline", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
-def test_a_suite_saved_on_windows(encoding, newline):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_suite_saved_on_windows(encoding):
     Path("ghc-perf.yaml").write_text("\nBenchmarks:\n\n  - Name: größe\n    Command: 'true'\n", encoding,
-                                     newline=newline)
+                                     newline="\r\n")
     assert ghc_perf("suite", "--list").stdout == "größe\n"
 
 

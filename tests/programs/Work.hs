@@ -1,4 +1,5 @@
 -- Work MODE SECONDS: one kind of work, for about that much CPU time.
+-- With "input" for SECONDS, until there is some.
 module Main (main) where
 
 import Control.Concurrent
@@ -10,6 +11,7 @@ import qualified Data.Map.Strict as Map
 import GHC.Conc (atomically, newTVarIO, readTVar, writeTVar)
 import System.CPUTime (getCPUTime)
 import System.Environment (getArgs)
+import System.IO (hReady, stdin)
 import System.Mem (performGC)
 
 crunch :: Int -> Int -> Int
@@ -43,6 +45,6 @@ main = do
   [mode, seconds] <- getArgs
   let loop seed = do
         step mode seed
-        now <- getCPUTime
-        when (fromIntegral now < read seconds * (1e12 :: Double)) (loop (seed + 1))
+        over <- if seconds == "input" then hReady stdin else (>= read seconds * (1e12 :: Double)) . fromIntegral <$> getCPUTime
+        unless over (loop (seed + 1))
   loop 0

@@ -1,16 +1,18 @@
 /*
  * Preloaded into ghc-perf, this stands in for a kernel with a PMU, or with a policy.
  *
- * FAKE_ROOT=DIR        DIR/proc/... and DIR/sys/... replace the real ones, where their folder
- * exists FAKE_ERRNO=N         every perf_event_open fails so FAKE_PMU_ERRNO=N     every one for a
- * hardware event does FAKE_READING=V,E,R   what each run adds to a hardware event: value, time
- * enabled, time running; the event's config is added to the value FAKE_READING_T=...   the same,
- * for the events of the PMU of type T FAKE_SOFTWARE=V,E,R  the same, for software events
- * FAKE_SOFTWARE_C=...  the same, for those bound to CPU C
- * FAKE_RING_LIMIT=N    mapping more bytes of an event gives EPERM
- * FAKE_GROUP_LIMIT=N   a larger group opens but never runs
- * FAKE_LATE_LIMIT=N    the same, but only for groups opened on another process
- * FAKE_LOG=FILE        gets a line for each inherited event
+ * - FAKE_ROOT=DIR: DIR/proc/... and DIR/sys/... replace the real ones, where their folder exists
+ * - FAKE_ERRNO=N: every perf_event_open fails so
+ * - FAKE_PMU_ERRNO=N: every one for a hardware event does
+ * - FAKE_READING=V,E,R: what each run adds to a hardware event: value, time enabled, time running;
+ *   the event's config is added to the value
+ * - FAKE_READING_T=...: the same, for the events of the PMU of type T
+ * - FAKE_SOFTWARE=V,E,R: the same, for software events
+ * - FAKE_SOFTWARE_C=...: the same, for those bound to CPU C
+ * - FAKE_RING_LIMIT=N: mapping more bytes of an event gives EPERM
+ * - FAKE_GROUP_LIMIT=N: a larger group opens but never runs
+ * - FAKE_LATE_LIMIT=N: the same, but only for groups opened on another process
+ * - FAKE_LOG=FILE: gets a line for each inherited event
  */
 #include <dirent.h>
 #include <dlfcn.h>

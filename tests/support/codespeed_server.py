@@ -11,6 +11,7 @@ KEYS = ("commitid", "branch", "project", "executable", "benchmark", "environment
 LONGEST = {"benchmark": 100, "units": 20, "units_title": 30, "description": 300}
 DATE = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?)?"
 LARGEST_BODY = 2.5 * (1 << 20)
+SECONDS_FOR_A_BENCHMARK = 15 / 200  # for a new one, on a busy machine
 
 
 def check_date(result, key, status_of_junk):
@@ -29,6 +30,7 @@ class Codespeed:
         self.results, self.units, self.dates = {}, {}, {}
         self.executables = []  # in the order of their ids
         self.default_branch = ""  # as a new project has it
+        self.durations = []  # what each request would have taken; the stand-in does not wait
 
     def answer(self, request):
         if request.path == "/result/add/json":
@@ -45,6 +47,7 @@ class Codespeed:
         single = request.path == "/result/add/"
         if len(request.body) > LARGEST_BODY or not (single or "json" in request.form):
             return 400, "No key \"json\" in POST payload"
+        self.durations.append(0)
         for result in [request.form] if single else json.loads(request.form["json"]):
             self.store(result)
         return 202, "Saved"
@@ -62,6 +65,7 @@ class Codespeed:
         if result["benchmark"] in self.units:
             return
         self.units[result["benchmark"]] = "seconds"
+        self.durations[-1] += SECONDS_FOR_A_BENCHMARK
         if (any(len(result.get(key, "")) > most for key, most in LONGEST.items())
                 or not isinstance(result.get("lessisbetter", True), bool)):
             raise Refusal(500, PAGE)

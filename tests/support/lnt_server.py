@@ -53,8 +53,18 @@ class Lnt:
         self.suites = {"nts": [{"name": name, "type": kind} for kind, names in NTS.items() for name in names]}
         self.order_fields = {"nts": ORDER}
         self.tests, self.orders = [], []  # in the order of their ids
+        self.successors = {}
+
+    def restart(self, *schema_files):
+        """What is posted stays. Only now is the folder of schemas read, and only from there a unit."""
+        for schema in map(yaml.safe_load, schema_files):
+            self.install(schema["name"], schema)
+            self.suites[schema["name"]] = schema["metrics"]
 
     def answer(self, request):
+        if found := re.fullmatch(r"/db_default/v4/(\w+)/order/(\d+)", request.path):
+            successor = self.successors.get(int(found[2]))
+            return 200, f'<li class="next"><a href="/db_default/v4/{found[1]}/order/{successor}">'
         if found := re.fullmatch(r"(?:/db_default)?(?:/v4/(\w+))?/submitRun", request.path):
             return self.take_form(found[1], request)
         if not (found := re.fullmatch(r"/api/db_default/v4/([\w-]+)/(.+)", request.path)):
@@ -87,7 +97,7 @@ class Lnt:
                 or any(metric["name"] not in names for metric in self.suites.get(name, []))):
             return 400, {"msg": "Invalid schema"}
         (self.order_fields[name],) = [field["name"] for field in schema["run_fields"] if field.get("order") is True]
-        self.suites[name] = schema["metrics"]
+        self.suites[name] = [{**metric, "unit": None} for metric in schema["metrics"]]
         return 201, {}
 
     def parse(self, suite, text):
@@ -136,13 +146,24 @@ class Lnt:
             self.machines.append(machine := {"id": len(self.machines) + 1})
         machine.update(run["machine"])
         self.tests += new_tests
-        self.orders += [run["key"][2]] * (run["key"][2] not in self.orders)
+        if run["key"][2] not in self.orders:
+            self.add_order(run["key"][2])
         self.last_id += not replaced
         number = replaced[0]["run"]["id"] if replaced else self.last_id
         run["run"].update(id=number, order_id=self.orders.index(run["key"][2]) + 1)
         self.runs = [old for old in self.runs if old not in replaced] + [{**run, "machine": machine}]
         return {"success": True, "error": None, "run_id": number, "test_results": [], **added,
                 "result_url": f"http://lnt/v4/{run['key'][0]}/{number}"}
+
+    def add_order(self, order):
+        """Its place is taken to be that of the first order that ties with it."""
+        self.orders.append(order)
+        ranked = sorted((order_key(each), number) for number, each in enumerate(self.orders, 1))
+        place = [key for key, _ in ranked].index(order_key(order))
+        if place:
+            self.successors[ranked[place - 1][1]] = len(self.orders)
+        if place + 1 < len(ranked):
+            self.successors[len(self.orders)] = ranked[place + 1][1]
 
     def read(self, suite, route, query):
         runs = {str(run["run"]["id"]): run for run in self.runs if run["key"][0] == suite}

@@ -1,10 +1,31 @@
 """Profiles, read from the saved rows."""
+import subprocess
+from contextlib import contextmanager
+
 from .programs import haskell, native
-from .tool import measure
+from .tool import cpu_seconds_of, measure, wait_for
 
 
 def work(*flags, **options):
     return haskell("Work", "-rtsopts", *flags, **options)
+
+
+def let_work(pid, seconds):
+    until = cpu_seconds_of(pid) + seconds
+    wait_for(lambda: cpu_seconds_of(pid) > until)
+
+
+@contextmanager
+def working(mode, *args):
+    """A threaded Work that runs until it gets input, as it does at the end, and must then exit well."""
+    with subprocess.Popen([work("-threaded"), mode, "input", *args], stdin=subprocess.PIPE, bufsize=0) as target:
+        try:
+            let_work(target.pid, 0.1)
+            yield target
+            target.communicate(b"\n", timeout=60)
+            assert target.returncode == 0
+        finally:
+            target.kill()
 
 
 def callers(*flags, **options):
@@ -30,6 +51,11 @@ class Profile:
 
     def doing(self, *activities):
         return sum(self.activities.get(name, 0) for name in activities)
+
+    @property
+    def released(self):
+        """A worker's wait to be released after a collection: the RTS leaves it out, and load lengthens it."""
+        return self.share(lambda stack: "gcWorkerThread" in stack and not any("scavenge" in name for name in stack))
 
     @property
     def rts_gc_share(self):

@@ -12,6 +12,7 @@ from .tool import BUILD, TESTS, environment
 CACHE = Path(os.environ.get("GHC_PERF_PROGRAMS", BUILD / "test-programs"))
 GHC = os.environ.get("GHC", "ghc")
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}  # the leak checker needs ptrace
+NO_PMU = {"/sys/bus/event_source/devices/software/type": 1}  # files for fake_kernel
 
 
 def built(name, sources, command, strip=False):
@@ -48,6 +49,10 @@ def empty():
 
 def touch():
     return native("touch", "-static", "-pthread")
+
+
+def loop():
+    return native("loop", "-static", "-pthread")
 
 
 def denying(call, errno=1):

@@ -5,6 +5,7 @@ import json
 import re
 import ssl
 import threading
+import uuid
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -16,6 +17,10 @@ FORM = "application/x-www-form-urlencoded"
 
 class Refusal(Exception):
     """Its arguments are the status and the content."""
+
+
+def fresh():
+    return "n" + uuid.uuid4().hex
 
 
 def ask(url, body=None, kind=FORM, **headers):

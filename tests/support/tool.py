@@ -3,6 +3,8 @@ import json
 import os
 import pty
 import re
+import select
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -34,11 +36,11 @@ def ghc_perf(*args, status=0, env=None, binary=BINARY, prefix=(), timeout=300, *
     return done
 
 
-def start(*args, env=None, **options):
+def start(*args, env=None, prefix=(), **options):
     options.setdefault("stdin", subprocess.DEVNULL)
     options.setdefault("stdout", subprocess.DEVNULL)
     options.setdefault("stderr", subprocess.PIPE)
-    return subprocess.Popen(command_line(args), env=environment(env), **options)
+    return subprocess.Popen(command_line(args, prefix=prefix), env=environment(env), **options)
 
 
 def error_of(*args, **options):
@@ -67,11 +69,12 @@ def on_terminal(*args, env=None, keys=None):
         os.execve(BINARY, command_line(args), environment({"TERM": "xterm", **(env or {})}))
     screen = b""
     try:
-        while chunk := os.read(master, 65536):
+        while select.select([master], [], [], 300)[0] and (chunk := os.read(master, 65536)):
             screen += chunk
             if keys and keys[0] in screen:
                 os.write(master, keys[1])
                 keys = None
+        os.kill(pid, signal.SIGKILL)  # it hangs
     except OSError:
         pass  # the terminal has no writer left
     os.close(master)
@@ -146,9 +149,18 @@ def wait_for(condition, seconds=60):
         time.sleep(0.01)
 
 
+def stat_of(pid):
+    """The fields of /proc/PID/stat, from the state on."""
+    return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1].split()
+
+
+def cpu_seconds_of(pid):
+    return sum(map(int, stat_of(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
 def is_alive(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
+        return stat_of(pid)[0] != "Z"
     except OSError:
         return False
 

@@ -14,6 +14,7 @@ struct attachment {
     const struct plan *plan;
     const struct sampling_plan *sampling;
     const struct warner *warner;
+    const struct warner *narrator; /* is told when sampling has begun; may be NULL */
 };
 
 /* The base name of the process's program, for the caller to free. */
