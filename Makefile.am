@@ -204,6 +204,7 @@ libghc_perf_a_SOURCES = \
 	src/results/encoding.c \
 	src/results/json.c \
 	src/results/label.c \
+	src/results/lookalike.c \
 	src/results/metric.c \
 	src/results/results.c \
 	src/results/spreadsheet.c \
@@ -360,6 +361,7 @@ noinst_HEADERS = \
 	include/ghc-perf/results/declared.h \
 	include/ghc-perf/results/encoding.h \
 	include/ghc-perf/results/label.h \
+	include/ghc-perf/results/lookalike.h \
 	include/ghc-perf/results/metric.h \
 	include/ghc-perf/results/results.h \
 	include/ghc-perf/results/spreadsheet.h \

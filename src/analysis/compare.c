@@ -5,6 +5,7 @@
 #include "ghc-perf/analysis/summary.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
+#include "ghc-perf/results/lookalike.h"
 
 /* The new side's declarations are followed, if it has any. Either pool may be NULL. */
 static const struct metric_info *info_of(const struct metric_rule *rule, const struct pool *base,
@@ -198,14 +199,27 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
                    "the sides have no benchmark and metric in common, so nothing was compared");
 }
 
+static void warn_of_lookalike(struct comparison *comparison, const struct side *one,
+                              const struct side *other)
+{
+    const struct label_info *label = lookalike_find(&one->results, &other->results);
+    AUTO_FREE char *warning = label ? lookalike_warning(label) : NULL;
+    AUTO_FREE char *placed = warning ? xasprintf("%s: %s", one->name, warning) : NULL;
+    if (placed)
+        strvec_add(&comparison->warnings, placed);
+}
+
 struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
                               const struct side *sides, size_t count)
 {
     *comparison = (struct comparison){
         .sides = sides, .side_count = count, .by_default = !plan->metrics.count};
     TRY(metric_rules_init(&comparison->rules, plan, sides, count));
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; i < count; i++) {
         add_side(comparison, &sides[i]);
+        warn_of_lookalike(comparison, &sides[i], sides);
+        warn_of_lookalike(comparison, sides, &sides[i]);
+    }
     decide(comparison, plan);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/lookalike.h"
 
 static struct error *unknown_contents(const struct source *source)
 {
@@ -51,6 +52,25 @@ static char *name_of_file(const char *path)
     return dot && dot > base ? span_dup(span_between(base, dot)) : xstrdup(base);
 }
 
+static void warn_of_lookalikes(const struct source *source, const struct results *own,
+                               const struct results *before)
+{
+    const struct label_info *label = lookalike_find(own, own);
+    label = label ? label : lookalike_find(own, before);
+    const struct label_info *earlier = label ? NULL : lookalike_find(before, own);
+    if (!label && !earlier)
+        return;
+    AUTO_FREE char *warning = lookalike_warning(label ? label : earlier);
+    AUTO_FREE char *part = label ? lookalike_part(label) : NULL;
+    const char *place = part ? span_find(source->text, part) : NULL;
+    if (place)
+        warner_say(source->warner, "%s:%zu: %s", source->path,
+                   span_line_number(source->text, place), warning);
+    else
+        warner_say(source->warner, "%s%s: %s", label ? "" : "a file before ", source->path,
+                   warning);
+}
+
 static struct error *load_file(const char *path, const char *name, const struct warner *warner,
                                struct results *results)
 {
@@ -63,6 +83,7 @@ static struct error *load_file(const char *path, const char *name, const struct 
     TRY(results_parse(&source, &bytes, &own, &loaded));
     if (!loaded.format)
         return error_new("%s is empty", path);
+    warn_of_lookalikes(&source, &own, results);
     results_merge(results, &own, path);
     return NULL;
 }

@@ -79,8 +79,7 @@ bool perf_stat_recognise(struct span text)
  * without. */
 static struct error *convert_clock(const struct count *count, struct number *value)
 {
-    if ((!span_starts(count->event, "task-clock") && !span_starts(count->event, "cpu-clock")) ||
-        span_is(count->unit, "msec") || (!count->unit.length && span_find(count->value, ".")))
+    if (span_is(count->unit, "msec") || (!count->unit.length && span_find(count->value, ".")))
         return NULL;
     if (count->unit.length && !span_is(count->unit, "ns"))
         return error_new("%.*s is in '%.*s', and not in msec or ns", SPAN_ARG(count->event),
@@ -97,7 +96,7 @@ static struct error *add_count(const char *name, const struct count *count, stru
     AUTO_FREE char *note = counted ? xasprintf("%s: scaled by perf", event)
                                    : xasprintf("%s: %.*s", event, SPAN_ARG(count->value));
     if (counted) {
-        TRY(convert_clock(count, &value));
+        TRY(event_is_in_milliseconds(event) ? convert_clock(count, &value) : NULL);
         results_add(results, results_label_of(results, name, PATH_PERF, event), value);
     }
     if (counted && count->coverage < 1)

@@ -77,8 +77,7 @@ static void note_missing(struct counters *counters, const struct counter *counte
 static struct number value_of(const struct counter *counter, struct count count)
 {
     const struct event *event = &counter->event;
-    bool milliseconds = event_is_clock(event) && (starts_with(counter->name, "task-clock") ||
-                                                  starts_with(counter->name, "cpu-clock"));
+    bool milliseconds = event_is_clock(event) && event_is_in_milliseconds(counter->name);
     double value = count.kind == COUNT_ESTIMATE ? round((double)count.raw / count.coverage)
                                                 : (double)count.raw;
     if (milliseconds)

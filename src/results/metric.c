@@ -70,6 +70,12 @@ const struct metric_info *metric_info(const char *metric)
     return info;
 }
 
+bool event_is_in_milliseconds(const char *name)
+{
+    AUTO_FREE char *metric = xasprintf(PATH_PERF LABEL_SEPARATOR "%s", name);
+    return metric_info(metric)->unit == UNIT_MILLISECONDS;
+}
+
 unsigned metric_rank(const struct metric_info *info)
 {
     unsigned rank = 0;

@@ -229,6 +229,18 @@ def test_rows_that_would_be_misread_are_refused(text, message):
     assert message in error_of("show", "file")
 
 
+@pytest.mark.parametrize("name, odd", [("größe", "gro\u0308ße"), ("a b", "a\u00a0b"), ("ガ", "カ\u3099")])
+def test_names_that_only_look_alike_are_pointed_out(name, odd):
+    for path, names in {"plain": [name, "x"], "odd": [odd, "x"], "both": [name, odd], "other": [odd, "gruß"]}.items():
+        Path(path).write_text("".join(f"{each}//size//a\t5\n" for each in names))
+    assert f"both:2: '{odd}' is written with" in ghc_perf("show", "both").stderr
+    assert f"odd:1: '{odd}'" in ghc_perf("show", "plain", "odd").stderr
+    assert f"a file before plain: '{odd}'" in ghc_perf("show", "odd", "plain").stderr
+    for files in (["plain", "odd"], ["odd", "plain"]):
+        assert f"odd: '{odd}'" in ghc_perf("compare", *files).stderr
+    assert "two names" not in ghc_perf("show", "odd", "other").stderr
+
+
 @pytest.mark.parametrize("value", ["500.00,msec", "500.00,", "500000000,ns", "500000000,"])
 def test_perf_stats_clock_is_read_in_any_of_its_units(value):
     Path("file").write_text(f"{value},task-clock,100,100.00,,\n")
