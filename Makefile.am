@@ -104,6 +104,7 @@ libghc_perf_a_SOURCES = \
 	src/ghc/stg_layout.c \
 	src/ghc/stg_memory.c \
 	src/ghc/stg_stack.c \
+	src/ghc/stg_thread.c \
 	src/ghc/target.c \
 	src/ghc/wrapper.c \
 	src/ghc/zcode.c \
@@ -157,6 +158,7 @@ libghc_perf_a_SOURCES = \
 	src/profile/call_watch.c \
 	src/profile/capture.c \
 	src/profile/collect_samples.c \
+	src/profile/local_code.c \
 	src/profile/naming.c \
 	src/profile/object.c \
 	src/profile/perf_sampler.c \
@@ -280,6 +282,7 @@ noinst_HEADERS = \
 	include/ghc-perf/ghc/stg_layout.h \
 	include/ghc-perf/ghc/stg_memory.h \
 	include/ghc-perf/ghc/stg_stack.h \
+	include/ghc-perf/ghc/stg_thread.h \
 	include/ghc-perf/ghc/target.h \
 	include/ghc-perf/ghc/wrapper.h \
 	include/ghc-perf/ghc/zcode.h \
@@ -323,6 +326,7 @@ noinst_HEADERS = \
 	include/ghc-perf/profile/call_tree.h \
 	include/ghc-perf/profile/call_watch.h \
 	include/ghc-perf/profile/capture.h \
+	include/ghc-perf/profile/local_code.h \
 	include/ghc-perf/profile/naming.h \
 	include/ghc-perf/profile/object.h \
 	include/ghc-perf/profile/perf_sampler.h \

@@ -19,15 +19,17 @@ def overhead(name: str, source: Path, args: Sequence[str], rounds: int) -> None:
     run(["ghc", "-O", "-outputdir", f"{name}.d", str(source), "-o", name])
     run(["ghc", "-O", "-prof", "-fprof-auto", "-outputdir", f"{name}.p", str(source), "-o", f"{name}_p"])
     commands = {"plain": ["run", f"./{name}"], "sampled": ["profile", "--haskell-stacks", f"./{name}"],
-                "prof": ["run", f"./{name}_p", "+RTS", "-p", "-RTS"]}
+                "prof": ["run", f"./{name}_p", "+RTS", "-p", "-RTS"],
+                "floor": ["run", "--rts", "off", "./stopper", "250", f"./{name}"]}
     times: Dict[str, List[float]] = {way: [] for way in commands}
     for _ in range(rounds):
         for way in random.sample(list(commands), len(commands)):
             times[way].append(figures(*commands[way], *args)["wall_seconds"])
     slower = {way: sorted(100 * a / b - 100 for a, b in zip(times[way], times["plain"])) for way in commands}
     margin = round(rounds ** 0.5)  # the median's 95% interval, by order statistics
-    low, high = slower["sampled"][rounds // 2 - margin], slower["sampled"][rounds // 2 + margin]
-    print(f"{name}: -prof -fprof-auto adds {statistics.median(slower['prof']):.0f}%; ours {low:.1f} to {high:.1f}%")
+    for way, title in {"prof": "-prof -fprof-auto", "floor": "only stopping it", "sampled": "ghc-perf"}.items():
+        low, middle, high = (slower[way][rounds // 2 + offset] for offset in (-margin, 0, margin))
+        print(f"{name}: {title} adds {middle:.1f}% ({low:.1f} to {high:.1f})")
     judge(f"overhead on {name}, %", statistics.median(slower["sampled"]), 5)
 
 
@@ -46,6 +48,7 @@ def depth() -> None:
 
 
 def benchmark() -> None:
+    run(["cc", "-O2", "-static", str(ROOT / "contrib/bench/stopper.c"), "-o", "stopper"])
     overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["100000"], 200)
     overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "20"], 200)
     depth()

@@ -249,7 +249,7 @@ struct error *measure_program(struct measure_options *options, char **operands, 
     struct error *error = measure_subject(&subject, options, &input, &results, &tally);
     AUTO_FREE char *what =
         xasprintf("%s%u run%s%s", signals_received() ? "interrupted; " : "", tally.good,
-                  plural(tally.good), options->extra ? " and the profile" : "");
+                  plural(tally.good), options->extra && !error ? " and the profile" : "");
     if (is_worth_saving(options->destination.path, &results, tally))
         error = error_first(save_and_report(options, &results, what), error);
     *status = status_after(tally.failures);

@@ -10,11 +10,13 @@
     .underflow = 35, .stop = 36, .atomically = 55, .catch_retry = 56, .catch_stm = 57,             \
     .function_first = 8, .function_last = 14, .thread = 52, .stack = 53
 
-/* From DerivedConstants.h, rts/Constants.h, rts/storage/Closures.h and rts/Capability.h. */
+/* From DerivedConstants.h, rts/Constants.h, rts/storage/Closures.h, rts/Capability.h and
+ * rts/Task.h. */
 #define OFFSETS_SINCE_8_10                                                                         \
     .stack_size = 0, .stack_pointer = 8, .stack_frames = 16, .stack_reserve = 21 * 8,              \
     .thread_stack = 16, .bco_bitmap = 32, .current_thread = 872, .stop_reason = 912,               \
-    .run_queue = 952, .run_queue_length = 968
+    .running_task = 928, .run_queue = 952, .run_queue_length = 968, .suspended_calls = 976,        \
+    .base_in_capability = 24, .call_thread = 8, .call_task = 40, .call_next = 64
 
 /* A version is 100 * major + minor. An odd one is GHC's development branch. */
 static const struct {

@@ -1,6 +1,7 @@
 #include "ghc-perf/ghc/stg_stack.h"
 
 #include "ghc-perf/base/repeats.h"
+#include "ghc-perf/ghc/stg_thread.h"
 
 enum {
     WORD = 8,
@@ -10,7 +11,7 @@ enum {
      * a little more than a chunk of the default size, so at least that depth is always walked. */
     MOST_WORDS = 4200,
     MOST_STEPS = 1024, /* a run of equal frames is one step */
-    HEAP_OVERFLOW = 1,
+    MOST_TRIES = 4,
 };
 
 struct chunk {
@@ -158,54 +159,61 @@ static uint64_t chunk_of(const struct stg_layout *layout, struct stg_registers r
     return registers.limit - layout->at.stack_reserve - layout->at.stack_frames - layout->header;
 }
 
-void stg_walk(const struct stg_memory *memory, struct stg_registers registers, bool plumbing,
-              struct stg_stack *stack)
+static void walk_saved(const struct stg_memory *memory, uint64_t pointer, bool plumbing,
+                       struct stg_stack *stack)
 {
-    uint64_t object = chunk_of(&memory->layout, registers);
-    uint64_t moved;
     struct chunk chunk;
     stack->end = STG_FAILED;
     stack->count = 0;
-    if (object % WORD || stg_object(memory, object, &moved).type != memory->layout.types.stack ||
-        !read_chunk(memory, moved, &chunk))
+    if (find_chunk(memory, pointer, &chunk))
+        walk_from(memory, chunk, 0, plumbing, stack);
+}
+
+static void walk_live(const struct stg_memory *memory, struct stg_registers registers,
+                      bool plumbing, struct stg_stack *stack)
+{
+    uint64_t object = chunk_of(&memory->layout, registers);
+    struct chunk chunk;
+    if (object % WORD || !find_chunk(memory, object, &chunk))
         return;
-    /* During a safe foreign call the collector may move the chunk from under the registers. */
-    if (moved == object)
-        chunk.pointer = registers.pointer;
+    chunk.pointer = registers.pointer;
     walk_from(memory, chunk, MOST_SKIPPED_WORDS, plumbing, stack);
 }
 
-static uint64_t stack_of_thread(const struct stg_memory *memory, uint64_t pointer)
+/*
+ * During a safe foreign call the collector may move the stack, and put another where the registers
+ * point. It may do so as we read, too. False if OS_THREAD makes no such call.
+ */
+static bool walk_caller(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
+                        bool plumbing, struct stg_stack *stack)
 {
-    const struct stg_layout *layout = &memory->layout;
-    uint64_t thread;
-    return stg_object(memory, pointer, &thread).type == layout->types.thread
-               ? stg_word(memory, thread + layout->header + layout->at.thread_stack)
-               : 0;
+    uint64_t found = stg_calling_stack(memory, base, os_thread);
+    for (int tries = 0; found && tries < MOST_TRIES; tries++) {
+        uint64_t walked = found;
+        walk_saved(memory, walked, plumbing, stack);
+        found = stg_calling_stack(memory, base, os_thread);
+        if (found == walked && stack->end != STG_FAILED)
+            break;
+        stack->end = STG_FAILED;
+        stack->count = 0;
+    }
+    return found != 0;
 }
 
-bool stg_base_is_true(const struct stg_memory *memory, struct stg_registers registers)
+void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
+              bool plumbing, struct stg_stack *stack)
 {
-    uint64_t thread = stg_word(memory, registers.base + memory->layout.at.current_thread);
-    return stack_of_thread(memory, thread) == chunk_of(&memory->layout, registers);
+    bool holds = stg_holds_capability(memory, registers.base, os_thread);
+    uint64_t running = holds ? stg_running_stack(memory, registers.base) : 0;
+    stack->end = STG_FAILED;
+    stack->count = 0;
+    if (running ? running == chunk_of(&memory->layout, registers)
+                : !walk_caller(memory, registers.base, os_thread, plumbing, stack) && holds)
+        walk_live(memory, registers, plumbing, stack);
 }
 
 void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, size_t count,
                       bool plumbing, struct stg_stack *stack)
 {
-    const struct stg_offsets *at = &memory->layout.at;
-    uint64_t base = 0;
-    size_t candidates = 0;
-    stack->end = STG_FAILED;
-    stack->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (stg_word(memory, bases[i] + at->stop_reason) != HEAP_OVERFLOW)
-            continue;
-        base = bases[i];
-        candidates += (uint32_t)stg_word(memory, base + at->run_queue_length) == 1 ? 1 : 2;
-    }
-    struct chunk chunk;
-    if (candidates == 1 && !stg_word(memory, base + at->current_thread) &&
-        find_chunk(memory, stack_of_thread(memory, stg_word(memory, base + at->run_queue)), &chunk))
-        walk_from(memory, chunk, 0, plumbing, stack);
+    walk_saved(memory, stg_starved_stack(memory, bases, count), plumbing, stack);
 }

@@ -83,7 +83,7 @@ static char *decoded(struct span encoded)
 static bool drop_suffix(struct span *symbol)
 {
     static const char *const suffixes[] = {"_con_info", "_static_info", "_con_entry", "_info",
-                                           "_entry",    "_slow",        "_info$def"};
+                                           "_entry",    "_slow",        "_info$def",  "_closure"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         if (span_ends(*symbol, suffixes[i])) {
             symbol->length -= strlen(suffixes[i]);
@@ -98,14 +98,17 @@ static bool is_capitalised(struct span part)
     return part.length && isupper((unsigned char)part.data[0]);
 }
 
-bool haskell_name_init(struct haskell_name *name, const char *symbol)
+struct name_parts {
+    struct span package, module, name; /* MODULE is empty if it is no Haskell name */
+};
+
+static struct name_parts parts_of(const char *symbol)
 {
-    *name = (struct haskell_name){0};
     struct span rest = span_of(symbol);
     struct span parts[MOST_PARTS];
     size_t count = 0;
     if (is_stg_symbol(symbol) || !drop_suffix(&rest))
-        return false;
+        return (struct name_parts){0};
     /* An underscore in a name is encoded, so each one here is a separator. */
     while (count < MOST_PARTS && span_split(&rest, "_", &parts[count]))
         count++;
@@ -113,10 +116,30 @@ bool haskell_name_init(struct haskell_name *name, const char *symbol)
     size_t module = count > 2 && is_capitalised(parts[1]);
     if (rest.data || count < module + 2 || !is_capitalised(parts[module]) ||
         !parts[module + 1].length)
-        return false;
-    *name = (struct haskell_name){module ? decoded(parts[0]) : xstrdup("main"),
-                                  decoded(parts[module]), decoded(parts[module + 1])};
-    return true;
+        return (struct name_parts){0};
+    return (struct name_parts){module ? parts[0] : span_of("main"), parts[module],
+                               parts[module + 1]};
+}
+
+bool haskell_name_init(struct haskell_name *name, const char *symbol)
+{
+    struct name_parts parts = parts_of(symbol);
+    *name = (struct haskell_name){0};
+    if (parts.module.length)
+        *name = (struct haskell_name){decoded(parts.package), decoded(parts.module),
+                                      decoded(parts.name)};
+    return parts.module.length > 0;
+}
+
+struct span haskell_module_of(const char *symbol)
+{
+    struct span module = parts_of(symbol).module;
+    return span_between(symbol, module.length ? span_end(module) : symbol);
+}
+
+bool is_haskell_closure(const char *symbol)
+{
+    return span_ends(span_of(symbol), "_closure") && haskell_module_of(symbol).length;
 }
 
 void haskell_name_deinit(struct haskell_name *name)

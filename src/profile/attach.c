@@ -90,6 +90,5 @@ struct error *profile_attached(const struct attachment *attachment, struct resul
     interner_deinit(&job.notes);
     sampler_describe(sampler, job.name, results);
     watch(sampler, attachment);
-    sampler->ops->save(sampler, job.name, results);
-    return NULL;
+    return sampler->ops->save(sampler, job.name, results);
 }

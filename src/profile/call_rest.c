@@ -53,7 +53,7 @@ static struct iovec buffer_rest(const struct tracee *tracee, const struct system
     size_t done = (size_t)call->result;
     struct msghdr message;
     if (call->number == SYS_readv || call->number == SYS_preadv || call->number == SYS_preadv2 ||
-        call->number == SYS_writev)
+        call->number == SYS_writev || call->number == SYS_pwritev2)
         return vector_rest(tracee, call->args[1], call->args[2], done);
     if (call->number != SYS_recvmsg && call->number != SYS_sendmsg)
         return (struct iovec){(void *)(call->args[1] + done),
@@ -100,8 +100,8 @@ static bool is_read(long number)
 
 static bool is_write(long number)
 {
-    return number == SYS_write || number == SYS_writev || number == SYS_sendto ||
-           number == SYS_sendmsg;
+    return number == SYS_write || number == SYS_writev || number == SYS_pwritev2 ||
+           number == SYS_sendto || number == SYS_sendmsg;
 }
 
 /* One that we lack may kill it for a call that it would never make itself. */
@@ -163,6 +163,8 @@ bool call_rest(const struct tracee *tracee, const struct system_call *call,
         piece->args[5] |= SPLICE_F_NONBLOCK;
         return count_down(piece, 4) && S_ISFIFO(file_status(tracee, call->args[0]).st_mode) &&
                S_ISSOCK(file_status(tracee, call->args[2]).st_mode);
+    case SYS_pwritev2: /* only with no offset and no flags is it a plain write */
+        return call->args[3] == UINT64_MAX && !call->args[5] && transfer_rest(tracee, call, piece);
     default:
         return (is_read(call->number) || is_write(call->number)) &&
                transfer_rest(tracee, call, piece);

@@ -13,6 +13,7 @@ struct subject {
     struct capturer *capturer;
     const struct tracee *tracee;
     struct process *process;
+    uint64_t os_thread;
     struct snapshot snapshot;
     struct stg_memory memory;
     struct {
@@ -107,14 +108,13 @@ static bool learn_layout(struct subject *subject, const struct object *object)
     return runtime->layout.header != 0;
 }
 
-static void learn_capability(struct subject *subject, struct stg_registers registers)
+static void learn_capability(struct subject *subject, uint64_t base)
 {
     struct haskell_runtime *runtime = &subject->process->runtime;
     for (size_t i = 0; i < runtime->bases.count; i++)
-        if (runtime->bases.items[i] == registers.base)
+        if (runtime->bases.items[i] == base)
             return;
-    if (stg_base_is_true(&subject->memory, registers))
-        ARRAY_PUSH(runtime->bases, registers.base);
+    ARRAY_PUSH(runtime->bases, base);
 }
 
 static bool walk_beneath(struct subject *subject, const struct native_stack *native,
@@ -123,9 +123,10 @@ static bool walk_beneath(struct subject *subject, const struct native_stack *nat
     const struct object *object = haskell_end(subject, native);
     if (!object || !learn_layout(subject, object))
         return false;
-    stg_walk(&subject->memory, native->stg, subject->capturer->plan->stg_frames, walked);
+    stg_walk(&subject->memory, native->stg, subject->os_thread, subject->capturer->plan->stg_frames,
+             walked);
     if (walked->end != STG_FAILED)
-        learn_capability(subject, native->stg);
+        learn_capability(subject, native->stg.base);
     return walked->end != STG_FAILED;
 }
 
@@ -227,7 +228,8 @@ void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample)
 {
     struct processes *processes = capturer->processes;
-    struct subject subject = {capturer, tracee, processes_get(processes, (uint32_t)tracee->pid)};
+    struct subject subject = {capturer, tracee, processes_get(processes, (uint32_t)tracee->pid),
+                              tracee_thread_pointer(registers)};
     size_t size = capturer->plan->stack_size + RED_ZONE_ROOM;
     take_native_stack(&subject, registers, size, &sample->native);
     if (!mappings_fit(&subject, &sample->native) &&

@@ -40,8 +40,9 @@ static void after_run(struct collector *collector, const struct spawn_outcome *o
 
 static void finish(struct collector *collector)
 {
-    sampler_of(collector)->ops->save(sampler_of(collector), collector->job->name,
-                                     collector->job->results);
+    struct job *job = collector->job;
+    job_set_unmet(job,
+                  sampler_of(collector)->ops->save(sampler_of(collector), job->name, job->results));
 }
 
 static void destroy(struct collector *collector)

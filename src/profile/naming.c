@@ -18,13 +18,14 @@ static struct owner owner_of(const struct object *object, struct location locati
     struct owner owner = {.object = location.object};
     if (!location.readable)
         return owner;
-    size_t before = symbols_before(&object->symbols, location.address);
-    const struct symbol *symbol = before ? &object->symbols.items.items[before - 1] : NULL;
+    size_t before = symbols_before(&object->symbols.code, location.address);
+    const struct symbol *symbol = before ? &object->symbols.code.items[before - 1] : NULL;
     if (symbol && location.address - symbol->address < symbol->size)
         return (struct owner){symbol->address, location.object, OWNER_SYMBOL};
     if (unwind_table_find(&object->unwinding, location.address, &owner.start))
         return (struct owner){owner.start, location.object, OWNER_UNWIND_ENTRY};
-    return (struct owner){symbol ? symbol->address + symbol->size : 0, location.object, OWNER_GAP};
+    return (struct owner){local_code_at(&object->local, &object->symbols, location.address).start,
+                          location.object, OWNER_GAP};
 }
 
 static enum code_kind native_kind(const struct object *object)
@@ -55,7 +56,7 @@ static struct function haskell_function(struct haskell_name *name, char *text, b
 static struct function by_symbol(const struct object *object, uint64_t start)
 {
     const char *symbol =
-        object->symbols.items.items[symbols_before(&object->symbols, start) - 1].name;
+        object->symbols.code.items[symbols_before(&object->symbols.code, start) - 1].name;
     uint64_t entry;
     bool unwinds = unwind_table_find(&object->unwinding, start, &entry);
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
@@ -73,21 +74,19 @@ static struct function by_symbol(const struct object *object, uint64_t start)
     return function;
 }
 
-/*
- * GHC emits a module's local code before the symbol that uses it, so the next symbol gives the
- * module, though not the binding. That holds only if the file has kept all its global symbols.
- */
-static struct function by_gap(const struct object *object, uint64_t start)
+/* Other symbols tell the module only if the file has kept all its global ones. */
+static struct function by_gap(const struct object *object, struct owner owner)
 {
-    size_t next = symbols_before(&object->symbols, start);
-    bool trusted = (object->symbols.complete || starts_with(object->name, "libHS")) &&
-                   next < object->symbols.items.count;
+    const char *kin = owner.kind == OWNER_DWARF
+                          ? local_code_kin(&object->local, &object->symbols, owner.start)
+                          : local_code_at(&object->local, &object->symbols, owner.start).kin;
+    bool trusted = kin && (object->symbols.complete || starts_with(object->name, "libHS"));
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (!object->has_haskell)
         return native_function(object, NULL, false);
-    if (trusted && haskell_name_init(&name, object->symbols.items.items[next].name))
-        return haskell_function(&name, xasprintf("%s.<local+0x%" PRIx64 ">", name.module, start),
-                                false);
+    if (trusted && haskell_name_init(&name, kin))
+        return haskell_function(
+            &name, xasprintf("%s.<local+0x%" PRIx64 ">", name.module, owner.start), false);
     struct function function =
         native_function(object, xasprintf("[Haskell code in %s]", object->name), false);
     function.role.kind = CODE_HASKELL;
@@ -105,7 +104,7 @@ static struct function describe(const struct object *object, struct owner owner)
     if (owner.kind == OWNER_SYMBOL)
         return by_symbol(object, owner.start);
     if (owner.kind == OWNER_GAP || owner.kind == OWNER_DWARF)
-        return by_gap(object, owner.start);
+        return by_gap(object, owner);
     return native_function(object,
                            owner.kind == OWNER_UNWIND_ENTRY
                                ? xasprintf("[%s+0x%" PRIx64 "]", object->name, owner.start)

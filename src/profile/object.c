@@ -53,6 +53,7 @@ void objects_deinit(struct objects *objects)
     for (size_t i = 0; i < objects->items.count; i++) {
         struct object *object = objects->items.items[i];
         symbols_deinit(&object->symbols);
+        local_code_deinit(&object->local);
         unwind_table_deinit(&object->unwinding);
         elf_file_close(&object->file);
         free(object->segments.items);
@@ -141,9 +142,12 @@ void object_load(struct object *object)
 
 void object_load_symbols(struct object *object)
 {
-    if (!object->symbols_loaded && object->file.elf)
-        symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
+    bool wanted = !object->symbols_loaded && object->file.elf;
     object->symbols_loaded = true;
+    if (wanted)
+        symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
+    if (wanted && object->symbols.closures.count)
+        local_code_init(&object->local, &object->symbols, &object->file);
 }
 
 bool object_address_of(const struct object *object, uint64_t offset, uint64_t *address)

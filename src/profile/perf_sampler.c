@@ -87,7 +87,7 @@ static void end(struct sampler *base, struct cpu_account account)
     sampler->recorder.paused = true;
 }
 
-static void save(struct sampler *base, const char *benchmark, struct results *results)
+static struct error *save(struct sampler *base, const char *benchmark, struct results *results)
 {
     struct perf_sampler *sampler = (struct perf_sampler *)base;
     perf_sampler_close(sampler);
@@ -96,6 +96,7 @@ static void save(struct sampler *base, const char *benchmark, struct results *re
             base->warner,
             "the kernel held sampling back for a time, which can bias the profile; lower -F");
     recorder_save(&sampler->recorder, benchmark, results, base->warner);
+    return NULL;
 }
 
 static void destroy(struct sampler *base)

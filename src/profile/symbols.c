@@ -5,6 +5,7 @@
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/lazy.h"
+#include "ghc-perf/ghc/zcode.h"
 
 static struct lazy_library libdw = {"libdw1", {"libdw.so.1"}};
 #define DW(function) LAZY(libdw, function)
@@ -41,6 +42,18 @@ static int in_order(const void *a, const void *b)
                                      : strcmp(left->name, right->name);
 }
 
+void symbols_sort(struct symbol_list *list)
+{
+    if (!list->count)
+        return;
+    qsort(list->items, list->count, sizeof *list->items, in_order);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i].address != list->items[kept - 1].address)
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
 static bool is_code(Elf *elf, GElf_Word section, const GElf_Sym *symbol)
 {
     GElf_Shdr header;
@@ -62,21 +75,20 @@ static void read_symbols(struct symbols *symbols)
         Elf *elf;
         const char *name = DW(dwfl_module_getsym_info)(symbols->module, i, &symbol, &address,
                                                        &section, &elf, NULL);
-        if (!name || !*name || !is_code(elf, section, &symbol))
+        if (!name || !*name)
             continue;
         bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-        symbols->complete = symbols->complete || local;
-        ARRAY_PUSH(symbols->items, (struct symbol){address - symbols->bias, symbol.st_size, name,
-                                                   (unsigned)strspn(name, "_") * 2 + local});
+        struct symbol found = {address - symbols->bias, symbol.st_size, name,
+                               (unsigned)strspn(name, "_") * 2 + local};
+        if (is_code(elf, section, &symbol)) {
+            symbols->complete = symbols->complete || local;
+            ARRAY_PUSH(symbols->code, found);
+        } else if (section != SHN_UNDEF && is_haskell_closure(name)) {
+            ARRAY_PUSH(symbols->closures, found);
+        }
     }
-    if (!symbols->items.count)
-        return;
-    qsort(symbols->items.items, symbols->items.count, sizeof(struct symbol), in_order);
-    size_t kept = 1;
-    for (size_t i = 1; i < symbols->items.count; i++)
-        if (symbols->items.items[i].address != symbols->items.items[kept - 1].address)
-            symbols->items.items[kept++] = symbols->items.items[i];
-    symbols->items.count = kept;
+    symbols_sort(&symbols->code);
+    symbols_sort(&symbols->closures);
 }
 
 void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download)
@@ -105,15 +117,16 @@ void symbols_deinit(struct symbols *symbols)
 {
     if (symbols->session)
         DW(dwfl_end)(symbols->session);
-    free(symbols->items.items);
+    free(symbols->code.items);
+    free(symbols->closures.items);
 }
 
-size_t symbols_before(const struct symbols *symbols, uint64_t address)
+size_t symbols_before(const struct symbol_list *list, uint64_t address)
 {
     size_t low = 0;
-    for (size_t high = symbols->items.count; low < high;) {
+    for (size_t high = list->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (symbols->items.items[middle].address <= address)
+        if (list->items[middle].address <= address)
             low = middle + 1;
         else
             high = middle;

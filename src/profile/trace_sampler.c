@@ -91,7 +91,7 @@ static bool stop(struct trace_sampler *sampler)
     return status == 0;
 }
 
-static void save(struct sampler *base, const char *benchmark, struct results *results)
+static struct error *save(struct sampler *base, const char *benchmark, struct results *results)
 {
     struct trace_sampler *sampler = (struct trace_sampler *)base;
     AUTO_STRBUF(reply);
@@ -99,10 +99,8 @@ static void save(struct sampler *base, const char *benchmark, struct results *re
     tell(base, (struct tracer_request){TRACER_SAVE});
     bool received = fd_read_all(sampler->socket, &reply);
     if (!stop(sampler) || !received ||
-        failed(tsv_read(&(struct source){"", strbuf_span(&reply)}, &rows))) {
-        warner_say(base->warner, "there is no profile, as the process that took the samples died");
-        return;
-    }
+        failed(tsv_read(&(struct source){"", strbuf_span(&reply)}, &rows)))
+        return error_new("there is no profile, as the process that took the samples died");
     for (size_t i = 0; i < rows.samples.count; i++) {
         const struct label_info *label = sample_label(&rows, &rows.samples.items[i]);
         AUTO_FREE char *warning = label->role == ROLE_CONTEXT
@@ -114,6 +112,7 @@ static void save(struct sampler *base, const char *benchmark, struct results *re
             results_add(results, results_label_of(results, benchmark, label->metric, NULL),
                         sample_number(&rows.samples.items[i]));
     }
+    return NULL;
 }
 
 static void destroy(struct sampler *base)

@@ -14,6 +14,7 @@
 #include "ghc-perf/base/random.h"
 
 #define BRIEF_WAIT 40e-6
+#define PROMPT 200e-6
 
 enum {
     OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
@@ -88,7 +89,9 @@ bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sample
 
 static void interrupt(struct traced_thread *thread)
 {
-    thread->turns = tracee_cpu_use(&thread->tracee).turns;
+    struct cpu_use use = tracee_cpu_use(&thread->tracee);
+    thread->turns = use.turns;
+    thread->queued = use.queued;
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
@@ -116,8 +119,10 @@ static bool any_about_to_stop(const struct traced_threads *threads)
     return false;
 }
 
-void traced_threads_interrupt(struct traced_threads *threads)
+void traced_threads_interrupt(struct traced_threads *threads, double due)
 {
+    threads->due = due;
+    threads->woke = clock_seconds();
     size_t stride = threads->items.count / MOST_LOOKS + 1;
     for (size_t i = stride > 1 ? random_bits() % stride : 0; i < threads->items.count;
          i += stride) {
@@ -180,6 +185,16 @@ static bool is_waiting_call(long call)
     return false;
 }
 
+/* A thread that WAITED for a CPU stands where it lost the last one. That is a fair place only if we
+ * took the CPU, at the moment of our choice; if the scheduler chose, it favours some calls. */
+static bool is_misplaced(const struct traced_threads *threads, const struct traced_thread *thread,
+                         double waited, const struct user_regs_struct *registers)
+{
+    return waited > clock_seconds() - threads->due ||
+           (threads->woke > threads->due + PROMPT &&
+            is_waiting_call(system_call_number(&thread->tracee, registers)));
+}
+
 static void take_sample(struct traced_threads *threads, struct traced_thread *thread,
                         const struct user_regs_struct *registers)
 {
@@ -187,8 +202,7 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     double span = clock_seconds() - thread->seen_at;
     thread->seen_at += span;
     thread->was_queued = use.turns != thread->turns;
-    /* It was queueing for a CPU at a place where threads do, and not where it spent the time. */
-    if (thread->was_queued && is_waiting_call(system_call_number(&thread->tracee, registers)))
+    if (thread->was_queued && is_misplaced(threads, thread, use.queued - thread->queued, registers))
         return;
     keep_last(thread);
     if (!thread->last)

@@ -56,8 +56,8 @@ struct cpu_use tracee_cpu_use(const struct tracee *tracee)
     if (pread(tracee->schedstat, text, sizeof text - 1, 0) <= 0)
         return coarse_cpu_use(tracee);
     uint64_t ran = strtoull(at, &at, 10);
-    strtoull(at, &at, 10);
-    struct cpu_use use = {(double)ran / 1e9, strtoull(at, NULL, 10)};
+    uint64_t queued = strtoull(at, &at, 10);
+    struct cpu_use use = {(double)ran / 1e9, strtoull(at, NULL, 10), (double)queued / 1e9};
     return use.turns ? use : coarse_cpu_use(tracee);
 }
 
@@ -90,6 +90,11 @@ static uint64_t copy_registers(const struct user_regs_struct *r, struct snapshot
                            r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15}};
     return r->rsp;
 }
+
+uint64_t tracee_thread_pointer(const struct user_regs_struct *registers)
+{
+    return registers->fs_base;
+}
 #else
 enum { RED_ZONE = 0 };
 
@@ -98,6 +103,11 @@ static uint64_t copy_registers(const struct user_regs_struct *registers, struct 
     *snapshot = (struct snapshot){0};
     memcpy(snapshot->registers, registers, sizeof snapshot->registers);
     return registers->sp;
+}
+
+uint64_t tracee_thread_pointer(const struct user_regs_struct *registers)
+{
+    return 0;
 }
 #endif
 

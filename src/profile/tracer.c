@@ -89,8 +89,9 @@ static bool await_request(struct tracer *tracer, struct tracer_request *request)
     while (!wait_until(tracer, tick)) {
         if (clock_seconds() < tick)
             continue;
+        double due = tick;
         tick = next_tick(tracer);
-        traced_threads_interrupt(&tracer->threads);
+        traced_threads_interrupt(&tracer->threads, due);
     }
     return recv(tracer->socket, request, sizeof *request, MSG_WAITALL) == sizeof *request;
 }

@@ -52,6 +52,7 @@ def test_a_known_chain_and_its_three_to_one_split(flags):
     (work, [], ["gc"]), (work, ["-prof"], ["gc"]), (work, ["-dynamic"], ["gc"]), (work, ["-threaded"], ["stm"]),
     (work, ["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"]), (stacks, [], ["exceptions"]),
     (stacks, [], ["unsafe"]), (stacks, [], ["safe"]), (stacks, ["-threaded"], ["safe"]),
+    (stacks, ["-threaded"], ["tiny"]),
 ], ids=lambda value: " ".join(value) if isinstance(value, list) else "")
 @pytest.mark.accuracy
 def test_nearly_every_stack_is_walked(program, flags, args):
@@ -67,6 +68,21 @@ def test_foreign_code_has_its_haskell_caller(mode, caller):
     taken = walked(stacks(), mode, "1")
     assert taken.doing("foreign") > 0.8 and through(taken, caller) > 0.85
     assert sum(through(taken, other) for other in {"callUnsafe", "callSafe", "power", "churn"} - {caller}) == 0
+
+
+def test_a_safe_call_keeps_its_own_stack_while_the_collector_moves_it():
+    taken = walked(stacks("-threaded"), "server", "1.5")
+    in_c = [(stack, weight) for stack, weight in taken.stacks if any("memset" in frame for frame in stack)
+            and "GarbageCollect" not in stack]
+    assert taken.doing("foreign") > 0.2 and not any("idle" in map(bare, stack) for stack, _ in in_c)
+    assert taken.under("[unknown Haskell callers]") < 0.03
+
+
+@pytest.mark.parametrize("flags", [[], ["-dynamic"], ["-g"]])
+def test_code_that_only_a_table_uses_is_not_given_to_the_next_module(flags):
+    taken = walked(haskell("Table", *flags, modules=["TableOps"]))
+    assert taken.share(lambda stack: stack[-1].startswith("Main.")) < 0.02
+    assert taken.share(lambda stack: stack[-1].startswith("TableOps.")) > 0.9
 
 
 def test_a_callback_has_a_stack_of_its_own():

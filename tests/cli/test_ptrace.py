@@ -1,6 +1,8 @@
 """The sampler that uses ptrace: true figures, and a program that never notices."""
 import itertools
 import os
+import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -147,3 +149,22 @@ def test_a_long_system_call_keeps_its_time():
     # The short bursts are left out, as a crowded CPU hides them.
     assert taken.under("[kernel]") / (taken.under("[kernel]") + taken.under("large")) == pytest.approx(
         true["fill"] / (true["fill"] + true["large"]), abs=0.2)
+
+
+@pytest.mark.skipif((6, 6) <= tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < (6, 12),
+                    reason="this kernel does not let the sampler onto a busy CPU at once")
+@pytest.mark.accuracy
+def test_on_one_cpu_time_in_the_clock_is_kept():
+    cpu = min(os.sched_getaffinity(0))
+    taken = profile("-F", "1000", callers(), "clock", "1000",
+                    prefix=["taskset", "-c", cpu, *denying("perf_event_open")])
+    assert taken.under("ask") == pytest.approx(float(taken.results.stdout.split()[0]), abs=0.2)
+
+
+def test_a_run_whose_sampler_died_is_saved_and_is_no_success():
+    tool, pid = running_program()
+    os.kill(int(status_of(pid, "TracerPid")), signal.SIGKILL)
+    wait_for(lambda: status_of(pid, "TracerPid") == "0")
+    os.kill(pid, signal.SIGTERM)
+    assert b"there is no profile" in tool.communicate(timeout=60)[1] and tool.returncode == 2
+    assert Results("out.json").context("failed run")

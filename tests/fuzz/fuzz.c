@@ -142,8 +142,7 @@ static void fuzz_stg(struct span input)
     struct stg_registers registers = {stg_word(&memory, 0), stg_word(&memory, 8),
                                       stg_word(&memory, 16)};
     struct stg_stack stack;
-    stg_walk(&memory, registers, true, &stack);
-    stg_base_is_true(&memory, registers);
+    stg_walk(&memory, registers, stg_word(&memory, 24), true, &stack);
     stg_walk_trigger(&memory, &registers.base, 1, false, &stack);
 }
 

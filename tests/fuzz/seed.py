@@ -23,9 +23,14 @@ def elf():
 
 
 def stg():
-    """Registers, four info tables, and two chunks of which the first underflows into the second."""
-    tables = [0, 53, 0, 30, 1, 35, 0, 36]
-    return [struct.pack("<22Q", 120, 120 + 168, 0, 0, *tables, 48, 3, 120, 64, 80, 144, 48, 1, 168, 96)]
+    """Registers, info tables, two chunks of which the first underflows into the second, and their thread: running,
+    and in a safe call."""
+    base, thread, task, call = 256, 192, 304, 464
+    words = [120, 120 + 168, base, 7, 0, 53, 0, 30, 1, 35, 0, 36, 48, 3, 120, 64, 80, 144, 48, 1, 168, 96, 0, 52]
+    memory = {**{8 * i: word for i, word in enumerate(words)}, thread: 192, thread + 24: 96, task: 7,
+              base + 928: task, base + 976: call, call + 8: thread, call + 40: task}
+    return [b"".join(struct.pack("<Q", {**memory, base + 872: running}.get(at, 0)) for at in range(0, 1280, 8))
+            for running in (thread, 0)]
 
 
 def ring():

@@ -1,7 +1,8 @@
 -- Stacks MODE SECONDS: work under one shape of stack, for about that much CPU time.
-module Main (main, dive, ping, pong, power, churn, callUnsafe, callSafe) where
+module Main (main, dive, ping, pong, power, churn, callUnsafe, callSafe, idle) where
 
 import ChainLeaf (spin)
+import Control.Concurrent
 import Control.Exception
 import Control.Monad
 import Data.List (foldl')
@@ -40,12 +41,31 @@ callSafe bytes = safeFill bytes 1 1000000 >>= \end -> return $! end == bytes
 {-# NOINLINE callUnsafe #-}
 {-# NOINLINE callSafe #-}
 
+idle :: MVar Int -> IO Int
+idle gate = readMVar gate >>= \n -> return $! n + 1
+{-# NOINLINE idle #-}
+
+-- The collector moves the stack of the thread that is in C, and those of idle ones take its place.
+serve :: Ptr Word8 -> IO ()
+serve bytes = do
+  done <- newEmptyMVar
+  _ <- forkIO (safeFill bytes 1 200000000 >> putMVar done ())
+  let wait = do
+        gate <- newEmptyMVar
+        replicateM_ 300 (forkIO (idle gate >>= \n -> when (n == 0) (print n)))
+        threadDelay 1000
+        putMVar gate 1
+        tryTakeMVar done >>= maybe wait return
+  wait
+
 step :: String -> Int -> IO ()
 step "spin" seed = void (evaluate (spin 2000000 seed))
 step "gmp" seed = void (evaluate (power seed))
 step "churn" seed = void (evaluate (churn seed))
 step "unsafe" _ = allocaBytes 1000000 (replicateM_ 100 . callUnsafe)
 step "safe" _ = allocaBytes 1000000 (replicateM_ 100 . callSafe)
+step "server" _ = bracket (mallocBytes 200000000) free serve
+step "tiny" _ = allocaBytes 1 (\bytes -> replicateM_ 100000 (safeFill bytes 1 1))
 step "callback" seed = allocaBytes 100 $ \bytes -> do
   order <- wrapOrder (\_ _ -> evaluate (fromIntegral (spin 20000 seed `mod` 3) - 1) >> return 0)
   sortBytes bytes 100 1 order

@@ -5,13 +5,16 @@
  *   deep     `spin` under a thousand large frames
  *   faults   `toucher` takes page faults, and `spin` none
  *   library  loads the mathematics library late, and works in it
+ *   clock    `ask` reads the CPU clock, between turns of `light`; it prints the share of that
  */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define APART __attribute__((noinline, visibility("default")))
@@ -73,6 +76,24 @@ APART static void library(long rounds)
         sink += (unsigned long)function((double)i);
 }
 
+APART static clock_t ask(void)
+{
+    clock_t start = clock();
+    while (clock() - start < CLOCKS_PER_SEC / 1000)
+        ;
+    return clock() - start;
+}
+
+static int ask_often(long rounds)
+{
+    clock_t asking = 0;
+    for (long i = 0; i < rounds; i++) {
+        asking += ask();
+        light();
+    }
+    return printf("%g\n", (double)asking / (double)clock()) < 0;
+}
+
 static int family(long rounds)
 {
     pthread_t thread;
@@ -87,6 +108,8 @@ int main(int argc, char **argv)
     long rounds = strtol(argv[2], NULL, 10);
     if (strcmp(argv[1], "family") == 0)
         return family(rounds);
+    if (strcmp(argv[1], "clock") == 0)
+        return ask_often(rounds);
     if (strcmp(argv[1], "split") == 0)
         split((void *)rounds);
     if (strcmp(argv[1], "deep") == 0)

@@ -54,6 +54,7 @@ static ssize_t transfer(const char *how, int fd, char *bytes)
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 4};
     return !strcmp(how, "write")      ? write(fd, bytes, SIZE)
            : !strcmp(how, "writev")   ? writev(fd, parts, 4)
+           : !strcmp(how, "pwritev2") ? pwritev2(fd, parts, 4, -1, 0)
            : !strcmp(how, "send")     ? send(fd, bytes, SIZE, 0)
            : !strcmp(how, "sendmsg")  ? sendmsg(fd, &message, 0)
            : !strcmp(how, "sendfile") ? sendfile(fd, pattern_file, &(off_t){0}, SIZE)
@@ -92,6 +93,7 @@ static void transfers(void)
 {
     pass_pattern("write", NULL, false);
     pass_pattern("writev", NULL, false);
+    pass_pattern("pwritev2", NULL, false);
     pass_pattern("writev", "recv", true);
     pass_pattern("send", "recvmsg", true);
     pass_pattern("sendmsg", NULL, true);

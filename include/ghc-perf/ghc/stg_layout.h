@@ -11,11 +11,15 @@ struct stg_types {
     uint32_t function_first, function_last, thread, stack;
 };
 
-/* In bytes: those of a heap object from the end of its header, the others from BaseReg. */
+/* In bytes. */
 struct stg_offsets {
-    unsigned stack_size, stack_pointer, stack_frames, stack_reserve;
-    unsigned thread_stack, bco_bitmap;
-    unsigned current_thread, stop_reason, run_queue, run_queue_length;
+    /* In a heap object, from the end of its header. */
+    unsigned stack_size, stack_pointer, stack_frames, stack_reserve, thread_stack, bco_bitmap;
+    unsigned base_in_capability;
+    /* From BaseReg. */
+    unsigned current_thread, stop_reason, running_task, run_queue, run_queue_length,
+        suspended_calls;
+    unsigned call_thread, call_task, call_next; /* in an InCall */
 };
 
 struct stg_layout {

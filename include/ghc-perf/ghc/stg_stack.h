@@ -21,14 +21,10 @@ struct stg_stack {
     uint64_t frames[MOST_STG_FRAMES]; /* addresses of code, from the top, with repeats collapsed */
 };
 
-/* Frames that only update, catch or link are left out, unless PLUMBING. */
-void stg_walk(const struct stg_memory *memory, struct stg_registers registers, bool plumbing,
-              struct stg_stack *stack);
-/* Whether BaseReg is that of a capability which is running on this very stack. */
-bool stg_base_is_true(const struct stg_memory *memory, struct stg_registers registers);
-/*
- * Walks the thread that ran out of heap, given the BaseReg of each capability. It fails unless
- * exactly one thread can have been that.
+/* OS_THREAD is the pthread_t. Frames that only update, catch or link are left out, unless PLUMBING.
  */
+void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
+              bool plumbing, struct stg_stack *stack);
+/* Walks the thread that ran out of heap, given the BaseReg of each capability. */
 void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, size_t count,
                       bool plumbing, struct stg_stack *stack);

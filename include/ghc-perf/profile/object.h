@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ghc-perf/base/interner.h"
-#include "ghc-perf/profile/symbols.h"
+#include "ghc-perf/profile/local_code.h"
 #include "ghc-perf/profile/unwind_table.h"
 
 struct mapped_file {
@@ -22,6 +22,7 @@ struct object {
     ARRAY(GElf_Phdr) segments;
     struct unwind_table unwinding;
     struct symbols symbols; /* empty until object_load_symbols */
+    struct local_code local;
     bool has_haskell, has_runtime, profiling;
     char *ghc_version; /* or NULL */
 };

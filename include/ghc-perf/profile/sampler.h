@@ -38,7 +38,7 @@ struct sampler_ops {
     void (*begin)(struct sampler *sampler);
     void (*end)(struct sampler *sampler, struct cpu_account account);
     /* Stops sampling, and adds the profile to the open batch. */
-    void (*save)(struct sampler *sampler, const char *benchmark, struct results *results);
+    struct error *(*save)(struct sampler *sampler, const char *benchmark, struct results *results);
     void (*destroy)(struct sampler *sampler);
 };
 

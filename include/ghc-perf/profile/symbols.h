@@ -14,13 +14,19 @@ struct symbol {
     unsigned rank; /* of several names for one address, the lowest is best */
 };
 
+struct symbol_list {
+    struct symbol *items;
+    size_t count, capacity;
+};
+
 struct symbols {
     Dwfl *session;
     Dwfl_Module *module;
     uint64_t bias; /* what libdw adds to the file's addresses */
     bool complete; /* it has its private symbols, and not only those that it exports */
     bool may_download;
-    ARRAY(struct symbol) items; /* those of code that have a size, in order */
+    struct symbol_list code; /* those that have a size */
+    struct symbol_list closures;
 };
 
 MUST_USE struct error *symbols_load_library(void);
@@ -29,8 +35,10 @@ MUST_USE struct error *symbols_load_library(void);
 void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download);
 void symbols_deinit(struct symbols *symbols);
 
+/* Puts them in order of address, and keeps the best for each. */
+void symbols_sort(struct symbol_list *list);
 /* How many symbols start at or before ADDRESS. The last of them may or may not reach it. */
-size_t symbols_before(const struct symbols *symbols, uint64_t address);
+size_t symbols_before(const struct symbol_list *list, uint64_t address);
 /* "FILE:LINE", for the caller to free; or NULL. START is that of the function which holds ADDRESS.
  */
 char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);

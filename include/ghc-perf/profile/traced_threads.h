@@ -14,6 +14,7 @@ struct traced_thread {
     bool interrupted;          /* we have asked it to stop */
     bool was_queued;           /* at its last sample it had to wait for a CPU, perhaps ours */
     uint64_t turns;            /* when we last looked */
+    double queued;             /* its time in queues when we asked it to stop */
     double asleep_since;       /* at the latest; 0 if not known */
     double charged;            /* how much of its CPU time is accounted for */
     struct stack_sample *last; /* or NULL */
@@ -31,7 +32,8 @@ struct traced_threads {
     struct recorder recorder;
     struct capturer capturer;
     ARRAY(struct traced_thread) items;
-    double weight; /* recorded since the owner last cleared it */
+    double weight;    /* recorded since the owner last cleared it */
+    double due, woke; /* when we were to take the latest samples, and when we could */
     bool met_set_id;
     bool giving_up; /* on repairs, as we are leaving */
 };
@@ -40,8 +42,8 @@ struct traced_threads {
 void traced_threads_init(struct traced_threads *threads, const struct sampling_plan *plan);
 /* Traces every thread of PID, and all that they start. False with errno set. */
 bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled);
-/* Asks the threads that are running to stop for a sample. */
-void traced_threads_interrupt(struct traced_threads *threads);
+/* Asks the threads that are running to stop for the sample that was DUE. */
+void traced_threads_interrupt(struct traced_threads *threads, double due);
 /* Records the samples that are in hand, or drops them if the recorder is paused. */
 void traced_threads_flush(struct traced_threads *threads);
 /* Deals with every thread that has stopped or ended, and lets it go on. */

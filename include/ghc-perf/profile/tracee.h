@@ -14,6 +14,7 @@ struct tracee {
 struct cpu_use {
     double seconds; /* exact only while it is stopped */
     uint64_t turns; /* how often it has been given a CPU; 0 if unknown */
+    double queued;  /* seconds that it waited for those turns */
 };
 
 /* False if the thread is gone. */
@@ -26,6 +27,8 @@ struct cpu_use tracee_cpu_use(const struct tracee *tracee);
 
 /* False, too, for a 32-bit program. */
 bool tracee_get_registers(const struct tracee *tracee, struct user_regs_struct *registers);
+/* The thread's pthread_t, on x86-64. */
+uint64_t tracee_thread_pointer(const struct user_regs_struct *registers);
 /* Returns how many bytes could be read. */
 size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, size_t size);
 /* The snapshot borrows BUFFER for its copy of the stack. */
