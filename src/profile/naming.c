@@ -80,7 +80,7 @@ static struct function by_gap(const struct object *object, struct owner owner)
     const char *kin = owner.kind == OWNER_DWARF
                           ? local_code_kin(&object->local, &object->symbols, owner.start)
                           : local_code_at(&object->local, &object->symbols, owner.start).kin;
-    bool trusted = kin && (object->symbols.complete || starts_with(object->name, "libHS"));
+    bool trusted = kin && (object->symbols.unstripped || starts_with(object->name, "libHS"));
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (!object->has_haskell)
         return native_function(object, NULL, false);

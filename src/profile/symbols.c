@@ -80,6 +80,7 @@ static void read_symbols(struct symbols *symbols)
         bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
         struct symbol found = {address - symbols->bias, symbol.st_size, name,
                                (unsigned)strspn(name, "_") * 2 + local};
+        symbols->unstripped = symbols->unstripped || local;
         if (is_code(elf, section, &symbol)) {
             symbols->complete = symbols->complete || local;
             ARRAY_PUSH(symbols->code, found);

@@ -22,8 +22,9 @@ struct symbol_list {
 struct symbols {
     Dwfl *session;
     Dwfl_Module *module;
-    uint64_t bias; /* what libdw adds to the file's addresses */
-    bool complete; /* it has its private symbols, and not only those that it exports */
+    uint64_t bias;   /* what libdw adds to the file's addresses */
+    bool complete;   /* it has its private symbols, and not only those that it exports */
+    bool unstripped; /* it has all its global ones, at least */
     bool may_download;
     struct symbol_list code; /* those that have a size */
     struct symbol_list closures;
