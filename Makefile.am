@@ -86,6 +86,7 @@ libghc_perf_a_SOURCES = \
 	src/formats/hyperfine.c \
 	src/formats/legacy.c \
 	src/formats/lnt.c \
+	src/formats/lnt_read.c \
 	src/formats/load.c \
 	src/formats/perf_stat.c \
 	src/formats/pprof.c \
@@ -270,6 +271,7 @@ noinst_HEADERS = \
 	include/ghc-perf/cli/saving.h \
 	include/ghc-perf/formats/export.h \
 	include/ghc-perf/formats/format.h \
+	include/ghc-perf/formats/lnt_names.h \
 	include/ghc-perf/formats/load.h \
 	include/ghc-perf/formats/save.h \
 	include/ghc-perf/ghc/activity.h \

@@ -24,7 +24,7 @@ static struct error *export_results(struct convert_options *options, struct resu
     results_merge(&side.results, results, NULL);
     side_arrange(&side);
     TRY(origin_complete(&origin, &texts));
-    warn_of_failed_runs(&side, &console_warner);
+    warn_of_left_out_runs(&side, &console_warner);
     TRY(options->destination.format->export(&side, &origin, &console_warner, &out));
     return atomic_file_write(options->destination.path, strbuf_span(&out));
 }

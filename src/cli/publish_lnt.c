@@ -51,29 +51,45 @@ static struct error *gather_metrics(void *metrics, const struct side *side,
     return lnt_add_schema_metrics(metrics, side, origin);
 }
 
-/* LNT refuses a schema that drops a metric, so ours adds to the one that it has. */
+/* LNT keeps units only from a file. */
+static bool is_from_file(json_t *metrics)
+{
+    for (size_t i = 0; i < json_array_size(metrics); i++)
+        if (json_is_string(json_object_get(json_array_get(metrics, i), "unit")))
+            return true;
+    return false;
+}
+
+/* LNT refuses a schema that drops anything, so ours adds to the one that it has. */
 static struct error *handle_schema(const struct sender *sender, char **sources, struct side *files)
 {
     const struct lnt_options *options = sender->options;
-    bool sending = !options->print_schema && !options->publish.dry_run;
-    json_auto_t *metrics = json_array();
-    AUTO_STRBUF(schema);
+    bool asking = sender->lnt.server.url && !options->publish.dry_run;
+    json_auto_t *schema = lnt_empty_schema();
+    AUTO_STRBUF(text);
     if (equal(sender->lnt.suite, LNT_STOCK_SUITE))
         return error_new("a schema of ours needs a suite of its own; give --suite NAME");
-    if (sending && !sender->lnt.server.secret)
+    if (asking && !options->print_schema && !sender->lnt.server.secret)
         return error_new(
             "--install-schema needs the server's token, in GHC_PERF_LNT_TOKEN or --secret-file");
-    if (sending)
-        TRY(lnt_fetch_metrics(&sender->lnt, metrics));
+    if (asking)
+        TRY(lnt_fetch_schema(&sender->lnt, schema));
+    json_t *metrics = json_object_get(schema, "metrics");
     size_t known = json_array_size(metrics);
+    bool filed = is_from_file(metrics);
     TRY(for_each_submission(&options->publish, sources, files, gather_metrics, metrics));
-    lnt_write_schema(&schema, sender->lnt.suite, metrics);
-    if (!sending)
-        return options->print_schema ? console_print(&schema) : NULL;
-    return json_array_size(metrics) == known
-               ? NULL
-               : error_at(lnt_install_schema(&sender->lnt, strbuf_span(&schema)),
-                          "--install-schema");
+    lnt_write_schema(&text, sender->lnt.suite, schema);
+    if (options->print_schema)
+        return console_print(&text);
+    if (!asking || json_array_size(metrics) == known)
+        return NULL;
+    if (filed)
+        return error_new("the suite %s comes from a file in LNT's schemas folder, and LNT would "
+                         "not start again with more metrics than that has; "
+                         "replace the file by what --print-schema prints in the place of "
+                         "--install-schema, and restart LNT",
+                         sender->lnt.suite);
+    return error_at(lnt_install_schema(&sender->lnt, strbuf_span(&text)), "--install-schema");
 }
 
 static struct error *publish(void *data, char **operands, int *status)
@@ -101,7 +117,7 @@ static struct error *publish(void *data, char **operands, int *status)
 
 static const struct option_spec own_options[] = {
     {"print-schema", 0, NULL, option_flag, FIELD(print_schema),
-     "print the schema that --suite needs, and send nothing"},
+     "print the schema that --suite needs, and send no results"},
     {"install-schema", 0, NULL, option_flag, FIELD(install_schema),
      "first create that suite, or add the metrics that it lacks"},
     {"merge", 0, "reject|replace|append", option_choice, FIELD(merge),

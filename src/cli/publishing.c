@@ -1,6 +1,7 @@
 #include "ghc-perf/cli/publishing.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <time.h>
 
 #include "ghc-perf/base/file.h"
@@ -103,7 +104,7 @@ static struct error *hand_over(struct origin origin, const struct side *side, bo
 {
     AUTO_STRVEC(texts);
     TRY(origin_complete(&origin, &texts));
-    warn_of_failed_runs(side, &console_warner);
+    warn_of_left_out_runs(side, &console_warner);
     return handle(data, side, &origin, of_many);
 }
 
@@ -130,7 +131,7 @@ static struct error *for_each_commit(const struct publish_options *options, char
     AUTO_FREE enum standing *standings = NULL;
     struct shelf shelf = shelf_or_default(options->shelf);
     struct origin origin = options->origin;
-    size_t sent = 0;
+    size_t sent = 0, passed_over = 0;
     if (origin.commit || origin.order || origin.date)
         return error_new("--commit, --order and --date are for files, and not for a range");
     TRY(repository_open(&repository));
@@ -146,13 +147,24 @@ static struct error *for_each_commit(const struct publish_options *options, char
             continue;
         origin.commit = commits.items[i].id;
         TRY(holding_load(&holding, &repository, origin.commit, shelf));
-        TRY(error_at(hand_over(origin, &holding.side, true, handle, data), "commit %.*s", SHORT_ID,
-                     origin.commit));
-        sent++;
+        struct error *error = hand_over(origin, &holding.side, true, handle, data);
+        bool empty = error && error->code == ENODATA;
+        if (!empty)
+            TRY(error_at(error, "commit %.*s", SHORT_ID, origin.commit));
+        error_destroy(error);
+        passed_over += empty;
+        sent += !empty;
     }
-    return sent ? NULL
-                : error_new("no commit of %s has results in environment '%s', way '%s'", *range,
-                            shelf.env, shelf.way);
+    if (sent && passed_over)
+        console_say("passed over %zu commit%s with nothing to send", passed_over,
+                    plural(passed_over));
+    if (sent)
+        return NULL;
+    return passed_over ? error_new("no commit of %s has such a figure; choose metrics with "
+                                   "--metric or --all, and for LNT a --suite that takes them",
+                                   *range)
+                       : error_new("no commit of %s has results in environment '%s', way '%s'",
+                                   *range, shelf.env, shelf.way);
 }
 
 struct error *for_each_submission(const struct publish_options *options, char **sources,

@@ -48,9 +48,13 @@ struct error *origin_complete(struct origin *origin, struct strvec *texts)
     fill(&origin->order, count ? xasprintf("%s-%.*s", count, ORDER_DIGITS, id) : NULL, texts);
     AUTO_FREE char *time =
         GIT_VALUE(&repository, "log", "-1", "--no-show-signature", "--format=%ct", id, "--");
-    char *stamp = time ? clock_timestamp_of(strtoll(time, NULL, 10)) : NULL;
-    if (stamp)
-        stamp[strcspn(stamp, "Z")] = '\0'; /* Codespeed fails on a zone */
-    fill(&origin->date, stamp, texts);
+    AUTO_FREE char *stamp = time ? clock_timestamp_of(strtoll(time, NULL, 10)) : NULL;
+    /* Codespeed fails on a zone. It sorts by date, so the count orders the commits of one second.
+     */
+    fill(&origin->date,
+         stamp ? xasprintf("%.*s.%06lu", (int)strcspn(stamp, "Z"), stamp,
+                           count ? strtoul(count, NULL, 10) % 1000000 : 0)
+               : NULL,
+         texts);
     return NULL;
 }

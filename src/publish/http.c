@@ -149,7 +149,6 @@ struct error *http_send(const struct server *server, struct request request,
                        : error;
         error_destroy(error);
         response_deinit(response);
-        response->repeated = response->repeated || delivery == PERHAPS_SENT;
         usleep(500000 * number);
     }
 }

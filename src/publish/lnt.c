@@ -26,8 +26,6 @@ static struct error *refusal(const struct lnt *lnt, const struct response *respo
     if (response->status == 404)
         return error_hint(
             error, "check the URL, which is the top of the server, and --database and --suite");
-    if (strstr(reason, refusals[0].sign) && response->repeated)
-        return error_hint(error, "an earlier attempt got no answer, and may be what stored it");
     if (strstr(reason, refusals[0].sign))
         error->code = EEXIST;
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
@@ -49,17 +47,22 @@ struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url)
         form_add(&form, "input_data", span_of(text));
         form_add(&form, "merge", span_of(lnt->merge));
     }
+    /* Never repeated: LNT does not see a duplicate of a run that it is still taking in. */
     TRY(http_send(&lnt->server,
                   (struct request){path,
                                    rest ? "application/json" : "application/x-www-form-urlencoded",
-                                   rest ? span_of(text) : strbuf_span(&form), TOKEN_HEADER,
-                                   !equal(lnt->merge, "append")},
+                                   rest ? span_of(text) : strbuf_span(&form), TOKEN_HEADER},
                   &response));
     /* The REST route confirms with a redirect, and the form can answer 200 and store nothing. */
     json_auto_t *answer = json_loads(strbuf_text(&response.body), 0, NULL);
     if (response.status >= 400 || !json_is_true(json_object_get(answer, "success")))
         return refusal(lnt, &response, answer);
-    *url = xstrdup(json_text_at(answer, "result_url"));
+    /* The REST route names the run's JSON, and not its page. */
+    struct span top = span_of(lnt->server.url);
+    *url = rest ? xasprintf("%.*s/db_%s/v4/%s/%" JSON_INTEGER_FORMAT,
+                            (int)top.length - span_ends(top, "/"), top.data, lnt->database,
+                            lnt->suite, json_integer_value(json_object_get(answer, "run_id")))
+                : xstrdup(json_text_at(answer, "result_url"));
     server_hide_secret(&lnt->server, *url);
     return NULL;
 }
@@ -74,17 +77,17 @@ static struct error *call_schema(const struct lnt *lnt, const struct span *schem
                      response);
 }
 
-struct error *lnt_fetch_metrics(const struct lnt *lnt, json_t *metrics)
+struct error *lnt_fetch_schema(const struct lnt *lnt, json_t *schema)
 {
     AUTO(response_deinit) struct response response = {0};
     TRY(call_schema(lnt, NULL, &response));
     json_auto_t *answer = json_loads(strbuf_text(&response.body), 0, NULL);
     if (response.status == 404)
         return NULL;
-    return response.status == 200 &&
-                   json_array_extend(metrics, json_object_get(answer, "metrics")) == 0
-               ? NULL
-               : refusal(lnt, &response, answer);
+    if (response.status != 200 || !json_is_array(json_object_get(answer, "metrics")))
+        return refusal(lnt, &response, answer);
+    json_object_update_existing(schema, answer);
+    return NULL;
 }
 
 struct error *lnt_install_schema(const struct lnt *lnt, struct span schema)

@@ -43,6 +43,9 @@ static const struct metric_info metrics[] = {
     {PATH_PERF "//instructions:u", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_PERF "//task-clock*", UNIT_MILLISECONDS, HEADLINE},
     {PATH_PERF "//cpu-clock*", UNIT_MILLISECONDS, HEADLINE},
+    {PATH_PERF "//duration_time*", UNIT_MILLISECONDS, HEADLINE},
+    {PATH_PERF "//user_time*", UNIT_MILLISECONDS, HEADLINE},
+    {PATH_PERF "//system_time*", UNIT_MILLISECONDS, HEADLINE},
     {PATH_PERF "//*", UNIT_COUNT, HEADLINE},
     {PATH_COVERAGE "//*", UNIT_FRACTION, METRIC_HIDDEN | NEITHER},
 

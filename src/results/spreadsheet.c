@@ -7,6 +7,13 @@ static const struct {
     const char *plain, *escape;
 } openers[] = {{"=", "%3D"}, {"+", "%2B"}, {"-", "%2D"}, {"@", "%40"}, {" ", "%20"}};
 
+bool spreadsheet_is_control(const char *start, const char *at)
+{
+    const unsigned char *byte = (const unsigned char *)at;
+    const unsigned char *lead = at > start && byte[-1] == 0xc2 ? byte - 1 : byte;
+    return *byte < ' ' || *byte == 0x7f || (*lead == 0xc2 && lead[1] >= 0x80 && lead[1] <= 0x9f);
+}
+
 void spreadsheet_write_cell(struct strbuf *out, struct span text)
 {
     const char *quote =
@@ -18,7 +25,11 @@ void spreadsheet_write_cell(struct strbuf *out, struct span text)
             break;
         }
     }
-    strbuf_add(out, text);
+    for (const char *at = text.data; at < span_end(text); at++)
+        if (spreadsheet_is_control(text.data, at))
+            strbuf_printf(out, "%%%02X", (unsigned char)*at);
+        else
+            strbuf_putc(out, *at);
     strbuf_puts(out, quote);
 }
 

@@ -43,7 +43,8 @@ def refused(*args, **options):
 def test_lnt_gets_every_sample_once(head, env):
     with serving(Lnt()) as server:
         done = ghc_perf("publish", "lnt", server.url + "/", "r.json", env=env)
-        assert done.stdout == "http://lnt/v4/nts/1\n" and "no place for bytes allocated, trace_id" in done.stderr
+        assert done.stdout == (f"{server.url}/db_default" if env else "http://lnt") + "/v4/nts/1\n"
+        assert "no place for bytes allocated, trace_id" in done.stderr
         assert [(run["key"], run["tests"]) for run in server.app.runs] == [
             (("nts", "box", f"2-{head[:10]}"), [{"name": "T", "execution_time": TIMES}])]
         assert len(server.requests) == 1 and ("/api/" in server.requests[0][0]) == bool(env)
@@ -77,6 +78,57 @@ def test_a_printed_schema_serves_from_the_servers_folder(head):
         server.app.restart(schema)
         assert ghc_perf("publish", "lnt", server.url, "r.json", "--suite", "ghc").stderr == ""
         assert len(server.app.runs[0]["rows"]) == 3
+        more = ["lnt", server.url, write_samples("more.json", [[["T", "size", "x"], 1]]), "--suite", "ghc"]
+        assert "would not start again" in refused(*more, "--install-schema", env=TOKEN)
+        assert len(yaml.safe_load(ghc_perf("publish", *more, "--print-schema").stdout)["metrics"]) == 4
+
+
+def test_a_suites_other_fields_are_kept_when_it_is_extended(head):
+    fields = {"run_fields": [{"name": "llvm_project_revision", "order": True}, {"name": "compiler"}],
+              "machine_fields": [{"name": "os"}]}
+    with serving(Lnt()) as server:
+        server.app.install("link", {"format_version": "2", "name": "link", "metrics": [], **fields})
+        ghc_perf("publish", "lnt", server.url, "r.json", "--suite", "link", "--install-schema", env=TOKEN)
+        assert server.app.fields["link"] == fields and len(server.app.suites["link"]) == 3
+
+
+def test_a_range_passes_over_commits_with_nothing_to_send_and_keeps_names_and_order(head):
+    allocated = ("box", "T", "normal", "compile_time/bytes allocated", 5)
+    ids = [commit(date="2026-03-02T12:00:00Z") for _ in range(3)]
+    note(ids[0], allocated)
+    note(ids[1], ("box", "T", "normal", "runtime/max_bytes_used", 7))
+    note(ids[2], allocated, ("box", "T", "normal", "runtime/max_bytes_used", 7))
+    with serving(Codespeed()) as server:
+        args = ["codespeed", server.url, f"{head}..", "--test-env", "box", "-m"]
+        assert "passed over 1 commit" in ghc_perf("publish", *args, "bytes allocated").stderr
+        assert [key[4] for key in server.app.results] == ["T/compile_time/bytes allocated"] * 2
+        assert server.app.dates[ids[0], "main"] < server.app.dates[ids[2], "main"]
+        assert "no commit of" in refused(*args, "cycles")
+
+
+def test_runs_that_later_ones_replace_are_not_dropped_in_silence():
+    files = [write_samples(f"{n}.json", [[["T", "meta", "batch", str(n)], 1], [["T", "meta", "kernel", str(n)], 1],
+                                         [["T", "run", "process", "wall_seconds"], n]]) for n in (1, 2)]
+    done = ghc_perf("convert", *files, "--to", "gipeda")
+    assert done.stdout == "T/wall_seconds;2\n" and "only the last one's go out" in done.stderr
+
+
+def test_a_metrics_unit_and_direction_come_back_from_lnt(head):
+    write_samples("ops.json", [[["T", "meta", "unit of run//user//ops", "op/s"], 1],
+                               [["T", "meta", "direction of run//user//ops", "higher"], 1],
+                               [["T", "run", "user", "ops"], 5]])
+    ghc_perf("convert", "ops.json", "--to", "lnt", "--suite", "s", "--machine", "m", "-o", "ours.json")
+    Path("stock.json").write_text(json.dumps({"machine": {"name": "m"}, "tests": [{"name": "U", "score": 1}]}))
+    results = json.loads(ghc_perf("convert", "ours.json", "stock.json", "--to", "codespeed").stdout)
+    assert [(result["units"], result["lessisbetter"]) for result in results] == [("op/s", False), ("units", False)]
+
+
+def test_no_terminal_control_gets_into_a_table():
+    write_samples("odd.json", [[["a\x9b2J\x7f\xa9", "size", "x"], 1]])
+    for kind in ("csv", "gipeda"):
+        assert "a%C2%9B2J%7F\xa9" in ghc_perf("convert", "odd.json", "--to", kind).stdout
+    ghc_perf("convert", "odd.json", "-o", "odd.csv")
+    assert imported("odd.csv").samples == imported("odd.json").samples
 
 
 def test_a_range_sorts_along_history_and_can_be_sent_again():
@@ -102,14 +154,13 @@ def test_only_a_confirmation_is_a_success(head, command, reply):
 
 
 def test_retries_are_bounded_and_never_store_twice(head):
-    with serving(Lnt(), (503, PAGE)) as server:
-        ghc_perf("publish", "lnt", server.url, "r.json")
-    with serving(Lnt(), "drop") as server:
-        assert "may be what stored it" in refused("lnt", server.url, "r.json") and len(server.app.runs) == 1
-    with serving(Lnt(), "stall") as server:
-        assert "may have stored" in refused("lnt", server.url, "r.json", "--merge", "append", "--timeout", "1")
-        wait_for(lambda: server.requests)
-        assert len(server.requests) == 1
+    for fault, limit in (((504, PAGE), 60), ("drop", 60), ("stall", 1)):
+        with serving(Lnt(), fault) as server:
+            assert "may have stored" in refused("lnt", server.url, "r.json", "--timeout", limit)
+            wait_for(lambda: server.requests)
+            assert len(server.requests) == 1
+    with serving(Codespeed(), (503, PAGE)) as server:
+        ghc_perf("publish", "codespeed", server.url, "r.json")
     with serving(Codespeed(), *["drop"] * 9) as server:
         assert "no answer" in refused("codespeed", server.url, "r.json") and len(server.requests) == 3
 
@@ -145,9 +196,9 @@ def test_codespeed_gets_units_spread_and_the_revisions_date(head):
         ghc_perf("publish", "codespeed", server.url, "r.json", "--secret-file", "secret")
     result = server.app.results[head, "main", "repo", "normal", "T/wall_seconds", "box"]
     assert [result[key] for key in ("result_value", "std_dev", "min", "max", "revision_date")] == [
-        0.5, statistics.stdev(TIMES), 0.25, 0.75, "2026-03-01T10:00:00"]
+        0.5, statistics.stdev(TIMES), 0.25, 0.75, "2026-03-01T10:00:00.000002"]
     assert server.app.units["T/bytes allocated"] == "bytes"
-    assert server.app.dates[head, "main"].isoformat() == "2026-03-01T10:00:00"
+    assert server.app.dates[head, "main"].isoformat() == "2026-03-01T10:00:00.000002"
     with serving(Codespeed("me:pw", https_only=True)) as server:
         assert "over https only" in refused("codespeed", server.url, "r.json", "--secret-file", "secret")
 
@@ -195,6 +246,11 @@ def test_perf_stats_output_is_read(flags):
                                                                      for line in counted] and len(counted) == 2
 
 
+def test_perf_stats_own_times_are_times():
+    Path("p").write_text("720800,ns,duration_time,720800,100.00,,\n")
+    assert "720.8 µs" in ghc_perf("show", "p").stdout
+
+
 def test_perf_stats_estimates_gaps_and_decimal_commas():
     Path("p").write_text("200,,cpu/event=1,umask=2/,5,50.00,,\n<not supported>,,cycles,0,100.00,,\n")
     ghc_perf("convert", "p", "-o", "out.json")
@@ -218,7 +274,7 @@ def test_ways_stages_branches_and_failures_stay_apart(head):
                                    "box",
                                    "--way", "optasm", *args).stdout)
     assert [(result["branch"], result["benchmark"], result["result_value"]) for result in payload("codespeed")] == [
-        ("topic", "T/bytes allocated", 100), ("topic", "T (ghc)/compile_time/bytes allocated", 5)]
+        ("topic", "T/bytes allocated", 100), ("topic", "T/compile_time/bytes allocated", 5)]
     assert payload("lnt", "--suite", "s")["machine"]["name"] == "box-optasm"
     assert "'mian' is not a commit" in error_of("convert", "--to", "lnt", "--commit", "mian", "--order", "5",
                                                 write_samples("a.json", [[["T", "size", "x"], 1]]))

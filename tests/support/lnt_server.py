@@ -52,6 +52,7 @@ class Lnt:
         self.token, self.runs, self.machines, self.last_id = token, [], [], 0
         self.suites = {"nts": [{"name": name, "type": kind} for kind, names in NTS.items() for name in names]}
         self.order_fields = {"nts": ORDER}
+        self.fields = {"nts": {"run_fields": [{"name": ORDER, "order": True}], "machine_fields": []}}
         self.tests, self.orders = [], []  # in the order of their ids
         self.successors = {}
 
@@ -94,10 +95,13 @@ class Lnt:
         names = {metric["name"] for metric in schema["metrics"]}
         if ("-" in name or schema["name"] != name or schema["format_version"] != "2"
                 or any(metric.get("type") not in NTS for metric in schema["metrics"])
-                or any(metric["name"] not in names for metric in self.suites.get(name, []))):
+                or any(metric["name"] not in names for metric in self.suites.get(name, []))
+                or any(field not in schema.get(kind, []) for kind, fields in self.fields.get(name, {}).items()
+                       for field in fields)):
             return 400, {"msg": "Invalid schema"}
         (self.order_fields[name],) = [field["name"] for field in schema["run_fields"] if field.get("order") is True]
         self.suites[name] = [{**metric, "unit": None} for metric in schema["metrics"]]
+        self.fields[name] = {kind: schema.get(kind, []) for kind in ("run_fields", "machine_fields")}
         return 201, {}
 
     def parse(self, suite, text):
@@ -169,7 +173,7 @@ class Lnt:
         runs = {str(run["run"]["id"]): run for run in self.runs if run["key"][0] == suite}
         match route if suite in self.suites else None:
             case ["schema"]:
-                return 200, {"name": suite, "metrics": self.suites[suite]}
+                return 200, {"name": suite, "metrics": self.suites[suite], **self.fields[suite]}
             case ["fields"]:
                 return 200, {"fields": [{"column_id": place, "column_name": metric["name"]}
                                         for place, metric in enumerate(self.suites[suite])]}

@@ -20,10 +20,14 @@ struct exports {
 };
 
 void exports_deinit(struct exports *exports);
-/* The figures that ORIGIN asks for: the headlines, unless it says otherwise. None is an error. */
+/* The figures that ORIGIN asks for: the headlines, unless it says otherwise. None is an error, of
+ * code ENODATA. */
 MUST_USE struct error *exports_init(struct exports *exports, const struct side *side,
                                     const struct origin *origin);
-void warn_of_failed_runs(const struct side *side, const struct warner *warner);
+/* Gives WHY that code. */
+struct error *nothing_to_export(struct error *why);
+/* Of failed runs, and of those that later ones take the place of. */
+void warn_of_left_out_runs(const struct side *side, const struct warner *warner);
 /* "BENCHMARK/METRIC", for the caller to free. */
 char *exported_name(const struct exported *exported);
 /* The machine that ORIGIN names, or else the host of the results. */
@@ -40,7 +44,9 @@ MUST_USE struct error *lnt_report(const struct side *side, const struct origin *
 /* Adds to the array METRICS an entry of a schema for each metric of SIDE that it lacks. */
 MUST_USE struct error *lnt_add_schema_metrics(json_t *metrics, const struct side *side,
                                               const struct origin *origin);
-void lnt_write_schema(struct strbuf *out, const char *suite, json_t *metrics);
+/* An object of three arrays: run_fields, machine_fields and metrics. */
+json_t *lnt_empty_schema(void);
+void lnt_write_schema(struct strbuf *out, const char *suite, json_t *schema);
 
 /* An array of results. Whatever Codespeed would refuse or mangle is an error here. */
 MUST_USE struct error *codespeed_results(const struct side *side, const struct origin *origin,

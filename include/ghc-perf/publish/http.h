@@ -25,7 +25,6 @@ struct response {
     long status;
     struct strbuf body;
     char *location; /* or NULL */
-    bool repeated;  /* an earlier attempt may have reached the server */
 };
 
 MUST_USE struct error *server_check(const struct server *server);

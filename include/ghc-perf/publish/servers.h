@@ -13,8 +13,8 @@ struct lnt {
 /* *URL, for the caller to free, is the run's page. An error's code is EEXIST if it had the run
  * already. */
 MUST_USE struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url);
-/* Adds the metrics that the suite has now to the array METRICS; none if there is no such suite. */
-MUST_USE struct error *lnt_fetch_metrics(const struct lnt *lnt, json_t *metrics);
+/* Replaces the parts of SCHEMA by those that the suite has now, if there is such a suite. */
+MUST_USE struct error *lnt_fetch_schema(const struct lnt *lnt, json_t *schema);
 MUST_USE struct error *lnt_install_schema(const struct lnt *lnt, struct span schema);
 
 MUST_USE struct error *codespeed_submit(const struct server *server, json_t *results);
