@@ -26,6 +26,7 @@ ghc_perf_SOURCES = \
 	src/cli/history_check.c \
 	src/cli/history_measure.c \
 	src/cli/history_show.c \
+	src/cli/history_sync.c \
 	src/cli/history_watch.c \
 	src/cli/main.c \
 	src/cli/man_page.c \
@@ -123,6 +124,7 @@ libghc_perf_a_SOURCES = \
 	src/history/records.c \
 	src/history/series.c \
 	src/history/store.c \
+	src/history/sync.c \
 	src/history/timeline.c \
 	src/history/worktree.c \
 	src/measure/checkup.c \
@@ -301,6 +303,7 @@ noinst_HEADERS = \
 	include/ghc-perf/history/origin.h \
 	include/ghc-perf/history/records.h \
 	include/ghc-perf/history/store.h \
+	include/ghc-perf/history/sync.h \
 	include/ghc-perf/history/timeline.h \
 	include/ghc-perf/history/worktree.h \
 	include/ghc-perf/measure/checkup.h \

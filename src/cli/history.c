@@ -102,7 +102,7 @@ struct error *history_load(struct history *history, const struct selection *sele
     return git_hint_shallow(
         &history->repository,
         error_new("these commits have no results in %s; run 'ghc-perf history measure', or fetch "
-                  "the notes: git fetch origin 'refs/notes/*:refs/notes/*'",
+                  "the notes: ghc-perf history sync --no-push",
                   ref));
 }
 

@@ -103,3 +103,14 @@ struct error *git_resolve(const struct repository *repository, const char *revis
     *id = found;
     return NULL;
 }
+
+char *git_ref_value(const struct repository *repository, const char *ref)
+{
+    return GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", ref);
+}
+
+struct error *git_set_ref(const struct repository *repository, const char *ref, const char *value)
+{
+    return value ? GIT(repository, NULL, "update-ref", ref, value)
+                 : GIT(repository, NULL, "update-ref", "-d", ref);
+}

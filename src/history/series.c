@@ -120,6 +120,15 @@ bool reading_has_changed(const struct history_series *series, const struct readi
     return change > series->threshold || change < -series->threshold / (1 + series->threshold);
 }
 
+size_t change_point_gap(const struct change_point *point, const struct commits *commits)
+{
+    size_t gap = 0;
+    for (uint32_t at = commits->items[point->commit].parent;
+         at != point->last_before && at != NO_COMMIT; at = commits->items[at].parent)
+        gap++;
+    return gap;
+}
+
 static int by_commit(const void *a, const void *b)
 {
     const struct placed_point *left = a;

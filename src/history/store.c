@@ -10,7 +10,6 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/history/notes.h"
 
-#define STAGING "refs/notes/ghc-perf-staging"
 enum { MOST_ATTEMPTS = 20 };
 
 /* A commit of notes needs an author, and a CI machine often has none set. */
@@ -25,26 +24,31 @@ static void ensure_identity(const struct repository *repository)
     setenv("GIT_COMMITTER_EMAIL", "ghc-perf@localhost", 0);
 }
 
-/* `git notes` would overwrite another writer's change, so it works on a copy of the ref. */
-static struct error *try_append(const struct repository *repository, const char *ref,
-                                const char *id, struct span text, bool replaying)
+struct error *store_stage(const struct repository *repository, const char *id, struct span text,
+                          bool replaying)
 {
-    AUTO_FREE char *before = GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", ref);
     AUTO_STRBUF(note);
     AUTO_STRBUF(blob);
-    TRY(before ? GIT(repository, NULL, "update-ref", STAGING, before)
-               : GIT(repository, NULL, "update-ref", "-d", STAGING));
-    TRY(note_read(repository, STAGING, id, &note));
-    if (replaying && memmem(strbuf_text(&note), note.length, text.data, text.length))
+    TRY(note_read(repository, NOTES_STAGING, id, &note));
+    if (!text.length ||
+        (replaying && memmem(strbuf_text(&note), note.length, text.data, text.length)))
         return NULL;
     strbuf_puts(&note, note.length && !span_ends(strbuf_span(&note), "\n") ? "\n" : "");
     strbuf_add(&note, text);
     TRY(git_run(repository->top, GIT_WORDS("hash-object", "-w", "--stdin"), strbuf_span(&note),
                 &blob));
     strbuf_resize(&blob, span_trim(strbuf_span(&blob)).length);
-    TRY(GIT(repository, NULL, "notes", "--ref", STAGING, "add", "-f", "-C", strbuf_text(&blob),
-            id));
-    return GIT(repository, NULL, "update-ref", "-m", "ghc-perf: results", ref, STAGING,
+    return GIT(repository, NULL, "notes", "--ref", NOTES_STAGING, "add", "-f", "-C",
+               strbuf_text(&blob), id);
+}
+
+static struct error *try_append(const struct repository *repository, const char *ref,
+                                const char *id, struct span text, bool replaying)
+{
+    AUTO_FREE char *before = git_ref_value(repository, ref);
+    TRY(git_set_ref(repository, NOTES_STAGING, before));
+    TRY(store_stage(repository, id, text, replaying));
+    return GIT(repository, NULL, "update-ref", "-m", "ghc-perf: results", ref, NOTES_STAGING,
                before ? before : "");
 }
 
@@ -72,10 +76,9 @@ static struct error *carry_out(const struct store *store, const char *path, stru
         return error_new("%s is damaged; remove it", path);
     AUTO_FREE char *id = span_dup(name);
     record.length++;
-    ensure_identity(store->repository);
     TRY(append(store->repository, NOTES_WHOLE, id, record, replaying));
     TRY(append(store->repository, NOTES_LINES, id, journal, replaying));
-    TRY(GIT(store->repository, NULL, "update-ref", "-d", STAGING));
+    TRY(git_set_ref(store->repository, NOTES_STAGING, NULL));
     return unlink(path) == 0 ? NULL : error_errno("cannot remove %s", path);
 }
 
@@ -86,7 +89,7 @@ static void remove_stale_locks(const struct repository *repository, const char *
     struct stat written = {0};
     struct stat taken;
     stat(journal, &written);
-    static const char *const names[] = {STAGING, NOTES_WHOLE, NOTES_LINES, "packed-refs"};
+    static const char *const names[] = {NOTES_STAGING, NOTES_WHOLE, NOTES_LINES, "packed-refs"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = xasprintf("%s/%s.lock", repository->common, names[i]);
         for (int waited = 0; waited < 50 && path_exists(path); waited++)
@@ -99,6 +102,7 @@ static void remove_stale_locks(const struct repository *repository, const char *
 struct error *store_open(struct store *store, const struct repository *repository)
 {
     *store = (struct store){repository, .lock = -1};
+    ensure_identity(repository);
     TRY(repository_folder(repository, "store", &store->folder));
     /* git inherits it, so that the lock is held until a killed writer's last git has ended. */
     store->lock = open(store->folder, O_RDONLY | O_DIRECTORY);

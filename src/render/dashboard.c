@@ -71,10 +71,12 @@ static struct error *end_part(struct builder *builder, const char *name)
     return builder->write(builder->data, name, strbuf_span(&builder->text));
 }
 
-static json_t *point_json(const struct history_series *series, const struct change_point *point)
+static json_t *point_json(const struct builder *builder, const struct history_series *series,
+                          const struct change_point *point)
 {
-    return json_pack("{si so so ss}", "index", point->commit, "before", json_figure(point->before),
-                     "after", json_figure(point->after), "verdict",
+    return json_pack("{si sI so so ss}", "index", point->commit, "gap",
+                     (json_int_t)change_point_gap(point, builder->commits), "before",
+                     json_figure(point->before), "after", json_figure(point->after), "verdict",
                      verdict_name(series_verdict(series, point->after - point->before)));
 }
 
@@ -89,7 +91,7 @@ static struct error *write_series(struct builder *builder, size_t number)
                                             series->readings.items[i].margin,
                                             series->readings.items[i].mean};
     for (size_t i = 0; i < series->points.count; i++)
-        json_array_append_new(points, point_json(series, &series->points.items[i]));
+        json_array_append_new(points, point_json(builder, series, &series->points.items[i]));
     begin_part(builder, name, points);
     strbuf_putc(&builder->text, ',');
     add_readings(&builder->text, packed, series->readings.count);
@@ -196,7 +198,7 @@ static void add_overview(json_t *root, const struct builder *builder)
     while (count-- > 0) {
         if (!points[count].point->open || ++open_count > MOST_OPEN_POINTS)
             continue;
-        json_t *entry = point_json(points[count].series, points[count].point);
+        json_t *entry = point_json(builder, points[count].series, points[count].point);
         json_object_set_new(
             entry, "series",
             json_integer(points[count].series - builder->dashboard->timeline->series.items));

@@ -140,15 +140,6 @@ static void add_readings(struct strbuf *out, const struct style *style,
     table_render(out, style, &table);
 }
 
-static size_t gap_before(const struct commits *commits, const struct change_point *point)
-{
-    size_t gap = 0;
-    for (uint32_t at = commits->items[point->commit].parent;
-         at != point->last_before && at != NO_COMMIT; at = commits->items[at].parent)
-        gap++;
-    return gap;
-}
-
 /* The change points of one commit, from FIRST. Returns the one after them. */
 static const struct placed_point *add_points(struct strbuf *out, const struct style *style,
                                              const struct timeline *timeline,
@@ -165,7 +156,7 @@ static const struct placed_point *add_points(struct strbuf *out, const struct st
         table_adopt(&table, TONE_PLAIN, human_figure(at->point->before, &at->series->info));
         table_adopt(&table, TONE_PLAIN, human_figure(at->point->after, &at->series->info));
         add_change(&table, at->series, point_change(at->point), true);
-        size_t own = gap_before(timeline->commits, at->point);
+        size_t own = change_point_gap(at->point, timeline->commits);
         gap = own > gap ? own : gap;
     }
     AUTO_FREE char *heading =

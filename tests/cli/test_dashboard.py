@@ -6,7 +6,7 @@ from pathlib import Path
 from selenium.webdriver import ActionChains
 
 from support.browser import find_all, page
-from support.repos import git, import_history, init
+from support.repos import commit, git, import_history, init, note
 from support.tool import error_of, ghc_perf, wait_for
 
 HOSTILE = "</script><img src=x onerror=alert(1)> =1+1 a|b"
@@ -96,6 +96,33 @@ def test_every_view():
         for view in ("Overview", "Changes", "Timeline", "Grid", "Comparison"):
             click(browser, view)
             assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth")
+            assert browser.execute_script("""return [...document.querySelectorAll("tbody td:nth-child(2)")].every(
+                cell => cell.getBoundingClientRect().right <= innerWidth)""")
+
+
+def test_gaps_and_merged_branches_mislead_no_one():
+    init()
+    ids = [commit() for _ in range(16)]
+    for n, each in enumerate(ids):
+        note(each, ("box", "dense", "normal", "runtime/bytes allocated", 1000),
+             *[("box", "sparse", "normal", "runtime/bytes allocated", 500 if n < 13 else 600)] * (n % 3 == 0))
+    git("checkout", "-q", "-b", "side")
+    note(commit(files={"side": ""}), ("box", "dense", "normal", "runtime/bytes allocated", 9000))
+    git("checkout", "-q", "main")
+    git("merge", "-q", "--no-ff", "-m", "merge", "side")
+    ghc_perf("dashboard", "-o", "site")
+    with page("site/index.html") as browser:
+        def at(view):
+            return shown(browser, lambda: browser.execute_script("location.hash = arguments[0]", view))
+        assert f"{ids[15][:10]} or the 2 unmeasured commits before" in shown(browser)
+        assert (f"+20% 500 B at {ids[12][:10]} 600 B regressed, by this or the 2 unmeasured commits before +20%"
+                in at("view=changes"))
+        assert "Now 1 kB." in at(f"view=timeline&from={ids[10]}&to={ids[14]}")
+        press(browser, "\ue014")
+        press(browser, "\ue014")
+        assert f"from={ids[13][:10]}" in browser.current_url
+        merge = git("rev-parse", "HEAD").strip()
+        assert f"{merge} has no" in at(f"view=comparison&commits={merge}+{ids[0]}+{ids[15]}")
 
 
 def test_the_chart_is_one_file_and_the_terminal_gets_only_text():

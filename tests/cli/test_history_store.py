@@ -172,19 +172,27 @@ def test_watch_fetches_and_works_backwards():
     assert tool.wait(60) == 143 and costs(newest) == [5]
 
 
-def test_notes_merge_as_the_manual_says():
+def test_sync_keeps_every_sample_once():
     first = cost_history(1)[0]
-    git("clone", "-q", ".", "../clone")
-    ghc_perf("history", "measure", "HEAD", "--test-env", "a")
-    os.chdir("../clone")
-    ghc_perf("history", "measure", "HEAD", "--test-env", "b")
-    git("fetch", "-q", "origin", "+refs/notes/*:refs/notes/origin/*")
-    for ref in ("perf", "ghc-perf"):
-        subprocess.run(["git", "-c", "user.name=T", "-c", "user.email=t@example.invalid", "notes", "--ref", ref,
-                        "merge", "-q",
-                        "-s", "union", f"origin/{ref}"], check=True)
-    assert costs(first, "a") == costs(first, "b") == [1]
-    assert history("check", "--test-env", "a", "--baseline", "HEAD")["baseline"]["commit"] == first
+    git("clone", "-q", "--bare", ".", "../hub")
+    for clone in "ab":
+        git("clone", "-q", "../hub", f"../{clone}")
+
+    def work(clone, *envs, sync=()):
+        os.chdir(f"../{clone}")
+        for env in envs:
+            ghc_perf("history", "measure", "HEAD", "--again", "--test-env", env)
+        ghc_perf("history", "sync", *sync)
+        return [len(costs(first, env)) for env in "abc"]
+    assert work("a") == [0, 0, 0]
+    assert work("a", "a", "c") == [1, 0, 1]
+    assert work("b", "b") == [1, 1, 1]
+    assert work("a", "c") == [1, 1, 2]
+    assert work("b", "c", sync=["--no-push"]) == [1, 1, 3]
+    assert work("a") == [1, 1, 2]
+    assert work("b", sync=["../hub"]) == work("a") == work("b") == [1, 1, 3]
+    assert len(git("notes", "--ref", "ghc-perf", "show", first).splitlines()) == 5
+    assert "nowhere" in error_of("history", "sync", "nowhere")
 
 
 def test_no_repository_at_all():

@@ -27,8 +27,8 @@ struct command {
 extern const struct command run_command, profile_command, ab_command, compare_command,
     explain_command, show_command, convert_command, events_command, doctor_command, suite_command,
     history_add_command, history_measure_command, history_show_command, history_check_command,
-    history_bisect_command, history_watch_command, dashboard_command, publish_lnt_command,
-    publish_codespeed_command, manual_command;
+    history_bisect_command, history_watch_command, history_sync_command, dashboard_command,
+    publish_lnt_command, publish_codespeed_command, manual_command;
 
 /* All of them, the default first; ends with NULL. */
 extern const struct command *const commands[];

@@ -35,3 +35,8 @@ MUST_USE struct error *git_resolve(const struct repository *repository, const ch
                                    char **id);
 /* In a shallow clone, adds that as a possible cause of ERROR. */
 MUST_USE struct error *git_hint_shallow(const struct repository *repository, struct error *error);
+/* For the caller to free; NULL if there is no such ref. */
+char *git_ref_value(const struct repository *repository, const char *ref);
+/* With no VALUE, the ref is deleted. */
+MUST_USE struct error *git_set_ref(const struct repository *repository, const char *ref,
+                                   const char *value);

@@ -54,6 +54,9 @@ MUST_USE struct error *timeline_load(struct timeline *timeline, const struct rep
                                      const struct series_filter *filter);
 void timeline_deinit(struct timeline *timeline);
 
+/* How many commits just before the point lack its series, and so may be its cause. */
+size_t change_point_gap(const struct change_point *point, const struct commits *commits);
+
 struct placed_point {
     const struct history_series *series;
     const struct change_point *point;

@@ -62,7 +62,7 @@ function timelineScales(series, commits, dots, [from, to], small) {
     const bounded = dots.flatMap(dot => [dot.y - (dot.margin || 0), dot.y + (dot.margin || 0)]);
     return {
         x: {type: "linear", min: from, max: to, display: !small, grid: {display: false},
-            ticks: {precision: 0, maxRotation: 0, autoSkipPadding: 24, callback: index => commits[index]?.tags[0] ?? commits[index]?.id.slice(0, 7)}},
+            ticks: {precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 24, callback: index => commits[index]?.tags[0] ?? commits[index]?.id.slice(0, 7)}},
         y: {suggestedMin: bounded.reduce((a, b) => Math.min(a, b), Infinity), suggestedMax: bounded.reduce((a, b) => Math.max(a, b), -Infinity),
             ticks: {maxTicksLimit: small ? 3 : 8, callback: value => figure(value, series.unit, 6)}},
     };

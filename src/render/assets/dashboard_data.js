@@ -28,7 +28,7 @@ function readingsOf(text) {
 }
 
 function commitOf([index, id, subject, author, tags, time, parent, mainline, measured, compared, regressed, improved]) {
-    const verdict = !measured ? "not measured" : !compared ? "first measured"
+    const verdict = !measured ? "not measured" : !compared ? "first shown"
                   : regressed ? (improved ? "mixed" : "regressed") : improved ? "improved" : "unchanged";
     return {index, id, short: id.slice(0, 10), subject, author, tags: tags ? tags.split(", ") : [], parent, mainline,
             date: new Date(1000 * time).toJSON()?.slice(0, 10) ?? "", measured, regressed, improved, verdict};
@@ -39,10 +39,10 @@ function loadCommits() {
     return commitList ??= part("commits").then(([rows]) => rows.map(commitOf));
 }
 
-// By a tag, or the start of its name. With no name it is the newest that is measured.
+// By a tag, or the start of its name. With no name it is the newest that is measured, on the main line if one is.
 function findCommit(commits, name) {
     const found = name ? commits.find(commit => commit.tags.includes(name)) ?? commits.findLast(commit => commit.id.startsWith(name))
-                       : commits.findLast(commit => commit.measured);
+                       : commits.findLast(commit => commit.measured && commit.mainline) ?? commits.findLast(commit => commit.measured);
     if (!found)
         throw new Error(`There is no commit or tag "${name}" here.`);
     return found;
@@ -68,6 +68,23 @@ async function loadCommit(commit) {
 async function loadSeries(series) {
     const [points, packed] = await part(`series-${series.id}`);
     return {points, readings: readingsOf(packed)};
+}
+
+// The mean of SERIES at COMMIT, whose READINGS are loaded, or else at its nearest ancestor that has one.
+async function readingUpTo(commits, commit, readings, series) {
+    if (!commit || readings.has(series.id))
+        return {commit, mean: readings.get(series.id)?.mean};
+    const means = new Map((await loadSeries(series)).readings.map(reading => [reading.id, reading.mean]));
+    while (commit && !means.has(commit.index))
+        commit = commits[commit.parent];
+    return {commit, mean: means.get(commit?.index)};
+}
+
+function commitsBetween(commits, ancestor, commit) {
+    let count = 0;
+    while ((commit = commits[commit.parent]) && commit !== ancestor)
+        count++;
+    return count;
 }
 
 function figure(value, unit, digits = 4) {

@@ -54,6 +54,14 @@ function commitsTable(commits) {
                    commit => [commitLink(commit), toned(commit.verdict), counts(commit), subjectOf(commit), commit.author, commit.date]);
 }
 
+function orBefore(gap) {
+    return gap ? ` or ${gap > 1 ? `the ${gap} unmeasured commits` : "the unmeasured commit"} before` : "";
+}
+
+function pointCommit(commit, point) {
+    return element("span", {}, commitLink(commit), orBefore(point.gap));
+}
+
 function pointCells(series, point) {
     return [toned(point.verdict, signed(changeOf(point.before, point.after))), figure(point.before, series.unit), figure(point.after, series.unit), toned(point.verdict)];
 }
@@ -61,7 +69,7 @@ function pointCells(series, point) {
 async function overview(at, place) {
     const shown = data.openCount > data.open.length ? ` These are the newest ${data.open.length} of ${data.openCount}.` : "";
     const open = limited(["series", "change", "before", "after", "verdict", "since", "subject"], "lrrrlll", data.open, point =>
-        [seriesLink(allSeries[point.series]), ...pointCells(allSeries[point.series], point), commitLink(commitOf(point.commit)), subjectOf(commitOf(point.commit))]);
+        [seriesLink(allSeries[point.series]), ...pointCells(allSeries[point.series], point), pointCommit(commitOf(point.commit), point), subjectOf(commitOf(point.commit))]);
     open[0].classList.add("tall");
     place.append(element("p", {className: "faint"}, `${allSeries.length} series over ${data.measured} measured commits.`),
                  element("h2", {}, "Open change points"), element("p", {className: "faint"}, "Where a series took a new level, and has not come back." + shown), ...open,
@@ -83,17 +91,21 @@ async function changes(at, place) {
     const [parent, earlier] = [1, 10].map(steps => measuredAncestor(commits, commit, steps));
     const [own, before, long] = await Promise.all([commit, parent, earlier].map(loadCommit));
     const readings = [...own.readings.values()].sort((a, b) => b.counts - a.counts || (a.counts && Math.abs(b.detail) - Math.abs(a.detail)) || a.id - b.id);
-    const row = ({id, mean, detail, counts}) => {
+    const row = async ({id, mean, detail, counts}) => {
         const series = allSeries[id];
+        const [last, old] = await Promise.all([readingUpTo(commits, parent, before.readings, series), readingUpTo(commits, earlier, long.readings, series)]);
         const verdict = counts ? verdictOf(series, detail) : "unchanged";
-        const remark = Number.isNaN(detail) ? "new" : counts ? verdict : Math.abs(detail) > series.threshold ? "stray, at no new level" : "";
-        const last = before.readings.has(id) ? figure(before.readings.get(id).mean, series.unit) : Number.isNaN(detail) ? "" : "(older)";
-        return [seriesLink(series), last, figure(mean, series.unit), toned(verdict, signed(detail)), toned(verdict, remark), signed(changeOf(long.readings.get(id)?.mean, mean))];
+        const gap = counts ? commitsBetween(commits, last.commit, commit) : 0;
+        const remark = Number.isNaN(detail) ? "first shown" : counts ? verdict + (gap ? ", by this" + orBefore(gap) : "")
+                     : Math.abs(detail) > series.threshold ? "stray, at no new level" : "";
+        const was = last.commit ? figure(last.mean, series.unit) + (last.commit === parent ? "" : ` at ${last.commit.short}`) : "";
+        return [seriesLink(series), toned(verdict, signed(detail)), was, figure(mean, series.unit), toned(verdict, remark), signed(changeOf(old.mean, mean))];
     };
+    const rows = await Promise.all(readings.slice(0, MOST_ROWS).map(row));
     const folded = (title, text) => text ? [element("details", {}, element("summary", {}, title), element("pre", {}, text))] : [];
     place.append(...commitHeader(commit, commits, parent), ...folded("Message", own.body), ...folded("Log of the build and the runs", own.log),
-                 ...limited(["series", parent?.short ?? "parent", "this commit", "change", "verdict", "trend"], "lrrrlr", readings, row),
-                 element("p", {className: "faint"}, "The change is from the nearest ancestor that has the series", ...earlier ? ["; the trend is from ", commitLink(earlier), ", ten such commits back."] : ["."]));
+                 ...limited(["series", "change", parent?.short ?? "parent", "this commit", "verdict", "trend"], "lrrrlr", readings, (_, i) => rows[i]),
+                 element("p", {className: "faint"}, "The change is from the nearest ancestor that has the series", ...earlier ? ["; the trend is from ", commitLink(earlier), ", ten measured commits back, or the nearest before it that has the series."] : ["."]));
 }
 
 function zoomControls(at, commits, [from, to]) {
@@ -101,8 +113,9 @@ function zoomControls(at, commits, [from, to]) {
     const zoom = (first, last) => { location.hash = href({...at, from: place(first), to: place(Math.max(last, first + 1))}); };
     const width = Math.max(to - from, 2);
     const button = (id, text, first, last) => element("button", {id, onclick: () => zoom(first, last)}, text);
+    const [back, on] = [Math.min(Math.ceil(width / 2), from), Math.min(Math.ceil(width / 2), commits.length - 1 - to)];
     return [zoom, [button("in", "Zoom in", from + width / 2, to), button("out", "Zoom out", from - width, to + width / 2),
-                   button("earlier", "Earlier", from - width / 2, to - width / 2), button("later", "Later", from + width / 2, to + width / 2), button("whole", "All", 0, Infinity)]];
+                   button("earlier", "Earlier", from - back, to - back), button("later", "Later", from + on, to + on), button("whole", "All", 0, Infinity)]];
 }
 
 function rangeOf(at, commits, first, last) {
@@ -119,14 +132,14 @@ async function timeline(at, place) {
     const baseline = releases.find(release => release.name === at.baseline);
     const [zoom, buttons] = zoomControls(at, commits, range);
     const box = chartBox(`${series.title} over ${loaded.readings.length} commits`, 400);
-    const latest = loaded.readings.at(-1).mean;
+    const latest = loaded.readings.findLast(reading => commits[reading.id].mainline)?.mean;
+    const now = latest === undefined ? "Measured only on merged branches" : `Now ${figure(latest, series.unit)}` + (baseline ? `, ${signed(changeOf(baseline.mean, latest))} on ${baseline.name}` : "");
     place.append(controls(menu("Series", at, "series", allSeries.map(each => each.title), series.title),
                           menu("Baseline", at, "baseline", [["", "none"], ...releases.map(release => release.name)], at.baseline), ...buttons), box,
-                 element("p", {className: "faint"}, `Now ${figure(latest, series.unit)}${baseline ? `, ${signed(changeOf(baseline.mean, latest))} on ${baseline.name}` : ""}. ` +
-                         `Bars are 95% intervals; a step of ${signed(series.threshold).slice(1)} stands out from the noise. Drag to zoom.`),
+                 element("p", {className: "faint"}, `${now}. Bars are 95% intervals; a step of ${signed(series.threshold).slice(1)} stands out from the noise. Drag to zoom.`),
                  element("h2", {}, "Change points"),
                  ...limited(["commit", "change", "before", "after", "verdict", "subject"], "lrrrll", [...loaded.points].reverse(),
-                            point => [commitLink(commits[point.index]), ...pointCells(series, point), subjectOf(commits[point.index])]));
+                            point => [pointCommit(commits[point.index], point), ...pointCells(series, point), subjectOf(commits[point.index])]));
     const nearest = x => loaded.readings.reduce((a, b) => Math.abs(b.id - x) < Math.abs(a.id - x) ? b : a);
     followPointer(box, timelineChart(box, series, loaded, commits, range, {baseline}), zoom,
                   x => { if (data.folder) location.hash = href({view: "changes", commit: commits[nearest(x).id].short}); });
@@ -177,7 +190,7 @@ async function comparisonEntries(by, metric, commits, names) {
 
 // Machines measure at their own pace, so the newest commit may have only one of them.
 async function newestShared(by, metric, commits) {
-    for (const commit of commits.filter(each => each.measured).slice(-100).reverse())
+    for (const commit of commits.filter(each => each.measured && each.mainline).slice(-100).reverse())
         if (by === "commits" || new Set((await comparisonEntries(by, metric, commits, [commit.id])).map(entry => entry.column)).size > 1)
             return commit;
     return findCommit(commits);
@@ -194,8 +207,10 @@ async function comparison(at, place) {
     const entries = await comparisonEntries(by, metric, commits, names);
     const columns = [...new Set(entries.map(entry => entry.column))];
     const base = columns.includes(at.base) ? at.base : columns.includes("default") ? "default" : columns[0];
-    const others = columns.filter(column => column !== base);
     const cells = new Map(entries.map(entry => [entry.row + "\n" + entry.column, entry]));
+    const others = columns.filter(column => column !== base && entries.some(entry => entry.column === column && cells.has(entry.row + "\n" + base)));
+    const lacking = by === "commits" ? names.filter(name => !columns.includes(name)) : [];
+    place.append(...lacking.map(name => element("p", {className: "warning"}, `${name} has no ${metric}, and is left out.`)));
     const change = (row, column) => changeOf(cells.get(row + "\n" + base).mean, cells.get(row + "\n" + column)?.mean);
     const rows = entries.filter(entry => entry.column === base && others.some(column => cells.has(entry.row + "\n" + column))).slice(0, MOST_ROWS);
     place.firstChild.append(menu("Against", at, "base", columns, base));

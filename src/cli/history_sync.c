@@ -1,0 +1,34 @@
+/* ghc-perf history sync. */
+#include "ghc-perf/cli/history.h"
+#include "ghc-perf/history/sync.h"
+
+struct sync_options {
+    bool no_push;
+};
+
+static struct error *exchange(void *data, char **operands, int *status)
+{
+    const struct sync_options *options = data;
+    AUTO_REPOSITORY(repository);
+    if (operands[0] && operands[1])
+        return error_new("give one remote");
+    TRY(repository_open(&repository));
+    return notes_sync(&repository, *operands ? *operands : "origin", !options->no_push);
+}
+
+static const struct option_spec own_options[] = {
+    {"no-push", 0, NULL, option_flag, offsetof(struct sync_options, no_push),
+     "only take the remote's results"},
+    {0},
+};
+
+const struct command history_sync_command = {
+    .name = "history sync",
+    .usage = "[OPTION...] [REMOTE]",
+    .purpose = "share the stored results through a remote",
+    .details = "Fetch the notes of REMOTE (default: origin), merge them with ours so that every "
+               "sample counts once, and push the whole back.",
+    .groups = (const struct option_group[]){{own_options, 0}, {0}},
+    .options_size = sizeof(struct sync_options),
+    .run = exchange,
+};
