@@ -213,6 +213,7 @@ libghc_perf_a_SOURCES = \
 	src/results/metric.c \
 	src/results/results.c \
 	src/results/spreadsheet.c \
+	src/results/table_rows.c \
 	src/results/tsv.c \
 	src/results/units.c \
 	src/stats/change_points.c \
@@ -374,6 +375,7 @@ noinst_HEADERS = \
 	include/ghc-perf/results/metric.h \
 	include/ghc-perf/results/results.h \
 	include/ghc-perf/results/spreadsheet.h \
+	include/ghc-perf/results/table_rows.h \
 	include/ghc-perf/results/units.h \
 	include/ghc-perf/stats/change_points.h \
 	include/ghc-perf/stats/describe.h \

@@ -36,6 +36,9 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
     if (pool_context(pool, KEY_ESTIMATED))
         warn(warnings,
              xasprintf("%s holds estimates (%s)", side->name, pool_context(pool, KEY_ESTIMATED)));
+    if (pool_context(pool, KEY_DISTURBED))
+        warn(warnings, xasprintf("%s has disturbed runs of %s: %s", side->name, entry->name,
+                                 pool_context(pool, KEY_DISTURBED)));
     if (pool_context(pool, KEY_FAILED_RUN) || pool_context(pool, KEY_IGNORED_FAILURE))
         warn(warnings, xasprintf("%s has failed runs of %s", side->name, entry->name));
     for (size_t i = 0; i < pool->columns.count; i++) {
@@ -50,9 +53,11 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
     }
 }
 
-static bool has_times(const struct pool *pool)
+static size_t count_times(const struct pool *pool)
 {
-    return pool_column(pool, METRIC_WALL) || pool_column(pool, PATH_RTS "//mut_cpu_seconds");
+    const struct column *times = pool_column(pool, METRIC_WALL);
+    times = times ? times : pool_column(pool, PATH_RTS "//mut_cpu_seconds");
+    return times ? times->values.count : 0;
 }
 
 void compare_contexts(const struct side *base, const struct side_entry *first,
@@ -87,7 +92,8 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
     }
     warn_of_side(base, first, second, warnings);
     warn_of_side(new, second, first, warnings);
-    if (has_times(left) && has_times(right) && !pools_are_paired(left, right))
+    /* One run a side, as of a build, has no interval to mislead. */
+    if (count_times(left) * count_times(right) > 1 && !pools_are_paired(left, right))
         warn(warnings, xstrdup("times from separate batches can drift apart with the machine's "
                                "state, which no interval shows; "
                                "'ghc-perf ab' interleaves the runs, as does 'history measure "

@@ -57,5 +57,8 @@ struct error *json_parse(const char *path, struct span text, json_t **root)
     json_error_t problem;
     *root = json_loadb(text.data, text.length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES,
                        &problem);
+    if (!*root && json_error_code(&problem) == json_error_stack_overflow)
+        return error_new("%s:%d: this JSON is nested more than %d levels deep", path, problem.line,
+                         JSON_PARSER_MAX_DEPTH);
     return *root ? NULL : error_new("%s:%d: not JSON: %s", path, problem.line, problem.text);
 }

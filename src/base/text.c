@@ -57,13 +57,29 @@ static struct error *decode_utf16(struct strbuf *bytes)
     return status == (size_t)-1 ? error_new("broken UTF-16; save the file as UTF-8") : NULL;
 }
 
+/* Files that were joined have a mark each. */
+static void drop_marks(struct strbuf *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    struct span rest = strbuf_span(text);
+    char *kept = text->data;
+    span_eat(&rest, mark);
+    if (!span_find(strbuf_span(text), mark))
+        return;
+    for (const char *at; (at = span_find(rest, "\n\xef\xbb\xbf"));
+         rest = span_between(at + sizeof mark, span_end(rest)))
+        kept =
+            (char *)memmove(kept, rest.data, (size_t)(at + 1 - rest.data)) + (at + 1 - rest.data);
+    memmove(kept, rest.data, rest.length);
+    strbuf_resize(text, (size_t)(kept - text->data) + rest.length);
+}
+
 struct error *text_decode(struct strbuf *bytes)
 {
     struct span start = strbuf_span(bytes);
     if (span_starts(start, "\xff\xfe") || span_starts(start, "\xfe\xff"))
-        return decode_utf16(bytes);
-    if (span_starts(start, "\xef\xbb\xbf"))
-        strbuf_drop_front(bytes, 3);
+        TRY(decode_utf16(bytes));
+    drop_marks(bytes);
     return NULL;
 }
 

@@ -7,10 +7,10 @@
 #include "ghc-perf/cli/command.h"
 #include "ghc-perf/cli/manual.h"
 
-/* "a|b|FILE" gives "a b"; a metavar with no choices gives nothing. */
-static void add_choices(struct strbuf *out, const struct option_spec *spec)
+/* "a|b|FILE" gives "a b". Any other text, such as a whole usage line, gives nothing. */
+static void add_choices(struct strbuf *out, const char *text)
 {
-    struct span rest = span_of(spec->metavar && strchr(spec->metavar, '|') ? spec->metavar : "");
+    struct span rest = span_of(text && strchr(text, '|') && !strchr(text, ' ') ? text : "");
     for (struct span choice; span_split(&rest, "|", &choice);)
         if (choice.length && islower((unsigned char)*choice.data))
             strbuf_printf(out, "%.*s ", SPAN_ARG(choice));
@@ -23,7 +23,7 @@ static void add_command_cases(struct strbuf *out, const struct command *command,
     for (const struct option_group *group = command->groups; group->specs; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
             AUTO_STRBUF(choices);
-            add_choices(&choices, spec);
+            add_choices(&choices, spec->metavar);
             strbuf_printf(&names, "--%s ", spec->name);
             if (choices.length)
                 strbuf_printf(out, "    %s':--%s:'*) echo %s;;\n", pattern, spec->name,
@@ -31,6 +31,10 @@ static void add_command_cases(struct strbuf *out, const struct command *command,
         }
     }
     strbuf_printf(out, "    %s:-*) echo %s--help --version ;;\n", pattern, strbuf_text(&names));
+    AUTO_STRBUF(operands);
+    add_choices(&operands, command->usage);
+    if (operands.length)
+        strbuf_printf(out, "    %s) echo %s;;\n", pattern, operands.data);
 }
 
 /* The first words of the commands, or the second words of FAMILY's. */
@@ -96,7 +100,7 @@ static void add_fish_option(struct strbuf *out, const char *condition,
     if (spec->metavar && *spec->metavar != '[') {
         strbuf_puts(out, strchr(spec->metavar, '|') && !strstr(spec->metavar, "FILE") ? " -x -a '"
                                                                                       : " -r -a '");
-        add_choices(out, spec);
+        add_choices(out, spec->metavar);
         strbuf_putc(out, '\'');
     }
     strbuf_puts(out, " -d '");
@@ -121,6 +125,11 @@ void manual_write_fish(struct strbuf *out)
                           "complete -c ghc-perf -n '__ghc_perf_is %.*s; and __fish_is_nth_token 2' "
                           "-f -a %s\n",
                           (int)(space - (*command)->name), (*command)->name, space + 1);
+        AUTO_STRBUF(operands);
+        add_choices(&operands, (*command)->usage);
+        if (operands.length)
+            strbuf_printf(out, "complete -c ghc-perf -n '%s' -f -a '%s'\n", condition,
+                          operands.data);
         for (const struct option_group *group = (*command)->groups; group->specs; group++)
             for (const struct option_spec *spec = group->specs; spec->name; spec++)
                 add_fish_option(out, command == commands ? by_default : condition, spec);

@@ -47,6 +47,7 @@ void manual_write_man(struct strbuf *out)
     strbuf_puts(out, ".SH EXIT STATUS\n0: done. 1: the answer is no; the program failed, or a gate "
                      "tripped.\n2: the job could not be done. 128+N: signal N.\n"
                      ".SH ENVIRONMENT\n\\fBNO_COLOR\\fR turns colour off. \\fBTMPDIR\\fR is where "
-                     "temporary files go.\n"
+                     "temporary files go. \\fBGHC_PERF_LNT_TOKEN\\fR and "
+                     "\\fBGHC_PERF_CODESPEED_AUTH\\fR hold the secrets of \\fBpublish\\fR.\n"
                      ".SH SEE ALSO\nThe manual by topic, in \\fIshare/doc/ghc\\-perf/docs\\fR.\n");
 }

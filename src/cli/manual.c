@@ -23,7 +23,7 @@ static struct error *manual(void *options, char **operands, int *status)
 
 const struct command manual_command = {
     .name = "manual",
-    .usage = "man | bash | zsh | fish",
+    .usage = "man|bash|zsh|fish",
     .purpose = "print the man page, or a shell's completions",
     .details =
         "'make install' installs all four. To try one without that: source <(ghc-perf manual bash)",

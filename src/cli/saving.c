@@ -15,9 +15,9 @@ const struct option_spec destination_options[] = {
      "save the results in FILE: JSON or CSV by its extension, else TSV; - is stdout"},
     {"append", 'a', NULL, option_flag, offsetof(struct destination, append),
      "add to the results that FILE holds"},
-    {"to", 0, "FORMAT", set_format, offsetof(struct destination, format),
-     "save as json, tsv or csv, whatever the extension; convert also exports a profile as folded, "
-     "speedscope or pprof, and figures as lnt, codespeed or gipeda"},
+    {"to", 0, "json|tsv|csv|folded|speedscope|pprof|lnt|codespeed|gipeda", set_format,
+     offsetof(struct destination, format),
+     "save in this format, whatever the extension; the last six are exports, for convert"},
     {0},
 };
 

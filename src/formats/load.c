@@ -2,18 +2,21 @@
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/results/cells.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/lookalike.h"
 
 static struct error *unknown_contents(const struct source *source)
 {
     if (memchr(source->text.data, '\0', source->text.length))
-        return error_new(
-            "%s is not text; give a file of results, or to measure a program, use 'ghc-perf run'",
-            source->path);
+        return error_new("%s is not text in UTF-8, or in UTF-16 with a byte order mark; give a "
+                         "file of results, or to measure a program, use 'ghc-perf run'",
+                         source->path);
     return error_new("%s:%zu: no results found; expected JSON, TSV or CSV results, or a report of "
-                     "+RTS -s, -t or --machine-readable, hyperfine, perf stat -x or LNT",
-                     source->path, span_line_number(source->text, span_trim(source->text).data));
+                     "+RTS -s, -t or --machine-readable, hyperfine, perf stat -x or LNT. A table "
+                     "may have %d columns, and %d lines above its header",
+                     source->path, span_line_number(source->text, span_trim(source->text).data),
+                     MOST_CELLS, MOST_HEADING_LINES);
 }
 
 /* Blanks the ``` lines around a file that was copied from Markdown. Line numbers stay right. */

@@ -21,10 +21,11 @@ struct runner {
     struct pass_streams streams;
     struct strbuf expected_text;
     struct span expected;
-    struct pass *prepare;    /* or NULL */
-    bool prepared;           /* for the next run */
-    struct file_stamp stamp; /* of the program, at the start */
-    unsigned ignored;        /* good runs that failed */
+    struct pass *prepare; /* or NULL */
+    bool prepared;        /* for the next run */
+    struct file_stamp
+        stamps[2];    /* at the start: of what we run, which may be a script, and of the program */
+    unsigned ignored; /* good runs that failed */
     uint32_t round_label;
     struct runner_tally tally;
 };
@@ -231,13 +232,20 @@ struct runner_tally runner_tally(const struct runner *runner)
     return runner->tally;
 }
 
+static void take_stamps(const struct job *job, struct file_stamp stamps[2])
+{
+    stamps[0] = file_stamp_of(job->passes.items[0]->launch.path);
+    stamps[1] = file_stamp_of(job->target.executable);
+}
+
 /* As when it is rebuilt in another window. A single run is of the program that it began with. */
 static void note_replacement(struct runner *runner)
 {
     struct job *job = &runner->job;
-    struct file_stamp now = file_stamp_of(job->target.executable);
+    struct file_stamp now[2];
+    take_stamps(job, now);
     if (runner->tally.rounds > 1 && !runner->prepare &&
-        memcmp(&now, &runner->stamp, sizeof now) != 0 &&
+        memcmp(now, runner->stamps, sizeof now) != 0 &&
         job_note(job, KEY_DISTURBED, "the program changed between runs"))
         warner_say(
             job->warner,
@@ -319,7 +327,7 @@ struct error *runner_create(const struct runner_setup *setup, struct runner **cr
     TRY(run_prepare(runner));
     runner->prepared = true;
     target_init(&job->target, main_pass->launch.path);
-    runner->stamp = file_stamp_of(job->target.executable);
+    take_stamps(job, runner->stamps);
     results_open_batch(job->results, job->name, setup->batch_id);
     job_describe(job, setup->command);
     AUTO_FREE char *input = input_describe(setup->input);

@@ -136,10 +136,3 @@ struct error *cell_number(struct span cell, struct span text, char separator, si
                      SPAN_ARG(span_head(cell, 40)),
                      *mark == DECIMAL_COMMA ? " with a decimal comma, like the others" : "");
 }
-
-struct error *cell_check_label(struct span label)
-{
-    return span_is_nocase(label, "total") || span_is_nocase(label, "grand total")
-               ? error_new("this looks like a spreadsheet's row of totals; remove it")
-               : NULL;
-}

@@ -7,11 +7,12 @@
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/metric.h"
 #include "ghc-perf/results/spreadsheet.h"
+#include "ghc-perf/results/table_rows.h"
 
 enum column { BENCHMARK, METRIC, RUN, VALUE, UNIT, COLUMNS };
 static const char *const column_names[COLUMNS] = {"benchmark", "metric", "run", "value", "unit"};
 
-enum { MOST_HEADING_LINES = 10, ABSENT = MOST_CELLS };
+enum { ABSENT = MOST_CELLS };
 
 struct header {
     struct span line;
@@ -75,6 +76,7 @@ struct label_state {
 
 struct reader {
     struct source *source;
+    struct table_rows rows;
     struct header header;
     struct cells cells;
     ARRAY(struct label_state) labels;
@@ -87,6 +89,7 @@ struct reader {
 static void reader_deinit(struct reader *reader)
 {
     cells_deinit(&reader->cells);
+    table_rows_deinit(&reader->rows);
     free(reader->labels.items);
     for (size_t i = 0; i < reader->progress.count; i++)
         free(reader->progress.items[i].runs.items);
@@ -144,7 +147,9 @@ static struct error *check_order(struct reader *reader, const struct label_info 
     struct progress *progress = &reader->progress.items[label->benchmark];
     advance(progress, label->role, value);
     uint64_t run;
-    if (!natural_parse(span_trim(cell_of(reader, RUN)), &run))
+    struct span cell = span_trim(cell_of(reader, RUN));
+    cell.length -= span_ends(cell, ".0") ? 2 : 0; /* as pandas writes a column that has blanks */
+    if (!natural_parse(cell, &run))
         return NULL;
     progress->loose = progress->loose || !progress->marked;
     if (progress->marked && (progress->loose || run != progress->round))
@@ -174,12 +179,18 @@ static struct error *check_unit(struct span given, const char *metric, struct la
     if (!given.length || (state->unit = hash_nocase(given)) == earlier)
         return NULL;
     enum unit unit = metric_info(metric)->unit;
-    if (unit >= COUNT_OF(symbols) || !symbols[unit])
+    uint64_t digits;
+    if (natural_parse(given, &digits))
+        return error_new("the unit is '%.*s', as if a comma had split the value; write numbers "
+                         "with a decimal point and no grouping",
+                         SPAN_ARG(given));
+    if (unit == UNIT_NONE)
         return earlier
                    ? error_new("%s is in '%.*s' here, and in another unit above; convert the value",
                                metric, SPAN_ARG(given))
                    : NULL;
-    if (span_is_nocase(given, unit_name(unit)) || span_is_nocase(given, symbols[unit]))
+    if (span_is_nocase(given, unit_name(unit)) ||
+        (unit < COUNT_OF(symbols) && symbols[unit] && span_is_nocase(given, symbols[unit])))
         return NULL;
     return error_new("%s is in %s, and not in '%.*s'; convert the value", metric, unit_name(unit),
                      SPAN_ARG(given));
@@ -203,19 +214,18 @@ static struct error *read_row(struct reader *reader, struct span line, struct re
     if (cell_of(reader, METRIC).length)
         strbuf_puts(&reader->label, LABEL_SEPARATOR);
     spreadsheet_read_cell(&reader->label, cell_of(reader, METRIC));
-    TRY(cell_check_label(strbuf_span(&reader->label)));
-    uint32_t id = results_foreign_label(results, strbuf_span(&reader->label));
+    uint32_t id;
+    TRY(table_rows_add(&reader->rows, line, strbuf_span(&reader->label), value, &id));
     const struct label_info *label = &results->labels.items[id];
     while (reader->labels.count <= id)
         ARRAY_PUSH(reader->labels, (struct label_state){0});
     TRY(check_unit(span_trim(cell_of(reader, UNIT)), label->metric, &reader->labels.items[id]));
-    results_add(results, id, value);
     return check_order(reader, label, &reader->labels.items[id], value);
 }
 
 struct error *csv_read(struct source *source, struct results *results)
 {
-    AUTO(reader_deinit) struct reader reader = {.source = source};
+    AUTO(reader_deinit) struct reader reader = {source, {source, results}};
     struct span rest = source->text;
     if (!find_header(&rest, &reader.header))
         return error_new("%s: no header with benchmark, metric and value", source->path);

@@ -65,12 +65,24 @@ static const struct metric_info metrics[] = {
     {"*", UNIT_NONE, 0},
 };
 
-const struct metric_info *metric_info(const char *metric)
+static const struct metric_info *first_match(const char *metric, int flags)
 {
     const struct metric_info *info = metrics;
-    while (!equal(info->pattern, "*") && fnmatch(info->pattern, metric, 0) != 0)
+    while (!equal(info->pattern, "*") && fnmatch(info->pattern, metric, flags) != 0)
         info++;
     return info;
+}
+
+const struct metric_info *metric_info(const char *metric)
+{
+    return first_match(metric, 0);
+}
+
+/* An event may be named in any case. */
+bool metric_is_miscased(const char *metric)
+{
+    return strncasecmp(metric, "run//", strlen("run//")) == 0 && !starts_with(metric, PATH_PERF) &&
+           first_match(metric, 0) != first_match(metric, FNM_CASEFOLD);
 }
 
 bool event_is_in_milliseconds(const char *name)

@@ -1,10 +1,7 @@
 /* Results as label<TAB>number lines, which is all that nofib-compare reads. */
 #include "ghc-perf/results/cells.h"
-#include "ghc-perf/results/encoding.h"
 #include "ghc-perf/results/label.h"
-
-/* A title and a header may stand above the samples. */
-enum { MOST_HEADING_LINES = 10 };
+#include "ghc-perf/results/table_rows.h"
 
 static bool is_sample(const struct cells *cells)
 {
@@ -50,11 +47,12 @@ bool tsv_recognise(struct span text)
 
 struct reader {
     struct source *source;
+    struct table_rows rows;
     struct cells cells;
     enum decimal_mark mark;
 };
 
-static struct error *read_line(struct reader *reader, struct span line, struct results *results)
+static struct error *read_line(struct reader *reader, struct span line)
 {
     struct cells *cells = &reader->cells;
     TRY(cells_split(cells, line, '\t'));
@@ -69,9 +67,8 @@ static struct error *read_line(struct reader *reader, struct span line, struct r
                          cells->count, cells->count == 1 ? "" : "s");
     struct number value;
     TRY(cell_number(cells->items[1], reader->source->text, '\t', 1, &reader->mark, &value));
-    TRY(cell_check_label(cells->items[0]));
-    results_add(results, results_foreign_label(results, cells->items[0]), value);
-    return NULL;
+    uint32_t id;
+    return table_rows_add(&reader->rows, line, cells->items[0], value, &id);
 }
 
 struct error *tsv_read(struct source *source, struct results *results)
@@ -79,12 +76,13 @@ struct error *tsv_read(struct source *source, struct results *results)
     const char *first = first_sample(source->text);
     struct span rest = first ? span_between(first, span_end(source->text)) : source->text;
     source->lossy = span_trim(span_between(source->text.data, rest.data)).length > 0;
-    struct reader reader = {.source = source};
+    struct reader reader = {source, {source, results}};
     struct error *error = NULL;
     struct span line = rest;
     while (!error && span_line(&rest, &line))
-        error = read_line(&reader, line, results);
+        error = read_line(&reader, line);
     cells_deinit(&reader.cells);
+    table_rows_deinit(&reader.rows);
     return source_error(source, line.data, error);
 }
 

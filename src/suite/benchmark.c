@@ -149,6 +149,10 @@ static struct error *set_tolerance(struct builder *builder, const struct node *m
     struct span digits = span_of(node->text);
     struct number percent;
     digits.length -= span_ends(digits, "%");
+    if (node->kind == NODE_TEXT && !*node->text)
+        return error_new(
+            "'%s' has no percentage; a decimal takes a point, as a comma starts the next entry",
+            metric->text);
     if (!number_parse(span_trim(digits), &percent) || number_value(percent) < 0)
         return error_new("'%s' is not a percentage, such as 5 or 0.5", node->text);
     return declare(builder, metric, DECLARED_TOLERANCE, keep(builder, span_dup(span_trim(digits))));

@@ -147,7 +147,9 @@ def test_nofib_runs_folders():
     (batch([1], cpu="Zen"), batch([1], cpu="Xeon"), "the CPU differs: Zen in base.json, Xeon in new.json"),
     (batch([1], rts_way="rts_v"), batch([1], rts_way="rts_p"), "RTS way differs"),
     (batch([1]), batch([1], taken_under_sampling="997 Hz"), "under sampling"),
-    (batch([1]), batch([1], estimated="cycles: multiplexed"), "holds estimates"), (batch([1]), batch([1]), "can drift"),
+    (batch([1]), batch([1], estimated="cycles: multiplexed"), "holds estimates"),
+    (batch([1, 2]), batch([1, 2]), "can drift"),
+    (batch([1]), batch([1], disturbed_run="the program was suspended"), "disturbed runs of P: the program"),
     (batch([1], ("run", "perf", "cycles")), batch([1], ("run", "perf", "cycles:u")), "user space only"),
 ])
 def test_context_warnings(base, new, warning):

@@ -229,6 +229,44 @@ def test_rows_that_would_be_misread_are_refused(text, message):
     assert message in error_of("show", "file")
 
 
+def two_batches():
+    for name, time in (("1.tsv", "0.01"), ("2.tsv", "0.02")):
+        ghc_perf("-r", "2", "-n", "b", "-o", name, "sleep", time)
+    return [Path(name).read_text() for name in ("1.tsv", "2.tsv")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_joined_files_keep_their_batches_whatever_their_marks(encoding):
+    Path("joined").write_bytes(b"".join(text.encode(encoding) for text in two_batches()))
+    assert imported("joined").samples == imported("1.tsv").samples + imported("2.tsv").samples
+
+
+def test_sorted_tables_are_refused():
+    lines = "".join(two_batches()).splitlines(keepends=True)
+    Path("sorted").write_text("".join(sorted(lines)))
+    assert "had been sorted" in error_of("show", "sorted")
+    Path("sorted").write_text("".join(f"b//{row}\n" for row in (
+        "meta//run\t1", "run//process//major_faults\t1", "meta//run\t2", *["run//process//minor_faults\t9"] * 2)))
+    assert "sorted:5: this figure comes twice" in ghc_perf("show", "sorted").stderr
+    Path("sorted").write_text("benchmark,metric,run,value\nb,meta//run,1.0,1\nb,meta//run,2.0,2\nb,size//a,1.0,5\n")
+    assert "sorted:4: " in error_of("show", "sorted")
+
+
+@pytest.mark.parametrize("text, status, message", [
+    (b"b//meta//run\t1\nb//size//a\t609", 0, "file:2: this line has no end"),
+    (b"Results\t2024\nb//size//a\t5\n", 0, "file:1: this row is read as a figure"),
+    (b"benchmark,metric,run,value\nb,size//a,1,5\nAverage,,,5\n", 0, "file:3: this row is read as a figure"),
+    (b"caf\xe9//size//a\t5\n", 0, "file:1: this name is not UTF-8"),
+    (b"b//Run//Process//wall_seconds\t5\n", 2, "another letter case"),
+    (b"b//META//RUN\t5\n", 2, "another letter case"),
+    (b"benchmark,metric,run,value,unit\nb,run//user//n,1,12,345\n", 2, "file:2: the unit is '345'"),
+    (b"benchmark,metric,run,value,unit\nb,run//perf//cycles,1,12,millions\n", 2, "not in 'millions'"),
+])
+def test_no_row_is_misread_in_silence(text, status, message):
+    Path("file").write_bytes(text)
+    assert message in ghc_perf("show", "file", status=status).stderr
+
+
 @pytest.mark.parametrize("name, odd", [("größe", "gro\u0308ße"), ("a b", "a\u00a0b"), ("ガ", "カ\u3099")])
 def test_names_that_only_look_alike_are_pointed_out(name, odd):
     for path, names in {"plain": [name, "x"], "odd": [odd, "x"], "both": [name, odd], "other": [odd, "gruß"]}.items():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tool import commands, ghc_perf, options_of
+from support.tool import commands, error_of, ghc_perf, options_of
 
 
 def output(*command):
@@ -36,6 +36,10 @@ def test_completions_offer_what_the_help_lists(shell):
     assert offered(shell, "") == {name.split()[0] for name in commands()}
     assert offered(shell, "publish ") == {"lnt", "codespeed"}
     assert offered(shell, "history check --format ") == {"text", "markdown", "json"}
+    assert offered(shell, "manual ") == {"man", "bash", "zsh", "fish"}
+    for name in offered(shell, "convert --to "):
+        assert "no file to convert" in error_of("convert", "--to", name)
+    assert {"tsv", "gipeda"} < offered(shell, "convert --to ")
 
 
 def test_the_man_page_has_every_command_and_option():

@@ -62,7 +62,7 @@ WIDE = "x-v: &v {" + ", ".join(f"v{n}: " for n in range(900)) + "}\nbenchmarks:\
     ("suite", "[" * 10**6, "nesting is limited"),
     ("suite", "#" * (17 << 20), "over 16 MB"),
     ("show", "[" * 10**6, "in:1: "),
-    ("show", '{"machine": 1, "tests": ' + "[" * 10**6, "maximum parsing depth"),
+    ("show", '{"machine": 1, "tests": ' + "[" * 10**6, "2048 levels"),
 ], ids=["aliases", "variants", "cycle", "deep", "large", "deep results", "deep report"])
 def test_past_a_limit_comes_a_quick_refusal(command, text, message):
     Path("in").write_text(text)
@@ -107,6 +107,7 @@ def test_a_program_that_is_replaced_in_mid_run_is_not_passed_off_as_one():
     shutil.copy("/bin/sh", "program")
     results = measure("-r", "3", "./program", "-c", "cp /bin/true new; mv new program")
     assert results.context("disturbed run") == ["the program changed between runs"] and len(results.warnings) == 1
+    assert measure("-r", "3", script("run", "echo '#!/bin/sh' >>run")).context("disturbed run")
 
 
 def test_a_flood_of_output_and_a_reader_that_leaves():

@@ -5,7 +5,8 @@
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/strbuf.h"
 
-enum { MOST_CELLS = 32 };
+/* Of a row, and of the lines that a title and a header take. */
+enum { MOST_CELLS = 32, MOST_HEADING_LINES = 10 };
 
 struct cells {
     struct span items[MOST_CELLS];
@@ -26,5 +27,3 @@ enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
  */
 MUST_USE struct error *cell_number(struct span cell, struct span text, char separator,
                                    size_t column, enum decimal_mark *mark, struct number *number);
-/* Refuses a whole label that a spreadsheet has added. */
-MUST_USE struct error *cell_check_label(struct span label);

@@ -42,6 +42,8 @@ struct metric_info {
 
 /* Never NULL: an unknown metric has no unit, and lower is taken to be better. */
 const struct metric_info *metric_info(const char *metric);
+/* Whether it would be a figure that we know, but for its letter case. */
+bool metric_is_miscased(const char *metric);
 /* Whether the counter of this name is a clock that is kept in milliseconds. */
 bool event_is_in_milliseconds(const char *name);
 /* The place of a metric's row in the table, which is the order of reports. */
