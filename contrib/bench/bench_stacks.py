@@ -48,7 +48,7 @@ def depth() -> None:
 
 
 def benchmark() -> None:
-    run(["cc", "-O2", "-static", str(ROOT / "contrib/bench/stopper.c"), "-o", "stopper"])
+    run(["cc", "-O2", "-D_GNU_SOURCE", "-static", str(ROOT / "contrib/bench/stopper.c"), "-o", "stopper"])
     overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["100000"], 200)
     overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "20"], 200)
     depth()

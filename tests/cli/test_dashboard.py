@@ -114,9 +114,8 @@ def test_gaps_and_merged_branches_mislead_no_one():
     with page("site/index.html") as browser:
         def at(view):
             return shown(browser, lambda: browser.execute_script("location.hash = arguments[0]", view))
-        assert f"{ids[15][:10]} or the 2 unmeasured commits before" in shown(browser)
-        assert (f"+20% 500 B at {ids[12][:10]} 600 B regressed, by this or the 2 unmeasured commits before +20%"
-                in at("view=changes"))
+        assert f"{ids[15][:10]} or the 2 before" in shown(browser)
+        assert f"+20% 500 B at {ids[12][:10]} 600 B regressed, by this or the 2 before +20%" in at("view=changes")
         assert "Now 1 kB." in at(f"view=timeline&from={ids[10]}&to={ids[14]}")
         press(browser, "\ue014")
         press(browser, "\ue014")

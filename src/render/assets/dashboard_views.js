@@ -55,7 +55,7 @@ function commitsTable(commits) {
 }
 
 function orBefore(gap) {
-    return gap ? ` or ${gap > 1 ? `the ${gap} unmeasured commits` : "the unmeasured commit"} before` : "";
+    return gap ? ` or the ${gap > 1 ? gap : "one"} before` : "";
 }
 
 function pointCommit(commit, point) {
