@@ -48,9 +48,10 @@ def depth() -> None:
 
 
 def benchmark() -> None:
+    """Many short runs, as the machine's speed drifts between the long ones of a pair."""
     run(["cc", "-O2", "-D_GNU_SOURCE", "-static", str(ROOT / "contrib/bench/stopper.c"), "-o", "stopper"])
-    overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["100000"], 200)
-    overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "20"], 200)
+    overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["50000"], 1000)
+    overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "10"], 300)
     depth()
 
 
