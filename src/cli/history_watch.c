@@ -68,6 +68,17 @@ static void carry_on_after(struct watcher *watcher, struct error *error)
     watcher->troubled += failed(error);
 }
 
+/* A mirror's rules for fetching, or a user's own, may overwrite the notes that we have added to. */
+static struct error *fetch_sparing_notes(const struct repository *repository, const char *remote)
+{
+    AUTO_FREE char *key = xasprintf("remote.%s.fetch", remote);
+    AUTO_FREE char *rule = GIT_VALUE(repository, "config", "--get", key,
+                                     ":refs/(notes/)?[*]$|:refs/notes/(ghc-)?perf$");
+    AUTO_FREE char *sparing = xasprintf("%s=^refs/notes/*", key);
+    return rule ? GIT(repository, NULL, "-c", sparing, "fetch", "--quiet", "--", remote)
+                : GIT(repository, NULL, "fetch", "--quiet", "--", remote);
+}
+
 static void fetch(struct watcher *watcher)
 {
     enum { LEAST_SECONDS_BETWEEN = 10 };
@@ -77,9 +88,9 @@ static void fetch(struct watcher *watcher)
           (watcher->busy && clock_seconds() - watcher->fetched_at < LEAST_SECONDS_BETWEEN))))
         return;
     setenv("GIT_TERMINAL_PROMPT", "0", 0);
-    carry_on_after(watcher, error_at(GIT(watcher->campaign.repository, NULL, "fetch", "--quiet",
-                                         "--", watcher->remote),
-                                     "fetching %s", watcher->remote));
+    carry_on_after(watcher,
+                   error_at(fetch_sparing_notes(watcher->campaign.repository, watcher->remote),
+                            "fetching %s", watcher->remote));
     watcher->fetched_at = clock_seconds();
 }
 

@@ -77,3 +77,21 @@ struct error *note_read(const struct repository *repository, const char *ref, co
     strbuf_add(out, strbuf_span(&reader.note));
     return NULL;
 }
+
+void note_add_lines(struct strbuf *note, struct span text)
+{
+    strbuf_puts(note, note->length && !span_ends(strbuf_span(note), "\n") ? "\n" : "");
+    strbuf_add(note, text);
+    strbuf_puts(note, span_ends(text, "\n") ? "" : "\n");
+}
+
+struct error *note_write(const struct repository *repository, const char *ref, const char *id,
+                         struct span text)
+{
+    AUTO_STRBUF(blob);
+    if (!text.length)
+        return NULL;
+    TRY(git_run(repository->top, GIT_WORDS("hash-object", "-w", "--stdin"), text, &blob));
+    strbuf_resize(&blob, span_trim(strbuf_span(&blob)).length);
+    return GIT(repository, NULL, "notes", "--ref", ref, "add", "-f", "-C", strbuf_text(&blob), id);
+}

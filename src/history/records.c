@@ -56,7 +56,8 @@ struct error *records_parse(struct span note, struct shelf shelf, struct holding
             TRY(parse_record(line, shelf, &record));
         if (!record)
             continue;
-        TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(json_text_at(record, "results"))},
+        TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(json_text_at(record, "results")),
+                                      .untouched = true},
                      &results));
         TRY(results_check_format(&results));
         results_merge(&holding->side.results, &results, NULL);
@@ -146,30 +147,63 @@ static void take_unseen(const struct side *side, const struct side *earlier,
     results_copy_batches(results, &side->results, unseen);
 }
 
+/* Writes what NOTE lacks of SIDE as a RECORD, and as LINES. */
+static struct error *write_unseen(struct span note, struct shelf shelf, const struct side *side,
+                                  const char *broken, const struct warner *warner,
+                                  struct strbuf *record, struct strbuf *lines)
+{
+    AUTO_HOLDING(earlier);
+    AUTO(side_deinit) struct side unseen = {0};
+    AUTO_STRBUF(text);
+    TRY(records_parse(note, shelf, &earlier));
+    side_arrange(&earlier.side);
+    if (!broken)
+        take_unseen(side, &earlier.side, &unseen.results, warner);
+    side_arrange(&unseen);
+    write_record(&text, shelf, &unseen, broken);
+    if ((!broken && !unseen.results.samples.count) || span_find(note, text.data))
+        return NULL;
+    strbuf_add(record, strbuf_span(&text));
+    return note_lines_write(lines, shelf, &unseen, &earlier.side);
+}
+
 struct error *records_add(const struct repository *repository, const char *id, struct shelf shelf,
                           const struct side *side, const char *broken, const struct warner *warner,
                           bool *fresh)
 {
     AUTO(store_close) struct store store;
-    AUTO_HOLDING(earlier);
-    AUTO(side_deinit) struct side unseen = {0};
     AUTO_STRBUF(note);
     AUTO_STRBUF(record);
     AUTO_STRBUF(lines);
     TRY(store_open(&store, repository));
     TRY(note_read(repository, NOTES_WHOLE, id, &note));
-    TRY(records_parse(strbuf_span(&note), shelf, &earlier));
-    side_arrange(&earlier.side);
-    if (!broken)
-        take_unseen(side, &earlier.side, &unseen.results, warner);
-    side_arrange(&unseen);
-    write_record(&record, shelf, &unseen, broken);
-    *fresh =
-        (broken || unseen.results.samples.count) && !span_find(strbuf_span(&note), record.data);
-    if (!*fresh)
-        return NULL;
-    TRY(note_lines_write(&lines, shelf, &unseen, &earlier.side));
-    return store_append(&store, id, strbuf_span(&record), strbuf_span(&lines));
+    TRY(write_unseen(strbuf_span(&note), shelf, side, broken, warner, &record, &lines));
+    *fresh = record.length > 0;
+    return *fresh ? store_append(&store, id, strbuf_span(&record), strbuf_span(&lines)) : NULL;
+}
+
+static struct error *merge_record(struct strbuf *note, struct span line, struct strbuf *lines)
+{
+    AUTO_HOLDING(theirs);
+    AUTO_STRBUF(record);
+    json_auto_t *parsed = NULL;
+    TRY(parse_record(line, (struct shelf){0}, &parsed));
+    struct shelf shelf = {json_text_at(parsed, "test_env"), json_text_at(parsed, "way")};
+    TRY(records_parse(line, shelf, &theirs));
+    side_arrange(&theirs.side);
+    TRY(write_unseen(strbuf_span(note), shelf, &theirs.side, theirs.broken, NULL, &record, lines));
+    if (record.length)
+        note_add_lines(note, strbuf_span(&record));
+    return NULL;
+}
+
+struct error *records_merge(struct strbuf *note, struct span other, struct strbuf *lines)
+{
+    for (struct span line; span_line(&other, &line);)
+        if (span_trim(line).length &&
+            !memmem(strbuf_text(note), note->length, line.data, line.length))
+            TRY(merge_record(note, line, lines));
+    return NULL;
 }
 
 static enum standing standing_in(struct span note, struct shelf shelf, bool whole)

@@ -10,6 +10,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/history/notes.h"
 
+#define STAGING "refs/notes/ghc-perf-staging"
 enum { MOST_ATTEMPTS = 20 };
 
 /* A commit of notes needs an author, and a CI machine often has none set. */
@@ -24,31 +25,19 @@ static void ensure_identity(const struct repository *repository)
     setenv("GIT_COMMITTER_EMAIL", "ghc-perf@localhost", 0);
 }
 
-struct error *store_stage(const struct repository *repository, const char *id, struct span text,
-                          bool replaying)
-{
-    AUTO_STRBUF(note);
-    AUTO_STRBUF(blob);
-    TRY(note_read(repository, NOTES_STAGING, id, &note));
-    if (!text.length ||
-        (replaying && memmem(strbuf_text(&note), note.length, text.data, text.length)))
-        return NULL;
-    strbuf_puts(&note, note.length && !span_ends(strbuf_span(&note), "\n") ? "\n" : "");
-    strbuf_add(&note, text);
-    TRY(git_run(repository->top, GIT_WORDS("hash-object", "-w", "--stdin"), strbuf_span(&note),
-                &blob));
-    strbuf_resize(&blob, span_trim(strbuf_span(&blob)).length);
-    return GIT(repository, NULL, "notes", "--ref", NOTES_STAGING, "add", "-f", "-C",
-               strbuf_text(&blob), id);
-}
-
+/* `git notes` would overwrite another writer's change, so it works on a copy of the ref. */
 static struct error *try_append(const struct repository *repository, const char *ref,
                                 const char *id, struct span text, bool replaying)
 {
     AUTO_FREE char *before = git_ref_value(repository, ref);
-    TRY(git_set_ref(repository, NOTES_STAGING, before));
-    TRY(store_stage(repository, id, text, replaying));
-    return GIT(repository, NULL, "update-ref", "-m", "ghc-perf: results", ref, NOTES_STAGING,
+    AUTO_STRBUF(note);
+    TRY(git_set_ref(repository, STAGING, before));
+    TRY(note_read(repository, STAGING, id, &note));
+    if (replaying && memmem(strbuf_text(&note), note.length, text.data, text.length))
+        return NULL;
+    note_add_lines(&note, text);
+    TRY(note_write(repository, STAGING, id, strbuf_span(&note)));
+    return GIT(repository, NULL, "update-ref", "-m", "ghc-perf: results", ref, STAGING,
                before ? before : "");
 }
 
@@ -78,7 +67,7 @@ static struct error *carry_out(const struct store *store, const char *path, stru
     record.length++;
     TRY(append(store->repository, NOTES_WHOLE, id, record, replaying));
     TRY(append(store->repository, NOTES_LINES, id, journal, replaying));
-    TRY(git_set_ref(store->repository, NOTES_STAGING, NULL));
+    TRY(git_set_ref(store->repository, STAGING, NULL));
     return unlink(path) == 0 ? NULL : error_errno("cannot remove %s", path);
 }
 
@@ -89,7 +78,7 @@ static void remove_stale_locks(const struct repository *repository, const char *
     struct stat written = {0};
     struct stat taken;
     stat(journal, &written);
-    static const char *const names[] = {NOTES_STAGING, NOTES_WHOLE, NOTES_LINES, "packed-refs"};
+    static const char *const names[] = {STAGING, NOTES_WHOLE, NOTES_LINES, "packed-refs"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = xasprintf("%s/%s.lock", repository->common, names[i]);
         for (int waited = 0; waited < 50 && path_exists(path); waited++)

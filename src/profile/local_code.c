@@ -49,7 +49,8 @@ static void note_pointer(struct survey *survey, uint64_t place, uint64_t target)
         return;
     /* The linker drops unused closures, and the next one may then be a later module's. */
     uint32_t module = interner_find(&survey->modules, haskell_module_of(code->items[next].name));
-    bool comes_first = module != NOT_INTERNED && place < survey->last_closures.items[module];
+    bool comes_first =
+        module < survey->last_closures.count && place < survey->last_closures.items[module];
     const char *kin =
         comes_first ? next_name(&survey->symbols->closures, place) : code->items[next].name;
     ARRAY_PUSH(survey->local->entries, (struct symbol){target, .name = kin});

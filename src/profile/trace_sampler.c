@@ -99,7 +99,7 @@ static struct error *save(struct sampler *base, const char *benchmark, struct re
     tell(base, (struct tracer_request){TRACER_SAVE});
     bool received = fd_read_all(sampler->socket, &reply);
     if (!stop(sampler) || !received ||
-        failed(tsv_read(&(struct source){"", strbuf_span(&reply)}, &rows)))
+        failed(tsv_read(&(struct source){"", strbuf_span(&reply), .untouched = true}, &rows)))
         return error_new("there is no profile, as the process that took the samples died");
     for (size_t i = 0; i < rows.samples.count; i++) {
         const struct label_info *label = sample_label(&rows, &rows.samples.items[i]);

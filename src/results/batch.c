@@ -1,5 +1,7 @@
 #include "ghc-perf/results/batch.h"
 
+#include <inttypes.h>
+
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
 
@@ -191,15 +193,22 @@ const char *batch_difference(const struct batch *a, const struct batch *b)
     return key ? key : key_missing_from(b, a);
 }
 
-/* The commands of one ab share an ID, and may share a name. */
+/* Of the first of each series, whatever their order. */
+static uint64_t hash_of_figures(const struct batch *batch)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < batch->series.count; i++)
+        sum += span_hash((struct span){(const char *)&batch->series.items[i].points.items[0].value,
+                                       sizeof(double)});
+    return sum;
+}
+
+/* The commands of one ab share an ID, and may be one and the same. */
 char *batch_identity(const struct batch *batch)
 {
     const char *command = batch_context(batch, KEY_COMMAND);
-    double figure = batch->series.count
-                        ? batch->series.items[batch->series.count - 1].points.items[0].value
-                        : 0;
-    return batch->id ? xasprintf("%s %a %zu %s %s", batch->id, figure, strlen(batch->benchmark),
-                                 batch->benchmark, command ? command : "")
+    return batch->id ? xasprintf("%s %" PRIx64 " %zu %s %s", batch->id, hash_of_figures(batch),
+                                 strlen(batch->benchmark), batch->benchmark, command ? command : "")
                      : NULL;
 }
 

@@ -42,12 +42,11 @@ static bool is_miscased(const char *metric)
 static struct error *check_label(struct table_rows *rows, struct span line, struct span text,
                                  const struct label_info *label)
 {
-    if (span_is_nocase(text, "total") || span_is_nocase(text, "grand total"))
-        return error_new("this looks like a spreadsheet's row of totals; remove it");
     if (is_miscased(label->metric))
         return error_new("'%s' is one of ghc-perf's labels in another letter case; restore that",
                          label->metric);
-    if (!*label->metric && !rows->warned && span_find(rows->source->text, LABEL_SEPARATOR))
+    if (!*label->metric && !rows->warned &&
+        (span_find(rows->source->text, LABEL_SEPARATOR) || span_is_nocase(text, "total")))
         warn(rows, line,
              "this row is read as a figure, but names no metric; if it is a title or a total, "
              "remove it");
@@ -84,6 +83,9 @@ struct error *table_rows_add(struct table_rows *rows, struct span line, struct s
                              struct number value, uint32_t *id)
 {
     *id = results_foreign_label(rows->results, label);
+    results_add(rows->results, *id, value);
+    if (rows->source->untouched)
+        return NULL;
     if (rows->last_rounds.count <= *id)
         TRY(check_label(rows, line, label, &rows->results->labels.items[*id]));
     while (rows->last_rounds.count <= *id)
@@ -93,6 +95,5 @@ struct error *table_rows_add(struct table_rows *rows, struct span line, struct s
         isdigit((unsigned char)span_end(line)[-1]))
         warn(rows, line,
              "this line has no end; if the file was cut short, its last figure is wrong");
-    results_add(rows->results, *id, value);
     return check_round(rows, line, *id);
 }

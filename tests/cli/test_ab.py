@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from support.programs import haskell
-from support.tool import Results, error_of, ghc_perf, lines_of, script, start, wait_for
+from support.tool import Results, error_of, ghc_perf, lines_of, script, start, summary_of, wait_for
 
 
 def ab(*args, **options):
@@ -82,3 +82,8 @@ def test_an_interruption_saves_the_rounds():
 ])
 def test_usage_errors(args, message):
     assert message in error_of("ab", *args) and os.listdir() == []
+
+
+def test_both_sides_of_one_command_count_in_its_file():
+    ghc_perf("ab", "-r", "3", "-o", "aa.tsv", "true", "true", status=None)
+    assert sum(entry["runs"] for entry in summary_of("aa.tsv")) == 6

@@ -221,8 +221,6 @@ def test_only_the_value_column_tells_the_decimal_mark_and_a_wrong_unit_is_refuse
      "p,run//perf//instructions,2,1000\n", ":4: this is run 2, where an earlier metric has run 1"),
     ("benchmark,metric,value,unit\np,run//user//t,1500,ms\np,run//user//t,1.5,s\n", ":3: run//user//t is in 's' here"),
     ("p//executable size 123\np//size//a\t5\n", ":1: expected a label, a tab and a number"),
-    ("benchmark,metric,value\np,size//a,5\nTotal,,5\n", ":3: this looks like a spreadsheet's row of totals"),
-    ("p//size//a\t5\nTOTAL\t5\n", ":2: this looks like a spreadsheet's row of totals"),
     ("5,min,task-clock,100,100.00,,\n", ":1: task-clock is in 'min'")])
 def test_rows_that_would_be_misread_are_refused(text, message):
     Path("file").write_text(text)
@@ -256,6 +254,7 @@ def test_sorted_tables_are_refused():
     (b"b//meta//run\t1\nb//size//a\t609", 0, "file:2: this line has no end"),
     (b"Results\t2024\nb//size//a\t5\n", 0, "file:1: this row is read as a figure"),
     (b"benchmark,metric,run,value\nb,size//a,1,5\nAverage,,,5\n", 0, "file:3: this row is read as a figure"),
+    (b"a\t5\nTOTAL\t5\n", 0, "file:2: this row is read as a figure"),
     (b"caf\xe9//size//a\t5\n", 0, "file:1: this name is not UTF-8"),
     (b"b//Run//Process//wall_seconds\t5\n", 2, "another letter case"),
     (b"b//META//RUN\t5\n", 2, "another letter case"),

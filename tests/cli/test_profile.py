@@ -62,7 +62,8 @@ def test_without_symbols_the_runtime_is_still_told_from_the_mutator(flags, strip
 
 def test_ghc_itself():
     shutil.copy(TESTS / "programs/Work.hs", "Work.hs")
-    taken = profile(*MANY, "-r", "2", GHC, "-O", "-fforce-recomp", "-S", "Work.hs")
+    # At a high rate, samples are lost while its large libraries are read.
+    taken = profile("-r", "12", GHC, "-O", "-fforce-recomp", "-S", "Work.hs")
     inside = taken.doing("runtime") / (1 - taken.doing("startup", "kernel", "foreign"))
     assert inside == pytest.approx(taken.rts_gc_share, abs=0.05)
     assert any(key[0] == "module" and key[1].startswith("GHC.") for key in taken.rows)

@@ -2,10 +2,10 @@
 #pragma once
 
 #define LNT_COMPILE_PREFIX "compile_"
-/* Fields of the run, each the text of a JSON object. */
-#define LNT_LABELS "ghc_perf_labels"             /* our metric for each of LNT's */
-#define LNT_DECLARATIONS "ghc_perf_declarations" /* the unit and direction of each user's metric   \
-                                                  */
+/* Fields of the run that hold JSON: our metric for each of LNT's, and the unit and direction of
+ * each user's metric. */
+#define LNT_LABELS "ghc_perf_labels"
+#define LNT_DECLARATIONS "ghc_perf_declarations"
 
 /* Our metric for a column of the stock suite or of lld's; "" for any other. */
 const char *lnt_known_metric(const char *name);

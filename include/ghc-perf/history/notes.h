@@ -1,4 +1,4 @@
-/* Reading git notes. */
+/* Reading and writing git notes. */
 #pragma once
 
 #include "ghc-perf/history/commits.h"
@@ -25,3 +25,9 @@ void note_reader_close(struct note_reader *reader);
 /* Adds the note of one commit to OUT; nothing if it has none. */
 MUST_USE struct error *note_read(const struct repository *repository, const char *ref,
                                  const char *id, struct strbuf *out);
+/* Adds TEXT to NOTE, on lines of its own. */
+void note_add_lines(struct strbuf *note, struct span text);
+/* Makes TEXT, unless it is empty, the commit's note. Only under the store's lock, and on a copy of
+ * a ref. */
+MUST_USE struct error *note_write(const struct repository *repository, const char *ref,
+                                  const char *id, struct span text);

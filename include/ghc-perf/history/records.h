@@ -32,6 +32,9 @@ MUST_USE struct error *records_add(const struct repository *repository, const ch
                                    struct shelf shelf, const struct side *side, const char *broken,
                                    const struct warner *warner, bool *fresh);
 
+/* Adds to NOTE the results of the note OTHER that it lacks, and their perf notes to LINES. */
+MUST_USE struct error *records_merge(struct strbuf *note, struct span other, struct strbuf *lines);
+
 enum standing { STANDING_UNMEASURED, STANDING_BROKEN, STANDING_MEASURED };
 /* One for each commit, for the caller to free. */
 MUST_USE struct error *records_survey(const struct repository *repository,

@@ -6,9 +6,6 @@
 
 #include "ghc-perf/history/git.h"
 
-/* `git notes` would overwrite another writer's change, so it works on this copy of a ref. */
-#define NOTES_STAGING "refs/notes/ghc-perf-staging"
-
 struct store {
     const struct repository *repository;
     char *folder;
@@ -22,6 +19,3 @@ void store_close(struct store *store);
 /* RECORD is one line for NOTES_WHOLE, and LINES, which may be empty, go to NOTES_LINES. */
 MUST_USE struct error *store_append(struct store *store, const char *id, struct span record,
                                     struct span lines);
-/* Adds TEXT to the commit's note in that copy; when REPLAYING, only if it is not there yet. */
-MUST_USE struct error *store_stage(const struct repository *repository, const char *id,
-                                   struct span text, bool replaying);

@@ -12,6 +12,7 @@ struct source {
     struct span text; /* UTF-8 */
     const char *name; /* for a benchmark that the file does not name */
     const struct warner *warner;
+    bool untouched; /* as we wrote it, so no editor's doings are looked for */
     bool lossy; /* set by a reader that passed over something, so the file must not be rewritten */
     uint64_t identity; /* of the file, once it has been needed */
 };
