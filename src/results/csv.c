@@ -225,7 +225,7 @@ static struct error *read_row(struct reader *reader, struct span line, struct re
 
 struct error *csv_read(struct source *source, struct results *results)
 {
-    AUTO(reader_deinit) struct reader reader = {source, {source, results}};
+    AUTO(reader_deinit) struct reader reader = {source, table_rows_of(source, results)};
     struct span rest = source->text;
     if (!find_header(&rest, &reader.header))
         return error_new("%s: no header with benchmark, metric and value", source->path);

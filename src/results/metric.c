@@ -82,6 +82,7 @@ const struct metric_info *metric_info(const char *metric)
 bool metric_is_miscased(const char *metric)
 {
     return strncasecmp(metric, "run//", strlen("run//")) == 0 && !starts_with(metric, PATH_PERF) &&
+           strpbrk(metric, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
            first_match(metric, 0) != first_match(metric, FNM_CASEFOLD);
 }
 

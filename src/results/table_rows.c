@@ -10,6 +10,12 @@
     "this figure comes twice under one meta//run row, as if the table had been sorted; restore "   \
     "the order, or remove all meta rows"
 
+struct table_rows table_rows_of(struct source *source, struct results *results)
+{
+    return (struct table_rows){source, results,
+                               .has_metrics = span_find(source->text, LABEL_SEPARATOR)};
+}
+
 void table_rows_deinit(struct table_rows *rows)
 {
     free(rows->benchmarks.items);
@@ -45,8 +51,7 @@ static struct error *check_label(struct table_rows *rows, struct span line, stru
     if (is_miscased(label->metric))
         return error_new("'%s' is one of ghc-perf's labels in another letter case; restore that",
                          label->metric);
-    if (!*label->metric && !rows->warned &&
-        (span_find(rows->source->text, LABEL_SEPARATOR) || span_is_nocase(text, "total")))
+    if (!*label->metric && (rows->has_metrics || span_is_nocase(text, "total")))
         warn(rows, line,
              "this row is read as a figure, but names no metric; if it is a title or a total, "
              "remove it");

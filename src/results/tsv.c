@@ -76,7 +76,7 @@ struct error *tsv_read(struct source *source, struct results *results)
     const char *first = first_sample(source->text);
     struct span rest = first ? span_between(first, span_end(source->text)) : source->text;
     source->lossy = span_trim(span_between(source->text.data, rest.data)).length > 0;
-    struct reader reader = {source, {source, results}};
+    struct reader reader = {source, table_rows_of(source, results)};
     struct error *error = NULL;
     struct span line = rest;
     while (!error && span_line(&rest, &line))

@@ -14,9 +14,10 @@ struct table_rows {
     ARRAY(struct round_state) benchmarks;
     ARRAY(uint32_t) last_rounds; /* of each label */
     uint32_t rounds;
-    bool warned;
+    bool has_metrics, warned;
 };
 
+struct table_rows table_rows_of(struct source *source, struct results *results);
 void table_rows_deinit(struct table_rows *rows);
 /* *ID gets the label's number. */
 MUST_USE struct error *table_rows_add(struct table_rows *rows, struct span line, struct span label,
