@@ -36,7 +36,7 @@ static bool has_any_figure(const struct side *side)
 static struct error *load_files(const struct repository *repository, char **paths,
                                 struct side *side, const char **stale)
 {
-    AUTO_FREE char *parent = GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", "HEAD^");
+    AUTO_FREE char *parent = git_ref_value(repository, "HEAD^");
     AUTO_HOLDING(held);
     AUTO_STRBUF(note);
     if (parent && !failed(note_read(repository, NOTES_WHOLE, parent, &note)))

@@ -207,8 +207,9 @@ void stg_walk(const struct stg_memory *memory, struct stg_registers registers, u
     uint64_t running = holds ? stg_running_stack(memory, registers.base) : 0;
     stack->end = STG_FAILED;
     stack->count = 0;
-    if (running ? running == chunk_of(&memory->layout, registers)
-                : !walk_caller(memory, registers.base, os_thread, plumbing, stack) && holds)
+    if (!running && walk_caller(memory, registers.base, os_thread, plumbing, stack))
+        return;
+    if (holds && (!running || running == chunk_of(&memory->layout, registers)))
         walk_live(memory, registers, plumbing, stack);
 }
 

@@ -91,9 +91,7 @@ struct error *git_hint_shallow(const struct repository *repository, struct error
 struct error *git_resolve(const struct repository *repository, const char *revision, char **id)
 {
     AUTO_FREE char *wanted = xasprintf("%s^{commit}", revision);
-    char *found = *revision == '-' || *revision == '^'
-                      ? NULL
-                      : GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", wanted);
+    char *found = *revision == '-' || *revision == '^' ? NULL : git_ref_value(repository, wanted);
     if (!found)
         return git_hint_shallow(repository,
                                 error_new(equal(revision, "HEAD")

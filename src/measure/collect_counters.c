@@ -73,14 +73,12 @@ static void note_missing(struct counters *counters, const struct counter *counte
         counters->set.ungrouped = counters->must_reopen = true;
 }
 
-/* A clock is in milliseconds under perf's names for it, and under any other in nanoseconds. */
 static struct number value_of(const struct counter *counter, struct count count)
 {
     const struct event *event = &counter->event;
-    bool milliseconds = event_is_clock(event) && event_is_in_milliseconds(counter->name);
     double value = count.kind == COUNT_ESTIMATE ? round((double)count.raw / count.coverage)
                                                 : (double)count.raw;
-    if (milliseconds)
+    if (counter->in_milliseconds)
         return number_real(value / 1e6);
     return count.kind != COUNT_ESTIMATE && event->scale == 1 ? number_natural(count.raw)
                                                              : number_real(value * event->scale);

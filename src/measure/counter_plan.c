@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/measure/perf_open.h"
+#include "ghc-perf/results/metric.h"
 
 /* 0 if the kernel accepts every part, else its errno. *ACCEPTED is a part that it did accept. */
 static int try_open(const struct event *event, const struct event_part **accepted)
@@ -84,6 +85,8 @@ struct error *counter_init(struct counter *counter, const char *name)
     TRY(event_init(&counter->event, name));
     counter->name = xstrdup(name);
     try_counter(counter);
+    counter->in_milliseconds =
+        event_is_clock(&counter->event) && event_is_in_milliseconds(counter->name);
     return NULL;
 }
 

@@ -44,7 +44,8 @@ static void note_pointer(struct survey *survey, uint64_t place, uint64_t target)
 {
     const struct symbol_list *code = &survey->symbols->code;
     size_t next = target % 8 ? 0 : symbols_before(code, target);
-    if (!next || next == code->count || target < gap_start(survey->symbols, target) ||
+    if (!next || next == code->count ||
+        target - code->items[next - 1].address < code->items[next - 1].size ||
         are_kin(code->items[next - 1].name, code->items[next].name))
         return;
     /* The linker drops unused closures, and the next one may then be a later module's. */

@@ -30,9 +30,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *body)
 static struct curl_slist *configure(CURL *handle, const struct server *server,
                                     struct request request)
 {
-    AUTO_FREE char *url =
-        xasprintf("%.*s%s", (int)(strlen(server->url) - span_ends(span_of(server->url), "/")),
-                  server->url, request.path);
+    AUTO_FREE char *url = server_url(server, request.path);
     AUTO_FREE char *type =
         xasprintf("Content-Type: %s", request.content_type ? request.content_type : "");
     AUTO_FREE char *secret = server->secret && request.secret_header
@@ -100,6 +98,12 @@ static struct error *attempt(const struct server *server, struct request request
                      "build it again, or write a file with 'ghc-perf convert --to lnt'");
 }
 #endif
+
+char *server_url(const struct server *server, const char *path)
+{
+    return xasprintf("%.*s%s", (int)(strlen(server->url) - span_ends(span_of(server->url), "/")),
+                     server->url, path);
+}
 
 /* AUTHORITY runs on to the end of the URL. */
 static bool is_loopback(struct span authority)

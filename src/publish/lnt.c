@@ -58,11 +58,10 @@ struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url)
     if (response.status >= 400 || !json_is_true(json_object_get(answer, "success")))
         return refusal(lnt, &response, answer);
     /* The REST route names the run's JSON, and not its page. */
-    struct span top = span_of(lnt->server.url);
-    *url = rest ? xasprintf("%.*s/db_%s/v4/%s/%" JSON_INTEGER_FORMAT,
-                            (int)top.length - span_ends(top, "/"), top.data, lnt->database,
-                            lnt->suite, json_integer_value(json_object_get(answer, "run_id")))
-                : xstrdup(json_text_at(answer, "result_url"));
+    AUTO_FREE char *page =
+        xasprintf("/db_%s/v4/%s/%" JSON_INTEGER_FORMAT, lnt->database, lnt->suite,
+                  json_integer_value(json_object_get(answer, "run_id")));
+    *url = rest ? server_url(&lnt->server, page) : xstrdup(json_text_at(answer, "result_url"));
     server_hide_secret(&lnt->server, *url);
     return NULL;
 }

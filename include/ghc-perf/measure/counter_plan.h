@@ -7,8 +7,9 @@
 struct counter {
     char *name; /* as typed, plus ":u" if only user space may be counted */
     struct event event;
-    bool from_rusage; /* context switches, which read 0 when the kernel is excluded */
-    unsigned group;   /* hardware events of one group fit the PMU together; 0 for all others */
+    bool in_milliseconds; /* a clock under perf's name; under another, nanoseconds */
+    bool from_rusage;     /* context switches, which read 0 when the kernel is excluded */
+    unsigned group;       /* hardware events of one group fit the PMU together; 0 for all others */
 };
 
 /* Tries the event on this process. If it cannot be counted, it gets an event.absence. */

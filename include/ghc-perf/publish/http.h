@@ -28,6 +28,8 @@ struct response {
 };
 
 MUST_USE struct error *server_check(const struct server *server);
+/* PATH starts with a slash. For the caller to free. */
+char *server_url(const struct server *server, const char *path);
 /* Stars it out of TEXT, as a server may repeat what it was sent. */
 void server_hide_secret(const struct server *server, char *text);
 /* Any answer but a gateway's failure is a success. It is tried a few times where that is safe. */
