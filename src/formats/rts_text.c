@@ -81,6 +81,11 @@ struct error *rts_text_read(struct source *source, struct results *results)
                        "%s:%zu: the allocation does not fit the report's own allocation rate; were "
                        "digits cut off?",
                        source->path, span_line_number(source->text, report->start));
+        if (rts_report_get(report, RTS_KEY_ALLOCATED, -1) < 0)
+            warner_say(source->warner,
+                       "%s:%zu: this report's allocation is missing or damaged, and other figures "
+                       "may be; digits must be grouped by commas",
+                       source->path, span_line_number(source->text, report->start));
         add_round(report, source->name, (unsigned)(report - first) + 1, results);
     }
     if (batches > 1)

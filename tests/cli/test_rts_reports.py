@@ -93,6 +93,12 @@ def test_trimmed_columns_lose_figures_but_change_none(width):
     assert trimmed.items() <= figures(THREADED).items() and {"bytes allocated", "GC_cpu_seconds"} <= set(trimmed)
 
 
+def test_counts_grouped_by_dots_are_not_lost_in_silence():
+    Path("report").write_text(each_line(lambda line: line.replace(",", ".") if "bytes" in line else line)(THREADED))
+    done = ghc_perf("show", "report")
+    assert "allocation is missing or damaged" in done.stderr and "bytes allocated" not in done.stdout
+
+
 def test_ghc_7():
     found = figures("""./old +RTS -sstderr
      500,100,200 bytes allocated in the heap
