@@ -46,10 +46,20 @@ AC_DEFUN([OPTIONAL_PART],
 
 OPTIONAL_PART([yaml], [read suites], [libyaml-dev], [AC_CHECK_HEADER([yaml.h], [found=yes])])
 OPTIONAL_PART([curl], [publish results], [libcurl4-openssl-dev], [AC_CHECK_HEADER([curl/curl.h], [found=yes])])
-OPTIONAL_PART([chartjs], [draw the dashboard (=FILE names Chart.js 3 or 4)], [libjs-chart.js],
-  [AS_CASE([$with_chartjs], [yes|check], [chartjs=/usr/share/javascript/chart.js/chart.min.js],
-           [chartjs=`realpath "$with_chartjs"`])
-   AS_IF([test -f "$chartjs"],
+dnl A page can only use the UMD build, which defines the global Chart; the others are modules.
+can_draw_with () {
+  grep -qs 'define\.amd' "$1" && grep -Eq '\.Chart ?= ?' "$1" && ! grep -Eq 'Chart\.js v@<:@12@:>@\.|Version: @<:@12@:>@\.' "$1"
+}
+OPTIONAL_PART([chartjs], [draw the dashboard (=FILE names the UMD build of Chart.js 3 or 4)], [libjs-chart.js],
+  [AS_CASE([$with_chartjs],
+     [yes|check],
+     [for chartjs in /usr/share/javascript/chart.js/chart.min.js /usr/share/javascript/chart.js/chart.umd.js; do
+        can_draw_with "$chartjs" && break
+      done],
+     [chartjs=`realpath "$with_chartjs"`
+      can_draw_with "$chartjs" ||
+        AC_MSG_ERROR([$with_chartjs is not the UMD build of Chart.js 3 or 4; name chart.min.js of 3, or chart.umd.js of 4])])
+   AS_IF([can_draw_with "$chartjs"],
          [found=yes; AC_DEFINE_UNQUOTED([CHARTJS_FILE], ["$chartjs"], [Chart.js, to embed])])])
 OPTIONAL_PART([demangler], [demangle C++ names], [libstdc++6],
   [AC_CHECK_LIB([:libstdc++.so.6], [__cxa_demangle], [found=yes])])

@@ -17,6 +17,10 @@ install_as() {
     (cd "$1-build" && ../source/configure --quiet --enable-werror --prefix="$scratch/$1" CFLAGS=-O0 "${@:2}" &&
         make -s -j "$(nproc)" install >/dev/null)
 }
+# A module cannot define the global that the dashboard needs.
+echo 'export class Chart {}' >chart.mjs
+mkdir module-build
+(cd module-build && ../source/configure --quiet --with-chartjs=../chart.mjs 2>&1 || true) | grep 'not the UMD build' >/dev/null
 install_as full
 install_as bare CC=clang --without-{yaml,curl,chartjs,demangler}
 rm -rf source ./*-build
