@@ -46,36 +46,57 @@ static char *take_shown_string(struct span *rest)
     return strbuf_take(&text);
 }
 
-static enum link_mode take_mode(struct span *rest)
+/* The mode that WORD names, or LINK_UNKNOWN. */
+static enum link_mode mode_named(struct span word)
 {
-    struct span word;
-    if (!span_split(rest, ",", &word) || !rest->data)
-        return LINK_UNKNOWN;
     for (size_t mode = 0; mode < COUNT_OF(modes); mode++)
         if (span_is(word, modes[mode].constructor))
             return (enum link_mode)mode;
     return LINK_UNKNOWN;
 }
 
-/* The note ends: ...],Just "FLAGS",RtsOptsAll,NO_HS_MAIN,[...],[...]) */
+/* Takes the next name off *REST, and passes over strings. The name is empty at the end. */
+static struct span take_name(struct span *rest)
+{
+    while (rest->length && !isalpha((unsigned char)rest->data[0])) {
+        if (span_eat(rest, "\""))
+            free(take_shown_string(rest));
+        else
+            *rest = span_skip(*rest, 1);
+    }
+    size_t length = 0;
+    while (length < rest->length && isalnum((unsigned char)rest->data[length]))
+        length++;
+    struct span name = span_head(*rest, length);
+    *rest = span_skip(*rest, length);
+    return name;
+}
+
+/*
+ * The note is a value as `show` writes it. Up to GHC 9 that is a tuple, which ends
+ *     ...],Just "FLAGS",RtsOptsAll,NO_HS_MAIN,[...],[...])
+ * and from GHC 10 it is a record with the same constructors in the same order:
+ *     ..., liRtsOpts = Just "FLAGS", liRtsOptsEnabled = RtsOptsAll, liNoHsMain = False, ...}
+ */
 void ghc_binary_read_link_info(struct ghc_binary *binary, struct span info)
 {
-    while (info.length && !span_starts(info, "RtsOpts")) {
-        if (span_eat(&info, "Just \"")) {
-            free(binary->with_rtsopts);
-            binary->with_rtsopts = take_shown_string(&info);
-        } else if (span_eat(&info, "\"")) {
-            free(take_shown_string(&info));
-        } else {
-            info = span_skip(info, 1);
+    enum link_mode mode = LINK_UNKNOWN;
+    AUTO_FREE char *flags = NULL;
+    struct span name = take_name(&info);
+    for (; name.length && mode == LINK_UNKNOWN; name = take_name(&info)) {
+        if (span_is(name, "Just") && span_eat(&info, " \"")) {
+            free(flags);
+            flags = take_shown_string(&info);
         }
+        mode = mode_named(name);
     }
-    binary->mode = take_mode(&info);
+    if (span_is(name, "liNoHsMain"))
+        name = take_name(&info);
     /* With -no-hs-main the program's own C code sets the runtime up, and sees argv first. */
-    if (binary->mode == LINK_UNKNOWN || !span_starts(info, "False")) {
-        binary->mode = LINK_UNKNOWN;
-        free(TAKE(binary->with_rtsopts));
-    }
+    bool has_haskell_main = span_is(name, "False");
+    free(binary->with_rtsopts);
+    binary->mode = has_haskell_main ? mode : LINK_UNKNOWN;
+    binary->with_rtsopts = has_haskell_main ? TAKE(flags) : NULL;
 }
 
 static bool is_version(struct span text)
