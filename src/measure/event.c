@@ -88,14 +88,44 @@ static struct error *find_bare(const char *name, struct event *event, bool *foun
         event->hardware = event->attr.type != PERF_TYPE_SOFTWARE;
     } else if (read_raw(name, &event->attr)) {
         event->hardware = true;
-        if (pmus_get()->cores > 1 && !is_common_code(event->attr.config))
-            event_limit_to_one_core(event);
+        event->unshared = pmus_get()->cores > 1 && !is_common_code(event->attr.config);
     } else if (!event_sysfs_find(name, event)) {
         TRY(event_pfm_find(name, event, found));
     }
     if (!event->part_count)
         event_spread(event);
     return NULL;
+}
+
+/* The event's code, on one PMU, as -e takes it. */
+static void add_spelling(struct strbuf *out, const struct event *event, const struct pmu *pmu)
+{
+    const struct perf_event_attr *attr = &event->attr;
+    strbuf_list(out, " or ", pmu->name);
+    strbuf_printf(out, "/config=0x%llx", attr->config);
+    if (attr->config1)
+        strbuf_printf(out, ",config1=0x%llx", attr->config1);
+    if (attr->config2)
+        strbuf_printf(out, ",config2=0x%llx", attr->config2);
+    strbuf_putc(out, '/');
+    if (attr->exclude_kernel != attr->exclude_user)
+        strbuf_putc(out, attr->exclude_kernel ? 'u' : 'k');
+}
+
+/* The kernel gives a code to the PMU of its type. If none has that type, the user must choose. */
+static char *explain_unshared_code(const struct event *event)
+{
+    const struct pmus *pmus = pmus_get();
+    AUTO_STRBUF(of_its_type);
+    AUTO_STRBUF(of_all);
+    for (const struct pmu *pmu = pmus->items; pmu < pmus->items + pmus->cores; pmu++) {
+        add_spelling(&of_all, event, pmu);
+        if (pmu->type == event->attr.type)
+            add_spelling(&of_its_type, event, pmu);
+    }
+    return xasprintf("its code can mean different things on this CPU's kinds of core; name the one "
+                     "that it is for, as in %s",
+                     strbuf_text(of_its_type.length ? &of_its_type : &of_all));
 }
 
 struct error *event_init(struct event *event, const char *name)
@@ -112,9 +142,12 @@ struct error *event_init(struct event *event, const char *name)
                  "event '%s'", name));
     if (!found)
         return unknown_event(name, bare);
+    TRY(error_at(set_levels(event, strbuf_text(&levels)), "event '%s'", name));
+    if (event->unshared)
+        event->absence = explain_unshared_code(event);
     if (!event->absence && event_is_unimplemented(event))
         event->absence = xstrdup("this CPU's PMU does not have the event");
-    return error_at(set_levels(event, strbuf_text(&levels)), "event '%s'", name);
+    return NULL;
 }
 
 struct perf_event_attr event_attr(const struct event *event, size_t part)
@@ -141,13 +174,6 @@ bool event_is_clock(const struct event *event)
 {
     return event_is_software(event, PERF_COUNT_SW_TASK_CLOCK) ||
            event_is_software(event, PERF_COUNT_SW_CPU_CLOCK);
-}
-
-void event_limit_to_one_core(struct event *event)
-{
-    event->absence = xasprintf("its code can mean different things on this CPU's kinds of core; "
-                               "name one, as in %s/config=0x%llx/",
-                               pmus_get()->items[pmus_get()->cores - 1].name, event->attr.config);
 }
 
 bool event_is_hybrid(const struct event *event)

@@ -26,18 +26,32 @@ static int encode(const char *name, struct perf_event_attr *attr, int *index)
     return status;
 }
 
-static bool pmu_info(int pmu, pfm_pmu_info_t *info)
+static int pmu_info(int pmu, pfm_pmu_info_t *info)
 {
     *info = (pfm_pmu_info_t){.size = sizeof *info};
-    return PFM(get_pmu_info)((pfm_pmu_t)pmu, info) == PFM_SUCCESS;
+    return PFM(get_pmu_info)((pfm_pmu_t)pmu, info);
+}
+
+/*
+ * Moves *PMU, which starts at -1, on to the next core PMU. False after the last. The library that
+ * runs may know more of them than PFM_PMU_MAX, which is from the header that we were built with;
+ * but it tells a number that it does not support from one that is past its end.
+ */
+static bool next_core_pmu(int *pmu, pfm_pmu_info_t *info)
+{
+    for (;;) {
+        int status = pmu_info(++*pmu, info);
+        if (status == PFM_SUCCESS && info->type == PFM_PMU_TYPE_CORE)
+            return true;
+        if (status != PFM_SUCCESS && status != PFM_ERR_NOTSUPP)
+            return false;
+    }
 }
 
 static const char *first_model_with(const char *name)
 {
     pfm_pmu_info_t info;
-    for (int pmu = 0; pmu < PFM_PMU_MAX; pmu++) {
-        if (!pmu_info(pmu, &info) || info.type != PFM_PMU_TYPE_CORE)
-            continue;
+    for (int pmu = -1; next_core_pmu(&pmu, &info);) {
         AUTO_FREE char *prefix = xasprintf("%s::", info.name);
         AUTO_FREE char *full = xasprintf("%s%s", starts_with(name, prefix) ? "" : prefix, name);
         if (PFM(find_event)(full) >= 0)
@@ -83,11 +97,10 @@ static void adopt(struct event *event, const struct perf_event_attr *attr, int i
     event->levels_given = attr->exclude_user || attr->exclude_kernel;
     if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
         PFM(get_event_info)(index, PFM_OS_NONE, &info) != PFM_SUCCESS ||
-        !pmu_info((int)info.pmu, &pmu))
+        pmu_info((int)info.pmu, &pmu) != PFM_SUCCESS)
         return;
     event->hardware = pmu.type != PFM_PMU_TYPE_UNCORE;
-    if (event->hardware && pmus_get()->cores > 1 && !is_architectural(&pmu, attr))
-        event_limit_to_one_core(event);
+    event->unshared = event->hardware && pmus_get()->cores > 1 && !is_architectural(&pmu, attr);
 }
 
 struct error *event_pfm_find(const char *name, struct event *event, bool *found)
@@ -135,8 +148,8 @@ void event_pfm_list(struct event_catalogue *catalogue)
     if (failed(lazy_load(&library)))
         return;
     pfm_pmu_info_t info;
-    for (int pmu = 0; PFM(initialize)() == PFM_SUCCESS && pmu < PFM_PMU_MAX; pmu++)
-        if (pmu_info(pmu, &info) && info.is_present && info.type == PFM_PMU_TYPE_CORE)
+    for (int pmu = -1; PFM(initialize)() == PFM_SUCCESS && next_core_pmu(&pmu, &info);)
+        if (info.is_present)
             for (int index = info.first_event; index >= 0; index = PFM(get_event_next)(index))
                 list_event(catalogue, index);
 }

@@ -1,12 +1,13 @@
 """More events than counters, hybrid CPUs and sysfs names, on fixture trees; and the host's own PMU."""
+import os
 import subprocess
 
 import pytest
 
 from support.machine import need_event
-from support.programs import fake_kernel, haskell, loop
+from support.programs import fake_kernel, haskell, loop, native
 from support.sysfs import ALDER_LAKE, AMD, BIG_LITTLE
-from support.tool import error_of, lines_of, measure, script
+from support.tool import error_of, ghc_perf, lines_of, measure, script
 
 
 def opened():
@@ -145,6 +146,28 @@ def test_one_kind_of_core_is_judged_by_the_time_spent_on_it():
 def test_a_raw_code_is_not_summed_over_unlike_cores():
     results = measure("-e", "r01b1", "true", env=hybrid(ALDER_LAKE, "1,1000,700", "1,1000,300"))
     assert results.perf("r01b1") == [] and "cpu_core/config=0x1b1/" in results.warnings[0]
+
+
+def newer_libpfm():
+    os.symlink(native("newer_libpfm", "-shared", "-fPIC"), "libpfm.so.4")
+    return {"LD_LIBRARY_PATH": os.getcwd()}
+
+
+def test_the_event_that_is_suggested_is_the_same_one_on_its_own_kind_of_core():
+    env = {**hybrid(ALDER_LAKE, None, "7,1000,1000"), **newer_libpfm()}
+    suggested = measure("-e", "OFFCORE_DEMAND:u", "true", env=env).warnings[0].split()[-1]
+    assert suggested == "cpu_atom/config=0x1b7,config1=0x10001/u"
+    measure("-e", suggested, "true", env=env)
+    assert opened()[-1][:3] == (10, 0x1b7, 0x10001)
+
+
+def test_a_raw_code_on_arm_is_for_the_user_to_place():
+    [warning] = measure("-e", "r0c5", "true", env=fake_kernel(BIG_LITTLE, reading="1,1,1")).warnings
+    assert "armv8_cortex_a53/config=0xc5/ or armv8_cortex_a72/config=0xc5/" in warning
+
+
+def test_a_libpfm_that_is_newer_than_our_build_lists_all_its_events():
+    assert "OFFCORE_DEMAND" in ghc_perf("events", "offcore", env=newer_libpfm()).stdout
 
 
 def test_a_sliver_of_a_run_gives_no_estimate():

@@ -26,6 +26,7 @@ struct event {
     double scale;
     bool hardware;     /* it needs one of a core's few counters */
     bool levels_given; /* the name has :u or :k, so they may not be changed */
+    bool unshared;     /* its code need not mean the same on each kind of core of this CPU */
     char *absence;     /* if the name is known but cannot be counted here: why */
 };
 
@@ -37,8 +38,6 @@ struct perf_event_attr event_attr(const struct event *event, size_t part);
 bool event_is_software(const struct event *event, uint64_t config);
 /* Whether it counts nanoseconds. */
 bool event_is_clock(const struct event *event);
-/* Gives a code that is not common to the cores of a hybrid CPU its absence. */
-void event_limit_to_one_core(struct event *event);
 /* Whether it is counted by the core PMUs of a hybrid CPU, each only while the program runs there.
  */
 bool event_is_hybrid(const struct event *event);
