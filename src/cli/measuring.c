@@ -59,6 +59,17 @@ static char *name_of_shell_command(const char *command)
     return xstrdup("shell");
 }
 
+/* A program that --prepare may yet create is looked for again after that has run. */
+static struct error *find_program(struct subject *subject, const struct plan *plan)
+{
+    struct error *missing = path_find_program(subject->words.items[0], &subject->path);
+    if (!missing || !plan->prepare)
+        return missing;
+    error_destroy(missing);
+    subject->path = xstrdup(subject->words.items[0]);
+    return NULL;
+}
+
 struct error *subject_init(struct subject *subject, const struct plan *plan, char **operands)
 {
     *subject = (struct subject){0};
@@ -75,7 +86,7 @@ struct error *subject_init(struct subject *subject, const struct plan *plan, cha
     subject->name = plan->name    ? xstrdup(plan->name)
                     : plan->shell ? name_of_shell_command(subject->command)
                                   : xstrdup(path_base(*operands));
-    struct error *error = path_find_program(subject->words.items[0], &subject->path);
+    struct error *error = find_program(subject, plan);
     if (!plan->shell && strchr(*operands, ' '))
         return error_hint(error,
                           "give the program and its arguments as separate words, or add --shell");
@@ -90,7 +101,7 @@ struct error *subject_init_command(struct subject *subject, const struct plan *p
     subject->name = plan->name    ? xstrdup(plan->name)
                     : plan->shell ? name_of_shell_command(command)
                                   : xstrdup(path_base(subject->words.items[0]));
-    return path_find_program(subject->words.items[0], &subject->path);
+    return find_program(subject, plan);
 }
 
 struct runner_setup subject_setup(const struct subject *subject,

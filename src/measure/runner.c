@@ -318,14 +318,14 @@ struct error *runner_create(const struct runner_setup *setup, struct runner **cr
                         .results = setup->results,
                         .extra_data = setup->extra_data};
     strvec_extend(&job->words, setup->words);
-    struct pass *main_pass;
-    TRY(pass_create(job, PASS_MAIN, &main_pass));
     TRY(set_up_streams(runner, setup));
     if (job->plan->prepare)
         TRY(error_at(set_up_prepare(runner), "--prepare"));
     /* It may build the program, so its first turn comes before we look at that. */
     TRY(run_prepare(runner));
     runner->prepared = true;
+    struct pass *main_pass;
+    TRY(pass_create(job, PASS_MAIN, &main_pass));
     target_init(&job->target, main_pass->launch.path);
     take_stamps(job, runner->stamps);
     results_open_batch(job->results, job->name, setup->batch_id);

@@ -209,3 +209,10 @@ def test_any_reading_from_a_pipe_stops_further_runs(producer):
 def test_a_pipe_that_no_run_reads_is_no_obstacle():
     with subprocess.Popen(["sleep", "0.2"], stdout=subprocess.PIPE) as pipe:
         assert measure("-r", "4", "sleep", "0.1", stdin=pipe.stdout).stderr == ""
+
+
+@pytest.mark.parametrize("command", [["run", "./made"], ["ab", "-r", "2", "./made", "./made x"], ["explain", "./made"]],
+                         ids=lambda words: words[0])
+def test_prepare_may_create_the_program(command):
+    assert "cannot run ./made" in error_of(command[0], "--prepare", "true", *command[1:])
+    assert "made" in ghc_perf(command[0], "--format", "json", "--prepare", "cp /bin/true made", *command[1:]).stdout
