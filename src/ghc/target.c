@@ -8,7 +8,7 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/ghc/wrapper.h"
 
-enum { LONGEST_WRAPPER = 1 << 14, DEEPEST_WRAPPER = 4 };
+enum { DEEPEST_WRAPPER = 4 };
 
 /* Some of these are Haskell programs, whose own figures must not pass for those of what they run.
  */
@@ -41,14 +41,10 @@ static void inspect_elf(struct target *target, const struct elf_file *file, cons
 /* The path of the program behind the wrapper script at PATH, or NULL. */
 static char *unwrap(const char *path, struct strbuf *scripts)
 {
-    char text[LONGEST_WRAPPER];
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text);
-    if (length > 0)
-        strbuf_add(scripts, (struct span){text, (size_t)length});
-    if (length <= 0 || length == sizeof text)
-        return NULL;
-    AUTO_FREE char *name = wrapper_target((struct span){text, (size_t)length});
+    AUTO_STRBUF(text);
+    bool whole = wrapper_read(path, &text);
+    strbuf_add(scripts, strbuf_span(&text));
+    AUTO_FREE char *name = whole ? wrapper_target(strbuf_span(&text)) : NULL;
     char *found = NULL;
     return !name || failed(path_find_program(name, &found)) ? NULL : found;
 }

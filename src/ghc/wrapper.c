@@ -1,10 +1,14 @@
 #include "ghc-perf/ghc/wrapper.h"
 
 #include <ctype.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/strvec.h"
+
+enum { LONGEST_WRAPPER = 1 << 14 };
 
 static size_t name_length(struct span text)
 {
@@ -109,20 +113,56 @@ static bool names_a_shell(struct span line)
     return false;
 }
 
-char *wrapper_target(struct span script)
+/* *COMMAND gets the place in SCRIPT where the program is named. */
+static char *read_wrapper(struct span script, const char **command)
 {
     AUTO_STRVEC(variables);
     struct span line;
-    if (!span_starts(script, "#!") || !span_line(&script, &line) || !names_a_shell(line))
+    bool has_interpreter = span_starts(script, "#!");
+    if (has_interpreter && (!span_line(&script, &line) || !names_a_shell(line)))
         return NULL;
     while (span_line(&script, &line)) {
         line = span_trim(line);
-        if (span_eat(&line, "exec "))
+        bool is_last = !span_trim(script).length;
+        if (span_eat(&line, "exec ") || (!has_interpreter && is_last)) {
+            *command = line.data;
             return read_exec(line, &variables);
+        }
         bool harmless = !line.length || line.data[0] == '#' || span_is(line, "set -e") ||
                         span_is(line, "set -eu");
         if (!harmless && !read_assignment(line, &variables))
             return NULL;
     }
     return NULL;
+}
+
+char *wrapper_target(struct span script)
+{
+    const char *command;
+    return read_wrapper(script, &command);
+}
+
+bool wrapper_read(const char *path, struct strbuf *text)
+{
+    char bytes[LONGEST_WRAPPER];
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t length = fd < 0 ? -1 : read(fd, bytes, sizeof bytes);
+    if (length > 0)
+        strbuf_add(text, (struct span){bytes, (size_t)length});
+    return length > 0 && length < LONGEST_WRAPPER;
+}
+
+char *wrapper_shell_command(const char *path)
+{
+    AUTO_STRBUF(text);
+    const char *command;
+    if (!wrapper_read(path, &text) || starts_with(text.data, "#!"))
+        return NULL;
+    AUTO_FREE char *target = read_wrapper(strbuf_span(&text), &command);
+    if (!target)
+        return NULL;
+    /* With exec the shell does not stay on as the program's parent, to be measured with it. */
+    struct span before = span_between(text.data, command);
+    return xasprintf("%.*s%s%s", SPAN_ARG(before), span_ends(before, "exec ") ? "" : "exec ",
+                     command);
 }

@@ -13,6 +13,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/signals.h"
+#include "ghc-perf/ghc/wrapper.h"
 
 #ifndef MFD_EXEC
 #define MFD_EXEC 0x10U
@@ -115,7 +116,11 @@ struct error *spawner_start(struct spawner *spawner, const struct launch *launch
     AUTO_STRVEC(argv);
     strvec_add(&argv, "ghc-perf-spawn");
     strvec_adopt(&argv, xasprintf("%d", pair[1]));
-    strvec_add(&argv, launch->path);
+    AUTO_FREE char *by_shell = wrapper_shell_command(launch->path);
+    if (by_shell)
+        strvec_extend(&argv, (char *[]){"/bin/sh", "sh", "-c", by_shell, NULL});
+    else
+        strvec_add(&argv, launch->path);
     strvec_extend(&argv, launch->arguments.items);
     pid_t pid =
         start_helper((struct helper){image, pair[1], argv.items, launch->environment.items});

@@ -228,6 +228,16 @@ def test_a_plain_wrapper_is_seen_through():
     assert seen_arguments(results) == ["first", "--", "x"] and results.rts()
 
 
+@pytest.mark.parametrize("options", [[], ["--cachegrind"], ["--prepare", "./ghc-stage2 other"]], ids=str)
+def test_hadrians_wrapper_has_no_interpreter_and_no_exec(options):
+    Path("ghc-stage2").write_text(f'"{probe("all")}" "first" "$@"')
+    Path("ghc-stage2").chmod(0o755)
+    results = measure(*options, "./ghc-stage2", "a b")
+    assert results.stdout.splitlines().count('["first","a b"]') == (2 if "--cachegrind" in options else 1)
+    assert results.rts() == [pytest.approx(own_allocation(probe("all"), "first", "a b"), abs=2000)]
+    assert results.warnings == []
+
+
 def test_cabal_run_is_not_measured_as_cabal():
     os.mkdir("bin")
     shutil.copy(probe("all"), "bin/cabal")  # like the real one, a Haskell program

@@ -9,6 +9,7 @@ static void follows_plain_wrappers(void **state)
         "#!/bin/sh\nd=\"/a b\"\nx=\"$d/old\"\nx=\"${d}/ghc\"\n\nexec \"$x\" -B\"$d\" ${1+\"$@\"}\n",
         "#! /store/bin/bash -e\n# note\nexport LIB='$x'\nexec -a \"$0\" '/a b/ghc' \"$@\" \n",
         "#!/usr/bin/env bash\nset -e\nexec \"/a b/ghc\" --interactive \"$@\"",
+        "\"/a b/ghc\" \"-no-global-package-db\" \"$@\"",
     };
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         AUTO_FREE char *target = wrapper_target(span_of(scripts[i]));
@@ -36,6 +37,7 @@ static void trusts_nothing_else(void **state)
         AUTO_FREE char *script = xasprintf("#!/bin/sh\n%s\n", bodies[i]);
         assert_null(wrapper_target(span_of(script)));
     }
+    assert_null(wrapper_target(span_of("/p \"$@\"\n/q \"$@\"\n")));
     assert_null(wrapper_target(span_of("#!/usr/bin/perl\nexec /p \"$@\"\n")));
 }
 
