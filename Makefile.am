@@ -73,6 +73,7 @@ libghc_perf_a_SOURCES = \
 	src/base/number.c \
 	src/base/option.c \
 	src/base/random.c \
+	src/base/scratch.c \
 	src/base/signals.c \
 	src/base/span.c \
 	src/base/strbuf.c \
@@ -119,9 +120,11 @@ libghc_perf_a_SOURCES = \
 	src/history/dirt.c \
 	src/history/git.c \
 	src/history/lines.c \
+	src/history/note_merge.c \
 	src/history/notes.c \
 	src/history/origin.c \
 	src/history/records.c \
+	src/history/ref_merge.c \
 	src/history/series.c \
 	src/history/store.c \
 	src/history/sync.c \
@@ -253,6 +256,7 @@ noinst_HEADERS = \
 	include/ghc-perf/base/option.h \
 	include/ghc-perf/base/random.h \
 	include/ghc-perf/base/repeats.h \
+	include/ghc-perf/base/scratch.h \
 	include/ghc-perf/base/signals.h \
 	include/ghc-perf/base/span.h \
 	include/ghc-perf/base/strbuf.h \
@@ -300,9 +304,11 @@ noinst_HEADERS = \
 	include/ghc-perf/history/dirt.h \
 	include/ghc-perf/history/git.h \
 	include/ghc-perf/history/lines.h \
+	include/ghc-perf/history/note_merge.h \
 	include/ghc-perf/history/notes.h \
 	include/ghc-perf/history/origin.h \
 	include/ghc-perf/history/records.h \
+	include/ghc-perf/history/ref_merge.h \
 	include/ghc-perf/history/store.h \
 	include/ghc-perf/history/sync.h \
 	include/ghc-perf/history/timeline.h \

@@ -25,7 +25,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
         if re.fullmatch(r"GHCRTS|NO_COLOR|PROBE|GIT_(?!EXEC_PATH).*|GHC_PERF_(LNT|CODESPEED)_.*", name):
             monkeypatch.delenv(name)
     for name, value in {"LC_ALL": "C.UTF-8", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1",
-                        "GIT_CEILING_DIRECTORIES": str(tmp_path.parent)}.items():
+                        "GIT_CEILING_DIRECTORIES": str(tmp_path.parent), "XDG_CACHE_HOME": f"{tmp_path}.cache"}.items():
         monkeypatch.setenv(name, value)
 
 

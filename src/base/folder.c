@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/file.h"
@@ -31,13 +32,14 @@ void folder_empty(const char *path)
     }
 }
 
-struct error *folder_create_scratch(char **path)
+bool folder_is_full(const char *path)
 {
-    AUTO_FREE char *name = xasprintf("%s/ghc-perf.XXXXXX", scratch_folder());
-    if (!mkdtemp(name) || !(*path = realpath(name, NULL)))
-        return error_hint(error_errno("cannot create a folder in %s", scratch_folder()),
-                          "set TMPDIR to a writable folder");
-    return NULL;
+    enum { LEAST_ROOM = 1 << 20 };
+    struct statvfs disk;
+    if (statvfs(path, &disk) != 0)
+        return false;
+    bool has_inodes = !disk.f_files || disk.f_favail;
+    return disk.f_bavail * disk.f_frsize < LEAST_ROOM || !has_inodes;
 }
 
 static void remove_within(int parent, const char *name)

@@ -40,7 +40,7 @@ static struct error *load_files(const struct repository *repository, char **path
     AUTO_HOLDING(held);
     AUTO_STRBUF(note);
     if (parent && !failed(note_read(repository, NOTES_WHOLE, parent, &note)))
-        failed(records_parse(strbuf_span(&note), (struct shelf){0}, &held));
+        failed(records_parse(strbuf_span(&note), (struct shelf){0}, NULL, &held));
     holding_arrange(&held);
     for (; *paths; paths++) {
         TRY(side_load(side, *paths));

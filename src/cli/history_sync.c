@@ -1,9 +1,11 @@
 /* ghc-perf history sync. */
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
 #include "ghc-perf/history/sync.h"
 
 struct sync_options {
-    bool no_push;
+    bool no_push, quiet;
 };
 
 static struct error *exchange(void *data, char **operands, int *status)
@@ -13,12 +15,21 @@ static struct error *exchange(void *data, char **operands, int *status)
     if (operands[0] && operands[1])
         return error_new("give one remote");
     TRY(repository_open(&repository));
-    return notes_sync(&repository, *operands ? *operands : "origin", !options->no_push);
+    const char *remote = *operands ? *operands : "origin";
+    struct merge_counts moved;
+    TRY(notes_sync(&repository, remote, !options->no_push, &moved));
+    if (!options->quiet)
+        console_say("%s: received changes to the results of %zu commit%s; %s those of %zu",
+                    remote_title(remote), moved.received, plural(moved.received),
+                    options->no_push ? "did not send" : "sent", moved.sent);
+    return NULL;
 }
 
 static const struct option_spec own_options[] = {
     {"no-push", 0, NULL, option_flag, offsetof(struct sync_options, no_push),
      "only take the remote's results"},
+    {"quiet", 'q', NULL, option_flag, offsetof(struct sync_options, quiet),
+     "say only what went wrong"},
     {0},
 };
 

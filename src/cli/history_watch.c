@@ -11,6 +11,7 @@
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
 #include "ghc-perf/cli/measuring.h"
+#include "ghc-perf/history/sync.h"
 
 #define DEFAULT_INTERVAL 300.0
 
@@ -94,13 +95,24 @@ static void fetch(struct watcher *watcher)
     watcher->fetched_at = clock_seconds();
 }
 
+/* Another machine may have measured the very commit that would be next. */
+static void fetch_results(struct watcher *watcher)
+{
+    struct merge_counts moved;
+    if (watcher->remote)
+        carry_on_after(watcher,
+                       notes_sync(watcher->campaign.repository, watcher->remote, false, &moved));
+}
+
 static void run_after(struct watcher *watcher, const char *id)
 {
     AUTO_STRBUF(output);
     if (!watcher->after.count || signals_received())
         return;
     setenv("GHC_PERF_COMMIT", id, 1);
+    repository_export(watcher->campaign.repository);
     struct error *error = subprocess_capture(watcher->after.items, span_of(""), &output);
+    repository_hide();
     unsetenv("GHC_PERF_COMMIT");
     carry_on_after(watcher, error_at(error_first(error, console_print(&output)), "--after"));
 }
@@ -112,6 +124,7 @@ static struct error *measure_next(struct watcher *watcher)
     AUTO_COMMITS(commits);
     AUTO_FREE enum standing *standings = NULL;
     fetch(watcher);
+    fetch_results(watcher);
     TRY(commits_list(&commits, campaign->repository, (char *[]){watcher->branch, NULL},
                      COMMITS_ANCESTORS | COMMITS_FIRST_PARENT, watcher->options->depth));
     TRY(records_survey(campaign->repository, &commits, campaign->shelf, &standings));

@@ -72,7 +72,7 @@ static struct error *search_ref(struct baseline *baseline, const struct reposito
     uint32_t noted;
     size_t nearest = SIZE_MAX;
     TRY(note_reader_open(&reader, repository, baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES,
-                         commits, true));
+                         commits, NULL, true));
     TRY(note_reader_next(&reader, &noted));
     visits[commits->count - 1].distance = 1;
     long open = 1;

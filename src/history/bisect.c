@@ -246,8 +246,7 @@ static struct error *list_candidates(const struct search *search, struct strvec 
     strvec_extend(&words, (char *[]){"rev-list", "--bisect-all", search->bad, "--not", NULL});
     strvec_extend(&words, search->excluded.items);
     strvec_add(&words, "--");
-    TRY(git_run(search->campaign->repository->top, (const char *const *)words.items, span_of(""),
-                &out));
+    TRY(git_run(search->campaign->repository, (const char *const *)words.items, span_of(""), &out));
     struct span id;
     struct span rest = strbuf_span(&out);
     for (struct span line; span_line(&rest, &line);)

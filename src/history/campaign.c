@@ -29,6 +29,7 @@ struct error *campaign_begin(struct campaign *campaign)
                              campaign->suite_path, each->line);
         strvec_add(&campaign->benchmarks, each->name);
     }
+    repository_hide();
     TRY(signals_catch());
     return worktrees_clean(campaign->repository);
 }

@@ -3,7 +3,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/strvec.h"
 
-enum { FIELDS = 7 };
+enum { FIELDS = 8 };
 
 bool is_commit_range(const char *word)
 {
@@ -39,9 +39,9 @@ static void parse(struct commits *commits, bool chained)
                 ? (uint32_t)commits->count - 1
                 : interner_find(&commits->ids, (struct span){fields[1], strcspn(fields[1], " ")});
         if (interner_add(&commits->ids, span_of(fields[0])) == commits->count)
-            ARRAY_PUSH(*commits,
-                       (struct commit){fields[0], fields[1], fields[3], fields[4], fields[5],
-                                       fields[6], strtoll(fields[2], NULL, 10), parent});
+            ARRAY_PUSH(*commits, (struct commit){fields[0], fields[1], fields[3], fields[4],
+                                                 fields[5], fields[6], strtoll(fields[2], NULL, 10),
+                                                 parent, .tree = fields[7]});
     }
     for (uint32_t i = (uint32_t)commits->count - 1; i != NO_COMMIT; i = commits->items[i].parent)
         commits->items[i].mainline = true;
@@ -78,9 +78,10 @@ struct error *commits_list(struct commits *commits, const struct repository *rep
     *commits = (struct commits){0};
     strvec_extend(&words, (char *[]){"log", "-z", "--no-show-signature", "--encoding=UTF-8",
                                      "--decorate=short", "--decorate-refs=refs/tags/", NULL});
-    strvec_adopt(&words,
-                 xasprintf("--format=tformat:%%H%%x00%%P%%x00%%ct%%x00%%an%%x00%%s%%x00%%D%%x00%s",
-                           flags & COMMITS_WITH_BODIES ? "%b" : ""));
+    strvec_adopt(
+        &words,
+        xasprintf("--format=tformat:%%H%%x00%%P%%x00%%ct%%x00%%an%%x00%%s%%x00%%D%%x00%s%%x00%%T",
+                  flags & COMMITS_WITH_BODIES ? "%b" : ""));
     if (flags & COMMITS_FIRST_PARENT)
         strvec_add(&words, "--first-parent");
     if (most)
@@ -95,7 +96,7 @@ struct error *commits_list(struct commits *commits, const struct repository *rep
         TRY(strstr(*operands, "..") ? error_new("give one range, or several commits, but not both")
                                     : add_revision(repository, span_of(*operands), "", &words));
     strvec_add(&words, "--");
-    TRY(git_run(repository->top, (const char *const *)words.items, span_of(""), &commits->text));
+    TRY(git_run(repository, (const char *const *)words.items, span_of(""), &commits->text));
     parse(commits, !ranged);
     return NULL;
 }

@@ -7,23 +7,41 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/strvec.h"
 
-struct error *git_open(const char *folder, const char *const *words, struct span input,
-                       struct subprocess *process)
+static void add_command(struct strvec *argv, const struct repository *repository,
+                        const char *const *words)
+{
+    strvec_extend(argv, (char *[]){"git", "--no-optional-locks", "-C", repository->top, NULL});
+    if (repository->named)
+        strvec_extend(argv, (char *[]){"--git-dir", repository->named, NULL});
+    if (repository->named && !repository->bare)
+        strvec_extend(argv, (char *[]){"--work-tree", repository->top, NULL});
+    strvec_extend(argv, (char *const *)words);
+}
+
+struct error *git_update_refs(const struct repository *repository, const char *reason,
+                              struct span orders)
 {
     AUTO_STRVEC(argv);
-    strvec_extend(&argv, (char *[]){"git", "--no-optional-locks", "-C", (char *)folder, NULL});
-    strvec_extend(&argv, (char *const *)words);
+    add_command(&argv, repository, GIT_WORDS("update-ref", "-m", reason, "--stdin"));
+    return subprocess_complete(argv.items, orders);
+}
+
+struct error *git_open(const struct repository *repository, const char *const *words,
+                       struct span input, struct subprocess *process)
+{
+    AUTO_STRVEC(argv);
+    add_command(&argv, repository, words);
     TRY(subprocess_open(argv.items, input, process));
     process->name = "git";
     return NULL;
 }
 
-struct error *git_run(const char *folder, const char *const *words, struct span input,
-                      struct strbuf *out)
+struct error *git_run(const struct repository *repository, const char *const *words,
+                      struct span input, struct strbuf *out)
 {
     AUTO_STRBUF(unwanted);
     struct subprocess process = {0};
-    TRY(git_open(folder, words, input, &process));
+    TRY(git_open(repository, words, input, &process));
     fd_read_all(fileno(process.output), out ? out : &unwanted);
     return subprocess_close(&process);
 }
@@ -31,43 +49,69 @@ struct error *git_run(const char *folder, const char *const *words, struct span 
 char *git_value(const struct repository *repository, const char *const *words)
 {
     AUTO_STRBUF(out);
-    return failed(git_run(repository->top, words, span_of(""), &out)) ||
+    return failed(git_run(repository, words, span_of(""), &out)) ||
                    !span_trim(strbuf_span(&out)).length
                ? NULL
                : span_dup(span_trim(strbuf_span(&out)));
 }
 
+/* git names the setting in every language, with the command that cures it. */
+static struct error *explain_no_repository(struct error *error)
+{
+    if (strstr(error->message, "safe.directory"))
+        return error;
+    bool has_git = !error->code;
+    if (has_git)
+        error->code = ENOENT;
+    return error_hint(error, has_git ? "run this in a git repository; 'ghc-perf compare' needs none"
+                                     : "history needs git");
+}
+
 struct error *repository_open(struct repository *repository)
 {
+    const struct repository here = {.top = "."};
     AUTO_STRBUF(out);
     struct error *error =
-        git_run(".", GIT_WORDS("rev-parse", "--is-shallow-repository", "--git-common-dir"),
-                span_of(""), &out);
+        GIT(&here, &out, "rev-parse", "--is-shallow-repository", "--git-common-dir");
     if (error)
-        return error_hint(
-            error, error->code ? "history needs git"
-                               : "run this in a git repository; 'ghc-perf compare' needs none");
+        return explain_no_repository(error);
     struct span rest = strbuf_span(&out);
     struct span line;
     span_line(&rest, &line);
     AUTO_FREE char *common = span_dup(span_head(rest, rest.length - span_ends(rest, "\n")));
     *repository =
         (struct repository){.common = path_absolute(common), .shallow = span_is(line, "true")};
-    repository->top = GIT_VALUE(&(struct repository){"."}, "rev-parse", "--show-toplevel");
+    repository->top = GIT_VALUE(&here, "rev-parse", "--show-toplevel");
     repository->bare = !repository->top;
     if (repository->bare)
         repository->top = xstrdup(repository->common);
-    /* A hook has these set, and they would lead git in our worktrees to the user's checkout. */
+    /* Either may be relative to the current folder, which git will not run in. */
+    if (getenv("GIT_DIR") || getenv("GIT_WORK_TREE"))
+        repository->named = GIT_VALUE(&here, "rev-parse", "--absolute-git-dir");
+    return NULL;
+}
+
+void repository_hide(void)
+{
     unsetenv("GIT_DIR");
     unsetenv("GIT_WORK_TREE");
+    unsetenv("GIT_COMMON_DIR");
     unsetenv("GIT_INDEX_FILE");
-    return NULL;
+}
+
+void repository_export(const struct repository *repository)
+{
+    if (repository->named)
+        setenv("GIT_DIR", repository->named, 1);
+    if (repository->named && !repository->bare)
+        setenv("GIT_WORK_TREE", repository->top, 1);
 }
 
 void repository_deinit(struct repository *repository)
 {
     free(repository->top);
     free(repository->common);
+    free(repository->named);
 }
 
 struct error *repository_folder(const struct repository *repository, const char *name, char **path)
@@ -107,8 +151,8 @@ char *git_ref_value(const struct repository *repository, const char *ref)
     return GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", ref);
 }
 
-struct error *git_set_ref(const struct repository *repository, const char *ref, const char *value)
+char *git_tree_of(const struct repository *repository, const char *id)
 {
-    return value ? GIT(repository, NULL, "update-ref", ref, value)
-                 : GIT(repository, NULL, "update-ref", "-d", ref);
+    AUTO_FREE char *wanted = xasprintf("%s^{tree}", id);
+    return git_ref_value(repository, wanted);
 }

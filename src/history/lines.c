@@ -136,25 +136,33 @@ static void write_column(struct strbuf *out, const char *head, const struct pool
                           round(column->values.items[i] * fraction.parts) + 0.0);
 }
 
-/* A bit for each stage that a benchmark has, by the benchmark's number in SIDE. */
-static unsigned *find_stages(const struct side *side, const struct side *of)
+static char *stage_key(struct shelf shelf, const char *benchmark, enum stage stage)
 {
-    unsigned *stages = xcalloc(side->results.benchmarks.entries.count, sizeof *stages);
-    for (size_t i = 0; i < of->pools.count; i++) {
-        const struct batch *batch = of->pools.items[i].batches.items[0];
-        uint32_t id = interner_find(&side->results.benchmarks,
-                                    interner_span(&of->results.benchmarks, batch->benchmark_id));
-        if (id != NOT_INTERNED)
-            stages[id] |= 1U << stage_of_batch(batch);
+    return xasprintf("%s\t%s\t%d\t%s", shelf.env, shelf.way, stage, benchmark);
+}
+
+void note_stages_add(struct interner *stages, struct shelf shelf, const struct side *side)
+{
+    for (size_t i = 0; i < side->pools.count; i++) {
+        const struct batch *batch = side->pools.items[i].batches.items[0];
+        AUTO_FREE char *key = stage_key(shelf, batch->benchmark, stage_of_batch(batch));
+        interner_add(stages, span_of(key));
     }
-    return stages;
+}
+
+static bool has_other_stage(const struct interner *stages, struct shelf shelf,
+                            const struct batch *batch)
+{
+    enum stage other = stage_of_batch(batch) == STAGE_RUNTIME ? STAGE_COMPILE_TIME : STAGE_RUNTIME;
+    AUTO_FREE char *key = stage_key(shelf, batch->benchmark, other);
+    return interner_find(stages, span_of(key)) != NOT_INTERNED;
 }
 
 struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const struct side *side,
-                               const struct side *earlier)
+                               const struct interner *earlier)
 {
-    AUTO_FREE unsigned *own = find_stages(side, side);
-    AUTO_FREE unsigned *before = find_stages(side, earlier);
+    AUTO(interner_deinit) struct interner own = {0};
+    note_stages_add(&own, shelf, side);
     AUTO_FREE unsigned *written = xcalloc(side->results.benchmarks.entries.count, sizeof *written);
     for (const struct side_entry *entry = side->entries.items;
          entry < side->entries.items + side->entries.count; entry++) {
@@ -169,9 +177,9 @@ struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const str
         written[batch->benchmark_id] |= stage;
         /* Where a test has both stages, our own labels would collide, so one side's get a prefix.
          */
-        bool prefixed = own[batch->benchmark_id] != stage
+        bool prefixed = has_other_stage(&own, shelf, batch)
                             ? stage_of_batch(batch) == STAGE_COMPILE_TIME
-                            : (before[batch->benchmark_id] & ~stage) != 0;
+                            : has_other_stage(earlier, shelf, batch);
         AUTO_FREE char *head =
             xasprintf("%s\t%s\t%s\t", shelf.env,
                       interner_text(&side->results.benchmarks, batch->benchmark_id), shelf.way);

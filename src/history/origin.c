@@ -1,5 +1,7 @@
 #include "ghc-perf/history/origin.h"
 
+#include <errno.h>
+
 #include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/history/git.h"
@@ -29,7 +31,10 @@ struct error *origin_complete(struct origin *origin, struct strvec *texts)
 {
     AUTO_REPOSITORY(repository);
     AUTO_FREE char *id = NULL;
-    if (failed(repository_open(&repository)))
+    struct error *error = repository_open(&repository);
+    if (error && error->code != ENOENT && !origin->commit)
+        return error;
+    if (failed(error))
         return NULL;
     fill(&origin->project, xstrdup(path_base(repository.top)), texts);
     struct error *unknown = git_resolve(&repository, origin->commit ? origin->commit : "HEAD", &id);

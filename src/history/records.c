@@ -29,11 +29,40 @@ bool holding_has(const struct holding *holding, const char *benchmark)
     return interner_find(&holding->measured, span_of(benchmark)) != NOT_INTERNED;
 }
 
-/* *RECORD is NULL if it is on another shelf. */
-static struct error *parse_record(struct span line, struct shelf shelf, json_t **record)
+/* One line of a note. The texts are borrowed from the JSON, and are "" where it lacks them. */
+struct record {
+    json_t *json;
+    struct shelf shelf;
+    const char *results, *broken, *tree;
+};
+
+static void record_deinit(struct record *record)
 {
-    json_auto_t *parsed = json_loadb(line.data, line.length, 0, NULL);
-    json_int_t format = json_integer_value(json_object_get(parsed, "format"));
+    json_decref(TAKE(record->json));
+}
+
+#define AUTO_RECORD(name) AUTO(record_deinit) struct record name = {0}
+
+/* Takes the next line that is not blank off *NOTE. */
+static bool next_line(struct span *note, struct span *line)
+{
+    while (span_line(note, line))
+        if (span_trim(*line).length)
+            return true;
+    return false;
+}
+
+static struct error *record_parse(struct record *record, struct span line)
+{
+    json_t *json = json_loadb(line.data, line.length, 0, NULL);
+    *record = (struct record){
+        .json = json,
+        .shelf = {json_text_at(json, "test_env"), json_text_at(json, "way")},
+        .results = json_text_at(json, "results"),
+        .broken = json_text_at(json, "broken"),
+        .tree = json_text_at(json, "tree"),
+    };
+    json_int_t format = json_integer_value(json_object_get(json, "format"));
     if (format > RECORD_FORMAT)
         return error_new(NOTES_WHOLE " has results in format %" JSON_INTEGER_FORMAT
                                      ", and this ghc-perf reads format %d; use a newer ghc-perf",
@@ -41,28 +70,45 @@ static struct error *parse_record(struct span line, struct shelf shelf, json_t *
     if (format != RECORD_FORMAT)
         return error_new("a line in " NOTES_WHOLE
                          " is not a record; mend it with 'git notes --ref ghc-perf edit'");
-    bool ours = (!shelf.env || equal(json_text_at(parsed, "test_env"), shelf.env)) &&
-                (!shelf.way || equal(json_text_at(parsed, "way"), shelf.way));
-    *record = ours ? TAKE(parsed) : NULL;
     return NULL;
 }
 
-struct error *records_parse(struct span note, struct shelf shelf, struct holding *holding)
+static bool record_is_on(const struct record *record, struct shelf shelf)
 {
-    for (struct span line; span_line(&note, &line);) {
-        json_auto_t *record = NULL;
+    return (!shelf.env || equal(record->shelf.env, shelf.env)) &&
+           (!shelf.way || equal(record->shelf.way, shelf.way));
+}
+
+/* git can copy a note to the commit that a rebase or an amendment makes, whatever its code. */
+static bool record_is_copy(const struct record *record, const char *tree)
+{
+    return tree && *record->tree && !equal(record->tree, tree);
+}
+
+static struct error *record_read(const struct record *record, struct results *results)
+{
+    TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(record->results), .untouched = true},
+                 results));
+    return results_check_format(results);
+}
+
+struct error *records_parse(struct span note, struct shelf shelf, const char *tree,
+                            struct holding *holding)
+{
+    for (struct span line; next_line(&note, &line);) {
+        AUTO_RECORD(record);
         AUTO_RESULTS(results);
-        if (span_trim(line).length)
-            TRY(parse_record(line, shelf, &record));
-        if (!record)
+        TRY(record_parse(&record, line));
+        if (!record_is_on(&record, shelf))
             continue;
-        TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(json_text_at(record, "results")),
-                                      .untouched = true},
-                     &results));
-        TRY(results_check_format(&results));
+        if (record_is_copy(&record, tree)) {
+            holding->has_copies = true;
+            continue;
+        }
+        TRY(record_read(&record, &results));
         results_merge(&holding->side.results, &results, NULL);
-        if (*json_text_at(record, "broken") && !holding->broken)
-            holding->broken = xstrdup(json_text_at(record, "broken"));
+        if (*record.broken && !holding->broken)
+            holding->broken = xstrdup(record.broken);
     }
     if (holding->side.results.samples.count)
         free(TAKE(holding->broken));
@@ -75,10 +121,13 @@ struct error *holding_load(struct holding *holding, const struct repository *rep
     AUTO_STRBUF(whole);
     AUTO_STRBUF(lines);
     AUTO_RESULTS(plain);
+    AUTO_FREE char *tree = git_tree_of(repository, id);
     struct results *results = &holding->side.results;
     TRY(note_read(repository, NOTES_WHOLE, id, &whole));
-    TRY(error_at(records_parse(strbuf_span(&whole), shelf, holding), "commit %.*s", SHORT_ID, id));
-    TRY(note_read(repository, NOTES_LINES, id, &lines));
+    TRY(error_at(records_parse(strbuf_span(&whole), shelf, tree, holding), "commit %.*s", SHORT_ID,
+                 id));
+    if (!holding->has_copies)
+        TRY(note_read(repository, NOTES_LINES, id, &lines));
     note_lines_read(strbuf_span(&lines), shelf, false, &plain);
     size_t recorded = results->benchmarks.entries.count;
     for (size_t i = 0; i < plain.samples.count; i++)
@@ -92,20 +141,27 @@ struct error *holding_load(struct holding *holding, const struct repository *rep
     return NULL;
 }
 
-static void write_record(struct strbuf *out, struct shelf shelf, const struct side *side,
-                         const char *broken)
+static char *tsv_of(const struct results *results)
 {
-    AUTO_FREE char *text = NULL;
+    char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
-    if (stream && !broken)
-        tsv_write(&side->results, stream);
+    if (stream)
+        tsv_write(results, stream);
     if (!stream || fclose(stream) != 0)
         out_of_memory();
-    json_auto_t *record = json_pack(
-        "{si so so so}", "format", RECORD_FORMAT, "test_env", json_text(shelf.env), "way",
-        json_text(shelf.way), broken ? "broken" : "results", json_text(broken ? broken : text));
-    AUTO_FREE char *line = json_dumps(record, JSON_COMPACT);
+    return text;
+}
+
+static void record_write(const struct record *record, struct strbuf *out)
+{
+    json_auto_t *json = json_pack("{si so so so}", "format", RECORD_FORMAT, "test_env",
+                                  json_text(record->shelf.env), "way", json_text(record->shelf.way),
+                                  *record->broken ? "broken" : "results",
+                                  json_text(*record->broken ? record->broken : record->results));
+    if (*record->tree)
+        json_object_set_new(json, "tree", json_text(record->tree));
+    AUTO_FREE char *line = json_dumps(json, JSON_COMPACT);
     strbuf_printf(out, "%s\n", line);
 }
 
@@ -147,24 +203,17 @@ static void take_unseen(const struct side *side, const struct side *earlier,
     results_copy_batches(results, &side->results, unseen);
 }
 
-/* Writes what NOTE lacks of SIDE as a RECORD, and as LINES. */
-static struct error *write_unseen(struct span note, struct shelf shelf, const struct side *side,
-                                  const char *broken, const struct warner *warner,
-                                  struct strbuf *record, struct strbuf *lines)
+/* For results without batch markers, and broken commits, which have no other identity. */
+static bool has_equal_record(struct span note, const struct record *wanted)
 {
-    AUTO_HOLDING(earlier);
-    AUTO(side_deinit) struct side unseen = {0};
-    AUTO_STRBUF(text);
-    TRY(records_parse(note, shelf, &earlier));
-    side_arrange(&earlier.side);
-    if (!broken)
-        take_unseen(side, &earlier.side, &unseen.results, warner);
-    side_arrange(&unseen);
-    write_record(&text, shelf, &unseen, broken);
-    if ((!broken && !unseen.results.samples.count) || span_find(note, text.data))
-        return NULL;
-    strbuf_add(record, strbuf_span(&text));
-    return note_lines_write(lines, shelf, &unseen, &earlier.side);
+    for (struct span line; next_line(&note, &line);) {
+        AUTO_RECORD(record);
+        if (!failed(record_parse(&record, line)) && record_is_on(&record, wanted->shelf) &&
+            !record_is_copy(&record, wanted->tree) && equal(record.results, wanted->results) &&
+            equal(record.broken, wanted->broken))
+            return true;
+    }
+    return false;
 }
 
 struct error *records_add(const struct repository *repository, const char *id, struct shelf shelf,
@@ -173,66 +222,152 @@ struct error *records_add(const struct repository *repository, const char *id, s
 {
     AUTO(store_close) struct store store;
     AUTO_STRBUF(note);
-    AUTO_STRBUF(record);
-    AUTO_STRBUF(lines);
+    AUTO_HOLDING(earlier);
+    AUTO(side_deinit) struct side unseen = {0};
+    AUTO_FREE char *tree = git_tree_of(repository, id);
     TRY(store_open(&store, repository));
     TRY(note_read(repository, NOTES_WHOLE, id, &note));
-    TRY(write_unseen(strbuf_span(&note), shelf, side, broken, warner, &record, &lines));
-    *fresh = record.length > 0;
-    return *fresh ? store_append(&store, id, strbuf_span(&record), strbuf_span(&lines)) : NULL;
+    TRY(records_parse(strbuf_span(&note), shelf, tree, &earlier));
+    side_arrange(&earlier.side);
+    if (!broken)
+        take_unseen(side, &earlier.side, &unseen.results, warner);
+    side_arrange(&unseen);
+    AUTO_FREE char *results = tsv_of(&unseen.results);
+    struct record record = {.shelf = shelf,
+                            .results = results,
+                            .broken = broken ? broken : "",
+                            .tree = tree ? tree : ""};
+    *fresh = (broken || *results) && !has_equal_record(strbuf_span(&note), &record);
+    if (!*fresh)
+        return NULL;
+    AUTO_STRBUF(text);
+    AUTO_STRBUF(lines);
+    AUTO(interner_deinit) struct interner stages = {0};
+    record_write(&record, &text);
+    note_stages_add(&stages, shelf, &earlier.side);
+    TRY(note_lines_write(&lines, shelf, &unseen, &stages));
+    return store_append(&store, id, strbuf_span(&text), strbuf_span(&lines));
 }
 
-static struct error *merge_record(struct strbuf *note, struct span line, struct strbuf *lines)
+struct error *records_lines(struct span note, struct strbuf *lines)
 {
-    AUTO_HOLDING(theirs);
-    AUTO_STRBUF(record);
-    json_auto_t *parsed = NULL;
-    TRY(parse_record(line, (struct shelf){0}, &parsed));
-    struct shelf shelf = {json_text_at(parsed, "test_env"), json_text_at(parsed, "way")};
-    TRY(records_parse(line, shelf, &theirs));
-    side_arrange(&theirs.side);
-    TRY(write_unseen(strbuf_span(note), shelf, &theirs.side, theirs.broken, NULL, &record, lines));
-    if (record.length)
-        note_add_lines(note, strbuf_span(&record));
+    AUTO(interner_deinit) struct interner stages = {0};
+    for (struct span line; next_line(&note, &line);) {
+        AUTO_RECORD(record);
+        AUTO(side_deinit) struct side side = {0};
+        TRY(record_parse(&record, line));
+        TRY(record_read(&record, &side.results));
+        side_arrange(&side);
+        TRY(note_lines_write(lines, record.shelf, &side, &stages));
+        note_stages_add(&stages, record.shelf, &side);
+    }
     return NULL;
 }
 
-struct error *records_merge(struct strbuf *note, struct span other, struct strbuf *lines)
+static bool passes(const struct record *record, const char *identity, batch_test *test, void *data)
 {
-    for (struct span line; span_line(&other, &line);)
-        if (span_trim(line).length &&
-            !memmem(strbuf_text(note), note->length, line.data, line.length))
-            TRY(merge_record(note, line, lines));
+    AUTO_FREE char *key = xasprintf("%s\t%s\t%s", record->shelf.env, record->shelf.way, identity);
+    return test(data, key);
+}
+
+static struct error *filter_record(struct span line, batch_test *test, void *data,
+                                   struct strbuf *kept)
+{
+    AUTO_RECORD(record);
+    AUTO_RESULTS(results);
+    AUTO(batches_deinit) struct batches batches = {0};
+    TRY(record_parse(&record, line));
+    TRY(record_read(&record, &results));
+    batches_init(&batches, &results);
+    AUTO_FREE bool *wanted = xcalloc(batches.count, sizeof *wanted);
+    size_t count = 0;
+    for (size_t i = 0; i < batches.count; i++) {
+        AUTO_FREE char *identity = batch_contents_key(&batches.items[i]);
+        wanted[i] = passes(&record, identity, test, data);
+        count += wanted[i];
+    }
+    bool whole =
+        batches.count ? count == batches.count : passes(&record, record.broken, test, data);
+    if (kept && whole) {
+        note_add_lines(kept, line);
+    } else if (kept && count) {
+        AUTO_RESULTS(part);
+        results_copy_batches(&part, &results, wanted);
+        AUTO_FREE char *text = tsv_of(&part);
+        record.results = text;
+        record_write(&record, kept);
+    }
     return NULL;
 }
 
-static enum standing standing_in(struct span note, struct shelf shelf, bool whole)
+struct error *records_filter(struct span note, batch_test *test, void *data, struct strbuf *kept)
+{
+    for (struct span line; next_line(&note, &line);)
+        TRY(filter_record(line, test, data, kept));
+    return NULL;
+}
+
+char *records_breakage(struct span note, struct shelf shelf, const char *tree)
+{
+    char *reason = NULL;
+    for (struct span line; next_line(&note, &line);) {
+        AUTO_RECORD(record);
+        /* Results can be long, and need not be parsed to see that they are not what we look for. */
+        if (!span_find(line, "\"broken\"") || failed(record_parse(&record, line)))
+            continue;
+        if (!reason && *record.broken && record_is_on(&record, shelf) &&
+            !record_is_copy(&record, tree))
+            reason = xstrdup(record.broken);
+    }
+    return reason;
+}
+
+static bool has_lines_on(struct span note, struct shelf shelf)
 {
     struct note_line parsed;
-    enum standing standing = STANDING_UNMEASURED;
-    for (struct span line; standing != STANDING_MEASURED && span_line(&note, &line);) {
-        json_auto_t *record = NULL;
-        if (whole && !failed(parse_record(line, shelf, &record)) && record)
-            standing = *json_text_at(record, "broken") ? STANDING_BROKEN : STANDING_MEASURED;
-        if (!whole && note_line_parse(line, &parsed) && span_is(parsed.env, shelf.env) &&
+    for (struct span line; span_line(&note, &line);)
+        if (note_line_parse(line, &parsed) && span_is(parsed.env, shelf.env) &&
             span_is(parsed.way, shelf.way))
-            standing = STANDING_MEASURED;
+            return true;
+    return false;
+}
+
+/* BY_LINES is what the commit's perf notes say. They are copies too, if its records are. */
+static enum standing standing_in(struct span note, struct shelf shelf, const char *tree,
+                                 enum standing by_lines)
+{
+    bool broken = false;
+    for (struct span line; next_line(&note, &line);) {
+        AUTO_RECORD(record);
+        if (failed(record_parse(&record, line)) || !record_is_on(&record, shelf))
+            continue;
+        if (record_is_copy(&record, tree))
+            by_lines = STANDING_UNMEASURED;
+        else if (*record.broken)
+            broken = true;
+        else
+            return STANDING_MEASURED;
     }
-    return standing;
+    return broken && by_lines != STANDING_MEASURED ? STANDING_BROKEN : by_lines;
 }
 
 struct error *records_survey(const struct repository *repository, const struct commits *commits,
                              struct shelf shelf, enum standing **standings)
 {
     AUTO_FREE enum standing *found = xcalloc(commits->count, sizeof *found);
-    for (int whole = 0; whole < 2; whole++) {
+    static const enum notes_kind order[] = {KIND_LINES, KIND_RECORDS};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
         AUTO(note_reader_close) struct note_reader reader = {0};
-        TRY(note_reader_open(&reader, repository, whole ? NOTES_WHOLE : NOTES_LINES, commits,
-                             false));
-        for (uint32_t place = 0; place != NO_COMMIT;) {
+        uint32_t place;
+        TRY(note_reader_open(&reader, repository, notes_refs[order[i]], commits, NULL, false));
+        TRY(note_reader_next(&reader, &place));
+        while (place != NO_COMMIT) {
+            struct span note = strbuf_span(&reader.note);
+            if (order[i] == KIND_RECORDS)
+                found[place] = standing_in(note, shelf, commits->items[place].tree, found[place]);
+            else if (has_lines_on(note, shelf))
+                found[place] = STANDING_MEASURED;
             TRY(note_reader_next(&reader, &place));
-            if (place != NO_COMMIT && found[place] != STANDING_MEASURED)
-                found[place] = standing_in(strbuf_span(&reader.note), shelf, whole);
         }
     }
     *standings = TAKE(found);

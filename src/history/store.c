@@ -8,51 +8,99 @@
 
 #include "ghc-perf/base/atomic_file.h"
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/words.h"
 #include "ghc-perf/history/notes.h"
 
-#define STAGING "refs/notes/ghc-perf-staging"
-enum { MOST_ATTEMPTS = 20 };
+enum { MOST_ATTEMPTS = 12, PAUSE_US = 10000 };
 
-/* A commit of notes needs an author, and a CI machine often has none set. */
-static void ensure_identity(const struct repository *repository)
+/* The path of a lock of git's that keeps our refs from moving, or NULL. */
+static char *find_git_lock(const struct repository *repository)
 {
-    AUTO_FREE char *known = GIT_VALUE(repository, "var", "GIT_COMMITTER_IDENT");
-    if (known)
-        return;
-    setenv("GIT_AUTHOR_NAME", "ghc-perf", 0);
-    setenv("GIT_COMMITTER_NAME", "ghc-perf", 0);
-    setenv("GIT_AUTHOR_EMAIL", "ghc-perf@localhost", 0);
-    setenv("GIT_COMMITTER_EMAIL", "ghc-perf@localhost", 0);
-}
-
-/* `git notes` would overwrite another writer's change, so it works on a copy of the ref. */
-static struct error *try_append(const struct repository *repository, const char *ref,
-                                const char *id, struct span text, bool replaying)
-{
-    AUTO_FREE char *before = git_ref_value(repository, ref);
-    AUTO_STRBUF(note);
-    TRY(git_set_ref(repository, STAGING, before));
-    TRY(note_read(repository, STAGING, id, &note));
-    if (replaying && memmem(strbuf_text(&note), note.length, text.data, text.length))
-        return NULL;
-    note_add_lines(&note, text);
-    TRY(note_write(repository, STAGING, id, strbuf_span(&note)));
-    return GIT(repository, NULL, "update-ref", "-m", "ghc-perf: results", ref, STAGING,
-               before ? before : "");
-}
-
-static struct error *append(const struct repository *repository, const char *ref, const char *id,
-                            struct span text, bool replaying)
-{
-    struct error *error = NULL;
-    for (unsigned attempt = 1; text.length && attempt <= MOST_ATTEMPTS; attempt++) {
-        error_destroy(error);
-        error = try_append(repository, ref, id, text, replaying);
-        if (!error || !strstr(error->message, "lock"))
-            break;
-        usleep(10000 * attempt);
+    static const char *const locked[] = {NOTES_WHOLE, NOTES_LINES, "packed-refs",
+                                         "reftable/tables.list"};
+    for (size_t i = 0; i < COUNT_OF(locked); i++) {
+        AUTO_FREE char *path = xasprintf("%s/%s.lock", repository->common, locked[i]);
+        if (path_exists(path))
+            return TAKE(path);
     }
-    return error;
+    return NULL;
+}
+
+/* Nothing in a lock says whose it is, and another git may be using it, so we never remove one. */
+static struct error *name_git_lock(const struct repository *repository, struct error *refusal)
+{
+    AUTO_FREE char *lock = find_git_lock(repository);
+    if (!lock)
+        return refusal;
+    error_destroy(refusal);
+    AUTO_FREE char *cure = words_quote((char *[]){"rm", lock, NULL});
+    return error_new("git's lock %s is taken; if no git is running in this repository, one that "
+                     "was killed left it, so run: %s",
+                     lock, cure);
+}
+
+static void write_orders(struct strbuf *orders, const struct notes_tips *before,
+                         const struct notes_tips *after)
+{
+    for (size_t kind = 0; kind < NOTES_KINDS; kind++) {
+        if (equal_or_null(before->of[kind], after->of[kind]))
+            continue;
+        if (before->of[kind])
+            strbuf_printf(orders, "update %s %s %s\n", notes_refs[kind], after->of[kind],
+                          before->of[kind]);
+        else
+            strbuf_printf(orders, "create %s %s\n", notes_refs[kind], after->of[kind]);
+    }
+}
+
+struct error *store_move(const struct store *store, const struct notes_tips *before,
+                         const struct notes_tips *after, bool *overtaken)
+{
+    AUTO_STRBUF(orders);
+    write_orders(&orders, before, after);
+    *overtaken = false;
+    for (unsigned attempt = 1; orders.length; attempt++) {
+        struct error *error = git_update_refs(store->repository, "ghc-perf", strbuf_span(&orders));
+        if (!error)
+            return NULL;
+        AUTO_NOTES_TIPS(now);
+        notes_tips_read(&now, store->repository);
+        *overtaken = !notes_tips_equal(&now, before);
+        if (!*overtaken && attempt == MOST_ATTEMPTS)
+            return name_git_lock(store->repository, error);
+        error_destroy(error);
+        if (*overtaken)
+            return NULL;
+        usleep(PAUSE_US * attempt);
+    }
+    return NULL;
+}
+
+/* When REPLAYING, a dead writer may have stored the record, or the record and its lines. */
+static struct error *try_append(const struct store *store, const char *id,
+                                const struct span texts[NOTES_KINDS], bool replaying,
+                                bool *overtaken)
+{
+    AUTO_NOTES_TIPS(before);
+    AUTO_NOTES_TIPS(after);
+    bool stored = replaying;
+    notes_tips_read(&before, store->repository);
+    for (size_t kind = 0; kind < NOTES_KINDS; kind++) {
+        AUTO_STRBUF(note);
+        AUTO_STRBUF(edits);
+        TRY(note_read(store->repository, notes_refs[kind], id, &note));
+        stored =
+            stored && memmem(strbuf_text(&note), note.length, texts[kind].data, texts[kind].length);
+        if (stored || !texts[kind].length) {
+            after.of[kind] = before.of[kind] ? xstrdup(before.of[kind]) : NULL;
+            continue;
+        }
+        note_add_lines(&note, texts[kind]);
+        notes_edit_text(&edits, id, strbuf_span(&note));
+        TRY(notes_commit(store->repository, before.of[kind], NULL, strbuf_span(&edits),
+                         &after.of[kind]));
+    }
+    return store_move(store, &before, &after, overtaken);
 }
 
 /* The journal is the commit's name on a line, the record on a line, and then the lines. */
@@ -65,33 +113,15 @@ static struct error *carry_out(const struct store *store, const char *path, stru
         return error_new("%s is damaged; remove it", path);
     AUTO_FREE char *id = span_dup(name);
     record.length++;
-    TRY(append(store->repository, NOTES_WHOLE, id, record, replaying));
-    TRY(append(store->repository, NOTES_LINES, id, journal, replaying));
-    TRY(git_set_ref(store->repository, STAGING, NULL));
+    const struct span texts[NOTES_KINDS] = {[KIND_RECORDS] = record, [KIND_LINES] = journal};
+    for (bool overtaken = true; overtaken;)
+        TRY(try_append(store, id, texts, replaying, &overtaken));
     return unlink(path) == 0 ? NULL : error_errno("cannot remove %s", path);
-}
-
-/* One that was taken just after the journal was written, and outlasts a second, is the dead
- * writer's. */
-static void remove_stale_locks(const struct repository *repository, const char *journal)
-{
-    struct stat written = {0};
-    struct stat taken;
-    stat(journal, &written);
-    static const char *const names[] = {STAGING, NOTES_WHOLE, NOTES_LINES, "packed-refs"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        AUTO_FREE char *path = xasprintf("%s/%s.lock", repository->common, names[i]);
-        for (int waited = 0; waited < 50 && path_exists(path); waited++)
-            usleep(20000);
-        if (stat(path, &taken) == 0 && labs(taken.st_mtime - written.st_mtime) <= 10)
-            unlink(path);
-    }
 }
 
 struct error *store_open(struct store *store, const struct repository *repository)
 {
     *store = (struct store){repository, .lock = -1};
-    ensure_identity(repository);
     TRY(repository_folder(repository, "store", &store->folder));
     /* git inherits it, so that the lock is held until a killed writer's last git has ended. */
     store->lock = open(store->folder, O_RDONLY | O_DIRECTORY);
@@ -102,7 +132,6 @@ struct error *store_open(struct store *store, const struct repository *repositor
     if (!path_exists(path))
         return NULL;
     TRY(file_read(path, &journal));
-    remove_stale_locks(repository, path);
     return error_at(carry_out(store, path, strbuf_span(&journal), true),
                     "completing an earlier write, from %s", path);
 }
@@ -124,6 +153,7 @@ struct error *store_append(struct store *store, const char *id, struct span reco
     strbuf_add(&journal, record);
     strbuf_add(&journal, lines);
     TRY(atomic_file_write(path, strbuf_span(&journal)));
-    return error_hint(carry_out(store, path, strbuf_span(&journal), false),
-                      "the results are kept, and the next write will store them");
+    return error_at(
+        carry_out(store, path, strbuf_span(&journal), false),
+        "the results are kept, and the next write will store them, but this one failed");
 }

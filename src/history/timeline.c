@@ -142,7 +142,7 @@ static struct error *read_notes(struct loader *loader, const struct repository *
 {
     AUTO(note_reader_close) struct note_reader reader = {0};
     TRY(note_reader_open(&reader, repository, loader->filter->ci ? NOTES_CI_LINES : NOTES_LINES,
-                         loader->timeline->commits, false));
+                         loader->timeline->commits, NULL, false));
     for (uint32_t place = 0; place != NO_COMMIT;) {
         TRY(note_reader_next(&reader, &place));
         if (place != NO_COMMIT)
@@ -167,7 +167,7 @@ static struct error *adopt_declarations(struct timeline *timeline,
             holding_deinit(&holding);
             TRY(note_read(repository, NOTES_WHOLE, timeline->commits->items[loaded = last].id,
                           &note));
-            TRY(records_parse(strbuf_span(&note), (struct shelf){0}, &holding));
+            TRY(records_parse(strbuf_span(&note), (struct shelf){0}, NULL, &holding));
             side_arrange(&holding.side);
         }
         bool timed = series->info.unit == UNIT_SECONDS;

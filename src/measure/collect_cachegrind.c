@@ -2,6 +2,7 @@
 
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/folder.h"
+#include "ghc-perf/base/scratch.h"
 #include "ghc-perf/measure/pass.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
@@ -12,7 +13,7 @@
 
 struct cachegrind {
     struct collector base;
-    char *folder;
+    struct scratch folder;
     struct interner events;
     ARRAY(uint64_t) totals; /* by event */
     bool forked, replaced;  /* a child forked without exec; the program itself ran exec */
@@ -76,11 +77,11 @@ static void read_log(struct cachegrind *cachegrind, const char *path)
 static const char *read_folder(struct cachegrind *cachegrind)
 {
     AUTO_STRVEC(files);
-    folder_list(cachegrind->folder, &files);
+    folder_list(cachegrind->folder.path, &files);
     for (size_t i = 0; i < files.count && starts_with(files.items[i], "log."); i++) {
-        AUTO_FREE char *log = xasprintf("%s/%s", cachegrind->folder, files.items[i]);
+        AUTO_FREE char *log = xasprintf("%s/%s", cachegrind->folder.path, files.items[i]);
         AUTO_FREE char *counts =
-            xasprintf("%s/out%s", cachegrind->folder, files.items[i] + strlen("log"));
+            xasprintf("%s/out%s", cachegrind->folder.path, files.items[i] + strlen("log"));
         read_log(cachegrind, log);
         if (!add_counts(cachegrind, counts))
             return "a process of the program was killed, or outlived it, before valgrind wrote its "
@@ -98,7 +99,7 @@ static void note_inexact(struct job *job, const char *why)
 static struct error *before_run(struct collector *collector)
 {
     struct cachegrind *cachegrind = (struct cachegrind *)collector;
-    folder_empty(cachegrind->folder);
+    folder_empty(cachegrind->folder.path);
     interner_deinit(&cachegrind->events);
     cachegrind->totals.count = 0;
     return NULL;
@@ -140,8 +141,7 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
 static void destroy(struct collector *collector)
 {
     struct cachegrind *cachegrind = (struct cachegrind *)collector;
-    folder_remove(cachegrind->folder);
-    free(cachegrind->folder);
+    scratch_remove(&cachegrind->folder);
     interner_deinit(&cachegrind->events);
     free(cachegrind->totals.items);
 }
@@ -193,11 +193,10 @@ struct error *cachegrind_collector(struct job *job, struct pass *main_pass)
                             "valgrind is not installed; on Debian: sudo apt-get install valgrind");
     struct pass *pass;
     TRY(pass_create(job, PASS_SIMULATED, &pass));
-    AUTO_FREE char *folder = NULL;
-    TRY(folder_create_scratch(&folder));
     struct cachegrind *cachegrind = collector_create(job, pass, &ops, sizeof *cachegrind);
-    cachegrind->folder = TAKE(folder);
-    wrap_in_valgrind(&pass->launch, TAKE(valgrind), cachegrind->folder);
+    TRY(error_hint(scratch_create(&cachegrind->folder, scratch_folder()),
+                   "set TMPDIR to a writable folder"));
+    wrap_in_valgrind(&pass->launch, TAKE(valgrind), cachegrind->folder.path);
     job_note(job, KEY_COUNTER_SOURCE, GEOMETRY_NOTE);
     return NULL;
 }

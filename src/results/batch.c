@@ -193,23 +193,36 @@ const char *batch_difference(const struct batch *a, const struct batch *b)
     return key ? key : key_missing_from(b, a);
 }
 
-/* Of the first of each series, whatever their order. */
+/* Of all its figures, whatever the order of its series. */
 static uint64_t hash_of_figures(const struct batch *batch)
 {
+    static const uint64_t odd_multiplier = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t sum = 0;
-    for (size_t i = 0; i < batch->series.count; i++)
-        sum += span_hash((struct span){(const char *)&batch->series.items[i].points.items[0].value,
-                                       sizeof(double)});
+    for (const struct series *series = batch->series.items;
+         series && series < batch->series.items + batch->series.count; series++) {
+        uint64_t hash = span_hash(span_of(series->metric));
+        for (size_t i = 0; i < series->points.count; i++) {
+            uint64_t bits;
+            memcpy(&bits, &series->points.items[i].value, sizeof bits);
+            hash = (hash ^ bits) * odd_multiplier;
+            hash ^= hash >> 32;
+        }
+        sum += hash;
+    }
     return sum;
 }
 
 /* The commands of one ab share an ID, and may be one and the same. */
-char *batch_identity(const struct batch *batch)
+char *batch_contents_key(const struct batch *batch)
 {
     const char *command = batch_context(batch, KEY_COMMAND);
-    return batch->id ? xasprintf("%s %" PRIx64 " %zu %s %s", batch->id, hash_of_figures(batch),
-                                 strlen(batch->benchmark), batch->benchmark, command ? command : "")
-                     : NULL;
+    return xasprintf("%s %" PRIx64 " %zu %s %s", batch->id ? batch->id : "", hash_of_figures(batch),
+                     strlen(batch->benchmark), batch->benchmark, command ? command : "");
+}
+
+char *batch_identity(const struct batch *batch)
+{
+    return batch->id ? batch_contents_key(batch) : NULL;
 }
 
 bool batch_is_of_compiler(const struct batch *batch)

@@ -151,10 +151,10 @@ static void fuzz_notes(struct span input)
     AUTO_HOLDING(holding);
     AUTO_STRBUF(lines);
     struct shelf shelf = {"local", "normal"};
-    failed(records_parse(input, shelf, &holding));
+    failed(records_parse(input, shelf, NULL, &holding));
     note_lines_read(input, shelf, false, &holding.side.results);
     side_arrange(&holding.side);
-    failed(note_lines_write(&lines, shelf, &holding.side, &holding.side));
+    failed(note_lines_write(&lines, shelf, &holding.side, &(struct interner){0}));
     struct span rest = strbuf_span(&lines);
     struct note_line parsed;
     for (struct span line; span_line(&rest, &line);)

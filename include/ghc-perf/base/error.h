@@ -9,8 +9,9 @@
 #include "ghc-perf/base/compiler.h"
 
 struct error {
-    char *message; /* cause, place and next step, on one line */
-    int code;      /* errno, or 0 */
+    char *message;   /* cause, place and next step, on one line */
+    int code;        /* errno, or 0 */
+    int exit_status; /* of a helper program that failed, or 0 */
 };
 
 MUST_USE struct error *error_new(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -8,7 +8,7 @@
 bool folder_list(const char *path, struct strvec *names);
 /* Removes the files in a folder, which holds no folders. */
 void folder_empty(const char *path);
-/* A new private folder among the temporary files, by its absolute path. */
-MUST_USE struct error *folder_create_scratch(char **path);
+/* Whether the disk that holds PATH has next to no room left. */
+bool folder_is_full(const char *path);
 /* Removes a folder and all in it, read-only folders too. Links are not followed. */
 void folder_remove(const char *path);

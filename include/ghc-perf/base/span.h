@@ -69,5 +69,11 @@ static inline bool equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+/* The same, but either may be NULL, which equals only NULL. */
+static inline bool equal_or_null(const char *a, const char *b)
+{
+    return a && b ? equal(a, b) : a == b;
+}
+
 /* Whether TEXT is in the NULL-terminated LIST. */
 bool one_of(const char *text, const char *const *list);

@@ -21,3 +21,7 @@ MUST_USE struct error *subprocess_open(char *const *argv, struct span input,
 MUST_USE struct error *subprocess_close(struct subprocess *process);
 /* Both, adding its stdout to OUT. */
 MUST_USE struct error *subprocess_capture(char *const *argv, struct span input, struct strbuf *out);
+/* Runs a short job that must not stop halfway: it goes on even if our process group is killed. */
+MUST_USE struct error *subprocess_complete(char *const *argv, struct span input);
+/* Starts ARGV in a session of its own, reading INPUT and printing nowhere. The caller waits. */
+MUST_USE struct error *subprocess_detach(char *const *argv, int input, pid_t *pid);

@@ -14,6 +14,7 @@ struct commit {
     int64_t time;     /* of the committer */
     uint32_t parent;  /* the place of its first parent in the list, or NO_COMMIT */
     bool mainline;    /* on the line of first parents from the last commit */
+    const char *tree;
 };
 
 struct commits {

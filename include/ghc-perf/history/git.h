@@ -7,25 +7,31 @@
 struct repository {
     char *top;    /* of the user's checkout; the git folder if there is none */
     char *common; /* the git folder that all worktrees share */
+    char *named;  /* its own git folder, if GIT_DIR or GIT_WORK_TREE led to it; else NULL */
     bool bare, shallow;
 };
 
-/* The one that holds the current folder. */
+/* The one that git would use here. Outside any, the error's code is ENOENT. */
 MUST_USE struct error *repository_open(struct repository *repository);
 void repository_deinit(struct repository *repository);
 #define AUTO_REPOSITORY(name) AUTO(repository_deinit) struct repository name = {0}
+/* Unsets git's variables, which would lead git in another checkout to this one; or sets them. */
+void repository_hide(void);
+void repository_export(const struct repository *repository);
 /* A folder of our own within the git folder, made if need be; for the caller to free. */
 MUST_USE struct error *repository_folder(const struct repository *repository, const char *name,
                                          char **path);
 
 #define GIT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-/* Runs git in FOLDER, and adds what it prints to OUT, which may be NULL. */
-MUST_USE struct error *git_run(const char *folder, const char *const *words, struct span input,
-                               struct strbuf *out);
-#define GIT(repository, out, ...)                                                                  \
-    git_run((repository)->top, GIT_WORDS(__VA_ARGS__), span_of(""), out)
-MUST_USE struct error *git_open(const char *folder, const char *const *words, struct span input,
-                                struct subprocess *process);
+/* Runs git, and adds what it prints to OUT, which may be NULL. */
+MUST_USE struct error *git_run(const struct repository *repository, const char *const *words,
+                               struct span input, struct strbuf *out);
+#define GIT(repository, out, ...) git_run(repository, GIT_WORDS(__VA_ARGS__), span_of(""), out)
+MUST_USE struct error *git_open(const struct repository *repository, const char *const *words,
+                                struct span input, struct subprocess *process);
+/* Gives `git update-ref` its ORDERS. Killing us does not stop it, so that it leaves no lock. */
+MUST_USE struct error *git_update_refs(const struct repository *repository, const char *reason,
+                                       struct span orders);
 /* What it prints, trimmed, for the caller to free; NULL if it fails or prints nothing. */
 char *git_value(const struct repository *repository, const char *const *words);
 #define GIT_VALUE(repository, ...) git_value(repository, GIT_WORDS(__VA_ARGS__))
@@ -37,6 +43,5 @@ MUST_USE struct error *git_resolve(const struct repository *repository, const ch
 MUST_USE struct error *git_hint_shallow(const struct repository *repository, struct error *error);
 /* For the caller to free; NULL if there is no such ref. */
 char *git_ref_value(const struct repository *repository, const char *ref);
-/* With no VALUE, the ref is deleted. */
-MUST_USE struct error *git_set_ref(const struct repository *repository, const char *ref,
-                                   const char *value);
+/* The name of a commit's tree, for the caller to free; NULL if there is no such commit. */
+char *git_tree_of(const struct repository *repository, const char *id);

@@ -38,9 +38,11 @@ struct shelf {
     const char *env, *way;
 };
 
-/* Adds a line for each sample of SIDE. EARLIER is what the commit holds already on that shelf. */
+/* Remembers in STAGES which stages each benchmark of SIDE has. */
+void note_stages_add(struct interner *stages, struct shelf shelf, const struct side *side);
+/* Adds a line for each sample of SIDE. EARLIER has the stages of what the commit holds already. */
 MUST_USE struct error *note_lines_write(struct strbuf *out, struct shelf shelf,
-                                        const struct side *side, const struct side *earlier);
+                                        const struct side *side, const struct interner *earlier);
 /* Adds a batch for each test and stage that NOTE has on the shelf. */
 void note_lines_read(struct span note, struct shelf shelf, bool steady_only,
                      struct results *results);

@@ -10,6 +10,8 @@ struct holding {
     struct side side;
     struct interner measured; /* the benchmarks that have figures */
     char *broken;             /* why it could not be measured, if nothing else is there; or NULL */
+    bool has_copies; /* of another tree's records, as git makes under notes.rewriteRef; not in SIDE
+                      */
 };
 
 void holding_deinit(struct holding *holding);
@@ -18,8 +20,12 @@ void holding_deinit(struct holding *holding);
 void holding_arrange(struct holding *holding);
 /* Whether it has figures of that benchmark. */
 bool holding_has(const struct holding *holding, const char *benchmark);
-/* Adds the records of NOTE that are on the shelf; a NULL env or way stands for any. */
-MUST_USE struct error *records_parse(struct span note, struct shelf shelf, struct holding *holding);
+/*
+ * Adds the records of NOTE that are on the shelf, and of a commit with that TREE. A NULL env, way
+ * or tree stands for any.
+ */
+MUST_USE struct error *records_parse(struct span note, struct shelf shelf, const char *tree,
+                                     struct holding *holding);
 /* The records; and the plain lines of any test that has none, as GHC's own driver writes them. */
 MUST_USE struct error *holding_load(struct holding *holding, const struct repository *repository,
                                     const char *id, struct shelf shelf);
@@ -32,8 +38,15 @@ MUST_USE struct error *records_add(const struct repository *repository, const ch
                                    struct shelf shelf, const struct side *side, const char *broken,
                                    const struct warner *warner, bool *fresh);
 
-/* Adds to NOTE the results of the note OTHER that it lacks, and their perf notes to LINES. */
-MUST_USE struct error *records_merge(struct strbuf *note, struct span other, struct strbuf *lines);
+/* KEY is the same for all copies of a batch, or of the reason why a commit is broken. */
+typedef bool batch_test(void *data, const char *key);
+/* Adds the records of NOTE to KEPT, which may be NULL, with only the batches that pass TEST. */
+MUST_USE struct error *records_filter(struct span note, batch_test *test, void *data,
+                                      struct strbuf *kept);
+/* Adds the lines for NOTES_LINES that go with the records of NOTE. */
+MUST_USE struct error *records_lines(struct span note, struct strbuf *lines);
+/* Why NOTE says that its commit is broken on the shelf, for the caller to free; or NULL. */
+char *records_breakage(struct span note, struct shelf shelf, const char *tree);
 
 enum standing { STANDING_UNMEASURED, STANDING_BROKEN, STANDING_MEASURED };
 /* One for each commit, for the caller to free. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ghc-perf/history/git.h"
+#include "ghc-perf/history/notes.h"
 
 struct store {
     const struct repository *repository;
@@ -19,3 +20,9 @@ void store_close(struct store *store);
 /* RECORD is one line for NOTES_WHOLE, and LINES, which may be empty, go to NOTES_LINES. */
 MUST_USE struct error *store_append(struct store *store, const char *id, struct span record,
                                     struct span lines);
+/*
+ * Moves both refs together, from BEFORE to AFTER. If another program has moved one meanwhile,
+ * nothing is done, and *OVERTAKEN is set.
+ */
+MUST_USE struct error *store_move(const struct store *store, const struct notes_tips *before,
+                                  const struct notes_tips *after, bool *overtaken);

@@ -48,5 +48,7 @@ bool batch_is_of_compiler(const struct batch *batch);
 size_t batch_context_count(const struct batch *batch, const char *key);
 /* The first key in which two batches of one benchmark differ too much to be pooled, or NULL. */
 const char *batch_difference(const struct batch *a, const struct batch *b);
+/* A text made of its ID, name, command and figures, for the caller to free. */
+char *batch_contents_key(const struct batch *batch);
 /* A text that only copies of this batch share, for the caller to free; NULL if it has no ID. */
 char *batch_identity(const struct batch *batch);
