@@ -45,6 +45,7 @@ ghc_perf_SOURCES = \
 libghc_perf_a_SOURCES = \
 	src/analysis/compare.c \
 	src/analysis/compare_context.c \
+	src/analysis/compare_means.c \
 	src/analysis/compare_plan.c \
 	src/analysis/derived.c \
 	src/analysis/doubts.c \
@@ -55,6 +56,7 @@ libghc_perf_a_SOURCES = \
 	src/analysis/findings_gc.c \
 	src/analysis/findings_work.c \
 	src/analysis/gate.c \
+	src/analysis/gate_evidence.c \
 	src/analysis/judge.c \
 	src/analysis/pool.c \
 	src/analysis/profiles.c \
@@ -112,23 +114,31 @@ libghc_perf_a_SOURCES = \
 	src/ghc/wrapper.c \
 	src/ghc/zcode.c \
 	src/history/baseline.c \
+	src/history/baseline_batches.c \
+	src/history/baseline_set.c \
 	src/history/bisect.c \
 	src/history/blocks.c \
+	src/history/branch.c \
 	src/history/campaign.c \
 	src/history/check.c \
 	src/history/commits.c \
 	src/history/dirt.c \
+	src/history/drift.c \
 	src/history/git.c \
 	src/history/lines.c \
 	src/history/note_merge.c \
 	src/history/notes.c \
 	src/history/origin.c \
+	src/history/own_suite.c \
 	src/history/records.c \
 	src/history/ref_merge.c \
 	src/history/series.c \
+	src/history/source.c \
+	src/history/stale.c \
 	src/history/store.c \
 	src/history/sync.c \
 	src/history/timeline.c \
+	src/history/timeline_edges.c \
 	src/history/worktree.c \
 	src/measure/checkup.c \
 	src/measure/checkup_access.c \
@@ -209,6 +219,7 @@ libghc_perf_a_SOURCES = \
 	src/results/context.c \
 	src/results/csv.c \
 	src/results/declared.c \
+	src/results/definition.c \
 	src/results/encoding.c \
 	src/results/json.c \
 	src/results/label.c \
@@ -234,6 +245,7 @@ noinst_HEADERS = \
 	include/ghc-perf/analysis/compare.h \
 	include/ghc-perf/analysis/explain.h \
 	include/ghc-perf/analysis/finding.h \
+	include/ghc-perf/analysis/gate.h \
 	include/ghc-perf/analysis/judge.h \
 	include/ghc-perf/analysis/pool.h \
 	include/ghc-perf/analysis/profiles.h \
@@ -296,19 +308,25 @@ noinst_HEADERS = \
 	include/ghc-perf/ghc/wrapper.h \
 	include/ghc-perf/ghc/zcode.h \
 	include/ghc-perf/history/baseline.h \
+	include/ghc-perf/history/baseline_set.h \
 	include/ghc-perf/history/bisect.h \
 	include/ghc-perf/history/blocks.h \
+	include/ghc-perf/history/branch.h \
 	include/ghc-perf/history/campaign.h \
 	include/ghc-perf/history/check.h \
 	include/ghc-perf/history/commits.h \
 	include/ghc-perf/history/dirt.h \
+	include/ghc-perf/history/drift.h \
 	include/ghc-perf/history/git.h \
 	include/ghc-perf/history/lines.h \
 	include/ghc-perf/history/note_merge.h \
 	include/ghc-perf/history/notes.h \
 	include/ghc-perf/history/origin.h \
+	include/ghc-perf/history/own_suite.h \
 	include/ghc-perf/history/records.h \
 	include/ghc-perf/history/ref_merge.h \
+	include/ghc-perf/history/source.h \
+	include/ghc-perf/history/stale.h \
 	include/ghc-perf/history/store.h \
 	include/ghc-perf/history/sync.h \
 	include/ghc-perf/history/timeline.h \
@@ -375,6 +393,7 @@ noinst_HEADERS = \
 	include/ghc-perf/results/cells.h \
 	include/ghc-perf/results/context.h \
 	include/ghc-perf/results/declared.h \
+	include/ghc-perf/results/definition.h \
 	include/ghc-perf/results/encoding.h \
 	include/ghc-perf/results/label.h \
 	include/ghc-perf/results/lookalike.h \

@@ -17,43 +17,98 @@ static const struct metric_info *info_of(const struct metric_rule *rule, const s
                                       : info;
 }
 
-static bool ends_in(const struct pool *pool, const char *ending)
+/* Ours is the file's length, and comes with its ID. nofib's is the text column of `size`. */
+static bool sizes_are_unlike(const struct compare_row *row)
 {
-    for (size_t i = 0; i < pool->batches.count; i++) {
-        const struct batch *batch = pool->batches.items[i];
-        const char *own = batch_context(batch, KEY_IGNORED_FAILURE);
-        if (!equal(own ? own : "", ending ? ending : "") ||
-            batch_context_count(batch, KEY_IGNORED_FAILURE) > 1)
-            return false;
-    }
-    return true;
+    const struct batch *base = row->base_pool->latest;
+    const struct batch *new = row->new_pool->latest;
+    if (!equal(row->rule->metric, METRIC_EXECUTABLE_SIZE) ||
+        batch_context(base, KEY_FIGURES_ONLY) || batch_context(new, KEY_FIGURES_ONLY))
+        return false;
+    return !batch_context(base, KEY_EXECUTABLE_ID) != !batch_context(new, KEY_EXECUTABLE_ID);
+}
+
+static void leave_out(struct comparison *comparison, struct compare_row row)
+{
+    if (!comparison->unlike_rows.count)
+        strvec_add(&comparison->warnings,
+                   "executable size is not compared: ghc-perf's is the length of the file, and "
+                   "another tool's, such as nofib's, is that of its code alone");
+    ARRAY_PUSH(comparison->unlike_rows, row);
+}
+
+static struct judgement judgement_of_one_side(const struct compare_row *row)
+{
+    const char *metric = row->rule->metric;
+    const struct pool *pool = row->base_pool ? row->base_pool : row->new_pool;
+    size_t runs = pool_column(pool, metric)->values.count;
+    return (struct judgement){
+        .base = pool_mean(row->base_pool, metric),
+        .new = pool_mean(row->new_pool, metric),
+        .change = NAN,
+        .low = NAN,
+        .high = NAN,
+        .threshold = NAN,
+        .difference.chance = NAN,
+        .mean_change = NAN,
+        .mean_low = NAN,
+        .mean_high = NAN,
+        .of_means.chance = NAN,
+        .base_runs = row->base_pool ? runs : 0,
+        .new_runs = row->base_pool ? 0 : runs,
+        .verdict = row->base_pool ? VERDICT_REMOVED : VERDICT_ADDED,
+        .runs_needed = NAN,
+    };
+}
+
+static bool has_tolerance(const struct pool *pool, const char *metric)
+{
+    return pool && !isnan(batch_tolerance(pool->latest, metric));
+}
+
+static bool is_wanted(const struct comparison *comparison, const struct compare_row *row)
+{
+    const struct metric_rule *rule = row->rule;
+    if (rule->wanted && (!rule->by_headline || (row->info->flags & METRIC_HEADLINE)))
+        return true;
+    return comparison->by_default && (has_tolerance(row->base_pool, rule->metric) ||
+                                      has_tolerance(row->new_pool, rule->metric));
 }
 
 static void add_row(struct comparison *comparison, const struct side *side,
                     const struct side_entry *first, const struct side_entry *second,
-                    const struct metric_rule *rule)
+                    const char *metric)
 {
-    const struct pool *base = side_entry_pool(first, rule->metric);
-    const struct pool *new = side_entry_pool(second, rule->metric);
-    struct compare_row row = {(first ? first : second)->name, rule, side, info_of(rule, base, new)};
-    if (base && new) {
-        judgement_of_pools(&row.judgement, base, new, rule->metric);
-        const char *ending = pool_context(base, KEY_IGNORED_FAILURE);
-        row.interleaved = pools_are_paired(base, new);
-        row.tolerance = batch_tolerance(new->batches.items[0], rule->metric);
-        row.unlike_endings = !ends_in(base, ending) || !ends_in(new, ending);
-        row.estimated =
-            pool_coverage(base, rule->metric) > 0 || pool_coverage(new, rule->metric) > 0;
+    const struct metric_rules *rules = &comparison->rules;
+    const struct metric_rule *rule =
+        &rules->items.items[interner_find(&rules->metrics, span_of(metric))];
+    const struct pool *base = side_entry_pool(first, metric);
+    const struct pool *new = side_entry_pool(second, metric);
+    struct compare_row row = {
+        .benchmark = (first ? first : second)->name,
+        .rule = rule,
+        .side = side,
+        .info = info_of(rule, base, new),
+        .base_entry = first,
+        .new_entry = second,
+        .base_pool = base,
+        .new_pool = new,
+    };
+    if (!is_wanted(comparison, &row))
+        return;
+    row.of_compiling = metric_is_of_a_module(metric) ||
+                       (base && batch_is_of_compiling(base->latest)) ||
+                       (new &&batch_is_of_compiling(new->latest));
+    if (!base || !new) {
+        row.judgement = judgement_of_one_side(&row);
+    } else if (sizes_are_unlike(&row)) {
+        leave_out(comparison, row);
+        return;
     } else {
-        row.judgement = (struct judgement){pool_mean(base, rule->metric),
-                                           pool_mean(new, rule->metric),
-                                           NAN,
-                                           NAN,
-                                           NAN,
-                                           NAN,
-                                           {.chance = NAN},
-                                           .verdict = base ? VERDICT_REMOVED : VERDICT_ADDED,
-                                           .runs_needed = NAN};
+        judgement_of_pools(&row.judgement, base, new, metric);
+        row.interleaved = pools_are_paired(base, new);
+        row.tolerance = batch_tolerance(new->latest, metric);
+        row.estimated = pool_coverage(base, metric) > 0 || pool_coverage(new, metric) > 0;
     }
     ARRAY_PUSH(comparison->rows, row);
 }
@@ -67,68 +122,21 @@ static int in_report_order(const void *a, const void *b)
     return first != second ? (first < second ? -1 : 1) : (left > right) - (left < right);
 }
 
-static bool has_row(const struct comparison *comparison, size_t start,
-                    const struct metric_rule *rule)
-{
-    while (start < comparison->rows.count && comparison->rows.items[start].rule != rule)
-        start++;
-    return start < comparison->rows.count;
-}
-
-/* Either entry may be NULL. Each metric is met in every pool that has it, and added for one. */
+/* Either entry may be NULL. */
 static void add_benchmark(struct comparison *comparison, const struct side *side,
                           const struct side_entry *first, const struct side_entry *second)
 {
     size_t start = comparison->rows.count;
-    const struct side_entry *entries[] = {first, second};
-    for (size_t which = 0; which < 2; which++) {
-        for (size_t i = 0; entries[which] && i < entries[which]->pools.count; i++) {
-            const struct pool *pool = entries[which]->pools.items[i];
-            for (size_t j = 0; j < pool->columns.count; j++) {
-                const char *metric = pool->columns.items[j].metric;
-                const struct metric_rule *rule =
-                    &comparison->rules.items
-                         .items[interner_find(&comparison->rules.metrics, span_of(metric))];
-                bool wanted =
-                    rule->wanted || (comparison->by_default &&
-                                     !isnan(batch_tolerance(pool->batches.items[0], metric)));
-                if (wanted && side_entry_pool(entries[which], metric) == pool &&
-                    !(which && side_entry_pool(first, metric) &&
-                      (rule->wanted || has_row(comparison, start, rule))))
-                    add_row(comparison, side, first, second, rule);
-            }
-        }
-    }
+    for (uint32_t i = 0; first && i < first->sources.count; i++)
+        add_row(comparison, side, first, second, interner_text(&first->metrics, i));
+    for (uint32_t i = 0; second && i < second->sources.count; i++)
+        if (!side_entry_pool(first, interner_text(&second->metrics, i)))
+            add_row(comparison, side, first, second, interner_text(&second->metrics, i));
     if (comparison->rows.count > start)
         qsort(comparison->rows.items + start, comparison->rows.count - start,
               sizeof(struct compare_row), in_report_order);
     if (first && second)
         compare_contexts(comparison->sides, first, side, second, &comparison->warnings);
-}
-
-/* There is none of a metric that is better higher for some benchmarks, and lower for others. */
-static void add_means(struct comparison *comparison, const struct side *side, size_t start)
-{
-    size_t rules = comparison->rules.items.count;
-    AUTO_FREE struct {
-        double logarithms;
-        size_t count, rising;
-    } *sums = xcalloc(rules, sizeof *sums);
-    for (const struct compare_row *row = comparison->rows.items + start;
-         row < comparison->rows.items + comparison->rows.count; row++) {
-        if (!(row->judgement.base > 0 && row->judgement.new > 0 && row->judgement.change > -1))
-            continue;
-        __auto_type sum = &sums[row->rule - comparison->rules.items.items];
-        sum->logarithms += log1p(row->judgement.change);
-        sum->count++;
-        sum->rising += (row->info->flags & METRIC_HIGHER_IS_BETTER) != 0;
-    }
-    for (size_t i = 0; i < rules; i++)
-        if (sums[i].count > 1 && sums[i].rising % sums[i].count == 0)
-            ARRAY_PUSH(comparison->means,
-                       (struct geometric_mean){&comparison->rules.items.items[i], side,
-                                               sums[i].count,
-                                               expm1(sums[i].logarithms / (double)sums[i].count)});
 }
 
 static void add_side(struct comparison *comparison, const struct side *side)
@@ -141,11 +149,10 @@ static void add_side(struct comparison *comparison, const struct side *side)
     for (size_t i = 0; i < side->entries.count; i++)
         if (!side_match(base, side, &side->entries.items[i]))
             add_benchmark(comparison, side, NULL, &side->entries.items[i]);
-    if (comparison->rows.count)
-        add_means(comparison, side, start);
+    comparison_add_means(comparison, side, start);
 }
 
-static bool is_shared(const struct compare_row *row)
+bool compare_row_is_shared(const struct compare_row *row)
 {
     return row->judgement.verdict != VERDICT_ADDED && row->judgement.verdict != VERDICT_REMOVED;
 }
@@ -165,7 +172,8 @@ static double threshold_of(const struct compare_row *row, const struct compare_p
     if (!isnan(row->rule->threshold) || !isnan(row->tolerance))
         return isnan(row->rule->threshold) ? row->tolerance : row->rule->threshold;
     bool drifts = plan->drift && !row->interleaved && !(row->info->flags & METRIC_STEADY);
-    return drifts ? plan->drift(plan->drift_data, row->benchmark, row->rule->metric)
+    return drifts ? plan->drift(plan->drift_data, side_entry_benchmark(row->new_entry),
+                                row->rule->metric)
                   : metric_threshold(row->info);
 }
 
@@ -173,14 +181,14 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
 {
     size_t judged = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)
-        judged += is_shared(&comparison->rows.items[i]);
+        judged += compare_row_is_shared(&comparison->rows.items[i]);
     double alpha = FALSE_ALARMS / (double)(judged ? judged : 1);
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct compare_row *row = &comparison->rows.items[i];
         struct metric_info info = *row->info;
         if (row->estimated)
             info.flags &= ~(unsigned)METRIC_STEADY;
-        if (is_shared(row))
+        if (compare_row_is_shared(row))
             judgement_decide(&row->judgement, &info, threshold_of(row, plan), alpha);
         comparison->counts[row->judgement.verdict]++;
     }
@@ -228,6 +236,9 @@ void comparison_deinit(struct comparison *comparison)
 {
     metric_rules_deinit(&comparison->rules);
     free(comparison->rows.items);
+    free(comparison->unlike_rows.items);
+    for (size_t i = 0; i < comparison->means.count; i++)
+        free(comparison->means.items[i].metric);
     free(comparison->means.items);
     strvec_deinit(&comparison->warnings);
 }

@@ -47,6 +47,14 @@ const struct option_spec gate_options[] = {
     {0},
 };
 
+const struct option_spec evidence_options[] = {
+    {"allow-partial", 0, NULL, option_flag, offsetof(struct compare_plan, allow_partial),
+     "let the gate pass without the benchmarks that were left out on purpose, as by --only"},
+    {"allow-changed", 0, NULL, option_flag, offsetof(struct compare_plan, allow_changed),
+     "let the gate judge a benchmark whose command or parameters have changed"},
+    {0},
+};
+
 void compare_plan_deinit(struct compare_plan *plan)
 {
     strvec_deinit(&plan->metrics);
@@ -54,42 +62,96 @@ void compare_plan_deinit(struct compare_plan *plan)
     strvec_deinit(&plan->gates);
 }
 
-/* A metric is named whole, or by a last part that is unique. A counter may have gained ":u". */
-static struct error *find_rule(struct metric_rules *rules, const char *name,
-                               struct metric_rule **found)
+typedef ARRAY(struct metric_rule *) rule_list;
+
+/* What collects the metric: the part of its label before the last, and a module's name aside. */
+static struct span collector_of(const char *metric)
 {
-    AUTO_FREE char *user_only = xasprintf("%s:u", name);
+    struct span rest = span_of(metric);
+    struct span before = span_of("");
+    for (struct span part; span_split(&rest, LABEL_SEPARATOR, &part) && rest.data;)
+        before = part;
+    bool is_module_size = metric_is_of_a_module(metric) && equal(label_last_part(metric), "size");
+    return is_module_size ? span_of(PATH_MODULES) : before;
+}
+
+static bool is_whole_name(const struct metric_rule *rule, const char *name)
+{
+    return equal(rule->metric, name);
+}
+
+static bool is_short_name(const struct metric_rule *rule, const char *name)
+{
+    return metric_is_named(rule->metric, name) && !starts_with(rule->metric, PATH_COVERAGE);
+}
+
+static bool is_glob_of(const struct metric_rule *rule, const char *name)
+{
+    return metric_matches(rule->metric, name) && !(rule->info->flags & METRIC_HIDDEN);
+}
+
+static struct error *no_such_metric(const struct metric_rules *rules, const char *name)
+{
     struct suggestion suggestion = {.word = name};
-    *found = NULL;
-    for (int attempt = 0; attempt < 2 && !*found; attempt++) {
-        for (struct metric_rule *rule = rules->items.items;
-             rule < rules->items.items + rules->items.count; rule++) {
-            suggestion_offer(&suggestion, label_last_part(rule->metric));
-            if (!metric_has_name(rule->metric, attempt ? user_only : name))
-                continue;
-            if (*found)
-                return error_new("'%s' could be %s or %s; give it whole", name, (*found)->metric,
-                                 rule->metric);
-            *found = rule;
-        }
-    }
-    struct error *error = *found ? NULL : error_new("no side has a metric '%s'", name);
+    for (size_t i = 0; i < rules->items.count; i++)
+        suggestion_offer(&suggestion, label_last_part(rules->items.items[i].metric));
+    struct error *error = error_new("no side has a metric '%s'", name);
     return suggestion.best ? error_hint(error, "did you mean '%s'?", suggestion.best)
                            : error_hint(error, "--all lists them");
+}
+
+/*
+ * A metric is named whole, by its last part, or by a glob. A last part stands for one figure
+ * wherever it occurs: in the run and in each module, and for a counter on any PMU or with ":u".
+ */
+static struct error *find_rules(struct metric_rules *rules, const char *name, rule_list *found)
+{
+    static bool (*const ways[])(const struct metric_rule *,
+                                const char *) = {is_whole_name, is_short_name, is_glob_of};
+    for (size_t way = 0; way < COUNT_OF(ways) && !found->count; way++) {
+        for (size_t i = 0; i < rules->items.count; i++) {
+            struct metric_rule *rule = &rules->items.items[i];
+            if (!ways[way](rule, name))
+                continue;
+            ARRAY_PUSH(*found, rule);
+            const char *first = found->items[0]->metric;
+            if (ways[way] == is_short_name &&
+                !span_equal(collector_of(first), collector_of(rule->metric)))
+                return error_new("'%s' could be %s or %s; give it whole", name, first,
+                                 rule->metric);
+        }
+    }
+    return found->count ? NULL : no_such_metric(rules, name);
+}
+
+static void rule_list_deinit(rule_list *list)
+{
+    free(list->items);
+}
+
+static void want(struct metric_rule *rule)
+{
+    rule->wanted = true;
+    rule->by_headline = false;
 }
 
 static struct error *apply_setting(struct metric_rules *rules, const char *setting, bool gate)
 {
     const char *sign = strrchr(setting, '=');
     AUTO_FREE char *name = span_dup(span_between(setting, sign));
-    struct metric_rule *rule;
-    struct error *error = find_rule(rules, name, &rule);
-    if (error || !rule)
-        return error_at(error, gate ? "--fail-above" : "--threshold");
-    rule->wanted = rule->wanted || gate;
-    double earlier = rule->gate;
-    TRY(percent_parse(sign + 1, gate ? &rule->gate : &rule->threshold));
-    rule->gate = fmin(rule->gate, earlier); /* of two gates, the stricter */
+    AUTO(rule_list_deinit) rule_list found = {0};
+    double fraction = 0;
+    TRY(error_at(find_rules(rules, name, &found), gate ? "--fail-above" : "--threshold"));
+    TRY(percent_parse(sign + 1, &fraction));
+    for (size_t i = 0; i < found.count; i++) {
+        struct metric_rule *rule = found.items[i];
+        if (gate) {
+            want(rule);
+            rule->gate = fmin(rule->gate, fraction); /* of two gates, the stricter */
+        } else {
+            rule->threshold = fraction;
+        }
+    }
     return NULL;
 }
 
@@ -106,25 +168,36 @@ static void gather_metrics(struct metric_rules *rules, const struct side *side,
             const struct metric_info *info = metric_info(metric);
             bool wanted = !plan->metrics.count && !(info->flags & METRIC_HIDDEN) &&
                           (plan->all || (info->flags & METRIC_HEADLINE));
-            ARRAY_PUSH(rules->items, (struct metric_rule){metric, info, wanted, NAN, NAN});
+            ARRAY_PUSH(rules->items, (struct metric_rule){.metric = metric,
+                                                          .info = info,
+                                                          .wanted = wanted,
+                                                          .by_headline = wanted && !plan->all,
+                                                          .threshold = NAN,
+                                                          .gate = NAN});
         }
     }
+}
+
+static struct error *select_by_glob(struct metric_rules *rules, const char *glob)
+{
+    AUTO(rule_list_deinit) rule_list found = {0};
+    for (size_t i = 0; i < rules->items.count; i++) {
+        struct metric_rule *rule = &rules->items.items[i];
+        if (metric_matches(rule->metric, glob) || is_short_name(rule, glob))
+            ARRAY_PUSH(found, rule);
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        want(found.items[i]);
+        found.items[i]->named |= !strpbrk(glob, "*?[");
+    }
+    return found.count ? NULL : error_at(no_such_metric(rules, glob), "--metric");
 }
 
 static struct error *select_metrics(struct metric_rules *rules, const struct compare_plan *plan)
 {
     bool any = plan->metrics.count > 0;
-    for (size_t i = 0; i < plan->metrics.count; i++) {
-        bool matched = false;
-        for (size_t j = 0; j < rules->items.count; j++)
-            if (metric_matches(rules->items.items[j].metric, plan->metrics.items[i]))
-                matched = rules->items.items[j].wanted = true;
-        struct metric_rule *rule = NULL;
-        if (!matched)
-            TRY(error_at(find_rule(rules, plan->metrics.items[i], &rule), "--metric"));
-        if (rule)
-            rule->wanted = true;
-    }
+    for (size_t i = 0; i < plan->metrics.count; i++)
+        TRY(select_by_glob(rules, plan->metrics.items[i]));
     for (size_t i = 0; i < rules->items.count; i++)
         any = any || rules->items.items[i].wanted;
     for (size_t i = 0; !any && i < rules->items.count; i++)

@@ -179,8 +179,11 @@ struct error *explanation_init(struct explanation *explanation, const struct sid
     for (size_t i = 0; i < count; i++)
         evidence_split(&explanation->sides[i], profiled);
     if (count == 2) {
-        struct side_entry timed[2] = {{entries[0]->name, {&explanation->sides[0].pool, 1}},
-                                      {entries[1]->name, {&explanation->sides[1].pool, 1}}};
+        struct side_entry timed[2] = {*entries[0], *entries[1]};
+        for (size_t i = 0; i < count; i++) {
+            timed[i].pools.items = &explanation->sides[i].pool;
+            timed[i].pools.count = 1;
+        }
         compare_contexts(&sides[0], &timed[0], &sides[1], &timed[1], &explanation->warnings);
         compare_programs(explanation);
         judge_time(explanation);

@@ -1,101 +1,175 @@
-/* --fail-above. A gate never passes on nothing. */
-#include <math.h>
+/* Whether a gated figure is worse by too much, or may be. */
+#include "ghc-perf/analysis/gate.h"
 
-#include "ghc-perf/analysis/compare.h"
-#include "ghc-perf/results/context.h"
+#include <math.h>
 
 /* A change of the mean this far beyond the gate is not let through as noise. */
 #define TOO_LARGE_TO_PASS 0.5
+/* One run of a figure that varies proves nothing, but this ratio must not pass in silence. */
+#define TOO_LARGE_FOR_ONE_RUN 3.0
 
-static struct error *check_runs(const struct side *side)
+void gate_deinit(struct gate *gate)
 {
-    const struct pool *pool = side_find_current(side, pool_has_failures);
-    return pool ? error_new("%s has failed runs of %s (%s); mend that, and measure again",
-                            side->name, pool->benchmark, pool_context(pool, KEY_FAILED_RUN))
-                : NULL;
+    strvec_deinit(&gate->regressions);
+    strvec_deinit(&gate->failures);
+    strvec_deinit(&gate->warnings);
+    interner_deinit(&gate->doubts);
+    interner_deinit(&gate->added);
+    interner_deinit(&gate->removed);
 }
 
-static struct error *check_judgeable(const struct comparison *comparison,
-                                     const struct compare_row *row)
+void gate_doubt(struct gate *gate, const char *format, ...)
 {
-    const struct judgement *judgement = &row->judgement;
-    const struct metric_rule *rule = row->rule;
-    if (judgement->verdict == VERDICT_ADDED || judgement->verdict == VERDICT_REMOVED)
-        return error_new(
-            "%s has no %s for %s; measure it on both sides",
-            (judgement->verdict == VERDICT_ADDED ? comparison->sides : row->side)->name,
-            rule->metric, row->benchmark);
-    if (row->unlike_endings)
-        return error_new("%s has failed runs that others have not, though they were ignored",
-                         row->benchmark);
-    if (!judgement->decidable)
-        return error_new(
-            "%s of %s varies from run to run, so one run says nothing; measure with -r 5 or more",
-            rule->metric, row->benchmark);
-    return NULL;
+    va_list args;
+    va_start(args, format);
+    AUTO_FREE char *doubt = xvasprintf(format, args);
+    va_end(args);
+    interner_add(&gate->doubts, span_of(doubt));
 }
 
-static struct error *check_row(const struct comparison *comparison, const struct compare_row *row,
-                               double alpha, struct strvec *tripped, const struct warner *warner)
+struct error *gate_error(const struct gate *gate)
 {
-    const struct judgement *judgement = &row->judgement;
-    const struct metric_rule *rule = row->rule;
-    TRY(check_judgeable(comparison, row));
-    double sign = row->info->flags & METRIC_HIGHER_IS_BETTER ? -1 : 1;
-    bool real = judgement->real || judgement->difference.chance < alpha;
-    bool above = sign * judgement->difference.estimate > 0 &&
-                 !(fabs(judgement->change) <= rule->gate * (1 + 1e-9));
-    if (!(real && above) && judgement->base > 0 &&
-        sign * (judgement->new / judgement->base - 1) > rule->gate + TOO_LARGE_TO_PASS)
-        return error_new("the mean %s of %s went from %g to %g, but the runs vary too much to "
-                         "confirm it; look at them, or make more",
-                         rule->metric, row->benchmark, judgement->base, judgement->new);
-    if (!above)
+    size_t count = gate->doubts.entries.count;
+    if (!count)
         return NULL;
-    AUTO_FREE char *amount = isnan(judgement->change)
-                                 ? xasprintf("from 0 to %g", judgement->new)
-                                 : xasprintf("by %.4g%%", 100 * fabs(judgement->change));
-    if (real)
-        strvec_adopt(tripped, xasprintf("%s of %s in %s has regressed %s, above the gate of %g%%",
-                                        rule->metric, row->benchmark, row->side->name, amount,
-                                        100 * rule->gate));
-    else
-        warner_say(warner,
-                   "%s of %s is worse %s, but that may be noise, so the gate lets it pass; more "
-                   "runs would tell",
-                   rule->metric, row->benchmark, amount);
-    return NULL;
+    struct error *error =
+        error_new("the gate cannot be judged: %s", interner_text(&gate->doubts, 0));
+    return count == 1 ? error : error_hint(error, "there are %zu such reasons", count);
 }
 
-static bool has_row(const struct comparison *comparison, const struct side *side,
-                    const struct metric_rule *rule)
+bool gate_covers(const struct gate_policy *policy, const struct compare_row *row)
 {
-    for (size_t i = 0; i < comparison->rows.count; i++)
-        if (comparison->rows.items[i].side == side && comparison->rows.items[i].rule == rule)
-            return true;
-    return false;
+    if (!policy->every_row)
+        return !isnan(row->rule->gate);
+    bool can_regress = !(row->info->flags & METRIC_NO_DIRECTION);
+    return can_regress && !(policy->is_accepted && policy->is_accepted(policy->data, row));
 }
 
-struct error *comparison_check_gates(const struct comparison *comparison, struct strvec *tripped,
-                                     const struct warner *warner)
+/* 1 if a rise is worse, and -1 if a fall is. */
+static double bad_direction(const struct compare_row *row)
 {
-    for (size_t i = 0; i < comparison->rules.items.count; i++) {
-        const struct metric_rule *rule = &comparison->rules.items.items[i];
-        for (size_t side = 0; !isnan(rule->gate) && side < comparison->side_count; side++) {
-            TRY(check_runs(&comparison->sides[side]));
-            if (side && !has_row(comparison, &comparison->sides[side], rule))
-                return error_new("%s has no %s; measure it on both sides",
-                                 comparison->sides[side].name, rule->metric);
-        }
+    return row->info->flags & METRIC_HIGHER_IS_BETTER ? -1 : 1;
+}
+
+/*
+ * A small figure that varies can double by chance. So among the many rows that no one asked for
+ * by name, a change that the runs cannot confirm must also be this large before it stops the gate.
+ */
+static double least_alarming(const struct compare_row *row)
+{
+    static const double by_unit[] = {
+        [UNIT_COUNT] = 1e6,  [UNIT_SECONDS] = 0.25, [UNIT_MILLISECONDS] = 250,
+        [UNIT_BYTES] = 16e6, [UNIT_MEBIBYTES] = 16, [UNIT_FRACTION] = 0};
+    bool exempt =
+        !isnan(row->rule->gate) || (row->info->flags & METRIC_STEADY) || row->info->own_unit;
+    return exempt ? 0 : by_unit[row->info->unit];
+}
+
+/* For a row that does not trip the gate at LIMIT. Tells whether it raised a doubt. */
+static bool doubt_unconfirmed(struct gate *gate, const struct compare_row *row, double limit)
+{
+    const struct judgement *judgement = &row->judgement;
+    const char *metric = row->rule->metric;
+    double worsening = bad_direction(row) * (judgement->new - judgement->base);
+    bool alarming = worsening > least_alarming(row);
+    if (judgement->decidable) {
+        if (!alarming || !(judgement->base > 0) ||
+            worsening / judgement->base <= limit + TOO_LARGE_TO_PASS)
+            return false;
+        gate_doubt(gate,
+                   "the mean %s of %s went from %g to %g, but the runs vary too much to confirm "
+                   "it; look at them, or make more",
+                   metric, row->benchmark, judgement->base, judgement->new);
+        return true;
     }
+    /* A build is made once, so its times can never be judged. */
+    bool asked_for = !isnan(row->rule->gate) || (row->rule->named && !row->of_compiling);
+    double ratio = fmax(judgement->new / judgement->base, judgement->base / judgement->new);
+    if (asked_for)
+        gate_doubt(
+            gate,
+            "%s of %s varies from run to run, so one run says nothing; measure with -r 5 or more",
+            metric, row->benchmark);
+    else if (alarming && ratio > fmax(TOO_LARGE_FOR_ONE_RUN, 1 + limit))
+        gate_doubt(gate,
+                   "%s of %s went from %.3g to %.3g, but it has too few runs to judge; measure "
+                   "with -r 5 or more",
+                   metric, row->benchmark, judgement->base, judgement->new);
+    return asked_for;
+}
+
+static bool is_worse(const struct compare_row *row, const struct difference *difference,
+                     double change, double limit)
+{
+    return bad_direction(row) * difference->estimate > 0 && !(fabs(change) <= limit * (1 + 1e-9));
+}
+
+/* "by 6%", for the caller to free. */
+static char *amount_of(const struct judgement *judgement, bool of_means)
+{
+    double change = of_means ? judgement->mean_change : judgement->change;
+    if (isnan(change))
+        return xasprintf("from 0 to %g", judgement->new);
+    return xasprintf("by %.4g%%%s", 100 * fabs(change), of_means ? " in the mean" : "");
+}
+
+static void add_regression(struct gate *gate, const struct compare_row *row, bool of_means,
+                           double limit)
+{
+    AUTO_FREE char *amount = amount_of(&row->judgement, of_means);
+    strvec_adopt(&gate->regressions,
+                 xasprintf("%s of %s in %s has regressed %s, above the gate of %g%%",
+                           row->rule->metric, row->benchmark, row->side->name, amount,
+                           100 * limit));
+}
+
+/* For --fail-above, whose limit is its own, and no threshold of the verdict's. */
+static void judge_by_limit(struct gate *gate, const struct compare_row *row, double alpha)
+{
+    const struct judgement *judgement = &row->judgement;
+    double limit = row->rule->gate;
+    bool typical_worse = is_worse(row, &judgement->difference, judgement->change, limit);
+    bool mean_worse = is_worse(row, &judgement->of_means, judgement->mean_change, limit);
+    bool typical_real = judgement->real || judgement->difference.chance < alpha;
+    if (judgement->decidable && typical_worse && typical_real) {
+        add_regression(gate, row, false, limit);
+    } else if (mean_worse && judgement_means_differ(judgement, alpha)) {
+        add_regression(gate, row, true, limit);
+    } else if (!doubt_unconfirmed(gate, row, limit) && (typical_worse || mean_worse)) {
+        AUTO_FREE char *amount = amount_of(judgement, !typical_worse);
+        strvec_adopt(&gate->warnings, xasprintf("%s of %s is worse %s, but that may be noise, so "
+                                                "the gate lets it pass; more runs would tell",
+                                                row->rule->metric, row->benchmark, amount));
+    }
+}
+
+static void judge_by_verdict(struct gate *gate, const struct compare_row *row)
+{
+    const struct judgement *judgement = &row->judgement;
+    if (judgement->verdict == VERDICT_REGRESSED)
+        add_regression(gate, row, judgement->by_means, judgement->threshold);
+    else
+        doubt_unconfirmed(gate, row, judgement->threshold);
+}
+
+void gate_judge(struct gate *gate, const struct comparison *comparison,
+                const struct gate_policy *policy)
+{
+    for (size_t side = 1; side < comparison->side_count; side++)
+        gate_weigh_evidence(gate, comparison, &comparison->sides[side], policy);
     /* Only the gated rows share its false alarms, so that what else is shown cannot change the
      * answer. */
     double gated = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)
-        gated += isnan(comparison->rows.items[i].rule->gate) ? 0 : 1;
-    for (size_t i = 0; i < comparison->rows.count; i++)
-        if (!isnan(comparison->rows.items[i].rule->gate))
-            TRY(check_row(comparison, &comparison->rows.items[i], FALSE_ALARMS / gated, tripped,
-                          warner));
-    return NULL;
+        gated += compare_row_is_shared(&comparison->rows.items[i]) &&
+                 !isnan(comparison->rows.items[i].rule->gate);
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct compare_row *row = &comparison->rows.items[i];
+        if (!compare_row_is_shared(row) || !gate_covers(policy, row))
+            continue;
+        if (policy->every_row)
+            judge_by_verdict(gate, row);
+        else
+            judge_by_limit(gate, row, FALSE_ALARMS / gated);
+    }
 }

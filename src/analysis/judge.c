@@ -8,6 +8,10 @@
 
 /* Trimming ignores the slowest runs, which must not hide that some have become far slower. */
 #define MOST_MEAN_EXCESS 0.05
+/* The two changes disagree if their logarithms are this far apart, and by this share of the larger.
+ */
+#define LEAST_DISAGREEMENT 0.02
+#define LEAST_SHARE_OF_CHANGE 0.1
 /* One run settles a near-deterministic metric, so several must too, if the sides lie this far
  * apart. */
 #define LEAST_STEADY_GAP 0.01
@@ -21,11 +25,25 @@ const char *verdict_name(enum verdict verdict)
     return names[verdict];
 }
 
-static double as_fraction(const struct judgement *judgement, double difference)
+static double as_fraction(const struct judgement *judgement, const struct difference *difference,
+                          double offset)
 {
-    if (judgement->difference.logarithmic)
-        return expm1(difference);
-    return difference == 0 ? 0 : judgement->base != 0 ? difference / fabs(judgement->base) : NAN;
+    double amount = difference->estimate + offset;
+    if (difference->logarithmic)
+        return expm1(amount);
+    if (amount == 0)
+        return 0;
+    return judgement->base != 0 ? amount / fabs(judgement->base) : NAN;
+}
+
+/* Rounded values can differ by a STEP and hardly at all in truth, however many runs agree. */
+static void allow_for_rounding(struct difference *difference, double step)
+{
+    if (difference->estimate == 0 || !(difference->margin < step))
+        return;
+    difference->margin = step;
+    if (fabs(difference->estimate) <= 1.001 * step)
+        difference->chance = 1;
 }
 
 static bool are_disjoint(struct values low, struct values high)
@@ -45,19 +63,40 @@ void judgement_init(struct judgement *judgement, struct values base, struct valu
     *judgement = (struct judgement){.base = stats_mean(base.items, base.count),
                                     .new = stats_mean(new.items, new.count),
                                     .difference = stats_difference(base, new, paired),
+                                    .of_means = stats_difference_of_means(base, new, paired),
+                                    .base_runs = base.count,
+                                    .new_runs = new.count,
                                     .runs_needed = NAN};
-    struct difference *difference = &judgement->difference;
+    struct difference *typical = &judgement->difference;
+    struct difference *means = &judgement->of_means;
     judgement->disjoint = are_disjoint(base, new) || are_disjoint(new, base);
-    /* Rounded values can differ by a step and hardly at all in truth, however many runs agree. */
-    double step =
-        difference->logarithmic ? resolution / fmin(judgement->base, judgement->new) : resolution;
-    if (difference->estimate != 0 && difference->margin < step) {
-        difference->margin = step;
-        difference->chance = fabs(difference->estimate) <= 1.001 * step ? 1 : difference->chance;
-    }
-    judgement->change = as_fraction(judgement, difference->estimate);
-    judgement->low = as_fraction(judgement, difference->estimate - difference->margin);
-    judgement->high = as_fraction(judgement, difference->estimate + difference->margin);
+    allow_for_rounding(typical, typical->logarithmic
+                                    ? resolution / fmin(judgement->base, judgement->new)
+                                    : resolution);
+    allow_for_rounding(means, resolution);
+    judgement->change = as_fraction(judgement, typical, 0);
+    judgement->low = as_fraction(judgement, typical, -typical->margin);
+    judgement->high = as_fraction(judgement, typical, typical->margin);
+    judgement->mean_change = as_fraction(judgement, means, 0);
+    judgement->mean_low = as_fraction(judgement, means, -means->margin);
+    judgement->mean_high = as_fraction(judgement, means, means->margin);
+}
+
+/* Where the two changes agree, a second chance to pass the test would only add false alarms. */
+bool judgement_means_differ(const struct judgement *judgement, double alpha)
+{
+    bool agree =
+        judgement->mean_change >= judgement->low && judgement->mean_change <= judgement->high;
+    return judgement->of_means.chance < alpha && (!agree || judgement->difference.chance < alpha);
+}
+
+bool judgement_changes_disagree(const struct judgement *judgement)
+{
+    double typical = log1p(judgement->change);
+    double mean = log1p(judgement->mean_change);
+    double least =
+        fmax(LEAST_DISAGREEMENT, LEAST_SHARE_OF_CHANGE * fmax(fabs(typical), fabs(mean)));
+    return judgement->by_means || fabs(typical - mean) > least;
 }
 
 bool pools_are_paired(const struct pool *base, const struct pool *new)
@@ -137,16 +176,24 @@ void judgement_decide(struct judgement *judgement, const struct metric_info *inf
     bool exact = isnan(difference->margin) && (info->flags & METRIC_STEADY);
     bool within = exact ? fabs(judgement->change) <= threshold
                         : judgement->low >= -threshold && judgement->high <= threshold;
-    bool lopsided =
-        difference->paired && fabs(judgement->new - judgement->base) >
-                                  (threshold + MOST_MEAN_EXCESS) * fabs(judgement->base);
+    bool lopsided = fabs(judgement->mean_change) > threshold + MOST_MEAN_EXCESS;
     judgement->threshold = threshold;
     judgement->decidable = exact || !isnan(difference->margin);
     judgement->real = exact ? difference->estimate != 0
                             : difference->chance < alpha ||
                                   (judgement->disjoint && (info->flags & METRIC_STEADY));
-    if (judgement->real && !(fabs(judgement->change) <= threshold)) {
-        judgement->verdict = metric_verdict(info, difference->estimate > 0);
+    bool typical_counts = judgement->real && !(fabs(judgement->change) <= threshold);
+    bool means_count =
+        judgement_means_differ(judgement, alpha) && !(fabs(judgement->mean_change) <= threshold);
+    bool typical_rises = difference->estimate > 0;
+    bool means_rise = judgement->of_means.estimate > 0;
+    /* If the two point opposite ways, the worse one counts. */
+    bool means_overrule =
+        means_rise != typical_rises && metric_verdict(info, means_rise) == VERDICT_REGRESSED;
+    judgement->by_means = means_count && (!typical_counts || means_overrule);
+    judgement->rise = judgement->by_means ? means_rise : typical_rises;
+    if (typical_counts || means_count) {
+        judgement->verdict = metric_verdict(info, judgement->rise);
     } else if (within && !lopsided) {
         judgement->verdict = VERDICT_UNCHANGED;
     } else {

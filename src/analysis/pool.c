@@ -21,23 +21,40 @@ static void add_batch(struct pool *pool, const struct batch *batch)
         }
     }
     ARRAY_PUSH(pool->batches, batch);
+    if (!pool->latest || batch_is_later(batch, pool->latest))
+        pool->latest = batch;
 }
 
-/* The pools of one benchmark, by their places. */
-typedef ARRAY(size_t) pool_places;
+/* The pools of batches that may be pooled, by their places plus one. */
+struct homes {
+    size_t first;
+    size_t unmarked; /* a batch without a marker joins no pool that began with one */
+};
 
-static struct pool *find_pool(struct pools *pools, pool_places *places, const struct batch *batch)
+struct pool_index {
+    struct interner keys;
+    ARRAY(struct homes) homes;
+    size_t *newest; /* by benchmark: the place of its last pool, plus one */
+};
+
+static struct pool *find_pool(struct pools *pools, struct pool_index *index,
+                              const struct batch *batch)
 {
-    const char *apart = NULL;
-    for (size_t i = 0; i < places->count; i++) {
-        struct pool *pool = &pools->items[places->items[i]];
-        apart = batch_difference(pool->batches.items[0], batch);
-        if (!apart && (batch->id || !pool->batches.items[0]->id))
-            return pool;
+    AUTO_FREE char *key = batch_pooling_key(batch);
+    uint32_t id = interner_add(&index->keys, span_of(key));
+    if (id == index->homes.count)
+        ARRAY_PUSH(index->homes, (struct homes){0});
+    struct homes *homes = &index->homes.items[id];
+    size_t *home = batch->id ? &homes->first : &homes->unmarked;
+    if (!*home) {
+        size_t *newest = &index->newest[batch->benchmark_id];
+        const char *apart =
+            *newest ? batch_difference(pools->items[*newest - 1].latest, batch) : NULL;
+        ARRAY_PUSH(*pools, (struct pool){.benchmark = batch->benchmark, .apart = apart});
+        *home = *newest = pools->count;
+        homes->first = homes->first ? homes->first : *home;
     }
-    ARRAY_PUSH(*places, pools->count);
-    ARRAY_PUSH(*pools, (struct pool){.benchmark = batch->benchmark, .apart = apart});
-    return &pools->items[pools->count - 1];
+    return &pools->items[*home - 1];
 }
 
 /* A file merged twice must not make its runs count twice. */
@@ -52,18 +69,18 @@ void pools_init(struct pools *pools, const struct results *results)
 {
     *pools = (struct pools){0};
     batches_init(&pools->batches, results);
-    size_t benchmarks = results->benchmarks.entries.count;
-    AUTO_FREE pool_places *places = xcalloc(benchmarks, sizeof *places);
+    AUTO_FREE size_t *newest = xcalloc(results->benchmarks.entries.count, sizeof *newest);
+    struct pool_index index = {.newest = newest};
     AUTO(interner_deinit) struct interner seen = {0};
     for (size_t i = 0; i < pools->batches.count; i++) {
         const struct batch *batch = &pools->batches.items[i];
         if (is_repeat(&seen, batch))
             pools->repeats++;
         else
-            add_batch(find_pool(pools, &places[batch->benchmark_id], batch), batch);
+            add_batch(find_pool(pools, &index, batch), batch);
     }
-    for (size_t i = 0; i < benchmarks; i++)
-        free(places[i].items);
+    interner_deinit(&index.keys);
+    free(index.homes.items);
 }
 
 void pools_deinit(struct pools *pools)
@@ -87,11 +104,6 @@ const struct column *pool_column(const struct pool *pool, const char *metric)
 {
     uint32_t id = interner_find(&pool->metrics, span_of(metric));
     return id == NOT_INTERNED ? NULL : &pool->columns.items[id];
-}
-
-const struct batch *pool_last_batch(const struct pool *pool)
-{
-    return pool->batches.items[pool->batches.count - 1];
 }
 
 const char *pool_context(const struct pool *pool, const char *key)
@@ -142,14 +154,9 @@ double pool_mean(const struct pool *pool, const char *metric)
     return column ? stats_mean(column->values.items, column->values.count) : NAN;
 }
 
-bool pool_has_failures(const struct pool *pool)
-{
-    return pool_context(pool, KEY_FAILED_RUN) != NULL;
-}
-
 bool pool_has_only_failures(const struct pool *pool)
 {
-    return pool_has_failures(pool) && !pool_runs(pool);
+    return pool_context(pool, KEY_FAILED_RUN) && !pool_runs(pool);
 }
 
 bool pool_has_figures(const struct pool *pool)

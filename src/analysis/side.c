@@ -2,6 +2,7 @@
 
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/label.h"
 
 /* What makes batches of one name different benchmarks, and not one benchmark measured again. */
 static char *variant_of(const struct pool *pool)
@@ -22,73 +23,202 @@ static char *variant_of(const struct pool *pool)
 
 static void forget_entries(struct side *side)
 {
-    for (size_t i = 0; i < side->entries.count; i++)
+    for (size_t i = 0; i < side->entries.count; i++) {
         free(side->entries.items[i].pools.items);
-    side->entries.count = 0;
+        free(side->entries.items[i].sources.items);
+        interner_deinit(&side->entries.items[i].metrics);
+    }
+    side->entries.count = side->keyed.count = side->absences.count = 0;
     interner_deinit(&side->names);
+    interner_deinit(&side->keys);
+    interner_deinit(&side->absent);
     pools_deinit(&side->pools);
 }
 
-static bool *find_varied(const struct side *side)
+static bool is_compile_apart(const struct side *side, const struct pool *pool)
+{
+    return side->of_history && batch_is_of_compiler(pool->latest);
+}
+
+/* How many ways a benchmark's runs, and its compiles if those are apart, were measured: 0, 1 or 2.
+ */
+struct variety {
+    char *first[2];
+    unsigned count[2];
+};
+
+static struct variety *survey_variants(const struct side *side)
 {
     size_t benchmarks = side->results.benchmarks.entries.count;
-    bool *varied = xcalloc(benchmarks, sizeof *varied);
-    AUTO_FREE size_t *first = xcalloc(benchmarks, sizeof *first); /* a pool's place, plus one */
-    for (size_t i = 0; i < side->pools.count; i++) {
-        uint32_t id = side->pools.items[i].batches.items[0]->benchmark_id;
-        if (!first[id]) {
-            first[id] = i + 1;
-            continue;
+    struct variety *varieties = xcalloc(benchmarks, sizeof *varieties);
+    for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
+         pool++) {
+        struct variety *variety = &varieties[pool->latest->benchmark_id];
+        bool stage = is_compile_apart(side, pool);
+        AUTO_FREE char *variant = variant_of(pool);
+        if (!variety->count[stage]) {
+            variety->first[stage] = TAKE(variant);
+            variety->count[stage] = 1;
+        } else if (!equal(variant, variety->first[stage])) {
+            variety->count[stage] = 2;
         }
-        AUTO_FREE char *earlier = variant_of(&side->pools.items[first[id] - 1]);
-        AUTO_FREE char *own = variant_of(&side->pools.items[i]);
-        varied[id] = varied[id] || !equal(earlier, own);
     }
-    return varied;
+    for (size_t i = 0; i < benchmarks; i++) {
+        free(TAKE(varieties[i].first[0]));
+        free(TAKE(varieties[i].first[1]));
+    }
+    return varieties;
+}
+
+static char *entry_name(const struct side *side, const struct pool *pool,
+                        const struct variety *variety)
+{
+    bool stage = is_compile_apart(side, pool);
+    struct strbuf name = {0};
+    AUTO_FREE char *variant = variety->count[stage] > 1 ? variant_of(pool) : NULL;
+    strbuf_puts(&name, pool->benchmark);
+    if (stage && variety->count[0])
+        strbuf_puts(&name, " (compile time)");
+    if (variant && *variant)
+        strbuf_printf(&name, " (%s)", variant);
+    return strbuf_take(&name);
+}
+
+/* With EXACT it tells the entry from all others; without, from those of other benchmarks. */
+static char *entry_key(const struct side *side, const struct side_entry *entry, bool exact)
+{
+    const struct pool *pool = side_entry_latest(entry);
+    AUTO_FREE char *variant = exact ? variant_of(pool) : NULL;
+    return xasprintf("%d %d %zu %s%s", exact, is_compile_apart(side, pool), strlen(pool->benchmark),
+                     pool->benchmark, exact ? variant : "");
+}
+
+/* A key that several entries share finds none. */
+static void add_key(struct side *side, size_t place, bool exact)
+{
+    AUTO_FREE char *key = entry_key(side, &side->entries.items[place], exact);
+    uint32_t id = interner_add(&side->keys, span_of(key));
+    if (id == side->keyed.count)
+        ARRAY_PUSH(side->keyed, place);
+    else
+        side->keyed.items[id] = SIZE_MAX;
+}
+
+static const struct side_entry *find_by_key(const struct side *side, const char *key)
+{
+    uint32_t id = interner_find(&side->keys, span_of(key));
+    return id == NOT_INTERNED || side->keyed.items[id] == SIZE_MAX
+               ? NULL
+               : &side->entries.items[side->keyed.items[id]];
 }
 
 /* A later batch may have joined an earlier pool, as after a revert. */
-static void add_by_last_batch(struct side_entry *entry, const struct pool *pool)
+static int by_latest_batch(const void *a, const void *b)
 {
-    size_t at = entry->pools.count;
-    ARRAY_PUSH(entry->pools, pool);
-    for (; at && pool_last_batch(entry->pools.items[at - 1]) > pool_last_batch(pool); at--)
-        entry->pools.items[at] = entry->pools.items[at - 1];
-    entry->pools.items[at] = pool;
+    const struct batch *left = (*(const struct pool *const *)a)->latest;
+    const struct batch *right = (*(const struct pool *const *)b)->latest;
+    return (int)batch_is_later(left, right) - (int)batch_is_later(right, left);
+}
+
+static void choose_sources(struct side_entry *entry)
+{
+    qsort(entry->pools.items, entry->pools.count, sizeof(struct pool *), by_latest_batch);
+    entry->build = batch_context(side_entry_latest(entry)->latest, KEY_EXECUTABLE_ID);
+    for (size_t i = 0; i < entry->pools.count; i++) {
+        const struct pool *pool = entry->pools.items[i];
+        bool sampled = batch_context(pool->latest, KEY_SAMPLED) != NULL;
+        if (!side_entry_is_current(entry, pool))
+            continue;
+        for (size_t j = 0; j < pool->columns.count; j++) {
+            uint32_t id = interner_add(&entry->metrics, span_of(pool->columns.items[j].metric));
+            if (id == entry->sources.count)
+                ARRAY_PUSH(entry->sources, pool);
+            else if (!sampled || batch_context(entry->sources.items[id]->latest, KEY_SAMPLED))
+                entry->sources.items[id] = pool;
+        }
+    }
+}
+
+static void find_absences(struct side *side)
+{
+    const struct batches *batches = &side->pools.batches;
+    for (size_t i = 0; i < batches->count; i++) {
+        for (size_t j = 0; j < batches->items[i].context.count; j++) {
+            const struct context_row *row = &batches->items[i].context.items[j];
+            if (equal(row->key, KEY_NOT_REACHED))
+                side_expect(side, row->value, ABSENCE_NOT_REACHED);
+            else if (equal(row->key, KEY_LEFT_OUT))
+                side_expect(side, row->value, ABSENCE_LEFT_OUT);
+        }
+    }
 }
 
 void side_arrange(struct side *side)
 {
     forget_entries(side);
     pools_init(&side->pools, &side->results);
-    AUTO_FREE bool *varied = find_varied(side);
+    AUTO_FREE struct variety *varieties = survey_variants(side);
     for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
          pool++) {
-        AUTO_FREE char *variant =
-            varied[pool->batches.items[0]->benchmark_id] ? variant_of(pool) : NULL;
-        AUTO_FREE char *name =
-            variant && *variant ? xasprintf("%s (%s)", pool->benchmark, variant) : NULL;
-        uint32_t id = interner_add(&side->names, span_of(name ? name : pool->benchmark));
+        AUTO_FREE char *name = entry_name(side, pool, &varieties[pool->latest->benchmark_id]);
+        uint32_t id = interner_add(&side->names, span_of(name));
         if (id == side->entries.count)
             ARRAY_PUSH(side->entries, (struct side_entry){interner_text(&side->names, id)});
-        add_by_last_batch(&side->entries.items[id], pool);
+        ARRAY_PUSH(side->entries.items[id].pools, pool);
     }
+    for (size_t i = 0; i < side->entries.count; i++) {
+        choose_sources(&side->entries.items[i]);
+        add_key(side, i, true);
+        add_key(side, i, false);
+    }
+    find_absences(side);
 }
 
 void side_deinit(struct side *side)
 {
     forget_entries(side);
     free(side->entries.items);
+    free(side->keyed.items);
+    free(side->absences.items);
     results_deinit(&side->results);
 }
 
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry)
 {
-    if (!side->by_name_only && side->entries.count == 1 && other->entries.count == 1)
+    if (!side->of_history && side->entries.count == 1 && other->entries.count == 1)
         return side->entries.items;
-    uint32_t id = interner_find(&side->names, span_of(entry->name));
-    return id == NOT_INTERNED ? NULL : &side->entries.items[id];
+    AUTO_FREE char *exact = entry_key(other, entry, true);
+    const struct side_entry *same = find_by_key(side, exact);
+    if (same)
+        return same;
+    /* Otherwise each side must have measured the benchmark in only one way. */
+    AUTO_FREE char *by_name = entry_key(other, entry, false);
+    return find_by_key(other, by_name) ? find_by_key(side, by_name) : NULL;
+}
+
+bool side_has_benchmark(const struct side *side, const char *benchmark)
+{
+    AUTO_STRBUF(encoded);
+    label_encode_part(&encoded, span_of(benchmark));
+    return interner_find(&side->results.benchmarks, strbuf_span(&encoded)) != NOT_INTERNED;
+}
+
+void side_expect(struct side *side, const char *benchmark, enum absence absence)
+{
+    if (side_has_benchmark(side, benchmark))
+        return;
+    uint32_t id = interner_add(&side->absent, span_of(benchmark));
+    if (id == side->absences.count)
+        ARRAY_PUSH(side->absences, absence);
+    else if (absence > side->absences.items[id])
+        side->absences.items[id] = absence;
+}
+
+enum absence side_absence(const struct side *side, const char *benchmark)
+{
+    uint32_t id = interner_find(&side->absent, span_of(benchmark));
+    return id == NOT_INTERNED ? ABSENCE_NONE : side->absences.items[id];
 }
 
 const struct pool *side_entry_latest(const struct side_entry *entry)
@@ -96,23 +226,21 @@ const struct pool *side_entry_latest(const struct side_entry *entry)
     return entry->pools.items[entry->pools.count - 1];
 }
 
+const char *side_entry_benchmark(const struct side_entry *entry)
+{
+    return side_entry_latest(entry)->benchmark;
+}
+
 bool side_entry_is_current(const struct side_entry *entry, const struct pool *pool)
 {
-    const char *own = pool_context(pool, KEY_EXECUTABLE_ID);
-    const char *latest = pool_context(side_entry_latest(entry), KEY_EXECUTABLE_ID);
-    return !own || !latest || equal(own, latest);
+    const char *own = batch_context(pool->latest, KEY_EXECUTABLE_ID);
+    return !own || !entry->build || equal(own, entry->build);
 }
 
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric)
 {
-    const struct pool *found = NULL;
-    for (size_t i = 0; entry && i < entry->pools.count; i++) {
-        const struct pool *pool = entry->pools.items[i];
-        if (side_entry_is_current(entry, pool) && pool_column(pool, metric) &&
-            (!found || !pool_context(pool, KEY_SAMPLED) || pool_context(found, KEY_SAMPLED)))
-            found = pool;
-    }
-    return found;
+    uint32_t id = entry ? interner_find(&entry->metrics, span_of(metric)) : NOT_INTERNED;
+    return id == NOT_INTERNED ? NULL : entry->sources.items[id];
 }
 
 const struct pool *side_find_current(const struct side *side, bool (*test)(const struct pool *))
@@ -126,15 +254,11 @@ const struct pool *side_find_current(const struct side *side, bool (*test)(const
     return NULL;
 }
 
-bool side_holds_last_batch(const struct side *side, const struct side *of)
+void side_list_identities(const struct side *side, struct interner *identities)
 {
-    const struct batches *batches = &of->pools.batches;
-    AUTO_FREE char *last =
-        batches->count ? batch_identity(&batches->items[batches->count - 1]) : NULL;
-    for (size_t i = 0; last && i < side->pools.batches.count; i++) {
-        AUTO_FREE char *own = batch_identity(&side->pools.batches.items[i]);
-        if (own && equal(own, last))
-            return true;
+    for (size_t i = 0; i < side->pools.batches.count; i++) {
+        AUTO_FREE char *identity = batch_identity(&side->pools.batches.items[i]);
+        if (identity)
+            interner_add(identities, span_of(identity));
     }
-    return false;
 }

@@ -220,6 +220,30 @@ struct file_stamp file_stamp_of(const char *path)
                : (struct file_stamp){0};
 }
 
+bool file_stamp_is_later(struct file_stamp a, struct file_stamp b)
+{
+    return a.seconds != b.seconds ? a.seconds > b.seconds : a.nanoseconds > b.nanoseconds;
+}
+
+/* A build may write the same bytes again, so the date serves only where it is too large to read. */
+void file_fingerprint(struct strbuf *out, const char *path)
+{
+    enum { LARGEST_READ = 1 << 26 };
+    struct stat status;
+    AUTO_STRBUF(bytes);
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    bool read = status.st_size <= LARGEST_READ && !failed(file_read(path, &bytes));
+    strbuf_printf(out, " %jd %jd", (intmax_t)status.st_size,
+                  read ? (intmax_t)span_hash(strbuf_span(&bytes)) : (intmax_t)status.st_mtime);
+}
+
+const char *path_within(const char *path, const char *top)
+{
+    const char *rest = path && starts_with(path, top) ? path + strlen(top) : NULL;
+    return rest && (!*rest || *rest == '/') ? rest : NULL;
+}
+
 void fd_raise_limit(void)
 {
     struct rlimit files;

@@ -1,5 +1,7 @@
 #include "ghc-perf/base/interner.h"
 
+#include "ghc-perf/base/strbuf.h"
+
 /* The slot that holds KEY, or the empty one where it belongs. */
 static uint32_t *find_slot(const struct interner *table, struct span key, uint32_t hash)
 {
@@ -51,4 +53,12 @@ uint32_t interner_add(struct interner *table, struct span key)
 uint32_t interner_find(const struct interner *table, struct span key)
 {
     return table->slot_count ? *find_slot(table, key, span_hash(key)) - 1 : NOT_INTERNED;
+}
+
+char *interner_join(const struct interner *table, const char *separator)
+{
+    struct strbuf joined = {0};
+    for (uint32_t id = 0; id < table->entries.count; id++)
+        strbuf_list(&joined, separator, interner_text(table, id));
+    return strbuf_take(&joined);
 }

@@ -1,4 +1,5 @@
 /* ghc-perf compare: a verdict on saved results. */
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/cli/comparing.h"
 
 struct options {
@@ -19,6 +20,8 @@ static struct error *compare(void *data, char **operands, int *status)
     sides_init(&sides, count);
     for (size_t i = 0; i < count; i++)
         TRY(side_load(&sides.items[i], operands[i]));
+    sides.same_source =
+        count == 2 && (equal(operands[0], operands[1]) || path_same_file(operands[0], operands[1]));
     return print_comparison(&sides, &options->plan, &options->report, status);
 }
 
@@ -34,10 +37,12 @@ const struct command compare_command = {
     .details =
         "Compare each NEW with BASE, which may be anything that 'show' reads. Each benchmark and "
         "metric gets "
-        "its change, a 95% interval and a verdict. Exit is 1 only if a gate of --fail-above trips.",
+        "its change, a 95% interval and a verdict. Exit is 1 if a gate of --fail-above trips, and "
+        "2 if the results are not whole enough to judge one.",
     .groups =
         (const struct option_group[]){{compare_options, offsetof(struct options, plan)},
                                       {gate_options, offsetof(struct options, plan)},
+                                      {evidence_options, offsetof(struct options, plan)},
                                       {comparison_format_options, offsetof(struct options, report)},
                                       {detail_options, offsetof(struct options, report)},
                                       {0}},

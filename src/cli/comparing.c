@@ -1,5 +1,6 @@
 #include "ghc-perf/cli/comparing.h"
 
+#include "ghc-perf/analysis/gate.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/formats/load.h"
 #include "ghc-perf/render/comparison.h"
@@ -30,6 +31,44 @@ struct error *side_load(struct side *side, const char *path)
     return NULL;
 }
 
+static void name_benchmarks(const struct interner *benchmarks, const char *what)
+{
+    AUTO_FREE char *names = interner_join(benchmarks, ", ");
+    if (*names)
+        console_say("%s, and so not gated: %s", what, names);
+}
+
+static void print_gate_remarks(const struct gate *gate)
+{
+    for (size_t i = 0; i < gate->warnings.count; i++)
+        warner_say(&console_warner, "%s", gate->warnings.items[i]);
+    name_benchmarks(&gate->added, "added");
+    name_benchmarks(&gate->removed, "removed");
+    /* The first is in the error. */
+    for (uint32_t i = 1; i < gate->doubts.entries.count && i < MOST_DOUBTS_TOLD; i++)
+        warner_say(&console_warner, "%s", interner_text(&gate->doubts, i));
+}
+
+static struct error *apply_gates(const struct comparison *comparison,
+                                 const struct compare_plan *plan, bool same_source, int *status)
+{
+    AUTO_GATE(gate);
+    struct gate_policy policy = {.same_source = same_source,
+                                 .allow_partial = plan->allow_partial,
+                                 .allow_changed = plan->allow_changed};
+    if (same_source)
+        warner_say(&console_warner, "the sides are one and the same file, so nothing can differ");
+    for (size_t i = 1; i < comparison->side_count; i++)
+        gate_examine_side(&gate, &comparison->sides[i]);
+    gate_judge(&gate, comparison, &policy);
+    print_gate_remarks(&gate);
+    for (size_t i = 0; i < gate.regressions.count; i++)
+        console_say("gate failed: %s", gate.regressions.items[i]);
+    if (gate.regressions.count && *status == STATUS_DONE)
+        *status = STATUS_NO;
+    return gate_error(&gate);
+}
+
 struct error *print_comparison(const struct sides *sides, struct compare_plan *plan,
                                const struct report_options *report, int *status)
 {
@@ -42,12 +81,5 @@ struct error *print_comparison(const struct sides *sides, struct compare_plan *p
     TRY(console_print(&out));
     for (size_t i = 0; i < comparison.warnings.count; i++)
         warner_say(&console_warner, "%s", comparison.warnings.items[i]);
-    AUTO_STRVEC(tripped);
-    TRY(error_at(comparison_check_gates(&comparison, &tripped, &console_warner),
-                 "the gate cannot be judged"));
-    for (size_t i = 0; i < tripped.count; i++)
-        console_say("gate failed: %s", tripped.items[i]);
-    if (tripped.count && *status == STATUS_DONE)
-        *status = STATUS_NO;
-    return NULL;
+    return plan->gates.count ? apply_gates(&comparison, plan, sides->same_source, status) : NULL;
 }

@@ -5,6 +5,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/cli/console.h"
+#include "ghc-perf/formats/save.h"
 #include "ghc-perf/history/notes.h"
 
 static struct error *set_field(const struct option_spec *spec, const char *value, void *field)
@@ -47,7 +48,8 @@ struct error *campaign_open(struct campaign *campaign, struct repository *reposi
                                   options->suite ? options->suite : DEFAULT_SUITE,
                                   options->repeat,
                                   &console_warner,
-                                  options->quiet ? NULL : &console_narrator};
+                                  options->quiet ? NULL : &console_narrator,
+                                  results_rescue};
     TRY(repository_open(repository));
     return campaign_begin(campaign);
 }
@@ -94,8 +96,15 @@ struct error *history_load(struct history *history, const struct selection *sele
         warner_say(&console_warner,
                    "left out %zu line%s of %s: each must have five fields, the last a number",
                    history->timeline.bad_lines, plural(history->timeline.bad_lines), ref);
+    TRY(timeline_find_broken(&history->timeline, &history->repository, filter));
+    bool is_range = operands[0] && strstr(operands[0], "..");
     if (history->timeline.series.count)
-        return NULL;
+        return is_range ? timeline_look_back(&history->timeline, &history->repository, filter)
+                        : NULL;
+    if (history->timeline.breakages.count)
+        return error_new("none of these commits has such results, and %.*s is broken: %s", SHORT_ID,
+                         interner_text(&history->timeline.broken, 0),
+                         history->timeline.breakages.items[0]);
     if (filter->env || filter->way || filter->test_name || filter->metrics.count)
         return error_new(
             "no results in %s match; try without --test-env, --way, --test-name and --metric", ref);

@@ -1,9 +1,11 @@
 /* ghc-perf history add: store results on a commit. */
+#include "ghc-perf/analysis/gate.h"
 #include "ghc-perf/cli/comparing.h"
 #include "ghc-perf/cli/console.h"
 #include "ghc-perf/cli/history.h"
 #include "ghc-perf/history/dirt.h"
 #include "ghc-perf/history/notes.h"
+#include "ghc-perf/history/stale.h"
 
 struct add_options {
     struct shelf shelf;
@@ -32,22 +34,27 @@ static bool has_any_figure(const struct side *side)
     return false;
 }
 
-/* A file that was left lying from the last commit would hide whatever this one changed. */
-static struct error *load_files(const struct repository *repository, char **paths,
-                                struct side *side, const char **stale)
+/* A file that was left lying from an earlier commit would hide whatever this one changed. */
+static struct error *check_fresh(const struct repository *repository, const char *id,
+                                 const struct add_options *options, char **files, struct side *side)
 {
-    AUTO_FREE char *parent = git_ref_value(repository, "HEAD^");
-    AUTO_HOLDING(held);
-    AUTO_STRBUF(note);
-    if (parent && !failed(note_read(repository, NOTES_WHOLE, parent, &note)))
-        failed(records_parse(strbuf_span(&note), (struct shelf){0}, NULL, &held));
-    holding_arrange(&held);
-    for (; *paths; paths++) {
-        TRY(side_load(side, *paths));
-        if (side_holds_last_batch(&held.side, side))
-            *stale = *paths;
-    }
-    return NULL;
+    AUTO_FREE char *reason = NULL;
+    struct stale_search search = {.head = id, .files = files, .by_checkout = !options->allow_dirty};
+    TRY(stale_remove(side, repository, &search, &console_warner, &reason));
+    return reason
+               ? error_new(
+                     "the results are not of HEAD: %s; measure again, or insist with --commit HEAD",
+                     reason)
+               : NULL;
+}
+
+static void warn_of_flaws(const struct side *side)
+{
+    AUTO_GATE(gate);
+    gate_examine_side(&gate, side);
+    if (gate.doubts.entries.count)
+        warner_say(&console_warner, "no gate will pass on these results: %s",
+                   interner_text(&gate.doubts, 0));
 }
 
 static struct error *add(void *data, char **operands, int *status)
@@ -56,22 +63,21 @@ static struct error *add(void *data, char **operands, int *status)
     AUTO_REPOSITORY(repository);
     AUTO(side_deinit) struct side side = {0};
     AUTO_FREE char *id = NULL;
-    const char *stale = NULL;
     bool fresh = false;
     if (!*operands)
         return error_new(
             "no file of results; try 'ghc-perf suite && ghc-perf history add suite.perf.json'");
     TRY(repository_open(&repository));
     TRY(git_resolve(&repository, options->commit ? options->commit : "HEAD", &id));
-    TRY(load_files(&repository, operands, &side, &stale));
+    for (char **path = operands; *path; path++)
+        TRY(side_load(&side, *path));
     if (!has_any_figure(&side))
         return error_new("%s holds no figures, so there is nothing to store", operands[0]);
     if (!options->allow_dirty)
         TRY(check_clean(&repository, id, operands));
-    if (stale && !options->commit)
-        return error_new(
-            "%s is stored on HEAD's parent already; measure again, or insist with --commit HEAD",
-            stale);
+    if (!options->commit)
+        TRY(check_fresh(&repository, id, options, operands, &side));
+    warn_of_flaws(&side);
     struct shelf shelf = shelf_or_default(options->shelf);
     TRY(worktrees_clean(&repository));
     TRY(records_add(&repository, id, shelf, &side, NULL, &console_warner, &fresh));

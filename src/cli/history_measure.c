@@ -10,6 +10,26 @@ struct measure_history_options {
     bool interleave, retry, again, first_parent;
 };
 
+/* The option that would measure more of these commits, as the end of a sentence. */
+static const char *next_step(const struct campaign *campaign, const struct commits *commits,
+                             const enum standing *standings, size_t chosen)
+{
+    enum { MOST_EXAMINED = 50 }; /* each takes a few runs of git, and this is only advice */
+    size_t examined = 0;
+    for (size_t i = 0; i < commits->count && examined < MOST_EXAMINED; i++) {
+        bool gap = false;
+        examined += standings[i] == STANDING_MEASURED;
+        if (standings[i] == STANDING_MEASURED &&
+            !failed(campaign_find_gap(campaign, commits->items[i].id, &gap)) && gap)
+            return "; --retry would measure those that lack a benchmark, or have an older form of "
+                   "one";
+    }
+    for (size_t i = 0; i < commits->count; i++)
+        if (standings[i] == STANDING_BROKEN)
+            return "; --retry would try the broken ones again";
+    return chosen ? "" : "; --again would add runs";
+}
+
 static struct error *choose_commits(const struct measure_history_options *options,
                                     const struct campaign *campaign, const struct commits *commits,
                                     const struct commit **wanted, size_t *chosen)
@@ -17,25 +37,21 @@ static struct error *choose_commits(const struct measure_history_options *option
     AUTO_FREE enum standing *standings = NULL;
     TRY(records_survey(campaign->repository, commits, campaign->shelf, &standings));
     size_t count = 0;
-    size_t broken = 0;
     bool any = false;
     for (size_t i = 0; i < commits->count; i++) {
         bool gap = standings[i] == STANDING_UNMEASURED || options->again;
         if (options->retry && !gap)
             TRY(campaign_find_gap(campaign, commits->items[i].id, &gap));
-        broken += standings[i] == STANDING_BROKEN && !gap;
         any = any || gap;
         /* Times compare well only within one batch, so those that have results join in again. */
         if (gap || (options->interleave && standings[i] == STANDING_MEASURED))
             wanted[count++] = &commits->items[i];
     }
-    count = any ? count : 0;
-    warner_say(campaign->narrator, "%zu of %zu commit%s to measure%s", count, commits->count,
+    *chosen = any ? count : 0;
+    bool advises = campaign->narrator && *chosen < commits->count && !(options->retry && *chosen);
+    warner_say(campaign->narrator, "%zu of %zu commit%s to measure%s", *chosen, commits->count,
                plural(commits->count),
-               broken  ? "; --retry would try the broken ones again"
-               : count ? ""
-                       : "; --again would add runs");
-    *chosen = count;
+               advises ? next_step(campaign, commits, standings, *chosen) : "");
     return NULL;
 }
 
@@ -72,7 +88,7 @@ static const struct option_spec own_options[] = {
     {"interleave", 0, NULL, option_flag, FIELD(interleave),
      "build them all first, then alternate between them"},
     {"retry", 0, NULL, option_flag, FIELD(retry),
-     "also measure the commits that were broken, or lack a benchmark"},
+     "also measure the commits that were broken, or lack a benchmark as it is now defined"},
     {"again", 0, NULL, option_flag, FIELD(again), "measure them all, and add to what they have"},
     {"first-parent", 0, NULL, option_flag, FIELD(first_parent),
      "leave out the commits of merged branches"},

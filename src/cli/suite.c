@@ -12,8 +12,10 @@
 #include "ghc-perf/cli/measuring.h"
 #include "ghc-perf/cli/saving.h"
 #include "ghc-perf/formats/load.h"
+#include "ghc-perf/history/source.h"
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/label.h"
 #include "ghc-perf/suite/resume.h"
 #include "ghc-perf/suite/trial.h"
 
@@ -37,6 +39,9 @@ struct session {
     struct results results;
     struct interner done; /* the benchmarks that --resume need not measure */
     struct interner used;
+    struct strvec planned;        /* the benchmarks that were asked for */
+    struct repository repository; /* that holds the suite; all zeroes if none does */
+    struct source_state source;
     double saved_at;
     unsigned measured, failures;
 };
@@ -47,6 +52,9 @@ static void session_deinit(struct session *session)
     results_deinit(&session->results);
     interner_deinit(&session->done);
     interner_deinit(&session->used);
+    strvec_deinit(&session->planned);
+    repository_deinit(&session->repository);
+    source_state_deinit(&session->source);
 }
 
 static bool is_wanted(const struct suite_options *options, const char *name)
@@ -94,6 +102,67 @@ static struct error *list(const struct session *session, const struct strvec *na
     return console_print(&out);
 }
 
+static void add_if_absent(struct results *results, const char *holder, const char *key,
+                          const char *name, struct interner *settled)
+{
+    size_t known = settled->entries.count;
+    if (interner_add(settled, span_of(name)) == known)
+        results_add_context(results, holder, key, name);
+}
+
+/*
+ * Names the benchmarks that the results lack, so that no gate takes them for ones that were
+ * removed. The rows go on the last batch, and are true only of this saving.
+ */
+static void add_absences(struct session *session)
+{
+    struct results *results = &session->results;
+    const struct suite *suite = &session->suite;
+    AUTO(interner_deinit) struct interner settled = {0};
+    for (uint32_t i = 0; i < results->benchmarks.entries.count; i++) {
+        AUTO_FREE char *name = label_decoded(interner_span(&results->benchmarks, i));
+        interner_add(&settled, span_of(name));
+    }
+    uint32_t last =
+        sample_label(results, &results->samples.items[results->samples.count - 1])->benchmark;
+    AUTO_FREE char *holder = label_decoded(interner_span(&results->benchmarks, last));
+    for (size_t i = 0; i < session->planned.count; i++)
+        add_if_absent(results, holder, KEY_NOT_REACHED, session->planned.items[i], &settled);
+    for (size_t i = 0; i < suite->benchmarks.count; i++)
+        add_if_absent(results, holder, KEY_LEFT_OUT, suite->benchmarks.items[i].name, &settled);
+    if (suite->build.name)
+        add_if_absent(results, holder, KEY_LEFT_OUT, suite->build.name, &settled);
+}
+
+static bool is_absence(const struct label_info *label)
+{
+    return starts_with(label->metric, "meta//" KEY_NOT_REACHED "//") ||
+           starts_with(label->metric, "meta//" KEY_LEFT_OUT "//");
+}
+
+static struct error *save_progress(struct session *session)
+{
+    size_t count = session->results.samples.count;
+    add_absences(session);
+    struct error *error =
+        save_measurements(&session->options->measure.destination, &session->results);
+    session->results.samples.count = count;
+    session->saved_at = clock_seconds();
+    return error;
+}
+
+/* It is read after the build, which may write tracked files as hpack does. */
+static void read_source(struct session *session)
+{
+    const struct suite *suite = &session->suite;
+    AUTO_STRVEC(written);
+    if (failed(repository_open_at(&session->repository, suite->folder)))
+        return;
+    for (size_t i = 0; i < suite->benchmarks.count; i++)
+        resume_list_outputs(suite, &suite->benchmarks.items[i], &written);
+    source_state_read(&session->source, &session->repository, &written);
+}
+
 static struct error *run_one(struct session *session, const struct benchmark *benchmark,
                              struct results *into, const char *place)
 {
@@ -108,12 +177,22 @@ static struct error *run_one(struct session *session, const struct benchmark *be
         console_say("%s failed: %s", benchmark->name, failure);
     session->failures += failure != NULL;
     session->measured += into == &session->results;
+    source_state_record(&session->source, into, benchmark->name);
     if (into != &session->results || clock_seconds() - session->saved_at < SAVING_INTERVAL ||
         !has_figures(into) || atomic_file_is_direct(options->destination.path))
         return NULL;
-    TRY(save_measurements(&options->destination, into));
-    session->saved_at = clock_seconds();
-    return NULL;
+    return save_progress(session);
+}
+
+/* What a benchmark runs can depend on any file, so in a repository no file may have changed. */
+static bool can_keep(const struct session *session, const struct batch *batch,
+                     struct source_check *check)
+{
+    const char *commit = session->source.commit;
+    if (commit &&
+        (!batch_has_context(batch, KEY_SOURCE_COMMIT, commit) || source_check_batch(check, batch)))
+        return false;
+    return resume_can_keep(&session->suite, batch, session->options->measure.plan.repeat);
 }
 
 /* Keeps the earlier results, but for those of REDONE that are stale. */
@@ -122,19 +201,24 @@ static void take_earlier(struct session *session, const struct results *earlier,
 {
     AUTO(batches_deinit) struct batches batches;
     AUTO_FREE bool *stale = xcalloc(earlier->benchmarks.entries.count, sizeof *stale);
+    AUTO(source_check_deinit)
+    struct source_check check = {.repository = &session->repository,
+                                 .saved =
+                                     file_stamp_of(session->options->measure.destination.path)};
     batches_init(&batches, earlier);
     const struct batch *end = batches.items + batches.count;
     for (const struct batch *batch = batches.items; batch < end; batch++)
         stale[batch->benchmark_id] |=
             interner_find(redone, span_of(batch->benchmark)) != NOT_INTERNED &&
-            (session->failures ||
-             !resume_can_keep(&session->suite, batch, session->options->measure.plan.repeat));
+            (session->failures || !can_keep(session, batch, &check));
     for (const struct batch *batch = batches.items; batch < end; batch++)
         if (!stale[batch->benchmark_id])
             interner_add(&session->done, span_of(batch->benchmark));
-    for (size_t i = 0; i < earlier->samples.count; i++)
-        if (!stale[sample_label(earlier, &earlier->samples.items[i])->benchmark])
+    for (size_t i = 0; i < earlier->samples.count; i++) {
+        const struct label_info *label = sample_label(earlier, &earlier->samples.items[i]);
+        if (!stale[label->benchmark] && !is_absence(label))
             results_copy(&session->results, earlier, &earlier->samples.items[i]);
+    }
 }
 
 static bool is_done(const struct session *session, const char *name)
@@ -163,26 +247,29 @@ static struct error *measure_all(struct session *session, const struct results *
 {
     struct suite *suite = &session->suite;
     AUTO_RESULTS(built);
-    AUTO_STRVEC(names);
+    const struct strvec *names = &session->planned;
     if (suite->build.command && !session->options->no_build)
         TRY(run_one(session, &suite->build, &built, ""));
     bool broken = session->failures || signals_received();
     if (!broken)
         TRY(suite_rescan(suite));
-    TRY(select_names(session, &names));
+    read_source(session);
+    if (built.samples.count)
+        source_state_record(&session->source, &built, suite->build.name);
+    TRY(select_names(session, &session->planned));
     AUTO(interner_deinit) struct interner redone = {0};
     bool with_build = records_build(session) || (broken && built.samples.count);
     if (with_build)
         interner_add(&redone, span_of(suite->build.name));
-    for (size_t i = 0; i < names.count && !broken; i++)
-        interner_add(&redone, span_of(names.items[i]));
+    for (size_t i = 0; i < names->count && !broken; i++)
+        interner_add(&redone, span_of(names->items[i]));
     take_earlier(session, earlier, &redone);
     if (with_build && !is_done(session, suite->build.name))
         results_merge(&session->results, &built, NULL);
-    for (size_t i = 0; i < names.count && !broken && !signals_received(); i++) {
-        AUTO_FREE char *place = xasprintf("%zu of %zu: ", i + 1, names.count);
-        if (!is_done(session, names.items[i]))
-            TRY(run_one(session, suite_find(suite, names.items[i]), &session->results, place));
+    for (size_t i = 0; i < names->count && !broken && !signals_received(); i++) {
+        AUTO_FREE char *place = xasprintf("%zu of %zu: ", i + 1, names->count);
+        if (!is_done(session, names->items[i]))
+            TRY(run_one(session, suite_find(suite, names->items[i]), &session->results, place));
     }
     if (session->measured == suite->benchmarks.count && !session->failures && !signals_received())
         warn_of_unused(session);
@@ -226,13 +313,12 @@ static struct error *run_suite(void *data, char **operands, int *status)
     *status = status_after(session.failures);
     if (!session.results.samples.count)
         results_open_batch(&session.results, "suite", NULL); /* so that an empty shard merges too */
+    add_absences(&session);
     AUTO_FREE char *what =
         xasprintf("%s%u benchmark%s measured, %u failed; the results are",
                   signals_received() ? "interrupted (go on with --resume); " : "", session.measured,
                   plural(session.measured), session.failures);
-    return signals_received() && !has_figures(&session.results)
-               ? NULL
-               : save_and_report(&options->measure, &session.results, what);
+    return save_and_report(&options->measure, &session.results, what);
 }
 
 static struct error *set_shard(const struct option_spec *spec, const char *value, void *field)

@@ -21,8 +21,9 @@ static bool is_wanted(const struct origin *origin, const char *metric,
     for (size_t i = 0; i < origin->metrics.count; i++)
         if (metric_matches(metric, origin->metrics.items[i]))
             return true;
-    return !origin->metrics.count && !(info->flags & METRIC_HIDDEN) &&
-           (origin->all || (info->flags & METRIC_HEADLINE));
+    /* Each module's figures would be metrics of their own on a server, which cannot drop them. */
+    bool by_default = (info->flags & METRIC_HEADLINE) && !metric_is_of_a_module(metric);
+    return !origin->metrics.count && !(info->flags & METRIC_HIDDEN) && (origin->all || by_default);
 }
 
 static size_t stage_of(const struct side_entry *entry)

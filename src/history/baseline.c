@@ -9,36 +9,65 @@ struct visit {
     bool covered;    /* a nearer commit is measured */
 };
 
-/* CI measures on many platforms; unless one is named, ours is preferred. */
-static int rank_env(struct span env, const struct baseline_search *search, bool ci)
+/* Where a baseline is looked for, in this order. */
+enum origin_of_figures { FROM_LOCAL, FROM_PLAIN_CI, FROM_ANY_CI, ORIGINS_OF_FIGURES };
+
+/*
+ * Whether ENV is ARCH-linux-DISTRIBUTION or that and -validate, on our architecture. GHC's other
+ * jobs add words such as unreg, int_native or +llvm, and build a compiler that allocates otherwise.
+ */
+static bool is_plain_native(struct span env, const char *machine)
 {
-    struct utsname system;
-    if (!ci || search->ci_env)
-        return span_is(env, ci ? search->ci_env : search->shelf.env);
-    if (span_is(env, search->shelf.env))
-        return 4;
-    return 1 + (uname(&system) == 0 && span_starts(env, system.machine)) +
-           (span_find(env, "linux") != NULL);
+    struct span distribution;
+    if (!span_eat(&env, machine) || !span_eat(&env, "-linux-") ||
+        !span_split(&env, "-", &distribution))
+        return false;
+    return !span_find(distribution, "+") && (!env.data || span_is(env, "validate"));
 }
 
-/* The environment in which NOTE has something to compare, for the caller to free; or NULL. */
-static char *usable_env(struct span note, const struct baseline_search *search, bool ci)
+/* How well ENV stands in for ours: higher is better, and 0 is not at all. */
+static int rank_env(struct span env, const struct baseline_search *search,
+                    enum origin_of_figures origin)
 {
-    struct span best = {0};
-    int best_rank = 0;
+    enum { RANK_PLAIN = 4, RANK_OURS };
+    struct utsname system = {0};
+    if (origin == FROM_LOCAL || search->ci_env)
+        return span_is(env, origin == FROM_LOCAL ? search->shelf.env : search->ci_env);
+    if (span_is(env, search->shelf.env))
+        return RANK_OURS;
+    uname(&system);
+    if (is_plain_native(env, system.machine))
+        return RANK_PLAIN;
+    if (origin == FROM_PLAIN_CI)
+        return 0;
+    return 1 + span_starts(env, system.machine) + (span_find(env, "linux") != NULL);
+}
+
+static bool is_steady(struct span metric)
+{
+    AUTO_FREE char *label = note_metric_parse(metric).label;
+    return metric_info(label)->flags & METRIC_STEADY;
+}
+
+/* Sets BEST to the best environments in which NOTE has something to compare. They rank equally. */
+static void find_usable_envs(struct span note, const struct baseline_search *search,
+                             enum origin_of_figures origin, struct strvec *best)
+{
+    int best_rank = 1;
     struct note_line line;
     for (struct span text; span_line(&note, &text);) {
         if (!note_line_parse(text, &line) || !span_is(line.way, search->shelf.way) ||
             interner_find(search->wanted, line.test) == NOT_INTERNED)
             continue;
-        int rank = rank_env(line.env, search, ci);
-        AUTO_FREE char *label = rank > best_rank ? note_metric_parse(line.metric).label : NULL;
-        if (label && (!ci || (metric_info(label)->flags & METRIC_STEADY))) {
-            best = line.env;
-            best_rank = rank;
-        }
+        int rank = rank_env(line.env, search, origin);
+        AUTO_FREE char *env = rank >= best_rank ? span_dup(line.env) : NULL;
+        if (!env || strvec_contains(best, env) || (origin != FROM_LOCAL && !is_steady(line.metric)))
+            continue;
+        if (rank > best_rank)
+            strvec_deinit(best);
+        strvec_adopt(best, TAKE(env));
+        best_rank = rank;
     }
-    return best_rank ? span_dup(best) : NULL;
 }
 
 /* Returns how many more commits are reached, and not covered, than before. */
@@ -63,35 +92,53 @@ static long pass_on(const struct commits *commits, struct visit *visits, size_t 
     return gained;
 }
 
-static struct error *search_ref(struct baseline *baseline, const struct repository *repository,
+/* The nearest commit that has usable figures so far. */
+struct nearest {
+    const struct commit *commit;
+    struct strvec envs;
+    struct strbuf note;
+};
+
+static void nearest_deinit(struct nearest *nearest)
+{
+    strvec_deinit(&nearest->envs);
+    strbuf_deinit(&nearest->note);
+}
+
+static bool may_serve(const struct commits *commits, size_t place,
+                      const struct baseline_search *search, enum origin_of_figures origin)
+{
+    if (place + 1 == commits->count && !search->includes_start)
+        return false;
+    return origin != FROM_LOCAL || !search->passed_over ||
+           !strvec_contains(search->passed_over, commits->items[place].id);
+}
+
+static struct error *search_ref(struct nearest *nearest, const struct repository *repository,
                                 const struct commits *commits, const struct baseline_search *search,
-                                struct strbuf *note)
+                                enum origin_of_figures origin)
 {
     AUTO(note_reader_close) struct note_reader reader = {0};
     AUTO_FREE struct visit *visits = xcalloc(commits->count, sizeof *visits);
     uint32_t noted;
-    size_t nearest = SIZE_MAX;
-    TRY(note_reader_open(&reader, repository, baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES,
+    size_t least_distance = SIZE_MAX;
+    TRY(note_reader_open(&reader, repository, origin == FROM_LOCAL ? NOTES_LINES : NOTES_CI_LINES,
                          commits, NULL, true));
     TRY(note_reader_next(&reader, &noted));
     visits[commits->count - 1].distance = 1;
     long open = 1;
     for (size_t place = commits->count; open && noted != NO_COMMIT && place-- > 0;) {
-        bool candidate = place == noted && !visits[place].covered &&
-                         (search->includes_start || place + 1 < commits->count);
-        AUTO_FREE char *env =
-            candidate ? usable_env(strbuf_span(&reader.note), search, baseline->from_ci) : NULL;
+        AUTO_STRVEC(envs);
+        if (place == noted && !visits[place].covered && may_serve(commits, place, search, origin))
+            find_usable_envs(strbuf_span(&reader.note), search, origin, &envs);
         open -= !visits[place].covered;
-        visits[place].covered = visits[place].covered || env;
-        if (env && visits[place].distance < nearest) {
-            bool from_ci = baseline->from_ci;
-            nearest = visits[place].distance;
-            baseline_deinit(baseline);
-            *baseline =
-                (struct baseline){xstrdup(commits->items[place].id),
-                                  xstrdup(commits->items[place].subject), TAKE(env), from_ci};
-            strbuf_resize(note, 0);
-            strbuf_add(note, strbuf_span(&reader.note));
+        visits[place].covered = visits[place].covered || envs.count;
+        if (envs.count && visits[place].distance < least_distance) {
+            least_distance = visits[place].distance;
+            nearest_deinit(nearest);
+            *nearest = (struct nearest){.commit = &commits->items[place]};
+            strvec_extend(&nearest->envs, envs.items);
+            strbuf_add(&nearest->note, strbuf_span(&reader.note));
         }
         open += pass_on(commits, visits, place);
         if (place == noted)
@@ -100,22 +147,39 @@ static struct error *search_ref(struct baseline *baseline, const struct reposito
     return NULL;
 }
 
+static struct error *ask_for_env(struct nearest *nearest)
+{
+    strvec_sort(&nearest->envs);
+    AUTO_FREE char *names = strvec_join(&nearest->envs, ", ");
+    return error_new("CI measured %.*s in several environments that suit this machine equally; "
+                     "choose one with --ci-env: %s",
+                     SHORT_ID, nearest->commit->id, names);
+}
+
 struct error *baseline_find(struct baseline *baseline, const struct repository *repository,
                             const struct baseline_search *search)
 {
     AUTO_COMMITS(commits);
-    AUTO_STRBUF(note);
+    AUTO(nearest_deinit) struct nearest nearest = {0};
     *baseline = (struct baseline){0};
     TRY(commits_list(&commits, repository, (char *[]){(char *)search->start, NULL},
                      COMMITS_ANCESTORS, 0));
-    TRY(search_ref(baseline, repository, &commits, search, &note));
-    if (baseline->id)
+    for (enum origin_of_figures origin = FROM_LOCAL; origin < ORIGINS_OF_FIGURES && !nearest.commit;
+         origin++) {
+        baseline->from_ci = origin != FROM_LOCAL;
+        TRY(search_ref(&nearest, repository, &commits, search, origin));
+    }
+    if (!nearest.commit)
+        return NULL;
+    if (nearest.envs.count > 1)
+        return ask_for_env(&nearest);
+    baseline->id = xstrdup(nearest.commit->id);
+    baseline->subject = xstrdup(nearest.commit->subject);
+    baseline->env = xstrdup(nearest.envs.items[0]);
+    if (!baseline->from_ci)
         return holding_load(&baseline->holding, repository, baseline->id, search->shelf);
-    baseline->from_ci = true;
-    TRY(search_ref(baseline, repository, &commits, search, &note));
-    if (baseline->id)
-        note_lines_read(strbuf_span(&note), (struct shelf){baseline->env, search->shelf.way}, true,
-                        &baseline->holding.side.results);
+    note_lines_read(strbuf_span(&nearest.note), (struct shelf){baseline->env, search->shelf.way},
+                    true, &baseline->holding.side.results);
     holding_arrange(&baseline->holding);
     return NULL;
 }

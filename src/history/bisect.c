@@ -64,7 +64,7 @@ static double clarity(const struct history_series *series, bool only_one)
 static bool can_follow(const struct search *search, const struct series_filter *filter,
                        const struct history_series *series)
 {
-    const char *build = search->campaign->build_name;
+    const char *build = search->campaign->suite.build.name;
     return series->readings.count == 2 &&
            (!build || !equal(series->test, build) ||
             (filter->test_name && (series->info.flags & METRIC_STEADY)));

@@ -187,27 +187,42 @@ bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metri
     return false;
 }
 
-void blocks_write(struct strbuf *out, const struct metric_change *changes, size_t count)
+/* The header of the block for the changes in one direction. It names a metric if all share one. */
+static void write_header(struct strbuf *out, const struct metric_change *changes, size_t count,
+                         bool increase)
 {
-    AUTO_STRVEC(headers);
-    AUTO_STRVEC(written);
+    AUTO(interner_deinit) struct interner metrics = {0};
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *name = note_metric_name(changes[i].metric, changes[i].stage, false);
-        AUTO_FREE char *quotable = block_word(name, false, "'\\");
-        strvec_adopt(&headers, xasprintf("Metric %s '%s':\n",
-                                         changes[i].increase ? "Increase" : "Decrease", quotable));
+        if (changes[i].increase == increase)
+            interner_add(&metrics, span_of(name));
     }
+    if (!metrics.entries.count)
+        return;
+    strbuf_puts(out, increase ? "Metric Increase" : "Metric Decrease");
+    if (metrics.entries.count == 1) {
+        AUTO_FREE char *quotable = block_word(interner_text(&metrics, 0), false, "'\\");
+        strbuf_printf(out, " '%s'", quotable);
+    }
+    strbuf_puts(out, ":\n");
+}
+
+static void write_block(struct strbuf *out, const struct metric_change *changes, size_t count,
+                        bool increase)
+{
+    AUTO(interner_deinit) struct interner written = {0};
+    write_header(out, changes, count, increase);
     for (size_t i = 0; i < count; i++) {
-        if (strvec_contains(&written, headers.items[i]))
+        if (changes[i].increase != increase || interner_has(&written, changes[i].test))
             continue;
-        strvec_add(&written, headers.items[i]);
-        strbuf_puts(out, headers.items[i]);
-        for (size_t j = i; j < count; j++) {
-            AUTO_FREE char *word = equal(headers.items[i], headers.items[j])
-                                       ? block_word(changes[j].test, true, " ")
-                                       : NULL;
-            if (word)
-                strbuf_printf(out, "    %s\n", word);
-        }
+        AUTO_FREE char *word = block_word(changes[i].test, true, " ");
+        interner_add(&written, span_of(changes[i].test));
+        strbuf_printf(out, "    %s\n", word);
     }
+}
+
+void blocks_write(struct strbuf *out, const struct metric_change *changes, size_t count)
+{
+    write_block(out, changes, count, true);
+    write_block(out, changes, count, false);
 }

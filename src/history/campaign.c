@@ -4,31 +4,25 @@
 
 #include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/folder.h"
 #include "ghc-perf/base/signals.h"
 #include "ghc-perf/base/text.h"
-
-/* What PATH has after TOP, or NULL if it is not in there. */
-static const char *path_within(const char *path, const char *top)
-{
-    const char *rest = path && starts_with(path, top) ? path + strlen(top) : NULL;
-    return rest && (!*rest || *rest == '/') ? rest : NULL;
-}
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/definition.h"
 
 struct error *campaign_begin(struct campaign *campaign)
 {
-    AUTO(suite_deinit) struct suite suite;
-    TRY(suite_load(&suite, campaign->suite_path, &campaign->suite_text));
-    campaign->build_name = suite.build.name ? xstrdup(suite.build.name) : NULL;
-    const char *within = path_within(suite.folder, campaign->repository->top);
+    const struct suite *suite = &campaign->suite;
+    TRY(suite_load(&campaign->suite, campaign->suite_path, &campaign->suite_text));
+    const char *within = path_within(suite->folder, campaign->repository->top);
+    campaign->suite_in_checkout = within != NULL;
     campaign->suite_folder = xstrdup(within ? within : "");
-    for (const struct benchmark *each = suite.benchmarks.items;
-         each && each < suite.benchmarks.items + suite.benchmarks.count; each++) {
-        if (path_within(each->directory, campaign->repository->top))
+    for (size_t i = 0; i < suite->benchmarks.count; i++)
+        if (path_within(suite->benchmarks.items[i].directory, campaign->repository->top))
             return error_new("%s:%zu: this directory is in your own checkout, and not each "
                              "commit's; give it from the suite's folder",
-                             campaign->suite_path, each->line);
-        strvec_add(&campaign->benchmarks, each->name);
-    }
+                             campaign->suite_path, suite->benchmarks.items[i].line);
     repository_hide();
     TRY(signals_catch());
     return worktrees_clean(campaign->repository);
@@ -37,18 +31,37 @@ struct error *campaign_begin(struct campaign *campaign)
 void campaign_deinit(struct campaign *campaign)
 {
     strbuf_deinit(&campaign->suite_text);
-    free(campaign->build_name);
+    suite_deinit(&campaign->suite);
     free(campaign->suite_folder);
-    strvec_deinit(&campaign->benchmarks);
+}
+
+static bool is_measured_as_defined(const struct batch *batch, const struct benchmark *benchmark)
+{
+    AUTO_DEFINITION(then);
+    AUTO_DEFINITION(now);
+    AUTO_FREE char *variables = benchmark_variables(benchmark);
+    definition_of_batch(&then, batch);
+    now.command = benchmark->command;
+    now.variables = variables;
+    strvec_extend(&now.parameters, benchmark->plan.params.items);
+    AUTO_FREE char *change = definition_change(&then, &now, ALIKE_IN_PROGRAM);
+    return batch->series.count && batch_is_whole(batch) && !change;
 }
 
 struct error *campaign_find_gap(const struct campaign *campaign, const char *id, bool *gap)
 {
     AUTO_HOLDING(holding);
+    AUTO(interner_deinit) struct interner measured = {0};
+    const struct suite *suite = &campaign->suite;
     TRY(holding_load(&holding, campaign->repository, id, campaign->shelf));
-    *gap = false;
-    for (size_t i = 0; i < campaign->benchmarks.count; i++)
-        *gap = *gap || !holding_has(&holding, campaign->benchmarks.items[i]);
+    for (size_t i = 0; i < holding.side.entries.count; i++) {
+        const struct batch *latest = side_entry_latest(&holding.side.entries.items[i])->latest;
+        const struct benchmark *benchmark = suite_find(suite, latest->benchmark);
+        if (benchmark && benchmark != &suite->build && is_measured_as_defined(latest, benchmark))
+            interner_add(&measured, span_of(benchmark->name));
+    }
+    *gap = measured.entries.count < suite->benchmarks.count ||
+           (!holding.side.entries.count && suite->build.name);
     return NULL;
 }
 
@@ -83,6 +96,17 @@ static bool lacks_program(const struct benchmark *benchmark)
            !strchr(words.items[0], '/') && failed(path_find_program(words.items[0], &path));
 }
 
+/* The present suite measures every commit, but a commit's own says which benchmarks it knew. */
+static void read_own_suite(struct build *build, const struct campaign *campaign)
+{
+    AUTO(suite_deinit) struct suite own = {0};
+    AUTO_STRBUF(text);
+    AUTO_FREE char *path = xasprintf("%s/%s", build->suite.folder, path_base(campaign->suite_path));
+    build->has_own_suite = campaign->suite_in_checkout && !failed(suite_load(&own, path, &text));
+    for (size_t i = 0; build->has_own_suite && i < own.benchmarks.count; i++)
+        interner_add(&build->own_benchmarks, span_of(own.benchmarks.items[i].name));
+}
+
 struct error *build_init(struct build *build, const struct campaign *campaign,
                          const struct commit *commit)
 {
@@ -106,6 +130,8 @@ struct error *build_init(struct build *build, const struct campaign *campaign,
     }
     if (!build->broken)
         set_broken(build, suite_rescan(&build->suite));
+    if (!build->broken)
+        read_own_suite(build, campaign);
     return NULL;
 }
 
@@ -118,8 +144,28 @@ void build_deinit(struct build *build)
     side_deinit(&build->side);
     fd_close(&build->log);
     free(build->log_path);
+    interner_deinit(&build->own_benchmarks);
     free(build->broken);
     *build = (struct build){0};
+}
+
+/* A benchmark that is newer than the commit may well not run there. The gate takes it as added. */
+static void note_failure(struct build *build, const struct campaign *campaign,
+                         const struct trial *trial)
+{
+    const char *name = trial->benchmark->name;
+    bool may_be_newer = !trial->good_runs && !interner_has(&build->own_benchmarks, name);
+    if (may_be_newer)
+        results_add_context(&build->side.results, name, KEY_NOT_IN_SUITE, "of this commit");
+    if (may_be_newer && build->has_own_suite) {
+        build->too_old++;
+        warner_say(campaign->warner, "%s does not run at %.*s, whose own suite lacks it", name,
+                   SHORT_ID, build->commit->id);
+        return;
+    }
+    build->failures++;
+    warner_say(campaign->warner, "%s failed at %.*s: %s; see %s", name, SHORT_ID, build->commit->id,
+               trial->failure, build->log_path);
 }
 
 static struct error *measure_named(struct build *const *builds, size_t count,
@@ -141,9 +187,7 @@ static struct error *measure_named(struct build *const *builds, size_t count,
         trials_run(trials, entered, &(struct trial_options){repeat, campaign->warner});
     for (size_t i = 0; i < entered; i++) {
         if (trials[i].failure && !signals_received())
-            warner_say(campaign->warner, "%s failed at %.*s: %s; see %s", name, SHORT_ID,
-                       owners[i]->commit->id, trials[i].failure, owners[i]->log_path);
-        owners[i]->failures += trials[i].failure != NULL;
+            note_failure(owners[i], campaign, &trials[i]);
         free(trials[i].failure);
     }
     return error;
@@ -158,11 +202,41 @@ struct error *builds_measure(struct build *const *builds, size_t count,
             interner_add(&names, span_of(builds[i]->suite.benchmarks.items[j].name));
     if (only)
         interner_add(&names, span_of(only));
-    for (uint32_t i = 0; i < names.entries.count && !signals_received(); i++)
-        TRY(measure_named(builds, count, campaign, interner_text(&names, i), repeat));
+    struct error *error = NULL;
+    for (uint32_t i = 0; i < names.entries.count && !error && !signals_received(); i++)
+        error = measure_named(builds, count, campaign, interner_text(&names, i), repeat);
     for (size_t i = 0; i < count; i++)
         side_arrange(&builds[i]->side);
+    return error;
+}
+
+/* What fails for want of room says nothing of the commit, and must not be held against it. */
+static struct error *check_room(const struct build *build)
+{
+    const char *paths[] = {build->worktree.path, build->log_path, scratch_folder()};
+    for (size_t i = 0; (build->broken || build->failures || build->too_old) && i < COUNT_OF(paths);
+         i++)
+        if (paths[i] && folder_is_full(paths[i]))
+            return error_new("%.*s failed while the disk of %s was full, so nothing is stored; "
+                             "make room, and measure it again",
+                             SHORT_ID, build->commit->id, paths[i]);
     return NULL;
+}
+
+/* Saves the runs that could not be stored, and adds where to ERROR. */
+static struct error *rescue(struct error *error, const struct build *build,
+                            const struct campaign *campaign)
+{
+    bool has_runs = side_find_current(&build->side, pool_has_figures) != NULL;
+    AUTO_FREE char *path =
+        has_runs && !build->broken ? campaign->rescue(&build->side.results) : NULL;
+    if (!path)
+        return error;
+    AUTO_FREE char *cure = words_quote((char *[]){
+        "ghc-perf", "history", "add", "--commit", (char *)build->commit->id, "--test-env",
+        (char *)campaign->shelf.env, "--way", (char *)campaign->shelf.way, path, NULL});
+    return error_hint(error, "the finished runs of %.*s are saved, so store them later with: %s",
+                      SHORT_ID, build->commit->id, cure);
 }
 
 /* Stores its results, or that it is broken; but nothing once we are asked to stop. */
@@ -174,7 +248,9 @@ static struct error *build_store(struct build *build, const struct campaign *cam
                    build->commit->id, build->broken);
     if (signals_received() || build->blameless)
         return NULL;
-    if (!build->broken && build->failures && build->failures == build->suite.benchmarks.count)
+    TRY(check_room(build));
+    if (!build->broken && build->failures &&
+        build->failures + build->too_old == build->suite.benchmarks.count)
         build->broken = xstrdup("every benchmark failed");
     TRY(records_add(campaign->repository, build->commit->id, campaign->shelf, &build->side,
                     build->broken, campaign->warner, &fresh));
@@ -198,6 +274,8 @@ struct error *campaign_measure(const struct campaign *campaign, const struct com
         error = builds_measure(each, count, campaign, NULL, campaign->repeat);
     for (size_t i = 0; i < count; i++) {
         error = error ? error : build_store(&builds[i], campaign);
+        if (error)
+            error = rescue(error, &builds[i], campaign);
         *troubled += builds[i].broken || builds[i].failures;
         build_deinit(&builds[i]);
     }

@@ -8,7 +8,7 @@
 #include "ghc-perf/base/text.h"
 
 /* Results open with a batch marker, and our pages and their data name their maker. */
-static bool is_ours(const char *path, char *const *ours)
+bool file_is_ours(const char *path, char *const *ours)
 {
     static const char *const marks[] = {"//meta//batch//",
                                         "\"meta\",\"batch\"",
@@ -39,7 +39,7 @@ struct error *dirt_find(const struct repository *repository, char *const *ours, 
                 untracked_too ? "--untracked-files=all" : "--untracked-files=no"));
     for (const char *entry = strbuf_text(&status); strlen(entry) > 3; entry += strlen(entry) + 1) {
         AUTO_FREE char *path = xasprintf("%s/%s", repository->top, entry + 3);
-        if (is_ours(path, ours))
+        if (file_is_ours(path, ours))
             continue;
         first = !first || (*first == '?' && *entry != '?') ? entry : first;
         count++;

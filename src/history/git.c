@@ -69,7 +69,14 @@ static struct error *explain_no_repository(struct error *error)
 
 struct error *repository_open(struct repository *repository)
 {
-    const struct repository here = {.top = "."};
+    return repository_open_at(repository, ".");
+}
+
+struct error *repository_open_at(struct repository *repository, const char *folder)
+{
+    /* Either may be relative to the current folder, which git will not run in later. */
+    bool is_named = getenv("GIT_DIR") || getenv("GIT_WORK_TREE");
+    const struct repository here = {.top = is_named ? "." : (char *)folder};
     AUTO_STRBUF(out);
     struct error *error =
         GIT(&here, &out, "rev-parse", "--is-shallow-repository", "--git-common-dir");
@@ -78,15 +85,16 @@ struct error *repository_open(struct repository *repository)
     struct span rest = strbuf_span(&out);
     struct span line;
     span_line(&rest, &line);
-    AUTO_FREE char *common = span_dup(span_head(rest, rest.length - span_ends(rest, "\n")));
+    rest.length -= span_ends(rest, "\n");
+    AUTO_FREE char *common =
+        span_starts(rest, "/") ? span_dup(rest) : xasprintf("%s/%.*s", here.top, SPAN_ARG(rest));
     *repository =
         (struct repository){.common = path_absolute(common), .shallow = span_is(line, "true")};
     repository->top = GIT_VALUE(&here, "rev-parse", "--show-toplevel");
     repository->bare = !repository->top;
     if (repository->bare)
         repository->top = xstrdup(repository->common);
-    /* Either may be relative to the current folder, which git will not run in. */
-    if (getenv("GIT_DIR") || getenv("GIT_WORK_TREE"))
+    if (is_named)
         repository->named = GIT_VALUE(&here, "rev-parse", "--absolute-git-dir");
     return NULL;
 }

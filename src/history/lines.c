@@ -206,7 +206,7 @@ static bool next_on_shelf(struct span *rest, struct shelf shelf, struct note_lin
 }
 
 /* A metric with no prefix is the compiler's if its test has only the compiler's besides. */
-static void read_stage(struct span note, struct shelf shelf, bool steady_only, enum stage stage,
+static void read_stage(struct span note, struct shelf shelf, bool of_ci, enum stage stage,
                        struct results *results)
 {
     struct interner seen[3] = {0}; /* the tests begun here, and those of each stage */
@@ -223,12 +223,14 @@ static void read_stage(struct span note, struct shelf shelf, bool steady_only, e
         if ((metric.stage ? metric.stage
              : compiler   ? STAGE_COMPILE_TIME
                           : STAGE_RUNTIME) != stage ||
-            (steady_only && !(metric_info(label)->flags & METRIC_STEADY)))
+            (of_ci && !(metric_info(label)->flags & METRIC_STEADY)))
             continue;
         AUTO_FREE char *test = label_decoded(line.test);
         size_t opened = seen[0].entries.count;
         if (interner_add(&seen[0], line.test) == opened) {
             results_open_batch(results, test, NULL);
+            results_add_context(results, test, KEY_FIGURES_ONLY,
+                                of_ci ? FIGURES_OF_CI : "perf notes");
             results_add_context(results, test, KEY_PROGRAM_KIND,
                                 stage == STAGE_COMPILE_TIME ? KIND_COMPILER : NULL);
         }
@@ -239,9 +241,8 @@ static void read_stage(struct span note, struct shelf shelf, bool steady_only, e
         interner_deinit(&seen[i]);
 }
 
-void note_lines_read(struct span note, struct shelf shelf, bool steady_only,
-                     struct results *results)
+void note_lines_read(struct span note, struct shelf shelf, bool of_ci, struct results *results)
 {
-    read_stage(note, shelf, steady_only, STAGE_RUNTIME, results);
-    read_stage(note, shelf, steady_only, STAGE_COMPILE_TIME, results);
+    read_stage(note, shelf, of_ci, STAGE_RUNTIME, results);
+    read_stage(note, shelf, of_ci, STAGE_COMPILE_TIME, results);
 }

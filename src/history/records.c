@@ -19,14 +19,16 @@ void holding_arrange(struct holding *holding)
 {
     const struct pools *pools = &holding->side.pools;
     side_arrange(&holding->side);
-    for (size_t i = 0; i < pools->count; i++)
-        if (pool_has_figures(&pools->items[i]))
-            interner_add(&holding->measured, span_of(pools->items[i].benchmark));
+    for (size_t i = 0; i < pools->batches.count; i++) {
+        const struct batch *batch = &pools->batches.items[i];
+        if (batch->series.count && batch_is_whole(batch))
+            interner_add(&holding->measured, span_of(batch->benchmark));
+    }
 }
 
 bool holding_has(const struct holding *holding, const char *benchmark)
 {
-    return interner_find(&holding->measured, span_of(benchmark)) != NOT_INTERNED;
+    return interner_has(&holding->measured, benchmark);
 }
 
 /* One line of a note. The texts are borrowed from the JSON, and are "" where it lacks them. */
@@ -309,17 +311,11 @@ struct error *records_filter(struct span note, batch_test *test, void *data, str
 
 char *records_breakage(struct span note, struct shelf shelf, const char *tree)
 {
-    char *reason = NULL;
-    for (struct span line; next_line(&note, &line);) {
-        AUTO_RECORD(record);
-        /* Results can be long, and need not be parsed to see that they are not what we look for. */
-        if (!span_find(line, "\"broken\"") || failed(record_parse(&record, line)))
-            continue;
-        if (!reason && *record.broken && record_is_on(&record, shelf) &&
-            !record_is_copy(&record, tree))
-            reason = xstrdup(record.broken);
-    }
-    return reason;
+    AUTO_HOLDING(holding);
+    /* Results can be long, and need not be parsed to see that they are not what we look for. */
+    if (!span_find(note, "\"broken\"") || failed(records_parse(note, shelf, tree, &holding)))
+        return NULL;
+    return TAKE(holding.broken);
 }
 
 static bool has_lines_on(struct span note, struct shelf shelf)

@@ -10,6 +10,11 @@
 /* Two readings of one level differ by more than this many deviations once in a thousand. */
 #define THRESHOLD_IN_DEVIATIONS (3.3 * M_SQRT2)
 
+float change_between(double before, double after)
+{
+    return after == before ? 0 : (float)((after - before) / fabs(before));
+}
+
 static void find_changes(struct history_series *series, const struct commits *commits)
 {
     struct reading *reading = series->readings.items;
@@ -22,8 +27,7 @@ static void find_changes(struct history_series *series, const struct commits *co
         latest[i] = parent != NO_COMMIT && parent >= first ? latest[parent - first] : NAN;
         if (reading->commit != first + i)
             continue;
-        reading->change =
-            reading->mean == latest[i] ? 0 : (float)((reading->mean - latest[i]) / fabs(latest[i]));
+        reading->change = change_between(latest[i], reading->mean);
         latest[i] = reading++->mean;
     }
 }
@@ -39,10 +43,16 @@ struct mainline {
 static void mainline_init(struct mainline *line, const struct history_series *series,
                           const struct commits *commits)
 {
-    *line = (struct mainline){xcalloc(series->readings.count, sizeof(struct reading *)),
-                              xcalloc(series->readings.count, sizeof *line->values)};
+    size_t most = series->readings.count + 1;
+    *line = (struct mainline){xcalloc(most, sizeof(struct reading *)),
+                              xcalloc(most, sizeof *line->values)};
     bool positive = true;
     double size = 0;
+    if (series->earlier.commit) {
+        line->readings[line->count++] = &series->earlier.reading;
+        positive = series->earlier.reading.mean > 0;
+        size = fabs(series->earlier.reading.mean) / (double)most;
+    }
     for (const struct reading *reading = series->readings.items;
          reading < series->readings.items + series->readings.count; reading++) {
         if (commits->items[reading->commit].mainline)
@@ -80,23 +90,32 @@ static void find_points(struct history_series *series, const struct mainline *li
         bool open = true;
         for (size_t later = i + 1; open && later < levels.count; later++)
             open = (levels.items[later].mean - levels.items[i - 1].mean) / step > 0.5;
+        uint32_t last_before = line->readings[start - 1]->commit;
+        size_t end = i + 1 < levels.count ? levels.items[i + 1].start : line->count;
         ARRAY_PUSH(series->points,
                    (struct change_point){
-                       line->readings[start]->commit, line->readings[start - 1]->commit,
-                       mean_between(line, levels.items[i - 1].start, start),
-                       mean_between(line, start,
-                                    i + 1 < levels.count ? levels.items[i + 1].start : line->count),
-                       open});
+                       .commit = line->readings[start]->commit,
+                       .last_before = last_before,
+                       .before = mean_between(line, levels.items[i - 1].start, start),
+                       .after = mean_between(line, start, end),
+                       .gap_before_list = last_before == NO_COMMIT ? series->earlier.gap : 0,
+                       .open = open});
     }
     free(levels.items);
 }
 
 void series_analyse(struct history_series *series, const struct commits *commits)
 {
+    find_changes(series, commits);
+    series_find_levels(series, commits);
+}
+
+void series_find_levels(struct history_series *series, const struct commits *commits)
+{
     bool steady = series->info.flags & METRIC_STEADY;
     double least = metric_threshold(&series->info);
     struct mainline line;
-    find_changes(series, commits);
+    series->points.count = 0;
     mainline_init(&line, series, commits);
     series->noise = stats_noise(line.values, line.count, steady);
     double noise = fmax(isnan(series->noise) && !steady ? ASSUMED_NOISE : series->noise,
@@ -122,7 +141,7 @@ bool reading_has_changed(const struct history_series *series, const struct readi
 
 size_t change_point_gap(const struct change_point *point, const struct commits *commits)
 {
-    size_t gap = 0;
+    size_t gap = point->gap_before_list;
     for (uint32_t at = commits->items[point->commit].parent;
          at != point->last_before && at != NO_COMMIT; at = commits->items[at].parent)
         gap++;

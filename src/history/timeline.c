@@ -5,6 +5,7 @@
 
 #include "ghc-perf/history/notes.h"
 #include "ghc-perf/history/records.h"
+#include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/units.h"
@@ -52,6 +53,7 @@ static void series_deinit(struct history_series *series)
     free(series->label);
     free(series->readings.items);
     free(series->points.items);
+    free(series->earlier.commit);
 }
 
 static struct spelling learn(struct loader *loader, const struct note_line *line)
@@ -180,6 +182,30 @@ static struct error *adopt_declarations(struct timeline *timeline,
     return NULL;
 }
 
+/* For a test that only compiles, the executable is ghc itself. So its size is no headline. */
+static void drop_compiler_sizes(struct timeline *timeline)
+{
+    struct interner tests[STAGE_COMPILE_TIME + 1] = {0}; /* by the stages that they have */
+    size_t kept = 0;
+    for (size_t i = 0; i < timeline->series.count; i++)
+        interner_add(&tests[timeline->series.items[i].stage],
+                     span_of(timeline->series.items[i].test));
+    for (size_t i = 0; i < timeline->series.count; i++) {
+        struct history_series *series = &timeline->series.items[i];
+        bool only_compiles = interner_has(&tests[STAGE_COMPILE_TIME], series->test) &&
+                             !interner_has(&tests[STAGE_RUNTIME], series->test);
+        bool of_compiling =
+            series->stage == STAGE_COMPILE_TIME || only_compiles || equal(series->test, ROLE_BUILD);
+        if (of_compiling && equal(series->label, METRIC_EXECUTABLE_SIZE))
+            series_deinit(series);
+        else
+            timeline->series.items[kept++] = *series;
+    }
+    timeline->series.count = kept;
+    for (size_t i = 0; i < COUNT_OF(tests); i++)
+        interner_deinit(&tests[i]);
+}
+
 static int in_order(const void *a, const void *b)
 {
     const struct history_series *left = a;
@@ -206,6 +232,8 @@ struct error *timeline_load(struct timeline *timeline, const struct repository *
     free(loader.spellings.items);
     free(loader.squares.items);
     TRY(error);
+    if (!filter->all && !filter->metrics.count)
+        drop_compiler_sizes(timeline);
     if (timeline->series.count)
         qsort(timeline->series.items, timeline->series.count, sizeof(struct history_series),
               in_order);
@@ -225,6 +253,8 @@ void timeline_deinit(struct timeline *timeline)
     for (size_t i = 0; i < timeline->series.count; i++)
         series_deinit(&timeline->series.items[i]);
     free(timeline->series.items);
+    interner_deinit(&timeline->broken);
+    strvec_deinit(&timeline->breakages);
     *timeline = (struct timeline){0};
 }
 

@@ -5,6 +5,7 @@
 #include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/metric.h"
 
 static char *cpu_model(void)
 {
@@ -58,7 +59,7 @@ void job_describe(struct job *job, const char *command)
     add(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
     add(job, KEY_EXECUTABLE_ID, job->target.identity);
     if (job->target.executable)
-        job_record(job, "executable size", NULL, number_natural(job->target.size));
+        job_record(job, METRIC_EXECUTABLE_SIZE, NULL, number_natural(job->target.size));
 }
 
 void job_describe_runtime(struct job *job)

@@ -82,8 +82,7 @@ static struct error *prepare_next_run(struct runner *runner)
         return error_new(
             "--prepare replaced %s with another kind of program; measure each by itself",
             job->name);
-    if (now.size != job->target.size &&
-        job_note(job, KEY_DISTURBED, "the program changed between runs"))
+    if (now.size != job->target.size && job_note(job, KEY_DISTURBED, DISTURBED_BY_CHANGE))
         warner_say(job->warner,
                    "--prepare changed %s between runs, so they are not all of one program",
                    job->name);
@@ -155,8 +154,7 @@ static void note_disturbances(struct runner *runner, const struct verdict *verdi
         runner->ignored++;
         job_note(job, KEY_IGNORED_FAILURE, "%s", verdict->ignored);
     }
-    if (verdict->killed_leftovers &&
-        job_note(job, KEY_DISTURBED, "processes that outlived the program were killed"))
+    if (verdict->killed_leftovers && job_note(job, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS))
         warner_say(
             job->warner,
             "%s left processes running; they were killed, and their time is not in the figures",
@@ -246,7 +244,7 @@ static void note_replacement(struct runner *runner)
     take_stamps(job, now);
     if (runner->tally.rounds > 1 && !runner->prepare &&
         memcmp(now, runner->stamps, sizeof now) != 0 &&
-        job_note(job, KEY_DISTURBED, "the program changed between runs"))
+        job_note(job, KEY_DISTURBED, DISTURBED_BY_CHANGE))
         warner_say(
             job->warner,
             "%s was replaced while it was measured, so its runs may not all be of one program",

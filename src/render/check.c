@@ -5,47 +5,82 @@
 #include "ghc-perf/render/history.h"
 #include "ghc-perf/results/units.h"
 
+static json_t *baseline_json(const struct set_member *member, struct shelf shelf)
+{
+    const struct baseline *baseline = &member->baseline;
+    return json_pack("{ss so sI so so ss}", "commit", baseline->id, "subject",
+                     json_text(baseline->subject), "distance", (json_int_t)member->distance,
+                     "test_env", json_text(baseline->env), "way", json_text(shelf.way), "ref",
+                     baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES);
+}
+
+static json_t *against_json(const struct against *against)
+{
+    const struct set_member *members = against->set.members.items;
+    size_t count = against->set.members.count;
+    json_t *root = count ? comparison_json(&against->comparison)
+                         : json_pack("{sn ss sf s[] s[] s[]}", "base_file", "verdict",
+                                     verdict_name(VERDICT_ADDED), "confidence", 0.95, "rows",
+                                     "geomeans", "warnings");
+    for (size_t i = 0; i < against->comparison.rows.count; i++)
+        json_object_set_new(json_array_get(json_object_get(root, "rows"), i), "accepted",
+                            json_boolean(against->accepted[i]));
+    json_object_set_new(root, "baseline",
+                        count ? baseline_json(members, against->shelf) : json_null());
+    json_t *older = json_array();
+    for (size_t i = 1; i < count; i++)
+        json_array_append_new(older, json_pack("{ss sI so}", "commit", members[i].baseline.id,
+                                               "distance", (json_int_t)members[i].distance, "tests",
+                                               json_texts(&members[i].tests)));
+    json_object_set_new(root, "older_baselines", older);
+    return root;
+}
+
 static json_t *check_json(const struct check *check)
 {
-    const struct baseline *baseline = &check->baseline;
-    json_t *root = baseline->id ? comparison_json(&check->comparison)
-                                : json_pack("{sn ss sf s[] s[] s[]}", "base_file", "verdict",
-                                            verdict_name(VERDICT_ADDED), "confidence", 0.95, "rows",
-                                            "geomeans", "warnings");
-    for (size_t i = 0; i < check->comparison.rows.count; i++)
-        json_object_set_new(json_array_get(json_object_get(root, "rows"), i), "accepted",
-                            json_boolean(check->accepted[i]));
-    json_object_set_new(
-        root, "baseline",
-        !baseline->id
-            ? json_null()
-            : json_pack("{ss so sI so so ss}", "commit", baseline->id, "subject",
-                        json_text(baseline->subject), "distance", (json_int_t)check->distance,
-                        "test_env", json_text(baseline->env), "way", json_text(check->shelf.way),
-                        "ref", baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES));
-    json_t *older = json_array();
-    for (const struct fallback *each = check->fallbacks.items;
-         each && each < check->fallbacks.items + check->fallbacks.count && each->tests.count;
-         each++)
-        json_array_append_new(older, json_pack("{ss sI so}", "commit", each->baseline.id,
-                                               "distance", (json_int_t)each->distance, "tests",
-                                               json_texts(&each->tests)));
-    json_object_set_new(root, "older_baselines", older);
+    const struct gate *gate = &check->gate;
+    json_t *root = against_json(&check->nearest);
+    json_t *doubts = json_array();
+    for (uint32_t i = 0; i < gate->doubts.entries.count; i++)
+        json_array_append_new(doubts, json_text(interner_text(&gate->doubts, i)));
+    json_object_set_new(root, "branch_point",
+                        check->branch.set.members.count ? against_json(&check->branch)
+                                                        : json_null());
     json_object_set_new(root, "block", json_text(check->block.length ? check->block.data : NULL));
-    json_object_set_new(root, "failed_benchmarks", json_texts(&check->failures));
-    json_object_set_new(root, "passed", json_boolean(!check->unaccepted && !check->failures.count));
+    json_object_set_new(root, "failed_benchmarks", json_texts(&gate->failures));
+    json_object_set_new(root, "doubts", doubts);
+    json_object_set_new(root, "passed",
+                        json_boolean(!check_has_failed(check) && !gate->doubts.entries.count));
     return root;
+}
+
+static void add_names(struct strbuf *out, const struct style *style, const char *what,
+                      const struct interner *benchmarks)
+{
+    AUTO_FREE char *names = interner_join(benchmarks, ", ");
+    if (*names)
+        style_note(out, style, "%s, and so not judged: %s.", what, names);
+}
+
+static void add_doubts(struct strbuf *out, const struct style *style, const struct interner *doubts)
+{
+    for (uint32_t i = 0; i < doubts->entries.count && i < MOST_DOUBTS_TOLD; i++)
+        style_note(out, style, "This stands against passing: %s.", interner_text(doubts, i));
+    if (doubts->entries.count > MOST_DOUBTS_TOLD)
+        style_note(out, style, "--format json lists all %zu such reasons.", doubts->entries.count);
 }
 
 static void add_outcome(struct strbuf *out, const struct style *style, const struct check *check)
 {
-    size_t accepted = check->comparison.counts[VERDICT_REGRESSED] - check->unaccepted;
-    AUTO_FREE char *failures = strvec_join(&check->failures, ", ");
-    if (accepted)
+    AUTO_FREE char *failures = strvec_join(&check->gate.failures, ", ");
+    add_names(out, style, "Added", &check->gate.added);
+    add_names(out, style, "Removed", &check->gate.removed);
+    if (check->accepted)
         style_note(out, style, "%zu regression%s accepted by a commit message since the baseline.",
-                   accepted, accepted == 1 ? " is" : "s are");
-    if (check->failures.count)
+                   check->accepted, check->accepted == 1 ? " is" : "s are");
+    if (*failures)
         style_note(out, style, "These have failed runs: %s.", failures);
+    add_doubts(out, style, &check->gate.doubts);
     if (!check->unaccepted)
         return;
     style_note(out, style,
@@ -56,33 +91,44 @@ static void add_outcome(struct strbuf *out, const struct style *style, const str
                   check->block.data);
 }
 
+static void add_against(struct strbuf *out, const struct style *style, const char *title,
+                        const struct against *against)
+{
+    const struct set_member *members = against->set.members.items;
+    const struct baseline *nearest = &members[0].baseline;
+    style_note(out, style,
+               "%s: %.*s \"%s\", %zu commit%s back, measured in environment '%s', way '%s'.", title,
+               SHORT_ID, nearest->id, nearest->subject, members[0].distance,
+               plural(members[0].distance), nearest->env, against->shelf.way);
+    for (size_t i = 1; i < against->set.members.count; i++) {
+        AUTO_FREE char *tests = strvec_join(&members[i].tests, ", ");
+        style_note(out, style, "For %s, which that lacks, it is %.*s, %zu commit%s back%s.", tests,
+                   SHORT_ID, members[i].baseline.id, members[i].distance,
+                   plural(members[i].distance),
+                   members[i].baseline.from_ci ? ", as CI measured it" : "");
+    }
+    if (nearest->from_ci)
+        style_note(out, style,
+                   "No ancestor has local figures, so these are CI's, from " NOTES_CI_LINES
+                   ", and only near-deterministic metrics are compared.");
+    comparison_render(out, style, &against->comparison);
+}
+
 void check_render(struct strbuf *out, const struct style *style, const struct check *check)
 {
-    const struct baseline *baseline = &check->baseline;
     if (style->format == REPORT_JSON) {
         json_render(out, check_json(check));
         return;
     }
-    if (!baseline->id) {
+    if (check->nearest.set.members.count)
+        add_against(out, style, "Baseline", &check->nearest);
+    else
         style_note(out, style, "There is no baseline, so every figure is new.");
-    } else {
-        style_note(
-            out, style,
-            "Baseline: %.*s \"%s\", %zu commit%s back, measured in environment '%s', way '%s'.",
-            SHORT_ID, baseline->id, baseline->subject, check->distance, plural(check->distance),
-            baseline->env, check->shelf.way);
-        for (const struct fallback *each = check->fallbacks.items;
-             each && each < check->fallbacks.items + check->fallbacks.count && each->tests.count;
-             each++) {
-            AUTO_FREE char *tests = strvec_join(&each->tests, ", ");
-            style_note(out, style, "For %s, which that lacks, it is %.*s, %zu commit%s back.",
-                       tests, SHORT_ID, each->baseline.id, each->distance, plural(each->distance));
-        }
-        if (baseline->from_ci)
-            style_note(out, style,
-                       "No ancestor has local figures, so these are CI's, from " NOTES_CI_LINES
-                       ", and only near-deterministic metrics are compared.");
-        comparison_render(out, style, &check->comparison);
+    if (check->branch.set.members.count) {
+        AUTO_FREE char *heading =
+            xasprintf("The whole branch, since it left %s", check->branch_point.branch);
+        style_heading(out, style, heading);
+        add_against(out, style, "Its baseline", &check->branch);
     }
     add_outcome(out, style, check);
 }

@@ -22,22 +22,74 @@ static char *change_text(const struct compare_row *row)
     return xasprintf("%s%s", judgement->new > judgement->base &&*amount ? "+" : "", amount);
 }
 
+static char *interval_text(double low, double high)
+{
+    if (!isfinite(low) || !isfinite(high))
+        return xstrdup("");
+    return low == high ? xstrdup("exact") : human_interval(low, high);
+}
+
 void comparison_row_cells(const struct compare_row *row, struct strvec *cells)
 {
     const struct judgement *judgement = &row->judgement;
     AUTO_FREE char *name = human_metric(row->rule->metric);
-    bool bounded = isfinite(judgement->low) && isfinite(judgement->high);
-    AUTO_FREE char *low = bounded ? human_change(judgement->low) : NULL;
-    AUTO_FREE char *high = bounded ? human_change(judgement->high) : NULL;
     strvec_adopt(cells, xasprintf("%s%s", row->estimated ? "~" : "", name));
     strvec_adopt(cells, value_text(judgement->base, row->info));
     strvec_adopt(cells, value_text(judgement->new, row->info));
     strvec_adopt(cells, change_text(row));
-    strvec_adopt(cells, !bounded ? xstrdup("")
-                        : judgement->low == judgement->high
-                            ? xstrdup("exact")
-                            : xasprintf("%.*s..%s", (int)strlen(low) - 1, low, high));
+    strvec_adopt(cells, interval_text(judgement->low, judgement->high));
     strvec_add(cells, verdict_name(judgement->verdict));
+}
+
+char *comparison_row_remark(const struct compare_row *row)
+{
+    const struct judgement *judgement = &row->judgement;
+    if (!judgement_changes_disagree(judgement) || !isfinite(judgement->mean_change))
+        return NULL;
+    AUTO_FREE char *name = human_metric(row->rule->metric);
+    AUTO_FREE char *typical = change_text(row);
+    AUTO_FREE char *mean = human_change(judgement->mean_change);
+    AUTO_FREE char *interval = interval_text(judgement->mean_low, judgement->mean_high);
+    return xasprintf("%s: %s is the change of a typical run; that of the mean is %s%s%s%s.%s", name,
+                     typical, mean, *interval ? " (" : "", interval, *interval ? ")" : "",
+                     judgement->by_means ? " The verdict is on the mean." : "");
+}
+
+char *runs_text(size_t base, size_t new)
+{
+    if (!base || !new)
+        return xasprintf("%zu", base + new);
+    return base == new ? xasprintf("%zu a side", base) : xasprintf("%zu and %zu", base, new);
+}
+
+/* What the rows of one benchmark need said beneath them. */
+static void add_notes(struct strbuf *out, const struct style *style,
+                      const struct compare_row *first, const struct compare_row *end)
+{
+    AUTO_STRBUF(needs);
+    size_t base_runs = 0;
+    size_t new_runs = 0;
+    for (const struct compare_row *row = first; row < end; row++) {
+        const struct judgement *judgement = &row->judgement;
+        AUTO_FREE char *remark = comparison_row_remark(row);
+        AUTO_FREE char *name = human_metric(row->rule->metric);
+        if (remark)
+            style_note(out, style, "%s", remark);
+        base_runs = judgement->base_runs > base_runs ? judgement->base_runs : base_runs;
+        new_runs = judgement->new_runs > new_runs ? judgement->new_runs : new_runs;
+        if (judgement->verdict != VERDICT_INCONCLUSIVE)
+            continue;
+        strbuf_list(&needs, ", ", name);
+        if (isnan(judgement->runs_needed))
+            strbuf_puts(&needs, " (no practical number)");
+        else
+            strbuf_printf(&needs, " %.0f%s", judgement->runs_needed,
+                          judgement->decidable ? "" : " or more");
+    }
+    AUTO_FREE char *made = runs_text(base_runs, new_runs);
+    style_note(out, style, "Runs made: %s.", made);
+    if (needs.length)
+        style_note(out, style, "Runs needed on each side for a verdict: %s.", needs.data);
 }
 
 enum tone verdict_tone(enum verdict verdict)
@@ -54,7 +106,6 @@ static const struct compare_row *add_benchmark(struct strbuf *out, const struct 
                                                const struct compare_row *first)
 {
     AUTO_TABLE(table, "lrrrrl");
-    AUTO_STRBUF(needs);
     table_adopt(&table, TONE_STRONG, xstrdup(first->benchmark));
     table_header(&table, "base|new|change|95% CI|verdict");
     const struct compare_row *row = first;
@@ -68,33 +119,35 @@ static const struct compare_row *add_benchmark(struct strbuf *out, const struct 
                         i == CELL_VERDICT || i == CELL_CHANGE ? verdict_tone(row->judgement.verdict)
                                                               : TONE_PLAIN,
                         xstrdup(cells.items[i]));
-        if (row->judgement.verdict != VERDICT_INCONCLUSIVE)
-            continue;
-        strbuf_list(&needs, ", ", cells.items[CELL_METRIC]);
-        if (isnan(row->judgement.runs_needed))
-            strbuf_puts(&needs, " (no practical number)");
-        else
-            strbuf_printf(&needs, " %.0f%s", row->judgement.runs_needed,
-                          row->judgement.decidable ? "" : " or more");
     }
     table_render(out, style, &table);
-    if (needs.length)
-        style_note(out, style, "Runs a side that a verdict would take: %s.", needs.data);
+    add_notes(out, style, first, row);
     return row;
 }
 
+void comparison_mean_cells(const struct geometric_mean *mean, struct strvec *cells)
+{
+    strvec_adopt(cells, human_metric(mean->metric));
+    strvec_adopt(cells, human_change(mean->change));
+    strvec_adopt(cells, mean->modules
+                            ? xasprintf("%zu (%zu modules)", mean->benchmarks, mean->modules)
+                            : xasprintf("%zu", mean->benchmarks));
+}
+
 static void add_means(struct strbuf *out, const struct style *style,
-                      const struct comparison *comparison, const struct side *side)
+                      const struct comparison *comparison, const struct side *side,
+                      bool of_compiling)
 {
     AUTO_TABLE(table, "lrr");
-    table_header(&table, "geometric mean|change|benchmarks");
+    table_header(&table, of_compiling ? "geometric mean of compiling" : "geometric mean");
+    table_header(&table, "change|benchmarks");
     for (size_t i = 0; i < comparison->means.count; i++) {
         const struct geometric_mean *mean = &comparison->means.items[i];
-        if (mean->side != side)
-            continue;
-        table_adopt(&table, TONE_PLAIN, human_metric(mean->rule->metric));
-        table_adopt(&table, TONE_PLAIN, human_change(mean->change));
-        table_printf(&table, "%zu", mean->benchmarks);
+        AUTO_STRVEC(cells);
+        if (mean->side == side && mean->of_compiling == of_compiling)
+            comparison_mean_cells(mean, &cells);
+        for (size_t j = 0; j < cells.count; j++)
+            table_add(&table, cells.items[j]);
     }
     if (table_rows(&table) > 1)
         table_render(out, style, &table);
@@ -125,7 +178,8 @@ static void render_tables(struct strbuf *out, const struct style *style,
         style_heading(out, style, heading);
         while (row && row < comparison->rows.items + comparison->rows.count && row->side == side)
             row = add_benchmark(out, style, comparison, row);
-        add_means(out, style, comparison, side);
+        add_means(out, style, comparison, side, false);
+        add_means(out, style, comparison, side, true);
     }
     AUTO_FREE char *closing = comparison_closing(comparison);
     style_heading(out, style, closing);

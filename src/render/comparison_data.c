@@ -8,10 +8,15 @@
 #include "ghc-perf/results/spreadsheet.h"
 #include "ghc-perf/results/units.h"
 
+static const char *stage_name(bool of_compiling)
+{
+    return of_compiling ? "compile" : "run";
+}
+
 static json_t *row_json(const struct compare_row *row)
 {
     const struct judgement *judgement = &row->judgement;
-    return json_pack(
+    json_t *object = json_pack(
         "{so so so so so so so so ss so so so so so sb sI sb}", "benchmark",
         json_text(row->benchmark), "metric", json_text(row->rule->metric), "file",
         json_text(row->side->name), "base", json_figure(judgement->base), "new",
@@ -22,6 +27,15 @@ static json_t *row_json(const struct compare_row *row)
         json_figure(judgement->threshold), "p", json_figure(judgement->difference.chance),
         "runs_needed", json_figure(judgement->runs_needed), "paired", judgement->difference.paired,
         "runs", (json_int_t)judgement->difference.count, "estimate", row->estimated);
+    json_object_update_new(
+        object,
+        json_pack("{so so so so sb sI sI ss}", "mean_change", json_figure(judgement->mean_change),
+                  "mean_low", json_figure(judgement->mean_low), "mean_high",
+                  json_figure(judgement->mean_high), "mean_p",
+                  json_figure(judgement->of_means.chance), "by_means", judgement->by_means,
+                  "base_runs", (json_int_t)judgement->base_runs, "new_runs",
+                  (json_int_t)judgement->new_runs, "stage", stage_name(row->of_compiling)));
+    return object;
 }
 
 json_t *comparison_json(const struct comparison *comparison)
@@ -33,9 +47,11 @@ json_t *comparison_json(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->means.count; i++) {
         const struct geometric_mean *mean = &comparison->means.items[i];
         json_array_append_new(
-            means, json_pack("{so so so sI}", "metric", json_text(mean->rule->metric), "file",
+            means, json_pack("{so so so sI ss so}", "metric", json_text(mean->metric), "file",
                              json_text(mean->side->name), "change", json_figure(mean->change),
-                             "benchmarks", (json_int_t)mean->benchmarks));
+                             "benchmarks", (json_int_t)mean->benchmarks, "stage",
+                             stage_name(mean->of_compiling), "modules",
+                             json_figure(mean->modules ? (double)mean->modules : NAN)));
     }
     return json_pack("{so ss sf so so so}", "base_file", json_text(comparison->sides->name),
                      "verdict", verdict_name(comparison->verdict), "confidence", 0.95, "rows", rows,
@@ -50,24 +66,39 @@ static void add_text_cell(struct strbuf *out, const char *text)
     strbuf_putc(out, ',');
 }
 
-void comparison_render_csv(struct strbuf *out, const struct comparison *comparison)
+static void add_figure_cells(struct strbuf *out, const double *figures, size_t count)
 {
     char number[NUMBER_TEXT_SIZE];
-    strbuf_puts(out, "benchmark,metric,file,base,new,change,low,high,verdict,unit\n");
+    for (size_t i = 0; i < count; i++)
+        strbuf_printf(out, "%s,",
+                      isfinite(figures[i]) ? number_format(number_real(figures[i]), number).data
+                                           : "");
+}
+
+void comparison_render_csv(struct strbuf *out, const struct comparison *comparison)
+{
+    strbuf_puts(out, "benchmark,metric,file,base,new,change,low,high,verdict,unit,"
+                     "runs,base_runs,new_runs,runs_needed,mean_change,mean_low,mean_high\n");
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct compare_row *row = &comparison->rows.items[i];
-        const double figures[] = {row->judgement.base, row->judgement.new, row->judgement.change,
-                                  row->judgement.low, row->judgement.high};
+        const struct judgement *judgement = &row->judgement;
+        const double figures[] = {judgement->base, judgement->new, judgement->change,
+                                  judgement->low, judgement->high};
+        const double more[] = {(double)judgement->difference.count,
+                               (double)judgement->base_runs,
+                               (double)judgement->new_runs,
+                               judgement->runs_needed,
+                               judgement->mean_change,
+                               judgement->mean_low,
+                               judgement->mean_high};
         add_text_cell(out, row->benchmark);
         spreadsheet_write_cell(out, span_of(row->rule->metric));
         strbuf_putc(out, ',');
         add_text_cell(out, row->side->name);
-        for (size_t j = 0; j < COUNT_OF(figures); j++)
-            strbuf_printf(out, "%s,",
-                          isfinite(figures[j]) ? number_format(number_real(figures[j]), number).data
-                                               : "");
-        strbuf_printf(out, "%s,", verdict_name(row->judgement.verdict));
+        add_figure_cells(out, figures, COUNT_OF(figures));
+        strbuf_printf(out, "%s,", verdict_name(judgement->verdict));
         add_text_cell(out, metric_unit_name(row->info));
+        add_figure_cells(out, more, COUNT_OF(more));
         out->data[out->length - 1] = '\n';
     }
 }
@@ -76,9 +107,19 @@ void comparison_render_page(struct strbuf *out, const struct comparison *compari
 {
     json_t *data = comparison_json(comparison);
     for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct compare_row *row = &comparison->rows.items[i];
         AUTO_STRVEC(cells);
-        comparison_row_cells(&comparison->rows.items[i], &cells);
-        json_object_set_new(json_array_get(json_object_get(data, "rows"), i), "cells",
+        AUTO_FREE char *remark = comparison_row_remark(row);
+        AUTO_FREE char *made = runs_text(row->judgement.base_runs, row->judgement.new_runs);
+        comparison_row_cells(row, &cells);
+        json_object_update_new(json_array_get(json_object_get(data, "rows"), i),
+                               json_pack("{so so so}", "cells", json_texts(&cells), "remark",
+                                         json_text(remark), "made", json_text(made)));
+    }
+    for (size_t i = 0; i < comparison->means.count; i++) {
+        AUTO_STRVEC(cells);
+        comparison_mean_cells(&comparison->means.items[i], &cells);
+        json_object_set_new(json_array_get(json_object_get(data, "geomeans"), i), "cells",
                             json_texts(&cells));
     }
     AUTO_FREE char *closing = comparison_closing(comparison);

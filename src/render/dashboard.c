@@ -167,10 +167,11 @@ static json_t *commit_row(const struct builder *builder, size_t index)
 {
     const struct commit *commit = &builder->commits->items[index];
     struct tally_of_commit tally = builder->tallies[index];
-    return json_pack("[I s o o o I i b i i i i]", (json_int_t)index, commit->id,
+    return json_pack("[I s o o o I i b i i i i o]", (json_int_t)index, commit->id,
                      json_text(commit->subject), json_text(commit->author), json_text(commit->tags),
                      (json_int_t)commit->time, (int)commit->parent, commit->mainline,
-                     tally.measured, tally.compared, tally.regressed, tally.improved);
+                     tally.measured, tally.compared, tally.regressed, tally.improved,
+                     json_text(timeline_breakage(builder->dashboard->timeline, commit)));
 }
 
 static struct error *write_parts(struct builder *builder, bool with_chunks)

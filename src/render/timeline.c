@@ -36,12 +36,15 @@ static json_t *points_json(const struct history_series *series, const struct com
     for (const struct change_point *point = series->points.items;
          point && point < series->points.items + series->points.count; point++)
         json_array_append_new(
-            list, json_pack("{ss ss so so so ss sb}", "commit", commits->items[point->commit].id,
-                            "last_before", commits->items[point->last_before].id, "before",
-                            json_figure(point->before), "after", json_figure(point->after),
-                            "change", json_figure(point_change(point)), "verdict",
-                            verdict_name(series_verdict(series, point->after - point->before)),
-                            "open", point->open));
+            list,
+            json_pack("{ss ss so so so ss sb}", "commit", commits->items[point->commit].id,
+                      "last_before",
+                      point->last_before == NO_COMMIT ? series->earlier.commit
+                                                      : commits->items[point->last_before].id,
+                      "before", json_figure(point->before), "after", json_figure(point->after),
+                      "change", json_figure(point_change(point)), "verdict",
+                      verdict_name(series_verdict(series, point->after - point->before)), "open",
+                      point->open));
     return list;
 }
 
@@ -76,8 +79,12 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
 {
     const struct commits *commits = timeline->commits;
     json_t *list = json_array();
-    for (size_t i = 0; i < commits->count; i++)
-        json_array_append_new(list, commit_json(&commits->items[i]));
+    for (size_t i = 0; i < commits->count; i++) {
+        json_t *commit = commit_json(&commits->items[i]);
+        json_object_set_new(commit, "broken",
+                            json_text(timeline_breakage(timeline, &commits->items[i])));
+        json_array_append_new(list, commit);
+    }
     add_json(out, json_pack("{so}", "commits", list), true);
     strbuf_puts(out, ",\"series\":[");
     for (size_t i = 0; i < timeline->series.count; i++) {
@@ -171,6 +178,20 @@ static const struct placed_point *add_points(struct strbuf *out, const struct st
     return at;
 }
 
+static void add_broken(struct strbuf *out, const struct style *style,
+                       const struct timeline *timeline)
+{
+    if (timeline->breakages.count)
+        style_heading(out, style, "Commits that could not be measured");
+    for (size_t i = 0; i < timeline->commits->count; i++) {
+        const struct commit *commit = &timeline->commits->items[i];
+        const char *reason = timeline_breakage(timeline, commit);
+        if (reason)
+            style_note(out, style, "%.*s \"%s\" is broken: %s.", SHORT_ID, commit->id,
+                       commit->subject, reason);
+    }
+}
+
 void timeline_render(struct strbuf *out, const struct style *style, const struct timeline *timeline,
                      bool every_commit)
 {
@@ -188,6 +209,7 @@ void timeline_render(struct strbuf *out, const struct style *style, const struct
         add_readings(out, style, timeline, &timeline->series.items[i], all);
     for (const struct placed_point *at = points; at < points + count;)
         at = add_points(out, style, timeline, at, points + count);
+    add_broken(out, style, timeline);
     style_note(out, style, "%zu series; %zu of %zu commit%s measured; %zu change point%s.%s",
                timeline->series.count, timeline->measured, timeline->commits->count,
                plural(timeline->commits->count), count, plural(count),

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ghc-perf/base/strvec.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
 
@@ -111,6 +112,13 @@ static void arrange(struct batches *batches, const struct results *results, size
 void batches_init(struct batches *batches, const struct results *results)
 {
     arrange(batches, results, NULL);
+    const char *latest = "";
+    for (size_t i = 0; i < batches->count; i++) {
+        const char *own = batch_context(&batches->items[i], KEY_TIME);
+        batches->items[i].time = own ? own : latest;
+        if (own && strcmp(own, latest) > 0)
+            latest = own;
+    }
 }
 
 size_t *results_batch_places(const struct results *results)
@@ -167,21 +175,42 @@ size_t batch_context_count(const struct batch *batch, const char *key)
     return count;
 }
 
-static bool has_row(const struct batch *batch, const struct context_row *row)
+bool batch_has_context(const struct batch *batch, const char *key, const char *value)
 {
     for (size_t i = 0; i < batch->context.count; i++)
-        if (equal(batch->context.items[i].key, row->key) &&
-            equal(batch->context.items[i].value, row->value))
+        if (equal(batch->context.items[i].key, key) && equal(batch->context.items[i].value, value))
             return true;
     return false;
+}
+
+static bool keeps_batches_apart(const struct context_row *row)
+{
+    return !context_key_is_incidental(row->key) && !equal(row->key, KEY_FORMAT);
+}
+
+char *batch_pooling_key(const struct batch *batch)
+{
+    AUTO_STRVEC(rows);
+    struct strbuf key = {0};
+    for (size_t i = 0; i < batch->context.count; i++) {
+        const struct context_row *row = &batch->context.items[i];
+        if (keeps_batches_apart(row))
+            strvec_adopt(&rows, xasprintf("%zu %zu %s%s", strlen(row->key), strlen(row->value),
+                                          row->key, row->value));
+    }
+    strvec_sort(&rows);
+    strbuf_printf(&key, "%" PRIu32 " ", batch->benchmark_id);
+    for (size_t i = 0; i < rows.count; i++)
+        if (!i || !equal(rows.items[i], rows.items[i - 1]))
+            strbuf_puts(&key, rows.items[i]);
+    return strbuf_take(&key);
 }
 
 static const char *key_missing_from(const struct batch *from, const struct batch *other)
 {
     for (size_t i = 0; i < other->context.count; i++) {
         const struct context_row *row = &other->context.items[i];
-        if (!context_key_is_incidental(row->key) && !equal(row->key, KEY_FORMAT) &&
-            !has_row(from, row))
+        if (keeps_batches_apart(row) && !batch_has_context(from, row->key, row->value))
             return row->key;
     }
     return NULL;
@@ -229,4 +258,29 @@ bool batch_is_of_compiler(const struct batch *batch)
 {
     const char *kind = batch_context(batch, KEY_PROGRAM_KIND);
     return kind && equal(kind, KIND_COMPILER);
+}
+
+/* Results of release 0.1.0 tell a suite's build by its name alone. */
+bool batch_is_of_compiling(const struct batch *batch)
+{
+    return batch_is_of_compiler(batch) || batch_has_context(batch, KEY_SUITE_ROLE, ROLE_BUILD) ||
+           equal(batch->benchmark, ROLE_BUILD);
+}
+
+bool batch_is_later(const struct batch *a, const struct batch *b)
+{
+    int order = strcmp(a->time, b->time);
+    return order ? order > 0 : a > b;
+}
+
+const char *batch_failure(const struct batch *batch)
+{
+    const char *run = batch_context(batch, KEY_FAILED_RUN);
+    return run ? run : batch_context(batch, KEY_FAILED_WARMUP);
+}
+
+bool batch_is_whole(const struct batch *batch)
+{
+    return !batch_failure(batch) && !batch_context(batch, KEY_INTERRUPTED) &&
+           !batch_has_context(batch, KEY_DISTURBED, DISTURBED_BY_CHANGE);
 }

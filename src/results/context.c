@@ -15,6 +15,14 @@ bool context_key_is_incidental(const char *key)
                                        KEY_DISTURBED,
                                        KEY_TOOL_VERSION,
                                        KEY_SUITE_SETTINGS,
+                                       KEY_SUITE_ROLE,
+                                       KEY_NOT_IN_SUITE,
+                                       KEY_FIGURES_ONLY,
+                                       KEY_NOT_REACHED,
+                                       KEY_LEFT_OUT,
+                                       KEY_SOURCE_COMMIT,
+                                       KEY_SOURCE_CHANGES,
+                                       KEY_SOURCE_OUTPUT,
                                        NULL};
     return one_of(key, keys);
 }

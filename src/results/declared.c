@@ -30,11 +30,22 @@ static struct metric_info *make_info(const struct metric_info *row, const char *
     return info;
 }
 
+/* In a compile the executable is ghc, or make, and not what they built. So it is no headline. */
+static const struct metric_info *size_of_build_tool(const struct metric_info *row)
+{
+    static struct metric_info info;
+    info = *row;
+    info.flags &= ~(unsigned)METRIC_HEADLINE;
+    return &info;
+}
+
 const struct metric_info *batch_metric_info(const struct batch *batch, const char *metric)
 {
     static struct interner keys;
     static ARRAY(struct metric_info *) made;
     const struct metric_info *row = metric_info(metric);
+    if (equal(metric, METRIC_EXECUTABLE_SIZE) && batch_is_of_compiling(batch))
+        return size_of_build_tool(row);
     if (!starts_with(metric, PATH_USER))
         return row;
     const char *unit = declared(batch, metric, DECLARED_UNIT);

@@ -26,6 +26,10 @@ static const struct metric_info metrics[] = {
     {PATH_RTS "//GC_cpu_seconds", UNIT_SECONDS, HEADLINE},
     {PATH_RTS "//nonmoving_concurrent_cpu_seconds", UNIT_SECONDS, HEADLINE},
     {PATH_RTS "//allocated_bytes", UNIT_BYTES, STEADY},
+    /* What nofib-compare shows of each module's compile. */
+    {PATH_MODULES "//*//rts stats//bytes allocated", UNIT_BYTES, HEADLINE | STEADY},
+    {PATH_MODULES "//*//rts stats//mut_cpu_seconds", UNIT_SECONDS, HEADLINE},
+    {PATH_MODULES "//*//rts stats//GC_cpu_seconds", UNIT_SECONDS, HEADLINE},
     {"*//rts stats//bytes allocated", UNIT_BYTES, STEADY},
     /* GHC computes these two by integer division, so they read 0 whatever the GC took. */
     {"*//rts stats//gc_*_percent", UNIT_FRACTION, METRIC_HIDDEN},
@@ -55,10 +59,10 @@ static const struct metric_info metrics[] = {
     {PATH_CACHEGRIND "//*", UNIT_COUNT, STEADY},
 
     {PATH_USER "//*", UNIT_NONE, HEADLINE},
-    {"executable size", UNIT_BYTES, HEADLINE | STEADY},
+    {METRIC_EXECUTABLE_SIZE, UNIT_BYTES, HEADLINE | STEADY},
     {"size", UNIT_BYTES, HEADLINE | STEADY},
     {"size//*", UNIT_BYTES, HEADLINE | STEADY},
-    {"objects//*//size", UNIT_BYTES, STEADY},
+    {PATH_MODULES "//*//size", UNIT_BYTES, HEADLINE | STEADY},
     {"profile//event//*", UNIT_COUNT, 0},
     {"profile//quality//*samples", UNIT_COUNT, NEITHER},
     {"profile//*", UNIT_SECONDS, 0},
@@ -73,9 +77,65 @@ static const struct metric_info *first_match(const char *metric, int flags)
     return info;
 }
 
+/* Takes perf's modifiers, which follow a ':' or a '/', off the end of *EVENT. */
+static bool take_modifiers(struct span *event, bool *user, bool *kernel)
+{
+    size_t start = event->length;
+    while (start && strchr("ukhIGHpPSDWe", event->data[start - 1]))
+        start--;
+    if (!start || !strchr(":/", event->data[start - 1]))
+        return false;
+    struct span letters = span_skip(*event, start);
+    *user |= span_find(letters, "u") != NULL;
+    *kernel |= span_find(letters, "k") != NULL;
+    event->length = start - 1;
+    return true;
+}
+
+/*
+ * A counter's metric without its PMU, and with its levels in one spelling: that of
+ * cpu_core/instructions/u is that of instructions:u. NULL for other metrics. The caller frees it.
+ */
+static char *plain_counter(const char *metric)
+{
+    struct span encoded = span_of(metric);
+    if (!span_eat(&encoded, PATH_PERF LABEL_SEPARATOR))
+        return NULL;
+    AUTO_FREE char *spelling = label_decoded(encoded);
+    struct span event = span_of(spelling);
+    bool user = false;
+    bool kernel = false;
+    while (take_modifiers(&event, &user, &kernel))
+        ;
+    const char *pmu_end = span_find(event, "/");
+    if (pmu_end)
+        event = span_between(pmu_end + 1, span_end(event));
+    const char *levels = user ? ":u" : ":k";
+    return xasprintf(PATH_PERF LABEL_SEPARATOR "%.*s%s", SPAN_ARG(event),
+                     user == kernel ? "" : levels);
+}
+
 const struct metric_info *metric_info(const char *metric)
 {
-    return first_match(metric, 0);
+    AUTO_FREE char *counter = plain_counter(metric);
+    const struct metric_info *plain = counter ? first_match(counter, 0) : NULL;
+    /* A clock keeps the unit that its own spelling is stored in. */
+    return plain && (plain->flags & METRIC_STEADY) ? plain : first_match(metric, 0);
+}
+
+char *metric_of_all_modules(const char *metric)
+{
+    struct span rest = span_of(metric);
+    struct span module;
+    if (!span_eat(&rest, PATH_MODULES LABEL_SEPARATOR) ||
+        !span_split(&rest, LABEL_SEPARATOR, &module) || !rest.data)
+        return NULL;
+    return xasprintf(PATH_MODULES "//*//%s", rest.data);
+}
+
+bool metric_is_of_a_module(const char *metric)
+{
+    return starts_with(metric, PATH_MODULES LABEL_SEPARATOR);
 }
 
 /* An event may be named in any case. */
@@ -134,7 +194,9 @@ bool metric_has_name(const char *metric, const char *name)
 bool metric_is_named(const char *metric, const char *name)
 {
     AUTO_FREE char *user_only = xasprintf("%s:u", name);
-    return metric_has_name(metric, name) || metric_has_name(metric, user_only);
+    AUTO_FREE char *counter = plain_counter(metric);
+    return metric_has_name(metric, name) || metric_has_name(metric, user_only) ||
+           (counter && (metric_has_name(counter, name) || metric_has_name(counter, user_only)));
 }
 
 bool metric_matches(const char *metric, const char *glob)

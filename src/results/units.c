@@ -75,12 +75,41 @@ char *human_percent(double fraction)
                      percent);
 }
 
-char *human_change(double fraction)
+/* A fall to a tenth or less reads badly as a percentage, and soon rounds to 100. */
+static bool is_steep_fall(double fraction)
 {
+    return fraction > -1 && fraction <= -0.9;
+}
+
+/* A fall that is not to nothing gets the digits that it needs to show that. */
+static char *signed_percent(double fraction)
+{
+    enum { MOST_DECIMALS = 6 };
     double size = fabs(fraction) * 100;
     if (size == 0 || size >= 1e6)
         return xasprintf(size == 0 ? "0%%" : "%+.1Le%%", fraction * 100.0L);
-    return xasprintf("%+.*f%%", size >= 9.95 ? 0 : size >= 0.995 ? 1 : 2, fraction * 100);
+    int decimals = size >= 9.95 ? 0 : size >= 0.995 ? 1 : 2;
+    while (is_steep_fall(fraction) && 100 - size <= 0.5 * pow(10, -decimals) &&
+           decimals < MOST_DECIMALS)
+        decimals++;
+    return xasprintf("%+.*f%%", decimals, fraction * 100);
+}
+
+char *human_change(double fraction)
+{
+    if (!is_steep_fall(fraction))
+        return signed_percent(fraction);
+    AUTO_FREE char *ratio = human_ratio(1, 1 + fraction);
+    return xasprintf("%s less", ratio);
+}
+
+char *human_interval(double low, double high)
+{
+    if (is_steep_fall(low) && is_steep_fall(high))
+        return xasprintf("%.0f..%.0f times", 1 / (1 + high), 1 / (1 + low));
+    AUTO_FREE char *from = signed_percent(low);
+    AUTO_FREE char *to = signed_percent(high);
+    return xasprintf("%.*s..%s", (int)strlen(from) - 1, from, to);
 }
 
 char *human_ratio(double larger, double smaller)

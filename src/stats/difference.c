@@ -40,7 +40,8 @@ static void welch(struct difference *result, struct values base, struct values n
  */
 static void trimmed(struct difference *result, const double *differences, size_t count, size_t cut)
 {
-    AUTO_FREE double *sorted = stats_sorted(differences, count);
+    AUTO_FREE double *sorted = cut ? stats_sorted(differences, count)
+                                   : transformed((struct values){differences, count}, false);
     size_t kept = count - 2 * cut;
     result->estimate = stats_mean(sorted + cut, kept);
     for (size_t i = 0; i < cut; i++) {
@@ -63,10 +64,12 @@ static void paired_test(struct difference *result, const double *differences, si
         trimmed(result, differences, count, 0);
 }
 
-struct difference stats_difference(struct values base, struct values new, bool paired)
+/* With TYPICAL, it works on logarithms if it can, and trims paired differences. */
+static struct difference difference_of(struct values base, struct values new, bool paired,
+                                       bool typical)
 {
     struct difference result = {
-        .logarithmic = all_positive(base) && all_positive(new),
+        .logarithmic = typical && all_positive(base) && all_positive(new),
         .paired = paired && base.count >= FEWEST_PAIRS,
         .count = base.count < new.count ? base.count : new.count,
         .error = NAN,
@@ -78,10 +81,12 @@ struct difference stats_difference(struct values base, struct values new, bool p
     AUTO_FREE double *second = transformed(new, result.logarithmic);
     for (size_t i = 0; result.paired && i < new.count; i++)
         second[i] -= first[i];
-    if (result.paired)
+    if (!result.paired)
+        welch(&result, (struct values){first, base.count}, (struct values){second, new.count});
+    else if (typical)
         paired_test(&result, second, new.count);
     else
-        welch(&result, (struct values){first, base.count}, (struct values){second, new.count});
+        trimmed(&result, second, new.count, 0);
     if (result.error == 0) {
         result.margin = 0;
         result.chance = result.estimate == 0;
@@ -90,6 +95,16 @@ struct difference stats_difference(struct values base, struct values new, bool p
         result.chance = t_two_sided(result.estimate / result.error, result.freedom);
     }
     return result;
+}
+
+struct difference stats_difference(struct values base, struct values new, bool paired)
+{
+    return difference_of(base, new, paired, true);
+}
+
+struct difference stats_difference_of_means(struct values base, struct values new, bool paired)
+{
+    return difference_of(base, new, paired, false);
 }
 
 /* Each look is a chance to stop on a fluke, so they come further and further apart. */

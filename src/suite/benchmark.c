@@ -328,3 +328,8 @@ void benchmark_deinit(struct benchmark *benchmark)
     free(benchmark->declarations.items);
     strvec_deinit(&benchmark->texts);
 }
+
+char *benchmark_variables(const struct benchmark *benchmark)
+{
+    return benchmark->environment.count ? words_quote(benchmark->environment.items) : NULL;
+}

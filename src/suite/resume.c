@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "ghc-perf/base/file.h"
+#include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/target.h"
 #include "ghc-perf/results/context.h"
 
@@ -14,17 +15,31 @@ static char *path_from(const struct suite *suite, const struct benchmark *benchm
     return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
 }
 
-/* A build may write the same bytes again, so its date serves only where it is too large to read. */
-static void add_input(struct strbuf *all, const char *path)
+/* The files that the command names, such as a script or its data; not those that it writes to. */
+static void add_named_files(struct strbuf *all, const struct suite *suite,
+                            const struct benchmark *benchmark, const struct strvec *outputs)
 {
-    enum { LARGEST_READ = 1 << 26 };
-    struct stat status;
-    AUTO_STRBUF(bytes);
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return;
-    bool read = status.st_size <= LARGEST_READ && !failed(file_read(path, &bytes));
-    strbuf_printf(all, " %jd %jd", (intmax_t)status.st_size,
-                  read ? (intmax_t)span_hash(strbuf_span(&bytes)) : (intmax_t)status.st_mtime);
+    AUTO_STRVEC(words);
+    char special;
+    failed(words_split(benchmark->command, &words, &special));
+    for (size_t i = 1; i < words.count; i++) {
+        AUTO_FREE char *path = path_from(suite, benchmark, words.items[i]);
+        const char *before = words.items[i - 1];
+        if (!span_ends(span_of(before), ">") && !equal(before, "-o") &&
+            !strvec_contains(outputs, path))
+            file_fingerprint(all, path);
+    }
+}
+
+void resume_list_outputs(const struct suite *suite, const struct benchmark *benchmark,
+                         struct strvec *paths)
+{
+    const char *files[] = {plan_stdout_file(&benchmark->plan), benchmark->plan.metrics_path};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i])
+            strvec_adopt(paths, path_from(suite, benchmark, files[i]));
+    for (size_t i = 1; i < benchmark->sizes.count; i += 2)
+        strvec_adopt(paths, path_from(suite, benchmark, benchmark->sizes.items[i]));
 }
 
 char *resume_settings(const struct suite *suite, const struct benchmark *benchmark)
@@ -41,7 +56,10 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
                   plan->default_events, plan->passes, plan->cachegrind, plan->require_events,
                   plan->ignore_failure, plan->no_aslr);
     if (input)
-        add_input(&all, input);
+        file_fingerprint(&all, input);
+    AUTO_STRVEC(outputs);
+    resume_list_outputs(suite, benchmark, &outputs);
+    add_named_files(&all, suite, benchmark, &outputs);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         strbuf_printf(&all, "\n%s", texts[i] ? texts[i] : "");
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -74,8 +92,7 @@ bool resume_can_keep(const struct suite *suite, const struct batch *batch, unsig
     const char *identity = batch_context(batch, KEY_EXECUTABLE_ID);
     const char *recorded = batch_context(batch, KEY_SUITE_SETTINGS);
     AUTO_FREE char *settings = resume_settings(suite, benchmark);
-    return !batch_context(batch, KEY_FAILED_RUN) && !batch_context(batch, KEY_INTERRUPTED) &&
-           recorded && equal(recorded, settings) &&
+    return batch_is_whole(batch) && recorded && equal(recorded, settings) &&
            batch->rounds >=
                (repeat && benchmark != &suite->build ? repeat : benchmark->plan.repeat) &&
            (!identity || has_same_program(suite, benchmark, identity));

@@ -172,11 +172,12 @@ static struct error *finish(struct entrant *entrant, const struct trial_options 
     trial->failure = error ? xstrdup(error->message) : first_failure(&entrant->results);
     results_add_context(&entrant->results, benchmark->name, KEY_FAILED_RUN,
                         error ? error->message : NULL);
-    AUTO_FREE char *variables =
-        benchmark->environment.count ? words_quote(benchmark->environment.items) : NULL;
+    AUTO_FREE char *variables = benchmark_variables(benchmark);
     results_add_context(&entrant->results, benchmark->name, KEY_VARIABLES, variables);
     AUTO_FREE char *settings = resume_settings(trial->suite, benchmark);
     results_add_context(&entrant->results, benchmark->name, KEY_SUITE_SETTINGS, settings);
+    if (benchmark == &trial->suite->build)
+        results_add_context(&entrant->results, benchmark->name, KEY_SUITE_ROLE, ROLE_BUILD);
     add_declarations(entrant, options->used);
     results_merge(trial->into, &entrant->results, NULL);
     input_deinit(&entrant->input);

@@ -197,4 +197,4 @@ def test_a_declared_unit_is_in_every_report():
     suite("user-metrics: {n: {unit: tests}}\nbenchmarks: [{name: a, command: cp own figures, metrics: figures}]")
     assert "5 tests" in ghc_perf("show", "suite.perf.json").stdout
     assert "tests" in [figure["unit"] for figure in summary_of("suite.perf.json")[0]["metrics"]]
-    assert ",tests\n" in ghc_perf("compare", "--format", "csv", "suite.perf.json", "suite.perf.json").stdout
+    assert ",tests," in ghc_perf("compare", "--format", "csv", "suite.perf.json", "suite.perf.json").stdout

@@ -12,12 +12,13 @@ struct compare_plan {
     struct strvec thresholds; /* PERCENT or METRIC=PERCENT */
     struct strvec gates;      /* METRIC=PERCENT */
     bool all;
+    bool allow_partial, allow_changed; /* see gate.h */
     /* If not NULL: how far a metric moves by itself between separate batches, as a fraction. */
     double (*drift)(const void *data, const char *benchmark, const char *metric);
     const void *drift_data;
 };
 
-extern const struct option_spec compare_options[], gate_options[];
+extern const struct option_spec compare_options[], gate_options[], evidence_options[];
 void compare_plan_deinit(struct compare_plan *plan);
 /* Reads "5" or "5%" as 0.05. */
 MUST_USE struct error *percent_parse(const char *text, double *fraction);
@@ -27,6 +28,8 @@ struct metric_rule {
     const char *metric;
     const struct metric_info *info; /* before any benchmark's declarations */
     bool wanted;
+    bool by_headline;       /* it is wanted only where it is a headline of the benchmark */
+    bool named;             /* by --metric, and not by a glob */
     double threshold, gate; /* NaN where the plan gives none */
 };
 
@@ -45,18 +48,24 @@ struct compare_row {
     const char *benchmark;
     const struct metric_rule *rule;
     const struct side *side;
-    const struct metric_info *info; /* as this benchmark declares it */
-    bool unlike_endings; /* under --ignore-failure, not every run of both sides ended alike */
-    bool estimated;      /* a side's counter was multiplexed */
+    const struct metric_info *info;                  /* as this benchmark declares it */
+    const struct side_entry *base_entry, *new_entry; /* either may be NULL */
+    const struct pool *base_pool, *new_pool;         /* NULL on a side that lacks the figure */
+    bool of_compiling;                               /* and not of running what was compiled */
+    bool estimated;                                  /* a side's counter was multiplexed */
     struct judgement judgement;
     bool interleaved;
     double tolerance; /* that a suite declared, or NaN */
 };
 
+bool compare_row_is_shared(const struct compare_row *row);
+
+/* Over the benchmarks of one stage; for a figure of each module, over all their modules. */
 struct geometric_mean {
-    const struct metric_rule *rule;
+    char *metric;
     const struct side *side;
-    size_t benchmarks;
+    bool of_compiling;
+    size_t benchmarks, modules; /* the second is 0 for other figures */
     double change;
 };
 
@@ -67,6 +76,7 @@ struct comparison {
     bool by_default; /* the plan names no metric, so a declared tolerance selects one too */
     struct metric_rules rules;
     ARRAY(struct compare_row) rows;
+    ARRAY(struct compare_row) unlike_rows; /* left out, as the sides measure them differently */
     ARRAY(struct geometric_mean) means;
     size_t counts[VERDICTS];
     enum verdict verdict;
@@ -84,7 +94,5 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
                       const struct side *new, const struct side_entry *second,
                       struct strvec *warnings);
 
-/* Adds a line to TRIPPED for each row that trips a gate. A gate that cannot be judged is an error.
- */
-MUST_USE struct error *comparison_check_gates(const struct comparison *comparison,
-                                              struct strvec *tripped, const struct warner *warner);
+/* Adds the means of a side's rows, which run from START to the end. */
+void comparison_add_means(struct comparison *comparison, const struct side *side, size_t start);

@@ -29,9 +29,14 @@ enum verdict metric_verdict(const struct metric_info *info, bool rise);
 
 struct judgement {
     double base, new;         /* means */
-    double change, low, high; /* fractions of the base; the last two bound the 95% interval */
+    double change, low, high; /* of a typical run, as fractions; with its 95% interval */
     double threshold;
     struct difference difference;
+    double mean_change, mean_low, mean_high; /* the same of the means, which a slow tail moves */
+    struct difference of_means;
+    size_t base_runs, new_runs;
+    bool by_means;  /* the verdict rests on the means, and not on the typical run */
+    bool rise;      /* the direction of the change that it rests on */
     bool disjoint;  /* every value of one side is clearly above all of the other */
     bool decidable; /* there is an interval, or none is needed */
     bool real;      /* the difference is more than noise, whatever its size */
@@ -49,5 +54,9 @@ void judgement_of_pools(struct judgement *judgement, const struct pool *base,
 void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
                       double alpha);
 
+/* Whether the means differ by more than noise. */
+bool judgement_means_differ(const struct judgement *judgement, double alpha);
+/* Whether the two changes are so far apart that a reader must be given both. */
+bool judgement_changes_disagree(const struct judgement *judgement);
 /* Whether the pools' batches were measured together, round by round. */
 bool pools_are_paired(const struct pool *base, const struct pool *new);

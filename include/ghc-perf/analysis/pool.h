@@ -10,10 +10,12 @@ struct column {
 };
 
 #define RUN_KEY(batch, round) ((uint64_t)(batch) << 32 | (round))
+#define RUN_KEY_BATCH(key) ((key) >> 32)
 
 struct pool {
     const char *benchmark;
     ARRAY(const struct batch *) batches;
+    const struct batch *latest; /* of those, by time */
     ARRAY(struct column) columns;
     struct interner metrics; /* numbers the columns */
     /* If an earlier pool has the same benchmark: the context key that keeps this one apart. */
@@ -32,7 +34,6 @@ void pools_init(struct pools *pools, const struct results *results);
 void pools_deinit(struct pools *pools);
 
 const struct column *pool_column(const struct pool *pool, const char *metric);
-const struct batch *pool_last_batch(const struct pool *pool);
 /* The first value of KEY, or NULL. */
 const char *pool_context(const struct pool *pool, const char *key);
 /* Whether both have KEY, with one value. */
@@ -40,7 +41,6 @@ bool pools_agree(const struct pool *a, const struct pool *b, const char *key);
 size_t pool_context_count(const struct pool *pool, const char *key);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);
-bool pool_has_failures(const struct pool *pool);
 /* Whether runs were made, and every one failed. */
 bool pool_has_only_failures(const struct pool *pool);
 /* Whether it has anything to store or export. */

@@ -40,7 +40,10 @@ struct file_stamp {
     int64_t seconds, nanoseconds;
 };
 struct file_stamp file_stamp_of(const char *path);
+bool file_stamp_is_later(struct file_stamp a, struct file_stamp b);
 
+/* Adds a text that changes when the contents of the file at PATH do; nothing if it is no file. */
+void file_fingerprint(struct strbuf *out, const char *path);
 /* Allows as many descriptors as we may. Children inherit that. */
 void fd_raise_limit(void);
 
@@ -51,6 +54,8 @@ bool path_same_file(const char *a, const char *b);
 const char *path_base(const char *path);
 /* With links resolved, if it exists. */
 char *path_absolute(const char *path);
+/* What PATH has after TOP, or NULL if it is not in there. PATH may be NULL. */
+const char *path_within(const char *path, const char *top);
 char *path_folder(const char *path);
 /* Finds a program as a shell does: by PATH, unless NAME holds a slash. */
 MUST_USE struct error *path_find_program(const char *name, char **path);

@@ -24,6 +24,14 @@ uint32_t interner_add(struct interner *table, struct span key);
 /* The key's number, or NOT_INTERNED. */
 uint32_t interner_find(const struct interner *table, struct span key);
 
+/* All its texts, in order, for the caller to free. */
+char *interner_join(const struct interner *table, const char *separator);
+
+static inline bool interner_has(const struct interner *table, const char *text)
+{
+    return interner_find(table, span_of(text)) != NOT_INTERNED;
+}
+
 static inline const char *interner_text(const struct interner *table, uint32_t id)
 {
     return table->entries.items[id].text;

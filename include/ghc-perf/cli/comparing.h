@@ -10,6 +10,7 @@ extern const struct option_spec comparison_format_options[];
 struct sides {
     struct side *items;
     size_t count;
+    bool same_source; /* the user named one file for all */
 };
 
 void sides_init(struct sides *sides, size_t count);

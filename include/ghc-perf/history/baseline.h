@@ -11,6 +11,7 @@ struct baseline_search {
     bool includes_start;
     const struct interner
         *wanted; /* a baseline must have one of these tests, encoded as in labels */
+    const struct strvec *passed_over; /* commits whose local results do not serve; or NULL */
 };
 
 struct baseline {

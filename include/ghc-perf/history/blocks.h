@@ -29,5 +29,5 @@ struct metric_change {
 };
 
 bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change);
-/* Adds the blocks that would accept these changes. */
+/* Adds the blocks that would accept these changes: at most one for each direction. */
 void blocks_write(struct strbuf *out, const struct metric_change *changes, size_t count);

@@ -12,14 +12,15 @@ struct campaign {
     const char *suite_path;
     unsigned repeat; /* or 0 for the suite's own */
     const struct warner *warner;
-    const struct warner *narrator; /* is told of each step; may be NULL */
+    const struct warner *narrator;                  /* is told of each step; may be NULL */
+    char *(*rescue)(const struct results *results); /* saves them elsewhere, and gives the path */
     struct strbuf suite_text;
-    struct strvec benchmarks; /* their names, in the user's checkout */
-    char *build_name;         /* or NULL if the suite has no build */
-    char *suite_folder;       /* from the top of a checkout */
+    struct suite suite; /* as it is in the user's checkout */
+    bool suite_in_checkout;
+    char *suite_folder; /* from the top of a checkout */
 };
 
-/* Fill in the first six first. Checks the suite, and clears up after earlier runs. */
+/* Fill in the first seven first. Checks the suite, and clears up after earlier runs. */
 MUST_USE struct error *campaign_begin(struct campaign *campaign);
 void campaign_deinit(struct campaign *campaign);
 
@@ -34,6 +35,10 @@ struct build {
     char *broken;   /* why it cannot be measured, or NULL */
     bool blameless; /* it is broken by this machine's fault, so that is not recorded */
     unsigned failures;
+    unsigned
+        too_old; /* benchmarks that failed, and that the commit's own suite does not have yet */
+    struct interner own_benchmarks;
+    bool has_own_suite;
 };
 
 /* A build that fails is broken, and no error. BUILD must be deinitialised even if this fails. */
@@ -50,7 +55,8 @@ MUST_USE struct error *builds_measure(struct build *const *builds, size_t count,
 MUST_USE struct error *campaign_measure(const struct campaign *campaign,
                                         const struct commit *const *commits, size_t count,
                                         unsigned *troubled);
-/* Whether the commit lacks figures of any of the suite's benchmarks. */
+/* Whether the commit lacks whole figures of any of the suite's benchmarks, as they are now defined.
+ */
 MUST_USE struct error *campaign_find_gap(const struct campaign *campaign, const char *id,
                                          bool *gap);
 /* The file that holds what a commit's build and benchmarks printed, for the caller to free. */

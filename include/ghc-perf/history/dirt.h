@@ -9,3 +9,5 @@
  */
 MUST_USE struct error *dirt_find(const struct repository *repository, char *const *ours,
                                  bool untracked_too, char **dirt);
+/* Whether ghc-perf wrote the file at PATH, or it is among the NULL-terminated OURS. */
+bool file_is_ours(const char *path, char *const *ours);

@@ -13,6 +13,7 @@ struct repository {
 
 /* The one that git would use here. Outside any, the error's code is ENOENT. */
 MUST_USE struct error *repository_open(struct repository *repository);
+MUST_USE struct error *repository_open_at(struct repository *repository, const char *folder);
 void repository_deinit(struct repository *repository);
 #define AUTO_REPOSITORY(name) AUTO(repository_deinit) struct repository name = {0}
 /* Unsets git's variables, which would lead git in another checkout to this one; or sets them. */

@@ -43,6 +43,6 @@ void note_stages_add(struct interner *stages, struct shelf shelf, const struct s
 /* Adds a line for each sample of SIDE. EARLIER has the stages of what the commit holds already. */
 MUST_USE struct error *note_lines_write(struct strbuf *out, struct shelf shelf,
                                         const struct side *side, const struct interner *earlier);
-/* Adds a batch for each test and stage that NOTE has on the shelf. */
-void note_lines_read(struct span note, struct shelf shelf, bool steady_only,
-                     struct results *results);
+/* Adds a batch for each test and stage that NOTE has on the shelf. OF_CI takes only
+ * near-deterministic figures, as no others carry over from another machine. */
+void note_lines_read(struct span note, struct shelf shelf, bool of_ci, struct results *results);

@@ -8,7 +8,7 @@
 /* What a commit holds on one shelf. */
 struct holding {
     struct side side;
-    struct interner measured; /* the benchmarks that have figures */
+    struct interner measured; /* the benchmarks that have a whole batch of figures */
     char *broken;             /* why it could not be measured, if nothing else is there; or NULL */
     bool has_copies; /* of another tree's records, as git makes under notes.rewriteRef; not in SIDE
                       */
@@ -18,7 +18,7 @@ void holding_deinit(struct holding *holding);
 #define AUTO_HOLDING(name) AUTO(holding_deinit) struct holding name = {0}
 /* For once its results are complete. */
 void holding_arrange(struct holding *holding);
-/* Whether it has figures of that benchmark. */
+/* Whether that benchmark was measured whole. */
 bool holding_has(const struct holding *holding, const char *benchmark);
 /*
  * Adds the records of NOTE that are on the shelf, and of a commit with that TREE. A NULL env, way

@@ -20,8 +20,9 @@ struct context_row {
 struct batch {
     char *benchmark; /* decoded */
     uint32_t benchmark_id;
-    const char *id; /* NULL for samples that had no marker */
-    size_t rounds;  /* failed ones too */
+    const char *id;   /* NULL for samples that had no marker */
+    const char *time; /* when it began; if it does not say, the latest before it in the file */
+    size_t rounds;    /* failed ones too */
     ARRAY(struct context_row) context;
     ARRAY(struct series) series;
     ARRAY(const struct sample *) profile;
@@ -45,9 +46,20 @@ void results_copy_batches(struct results *into, const struct results *from, cons
 const char *batch_context(const struct batch *batch, const char *key);
 /* Whether the program was GHC itself. */
 bool batch_is_of_compiler(const struct batch *batch);
+/* Whether it measures compiling: the program was GHC, or a suite's build. */
+bool batch_is_of_compiling(const struct batch *batch);
+/* Of two batches of one result, whether A was measured after B: by time, and then by position. */
+bool batch_is_later(const struct batch *a, const struct batch *b);
+bool batch_has_context(const struct batch *batch, const char *key, const char *value);
+/* The first run or warm-up that failed, and how; or NULL. */
+const char *batch_failure(const struct batch *batch);
+/* Whether every run that was planned was made, of one program, and none failed. */
+bool batch_is_whole(const struct batch *batch);
 size_t batch_context_count(const struct batch *batch, const char *key);
 /* The first key in which two batches of one benchmark differ too much to be pooled, or NULL. */
 const char *batch_difference(const struct batch *a, const struct batch *b);
+/* A text that two batches share exactly if there is no such key, for the caller to free. */
+char *batch_pooling_key(const struct batch *batch);
 /* A text made of its ID, name, command and figures, for the caller to free. */
 char *batch_contents_key(const struct batch *batch);
 /* A text that only copies of this batch share, for the caller to free; NULL if it has no ID. */

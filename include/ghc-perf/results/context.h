@@ -16,8 +16,24 @@
 #define KEY_UNAVAILABLE "unavailable"
 #define KEY_DROPPED "dropped figure"
 #define KEY_DISTURBED "disturbed run"
+#define DISTURBED_BY_CHANGE "the program changed between runs" /* two values of the last */
+#define DISTURBED_BY_LEFTOVERS "processes that outlived the program were killed"
 #define KEY_TOOL_VERSION "tool version"
 #define KEY_SUITE_SETTINGS "suite settings"
+#define KEY_SUITE_ROLE "suite role"
+#define ROLE_BUILD "build"
+#define KEY_NOT_IN_SUITE "not in suite" /* of the commit, which is older than the benchmark */
+#define KEY_FIGURES_ONLY "figures only" /* read from lines that carry no context */
+#define FIGURES_OF_CI "CI's perf notes" /* a value of the last: they are another machine's */
+
+/* Keys that name benchmarks of the same suite which the results lack. */
+#define KEY_NOT_REACHED "not reached"
+#define KEY_LEFT_OUT "left out"
+
+/* Keys that say which code a suite measured. */
+#define KEY_SOURCE_COMMIT "source commit"
+#define KEY_SOURCE_CHANGES "source changes"
+#define KEY_SOURCE_OUTPUT "source output"
 
 /* Keys that must agree before two batches are pooled. A new key must hold a space: --param's
  * keys cannot, so the two never collide. */

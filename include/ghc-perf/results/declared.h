@@ -11,7 +11,8 @@
 
 void results_declare(struct results *results, const char *benchmark, const char *metric,
                      const char *property, const char *value);
-/* The table's row, with what the batch declares of a user's metric. It lasts for ever. */
+/* The table's row as it applies to this batch, with what that declares of a user's metric. It lasts
+ * for ever. */
 const struct metric_info *batch_metric_info(const struct batch *batch, const char *metric);
 /* As a fraction; NaN if none was declared. */
 double batch_tolerance(const struct batch *batch, const char *metric);

@@ -9,10 +9,12 @@
 #define PATH_COVERAGE "run//perf coverage"
 #define PATH_CACHEGRIND "run//cachegrind"
 #define PATH_USER "run//user"
+#define PATH_MODULES "objects" /* nofib's: then a module, and a figure of its compile */
 
 #define METRIC_WALL PATH_PROCESS "//wall_seconds"
 #define METRIC_CPU PATH_PROCESS "//cpu_seconds"
 #define METRIC_ALLOCATED PATH_RTS "//bytes allocated"
+#define METRIC_EXECUTABLE_SIZE "executable size"
 
 enum unit {
     UNIT_NONE,
@@ -42,6 +44,10 @@ struct metric_info {
 
 /* Never NULL: an unknown metric has no unit, and lower is taken to be better. */
 const struct metric_info *metric_info(const char *metric);
+bool metric_is_of_a_module(const char *metric);
+/* The same figure of every module, with * for the module's name, for the caller to free; or NULL.
+ */
+char *metric_of_all_modules(const char *metric);
 /* Whether it would be a figure that we know, but for its letter case. */
 bool metric_is_miscased(const char *metric);
 /* Whether the counter of this name is a clock that is kept in milliseconds. */
@@ -54,7 +60,7 @@ const char *metric_unit_name(const struct metric_info *info);
 double metric_threshold(const struct metric_info *info);
 /* Whether NAME is the whole metric or its last part. */
 bool metric_has_name(const char *metric, const char *name);
-/* The same, but the metric may have gained ":u". */
+/* The same, but a counter may have gained ":u", or a PMU as in cpu_core/instructions/u. */
 bool metric_is_named(const char *metric, const char *name);
 /* The same for a glob, without that allowance. */
 bool metric_matches(const char *metric, const char *glob);

@@ -9,8 +9,10 @@ char *human_value(double value, enum unit unit);
 char *human_figure(double value, const struct metric_info *info);
 /* A fraction as a percentage of two significant digits. */
 char *human_percent(double fraction);
-/* A change with its sign, such as "+2.5%". */
+/* A change with its sign, such as "+2.5%"; or for a steep fall, "204 times less". */
 char *human_change(double fraction);
+/* The interval of such a change: "+1.9..+3.1%", or "190..220 times". */
+char *human_interval(double low, double high);
 /* "30 times", or "1.25 times". */
 char *human_ratio(double larger, double smaller);
 /* A rough length of time, such as "12 s" or "3 min". */

@@ -23,8 +23,10 @@ struct difference {
     double chance; /* of so large an estimate if nothing differs */
 };
 
-/* With PAIRED, values at one index belong together. Neither side may be empty. */
+/* That of a typical run. With PAIRED, values at one index belong together. No side may be empty. */
 struct difference stats_difference(struct values base, struct values new, bool paired);
+/* That of the plain means, in which a few slow runs count in full. */
+struct difference stats_difference_of_means(struct values base, struct values new, bool paired);
 
 /* Whether, after this many rounds, it is time to look at the interval again. */
 bool stats_is_checkpoint(size_t rounds);

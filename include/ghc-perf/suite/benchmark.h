@@ -40,3 +40,5 @@ struct benchmark_source {
 MUST_USE struct error *benchmark_init(struct benchmark *benchmark,
                                       const struct benchmark_source *source);
 void benchmark_deinit(struct benchmark *benchmark);
+/* The variables that it sets, as one text for the caller to free; NULL if it sets none. */
+char *benchmark_variables(const struct benchmark *benchmark);

@@ -30,20 +30,23 @@ function rowsTable(rows) {
                       .reduce((most, change) => Math.max(most, Math.abs(distance(change))), 0.02);
     const lines = rows.map(row => {
         const [metric, base, changed, change, interval, verdict] = row.cells;
-        const needed = row.runs_needed ? ` (${row.runs_needed} runs)` : "";
-        return [row.benchmark, metric, base, changed, change, interval, intervalPlot(row, reach), verdict + needed];
+        const needed = row.runs_needed ? ` (${row.runs_needed} runs needed)` : "";
+        return [row.benchmark, metric, base, changed, change, interval, intervalPlot(row, reach), verdict + needed, row.made];
     });
-    const box = table(["benchmark", "metric", "base", "new", "change", "95% CI", "lower \u2190 0 \u2192 higher", "verdict"], "llrrrrcl", lines);
+    const box = table(["benchmark", "metric", "base", "new", "change", "95% CI", "lower \u2190 0 \u2192 higher", "verdict", "runs made"], "llrrrrclr", lines);
     box.querySelectorAll("tbody tr").forEach((line, i) => { line.className = rows[i].verdict; });
     return box;
 }
 
 main.append(element("p", {className: "closing " + data.verdict}, data.closing), ...warnings());
 for (const file of new Set(data.rows.map(row => row.file))) {
-    const means = data.geomeans.filter(mean => mean.file === file);
-    main.append(element("h2", {}, `${file} (new)`), rowsTable(data.rows.filter(row => row.file === file)));
-    if (means.length)
-        main.append(table(["geometric mean", "change", "benchmarks"], "lrr",
-                          means.map(mean => [mean.metric, (mean.change > 0 ? "+" : "") + percent(mean.change), String(mean.benchmarks)])));
+    const rows = data.rows.filter(row => row.file === file);
+    const remarks = rows.filter(row => row.remark).map(row => element("p", {className: "remark"}, `${row.benchmark}, ${row.remark}`));
+    main.append(element("h2", {}, `${file} (new)`), rowsTable(rows), ...remarks);
+    for (const [stage, title] of [["run", "geometric mean"], ["compile", "geometric mean of compiling"]]) {
+        const means = data.geomeans.filter(mean => mean.file === file && mean.stage === stage);
+        if (means.length)
+            main.append(table([title, "change", "benchmarks"], "lrr", means.map(mean => mean.cells)));
+    }
 }
 main.append(element("p", {className: "faint"}, "The shaded band is the threshold: a smaller change does not count."));

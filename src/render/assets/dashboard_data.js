@@ -27,11 +27,11 @@ function readingsOf(text) {
     }));
 }
 
-function commitOf([index, id, subject, author, tags, time, parent, mainline, measured, compared, regressed, improved]) {
-    const verdict = !measured ? "not measured" : !compared ? "first shown"
+function commitOf([index, id, subject, author, tags, time, parent, mainline, measured, compared, regressed, improved, broken]) {
+    const verdict = broken ? "broken" : !measured ? "not measured" : !compared ? "first shown"
                   : regressed ? (improved ? "mixed" : "regressed") : improved ? "improved" : "unchanged";
     return {index, id, short: id.slice(0, 10), subject, author, tags: tags ? tags.split(", ") : [], parent, mainline,
-            date: new Date(1000 * time).toJSON()?.slice(0, 10) ?? "", measured, regressed, improved, verdict};
+            date: new Date(1000 * time).toJSON()?.slice(0, 10) ?? "", measured, regressed, improved, verdict, broken};
 }
 
 let commitList;
@@ -104,6 +104,8 @@ function changeOf(before, after) {
 
 function signed(change) {
     const size = 100 * Math.abs(change);
+    if (change > -1 && change <= -0.9)
+        return `${Math.round(1 / (1 + change))} times less`;
     return Number.isNaN(change) ? "" : !Number.isFinite(change) ? "from 0" : change === 0 ? "0%"
          : (change > 0 ? "+" : "\u2212") + size.toFixed(size >= 9.95 ? 0 : size >= 0.995 ? 1 : 2) + "%";
 }

@@ -81,8 +81,14 @@ function commitHeader(commit, commits, parent) {
     const steps = [[parent, "\u2190 older", "prev"], [newer, "newer \u2192", "next"]].filter(([other]) => other)
         .map(([other, text, rel]) => Object.assign(link(text, {view: "changes", commit: other.short}), {rel}));
     const forge = data.forge ? [element("a", {href: data.forge + commit.id, rel: "noreferrer"}, "on the forge")] : [];
-    return [element("h2", {}, ...subjectOf(commit).childNodes), element("p", {className: "faint"}, `${commit.short}, by ${commit.author} on ${commit.date}: `, toned(commit.verdict)),
-            controls(...steps, ...forge)];
+    return [element("h2", {}, ...subjectOf(commit).childNodes), element("p", {className: "faint"}, `${commit.short}, by ${commit.author} on ${commit.date}: `, toned(commit.verdict),
+            commit.broken ? `, as ${commit.broken}` : ""), controls(...steps, ...forge)];
+}
+
+// An ancestor outside the site's range has no page, but the change from it gives its figure.
+function beforeRange(series, mean, change) {
+    const before = mean / (1 + change);
+    return before >= 0 ? `${figure(+before.toPrecision(6), series.unit)} before this range` : "";
 }
 
 async function changes(at, place) {
@@ -98,7 +104,7 @@ async function changes(at, place) {
         const gap = counts ? commitsBetween(commits, last.commit, commit) : 0;
         const remark = Number.isNaN(detail) ? "first shown" : counts ? verdict + (gap ? ", by this" + orBefore(gap) : "")
                      : Math.abs(detail) > series.threshold ? "stray, at no new level" : "";
-        const was = last.commit ? figure(last.mean, series.unit) + (last.commit === parent ? "" : ` at ${last.commit.short}`) : "";
+        const was = last.commit ? figure(last.mean, series.unit) + (last.commit === parent ? "" : ` at ${last.commit.short}`) : beforeRange(series, mean, detail);
         return [seriesLink(series), toned(verdict, signed(detail)), was, figure(mean, series.unit), toned(verdict, remark), signed(changeOf(old.mean, mean))];
     };
     const rows = await Promise.all(readings.slice(0, MOST_ROWS).map(row));

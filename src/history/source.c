@@ -1,0 +1,158 @@
+#include "ghc-perf/history/source.h"
+
+#include "ghc-perf/history/commits.h"
+#include "ghc-perf/history/dirt.h"
+#include "ghc-perf/results/context.h"
+
+/* How the checkout differs from a commit. */
+struct changes {
+    char *hash;          /* of the files that the commit has too; NULL if none differs */
+    char *example;       /* the path of one of those */
+    struct strvec added; /* the paths of the files that it lacks */
+};
+
+static void changes_deinit(struct changes *changes)
+{
+    free(changes->hash);
+    free(changes->example);
+    strvec_deinit(&changes->added);
+}
+
+static void add_contents(struct strbuf *all, char *path)
+{
+    const struct repository submodule = {.top = path};
+    if (!path_is_folder(path)) {
+        file_fingerprint(all, path);
+        return;
+    }
+    failed(GIT(&submodule, all, "rev-parse", "HEAD"));
+    failed(GIT(&submodule, all, "diff", "--no-ext-diff", "--no-color", "--binary", "HEAD", "--"));
+}
+
+static struct error *changes_read(struct changes *changes, const struct repository *repository,
+                                  const char *commit, const struct strvec *outputs)
+{
+    AUTO_STRBUF(listing);
+    AUTO_STRBUF(all);
+    TRY(GIT(repository, &listing, "diff", "--name-status", "-z", "--no-renames",
+            "--ignore-submodules=untracked", commit, "--"));
+    const char *end = span_end(strbuf_span(&listing));
+    for (const char *status = strbuf_text(&listing), *name; status + strlen(status) < end;
+         status = name + strlen(name) + 1) {
+        name = status + strlen(status) + 1;
+        AUTO_FREE char *path = xasprintf("%s/%s", repository->top, name);
+        if (strvec_contains(outputs, name) || file_is_ours(path, (char *[]){NULL}))
+            continue;
+        if (*status == 'A') {
+            strvec_add(&changes->added, name);
+            continue;
+        }
+        if (!changes->example)
+            changes->example = xstrdup(name);
+        strbuf_printf(&all, "\n%s", name);
+        add_contents(&all, path);
+    }
+    changes->hash = all.length ? xasprintf("%08x", span_hash(strbuf_span(&all))) : NULL;
+    return NULL;
+}
+
+static void find_tracked(const struct repository *repository, const struct strvec *paths,
+                         struct strvec *tracked)
+{
+    AUTO(interner_deinit) struct interner wanted = {0};
+    AUTO_STRBUF(listing);
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *path = path_absolute(paths->items[i]);
+        const char *within = path_within(path, repository->top);
+        if (within && *within)
+            interner_add(&wanted, span_of(within + 1));
+    }
+    if (!wanted.entries.count || failed(GIT(repository, &listing, "ls-files", "-z")))
+        return;
+    for (size_t at = 0; at < listing.length; at += strlen(listing.data + at) + 1)
+        if (interner_has(&wanted, listing.data + at))
+            strvec_add(tracked, listing.data + at);
+}
+
+void source_state_read(struct source_state *state, const struct repository *repository,
+                       const struct strvec *written)
+{
+    AUTO(changes_deinit) struct changes changes = {0};
+    AUTO_FREE char *commit = NULL;
+    *state = (struct source_state){0};
+    if (repository->bare || failed(git_resolve(repository, "HEAD", &commit)))
+        return;
+    find_tracked(repository, written, &state->outputs);
+    if (failed(changes_read(&changes, repository, commit, &state->outputs)))
+        return;
+    state->commit = TAKE(commit);
+    state->changes = TAKE(changes.hash);
+}
+
+void source_state_deinit(struct source_state *state)
+{
+    free(state->commit);
+    free(state->changes);
+    strvec_deinit(&state->outputs);
+}
+
+void source_state_record(const struct source_state *state, struct results *results,
+                         const char *benchmark)
+{
+    results_add_context(results, benchmark, KEY_SOURCE_COMMIT, state->commit);
+    results_add_context(results, benchmark, KEY_SOURCE_CHANGES, state->changes);
+    for (size_t i = 0; state->commit && i < state->outputs.count; i++)
+        results_add_context(results, benchmark, KEY_SOURCE_OUTPUT, state->outputs.items[i]);
+}
+
+static const char *first_written_since(const struct source_check *check, const struct strvec *names)
+{
+    for (size_t i = 0; check->saved.inode && i < names->count; i++) {
+        AUTO_FREE char *path = xasprintf("%s/%s", check->repository->top, names->items[i]);
+        if (file_stamp_is_later(file_stamp_of(path), check->saved))
+            return names->items[i];
+    }
+    return NULL;
+}
+
+/* "" if it does not differ. A commit that is not in this repository says nothing of its code. */
+static char *describe_difference(const struct source_check *check, const struct batch *batch,
+                                 const char *commit, const char *hash)
+{
+    AUTO(changes_deinit) struct changes now = {0};
+    AUTO_STRVEC(outputs);
+    AUTO_FREE char *id = NULL;
+    for (size_t i = 0; i < batch->context.count; i++)
+        if (equal(batch->context.items[i].key, KEY_SOURCE_OUTPUT))
+            strvec_add(&outputs, batch->context.items[i].value);
+    if (failed(git_resolve(check->repository, commit, &id)) ||
+        failed(changes_read(&now, check->repository, id, &outputs)))
+        return xstrdup("");
+    if (hash && !equal_or_null(hash, now.hash))
+        return xasprintf("at %.*s, with other uncommitted changes than the checkout has now",
+                         SHORT_ID, id);
+    const char *changed = hash ? NULL : now.example;
+    if (!changed)
+        changed = first_written_since(check, &now.added);
+    return changed ? xasprintf("at %.*s, and %s has changed since", SHORT_ID, id, changed)
+                   : xstrdup("");
+}
+
+const char *source_check_batch(struct source_check *check, const struct batch *batch)
+{
+    const char *commit = batch_context(batch, KEY_SOURCE_COMMIT);
+    const char *hash = batch_context(batch, KEY_SOURCE_CHANGES);
+    if (!commit || check->repository->bare)
+        return NULL;
+    AUTO_FREE char *state = xasprintf("%s %s", commit, hash ? hash : "");
+    uint32_t id = interner_add(&check->states, span_of(state));
+    if (id == check->answers.count)
+        strvec_adopt(&check->answers, describe_difference(check, batch, commit, hash));
+    return *check->answers.items[id] ? check->answers.items[id] : NULL;
+}
+
+void source_check_deinit(struct source_check *check)
+{
+    interner_deinit(&check->states);
+    strvec_deinit(&check->answers);
+}
