@@ -22,9 +22,14 @@ double find_parallel_gc(struct inquiry *inquiry)
                     "threads with -qn, or a larger -A.";
     /* If the same copying costs more than it does serially, all of the excess is the parallelism's.
      */
-    bool same_work =
-        fast && fast->parallel_collections == 0 && inquiry_ratio(inquiry, FIGURE(copied)) < 1.3;
-    return claim(&inquiry->left.gc_wait) + (same_work ? claim(&inquiry->left.gc) : 0);
+    bool serial_is_fast = fast && fast->parallel_collections == 0;
+    bool same_work = serial_is_fast && inquiry_ratio(inquiry, FIGURE(copied)) < 1.3;
+    /* So is more time in the kernel for the same allocation: each collection wakes its threads. */
+    bool same_program =
+        serial_is_fast && fabs(inquiry_ratio(inquiry, FIGURE(allocated)) - 1) < 0.05;
+    double collecting = same_work ? claim(&inquiry->left.gc) : 0;
+    double waking = same_program ? claim(&inquiry->left.kernel) : 0;
+    return claim(&inquiry->left.gc_wait) + collecting + waking;
 }
 
 double find_gc_frequency(struct inquiry *inquiry)
