@@ -9,12 +9,8 @@ from pathlib import Path
 import pytest
 
 from support.programs import GHC, haskell
-from support.repos import COST_SUITE, allocates, commit, cost_history, git, history, init, notes_of
+from support.repos import COST_SUITE, commit, cost_history, costs, git, history, init, notes_of
 from support.tool import Results, error_of, ghc_perf, lines_of, start, wait_for, write_samples
-
-
-def costs(rev, env="local"):
-    return [int(line[4]) for line in notes_of(rev) if (line[0], line[3]) == (env, "run//user//cost")]
 
 
 def figures(name, value):
@@ -169,90 +165,6 @@ def test_watch_fetches_and_works_backwards():
     assert "another 'ghc-perf history watch'" in error_of("history", "watch", "--once")
     tool.terminate()
     assert tool.wait(60) == 143 and costs(newest) == [5]
-
-
-def test_sync_keeps_every_sample_once():
-    first = cost_history(1)[0]
-    git("clone", "-q", "--bare", ".", "../hub")
-    for clone in "ab":
-        git("clone", "-q", "../hub", f"../{clone}")
-
-    def work(clone, *envs, sync=()):
-        os.chdir(f"../{clone}")
-        for env in envs:
-            ghc_perf("history", "measure", "HEAD", "--again", "--test-env", env)
-        ghc_perf("history", "sync", *sync)
-        return [len(costs(first, env)) for env in "abc"]
-    assert work("a") == [0, 0, 0]
-    assert work("a", "a", "c") == [1, 0, 1]
-    assert work("b", "b") == [1, 1, 1]
-    assert work("a", "c") == [1, 1, 2]
-    assert work("b", "c", sync=["--no-push"]) == [1, 1, 3]
-    assert work("a") == [1, 1, 2]
-    assert work("b", sync=["../hub"]) == work("a") == work("b") == [1, 1, 3]
-    assert len(git("notes", "--ref", "ghc-perf", "show", first).splitlines()) == 5
-    assert "nowhere" in error_of("history", "sync", "nowhere")
-
-
-def clones(names, *flags):
-    init()
-    commit()
-    for hub in ("hub", "spare"):
-        git("clone", "-q", "--bare", ".", f"../{hub}")
-    for name in names:
-        git("clone", "-q", "-c", "user.name=T", "-c", "user.email=t@example.invalid", *flags, "../hub", f"../{name}")
-
-
-def add_in(clone, *batches):
-    """Each batch is its ID and its one figure."""
-    os.chdir(f"../{clone}")
-    ghc_perf("history", "add", write_samples("../new.json", [row for name, value in batches for row in (
-        [[name[0], "meta", "batch", name], 1], [[name[0], "size", "x"], value])]))
-
-
-def sync_in(clone, *args):
-    os.chdir(f"../{clone}")
-    ghc_perf("history", "sync", *args)
-    return sorted(int(fields[-1]) for fields in notes_of("HEAD"))
-
-
-def test_sync_tells_equal_results_from_the_same_ones():
-    clones("ab")
-    add_in("a", ("t1", 7))
-    add_in("b", ("t2", 7))
-    assert (sync_in("a"), sync_in("b"), sync_in("a")) == ([7], [7, 7], [7, 7])
-    add_in("a", ("t3", 8))
-    add_in("b", ("t3", 8), ("u1", 9))
-    allocates("HEAD", 5)
-    assert sync_in("b") == sync_in("a") == sync_in("b") == [5, 7, 7, 8, 9]
-
-
-def test_sync_through_two_remotes():
-    clones("ab")
-    add_in("a", ("t1", 1))
-    add_in("b", ("t2", 2))
-    assert [sync_in("a"), sync_in("b", "../spare"), sync_in("a", "../spare"), sync_in("b")][2:] == [[1, 2]] * 2
-    add_in("a", ("t3", 3))
-    add_in("b", ("t4", 4))
-    assert [sync_in("a"), sync_in("b"), sync_in("a")][1:] == [[1, 2, 3, 4]] * 2
-
-
-def test_rules_for_fetching_overwrite_no_notes():
-    clones("ab", "-c", "remote.origin.fetch=+refs/notes/*:refs/notes/*", "-c", "remote.origin.mirror=true")
-    add_in("a", ("t1", 1))
-    sync_in("a")
-    add_in("b", ("t2", 2))
-    Path("../suite.yaml").write_text("benchmarks: [{name: T, command: 'true'}]")
-    ghc_perf("history", "watch", "--once", "--suite-file", "../suite.yaml")
-    assert sync_in("b") == [1, 2]
-
-
-def test_machines_may_sync_at_once():
-    clones("abc")
-    for value, clone in enumerate("abc"):
-        add_in(clone, (f"t{value}", value))
-    tools = [start("history", "sync", cwd=f"../{clone}") for clone in "abc"]
-    assert [tool.wait(120) for tool in tools] == [0] * 3 and sync_in("a") == [0, 1, 2]
 
 
 def test_no_repository_at_all():

@@ -62,6 +62,10 @@ def notes_of(rev, ref="perf"):
     return [line.split("\t") for line in done.stdout.splitlines() if line]
 
 
+def costs(rev, env="local"):
+    return [int(line[4]) for line in notes_of(rev) if (line[0], line[3]) == (env, "run//user//cost")]
+
+
 def import_history(notes, subject="commit {}".format):
     """One commit on main for each note, which may be None. Much faster than one git a commit."""
     def data(text):
