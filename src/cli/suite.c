@@ -318,7 +318,9 @@ static struct error *run_suite(void *data, char **operands, int *status)
         xasprintf("%s%u benchmark%s measured, %u failed; the results are",
                   signals_received() ? "interrupted (go on with --resume); " : "", session.measured,
                   plural(session.measured), session.failures);
-    return save_and_report(&options->measure, &session.results, what);
+    TRY(save_and_report(&options->measure, &session.results, what));
+    source_state_settle(&session.source);
+    return NULL;
 }
 
 static struct error *set_shard(const struct option_spec *spec, const char *value, void *field)

@@ -1,5 +1,8 @@
 #include "ghc-perf/history/source.h"
 
+#include <time.h>
+#include <unistd.h>
+
 #include "ghc-perf/history/commits.h"
 #include "ghc-perf/history/dirt.h"
 #include "ghc-perf/results/context.h"
@@ -103,6 +106,14 @@ void source_state_record(const struct source_state *state, struct results *resul
     results_add_context(results, benchmark, KEY_SOURCE_CHANGES, state->changes);
     for (size_t i = 0; state->commit && i < state->outputs.count; i++)
         results_add_context(results, benchmark, KEY_SOURCE_OUTPUT, state->outputs.items[i]);
+}
+
+/* The kernel dates files by a clock that moves only every few milliseconds. */
+void source_state_settle(const struct source_state *state)
+{
+    struct timespec tick;
+    if (state->commit && clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
+        usleep((useconds_t)(2 * tick.tv_nsec / 1000));
 }
 
 static const char *first_written_since(const struct source_check *check, const struct strvec *names)

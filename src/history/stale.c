@@ -133,14 +133,24 @@ static struct error *sort_out(const struct side *side, const struct repository *
     AUTO(reasons_deinit)
     struct reasons reasons = {batches, xcalloc(batches->count, sizeof(char *))};
     TRY(find_reasons(&reasons, repository, search));
-    const char *first = NULL;
-    bool any_left = false;
+    AUTO_FREE const char **whys = xcalloc(side->entries.count, sizeof *whys);
+    AUTO(interner_deinit) struct interner with_fresh = {0};
     for (size_t i = 0; i < side->entries.count; i++) {
-        const char *why = mark_fresh(&reasons, &side->entries.items[i], fresh, stale_count);
-        first = first ? first : why;
-        any_left |= !why;
+        whys[i] = mark_fresh(&reasons, &side->entries.items[i], fresh, stale_count);
+        if (!whys[i])
+            interner_add(&with_fresh, span_of(side_entry_benchmark(&side->entries.items[i])));
     }
-    *reason = first && !(search->allow_partial && any_left) ? xstrdup(first) : NULL;
+    *reason = NULL;
+    if (search->allow_partial && with_fresh.entries.count)
+        return NULL;
+    for (size_t i = 0; i < side->entries.count && !*reason; i++) {
+        /* Notes cannot be taken back, so there a fresh batch makes up for one of an older command.
+         */
+        bool replaced = !*search->files &&
+                        interner_has(&with_fresh, side_entry_benchmark(&side->entries.items[i]));
+        if (whys[i] && !replaced)
+            *reason = xstrdup(whys[i]);
+    }
     return NULL;
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import NO_PMU, fake_kernel, haskell, loop
-from support.tool import environment, measure, script
+from support.tool import environment, is_alive, lines_of, measure, script, start, wait_for
 
 
 def counts(results, event="Ir"):
@@ -76,3 +76,14 @@ def test_lost_work_is_never_silent():
 def test_the_files_left_are_the_measured_runs():
     measure("--cachegrind", "--ignore-failure", "--stdout", "out", "grep", "-c", "valgrind", "/proc/self/maps")
     assert Path("out").read_text() == "0\n"
+
+
+def test_nothing_outlasts_kill_9_for_long():
+    os.mkdir("temporary")
+    program = script("p", "grep -q valgrind /proc/$$/maps && echo $$ >pid && exec sleep 100")
+    tool = start("--cachegrind", "--rts", "off", program, env={"TMPDIR": Path("temporary").resolve()})
+    wait_for(lambda: lines_of("pid"))
+    assert os.listdir("temporary")
+    tool.kill()
+    tool.wait()
+    wait_for(lambda: not os.listdir("temporary") and not is_alive(lines_of("pid")[0]))

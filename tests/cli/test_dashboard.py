@@ -6,7 +6,7 @@ from pathlib import Path
 from selenium.webdriver import ActionChains
 
 from support.browser import find_all, page
-from support.repos import commit, git, import_history, init, note
+from support.repos import commit, cost_history, git, import_history, init, note
 from support.tool import error_of, ghc_perf, wait_for
 
 HOSTILE = "</script><img src=x onerror=alert(1)> =1+1 a|b"
@@ -143,3 +143,16 @@ def test_a_site_is_replaced_whole_and_nothing_else_is():
     assert "not a page of ours" in error_of("history", "show", "main", "--chart", "site/CNAME")
     Path("site/index.html").write_text("mine")
     assert "not a page of ours" in error_of("dashboard", "main", "-o", "site")
+
+
+def test_a_range_shows_its_first_change_and_its_broken_commits():
+    ids = cost_history(2300, 11, None)
+    ghc_perf("history", "measure", *ids, status=1)
+    ghc_perf("dashboard", f"{ids[0]}..", "-m", "cost", "-o", "../site")
+    with page("../site/index.html") as browser:
+        text = shown(browser).replace("\n", " ")
+        assert f"{ids[2][:10]} broken" in text
+        assert f"{ids[1][:10]} improved" in text
+        assert "209 times less 2300 before this range 11" in click(browser, ids[1][:10]).replace("\n", " ")
+        shown(browser, browser.back)
+        assert "broken, as the build failed" in click(browser, ids[2][:10])

@@ -299,3 +299,102 @@ def test_a_shallow_clone_has_no_invented_tag():
     os.chdir("../clone")
     git("fetch", "-q", "origin", "refs/notes/perf:refs/notes/perf")
     assert sorted(history("show")["commits"][0]["tags"].split(", ")) == ["v1", "v2"]
+
+
+def branch_of(*values, message="change"):
+    """Main allocates 1,000,000 bytes, and each commit of a branch one of VALUES."""
+    init()
+    fork = commit()
+    allocates(fork, 1000000)
+    git("checkout", "-q", "-b", "topic")
+    for value in values:
+        allocates(commit(message), value)
+    return fork
+
+
+@pytest.mark.parametrize("values", [[2000000] * 2, [1000000 + 900 * n for n in range(1, 6)]], ids=["step", "creep"])
+@pytest.mark.parametrize("detached", [False, True])
+def test_a_branch_is_judged_against_its_branch_point_too(values, detached):
+    fork = branch_of(*values)
+    if detached:
+        git("checkout", "-q", "--detach")
+    report = history("check", status=1)
+    assert (report["verdict"], report["branch_point"]["verdict"]) == ("unchanged", "regressed")
+    assert report["branch_point"]["baseline"]["commit"] == fork
+    assert "since it left main" in ghc_perf("history", "check", status=1).stdout
+    assert history("check", "--baseline", "HEAD~")["branch_point"] is None
+    allocates(commit("why\n\n" + report["block"]), values[-1])
+    assert history("check")["branch_point"]["rows"][0]["accepted"]
+
+
+def test_the_default_branch_is_the_remotes_or_the_one_named():
+    branch_of(2000000, 2000000)
+    git("branch", "-m", "main", "stable")
+    assert "no default branch was found" in ghc_perf("history", "check").stderr
+    history("check", "--default-branch", "stable", status=1)
+    git("update-ref", "refs/remotes/origin/stable", "stable")
+    git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable")
+    history("check", status=1)
+    git("checkout", "-q", "stable")
+    git("merge", "-q", "topic")
+    assert history("check")["branch_point"] is None
+
+
+def test_a_branch_whose_fork_is_not_measured_cannot_vouch_for_itself():
+    fork = branch_of(2000000, 2000000)
+    git("notes", "--ref", "perf", "remove", fork)
+    assert "where this branch left main" in ghc_perf("history", "check", status=2).stderr
+    history("check", "--allow-new")
+
+
+def test_one_regression_needs_one_block():
+    init()
+    for value in (100, 200):
+        note(commit(), *(("local", test, "normal", metric, value) for test in "AB" for metric in (ALLOCATED, "size")))
+    assert history("check", status=1)["block"] == "Metric Increase:\n    A\n    B\n"
+
+
+@pytest.mark.parametrize("jobs, chosen", [
+    (["deb12-unreg-validate", "deb12-validate", "deb12-validate+llvm", "deb12-int_native-validate"], "deb12-validate"),
+    (["deb12-validate", "fedora38-validate"], None), (["deb12-unreg-validate", "deb12-release"], None)])
+@pytest.mark.parametrize("order", [1, -1])
+def test_cis_environment_is_chosen_by_rule_and_never_by_line_order(jobs, chosen, order):
+    init()
+    base, prefix = commit(), f"{os.uname().machine}-linux-"
+    for job in jobs[::order]:
+        allocates(base, 100, env=prefix + job, ref="ci/perf")
+    allocates(commit(), 100)
+    if chosen:
+        assert history("check")["baseline"]["test_env"] == prefix + chosen
+    else:
+        assert "--ci-env: " + ", ".join(sorted(prefix + job for job in jobs)) in error_of("history", "check")
+    assert history("check", "--ci-env", prefix + jobs[0])["baseline"]["test_env"] == prefix + jobs[0]
+
+
+def test_a_test_that_only_ci_has_measured_is_not_new():
+    init()
+    base = commit()
+    allocates(base, 100, test="A")
+    allocates(base, 100, test="B", env="ci", ref="ci/perf")
+    note(commit(), *(("local", test, "normal", ALLOCATED, value) for test, value in (("A", 100), ("B", 200))))
+    assert history("check", status=1)["block"].split()[-1] == "B"
+
+
+def test_a_ranges_first_commit_is_compared_with_its_measured_ancestor_and_a_broken_one_is_called_so():
+    ids = cost_history(100, 100, None, 150, 150)
+    ghc_perf("history", "measure", ids[0], *ids[2:], status=1)
+    report = history("show", "-m", "cost", f"{ids[1]}..")
+    [series] = report["series"]
+    assert [reading["change"] for reading in series["readings"]] == [0.5, 0]
+    assert [(point["commit"], point["last_before"]) for point in series["change_points"]] == [(ids[3], ids[0])]
+    assert [each["broken"] for each in report["commits"]] == ["the build failed: run 1: exit status 1", None, None]
+    text = " ".join(ghc_perf("history", "show", "-m", "cost", f"{ids[1]}..").stdout.split())
+    assert f'{ids[2][:10]} "commit 2" is broken' in text
+    assert "among the 2 unmeasured commits" in text
+
+
+def test_ghcs_own_size_is_no_series_of_a_compile():
+    init()
+    note(commit(), *(("local", test, "normal", metric, 1) for test, stage in (("C", "compile_time"), ("R", "runtime"))
+                     for metric in (f"{stage}/bytes allocated", "executable size")))
+    assert [series["test"] for series in history("show")["series"] if series["label"] == "executable size"] == ["R"]

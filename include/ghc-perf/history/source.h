@@ -23,6 +23,9 @@ void source_state_deinit(struct source_state *state);
 /* Adds it to the open batch of BENCHMARK. */
 void source_state_record(const struct source_state *state, struct results *results,
                          const char *benchmark);
+/* Call it once the results are saved. A file that is written after it has a later date than they.
+ */
+void source_state_settle(const struct source_state *state);
 
 /* Holds batches against a checkout, and asks git once for each state of the code. */
 struct source_check {
