@@ -127,6 +127,7 @@ libghc_perf_a_SOURCES = \
 	src/history/git.c \
 	src/history/lines.c \
 	src/history/note_merge.c \
+	src/history/note_versions.c \
 	src/history/notes.c \
 	src/history/origin.c \
 	src/history/own_suite.c \
@@ -320,6 +321,7 @@ noinst_HEADERS = \
 	include/ghc-perf/history/git.h \
 	include/ghc-perf/history/lines.h \
 	include/ghc-perf/history/note_merge.h \
+	include/ghc-perf/history/note_versions.h \
 	include/ghc-perf/history/notes.h \
 	include/ghc-perf/history/origin.h \
 	include/ghc-perf/history/own_suite.h \

@@ -43,11 +43,11 @@ static bool bag_take(struct bag *bag, struct span text)
     return there;
 }
 
-static void bag_add_lines(struct bag *bag, struct span text, long sign)
+static void bag_add_lines(struct bag *bag, struct span text, long times)
 {
     for (struct span line; span_line(&text, &line);)
         if (line.length)
-            bag_add(bag, line, sign);
+            bag_add(bag, line, times);
 }
 
 static long smaller(long a, long b)
@@ -80,27 +80,21 @@ static long merge_line_count(long left, long right, long base)
     return left < base && right < base ? smaller(left, right) : left + right - base;
 }
 
-enum { LEFT, RIGHT, BASE, PARTS };
-
-static void merge_bags(struct bag *merged, const struct bag parts[PARTS], count_merger *merge)
+static void merge_bags(struct bag *merged, const struct bag *left, const struct bag *right,
+                       const struct bag *base, count_merger *merge)
 {
+    const struct bag *parts[] = {left, right, base};
     AUTO(interner_deinit) struct interner done = {0};
-    for (const struct bag *part = parts; part < parts + PARTS; part++) {
-        for (uint32_t i = 0; i < part->counts.count; i++) {
-            struct span text = interner_span(&part->texts, i);
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        for (uint32_t i = 0; i < parts[part]->counts.count; i++) {
+            struct span text = interner_span(&parts[part]->texts, i);
             size_t known = done.entries.count;
             if (interner_add(&done, text) == known)
-                bag_add(merged, text,
-                        merge(bag_count(&parts[LEFT], text), bag_count(&parts[RIGHT], text),
-                              bag_count(&parts[BASE], text)));
+                bag_add(
+                    merged, text,
+                    merge(bag_count(left, text), bag_count(right, text), bag_count(base, text)));
         }
     }
-}
-
-static const struct notes_version *part_of(const struct notes_version *merge, size_t part)
-{
-    const struct notes_version *parts[PARTS] = {merge->left, merge->right, merge->base};
-    return parts[part];
 }
 
 static bool count_batch(void *bag, const char *key)
@@ -114,46 +108,81 @@ static bool take_batch(void *bag, const char *key)
     return bag_take(bag, span_of(key));
 }
 
-static struct error *count_batches(struct bag *batches, const struct notes_version *records)
+static bool is_not_in(void *bag, const char *key)
 {
-    if (!records->base)
-        return records_filter(strbuf_span(&records->note), count_batch, batches, NULL);
-    struct bag parts[PARTS] = {0};
-    struct error *error = NULL;
-    for (size_t part = 0; part < PARTS && !error; part++)
-        error = count_batches(&parts[part], part_of(records, part));
-    merge_bags(batches, parts, merge_batch_count);
-    for (size_t part = 0; part < PARTS; part++)
-        bag_deinit(&parts[part]);
+    return !take_batch(bag, key);
+}
+
+/* BATCHES has an empty bag for each version. FRESH gets the merged records that the base lacks. */
+static struct error *merge_batches(const struct notes_versions *records, struct bag *batches,
+                                   struct strbuf *merged, struct strbuf *fresh)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        const struct notes_version *version = records->items[i];
+        if (version->base)
+            merge_bags(&batches[i], &batches[version->left->place], &batches[version->right->place],
+                       &batches[version->base->place], merge_batch_count);
+        else
+            TRY(records_filter(strbuf_span(&version->note), count_batch, &batches[i], NULL));
+    }
+    const struct notes_version *top = notes_outermost(records);
+    TRY(records_filter(strbuf_span(&top->left->note), take_batch, &batches[top->place], merged));
+    TRY(records_filter(strbuf_span(&top->right->note), take_batch, &batches[top->place], merged));
+    return records_filter(strbuf_span(merged), is_not_in, &batches[top->base->place], fresh);
+}
+
+static struct error *merge_records(const struct notes_versions *records, struct strbuf *merged,
+                                   struct strbuf *fresh)
+{
+    AUTO_FREE struct bag *batches = xcalloc(records->count, sizeof *batches);
+    struct error *error = merge_batches(records, batches, merged, fresh);
+    for (size_t i = 0; i < records->count; i++)
+        bag_deinit(&batches[i]);
     return error;
 }
 
-/* Adds SIGN times the lines that a version of the ref KIND has, or that follow from its records. */
-static struct error *count_lines(struct bag *bag, const struct notes_version *version,
-                                 enum notes_kind kind, long sign)
+/* Adds TIMES the lines that follow from the records of NOTE. */
+static void bag_add_derived(struct bag *bag, const struct strbuf *note, long times)
 {
-    for (size_t part = 0; version->base && part < PARTS; part++)
-        TRY(count_lines(bag, part_of(version, part), kind, part == BASE ? -sign : sign));
     AUTO_STRBUF(derived);
-    if (kind == KIND_RECORDS)
-        TRY(records_lines(strbuf_span(&version->note), &derived));
-    bag_add_lines(bag, strbuf_span(kind == KIND_RECORDS ? &derived : &version->note), sign);
-    return NULL;
+    if (times)
+        records_lines(strbuf_span(note), &derived);
+    bag_add_lines(bag, strbuf_span(&derived), times);
 }
 
 /* Adds to MERGED the lines that follow from no record, as they are once merged. */
-static struct error *merge_other_lines(struct bag *merged, const struct notes_version *records,
-                                       const struct notes_version *lines)
+static void merge_other_lines(struct bag *merged, const struct notes_versions versions[NOTES_KINDS])
 {
-    struct bag parts[PARTS] = {0};
-    struct error *error = NULL;
-    for (size_t part = 0; part < PARTS && !error; part++)
-        error = error_first(count_lines(&parts[part], part_of(lines, part), KIND_LINES, 1),
-                            count_lines(&parts[part], part_of(records, part), KIND_RECORDS, -1));
-    merge_bags(merged, parts, merge_line_count);
-    for (size_t part = 0; part < PARTS; part++)
-        bag_deinit(&parts[part]);
-    return error;
+    const struct notes_versions *records = &versions[KIND_RECORDS];
+    const struct notes_versions *lines = &versions[KIND_LINES];
+    AUTO_BAG(left);
+    AUTO_BAG(right);
+    AUTO_BAG(base);
+    bag_add_lines(&left, strbuf_span(&notes_outermost(lines)->left->note), 1);
+    bag_add_derived(&left, &notes_outermost(records)->left->note, -1);
+    bag_add_lines(&right, strbuf_span(&notes_outermost(lines)->right->note), 1);
+    bag_add_derived(&right, &notes_outermost(records)->right->note, -1);
+    for (size_t i = 0; i < lines->count; i++)
+        bag_add_lines(&base, strbuf_span(&lines->items[i]->note), lines->items[i]->weight);
+    for (size_t i = 0; i < records->count; i++)
+        bag_add_derived(&base, &records->items[i]->note, -records->items[i]->weight);
+    merge_bags(merged, &left, &right, &base, merge_line_count);
+}
+
+/* That one side removed old lines and kept their record must not cost the other's new ones. */
+static void keep_fresh_lines(struct bag *wanted, const struct strbuf *fresh,
+                             const struct notes_version *lines)
+{
+    AUTO_BAG(owed);
+    AUTO_BAG(held);
+    bag_add_derived(&owed, fresh, 1);
+    bag_add_lines(&held, strbuf_span(&lines->left->note), 1);
+    bag_add_lines(&held, strbuf_span(&lines->right->note), 1);
+    for (uint32_t i = 0; i < owed.counts.count; i++) {
+        struct span line = interner_span(&owed.texts, i);
+        long least = smaller(owed.counts.items[i], bag_count(&held, line));
+        bag_add(wanted, line, larger(0, least - bag_count(wanted, line)));
+    }
 }
 
 static void take_lines(struct strbuf *out, struct span text, struct bag *wanted)
@@ -163,21 +192,24 @@ static void take_lines(struct strbuf *out, struct span text, struct bag *wanted)
             note_add_lines(out, line);
 }
 
-struct error *note_merge(const struct notes_version *records, const struct notes_version *lines,
+struct error *note_merge(const struct notes_versions versions[NOTES_KINDS],
                          struct strbuf merged[NOTES_KINDS])
 {
-    AUTO_BAG(batches);
-    TRY(count_batches(&batches, records));
-    TRY(records_filter(strbuf_span(&records->left->note), take_batch, &batches,
-                       &merged[KIND_RECORDS]));
-    TRY(records_filter(strbuf_span(&records->right->note), take_batch, &batches,
-                       &merged[KIND_RECORDS]));
-
+    const struct notes_version *lines = notes_outermost(&versions[KIND_LINES]);
+    AUTO_STRBUF(fresh);
+    TRY(merge_records(&versions[KIND_RECORDS], &merged[KIND_RECORDS], &fresh));
+    bool untouched = equal_or_null(lines->left->blob, lines->base->blob) &&
+                     equal_or_null(lines->right->blob, lines->base->blob);
+    if (untouched && !fresh.length) {
+        strbuf_add(&merged[KIND_LINES], strbuf_span(&lines->left->note));
+        return NULL;
+    }
     AUTO_BAG(wanted);
     AUTO_STRBUF(derived);
-    TRY(records_lines(strbuf_span(&merged[KIND_RECORDS]), &derived));
+    records_lines(strbuf_span(&merged[KIND_RECORDS]), &derived);
     bag_add_lines(&wanted, strbuf_span(&derived), 1);
-    TRY(merge_other_lines(&wanted, records, lines));
+    merge_other_lines(&wanted, versions);
+    keep_fresh_lines(&wanted, &fresh, lines);
     take_lines(&merged[KIND_LINES], strbuf_span(&lines->left->note), &wanted);
     take_lines(&merged[KIND_LINES], strbuf_span(&lines->right->note), &wanted);
     take_lines(&merged[KIND_LINES], strbuf_span(&derived), &wanted);

@@ -34,6 +34,7 @@ bool holding_has(const struct holding *holding, const char *benchmark)
 /* One line of a note. The texts are borrowed from the JSON, and are "" where it lacks them. */
 struct record {
     json_t *json;
+    json_int_t format;
     struct shelf shelf;
     const char *results, *broken, *tree;
 };
@@ -64,14 +65,14 @@ static struct error *record_parse(struct record *record, struct span line)
         .broken = json_text_at(json, "broken"),
         .tree = json_text_at(json, "tree"),
     };
-    json_int_t format = json_integer_value(json_object_get(json, "format"));
+    json_int_t format = record->format = json_integer_value(json_object_get(json, "format"));
     if (format > RECORD_FORMAT)
         return error_new(NOTES_WHOLE " has results in format %" JSON_INTEGER_FORMAT
                                      ", and this ghc-perf reads format %d; use a newer ghc-perf",
                          format, RECORD_FORMAT);
     if (format != RECORD_FORMAT)
         return error_new("a line in " NOTES_WHOLE
-                         " is not a record; mend it with 'git notes --ref ghc-perf edit'");
+                         " is not a record; mend it with 'git notes --ref ghc-perf edit COMMIT'");
     return NULL;
 }
 
@@ -251,19 +252,18 @@ struct error *records_add(const struct repository *repository, const char *id, s
     return store_append(&store, id, strbuf_span(&text), strbuf_span(&lines));
 }
 
-struct error *records_lines(struct span note, struct strbuf *lines)
+void records_lines(struct span note, struct strbuf *lines)
 {
     AUTO(interner_deinit) struct interner stages = {0};
     for (struct span line; next_line(&note, &line);) {
         AUTO_RECORD(record);
         AUTO(side_deinit) struct side side = {0};
-        TRY(record_parse(&record, line));
-        TRY(record_read(&record, &side.results));
+        if (failed(record_parse(&record, line)) || failed(record_read(&record, &side.results)))
+            continue;
         side_arrange(&side);
-        TRY(note_lines_write(lines, record.shelf, &side, &stages));
+        failed(note_lines_write(lines, record.shelf, &side, &stages));
         note_stages_add(&stages, record.shelf, &side);
     }
-    return NULL;
 }
 
 static bool passes(const struct record *record, const char *identity, batch_test *test, void *data)
@@ -278,8 +278,17 @@ static struct error *filter_record(struct span line, batch_test *test, void *dat
     AUTO_RECORD(record);
     AUTO_RESULTS(results);
     AUTO(batches_deinit) struct batches batches = {0};
-    TRY(record_parse(&record, line));
-    TRY(record_read(&record, &results));
+    struct error *unreadable = record_parse(&record, line);
+    if (record.format > RECORD_FORMAT)
+        return unreadable;
+    /* A damaged line is kept or removed as it stands. It may be in a base, which no one can mend.
+     */
+    if (failed(unreadable) || failed(record_read(&record, &results))) {
+        AUTO_FREE char *text = span_dup(line);
+        if (test(data, text) && kept)
+            note_add_lines(kept, line);
+        return NULL;
+    }
     batches_init(&batches, &results);
     AUTO_FREE bool *wanted = xcalloc(batches.count, sizeof *wanted);
     size_t count = 0;

@@ -38,7 +38,11 @@ static struct error *fetch(const struct repository *repository, const char *remo
     notes_tips_read(&ours, repository);
     strvec_extend(&words, (char *[]){"fetch", "--quiet", "--no-tags", "--no-prune",
                                      "--no-recurse-submodules", "--no-write-fetch-head",
-                                     "--refmap=", "--", (char *)remote, NULL});
+                                     "--refmap=", NULL});
+    /* The merge needs the notes' whole history. --unshallow would fetch that of the code too. */
+    if (repository->shallow)
+        strvec_add(&words, "--depth=1000000000");
+    strvec_extend(&words, (char *[]){"--", (char *)remote, NULL});
     size_t without_refs = words.count;
     for (size_t kind = 0; kind < NOTES_KINDS; kind++)
         if (theirs->of[kind] && !equal_or_null(theirs->of[kind], ours.of[kind]))
@@ -48,15 +52,31 @@ static struct error *fetch(const struct repository *repository, const char *remo
     return git_run(repository, (const char *const *)words.items, span_of(""), NULL);
 }
 
+/*
+ * A mirror would send every ref. And under a rule that fetches the notes, git would set our own
+ * refs to what it has pushed, and so undo what another writer has added meanwhile.
+ */
+static void override_remote(const struct repository *repository, const char *remote,
+                            struct strvec *words)
+{
+    AUTO_FREE char *key = xasprintf("remote.%s.url", remote);
+    AUTO_FREE char *url = GIT_VALUE(repository, "config", "--get", key);
+    if (!url)
+        return;
+    strvec_add(words, "-c");
+    strvec_adopt(words, xasprintf("remote.%s.mirror=false", remote));
+    strvec_add(words, "-c");
+    strvec_adopt(words, xasprintf("remote.%s.fetch=^refs/notes/*", remote));
+}
+
 /* The options undo each setting of the user's that would send more than the two refs. */
 static struct error *push_tips(const struct repository *repository, const char *remote,
                                const struct notes_tips *tips)
 {
     AUTO_STRVEC(words);
-    AUTO_FREE char *no_mirror = xasprintf("remote.%s.mirror=false", remote);
-    strvec_extend(&words,
-                  (char *[]){"-c", no_mirror, "push", "--quiet", "--atomic", "--no-follow-tags",
-                             "--recurse-submodules=no", "--", (char *)remote, NULL});
+    override_remote(repository, remote, &words);
+    strvec_extend(&words, (char *[]){"push", "--quiet", "--atomic", "--no-follow-tags",
+                                     "--recurse-submodules=no", "--", (char *)remote, NULL});
     for (size_t kind = 0; kind < NOTES_KINDS; kind++)
         if (tips->of[kind])
             strvec_adopt(&words, xasprintf("%s:%s", tips->of[kind], notes_refs[kind]));
@@ -75,38 +95,22 @@ static void remove_working_refs(const struct repository *repository)
 }
 
 /* Moves our refs to the merge with THEIRS, which *MERGED gets too. */
-static struct error *merge(const struct store *store, const struct notes_tips *theirs,
+static struct error *merge(const struct repository *repository, const struct notes_tips *theirs,
                            struct notes_tips *merged, struct merge_counts *moved)
 {
+    AUTO(store_close) struct store store;
     struct merge_counts counts = {0};
+    TRY(store_open(&store, repository));
+    remove_working_refs(repository);
     for (bool overtaken = true; overtaken;) {
         AUTO_NOTES_TIPS(ours);
-        notes_tips_read(&ours, store->repository);
+        notes_tips_read(&ours, repository);
         notes_tips_deinit(merged);
-        TRY(notes_merge(store->repository, &ours, theirs, merged, &counts));
-        TRY(store_move(store, &ours, merged, &overtaken));
+        TRY(notes_merge(repository, &ours, theirs, merged, &counts));
+        TRY(store_move(&store, &ours, merged, &overtaken));
     }
     moved->received += counts.received;
     moved->sent = counts.sent;
-    return NULL;
-}
-
-/*
- * *REFUSAL gets the error of the push. The store stays locked for that, since under some rules for
- * fetching git sets our own refs to what it has pushed.
- */
-static struct error *merge_and_push(const struct repository *repository, const char *remote,
-                                    const struct notes_tips *theirs, struct merge_counts *moved,
-                                    struct error **refusal)
-{
-    AUTO(store_close) struct store store;
-    AUTO_NOTES_TIPS(merged);
-    TRY(store_open(&store, repository));
-    remove_working_refs(repository);
-    TRY(merge(&store, theirs, &merged, moved));
-    if (refusal && !notes_tips_equal(&merged, theirs))
-        *refusal =
-            error_at(push_tips(repository, remote, &merged), "pushing to %s", remote_title(remote));
     return NULL;
 }
 
@@ -118,8 +122,13 @@ struct error *notes_sync(const struct repository *repository, const char *remote
     *moved = (struct merge_counts){0};
     TRY(error_at(fetch(repository, remote, &theirs), "fetching from %s", remote_title(remote)));
     for (int attempt = 1;; attempt++) {
-        struct error *refusal = NULL;
-        TRY(merge_and_push(repository, remote, &theirs, moved, push ? &refusal : NULL));
+        AUTO_NOTES_TIPS(merged);
+        TRY(merge(repository, &theirs, &merged, moved));
+        if (!push || notes_tips_equal(&merged, &theirs))
+            return NULL;
+        /* The store is not locked now, as the user's hook may run ghc-perf. */
+        struct error *refusal =
+            error_at(push_tips(repository, remote, &merged), "pushing to %s", remote_title(remote));
         if (!refusal || attempt == MOST_ATTEMPTS)
             return refusal;
         usleep((useconds_t)(LONGEST_PAUSE_US / 2 + random_bits() % (LONGEST_PAUSE_US / 2)));

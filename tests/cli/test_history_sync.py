@@ -1,4 +1,5 @@
 """Sharing results between clones."""
+import itertools
 import os
 import random
 from collections import Counter
@@ -96,8 +97,9 @@ def test_machines_may_sync_at_once():
     assert [tool.wait(120) for tool in tools] == [0] * 3 and sync_in("a") == [0, 1, 2]
 
 
-def remove_notes(rev="HEAD"):
-    for ref in OUR_REFS:
+def remove_notes(rev="HEAD", refs=OUR_REFS):
+    git("config", "user.name", os.urandom(4).hex())  # or two clones could make the very same commit
+    for ref in refs:
         git("notes", "--ref", ref, "remove", "--ignore-missing", rev)
 
 
@@ -134,6 +136,70 @@ def test_what_was_removed_stays_removed_and_takes_nothing_else_along():
     records = git("notes", "--ref", "ghc-perf", "show")
     assert "batch//t1" not in records
     assert "batch//t2" in records
+
+
+@pytest.mark.parametrize("of_a, of_b, added, outcome", [
+    (OUR_REFS[:1], OUR_REFS[:1], [], [7]), (OUR_REFS[1:], OUR_REFS, [("t2", 7)], [7]),
+    (OUR_REFS[1:], [], [("t2", 8)], [8])], ids=["records", "lines, and an equal sample", "lines"])
+def test_removing_only_one_of_the_two_notes(of_a, of_b, added, outcome):
+    clones("ab")
+    add_in("a", ("t1", 7))
+    for clone in "ab":
+        sync_in(clone)
+    for clone, refs in (("a", of_a), ("b", of_b)):
+        os.chdir(f"../{clone}")
+        remove_notes(refs=refs)
+    for batch in added:
+        add_in("b", batch)
+    assert [sync_in(clone) for clone in "bab"][1:] == [outcome] * 2
+
+
+def test_a_shallow_fetch_of_the_notes_doubles_nothing():
+    clones("ab")
+    for value in (1, 2):
+        sync_in("b")
+        os.chdir("../a")
+        allocates("HEAD", value)
+        sync_in("a")
+    git("-C", "../b", "fetch", "-q", "--depth", "1", "origin", "+refs/notes/perf:refs/notes/ci/perf")
+    assert sync_in("b") == sync_in("a") == [1, 2]
+
+
+def test_a_damaged_line_that_both_sides_have_mended_stops_nothing():
+    clones("ab")
+    add_in("a", ("t1", 1))
+    good = git("notes", "--ref", "ghc-perf", "show")
+    git("notes", "--ref", "ghc-perf", "append", "-m", "a noisy machine")
+    for clone in "ab":
+        sync_in(clone)
+        git("config", "user.name", clone)
+        git("notes", "--ref", "ghc-perf", "add", "-f", "-m", good)
+    add_in("b", ("t2", 2))
+    assert [sync_in(clone) for clone in "aba"][1:] == [[1, 2]] * 2
+    assert "noisy" not in git("notes", "--ref", "ghc-perf", "show")
+
+
+def test_a_hook_may_store_results_while_the_notes_are_pushed():
+    clones("a", "-c", "remote.origin.fetch=+refs/notes/*:refs/notes/*")
+    add_in("a", ("t1", 1))
+    later = write_samples("../later.json", [[["t", "size", "x"], 2]])
+    script(".git/hooks/pre-push", f"{BUILD}/ghc-perf history add {later}")
+    assert sync_in("a") == [1, 2]
+
+
+def test_clones_that_sync_in_a_ring_need_little_git_for_it():
+    clones("abc")
+    for turn in range(8):
+        for clone in "abc":
+            add_in(clone, (f"t{clone}{turn}", turn))
+            git("init", "-q", "--bare", f"../{clone}.copy")
+            git("push", "-q", f"../{clone}.copy", *OUR_REFS)
+        for clone, other in itertools.permutations("abc", 2):
+            Path("../trace").unlink(missing_ok=True)
+            ghc_perf("history", "sync", "--no-push", f"../{other}.copy", cwd=f"../{clone}",
+                     env={"GIT_TRACE": Path("../trace").resolve()})
+    assert sync_in("a") == sorted(list(range(8)) * 3)
+    assert Path("../trace").read_text().count("merge-base") < 100
 
 
 def test_only_the_two_refs_move_and_a_line_says_what_did():
@@ -240,7 +306,6 @@ def test_three_clones_converge_on_a_model_of_their_samples(seed):
             allocates(rev, 100 + step)
             model[name].seen.add((rev, f"d{step:03}", 100 + step))
         elif event == "remove":
-            git("config", "user.name", f"step {step}")  # or two clones could make the very same commit
             remove_notes(rev)
             model[name].removed |= set(model[name].samples(rev))
         else:

@@ -44,7 +44,7 @@ typedef bool batch_test(void *data, const char *key);
 MUST_USE struct error *records_filter(struct span note, batch_test *test, void *data,
                                       struct strbuf *kept);
 /* Adds the lines for NOTES_LINES that go with the records of NOTE. */
-MUST_USE struct error *records_lines(struct span note, struct strbuf *lines);
+void records_lines(struct span note, struct strbuf *lines);
 /* Why NOTE says that its commit is broken on the shelf, for the caller to free; or NULL. */
 char *records_breakage(struct span note, struct shelf shelf, const char *tree);
 
