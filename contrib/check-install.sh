@@ -20,7 +20,8 @@ install_as() {
 # A module cannot define the global that the dashboard needs.
 echo 'export class Chart {}' >chart.mjs
 mkdir module-build
-(cd module-build && ../source/configure --quiet --with-chartjs=../chart.mjs 2>&1 || true) | grep 'not the UMD build' >/dev/null
+refusal=$(cd module-build && ! ../source/configure --quiet --with-chartjs=../chart.mjs 2>&1)
+grep -q 'not the UMD build' <<<"$refusal"
 install_as full
 install_as bare CC=clang --without-{yaml,curl,chartjs,demangler}
 rm -rf source ./*-build

@@ -61,6 +61,11 @@ static struct judgement judgement_of_one_side(const struct compare_row *row)
     };
 }
 
+static bool is_of_compiling(const struct pool *pool)
+{
+    return pool && batch_is_of_compiling(pool->latest);
+}
+
 static bool has_tolerance(const struct pool *pool, const char *metric)
 {
     return pool && !isnan(batch_tolerance(pool->latest, metric));
@@ -96,9 +101,8 @@ static void add_row(struct comparison *comparison, const struct side *side,
     };
     if (!is_wanted(comparison, &row))
         return;
-    row.of_compiling = metric_is_of_a_module(metric) ||
-                       (base && batch_is_of_compiling(base->latest)) ||
-                       (new &&batch_is_of_compiling(new->latest));
+    row.of_compiling =
+        metric_is_of_a_module(metric) || is_of_compiling(base) || is_of_compiling(new);
     if (!base || !new) {
         row.judgement = judgement_of_one_side(&row);
     } else if (sizes_are_unlike(&row)) {

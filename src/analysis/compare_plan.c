@@ -193,11 +193,19 @@ static struct error *select_by_glob(struct metric_rules *rules, const char *glob
     return found.count ? NULL : error_at(no_such_metric(rules, glob), "--metric");
 }
 
+static struct error *unless_allowed(struct error *no_such, const struct compare_plan *plan)
+{
+    if (!plan->may_lack_metrics)
+        return no_such;
+    error_destroy(no_such);
+    return NULL;
+}
+
 static struct error *select_metrics(struct metric_rules *rules, const struct compare_plan *plan)
 {
     bool any = plan->metrics.count > 0;
     for (size_t i = 0; i < plan->metrics.count; i++)
-        TRY(select_by_glob(rules, plan->metrics.items[i]));
+        TRY(unless_allowed(select_by_glob(rules, plan->metrics.items[i]), plan));
     for (size_t i = 0; i < rules->items.count; i++)
         any = any || rules->items.items[i].wanted;
     for (size_t i = 0; !any && i < rules->items.count; i++)
@@ -217,7 +225,7 @@ struct error *metric_rules_init(struct metric_rules *rules, const struct compare
             TRY(percent_parse(plan->thresholds.items[i], &rules->items.items[j].threshold));
     for (size_t i = 0; i < plan->thresholds.count; i++)
         if (strchr(plan->thresholds.items[i], '='))
-            TRY(apply_setting(rules, plan->thresholds.items[i], false));
+            TRY(unless_allowed(apply_setting(rules, plan->thresholds.items[i], false), plan));
     for (size_t i = 0; i < plan->gates.count; i++)
         TRY(apply_setting(rules, plan->gates.items[i], true));
     return NULL;

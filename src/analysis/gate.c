@@ -3,10 +3,16 @@
 
 #include <math.h>
 
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/stats/describe.h"
+
 /* A change of the mean this far beyond the gate is not let through as noise. */
 #define TOO_LARGE_TO_PASS 0.5
 /* One run of a figure that varies proves nothing, but this ratio must not pass in silence. */
 #define TOO_LARGE_FOR_ONE_RUN 3.0
+/* A run that is this many times the base's worst belongs to a slow tail, if there are several. */
+#define FAR_BEYOND_THE_BASE 1.5
+enum { FEWEST_RUNS_OF_A_TAIL = 2, FEWEST_RUNS_TO_SEE_ONE = 5 };
 
 void gate_deinit(struct gate *gate)
 {
@@ -65,37 +71,73 @@ static double least_alarming(const struct compare_row *row)
     return exempt ? 0 : by_unit[row->info->unit];
 }
 
-/* For a row that does not trip the gate at LIMIT. Tells whether it raised a doubt. */
-static bool doubt_unconfirmed(struct gate *gate, const struct compare_row *row, double limit)
+/* How many of the new side's runs are far worse than any of the base's. */
+static size_t count_tail(const struct compare_row *row)
+{
+    const struct column *base = pool_column(row->base_pool, row->rule->metric);
+    const struct column *new = pool_column(row->new_pool, row->rule->metric);
+    struct description range = stats_describe(base->values.items, base->values.count);
+    double direction = bad_direction(row);
+    double worst = direction > 0 ? range.max : range.min;
+    double least_excess =
+        fmax(least_alarming(row), fabs(worst * pow(FAR_BEYOND_THE_BASE, direction) - worst));
+    size_t count = 0;
+    for (size_t i = 0; i < new->values.count &&range.count >= FEWEST_RUNS_TO_SEE_ONE &&worst > 0;
+         i++)
+        count += direction * (new->values.items[i] - worst) > least_excess;
+    return count;
+}
+
+/* No test can confirm a few slow runs, however slow they are. But they are not let through. */
+static bool doubt_mean(struct gate *gate, const struct compare_row *row, double limit)
+{
+    const struct judgement *judgement = &row->judgement;
+    double worsening = bad_direction(row) * (judgement->new - judgement->base);
+    if (!(judgement->base > 0) || worsening / judgement->base <= limit)
+        return false;
+    bool gross =
+        worsening > least_alarming(row) && worsening / judgement->base > limit + TOO_LARGE_TO_PASS;
+    if (!gross && count_tail(row) < FEWEST_RUNS_OF_A_TAIL)
+        return false;
+    gate_doubt(gate,
+               "the mean %s of %s went from %g to %g, but the runs vary too much to confirm it; "
+               "look at them, or make more",
+               row->rule->metric, row->benchmark, judgement->base, judgement->new);
+    return true;
+}
+
+static const char *how_to_repeat(const struct compare_row *row)
+{
+    if (metric_is_of_a_module(row->rule->metric))
+        return "to gate the runs alone, name their metric whole";
+    if (batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, ROLE_BUILD))
+        return "give the build a repeat and a prepare that cleans, or leave it out with 'suite "
+               "--only'";
+    return "measure with -r 5 or more";
+}
+
+static bool doubt_single_run(struct gate *gate, const struct compare_row *row, double limit)
 {
     const struct judgement *judgement = &row->judgement;
     const char *metric = row->rule->metric;
-    double worsening = bad_direction(row) * (judgement->new - judgement->base);
-    bool alarming = worsening > least_alarming(row);
-    if (judgement->decidable) {
-        if (!alarming || !(judgement->base > 0) ||
-            worsening / judgement->base <= limit + TOO_LARGE_TO_PASS)
-            return false;
-        gate_doubt(gate,
-                   "the mean %s of %s went from %g to %g, but the runs vary too much to confirm "
-                   "it; look at them, or make more",
-                   metric, row->benchmark, judgement->base, judgement->new);
-        return true;
-    }
-    /* A build is made once, so its times can never be judged. */
+    /* A build is made once, so where its times are only listed they must not stop the gate. */
     bool asked_for = !isnan(row->rule->gate) || (row->rule->named && !row->of_compiling);
+    bool alarming = bad_direction(row) * (judgement->new - judgement->base) > least_alarming(row);
     double ratio = fmax(judgement->new / judgement->base, judgement->base / judgement->new);
     if (asked_for)
-        gate_doubt(
-            gate,
-            "%s of %s varies from run to run, so one run says nothing; measure with -r 5 or more",
-            metric, row->benchmark);
+        gate_doubt(gate, "%s of %s varies from run to run, so one run says nothing; %s", metric,
+                   row->benchmark, how_to_repeat(row));
     else if (alarming && ratio > fmax(TOO_LARGE_FOR_ONE_RUN, 1 + limit))
-        gate_doubt(gate,
-                   "%s of %s went from %.3g to %.3g, but it has too few runs to judge; measure "
-                   "with -r 5 or more",
-                   metric, row->benchmark, judgement->base, judgement->new);
+        gate_doubt(gate, "%s of %s went from %.3g to %.3g, but it has too few runs to judge; %s",
+                   metric, row->benchmark, judgement->base, judgement->new, how_to_repeat(row));
     return asked_for;
+}
+
+/* For a row that does not trip the gate at LIMIT. Tells whether it raised a doubt. */
+static bool doubt_unconfirmed(struct gate *gate, const struct compare_row *row, double limit)
+{
+    return row->judgement.decidable ? doubt_mean(gate, row, limit)
+                                    : doubt_single_run(gate, row, limit);
 }
 
 static bool is_worse(const struct compare_row *row, const struct difference *difference,

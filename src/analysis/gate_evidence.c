@@ -14,21 +14,24 @@ struct weighing {
     struct interner base_batches; /* their identities */
     /* The benchmarks of each side that have an entry which matches none of the other's. */
     struct interner unmatched_in_base, unmatched_in_new;
+    /* The next steps where the sides are not alike, the base lacks a figure, and the new side does.
+     */
+    char *unalike, *without_base, *without_figure;
 };
 
 static void doubt_unless_whole(struct gate *gate, const struct side *side, const char *name,
-                               const struct batch *batch)
+                               const struct batch *batch, const char *cure)
 {
     const char *interruption = batch_context(batch, KEY_INTERRUPTED);
     if (batch_failure(batch))
-        gate_doubt(gate, "%s has failed runs of %s (%s); mend that, and measure again", side->name,
-                   name, batch_failure(batch));
+        gate_doubt(gate, "%s has failed runs of %s (%s); %s", side->name, name,
+                   batch_failure(batch), cure);
     else if (interruption)
-        gate_doubt(gate, "in %s, %s was interrupted (%s); measure it again", side->name, name,
-                   interruption);
+        gate_doubt(gate, "in %s, %s was interrupted (%s); %s", side->name, name, interruption,
+                   cure);
     else if (!batch_is_whole(batch))
-        gate_doubt(gate, "in %s, the program of %s changed between runs; measure it again",
-                   side->name, name);
+        gate_doubt(gate, "in %s, the program of %s changed between runs; %s", side->name, name,
+                   cure);
 }
 
 static bool has_good_runs(const struct batch *batch)
@@ -57,13 +60,52 @@ static const struct batch *find_flawed_batch(const struct side_entry *entry)
     return batch_is_whole(latest) ? NULL : latest;
 }
 
+static const char *cure_of_new(const struct batch *batch)
+{
+    if (!batch_failure(batch))
+        return "measure it again";
+    if (has_good_runs(batch))
+        return "it fails at times, which more runs of this build do not undo, so mend it, or "
+               "discard these results";
+    return "mend that, and measure again";
+}
+
+static bool is_of_same_source(const struct batch *a, const struct batch *b)
+{
+    const char *commit = batch_context(a, KEY_SOURCE_COMMIT);
+    const char *other = batch_context(b, KEY_SOURCE_COMMIT);
+    return !commit || !other ||
+           (equal(commit, other) && equal_or_null(batch_context(a, KEY_SOURCE_CHANGES),
+                                                  batch_context(b, KEY_SOURCE_CHANGES)));
+}
+
+/* A shard names the benchmarks of the others, which must be of the same code as it is. */
+static void examine_shard(struct gate *gate, const struct side *side, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->context.count; i++) {
+        const struct context_row *row = &batch->context.items[i];
+        uint32_t id = equal(row->key, KEY_LEFT_OUT)
+                          ? interner_find(&side->names, span_of(row->value))
+                          : NOT_INTERNED;
+        if (id != NOT_INTERNED &&
+            !is_of_same_source(batch, side_entry_latest(&side->entries.items[id])->latest)) {
+            gate_doubt(
+                gate,
+                "in %s, %s and %s were measured on different code; measure the whole suite again",
+                side->name, batch->benchmark, row->value);
+            return;
+        }
+    }
+}
+
 void gate_examine_side(struct gate *gate, const struct side *side)
 {
     for (size_t i = 0; i < side->entries.count; i++) {
         const struct side_entry *entry = &side->entries.items[i];
         const struct batch *flawed = find_flawed_batch(entry);
         if (flawed)
-            doubt_unless_whole(gate, side, entry->name, flawed);
+            doubt_unless_whole(gate, side, entry->name, flawed, cure_of_new(flawed));
+        examine_shard(gate, side, side_entry_latest(entry)->latest);
         if (flawed && batch_failure(flawed))
             strvec_add(&gate->failures, entry->name);
     }
@@ -108,13 +150,23 @@ static void weigh_endings(const struct weighing *weighing, const struct compare_
                    row->benchmark);
 }
 
-/* The runs that a figure is missing from may be the very ones that were slow. */
-static void weigh_coverage(struct gate *gate, const struct side *side, const struct pool *pool,
-                           const struct compare_row *row)
+/* The base may be a commit of the past, which no one can mend. */
+static void weigh_batch(const struct weighing *weighing, const struct side *side, const char *name,
+                        const struct batch *batch)
 {
+    bool of_the_past = side == weighing->base && weighing->policy->remeasuring;
+    doubt_unless_whole(weighing->gate, side, name, batch,
+                       of_the_past ? weighing->without_base : cure_of_new(batch));
+}
+
+/* The runs that a figure is missing from may be the very ones that were slow. */
+static void weigh_coverage(const struct weighing *weighing, const struct side *side,
+                           const struct pool *pool, const struct compare_row *row)
+{
+    struct gate *gate = weighing->gate;
     const struct column *column = pool_column(pool, row->rule->metric);
     size_t count = 0;
-    doubt_unless_whole(gate, side, row->benchmark, pool->latest);
+    weigh_batch(weighing, side, row->benchmark, pool->latest);
     for (size_t i = 0; i < column->runs.count; i++)
         count += pool->batches.items[RUN_KEY_BATCH(column->runs.items[i])] == pool->latest;
     if (batch_is_whole(pool->latest) && starts_with(column->metric, "run//") && count &&
@@ -147,12 +199,6 @@ static enum likeness likeness_needed(const struct weighing *weighing, const stru
     return lone || row->interleaved ? ALIKE_IN_PARAMETERS : ALIKE_IN_ARGUMENTS;
 }
 
-static const char *remeasuring(const struct weighing *weighing)
-{
-    return weighing->policy->remeasuring ? weighing->policy->remeasuring
-                                         : "measure it alike on both sides";
-}
-
 static void weigh_definition(const struct weighing *weighing, const struct compare_row *row)
 {
     AUTO_DEFINITION(before);
@@ -160,10 +206,14 @@ static void weigh_definition(const struct weighing *weighing, const struct compa
     definition_of_batch(&before, row->base_pool->latest);
     definition_of_batch(&after, row->new_pool->latest);
     AUTO_FREE char *change = definition_change(&before, &after, likeness_needed(weighing, row));
+    /* To build the base in the new way would hide all that the change of the build does. */
+    bool is_build = batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, ROLE_BUILD);
+    const char *cure =
+        is_build && weighing->policy->accepting ? weighing->policy->accepting : weighing->unalike;
     if (change && !weighing->policy->allow_changed)
         gate_doubt(weighing->gate,
                    "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
-                   row->benchmark, change, remeasuring(weighing));
+                   row->benchmark, change, cure);
 }
 
 /* Plain perf notes hold only a few figures, and another machine has other counters. */
@@ -198,9 +248,9 @@ static void weigh_missing_figure(const struct weighing *weighing, const struct c
     if (batch_is_whole(latest))
         gate_doubt(weighing->gate, "%s has no %s for %s; %s", side->name, row->rule->metric,
                    row->benchmark,
-                   row->new_pool ? remeasuring(weighing) : "measure it on both sides");
+                   row->new_pool ? weighing->without_base : weighing->without_figure);
     else
-        doubt_unless_whole(weighing->gate, side, entry->name, latest);
+        weigh_batch(weighing, side, entry->name, latest);
 }
 
 /* One side lacks the benchmark. That passes only if it was truly added or removed. */
@@ -217,13 +267,13 @@ static void weigh_missing_benchmark(const struct weighing *weighing, const struc
         gate_doubt(
             weighing->gate,
             "%s has other commands or parameters in %s than in %s, so it cannot be matched; %s",
-            benchmark, weighing->new->name, weighing->base->name, remeasuring(weighing));
+            benchmark, weighing->new->name, weighing->base->name, weighing->unalike);
     else if (absence == ABSENCE_NOT_REACHED && added)
         gate_doubt(weighing->gate, "%s is of a suite that stopped before %s; %s", side->name,
-                   benchmark, remeasuring(weighing));
+                   benchmark, weighing->unalike);
     else if (absence == ABSENCE_LEFT_OUT && !policy->allow_partial)
         gate_doubt(weighing->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
-                   side->name, benchmark, added ? remeasuring(weighing) : "measure that too");
+                   side->name, benchmark, added ? weighing->unalike : "measure that too");
     else if (absence == ABSENCE_NONE)
         interner_add(added ? &weighing->gate->added : &weighing->gate->removed,
                      span_of(row->benchmark));
@@ -242,8 +292,8 @@ static void weigh_row(const struct weighing *weighing, const struct compare_row 
     } else {
         weigh_origin(weighing, row);
         weigh_definition(weighing, row);
-        weigh_coverage(weighing->gate, weighing->base, row->base_pool, row);
-        weigh_coverage(weighing->gate, weighing->new, row->new_pool, row);
+        weigh_coverage(weighing, weighing->base, row->base_pool, row);
+        weigh_coverage(weighing, weighing->new, row->new_pool, row);
     }
 }
 
@@ -262,12 +312,12 @@ static void weigh_rules(const struct weighing *weighing, const struct comparison
     AUTO(interner_deinit) struct interner compared = {0};
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct compare_row *row = &comparison->rows.items[i];
-        if (row->side == weighing->new &&compare_row_is_shared(row) && !isnan(row->rule->gate))
+        if (weighing->new == row->side && compare_row_is_shared(row) && !isnan(row->rule->gate))
             interner_add(&compared, span_of(label_last_part(row->rule->metric)));
     }
     for (size_t i = 0; i < comparison->unlike_rows.count; i++) {
         const struct compare_row *row = &comparison->unlike_rows.items[i];
-        if (row->side == weighing->new && (row->rule->named || !isnan(row->rule->gate)) &&
+        if (weighing->new == row->side && (row->rule->named || !isnan(row->rule->gate)) &&
             gate_covers(weighing->policy, row))
             gate_doubt(weighing->gate,
                        "the sides measure the executable size of %s differently; measure both with "
@@ -284,11 +334,27 @@ static void weigh_rules(const struct weighing *weighing, const struct comparison
     }
 }
 
+static void word_cures(struct weighing *weighing)
+{
+    const struct gate_policy *policy = weighing->policy;
+    if (policy->remeasuring) {
+        weighing->unalike = xasprintf("%s, or %s", policy->remeasuring, policy->accepting);
+        weighing->without_base = xasprintf("give --allow-new, or %s", weighing->unalike);
+        weighing->without_figure =
+            xasprintf("measure it, choose others with --metric, or %s", policy->accepting);
+    } else {
+        weighing->unalike = xstrdup("measure it alike on both sides");
+        weighing->without_base = xstrdup("measure it on both sides");
+        weighing->without_figure = xstrdup(weighing->without_base);
+    }
+}
+
 void gate_weigh_evidence(struct gate *gate, const struct comparison *comparison,
                          const struct side *side, const struct gate_policy *policy)
 {
     struct weighing weighing = {
         .gate = gate, .policy = policy, .base = comparison->sides, .new = side};
+    word_cures(&weighing);
     side_list_identities(weighing.base, &weighing.base_batches);
     list_unmatched(&weighing.unmatched_in_base, weighing.base, side);
     list_unmatched(&weighing.unmatched_in_new, side, weighing.base);
@@ -296,6 +362,9 @@ void gate_weigh_evidence(struct gate *gate, const struct comparison *comparison,
         if (comparison->rows.items[i].side == side)
             weigh_row(&weighing, &comparison->rows.items[i]);
     weigh_rules(&weighing, comparison);
+    free(weighing.unalike);
+    free(weighing.without_base);
+    free(weighing.without_figure);
     interner_deinit(&weighing.base_batches);
     interner_deinit(&weighing.unmatched_in_base);
     interner_deinit(&weighing.unmatched_in_new);

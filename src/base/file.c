@@ -220,11 +220,6 @@ struct file_stamp file_stamp_of(const char *path)
                : (struct file_stamp){0};
 }
 
-bool file_stamp_is_later(struct file_stamp a, struct file_stamp b)
-{
-    return a.seconds != b.seconds ? a.seconds > b.seconds : a.nanoseconds > b.nanoseconds;
-}
-
 /* A build may write the same bytes again, so the date serves only where it is too large to read. */
 void file_fingerprint(struct strbuf *out, const char *path)
 {

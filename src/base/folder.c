@@ -42,6 +42,12 @@ bool folder_is_full(const char *path)
     return disk.f_bavail * disk.f_frsize < LEAST_ROOM || !has_inodes;
 }
 
+bool folder_forbids_running(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && (disk.f_flag & ST_NOEXEC);
+}
+
 static void remove_within(int parent, const char *name)
 {
     struct stat status;

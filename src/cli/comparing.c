@@ -35,7 +35,7 @@ static void name_benchmarks(const struct interner *benchmarks, const char *what)
 {
     AUTO_FREE char *names = interner_join(benchmarks, ", ");
     if (*names)
-        console_say("%s, and so not gated: %s", what, names);
+        console_say("benchmarks that were %s: %s", what, names);
 }
 
 static void print_gate_remarks(const struct gate *gate)

@@ -36,10 +36,10 @@ static bool has_any_figure(const struct side *side)
 
 /* A file that was left lying from an earlier commit would hide whatever this one changed. */
 static struct error *check_fresh(const struct repository *repository, const char *id,
-                                 const struct add_options *options, char **files, struct side *side)
+                                 const struct add_options *options, struct side *side)
 {
     AUTO_FREE char *reason = NULL;
-    struct stale_search search = {.head = id, .files = files, .by_checkout = !options->allow_dirty};
+    struct stale_search search = {.head = id, .by_checkout = !options->allow_dirty};
     TRY(stale_remove(side, repository, &search, &console_warner, &reason));
     return reason
                ? error_new(
@@ -76,7 +76,7 @@ static struct error *add(void *data, char **operands, int *status)
     if (!options->allow_dirty)
         TRY(check_clean(&repository, id, operands));
     if (!options->commit)
-        TRY(check_fresh(&repository, id, options, operands, &side));
+        TRY(check_fresh(&repository, id, options, &side));
     warn_of_flaws(&side);
     struct shelf shelf = shelf_or_default(options->shelf);
     TRY(worktrees_clean(&repository));

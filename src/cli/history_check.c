@@ -47,15 +47,13 @@ static struct error *load_new(const struct repository *repository, struct check_
         TRY(load_stored(repository, plan, dirt, new));
     struct stale_search search = {
         .head = plan->head,
-        .files = files,
+        .stored = plan->stored,
         .by_checkout = !options->allow_dirty && !(plan->stored && dirt),
         .allow_partial = plan->compare.allow_partial,
     };
     TRY(stale_remove(&new->side, repository, &search, &console_warner, &stale));
     if (stale)
-        return error_new(
-            "%s holds the baseline's own runs, or those of other code: %s; measure again",
-            new->side.name, stale);
+        return error_new("%s is not of this code: %s; measure again", new->side.name, stale);
     if (plan->head_is_older && !plan->baseline)
         console_say("HEAD itself may be the baseline, as %s", dirt);
     side_expect_own_suite(&new->side, repository, plan->stored ? plan->head : NULL);

@@ -63,7 +63,9 @@ static char *name_of_shell_command(const char *command)
 static struct error *find_program(struct subject *subject, const struct plan *plan)
 {
     struct error *missing = path_find_program(subject->words.items[0], &subject->path);
-    if (!missing || !plan->prepare)
+    bool is_whole_command =
+        strchr(subject->words.items[0], ' ') && !strchr(subject->words.items[0], '/');
+    if (!missing || !plan->prepare || is_whole_command)
         return missing;
     error_destroy(missing);
     subject->path = xstrdup(subject->words.items[0]);

@@ -151,7 +151,7 @@ static struct error *save_progress(struct session *session)
     return error;
 }
 
-/* It is read after the build, which may write tracked files as hpack does. */
+/* It is read before the build, so that an edit during a long one does not pass for measured. */
 static void read_source(struct session *session)
 {
     const struct suite *suite = &session->suite;
@@ -160,6 +160,8 @@ static void read_source(struct session *session)
         return;
     for (size_t i = 0; i < suite->benchmarks.count; i++)
         resume_list_outputs(suite, &suite->benchmarks.items[i], &written);
+    if (suite->build.command)
+        resume_list_outputs(suite, &suite->build, &written);
     source_state_read(&session->source, &session->repository, &written);
 }
 
@@ -185,32 +187,37 @@ static struct error *run_one(struct session *session, const struct benchmark *be
 }
 
 /* What a benchmark runs can depend on any file, so in a repository no file may have changed. */
-static bool can_keep(const struct session *session, const struct batch *batch,
+static bool can_keep(const struct session *session, const struct batch *batch, bool redone,
                      struct source_check *check)
 {
     const char *commit = session->source.commit;
-    if (commit &&
-        (!batch_has_context(batch, KEY_SOURCE_COMMIT, commit) || source_check_batch(check, batch)))
-        return false;
-    return resume_can_keep(&session->suite, batch, session->options->measure.plan.repeat);
+    const char *difference = commit ? source_check_batch(check, batch) : NULL;
+    bool of_other_commit = commit && !batch_has_context(batch, KEY_SOURCE_COMMIT, commit);
+    if (!redone) {
+        bool outdated = difference || (of_other_commit && batch_context(batch, KEY_SOURCE_COMMIT));
+        if (outdated)
+            warner_say(&console_warner,
+                       "the earlier results of %s are of other code, and are not kept",
+                       batch->benchmark);
+        return !outdated;
+    }
+    return !session->failures && !difference && !of_other_commit &&
+           resume_can_keep(&session->suite, batch, session->options->measure.plan.repeat);
 }
 
-/* Keeps the earlier results, but for those of REDONE that are stale. */
+/* Keeps the earlier results, but for those of other code, and those of REDONE that are stale. */
 static void take_earlier(struct session *session, const struct results *earlier,
                          const struct interner *redone)
 {
     AUTO(batches_deinit) struct batches batches;
     AUTO_FREE bool *stale = xcalloc(earlier->benchmarks.entries.count, sizeof *stale);
-    AUTO(source_check_deinit)
-    struct source_check check = {.repository = &session->repository,
-                                 .saved =
-                                     file_stamp_of(session->options->measure.destination.path)};
+    AUTO(source_check_deinit) struct source_check check = {.repository = &session->repository};
     batches_init(&batches, earlier);
+    check.ended = source_end_of(&batches);
     const struct batch *end = batches.items + batches.count;
     for (const struct batch *batch = batches.items; batch < end; batch++)
         stale[batch->benchmark_id] |=
-            interner_find(redone, span_of(batch->benchmark)) != NOT_INTERNED &&
-            (session->failures || !can_keep(session, batch, &check));
+            !can_keep(session, batch, interner_has(redone, batch->benchmark), &check);
     for (const struct batch *batch = batches.items; batch < end; batch++)
         if (!stale[batch->benchmark_id])
             interner_add(&session->done, span_of(batch->benchmark));
@@ -248,14 +255,12 @@ static struct error *measure_all(struct session *session, const struct results *
     struct suite *suite = &session->suite;
     AUTO_RESULTS(built);
     const struct strvec *names = &session->planned;
+    read_source(session);
     if (suite->build.command && !session->options->no_build)
         TRY(run_one(session, &suite->build, &built, ""));
     bool broken = session->failures || signals_received();
     if (!broken)
         TRY(suite_rescan(suite));
-    read_source(session);
-    if (built.samples.count)
-        source_state_record(&session->source, &built, suite->build.name);
     TRY(select_names(session, &session->planned));
     AUTO(interner_deinit) struct interner redone = {0};
     bool with_build = records_build(session) || (broken && built.samples.count);

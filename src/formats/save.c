@@ -110,9 +110,9 @@ struct error *destination_save(const struct destination *destination, const stru
     }
 }
 
-char *results_rescue(const struct results *results)
+static char *rescue_in(const char *folder, const struct results *results)
 {
-    AUTO_FREE char *path = xasprintf("%s/ghc-perf-rescued.XXXXXX.json", scratch_folder());
+    AUTO_FREE char *path = xasprintf("%s/ghc-perf-rescued.XXXXXX.json", folder);
     AUTO_CLOSE int fd = mkstemps(path, (int)strlen(".json"));
     if (fd < 0)
         return NULL;
@@ -120,4 +120,11 @@ char *results_rescue(const struct results *results)
         return TAKE(path);
     unlink(path);
     return NULL;
+}
+
+/* Many machines have one disk for everything, and then only memory has room. */
+char *results_rescue(const struct results *results)
+{
+    char *path = rescue_in(scratch_folder(), results);
+    return path ? path : rescue_in("/dev/shm", results);
 }

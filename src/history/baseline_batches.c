@@ -4,6 +4,7 @@
 #include "ghc-perf/history/baseline_set.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
+#include "ghc-perf/results/definition.h"
 
 /* For each batch of a side, whether it is still to be compared. */
 struct choice {
@@ -21,11 +22,11 @@ static void choice_deinit(struct choice *choice)
     free(choice->kept);
 }
 
-typedef bool batch_filter(const struct batch *batch, const struct interner *set);
+typedef bool batch_filter(const struct batch *batch, const void *data);
 
 /* Keeps the entry's batches that pass FILTER, unless none would be left. NULL passes them all. */
 static void prefer(struct choice *choice, const struct side_entry *entry, batch_filter *filter,
-                   const struct interner *set)
+                   const void *data)
 {
     bool any_passes = false;
     for (int round = 0; round < 2; round++) {
@@ -33,7 +34,7 @@ static void prefer(struct choice *choice, const struct side_entry *entry, batch_
             for (size_t j = 0; j < entry->pools.items[i]->batches.count; j++) {
                 const struct batch *batch = entry->pools.items[i]->batches.items[j];
                 bool *kept = &choice->kept[batch - choice->side->pools.batches.items];
-                bool passes = !filter || (*kept && filter(batch, set));
+                bool passes = !filter || (*kept && filter(batch, data));
                 any_passes |= passes;
                 if (round && any_passes)
                     *kept = passes;
@@ -42,21 +43,33 @@ static void prefer(struct choice *choice, const struct side_entry *entry, batch_
     }
 }
 
-static bool is_whole(const struct batch *batch, const struct interner *unused)
+static bool is_whole(const struct batch *batch, const void *unused)
 {
     return batch_is_whole(batch);
 }
 
-static bool is_no_copy(const struct batch *batch, const struct interner *identities)
+static bool is_no_copy(const struct batch *batch, const void *identities)
 {
     AUTO_FREE char *identity = batch_identity(batch);
     return !identity || !interner_has(identities, identity);
 }
 
 /* Batches that were measured together, round by round, share their ID. */
-static bool is_interleaved(const struct batch *batch, const struct interner *ids)
+static bool is_interleaved(const struct batch *batch, const void *ids)
 {
     return batch->id && batch_is_whole(batch) && interner_has(ids, batch->id);
+}
+
+/* Another branch's suite may have measured the baseline too, with another build or input. */
+static bool is_defined_like(const struct batch *batch, const void *model)
+{
+    AUTO_DEFINITION(own);
+    AUTO_DEFINITION(wanted);
+    definition_of_batch(&own, batch);
+    definition_of_batch(&wanted, model);
+    AUTO_FREE char *change = definition_change(&own, &wanted, ALIKE_IN_PROGRAM);
+    const char *build = batch_context(batch, KEY_BUILT_BY);
+    return !change && (!build || batch_has_context(model, KEY_BUILT_BY, build));
 }
 
 static void list_ids(const struct choice *choice, struct interner *ids)
@@ -108,7 +121,7 @@ static void choose_of_new(struct choice *choice, const struct baseline_set *set)
                 interner_add(&ids, span_of(base->pools.batches.items[j].id));
         for (size_t j = 0; j < choice->side->entries.count; j++) {
             const struct side_entry *entry = &choice->side->entries.items[j];
-            if (baseline_set_member(set, side_entry_benchmark(entry)) != &set->members.items[i])
+            if (!baseline_set_assigns(set, side_entry_benchmark(entry), &set->members.items[i]))
                 continue;
             prefer(choice, entry, NULL, NULL);
             prefer(choice, entry, is_no_copy, &identities);
@@ -118,21 +131,31 @@ static void choose_of_new(struct choice *choice, const struct baseline_set *set)
     }
 }
 
-static void choose_of_base(struct choice *choice, const struct baseline_set *set,
-                           const struct set_member *member, const struct interner *new_ids,
-                           bool allow_new)
+/* What the choice among the baselines' batches depends on. */
+struct base_choice {
+    const struct baseline_set *set;
+    const struct side *new;
+    struct interner new_ids;
+    bool allow_new;
+};
+
+static void choose_of_base(struct choice *choice, const struct set_member *member,
+                           const struct base_choice *rules)
 {
     for (size_t i = 0; i < choice->side->entries.count; i++) {
         const struct side_entry *entry = &choice->side->entries.items[i];
         const char *test = side_entry_benchmark(entry);
         bool is_new =
-            allow_new || batch_context(side_entry_latest(entry)->latest, KEY_NOT_IN_SUITE);
-        if (baseline_set_member(set, test) != member ||
+            rules->allow_new || batch_context(side_entry_latest(entry)->latest, KEY_NOT_IN_SUITE);
+        if (!baseline_set_assigns(rules->set, test, member) ||
             (is_new && !holding_has(&member->baseline.holding, test)))
             continue;
+        const struct side_entry *counterpart = side_match(rules->new, choice->side, entry);
         prefer(choice, entry, NULL, NULL);
         prefer(choice, entry, is_whole, NULL);
-        prefer(choice, entry, is_interleaved, new_ids);
+        prefer(choice, entry, is_interleaved, &rules->new_ids);
+        if (counterpart)
+            prefer(choice, entry, is_defined_like, side_entry_latest(counterpart)->latest);
     }
 }
 
@@ -163,19 +186,20 @@ static void arrange_like(struct side *side, const struct side *whole)
 }
 
 void baseline_set_choose_batches(const struct baseline_set *set, const struct side *new,
-                                 bool allow_new, struct side sides[2])
+                                 bool allow_new, struct side *base_side, struct side *new_side)
 {
     AUTO(choice_deinit) struct choice of_new = choice_of(new);
-    AUTO(interner_deinit) struct interner new_ids = {0};
+    struct base_choice rules = {.set = set, .new = new, .allow_new = allow_new};
     choose_of_new(&of_new, set);
-    list_ids(&of_new, &new_ids);
-    copy_chosen(&sides[1], &of_new, set);
+    list_ids(&of_new, &rules.new_ids);
+    copy_chosen(new_side, &of_new, set);
     for (size_t i = 0; i < set->members.count; i++) {
         const struct set_member *member = &set->members.items[i];
         AUTO(choice_deinit) struct choice of_base = choice_of(&member->baseline.holding.side);
-        choose_of_base(&of_base, set, member, &new_ids, allow_new);
-        copy_chosen(&sides[0], &of_base, set);
+        choose_of_base(&of_base, member, &rules);
+        copy_chosen(base_side, &of_base, set);
     }
-    arrange_like(&sides[0], &set->members.items[0].baseline.holding.side);
-    arrange_like(&sides[1], new);
+    interner_deinit(&rules.new_ids);
+    arrange_like(base_side, &set->members.items[0].baseline.holding.side);
+    arrange_like(new_side, new);
 }

@@ -2,6 +2,9 @@
 
 #include "ghc-perf/results/label.h"
 
+/* A benchmark that is never whole must not cost a search for each commit. */
+enum { MOST_SEARCHES_IN_VAIN = 20 };
+
 static struct error *read_blocks(struct set_member *member, const struct repository *repository,
                                  const char *head)
 {
@@ -94,10 +97,64 @@ struct error *baseline_set_find(struct baseline_set *set, const struct repositor
     for (uint32_t i = 0; i < new->absences.count; i++)
         strvec_add(&tests, interner_text(&new->absent, i));
     serve(set, &tests);
-    while (more)
+    while (more && visited.count < set->members.count + MOST_SEARCHES_IN_VAIN)
         TRY(find_member(set, repository, &search, &tests, &visited, &more));
     for (size_t i = 0; i < set->members.count; i++)
         TRY(read_blocks(&set->members.items[i], repository, head));
+    return NULL;
+}
+
+/* Of WAITING, serves by COMMIT those that it has, unless a later block names them. */
+static struct error *try_branch_commit(struct baseline_set *set,
+                                       const struct repository *repository, struct shelf shelf,
+                                       const struct commit *commit, const char *head,
+                                       struct strvec *waiting, const struct baseline_set *nearest)
+{
+    ARRAY_PUSH(set->members, (struct set_member){.baseline = {.id = xstrdup(commit->id),
+                                                              .subject = xstrdup(commit->subject),
+                                                              .env = xstrdup(shelf.env)}});
+    struct set_member *member = &set->members.items[set->members.count - 1];
+    TRY(holding_load(&member->baseline.holding, repository, commit->id, shelf));
+    TRY(read_blocks(member, repository, head));
+    AUTO(strvec_deinit) struct strvec tests = *waiting;
+    AUTO_STRVEC(served);
+    *waiting = (struct strvec){0};
+    for (size_t i = 0; i < tests.count; i++) {
+        const char *test = tests.items[i];
+        if (!holding_has(&member->baseline.holding, test) || blocks_name(&member->blocks, test))
+            strvec_add(waiting, test);
+        else if (!equal(baseline_set_member(nearest, test)->baseline.id, commit->id))
+            strvec_add(&served, test);
+    }
+    serve(set, &served);
+    if (!served.count)
+        member_deinit(&set->members.items[--set->members.count]);
+    return NULL;
+}
+
+struct error *baseline_set_find_on_branch(struct baseline_set *set,
+                                          const struct repository *repository, struct shelf shelf,
+                                          const char *branch_point, const char *head,
+                                          const struct strvec *tests,
+                                          const struct baseline_set *nearest)
+{
+    AUTO_COMMITS(commits);
+    AUTO_STRVEC(waiting);
+    AUTO_FREE enum standing *standings = NULL;
+    AUTO_FREE char *range = xasprintf("%s..%s", branch_point, head);
+    *set = (struct baseline_set){.only_served = true};
+    strvec_extend(&waiting, tests->items);
+    TRY(commits_list(&commits, repository, (char *[]){range, NULL}, COMMITS_FIRST_PARENT, 0));
+    TRY(records_survey(repository, &commits, shelf, &standings));
+    for (size_t i = 0; i + 1 < commits.count && waiting.count; i++) {
+        /* One from before the default branch was last merged in lacks that branch's changes. */
+        bool serves = standings[i] == STANDING_MEASURED &&
+                      !failed(GIT(repository, NULL, "merge-base", "--is-ancestor", branch_point,
+                                  commits.items[i].id));
+        if (serves)
+            TRY(try_branch_commit(set, repository, shelf, &commits.items[i], head, &waiting,
+                                  nearest));
+    }
     return NULL;
 }
 
@@ -115,6 +172,13 @@ const struct set_member *baseline_set_member(const struct baseline_set *set, con
 {
     uint32_t id = interner_find(&set->served, span_of(test));
     return &set->members.items[id == NOT_INTERNED ? 0 : set->servers.items[id]];
+}
+
+bool baseline_set_assigns(const struct baseline_set *set, const char *test,
+                          const struct set_member *member)
+{
+    return baseline_set_member(set, test) == member &&
+           (!set->only_served || interner_has(&set->served, test));
 }
 
 bool baseline_sets_equal(const struct baseline_set *a, const struct baseline_set *b)

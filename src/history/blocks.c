@@ -174,14 +174,26 @@ static bool names_metric(const struct block *block, struct metric_change change)
     return named;
 }
 
+static bool names_test(const struct block *block, const char *test)
+{
+    AUTO_FREE char *word = block_word(test, true, " ");
+    return strvec_contains(&block->tests, test) || strvec_contains(&block->tests, word);
+}
+
+bool blocks_name(const struct blocks *blocks, const char *test)
+{
+    for (size_t i = 0; i < blocks->count; i++)
+        if (names_test(&blocks->items[i], test))
+            return true;
+    return false;
+}
+
 bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change)
 {
-    AUTO_FREE char *word = block_word(change.test, true, " ");
     for (const struct block *block = blocks->items; block && block < blocks->items + blocks->count;
          block++)
         if (block->increase == change.increase && (!block->env || equal(block->env, shelf.env)) &&
-            (!block->way || equal(block->way, shelf.way)) &&
-            (strvec_contains(&block->tests, change.test) || strvec_contains(&block->tests, word)) &&
+            (!block->way || equal(block->way, shelf.way)) && names_test(block, change.test) &&
             names_metric(block, change))
             return true;
     return false;

@@ -1,31 +1,55 @@
 #include "ghc-perf/history/branch.h"
 
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/strvec.h"
 
-/* Adds the refs of the branch NAME, here and on every remote. Any of them may be the newest. */
-static void list_copies(const struct repository *repository, const char *name, struct strvec *refs)
+static bool add_if_there(const struct repository *repository, const char *remote, const char *name,
+                         struct strvec *refs)
 {
-    AUTO_FREE char *local = xasprintf("refs/heads/%s", name);
-    AUTO_FREE char *remote = xasprintf("refs/remotes/*/%s", name);
-    AUTO_FREE char *listing =
-        GIT_VALUE(repository, "for-each-ref", "--format=%(refname)", local, remote);
-    struct span rest = span_of(listing ? listing : "");
-    /* A pattern also matches the refs in a folder of that name. */
-    for (struct span ref; span_line(&rest, &ref);)
-        if (span_ends(ref, local + strlen("refs/heads")))
-            strvec_adopt(refs, span_dup(ref));
+    AUTO_FREE char *ref =
+        remote ? xasprintf("refs/remotes/%s/%s", remote, name) : xasprintf("refs/heads/%s", name);
+    AUTO_FREE char *id = git_ref_value(repository, ref);
+    if (id)
+        strvec_add(refs, ref);
+    return id != NULL;
 }
 
-/* The branch that a remote calls its default, preferring origin's; or NULL. */
+/*
+ * Adds the refs of the branch NAME, here and on the project's own remote: either may be the newer.
+ * A fork's branch of that name may hold the very commits that are to be judged.
+ */
+static void list_copies(const struct repository *repository, const char *name, struct strvec *refs)
+{
+    AUTO_FREE char *key = xasprintf("branch.%s.remote", name);
+    AUTO_FREE char *tracked = GIT_VALUE(repository, "config", "--get", key);
+    const char *remotes[] = {"upstream", tracked, "origin"};
+    add_if_there(repository, NULL, name, refs);
+    for (size_t i = 0; i < COUNT_OF(remotes); i++)
+        if (remotes[i] && add_if_there(repository, remotes[i], name, refs))
+            return;
+}
+
+/* The HEAD of another checkout is just the branch that someone was working on. */
+static bool is_a_checkout(const struct repository *repository, const char *remote)
+{
+    AUTO_FREE char *url = GIT_VALUE(repository, "remote", "get-url", remote);
+    struct span path = span_of(url ? url : "");
+    span_eat(&path, "file://");
+    AUTO_FREE char *git_folder = xasprintf("%s/.git", path.data);
+    return span_starts(path, "/") && (path_exists(git_folder) || span_ends(path, "/.git"));
+}
+
+/* The branch that the project's remote calls its default; or NULL. */
 static char *default_of_remote(const struct repository *repository)
 {
-    static const char *const patterns[] = {"refs/remotes/origin/HEAD", "refs/remotes/*/HEAD"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        char *name = GIT_VALUE(repository, "for-each-ref", "--count=1",
-                               "--format=%(symref:lstrip=3)", patterns[i]);
-        if (name)
-            return name;
+    static const char *const remotes[] = {"upstream", "origin"};
+    for (size_t i = 0; i < COUNT_OF(remotes); i++) {
+        AUTO_FREE char *head = xasprintf("refs/remotes/%s/HEAD", remotes[i]);
+        AUTO_FREE char *name =
+            GIT_VALUE(repository, "for-each-ref", "--format=%(symref:lstrip=3)", head);
+        if (name && !is_a_checkout(repository, remotes[i]))
+            return TAKE(name);
     }
     return NULL;
 }

@@ -1,6 +1,8 @@
 #include "ghc-perf/history/campaign.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "ghc-perf/base/clock.h"
 #include "ghc-perf/base/file.h"
@@ -35,6 +37,8 @@ void campaign_deinit(struct campaign *campaign)
     free(campaign->suite_folder);
 }
 
+#define SUITE_LACKS_IT "the commit's own lacks it"
+
 static bool is_measured_as_defined(const struct batch *batch, const struct benchmark *benchmark)
 {
     AUTO_DEFINITION(then);
@@ -43,9 +47,12 @@ static bool is_measured_as_defined(const struct batch *batch, const struct bench
     definition_of_batch(&then, batch);
     now.command = benchmark->command;
     now.variables = variables;
+    now.preparation = benchmark->plan.prepare;
+    now.directory = benchmark->directory ? benchmark->directory : "";
     strvec_extend(&now.parameters, benchmark->plan.params.items);
     AUTO_FREE char *change = definition_change(&then, &now, ALIKE_IN_PROGRAM);
-    return batch->series.count && batch_is_whole(batch) && !change;
+    bool cannot_run = batch_has_context(batch, KEY_NOT_IN_SUITE, SUITE_LACKS_IT);
+    return !change && (cannot_run || (batch->series.count && batch_is_whole(batch)));
 }
 
 struct error *campaign_find_gap(const struct campaign *campaign, const char *id, bool *gap)
@@ -77,6 +84,7 @@ static struct error *open_log(struct build *build, const struct campaign *campai
     TRY(repository_folder(campaign->repository, "logs", &folder));
     build->log_path = commit_log_path(campaign->repository, build->commit->id);
     build->log = open(build->log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    build->log_start = lseek(build->log, 0, SEEK_END);
     return build->log >= 0 && dprintf(build->log, "== %s, in %s\n", now, campaign->shelf.env) > 0
                ? NULL
                : error_errno("cannot write %s", build->log_path);
@@ -105,6 +113,12 @@ static void read_own_suite(struct build *build, const struct campaign *campaign)
     build->has_own_suite = campaign->suite_in_checkout && !failed(suite_load(&own, path, &text));
     for (size_t i = 0; build->has_own_suite && i < own.benchmarks.count; i++)
         interner_add(&build->own_benchmarks, span_of(own.benchmarks.items[i].name));
+    const char *own_build = build->has_own_suite ? own.build.command : NULL;
+    if (own_build && !equal_or_null(own_build, build->suite.build.command))
+        warner_say(campaign->warner,
+                   "%.*s is built by the present suite, and not by its own '%s', so what that "
+                   "change of the build does is not measured",
+                   SHORT_ID, build->commit->id, own_build);
 }
 
 struct error *build_init(struct build *build, const struct campaign *campaign,
@@ -156,7 +170,8 @@ static void note_failure(struct build *build, const struct campaign *campaign,
     const char *name = trial->benchmark->name;
     bool may_be_newer = !trial->good_runs && !interner_has(&build->own_benchmarks, name);
     if (may_be_newer)
-        results_add_context(&build->side.results, name, KEY_NOT_IN_SUITE, "of this commit");
+        results_add_context(&build->side.results, name, KEY_NOT_IN_SUITE,
+                            build->has_own_suite ? SUITE_LACKS_IT : "the commit has none");
     if (may_be_newer && build->has_own_suite) {
         build->too_old++;
         warner_say(campaign->warner, "%s does not run at %.*s, whose own suite lacks it", name,
@@ -210,28 +225,44 @@ struct error *builds_measure(struct build *const *builds, size_t count,
     return error;
 }
 
+/* A linker removes its output when it runs out of room, so the disk is then full no longer. */
+static bool log_tells_of_full_disk(const struct build *build)
+{
+    AUTO_STRBUF(text);
+    AUTO_CLOSE int fd = open(build->log_path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || lseek(fd, build->log_start, SEEK_SET) < 0)
+        return false;
+    fd_read_all(fd, &text);
+    return span_find(strbuf_span(&text), strerror(ENOSPC)) ||
+           span_find(strbuf_span(&text), strerror(EDQUOT));
+}
+
 /* What fails for want of room says nothing of the commit, and must not be held against it. */
 static struct error *check_room(const struct build *build)
 {
     const char *paths[] = {build->worktree.path, build->log_path, scratch_folder()};
-    for (size_t i = 0; (build->broken || build->failures || build->too_old) && i < COUNT_OF(paths);
-         i++)
-        if (paths[i] && folder_is_full(paths[i]))
-            return error_new("%.*s failed while the disk of %s was full, so nothing is stored; "
-                             "make room, and measure it again",
-                             SHORT_ID, build->commit->id, paths[i]);
-    return NULL;
+    if (!build->broken && !build->failures && !build->too_old)
+        return NULL;
+    bool full = log_tells_of_full_disk(build);
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        full = full || (paths[i] && folder_is_full(paths[i]));
+    if (!full)
+        return NULL;
+    return error_new("%.*s failed while a disk was full, so nothing is stored; see %s, and make "
+                     "room there or for %s",
+                     SHORT_ID, build->commit->id, build->log_path, build->worktree.place.path);
 }
 
 /* Saves the runs that could not be stored, and adds where to ERROR. */
 static struct error *rescue(struct error *error, const struct build *build,
                             const struct campaign *campaign)
 {
-    bool has_runs = side_find_current(&build->side, pool_has_figures) != NULL;
-    AUTO_FREE char *path =
-        has_runs && !build->broken ? campaign->rescue(&build->side.results) : NULL;
-    if (!path)
+    if (build->broken || !side_find_current(&build->side, pool_has_figures))
         return error;
+    AUTO_FREE char *path = campaign->rescue(&build->side.results);
+    if (!path)
+        return error_hint(error, "the finished runs of %.*s could be saved nowhere, and are lost",
+                          SHORT_ID, build->commit->id);
     AUTO_FREE char *cure = words_quote((char *[]){
         "ghc-perf", "history", "add", "--commit", (char *)build->commit->id, "--test-env",
         (char *)campaign->shelf.env, "--way", (char *)campaign->shelf.way, path, NULL});

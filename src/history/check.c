@@ -26,9 +26,8 @@ static bool is_accepted(const void *data, const struct compare_row *row)
 static void apply_gate(struct against *against, const struct check_plan *plan, struct gate *gate)
 {
     const struct baseline *nearest = &against->set.members.items[0].baseline;
-    AUTO_FREE char *remeasuring = xasprintf(
-        "run 'ghc-perf history measure --again %.*s', or name it in a 'Metric Increase:' block",
-        SHORT_ID, nearest->id);
+    AUTO_FREE char *remeasuring =
+        xasprintf("run 'ghc-perf history measure --again %.*s'", SHORT_ID, nearest->id);
     struct gate_policy policy = {
         .every_row = true,
         .same_source = plan->stored && equal(nearest->id, plan->head),
@@ -38,6 +37,7 @@ static void apply_gate(struct against *against, const struct check_plan *plan, s
         .is_accepted = is_accepted,
         .data = against,
         .remeasuring = remeasuring,
+        .accepting = "name it in a 'Metric Increase:' block",
     };
     gate_judge(gate, &against->comparison, &policy);
 }
@@ -49,13 +49,15 @@ static struct error *judge(struct against *against, const struct repository *rep
     const struct baseline *nearest = &against->set.members.items[0].baseline;
     AUTO(drifts_deinit) struct drifts drifts = {0};
     struct compare_plan compare = plan->compare;
+    compare.may_lack_metrics = against->set.only_served;
     compare.drift = drift_of;
     compare.drift_data = &drifts;
     against->shelf = plan->shelf;
     against->base_name = xasprintf("%.*s", SHORT_ID, nearest->id);
     against->sides[0].name = against->base_name;
     against->sides[1].name = new->name;
-    baseline_set_choose_batches(&against->set, new, plan->allow_new, against->sides);
+    baseline_set_choose_batches(&against->set, new, plan->allow_new, &against->sides[0],
+                                &against->sides[1]);
     if (!nearest->from_ci) {
         side_expect_own_suite(&against->sides[0], repository, nearest->id);
         TRY(drifts_learn(&drifts, repository, nearest->id, plan->shelf));
@@ -70,6 +72,27 @@ static struct error *judge(struct against *against, const struct repository *rep
     }
     apply_gate(against, plan, gate);
     return NULL;
+}
+
+/* The branch point says nothing of a benchmark that it lacks, or whose change is accepted. */
+static struct error *judge_within_branch(struct check *check, const struct repository *repository,
+                                         const struct check_plan *plan, const struct side *new)
+{
+    const struct baseline_set *at_fork = &check->branch.set;
+    AUTO_STRVEC(tests);
+    for (size_t i = 0; i < new->entries.count; i++) {
+        const char *test = side_entry_benchmark(&new->entries.items[i]);
+        if (!interner_has(&at_fork->served, test) ||
+            blocks_name(&baseline_set_member(at_fork, test)->blocks, test))
+            strvec_add(&tests, test);
+    }
+    if (tests.count)
+        TRY(baseline_set_find_on_branch(&check->within.set, repository, plan->shelf,
+                                        check->branch_point.id, plan->head, &tests,
+                                        &check->nearest.set));
+    return check->within.set.members.count
+               ? judge(&check->within, repository, plan, new, &check->gate)
+               : NULL;
 }
 
 /* Otherwise a regression could hide behind a commit of the branch that was measured too. */
@@ -97,24 +120,24 @@ static struct error *judge_branch(struct check *check, const struct repository *
                    "these figures have no baseline where this branch left %s; run 'ghc-perf "
                    "history measure --retry %.*s', or give --allow-new",
                    point->branch, SHORT_ID, point->id);
-    return NULL;
+    return judge_within_branch(check, repository, plan, new);
 }
 
-/* A regression that both comparisons show is one regression. */
+/* A regression that several comparisons show is one regression. */
 static void tally_regressions(struct check *check)
 {
-    const struct against *both[] = {&check->nearest, &check->branch};
+    const struct against *all[] = {&check->nearest, &check->branch, &check->within};
     struct interner seen[2] = {0}; /* by whether they are accepted */
     ARRAY(struct metric_change) refused = {0};
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        for (size_t j = 0; j < both[i]->comparison.rows.count; j++) {
-            const struct compare_row *row = &both[i]->comparison.rows.items[j];
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        for (size_t j = 0; j < all[i]->comparison.rows.count; j++) {
+            const struct compare_row *row = &all[i]->comparison.rows.items[j];
             if (row->judgement.verdict != VERDICT_REGRESSED)
                 continue;
             struct metric_change change = worsening_of(row);
             AUTO_FREE char *key = xasprintf("%d %s\t%s", change.stage, change.metric, change.test);
-            interner_add(&seen[both[i]->accepted[j]], span_of(key));
-            if (!both[i]->accepted[j])
+            interner_add(&seen[all[i]->accepted[j]], span_of(key));
+            if (!all[i]->accepted[j])
                 ARRAY_PUSH(refused, change);
         }
     }
@@ -170,6 +193,7 @@ void check_deinit(struct check *check)
 {
     against_deinit(&check->nearest);
     against_deinit(&check->branch);
+    against_deinit(&check->within);
     branch_point_deinit(&check->branch_point);
     gate_deinit(&check->gate);
     strbuf_deinit(&check->block);

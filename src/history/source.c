@@ -1,8 +1,10 @@
 #include "ghc-perf/history/source.h"
 
+#include <inttypes.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "ghc-perf/base/file.h"
 #include "ghc-perf/history/commits.h"
 #include "ghc-perf/history/dirt.h"
 #include "ghc-perf/results/context.h"
@@ -32,6 +34,14 @@ static void add_contents(struct strbuf *all, char *path)
     failed(GIT(&submodule, all, "diff", "--no-ext-diff", "--no-color", "--binary", "HEAD", "--"));
 }
 
+/* stack writes NAME.cabal afresh from the package.yaml beside it, which is the source. */
+static bool is_made_by_hpack(const char *path)
+{
+    AUTO_FREE char *folder = path_folder(path);
+    AUTO_FREE char *package = xasprintf("%s/package.yaml", folder);
+    return span_ends(span_of(path), ".cabal") && path_exists(package);
+}
+
 static struct error *changes_read(struct changes *changes, const struct repository *repository,
                                   const char *commit, const struct strvec *outputs)
 {
@@ -44,7 +54,8 @@ static struct error *changes_read(struct changes *changes, const struct reposito
          status = name + strlen(name) + 1) {
         name = status + strlen(status) + 1;
         AUTO_FREE char *path = xasprintf("%s/%s", repository->top, name);
-        if (strvec_contains(outputs, name) || file_is_ours(path, (char *[]){NULL}))
+        if (strvec_contains(outputs, name) || is_made_by_hpack(path) ||
+            file_is_ours(path, (char *[]){NULL}))
             continue;
         if (*status == 'A') {
             strvec_add(&changes->added, name);
@@ -99,13 +110,36 @@ void source_state_deinit(struct source_state *state)
     strvec_deinit(&state->outputs);
 }
 
+static uint64_t nanoseconds_of(int64_t seconds, int64_t nanoseconds)
+{
+    return (uint64_t)seconds * 1000000000 + (uint64_t)nanoseconds;
+}
+
 void source_state_record(const struct source_state *state, struct results *results,
                          const char *benchmark)
 {
+    struct timespec now;
+    if (!state->commit)
+        return;
+    clock_gettime(CLOCK_REALTIME, &now);
+    AUTO_FREE char *time = xasprintf("%" PRIu64, nanoseconds_of(now.tv_sec, now.tv_nsec));
     results_add_context(results, benchmark, KEY_SOURCE_COMMIT, state->commit);
     results_add_context(results, benchmark, KEY_SOURCE_CHANGES, state->changes);
-    for (size_t i = 0; state->commit && i < state->outputs.count; i++)
+    results_add_context(results, benchmark, KEY_SOURCE_TIME, time);
+    for (size_t i = 0; i < state->outputs.count; i++)
         results_add_context(results, benchmark, KEY_SOURCE_OUTPUT, state->outputs.items[i]);
+}
+
+uint64_t source_end_of(const struct batches *batches)
+{
+    uint64_t latest = 0;
+    for (size_t i = 0; i < batches->count; i++) {
+        const char *text = batch_context(&batches->items[i], KEY_SOURCE_TIME);
+        uint64_t time;
+        if (text && natural_parse(span_of(text), &time) && time > latest)
+            latest = time;
+    }
+    return latest;
 }
 
 /* The kernel dates files by a clock that moves only every few milliseconds. */
@@ -118,15 +152,16 @@ void source_state_settle(const struct source_state *state)
 
 static const char *first_written_since(const struct source_check *check, const struct strvec *names)
 {
-    for (size_t i = 0; check->saved.inode && i < names->count; i++) {
+    for (size_t i = 0; check->ended && i < names->count; i++) {
         AUTO_FREE char *path = xasprintf("%s/%s", check->repository->top, names->items[i]);
-        if (file_stamp_is_later(file_stamp_of(path), check->saved))
+        struct file_stamp written = file_stamp_of(path);
+        if (nanoseconds_of(written.seconds, written.nanoseconds) > check->ended)
             return names->items[i];
     }
     return NULL;
 }
 
-/* "" if it does not differ. A commit that is not in this repository says nothing of its code. */
+/* "" if it does not differ. A commit of another repository says nothing of this one's code. */
 static char *describe_difference(const struct source_check *check, const struct batch *batch,
                                  const char *commit, const char *hash)
 {
@@ -136,8 +171,11 @@ static char *describe_difference(const struct source_check *check, const struct 
     for (size_t i = 0; i < batch->context.count; i++)
         if (equal(batch->context.items[i].key, KEY_SOURCE_OUTPUT))
             strvec_add(&outputs, batch->context.items[i].value);
-    if (failed(git_resolve(check->repository, commit, &id)) ||
-        failed(changes_read(&now, check->repository, id, &outputs)))
+    if (failed(git_resolve(check->repository, commit, &id)))
+        return check->repository->shallow
+                   ? xasprintf("at %.*s, which this shallow clone lacks", SHORT_ID, commit)
+                   : xstrdup("");
+    if (failed(changes_read(&now, check->repository, id, &outputs)))
         return xstrdup("");
     if (hash && !equal_or_null(hash, now.hash))
         return xasprintf("at %.*s, with other uncommitted changes than the checkout has now",

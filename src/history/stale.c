@@ -46,8 +46,9 @@ static void mark_copies(struct reasons *reasons, struct span note, const char *p
         const struct batch *batch = &reasons->batches->items[i];
         AUTO_FREE char *identity = batch_identity(batch);
         if (!reasons->of[i] && identity && interner_has(&identities, identity))
-            reasons->of[i] =
-                xasprintf("the runs of %s are stored on %s already", batch->benchmark, place);
+            reasons->of[i] = xasprintf("the runs of %s are stored on %s already, so they are the "
+                                       "baseline's own runs or older",
+                                       batch->benchmark, place);
     }
 }
 
@@ -81,14 +82,13 @@ static void find_by_checkout(struct reasons *reasons, const struct repository *r
                              const struct stale_search *search)
 {
     AUTO(source_check_deinit) struct source_check check = {.repository = repository};
-    for (char *const *file = search->files; *file; file++)
-        if (file_stamp_is_later(file_stamp_of(*file), check.saved))
-            check.saved = file_stamp_of(*file);
+    /* Notes are read in other checkouts too, where the dates of files mean nothing. */
+    check.ended = search->stored ? 0 : source_end_of(reasons->batches);
     for (size_t i = 0; i < reasons->batches->count; i++) {
         const struct batch *batch = &reasons->batches->items[i];
         /* Uncommitted changes are stored on their own commit only because the user insisted. */
         bool vouched_for =
-            !*search->files && batch_has_context(batch, KEY_SOURCE_COMMIT, search->head);
+            search->stored && batch_has_context(batch, KEY_SOURCE_COMMIT, search->head);
         const char *difference =
             reasons->of[i] || vouched_for ? NULL : source_check_batch(&check, batch);
         if (difference)
@@ -146,7 +146,7 @@ static struct error *sort_out(const struct side *side, const struct repository *
     for (size_t i = 0; i < side->entries.count && !*reason; i++) {
         /* Notes cannot be taken back, so there a fresh batch makes up for one of an older command.
          */
-        bool replaced = !*search->files &&
+        bool replaced = search->stored &&
                         interner_has(&with_fresh, side_entry_benchmark(&side->entries.items[i]));
         if (whys[i] && !replaced)
             *reason = xstrdup(whys[i]);

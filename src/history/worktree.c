@@ -96,7 +96,8 @@ static struct error *choose_place(struct worktree *worktree)
     const char *parents[] = {cache, scratch_folder(), "/var/tmp"};
     struct error *error = NULL;
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
-        if (!parents[i] || is_under_a_project(worktree->repository, parents[i]))
+        if (!parents[i] || folder_forbids_running(parents[i]) ||
+            is_under_a_project(worktree->repository, parents[i]))
             continue;
         error_destroy(error);
         error = scratch_create(&worktree->place, parents[i]);
@@ -104,8 +105,10 @@ static struct error *choose_place(struct worktree *worktree)
             return NULL;
         scratch_remove(&worktree->place);
     }
-    return error_hint(error ? error : error_new("every temporary folder lies within a project"),
-                      "set XDG_CACHE_HOME to a writable folder outside any project");
+    return error_hint(
+        error ? error
+              : error_new("every temporary folder lies within a project, or is mounted noexec"),
+        "set XDG_CACHE_HOME to a writable folder outside any project");
 }
 
 struct error *worktree_create(struct worktree *worktree, const struct repository *repository,

@@ -3,6 +3,7 @@
 #include "ghc-perf/base/file.h"
 #include "ghc-perf/base/folder.h"
 #include "ghc-perf/base/scratch.h"
+#include "ghc-perf/ghc/wrapper.h"
 #include "ghc-perf/measure/pass.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
@@ -174,6 +175,9 @@ static void wrap_in_valgrind(struct launch *launch, char *valgrind, const char *
     strvec_adopt(&arguments, file_option("--cachegrind-out-file=", folder, "out"));
     strvec_adopt(&arguments, file_option("--log-file=", folder, "log"));
     strvec_add(&arguments, "--");
+    AUTO_FREE char *by_shell = wrapper_shell_command(launch->path);
+    if (by_shell)
+        strvec_extend(&arguments, (char *[]){"/bin/sh", "-c", by_shell, NULL});
     strvec_extend(&arguments, launch->arguments.items);
     strvec_deinit(&launch->arguments);
     launch->arguments = arguments;

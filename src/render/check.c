@@ -46,6 +46,9 @@ static json_t *check_json(const struct check *check)
     json_object_set_new(root, "branch_point",
                         check->branch.set.members.count ? against_json(&check->branch)
                                                         : json_null());
+    json_object_set_new(root, "within_branch",
+                        check->within.set.members.count ? against_json(&check->within)
+                                                        : json_null());
     json_object_set_new(root, "block", json_text(check->block.length ? check->block.data : NULL));
     json_object_set_new(root, "failed_benchmarks", json_texts(&gate->failures));
     json_object_set_new(root, "doubts", doubts);
@@ -59,7 +62,7 @@ static void add_names(struct strbuf *out, const struct style *style, const char 
 {
     AUTO_FREE char *names = interner_join(benchmarks, ", ");
     if (*names)
-        style_note(out, style, "%s, and so not judged: %s.", what, names);
+        style_note(out, style, "%s: %s.", what, names);
 }
 
 static void add_doubts(struct strbuf *out, const struct style *style, const struct interner *doubts)
@@ -73,8 +76,8 @@ static void add_doubts(struct strbuf *out, const struct style *style, const stru
 static void add_outcome(struct strbuf *out, const struct style *style, const struct check *check)
 {
     AUTO_FREE char *failures = strvec_join(&check->gate.failures, ", ");
-    add_names(out, style, "Added", &check->gate.added);
-    add_names(out, style, "Removed", &check->gate.removed);
+    add_names(out, style, "Benchmarks that were added", &check->gate.added);
+    add_names(out, style, "Benchmarks that were removed", &check->gate.removed);
     if (check->accepted)
         style_note(out, style, "%zu regression%s accepted by a commit message since the baseline.",
                    check->accepted, check->accepted == 1 ? " is" : "s are");
@@ -102,9 +105,8 @@ static void add_against(struct strbuf *out, const struct style *style, const cha
                plural(members[0].distance), nearest->env, against->shelf.way);
     for (size_t i = 1; i < against->set.members.count; i++) {
         AUTO_FREE char *tests = strvec_join(&members[i].tests, ", ");
-        style_note(out, style, "For %s, which that lacks, it is %.*s, %zu commit%s back%s.", tests,
-                   SHORT_ID, members[i].baseline.id, members[i].distance,
-                   plural(members[i].distance),
+        style_note(out, style, "For %s it is %.*s, %zu commit%s back%s.", tests, SHORT_ID,
+                   members[i].baseline.id, members[i].distance, plural(members[i].distance),
                    members[i].baseline.from_ci ? ", as CI measured it" : "");
     }
     if (nearest->from_ci)
@@ -129,6 +131,10 @@ void check_render(struct strbuf *out, const struct style *style, const struct ch
             xasprintf("The whole branch, since it left %s", check->branch_point.branch);
         style_heading(out, style, heading);
         add_against(out, style, "Its baseline", &check->branch);
+    }
+    if (check->within.set.members.count) {
+        style_heading(out, style, "What the branch has added or accepted, since it did so");
+        add_against(out, style, "Its baseline", &check->within);
     }
     add_outcome(out, style, check);
 }

@@ -50,8 +50,9 @@ char *comparison_row_remark(const struct compare_row *row)
     AUTO_FREE char *typical = change_text(row);
     AUTO_FREE char *mean = human_change(judgement->mean_change);
     AUTO_FREE char *interval = interval_text(judgement->mean_low, judgement->mean_high);
-    return xasprintf("%s: %s is the change of a typical run; that of the mean is %s%s%s%s.%s", name,
-                     typical, mean, *interval ? " (" : "", interval, *interval ? ")" : "",
+    return xasprintf("%s: %s is the typical change, in which extreme runs count less; that of the "
+                     "mean is %s%s%s%s.%s",
+                     name, typical, mean, *interval ? " (" : "", interval, *interval ? ")" : "",
                      judgement->by_means ? " The verdict is on the mean." : "");
 }
 

@@ -281,6 +281,6 @@ const char *batch_failure(const struct batch *batch)
 
 bool batch_is_whole(const struct batch *batch)
 {
-    return !batch_failure(batch) && !batch_context(batch, KEY_INTERRUPTED) &&
-           !batch_has_context(batch, KEY_DISTURBED, DISTURBED_BY_CHANGE);
+    bool replaced = batch_has_context(batch, KEY_DISTURBED, DISTURBED_BY_CHANGE);
+    return !replaced && !batch_failure(batch) && !batch_context(batch, KEY_INTERRUPTED);
 }

@@ -10,7 +10,11 @@ void definition_of_batch(struct definition *definition, const struct batch *batc
         .command = batch_context(batch, KEY_COMMAND),
         .variables = batch_context(batch, KEY_VARIABLES),
         .input = batch_context(batch, KEY_STDIN),
+        .preparation = batch_context(batch, KEY_PREPARE),
+        .directory = batch_context(batch, KEY_DIRECTORY),
     };
+    if (!definition->directory && batch_context(batch, KEY_SUITE_ROLE))
+        definition->directory = "";
     for (size_t i = 0; i < batch->context.count; i++) {
         const struct context_row *row = &batch->context.items[i];
         if (!context_key_is_reserved(row->key))
@@ -76,5 +80,9 @@ char *definition_change(const struct definition *from, const struct definition *
         return describe_change("variables", from->variables, to->variables);
     if (from->input && to->input && !equal(from->input, to->input))
         return describe_change("input", from->input, to->input);
+    if (!equal_or_null(from->preparation, to->preparation))
+        return describe_change("preparation", from->preparation, to->preparation);
+    if (from->directory && to->directory && !equal(from->directory, to->directory))
+        return describe_change("directory", from->directory, to->directory);
     return NULL;
 }

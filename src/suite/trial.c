@@ -153,6 +153,17 @@ static char *first_failure(const struct results *results)
     return NULL;
 }
 
+static void add_place_in_suite(struct results *results, const struct suite *suite,
+                               const struct benchmark *benchmark)
+{
+    bool is_build = benchmark == &suite->build;
+    results_add_context(results, benchmark->name, KEY_SUITE_ROLE,
+                        is_build ? ROLE_BUILD : ROLE_BENCHMARK);
+    results_add_context(results, benchmark->name, KEY_DIRECTORY, benchmark->directory);
+    results_add_context(results, benchmark->name, KEY_BUILT_BY,
+                        is_build ? NULL : suite->build.command);
+}
+
 /* A shortage is no failure of the benchmark, and is returned. */
 static struct error *finish(struct entrant *entrant, const struct trial_options *options)
 {
@@ -176,8 +187,7 @@ static struct error *finish(struct entrant *entrant, const struct trial_options 
     results_add_context(&entrant->results, benchmark->name, KEY_VARIABLES, variables);
     AUTO_FREE char *settings = resume_settings(trial->suite, benchmark);
     results_add_context(&entrant->results, benchmark->name, KEY_SUITE_SETTINGS, settings);
-    if (benchmark == &trial->suite->build)
-        results_add_context(&entrant->results, benchmark->name, KEY_SUITE_ROLE, ROLE_BUILD);
+    add_place_in_suite(&entrant->results, trial->suite, benchmark);
     add_declarations(entrant, options->used);
     results_merge(trial->into, &entrant->results, NULL);
     input_deinit(&entrant->input);

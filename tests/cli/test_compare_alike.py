@@ -39,19 +39,27 @@ def test_a_slow_tail_trips_the_gate(new, gate, new_id):
     assert row["mean_p"] == pytest.approx(test.pvalue, rel=1e-6)
 
 
-def test_a_slow_tail_fails_history_check():
+def test_a_tail_that_is_too_short_to_confirm_is_not_let_through():
+    two_files(batch(tailed(20), batch_id="x"), batch(tailed(20, 1, 10, 3, seed=1), batch_id="x"))
+    done = ghc_perf("compare", "--fail-above", "wall_seconds=5", "base.json", "new.json", status=2)
+    assert "vary too much to confirm it" in done.stderr
+
+
+@pytest.mark.parametrize("count, status", [(100, 1), (14, 2)])
+def test_a_slow_tail_fails_history_check(count, status):
     init()
-    for values in (tailed(100), tailed(100, 0.99, 7, seed=1)):
+    for values in (tailed(count), tailed(count, 0.99, 7, 3, seed=1)):
         commit()
         ghc_perf("history", "add", write_samples("../a.json", batch(values, batch_id="x")))
-    assert history("check", status=1)["block"].startswith("Metric Increase")
+    assert not history("check", status=status)["passed"]
 
 
 def test_both_changes_are_shown_where_they_disagree():
     row = only_row(batch(tailed(50, 1.87, 7, 2), batch_id="x"), batch(tailed(50, 1.709, seed=1), batch_id="x"))
     assert (round(row["change"], 2), round(row["mean_change"], 2)) == (-0.09, -0.21)
     for form in ("text", "markdown", "html"):
-        assert "is the change of a typical run; that of the mean is -21%" in text_of("--format", form).replace("\\", "")
+        text = text_of("--format", form).replace("\\", "")
+        assert "is the typical change, in which extreme runs count less; that of the mean is -21%" in text
     compare(batch(tailed(50)), batch(tailed(50, 1.5)))
     assert "typical" not in text_of()
 

@@ -58,6 +58,12 @@ UNSOUND = {
     "command": (of("T", command="p 100"), of("T", command="p 10"), "command changed from 'p 100' to 'p 10'"),
     "parameter": (of("T", n="100"), of("T", n="10"), "parameters changed from 'n=100' to 'n=10'"),
     "variable": (of("T", command="p", environment_variables="N=9"), of("T", command="p"), "variables changed"),
+    "preparation": (of("T", command="p", prepare_command="gen 9"), of("T", command="p", prepare_command="gen 1"),
+                    "preparation changed"),
+    "directory": (of("T", command="p", suite_directory="large"), of("T", command="p", suite_role="benchmark"),
+                  "directory changed"),
+    "shards of two commits": (of("T") + of("V"), of("T", source_commit="a") + of("V", source_commit="b", left_out="T"),
+                              "measured on different code"),
     "input": (of("T", command="p", standard_input="in, 9 bytes"), of("T", command="p", standard_input="in, 1 bytes"),
               "input changed"),
 }
@@ -78,7 +84,7 @@ def test_no_gate_passes_on_unsound_evidence(gate, case):
 
 @EVERY_GATE
 @pytest.mark.parametrize("base, new, named", [
-    ([], of("T"), "dded, and so not"), (of("T"), [], "emoved, and so not"),
+    ([], of("T"), "that were added: T"), (of("T"), [], "that were removed: T"),
     (of("T", command="old/p 1"), of("T", command="new/p '1'"), ""),
     (of("T"), of("T", interrupted="partial") + of("T"), ""),
     (of("T"), of("T", None, failed_run="cannot run ./p") + of("T"), ""),
@@ -203,6 +209,72 @@ def test_a_file_that_was_measured_before_the_last_change_is_refused(change):
     check("--allow-dirty", status=0)
 
 
+def test_an_edit_during_the_build_does_not_pass_for_measured():
+    measured_commit()
+    commit(files={"ghc-perf.yaml": SUITE + "build: sh -c 'cp library built; echo true >>library'", "a": ". ./built",
+                  ".gitignore": "built"})
+    suite()
+    commit()
+    assert "library has changed since" in check(status=2).stderr
+
+
+def test_what_hpack_writes_is_no_change_of_source():
+    measured_commit()
+    commit(files={"ghc-perf.yaml": SUITE + "build: cp package.yaml p.cabal", "package.yaml": "name: p", "p.cabal": ""})
+    suite()
+    check("--allow-new", status=0)
+
+
+def test_saving_a_file_again_does_not_make_it_fresh():
+    measured_commit()
+    commit(files={"a": ". ./module"})
+    Path("module").write_text(works(1))
+    suite()
+    commit(files={"module": works(9)})
+    ghc_perf("convert", "../s.json", "-o", "../s.json")
+    assert "module has changed since" in check(status=2).stderr
+
+
+def test_a_shallow_clone_does_not_take_an_older_commits_file():
+    measured_commit()
+    commit()
+    suite()
+    commit(files={"library": works(9)})
+    git("clone", "-q", "--depth", "1", Path.cwd().as_uri(), "../shallow")
+    assert "this shallow clone lacks" in error_of("history", "add", "../s.json", cwd="../shallow")
+
+
+def test_resume_drops_what_it_does_not_measure_once_the_code_has_changed():
+    measured_commit()
+    commit(files={"ghc-perf.yaml": SUITE.replace("name: B", "name: C")})
+    assert "results of B are of other code" in suite("--resume").stderr
+    check(status=0)
+
+
+def test_another_branchs_build_does_not_become_the_baseline():
+    init()
+    text = SUITE.replace("sh a", "sh built") + "build: cp fast built"
+    main = commit(files={"ghc-perf.yaml": text, "fast": works(1), "slow": works(50), "b": works(1)})
+    ghc_perf("history", "measure", main)
+    git("checkout", "-q", "-b", "unoptimised")
+    commit(files={"ghc-perf.yaml": text.replace("fast", "slow")})
+    assert "not by its own 'cp fast built'" in ghc_perf("history", "measure", "--interleave", main, "HEAD").stderr
+    git("checkout", "-q", "-b", "regressed", main)
+    ghc_perf("history", "measure", commit(files={"fast": works(4)}))
+    assert history("check", "-m", "work", status=1)["rows"][0]["base"] == 1
+
+
+def test_a_benchmark_that_failed_at_the_baseline_names_a_cure_that_works():
+    base, new, _ = UNSOUND["failed baseline"]
+    assert "give --allow-new" in by_check(of("U") + base, of("U") + new).stderr
+    ghc_perf("history", "check", "--allow-new")
+
+
+@EVERY_GATE
+def test_a_few_runs_that_allocate_more_are_no_noise(gate):
+    assert gate(of("T", *[100] * 20), of("T", *[100] * 18, 300, 300)).returncode == 1
+
+
 def test_changes_may_be_measured_first_and_committed_afterwards():
     measured_commit()
     Path("a").write_text(". ./module")
@@ -233,7 +305,7 @@ def test_a_benchmark_that_only_or_a_lost_shard_left_out_is_not_removed():
         check("--allow-partial", status=0)
     commit(files={"ghc-perf.yaml": SUITE.replace(", {name: B, command: sh b}", "")})
     suite()
-    assert "Removed, and so not judged: B." in check(status=0).stdout
+    assert "that were removed: B." in check(status=0).stdout
 
 
 def test_the_suite_file_tells_that_results_of_single_runs_are_not_all_there():
@@ -247,7 +319,7 @@ def test_a_benchmark_that_a_change_adds_need_not_run_before_it():
     base = measured_commit()
     commit(files={"ghc-perf.yaml": SUITE.replace("]", ", {name: C, command: sh c}]"), "c": works(5)})
     ghc_perf("history", "measure", "--interleave", base, "HEAD")
-    assert "Added, and so not judged: C." in ghc_perf("history", "check", "-m", "work").stdout
+    assert "that were added: C." in ghc_perf("history", "check", "-m", "work").stdout
 
 
 def test_a_changed_command_is_cured_by_measuring_the_baseline_or_by_a_block():

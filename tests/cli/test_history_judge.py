@@ -332,12 +332,39 @@ def test_the_default_branch_is_the_remotes_or_the_one_named():
     git("branch", "-m", "main", "stable")
     assert "no default branch was found" in ghc_perf("history", "check").stderr
     history("check", "--default-branch", "stable", status=1)
+    git("remote", "add", "origin", "../hub.git")
     git("update-ref", "refs/remotes/origin/stable", "stable")
     git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable")
     history("check", status=1)
     git("checkout", "-q", "stable")
     git("merge", "-q", "topic")
     assert history("check")["branch_point"] is None
+
+
+def test_neither_a_fork_nor_another_checkout_moves_the_branch_point():
+    branch_of(2000000, 2000000)
+    git("update-ref", "refs/remotes/fork/main", "HEAD")
+    history("check", status=1)
+    git("clone", "-q", ".", "../clone")
+    os.chdir("../clone")
+    ghc_perf("history", "sync")
+    history("check", status=1)
+
+
+@pytest.mark.parametrize("test, message", [("T", "why\n\nMetric Increase: T"), ("N", "a new benchmark")],
+                         ids=["accepted", "added"])
+def test_what_a_branch_accepts_or_adds_is_judged_from_then_on(test, message):
+    branch_of()
+    first = commit(message)
+    for rev, value in ((first, 1020000), (commit(), 9000000), (commit(), 9000000)):
+        note(rev, *(("local", name, "normal", ALLOCATED, figure)
+                    for name, figure in {"T": 1000000, test: value}.items()))
+    report = history("check", status=1)
+    assert report["within_branch"]["baseline"]["commit"] == first
+    assert [row["benchmark"] for row in report["within_branch"]["rows"]] == [test]
+    commit("why\n\n" + report["block"])
+    git("notes", "--ref", "perf", "copy", "HEAD~", "HEAD")
+    history("check")
 
 
 def test_a_branch_whose_fork_is_not_measured_cannot_vouch_for_itself():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.repos import COST_SUITE, commit, cost_history, costs, git, history, init, notes_of
-from support.tool import BUILD, error_of, ghc_perf, lines_of, start, wait_for, write_samples
+from support.tool import BUILD, error_of, ghc_perf, lines_of, script, start, wait_for, write_samples
 
 # As cabal and stack do, this takes the nearest project file at or above the current folder.
 LOOK_UPWARDS = """\
@@ -76,9 +76,20 @@ def test_finished_runs_are_rescued_from_a_full_disk():
     assert [costs(rev) for rev in ids] == [[3], [4]]
 
 
-def test_a_build_that_fills_the_disk_is_no_broken_commit():
+def test_a_disk_that_runs_no_programs_is_passed_over():
     init()
-    commit(files={"ghc-perf.yaml": "build: cp /dev/zero product"})
+    script("p", "cp cost figures")
+    commit(files={"ghc-perf.yaml": COST_SUITE.replace("cp cost figures", "./p"), "cost": "cost\t1\n"})
+    os.chdir("..")
+    on_small_disk("mount -o remount,noexec disk; cd repo; XDG_CACHE_HOME=$PWD/../disk ghc-perf history measure HEAD")
+    os.chdir("repo")
+    assert costs("HEAD") == [1]
+
+
+@pytest.mark.parametrize("build", ["cp /dev/zero out 2>/dev/null", "cp /dev/zero out || { rm out; false; }"])
+def test_a_build_that_fills_the_disk_is_no_broken_commit(build):
+    init()
+    commit(files={"ghc-perf.yaml": "build: sh build", "build": build})
     os.chdir("..")
     done = on_small_disk("cd repo; XDG_CACHE_HOME=$PWD/../disk ghc-perf history measure HEAD")
     assert done.returncode == 2

@@ -12,6 +12,7 @@ struct compare_plan {
     struct strvec thresholds; /* PERCENT or METRIC=PERCENT */
     struct strvec gates;      /* METRIC=PERCENT */
     bool all;
+    bool may_lack_metrics; /* the sides are only a part of the results, so that is no error */
     bool allow_partial, allow_changed; /* see gate.h */
     /* If not NULL: how far a metric moves by itself between separate batches, as a fraction. */
     double (*drift)(const void *data, const char *benchmark, const char *metric);

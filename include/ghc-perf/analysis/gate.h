@@ -18,6 +18,7 @@ struct gate_policy {
     bool (*is_accepted)(const void *data, const struct compare_row *row);
     const void *data;
     const char *remeasuring; /* how to measure the base again, as a next step; or NULL */
+    const char *accepting;   /* how to accept a change, likewise */
 };
 
 /* What stands against passing. All zeroes is nothing. */

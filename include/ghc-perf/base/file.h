@@ -40,7 +40,6 @@ struct file_stamp {
     int64_t seconds, nanoseconds;
 };
 struct file_stamp file_stamp_of(const char *path);
-bool file_stamp_is_later(struct file_stamp a, struct file_stamp b);
 
 /* Adds a text that changes when the contents of the file at PATH do; nothing if it is no file. */
 void file_fingerprint(struct strbuf *out, const char *path);

@@ -10,5 +10,7 @@ bool folder_list(const char *path, struct strvec *names);
 void folder_empty(const char *path);
 /* Whether the disk that holds PATH has next to no room left. */
 bool folder_is_full(const char *path);
+/* Whether the disk that holds PATH is mounted so that no program on it can run. */
+bool folder_forbids_running(const char *path);
 /* Removes a folder and all in it, read-only folders too. Links are not followed. */
 void folder_remove(const char *path);

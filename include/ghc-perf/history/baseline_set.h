@@ -18,6 +18,7 @@ struct baseline_set {
     ARRAY(struct set_member) members; /* the nearest comes first; none if there is no baseline */
     struct interner served;
     ARRAY(size_t) servers; /* for each test that is served, the place of its member */
+    bool only_served;      /* other tests are not compared at all */
 };
 
 /* SEARCH's `wanted` is ignored. SET must be deinitialised even if this fails. */
@@ -25,14 +26,26 @@ MUST_USE struct error *baseline_set_find(struct baseline_set *set,
                                          const struct repository *repository,
                                          struct baseline_search search, const char *head,
                                          const struct side *new);
+/*
+ * For TESTS that a branch has added, or whose changes it accepts: the first commit of the branch
+ * that has each, with no block after it that names it. The commits that NEAREST has do not count.
+ */
+MUST_USE struct error *baseline_set_find_on_branch(struct baseline_set *set,
+                                                   const struct repository *repository,
+                                                   struct shelf shelf, const char *branch_point,
+                                                   const char *head, const struct strvec *tests,
+                                                   const struct baseline_set *nearest);
 void baseline_set_deinit(struct baseline_set *set);
 /* The member that serves for TEST, or else the nearest. The set must not be empty. */
 const struct set_member *baseline_set_member(const struct baseline_set *set, const char *test);
+/* Whether TEST is to be compared, and with this member. */
+bool baseline_set_assigns(const struct baseline_set *set, const char *test,
+                          const struct set_member *member);
 bool baseline_sets_equal(const struct baseline_set *a, const struct baseline_set *b);
 
 /*
- * Fills SIDES, which are empty, with the batches of the baselines and of NEW that are to be
+ * Fills the two sides, which are empty, with the batches of the baselines and of NEW that are to be
  * compared. With ALLOW_NEW, a benchmark that no baseline measured whole counts as a new one.
  */
 void baseline_set_choose_batches(const struct baseline_set *set, const struct side *new,
-                                 bool allow_new, struct side sides[2]);
+                                 bool allow_new, struct side *base_side, struct side *new_side);

@@ -32,8 +32,9 @@ struct build {
     struct side side;
     char *log_path;
     int log;
-    char *broken;   /* why it cannot be measured, or NULL */
-    bool blameless; /* it is broken by this machine's fault, so that is not recorded */
+    off_t log_start; /* of what this build has written there */
+    char *broken;    /* why it cannot be measured, or NULL */
+    bool blameless;  /* it is broken by this machine's fault, so that is not recorded */
     unsigned failures;
     unsigned
         too_old; /* benchmarks that failed, and that the commit's own suite does not have yet */

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/strvec.h"
 #include "ghc-perf/history/git.h"
 #include "ghc-perf/results/batch.h"
@@ -23,7 +22,7 @@ void source_state_deinit(struct source_state *state);
 /* Adds it to the open batch of BENCHMARK. */
 void source_state_record(const struct source_state *state, struct results *results,
                          const char *benchmark);
-/* Call it once the results are saved. A file that is written after it has a later date than they.
+/* Call it after the last batch. A file that is written after it has a later date than that.
  */
 void source_state_settle(const struct source_state *state);
 
@@ -31,14 +30,16 @@ void source_state_settle(const struct source_state *state);
 struct source_check {
     const struct repository *repository;
     /*
-     * When the results were saved, or all zeroes. A file that git did not track then is not in the
-     * hash, so one that it tracks now is a change only if it was written after this.
+     * When the last batch ended, or 0. A file that git did not track then is not in the hash, so
+     * one that it tracks now is a change only if it was written after this.
      */
-    struct file_stamp saved;
+    uint64_t ended;
     struct interner states;
     struct strvec answers;
 };
 
+/* The time for a source_check of these batches. */
+uint64_t source_end_of(const struct batches *batches);
 /* How the checkout differs from the code that BATCH is of. NULL if it does not, or none can tell.
  */
 const char *source_check_batch(struct source_check *check, const struct batch *batch);

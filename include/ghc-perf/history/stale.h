@@ -7,7 +7,7 @@
 
 struct stale_search {
     const char *head;   /* the commit that the results are offered for, or are built on */
-    char *const *files; /* that they were read from; none if they are HEAD's stored ones */
+    bool stored;        /* they are that commit's own notes, and not a file */
     bool by_checkout;   /* also holds a suite's batches against the checkout as it is now */
     bool allow_partial; /* a benchmark with only stale batches is left out, and is no error */
 };

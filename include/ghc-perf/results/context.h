@@ -22,6 +22,7 @@
 #define KEY_SUITE_SETTINGS "suite settings"
 #define KEY_SUITE_ROLE "suite role"
 #define ROLE_BUILD "build"
+#define ROLE_BENCHMARK "benchmark"
 #define KEY_NOT_IN_SUITE "not in suite" /* of the commit, which is older than the benchmark */
 #define KEY_FIGURES_ONLY "figures only" /* read from lines that carry no context */
 #define FIGURES_OF_CI "CI's perf notes" /* a value of the last: they are another machine's */
@@ -33,6 +34,7 @@
 /* Keys that say which code a suite measured. */
 #define KEY_SOURCE_COMMIT "source commit"
 #define KEY_SOURCE_CHANGES "source changes"
+#define KEY_SOURCE_TIME "source time" /* when the batch ended, in nanoseconds since 1970 */
 #define KEY_SOURCE_OUTPUT "source output"
 
 /* Keys that must agree before two batches are pooled. A new key must hold a space: --param's
@@ -62,6 +64,8 @@
 #define KEY_VARIABLES "environment variables"
 #define KEY_PROGRAM_KIND "program kind"
 #define KIND_COMPILER "ghc"
+#define KEY_DIRECTORY "suite directory"
+#define KEY_BUILT_BY "built by" /* the command of its suite's build */
 #define KEY_SOURCE_FILE "source file"
 
 /* Whether batches may differ in KEY and still be pooled. */

@@ -6,7 +6,8 @@
 
 /* The texts are borrowed, and NULL where they are not known. */
 struct definition {
-    const char *command, *variables, *input;
+    const char *command, *variables, *input, *preparation;
+    const char *directory;    /* "" for the suite's own */
     struct strvec parameters; /* KEY=VALUE */
 };
 
@@ -17,7 +18,7 @@ void definition_deinit(struct definition *definition);
 /* How much of two definitions must agree. Each includes those before it. */
 enum likeness {
     ALIKE_IN_PARAMETERS,
-    ALIKE_IN_ARGUMENTS, /* and in variables and input */
+    ALIKE_IN_ARGUMENTS, /* and in variables, input, preparation and directory */
     ALIKE_IN_PROGRAM,   /* by its name, in whatever folder */
 };
 
