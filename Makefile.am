@@ -119,6 +119,7 @@ libghc_perf_a_SOURCES = \
 	src/history/bisect.c \
 	src/history/blocks.c \
 	src/history/branch.c \
+	src/history/branch_walk.c \
 	src/history/campaign.c \
 	src/history/check.c \
 	src/history/commits.c \
@@ -313,6 +314,7 @@ noinst_HEADERS = \
 	include/ghc-perf/history/bisect.h \
 	include/ghc-perf/history/blocks.h \
 	include/ghc-perf/history/branch.h \
+	include/ghc-perf/history/branch_walk.h \
 	include/ghc-perf/history/campaign.h \
 	include/ghc-perf/history/check.h \
 	include/ghc-perf/history/commits.h \

@@ -10,9 +10,17 @@
 #define TOO_LARGE_TO_PASS 0.5
 /* One run of a figure that varies proves nothing, but this ratio must not pass in silence. */
 #define TOO_LARGE_FOR_ONE_RUN 3.0
-/* A run that is this many times the base's worst belongs to a slow tail, if there are several. */
-#define FAR_BEYOND_THE_BASE 1.5
-enum { FEWEST_RUNS_OF_A_TAIL = 2, FEWEST_RUNS_TO_SEE_ONE = 5 };
+
+/*
+ * A slow tail is made of runs that are FACTOR times the base's worst, and too many for CHANCE to
+ * have put them all on one side. With as many runs on each side, that takes three, or two.
+ */
+struct tail_rule {
+    double factor, chance;
+};
+
+static const struct tail_rule noisy_tail = {.factor = 1.5, .chance = 0.125};
+static const struct tail_rule steady_tail = {.factor = 1.01, .chance = 0.25};
 
 void gate_deinit(struct gate *gate)
 {
@@ -71,21 +79,27 @@ static double least_alarming(const struct compare_row *row)
     return exempt ? 0 : by_unit[row->info->unit];
 }
 
-/* How many of the new side's runs are far worse than any of the base's. */
-static size_t count_tail(const struct compare_row *row)
+static bool has_slow_tail(const struct compare_row *row)
 {
-    const struct column *base = pool_column(row->base_pool, row->rule->metric);
-    const struct column *new = pool_column(row->new_pool, row->rule->metric);
-    struct description range = stats_describe(base->values.items, base->values.count);
+    const struct tail_rule *rule = row->info->flags & METRIC_STEADY ? &steady_tail : &noisy_tail;
+    const struct column *before = pool_column(row->base_pool, row->rule->metric);
+    const struct column *after = pool_column(row->new_pool, row->rule->metric);
+    struct description range = stats_describe(before->values.items, before->values.count);
     double direction = bad_direction(row);
     double worst = direction > 0 ? range.max : range.min;
     double least_excess =
-        fmax(least_alarming(row), fabs(worst * pow(FAR_BEYOND_THE_BASE, direction) - worst));
-    size_t count = 0;
-    for (size_t i = 0; i < new->values.count &&range.count >= FEWEST_RUNS_TO_SEE_ONE &&worst > 0;
-         i++)
-        count += direction * (new->values.items[i] - worst) > least_excess;
-    return count;
+        fmax(least_alarming(row), fabs(worst * pow(rule->factor, direction) - worst));
+    /* If nothing had changed, each of the worst runs would be drawn from those left on both sides.
+     */
+    double chance = 1;
+    double left = (double)after->values.count;
+    for (size_t i = 0; i < after->values.count; i++) {
+        if (direction * (after->values.items[i] - worst) <= least_excess)
+            continue;
+        chance *= left / (left + (double)range.count);
+        left--;
+    }
+    return chance <= rule->chance;
 }
 
 /* No test can confirm a few slow runs, however slow they are. But they are not let through. */
@@ -97,7 +111,7 @@ static bool doubt_mean(struct gate *gate, const struct compare_row *row, double 
         return false;
     bool gross =
         worsening > least_alarming(row) && worsening / judgement->base > limit + TOO_LARGE_TO_PASS;
-    if (!gross && count_tail(row) < FEWEST_RUNS_OF_A_TAIL)
+    if (!gross && !has_slow_tail(row))
         return false;
     gate_doubt(gate,
                "the mean %s of %s went from %g to %g, but the runs vary too much to confirm it; "

@@ -15,7 +15,6 @@
 /* One run settles a near-deterministic metric, so several must too, if the sides lie this far
  * apart. */
 #define LEAST_STEADY_GAP 0.01
-#define MOST_STEADY_SPREAD 0.001
 enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
 
 const char *verdict_name(enum verdict verdict)
@@ -58,14 +57,6 @@ static bool are_disjoint(struct values low, struct values high)
     return true;
 }
 
-static bool is_constant(struct values values)
-{
-    for (size_t i = 1; i < values.count; i++)
-        if (fabs(values.items[i] - values.items[0]) > MOST_STEADY_SPREAD * fabs(values.items[0]))
-            return false;
-    return true;
-}
-
 void judgement_init(struct judgement *judgement, struct values base, struct values new, bool paired,
                     double resolution)
 {
@@ -78,7 +69,6 @@ void judgement_init(struct judgement *judgement, struct values base, struct valu
                                     .runs_needed = NAN};
     struct difference *typical = &judgement->difference;
     struct difference *means = &judgement->of_means;
-    judgement->base_is_constant = is_constant(base);
     judgement->disjoint = are_disjoint(base, new) || are_disjoint(new, base);
     allow_for_rounding(typical, typical->logarithmic
                                     ? resolution / fmin(judgement->base, judgement->new)
@@ -97,8 +87,6 @@ bool judgement_means_differ(const struct judgement *judgement, double alpha)
 {
     bool agree =
         judgement->mean_change >= judgement->low && judgement->mean_change <= judgement->high;
-    if (judgement->steady_mean_moved)
-        return true;
     return judgement->of_means.chance < alpha && (!agree || judgement->difference.chance < alpha);
 }
 
@@ -194,9 +182,6 @@ void judgement_decide(struct judgement *judgement, const struct metric_info *inf
     judgement->real = exact ? difference->estimate != 0
                             : difference->chance < alpha ||
                                   (judgement->disjoint && (info->flags & METRIC_STEADY));
-    /* Where every run used to give one figure, a run that gives another is no noise. */
-    judgement->steady_mean_moved = (info->flags & METRIC_STEADY) && judgement->base_is_constant &&
-                                   fabs(judgement->mean_change) > LEAST_STEADY_GAP;
     bool typical_counts = judgement->real && !(fabs(judgement->change) <= threshold);
     bool means_count =
         judgement_means_differ(judgement, alpha) && !(fabs(judgement->mean_change) <= threshold);

@@ -32,14 +32,13 @@ void folder_empty(const char *path)
     }
 }
 
-bool folder_is_full(const char *path)
+uint64_t folder_room(const char *path)
 {
-    enum { LEAST_ROOM = 1 << 20 };
     struct statvfs disk;
     if (statvfs(path, &disk) != 0)
-        return false;
+        return UINT64_MAX;
     bool has_inodes = !disk.f_files || disk.f_favail;
-    return disk.f_bavail * disk.f_frsize < LEAST_ROOM || !has_inodes;
+    return has_inodes ? disk.f_bavail * disk.f_frsize : 0;
 }
 
 bool folder_forbids_running(const char *path)

@@ -76,12 +76,14 @@ static void print_warnings(const struct check *check, const struct check_plan *p
 
 static struct error *no_baseline(const struct repository *repository, const struct check_plan *plan)
 {
+    AUTO_FREE char *in_ci =
+        plan->ci_env ? xasprintf(", or in CI's '%s'", plan->ci_env) : xstrdup("");
     return git_hint_shallow(
         repository,
         error_new(
-            "no baseline: no ancestor has these figures in environment '%s', way '%s'; measure "
+            "no baseline: no ancestor has these figures in environment '%s'%s, way '%s'; measure "
             "one with 'ghc-perf history measure REV', fetch the notes, or give --allow-new",
-            plan->shelf.env, plan->shelf.way));
+            plan->shelf.env, in_ci, plan->shelf.way));
 }
 
 static struct error *check_history(void *data, char **operands, int *status)

@@ -31,7 +31,7 @@ static void list_unserved(const struct baseline_set *set, const struct strvec *t
     }
 }
 
-static void serve(struct baseline_set *set, const struct strvec *tests)
+void baseline_set_serve(struct baseline_set *set, const struct strvec *tests)
 {
     struct set_member *member = &set->members.items[set->members.count - 1];
     for (size_t i = 0; i < tests->count; i++) {
@@ -44,8 +44,9 @@ static void serve(struct baseline_set *set, const struct strvec *tests)
     }
 }
 
-static void member_deinit(struct set_member *member)
+void baseline_set_drop_last(struct baseline_set *set)
 {
+    struct set_member *member = &set->members.items[--set->members.count];
     baseline_deinit(&member->baseline);
     strvec_deinit(&member->tests);
     blocks_deinit(&member->blocks);
@@ -67,7 +68,7 @@ static struct error *find_member(struct baseline_set *set, const struct reposito
     ARRAY_PUSH(set->members, (struct set_member){0});
     struct set_member *member = &set->members.items[set->members.count - 1];
     TRY(baseline_find(&member->baseline, repository, &own));
-    serve(set, tests);
+    baseline_set_serve(set, tests);
     bool found = member->baseline.id != NULL;
     bool kept = member->tests.count || (found && set->members.count == 1);
     *more = found && (!member->baseline.from_ci || member->tests.count);
@@ -76,7 +77,7 @@ static struct error *find_member(struct baseline_set *set, const struct reposito
     if (kept && member->baseline.from_ci)
         search->ci_env = member->baseline.env;
     if (!kept)
-        member_deinit(&set->members.items[--set->members.count]);
+        baseline_set_drop_last(set);
     return NULL;
 }
 
@@ -96,7 +97,7 @@ struct error *baseline_set_find(struct baseline_set *set, const struct repositor
     /* A benchmark that was left out matters if any ancestor has it. */
     for (uint32_t i = 0; i < new->absences.count; i++)
         strvec_add(&tests, interner_text(&new->absent, i));
-    serve(set, &tests);
+    baseline_set_serve(set, &tests);
     while (more && visited.count < set->members.count + MOST_SEARCHES_IN_VAIN)
         TRY(find_member(set, repository, &search, &tests, &visited, &more));
     for (size_t i = 0; i < set->members.count; i++)
@@ -104,64 +105,19 @@ struct error *baseline_set_find(struct baseline_set *set, const struct repositor
     return NULL;
 }
 
-/* Of WAITING, serves by COMMIT those that it has, unless a later block names them. */
-static struct error *try_branch_commit(struct baseline_set *set,
-                                       const struct repository *repository, struct shelf shelf,
-                                       const struct commit *commit, const char *head,
-                                       struct strvec *waiting, const struct baseline_set *nearest)
+struct error *baseline_set_add(struct baseline_set *set, const struct repository *repository,
+                               const struct commit *commit, const char *env, const char *head)
 {
-    ARRAY_PUSH(set->members, (struct set_member){.baseline = {.id = xstrdup(commit->id),
-                                                              .subject = xstrdup(commit->subject),
-                                                              .env = xstrdup(shelf.env)}});
-    struct set_member *member = &set->members.items[set->members.count - 1];
-    TRY(holding_load(&member->baseline.holding, repository, commit->id, shelf));
-    TRY(read_blocks(member, repository, head));
-    AUTO(strvec_deinit) struct strvec tests = *waiting;
-    AUTO_STRVEC(served);
-    *waiting = (struct strvec){0};
-    for (size_t i = 0; i < tests.count; i++) {
-        const char *test = tests.items[i];
-        if (!holding_has(&member->baseline.holding, test) || blocks_name(&member->blocks, test))
-            strvec_add(waiting, test);
-        else if (!equal(baseline_set_member(nearest, test)->baseline.id, commit->id))
-            strvec_add(&served, test);
-    }
-    serve(set, &served);
-    if (!served.count)
-        member_deinit(&set->members.items[--set->members.count]);
-    return NULL;
-}
-
-struct error *baseline_set_find_on_branch(struct baseline_set *set,
-                                          const struct repository *repository, struct shelf shelf,
-                                          const char *branch_point, const char *head,
-                                          const struct strvec *tests,
-                                          const struct baseline_set *nearest)
-{
-    AUTO_COMMITS(commits);
-    AUTO_STRVEC(waiting);
-    AUTO_FREE enum standing *standings = NULL;
-    AUTO_FREE char *range = xasprintf("%s..%s", branch_point, head);
-    *set = (struct baseline_set){.only_served = true};
-    strvec_extend(&waiting, tests->items);
-    TRY(commits_list(&commits, repository, (char *[]){range, NULL}, COMMITS_FIRST_PARENT, 0));
-    TRY(records_survey(repository, &commits, shelf, &standings));
-    for (size_t i = 0; i + 1 < commits.count && waiting.count; i++) {
-        /* One from before the default branch was last merged in lacks that branch's changes. */
-        bool serves = standings[i] == STANDING_MEASURED &&
-                      !failed(GIT(repository, NULL, "merge-base", "--is-ancestor", branch_point,
-                                  commits.items[i].id));
-        if (serves)
-            TRY(try_branch_commit(set, repository, shelf, &commits.items[i], head, &waiting,
-                                  nearest));
-    }
-    return NULL;
+    struct baseline baseline = {
+        .id = xstrdup(commit->id), .subject = xstrdup(commit->subject), .env = xstrdup(env)};
+    ARRAY_PUSH(set->members, (struct set_member){.baseline = baseline});
+    return read_blocks(&set->members.items[set->members.count - 1], repository, head);
 }
 
 void baseline_set_deinit(struct baseline_set *set)
 {
-    for (size_t i = 0; i < set->members.count; i++)
-        member_deinit(&set->members.items[i]);
+    while (set->members.count)
+        baseline_set_drop_last(set);
     free(set->members.items);
     free(set->servers.items);
     interner_deinit(&set->served);

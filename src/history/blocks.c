@@ -180,12 +180,12 @@ static bool names_test(const struct block *block, const char *test)
     return strvec_contains(&block->tests, test) || strvec_contains(&block->tests, word);
 }
 
-bool blocks_name(const struct blocks *blocks, const char *test)
+size_t blocks_count_naming(const struct blocks *blocks, const char *test)
 {
+    size_t count = 0;
     for (size_t i = 0; i < blocks->count; i++)
-        if (names_test(&blocks->items[i], test))
-            return true;
-    return false;
+        count += names_test(&blocks->items[i], test);
+    return count;
 }
 
 bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change)

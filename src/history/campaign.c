@@ -37,8 +37,6 @@ void campaign_deinit(struct campaign *campaign)
     free(campaign->suite_folder);
 }
 
-#define SUITE_LACKS_IT "the commit's own lacks it"
-
 static bool is_measured_as_defined(const struct batch *batch, const struct benchmark *benchmark)
 {
     AUTO_DEFINITION(then);
@@ -171,7 +169,7 @@ static void note_failure(struct build *build, const struct campaign *campaign,
     bool may_be_newer = !trial->good_runs && !interner_has(&build->own_benchmarks, name);
     if (may_be_newer)
         results_add_context(&build->side.results, name, KEY_NOT_IN_SUITE,
-                            build->has_own_suite ? SUITE_LACKS_IT : "the commit has none");
+                            build->has_own_suite ? SUITE_LACKS_IT : SUITE_IS_MISSING);
     if (may_be_newer && build->has_own_suite) {
         build->too_old++;
         warner_say(campaign->warner, "%s does not run at %.*s, whose own suite lacks it", name,
@@ -225,28 +223,34 @@ struct error *builds_measure(struct build *const *builds, size_t count,
     return error;
 }
 
-/* A linker removes its output when it runs out of room, so the disk is then full no longer. */
-static bool log_tells_of_full_disk(const struct build *build)
+static bool log_tells_of(const struct build *build, int code)
 {
     AUTO_STRBUF(text);
     AUTO_CLOSE int fd = open(build->log_path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || lseek(fd, build->log_start, SEEK_SET) < 0)
         return false;
     fd_read_all(fd, &text);
-    return span_find(strbuf_span(&text), strerror(ENOSPC)) ||
-           span_find(strbuf_span(&text), strerror(EDQUOT));
+    return span_find(strbuf_span(&text), strerror(code)) != NULL;
+}
+
+/* A linker removes its output when it runs out of room, so the disk is then only nearly full. */
+static bool ran_out_of_room(const struct build *build)
+{
+    enum { FULL = 1 << 20, NEARLY_FULL = 1 << 30 };
+    const char *paths[] = {build->worktree.path, build->log_path, scratch_folder()};
+    uint64_t room = UINT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (folder_room(paths[i]) < room)
+            room = folder_room(paths[i]);
+    return room < FULL || (room < NEARLY_FULL && log_tells_of(build, ENOSPC)) ||
+           log_tells_of(build, EDQUOT);
 }
 
 /* What fails for want of room says nothing of the commit, and must not be held against it. */
 static struct error *check_room(const struct build *build)
 {
-    const char *paths[] = {build->worktree.path, build->log_path, scratch_folder()};
-    if (!build->broken && !build->failures && !build->too_old)
-        return NULL;
-    bool full = log_tells_of_full_disk(build);
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        full = full || (paths[i] && folder_is_full(paths[i]));
-    if (!full)
+    bool has_failed = build->broken || build->failures || build->too_old;
+    if (!has_failed || !ran_out_of_room(build))
         return NULL;
     return error_new("%.*s failed while a disk was full, so nothing is stored; see %s, and make "
                      "room there or for %s",

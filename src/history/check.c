@@ -1,5 +1,6 @@
 #include "ghc-perf/history/check.h"
 
+#include "ghc-perf/history/branch_walk.h"
 #include "ghc-perf/history/drift.h"
 #include "ghc-perf/history/own_suite.h"
 
@@ -74,25 +75,26 @@ static struct error *judge(struct against *against, const struct repository *rep
     return NULL;
 }
 
-/* The branch point says nothing of a benchmark that it lacks, or whose change is accepted. */
 static struct error *judge_within_branch(struct check *check, const struct repository *repository,
                                          const struct check_plan *plan, const struct side *new)
 {
-    const struct baseline_set *at_fork = &check->branch.set;
-    AUTO_STRVEC(tests);
-    for (size_t i = 0; i < new->entries.count; i++) {
-        const char *test = side_entry_benchmark(&new->entries.items[i]);
-        if (!interner_has(&at_fork->served, test) ||
-            blocks_name(&baseline_set_member(at_fork, test)->blocks, test))
-            strvec_add(&tests, test);
+    AUTO(branch_walk_deinit)
+    struct branch_walk walk = {.repository = repository,
+                               .shelf = plan->shelf,
+                               .head = plan->head,
+                               .nearest = &check->nearest.set};
+    TRY(branch_walk_begin(&walk, check->branch_point.id, &check->branch.set, new));
+    for (;;) {
+        AUTO(baseline_set_deinit) struct baseline_set set = {0};
+        TRY(branch_walk_next(&walk, &set));
+        if (!set.members.count)
+            return NULL;
+        struct against *against = xcalloc(1, sizeof *against);
+        ARRAY_PUSH(check->within, against);
+        against->set = set;
+        set = (struct baseline_set){0};
+        TRY(judge(against, repository, plan, new, &check->gate));
     }
-    if (tests.count)
-        TRY(baseline_set_find_on_branch(&check->within.set, repository, plan->shelf,
-                                        check->branch_point.id, plan->head, &tests,
-                                        &check->nearest.set));
-    return check->within.set.members.count
-               ? judge(&check->within, repository, plan, new, &check->gate)
-               : NULL;
 }
 
 /* Otherwise a regression could hide behind a commit of the branch that was measured too. */
@@ -124,29 +126,38 @@ static struct error *judge_branch(struct check *check, const struct repository *
 }
 
 /* A regression that several comparisons show is one regression. */
+struct tally_of_regressions {
+    struct interner accepted, unaccepted;
+    ARRAY(struct metric_change) refused;
+};
+
+static void tally_against(struct tally_of_regressions *tally, const struct against *against)
+{
+    for (size_t i = 0; i < against->comparison.rows.count; i++) {
+        const struct compare_row *row = &against->comparison.rows.items[i];
+        if (row->judgement.verdict != VERDICT_REGRESSED)
+            continue;
+        struct metric_change change = worsening_of(row);
+        AUTO_FREE char *key = xasprintf("%d %s\t%s", change.stage, change.metric, change.test);
+        interner_add(against->accepted[i] ? &tally->accepted : &tally->unaccepted, span_of(key));
+        if (!against->accepted[i])
+            ARRAY_PUSH(tally->refused, change);
+    }
+}
+
 static void tally_regressions(struct check *check)
 {
-    const struct against *all[] = {&check->nearest, &check->branch, &check->within};
-    struct interner seen[2] = {0}; /* by whether they are accepted */
-    ARRAY(struct metric_change) refused = {0};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        for (size_t j = 0; j < all[i]->comparison.rows.count; j++) {
-            const struct compare_row *row = &all[i]->comparison.rows.items[j];
-            if (row->judgement.verdict != VERDICT_REGRESSED)
-                continue;
-            struct metric_change change = worsening_of(row);
-            AUTO_FREE char *key = xasprintf("%d %s\t%s", change.stage, change.metric, change.test);
-            interner_add(&seen[all[i]->accepted[j]], span_of(key));
-            if (!all[i]->accepted[j])
-                ARRAY_PUSH(refused, change);
-        }
-    }
-    check->unaccepted = seen[false].entries.count;
-    check->accepted = seen[true].entries.count;
-    blocks_write(&check->block, refused.items, refused.count);
-    interner_deinit(&seen[false]);
-    interner_deinit(&seen[true]);
-    free(refused.items);
+    struct tally_of_regressions tally = {0};
+    tally_against(&tally, &check->nearest);
+    tally_against(&tally, &check->branch);
+    for (size_t i = 0; i < check->within.count; i++)
+        tally_against(&tally, check->within.items[i]);
+    check->unaccepted = tally.unaccepted.entries.count;
+    check->accepted = tally.accepted.entries.count;
+    blocks_write(&check->block, tally.refused.items, tally.refused.count);
+    interner_deinit(&tally.accepted);
+    interner_deinit(&tally.unaccepted);
+    free(tally.refused.items);
 }
 
 struct error *check_init(struct check *check, const struct repository *repository,
@@ -193,7 +204,11 @@ void check_deinit(struct check *check)
 {
     against_deinit(&check->nearest);
     against_deinit(&check->branch);
-    against_deinit(&check->within);
+    for (size_t i = 0; i < check->within.count; i++) {
+        against_deinit(check->within.items[i]);
+        free(check->within.items[i]);
+    }
+    free(check->within.items);
     branch_point_deinit(&check->branch_point);
     gate_deinit(&check->gate);
     strbuf_deinit(&check->block);

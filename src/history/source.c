@@ -11,9 +11,10 @@
 
 /* How the checkout differs from a commit. */
 struct changes {
-    char *hash;          /* of the files that the commit has too; NULL if none differs */
-    char *example;       /* the path of one of those */
-    struct strvec added; /* the paths of the files that it lacks */
+    char *hash;            /* NULL if no file differs */
+    char *example;         /* the path of one that does */
+    struct strvec added;   /* the files that the commit lacks, and that are in the hash */
+    struct strvec unknown; /* those that are not, as git did not track them when it was taken */
 };
 
 static void changes_deinit(struct changes *changes)
@@ -21,6 +22,7 @@ static void changes_deinit(struct changes *changes)
     free(changes->hash);
     free(changes->example);
     strvec_deinit(&changes->added);
+    strvec_deinit(&changes->unknown);
 }
 
 static void add_contents(struct strbuf *all, char *path)
@@ -42,8 +44,10 @@ static bool is_made_by_hpack(const char *path)
     return span_ends(span_of(path), ".cabal") && path_exists(package);
 }
 
+/* Of the files that COMMIT lacks, only those in KNOWN go in the hash; if that is NULL, all do. */
 static struct error *changes_read(struct changes *changes, const struct repository *repository,
-                                  const char *commit, const struct strvec *outputs)
+                                  const char *commit, const struct strvec *outputs,
+                                  const struct strvec *known)
 {
     AUTO_STRBUF(listing);
     AUTO_STRBUF(all);
@@ -57,10 +61,12 @@ static struct error *changes_read(struct changes *changes, const struct reposito
         if (strvec_contains(outputs, name) || is_made_by_hpack(path) ||
             file_is_ours(path, (char *[]){NULL}))
             continue;
-        if (*status == 'A') {
-            strvec_add(&changes->added, name);
+        if (*status == 'A' && known && !strvec_contains(known, name)) {
+            strvec_add(&changes->unknown, name);
             continue;
         }
+        if (*status == 'A')
+            strvec_add(&changes->added, name);
         if (!changes->example)
             changes->example = xstrdup(name);
         strbuf_printf(&all, "\n%s", name);
@@ -97,16 +103,18 @@ void source_state_read(struct source_state *state, const struct repository *repo
     if (repository->bare || failed(git_resolve(repository, "HEAD", &commit)))
         return;
     find_tracked(repository, written, &state->outputs);
-    if (failed(changes_read(&changes, repository, commit, &state->outputs)))
+    if (failed(changes_read(&changes, repository, commit, &state->outputs, NULL)))
         return;
     state->commit = TAKE(commit);
     state->changes = TAKE(changes.hash);
+    strvec_extend(&state->added, changes.added.items);
 }
 
 void source_state_deinit(struct source_state *state)
 {
     free(state->commit);
     free(state->changes);
+    strvec_deinit(&state->added);
     strvec_deinit(&state->outputs);
 }
 
@@ -126,6 +134,8 @@ void source_state_record(const struct source_state *state, struct results *resul
     results_add_context(results, benchmark, KEY_SOURCE_COMMIT, state->commit);
     results_add_context(results, benchmark, KEY_SOURCE_CHANGES, state->changes);
     results_add_context(results, benchmark, KEY_SOURCE_TIME, time);
+    for (size_t i = 0; i < state->added.count; i++)
+        results_add_context(results, benchmark, KEY_SOURCE_ADDED, state->added.items[i]);
     for (size_t i = 0; i < state->outputs.count; i++)
         results_add_context(results, benchmark, KEY_SOURCE_OUTPUT, state->outputs.items[i]);
 }
@@ -161,28 +171,35 @@ static const char *first_written_since(const struct source_check *check, const s
     return NULL;
 }
 
+static void list_context(const struct batch *batch, const char *key, struct strvec *values)
+{
+    for (size_t i = 0; i < batch->context.count; i++)
+        if (equal(batch->context.items[i].key, key))
+            strvec_add(values, batch->context.items[i].value);
+}
+
 /* "" if it does not differ. A commit of another repository says nothing of this one's code. */
 static char *describe_difference(const struct source_check *check, const struct batch *batch,
                                  const char *commit, const char *hash)
 {
     AUTO(changes_deinit) struct changes now = {0};
     AUTO_STRVEC(outputs);
+    AUTO_STRVEC(added);
     AUTO_FREE char *id = NULL;
-    for (size_t i = 0; i < batch->context.count; i++)
-        if (equal(batch->context.items[i].key, KEY_SOURCE_OUTPUT))
-            strvec_add(&outputs, batch->context.items[i].value);
+    list_context(batch, KEY_SOURCE_OUTPUT, &outputs);
+    list_context(batch, KEY_SOURCE_ADDED, &added);
     if (failed(git_resolve(check->repository, commit, &id)))
         return check->repository->shallow
                    ? xasprintf("at %.*s, which this shallow clone lacks", SHORT_ID, commit)
                    : xstrdup("");
-    if (failed(changes_read(&now, check->repository, id, &outputs)))
+    if (failed(changes_read(&now, check->repository, id, &outputs, &added)))
         return xstrdup("");
     if (hash && !equal_or_null(hash, now.hash))
         return xasprintf("at %.*s, with other uncommitted changes than the checkout has now",
                          SHORT_ID, id);
     const char *changed = hash ? NULL : now.example;
     if (!changed)
-        changed = first_written_since(check, &now.added);
+        changed = first_written_since(check, &now.unknown);
     return changed ? xasprintf("at %.*s, and %s has changed since", SHORT_ID, id, changed)
                    : xstrdup("");
 }

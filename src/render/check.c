@@ -46,9 +46,10 @@ static json_t *check_json(const struct check *check)
     json_object_set_new(root, "branch_point",
                         check->branch.set.members.count ? against_json(&check->branch)
                                                         : json_null());
-    json_object_set_new(root, "within_branch",
-                        check->within.set.members.count ? against_json(&check->within)
-                                                        : json_null());
+    json_t *within = json_array();
+    for (size_t i = 0; i < check->within.count; i++)
+        json_array_append_new(within, against_json(check->within.items[i]));
+    json_object_set_new(root, "within_branch", within);
     json_object_set_new(root, "block", json_text(check->block.length ? check->block.data : NULL));
     json_object_set_new(root, "failed_benchmarks", json_texts(&gate->failures));
     json_object_set_new(root, "doubts", doubts);
@@ -132,9 +133,11 @@ void check_render(struct strbuf *out, const struct style *style, const struct ch
         style_heading(out, style, heading);
         add_against(out, style, "Its baseline", &check->branch);
     }
-    if (check->within.set.members.count) {
+    for (size_t i = 0; i < check->within.count; i++) {
+        if (!check->within.items[i]->comparison.counts[VERDICT_REGRESSED])
+            continue;
         style_heading(out, style, "What the branch has added or accepted, since it did so");
-        add_against(out, style, "Its baseline", &check->within);
+        add_against(out, style, "Its baseline", check->within.items[i]);
     }
     add_outcome(out, style, check);
 }

@@ -5,12 +5,27 @@
 
 bool context_key_is_incidental(const char *key)
 {
-    static const char *const keys[] = {
-        KEY_TIME,           KEY_FAILED_RUN,     KEY_FAILED_WARMUP, KEY_IGNORED_FAILURE,
-        KEY_INTERRUPTED,    KEY_UNAVAILABLE,    KEY_DROPPED,       KEY_DISTURBED,
-        KEY_TOOL_VERSION,   KEY_SUITE_SETTINGS, KEY_SUITE_ROLE,    KEY_NOT_IN_SUITE,
-        KEY_FIGURES_ONLY,   KEY_NOT_REACHED,    KEY_LEFT_OUT,      KEY_SOURCE_COMMIT,
-        KEY_SOURCE_CHANGES, KEY_SOURCE_TIME,    KEY_SOURCE_OUTPUT, NULL};
+    static const char *const keys[] = {KEY_TIME,
+                                       KEY_FAILED_RUN,
+                                       KEY_FAILED_WARMUP,
+                                       KEY_IGNORED_FAILURE,
+                                       KEY_INTERRUPTED,
+                                       KEY_UNAVAILABLE,
+                                       KEY_DROPPED,
+                                       KEY_DISTURBED,
+                                       KEY_TOOL_VERSION,
+                                       KEY_SUITE_SETTINGS,
+                                       KEY_SUITE_ROLE,
+                                       KEY_NOT_IN_SUITE,
+                                       KEY_FIGURES_ONLY,
+                                       KEY_NOT_REACHED,
+                                       KEY_LEFT_OUT,
+                                       KEY_SOURCE_COMMIT,
+                                       KEY_SOURCE_CHANGES,
+                                       KEY_SOURCE_TIME,
+                                       KEY_SOURCE_ADDED,
+                                       KEY_SOURCE_OUTPUT,
+                                       NULL};
     return one_of(key, keys);
 }
 

@@ -40,12 +40,24 @@ def test_a_slow_tail_trips_the_gate(new, gate, new_id):
 
 
 def test_a_tail_that_is_too_short_to_confirm_is_not_let_through():
-    two_files(batch(tailed(20), batch_id="x"), batch(tailed(20, 1, 10, 3, seed=1), batch_id="x"))
+    two_files(batch(tailed(20), batch_id="x"), batch(tailed(20, 1, 7, 3, seed=1), batch_id="x"))
     done = ghc_perf("compare", "--fail-above", "wall_seconds=5", "base.json", "new.json", status=2)
     assert "vary too much to confirm it" in done.stderr
 
 
-@pytest.mark.parametrize("count, status", [(100, 1), (14, 2)])
+@pytest.mark.parametrize("runs", [(10, 10), (20, 20), (5, 30)], ids=str)
+def test_slow_runs_that_both_sides_may_have_seldom_stop_a_gate(runs):
+    dice = random.Random(1)
+    doubts = 0
+    for _ in range(200):
+        two_files(*(batch([dice.gauss(1, 0.01) * (2 if dice.random() < 0.1 else 1) for _ in range(count)])
+                    for count in runs))
+        doubts += ghc_perf("compare", "--fail-above", "wall_seconds=5", "base.json", "new.json",
+                           status=None).returncode == 2
+    assert doubts <= 200 * 0.06
+
+
+@pytest.mark.parametrize("count, status", [(100, 1), (21, 2)])
 def test_a_slow_tail_fails_history_check(count, status):
     init()
     for values in (tailed(count), tailed(count, 0.99, 7, 3, seed=1)):

@@ -218,6 +218,17 @@ def test_an_edit_during_the_build_does_not_pass_for_measured():
     assert "library has changed since" in check(status=2).stderr
 
 
+def test_a_staged_new_file_is_held_to_its_contents():
+    measured_commit()
+    commit(files={"a": ". ./module; echo true >>module"})
+    Path("module").write_text(works(1) + "\n")
+    git("add", "module")
+    suite()
+    assert "other uncommitted changes" in check(status=2).stderr
+    Path("module").write_text(works(1) + "\n")
+    check(status=0)
+
+
 def test_what_hpack_writes_is_no_change_of_source():
     measured_commit()
     commit(files={"ghc-perf.yaml": SUITE + "build: cp package.yaml p.cabal", "package.yaml": "name: p", "p.cabal": ""})
@@ -271,8 +282,8 @@ def test_a_benchmark_that_failed_at_the_baseline_names_a_cure_that_works():
 
 
 @EVERY_GATE
-def test_a_few_runs_that_allocate_more_are_no_noise(gate):
-    assert gate(of("T", *[100] * 20), of("T", *[100] * 18, 300, 300)).returncode == 1
+def test_a_few_runs_that_allocate_more_are_not_let_through(gate):
+    assert gate(of("T", *[100] * 20), of("T", *[100] * 18, 300, 300)).returncode == 2
 
 
 def test_changes_may_be_measured_first_and_committed_afterwards():

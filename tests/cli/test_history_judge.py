@@ -353,15 +353,23 @@ def test_neither_a_fork_nor_another_checkout_moves_the_branch_point():
 
 @pytest.mark.parametrize("test, message", [("T", "why\n\nMetric Increase: T"), ("N", "a new benchmark")],
                          ids=["accepted", "added"])
-def test_what_a_branch_accepts_or_adds_is_judged_from_then_on(test, message):
+@pytest.mark.parametrize("later", ["nothing", "another block", "merge", "pull request"])
+def test_what_a_branch_accepts_or_adds_is_judged_from_then_on(test, message, later):
     branch_of()
     first = commit(message)
-    for rev, value in ((first, 1020000), (commit(), 9000000), (commit(), 9000000)):
+    regressed = [commit(), commit(f"why\n\nMetric Increase 'size': {test}" if later == "another block" else "change")]
+    if later in ("merge", "pull request"):
+        git("checkout", "-q", "main")
+        allocates(commit("elsewhere"), 1000000)
+        git("checkout", "-q", *(["topic"] if later == "merge" else ["--detach"]))
+        git("merge", "-q", "--no-edit", "main" if later == "merge" else "topic")
+        regressed += [git("rev-parse", "HEAD"), commit()]
+    for rev, value in ((first, 1020000), *((rev, 9000000) for rev in regressed)):
         note(rev, *(("local", name, "normal", ALLOCATED, figure)
                     for name, figure in {"T": 1000000, test: value}.items()))
     report = history("check", status=1)
-    assert report["within_branch"]["baseline"]["commit"] == first
-    assert [row["benchmark"] for row in report["within_branch"]["rows"]] == [test]
+    assert report["within_branch"][0]["baseline"]["commit"] == first
+    assert [row["benchmark"] for row in report["within_branch"][0]["rows"]] == [test]
     commit("why\n\n" + report["block"])
     git("notes", "--ref", "perf", "copy", "HEAD~", "HEAD")
     history("check")

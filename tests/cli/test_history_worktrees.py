@@ -154,3 +154,11 @@ def test_results_that_git_copied_to_other_code_are_not_that_codes():
     assert "copied from other code" in error_of("history", "check")
     ghc_perf("history", "measure", "HEAD")
     assert history("check", "-m", "cost", status=1)["rows"][0]["new"] == 9
+
+
+def test_a_build_that_only_speaks_of_a_full_disk_is_broken():
+    init()
+    commit(files={"ghc-perf.yaml": "build: sh -c 'echo No space left on device; false'"})
+    if shutil.disk_usage(".").free < 1 << 30:
+        pytest.skip("this disk really is nearly full")
+    assert "is broken" in ghc_perf("history", "measure", "HEAD", status=1).stderr

@@ -35,10 +35,9 @@ struct judgement {
     double mean_change, mean_low, mean_high; /* the same of the means, which a slow tail moves */
     struct difference of_means;
     size_t base_runs, new_runs;
-    bool by_means; /* the verdict rests on the means, and not on the typical run */
-    bool rise;     /* the direction of the change that it rests on */
-    bool disjoint; /* every value of one side is clearly above all of the other */
-    bool base_is_constant, steady_mean_moved;
+    bool by_means;  /* the verdict rests on the means, and not on the typical run */
+    bool rise;      /* the direction of the change that it rests on */
+    bool disjoint;  /* every value of one side is clearly above all of the other */
     bool decidable; /* there is an interval, or none is needed */
     bool real;      /* the difference is more than noise, whatever its size */
     enum verdict verdict;

@@ -6,6 +6,7 @@
 
 #include "ghc-perf/history/baseline.h"
 #include "ghc-perf/history/blocks.h"
+#include "ghc-perf/history/commits.h"
 
 struct set_member {
     struct baseline baseline;
@@ -26,15 +27,14 @@ MUST_USE struct error *baseline_set_find(struct baseline_set *set,
                                          const struct repository *repository,
                                          struct baseline_search search, const char *head,
                                          const struct side *new);
-/*
- * For TESTS that a branch has added, or whose changes it accepts: the first commit of the branch
- * that has each, with no block after it that names it. The commits that NEAREST has do not count.
- */
-MUST_USE struct error *baseline_set_find_on_branch(struct baseline_set *set,
-                                                   const struct repository *repository,
-                                                   struct shelf shelf, const char *branch_point,
-                                                   const char *head, const struct strvec *tests,
-                                                   const struct baseline_set *nearest);
+/* Adds an empty member for COMMIT, with the blocks since it, and no results yet. */
+MUST_USE struct error *baseline_set_add(struct baseline_set *set,
+                                        const struct repository *repository,
+                                        const struct commit *commit, const char *env,
+                                        const char *head);
+/* Lets the last member serve for those of TESTS that it has, and that no other serves for. */
+void baseline_set_serve(struct baseline_set *set, const struct strvec *tests);
+void baseline_set_drop_last(struct baseline_set *set);
 void baseline_set_deinit(struct baseline_set *set);
 /* The member that serves for TEST, or else the nearest. The set must not be empty. */
 const struct set_member *baseline_set_member(const struct baseline_set *set, const char *test);

@@ -29,8 +29,8 @@ struct against {
 struct check {
     struct against nearest;
     struct branch_point branch_point;
-    struct against branch; /* empty also if its baselines are the nearest ones */
-    struct against within; /* for what the branch has added or accepted, since it did so */
+    struct against branch;          /* empty also if its baselines are the nearest ones */
+    ARRAY(struct against *) within; /* see branch_walk.h */
     struct gate gate;
     size_t accepted, unaccepted; /* regressions, each counted once */
     struct strbuf block;         /* that would accept the latter */

@@ -12,6 +12,7 @@
 struct source_state {
     char *commit;
     char *changes;         /* a hash; NULL if there are none */
+    struct strvec added;   /* tracked files that the commit lacks; the hash covers them too */
     struct strvec outputs; /* tracked files that the suite writes, and that so are no source */
 };
 

@@ -24,6 +24,8 @@
 #define ROLE_BUILD "build"
 #define ROLE_BENCHMARK "benchmark"
 #define KEY_NOT_IN_SUITE "not in suite" /* of the commit, which is older than the benchmark */
+#define SUITE_LACKS_IT "the commit's own lacks it" /* the values of the last, which are stored */
+#define SUITE_IS_MISSING "the commit has none"
 #define KEY_FIGURES_ONLY "figures only" /* read from lines that carry no context */
 #define FIGURES_OF_CI "CI's perf notes" /* a value of the last: they are another machine's */
 
@@ -35,6 +37,7 @@
 #define KEY_SOURCE_COMMIT "source commit"
 #define KEY_SOURCE_CHANGES "source changes"
 #define KEY_SOURCE_TIME "source time" /* when the batch ended, in nanoseconds since 1970 */
+#define KEY_SOURCE_ADDED "source added"
 #define KEY_SOURCE_OUTPUT "source output"
 
 /* Keys that must agree before two batches are pooled. A new key must hold a space: --param's
