@@ -21,6 +21,9 @@ struct tail_rule {
 
 static const struct tail_rule noisy_tail = {.factor = 1.5, .chance = 0.125};
 static const struct tail_rule steady_tail = {.factor = 1.01, .chance = 0.25};
+enum { FEWEST_RUNS_OF_A_TAIL = 2 };
+/* A near-deterministic figure whose runs lie this close together has shown no chance at all. */
+#define MOST_SPREAD_OF_A_CONSTANT 0.001
 
 void gate_deinit(struct gate *gate)
 {
@@ -81,7 +84,8 @@ static double least_alarming(const struct compare_row *row)
 
 static bool has_slow_tail(const struct compare_row *row)
 {
-    const struct tail_rule *rule = row->info->flags & METRIC_STEADY ? &steady_tail : &noisy_tail;
+    bool steady = row->info->flags & METRIC_STEADY;
+    const struct tail_rule *rule = steady ? &steady_tail : &noisy_tail;
     const struct column *before = pool_column(row->base_pool, row->rule->metric);
     const struct column *after = pool_column(row->new_pool, row->rule->metric);
     struct description range = stats_describe(before->values.items, before->values.count);
@@ -89,17 +93,17 @@ static bool has_slow_tail(const struct compare_row *row)
     double worst = direction > 0 ? range.max : range.min;
     double least_excess =
         fmax(least_alarming(row), fabs(worst * pow(rule->factor, direction) - worst));
-    /* If nothing had changed, each of the worst runs would be drawn from those left on both sides.
-     */
+    /* If nothing had changed, each of the worst runs could as well be any that is left. */
     double chance = 1;
-    double left = (double)after->values.count;
+    size_t slow = 0;
     for (size_t i = 0; i < after->values.count; i++) {
         if (direction * (after->values.items[i] - worst) <= least_excess)
             continue;
+        double left = (double)(after->values.count - slow++);
         chance *= left / (left + (double)range.count);
-        left--;
     }
-    return chance <= rule->chance;
+    bool constant = steady && range.max - range.min <= MOST_SPREAD_OF_A_CONSTANT * fabs(worst);
+    return slow >= FEWEST_RUNS_OF_A_TAIL && (constant || chance <= rule->chance);
 }
 
 /* No test can confirm a few slow runs, however slow they are. But they are not let through. */

@@ -180,14 +180,6 @@ static bool names_test(const struct block *block, const char *test)
     return strvec_contains(&block->tests, test) || strvec_contains(&block->tests, word);
 }
 
-size_t blocks_count_naming(const struct blocks *blocks, const char *test)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < blocks->count; i++)
-        count += names_test(&blocks->items[i], test);
-    return count;
-}
-
 bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change)
 {
     for (const struct block *block = blocks->items; block && block < blocks->items + blocks->count;

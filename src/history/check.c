@@ -83,7 +83,11 @@ static struct error *judge_within_branch(struct check *check, const struct repos
                                .shelf = plan->shelf,
                                .head = plan->head,
                                .nearest = &check->nearest.set};
-    TRY(branch_walk_begin(&walk, check->branch_point.id, &check->branch.set, new));
+    const struct comparison *comparison = &check->nearest.comparison;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        if (comparison->rows.items[i].new_entry)
+            ARRAY_PUSH(walk.worsenings, worsening_of(&comparison->rows.items[i]));
+    TRY(branch_walk_begin(&walk, check->branch_point.id, &check->branch.set));
     for (;;) {
         AUTO(baseline_set_deinit) struct baseline_set set = {0};
         TRY(branch_walk_next(&walk, &set));
@@ -111,6 +115,7 @@ static struct error *judge_branch(struct check *check, const struct repository *
     struct baseline_search search = {
         .shelf = plan->shelf, .ci_env = plan->ci_env, .start = point->id, .includes_start = true};
     TRY(baseline_set_find(&branch->set, repository, search, plan->head, new));
+    TRY(judge_within_branch(check, repository, plan, new));
     if (baseline_sets_equal(&branch->set, &check->nearest.set)) {
         baseline_set_deinit(&branch->set);
         return NULL;
@@ -122,7 +127,7 @@ static struct error *judge_branch(struct check *check, const struct repository *
                    "these figures have no baseline where this branch left %s; run 'ghc-perf "
                    "history measure --retry %.*s', or give --allow-new",
                    point->branch, SHORT_ID, point->id);
-    return judge_within_branch(check, repository, plan, new);
+    return NULL;
 }
 
 /* A regression that several comparisons show is one regression. */

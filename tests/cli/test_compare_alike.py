@@ -45,6 +45,17 @@ def test_a_tail_that_is_too_short_to_confirm_is_not_let_through():
     assert "vary too much to confirm it" in done.stderr
 
 
+@pytest.mark.parametrize("runs, usual, slow", [(20, 18, 2), (20, 19, 2), (5, 17, 3)])
+def test_more_runs_do_not_hide_the_tail_of_a_figure_that_was_constant(runs, usual, slow):
+    two_files(batch([1e8] * runs, ALLOCATED), batch([1e8] * usual + [3e8] * slow, ALLOCATED))
+    ghc_perf("compare", "--fail-above", "bytes allocated=2", "base.json", "new.json", status=2)
+
+
+def test_one_slow_run_is_no_tail():
+    two_files(batch(tailed(40)), batch(tailed(4, seed=1) + [1.6]))
+    assert "may be noise" in ghc_perf("compare", "--fail-above", "wall_seconds=5", "base.json", "new.json").stderr
+
+
 @pytest.mark.parametrize("runs", [(10, 10), (20, 20), (5, 30)], ids=str)
 def test_slow_runs_that_both_sides_may_have_seldom_stop_a_gate(runs):
     dice = random.Random(1)

@@ -353,17 +353,19 @@ def test_neither_a_fork_nor_another_checkout_moves_the_branch_point():
 
 @pytest.mark.parametrize("test, message", [("T", "why\n\nMetric Increase: T"), ("N", "a new benchmark")],
                          ids=["accepted", "added"])
-@pytest.mark.parametrize("later", ["nothing", "another block", "merge", "pull request"])
+@pytest.mark.parametrize("later", ["nothing", "another block", "merge", "merge of a block", "pull request"])
 def test_what_a_branch_accepts_or_adds_is_judged_from_then_on(test, message, later):
     branch_of()
     first = commit(message)
     regressed = [commit(), commit(f"why\n\nMetric Increase 'size': {test}" if later == "another block" else "change")]
-    if later in ("merge", "pull request"):
+    if later not in ("nothing", "another block"):
         git("checkout", "-q", "main")
-        allocates(commit("elsewhere"), 1000000)
-        git("checkout", "-q", *(["topic"] if later == "merge" else ["--detach"]))
-        git("merge", "-q", "--no-edit", "main" if later == "merge" else "topic")
-        regressed += [git("rev-parse", "HEAD"), commit()]
+        allocates(commit(f"why\n\nMetric Increase 'size': {test}" if "block" in later else "elsewhere"), 1000000)
+        git("checkout", "-q", "--detach" if later == "pull request" else "topic")
+        git("merge", "-q", "--no-edit", "topic" if later == "pull request" else "main")
+        regressed.append(git("rev-parse", "HEAD"))
+        if later != "pull request":
+            regressed.append(commit())
     for rev, value in ((first, 1020000), *((rev, 9000000) for rev in regressed)):
         note(rev, *(("local", name, "normal", ALLOCATED, figure)
                     for name, figure in {"T": 1000000, test: value}.items()))
@@ -373,6 +375,43 @@ def test_what_a_branch_accepts_or_adds_is_judged_from_then_on(test, message, lat
     commit("why\n\n" + report["block"])
     git("notes", "--ref", "perf", "copy", "HEAD~", "HEAD")
     history("check")
+
+
+@pytest.mark.parametrize("into, other", [("topic", "side"), ("side", "topic")])
+def test_each_line_of_a_branch_has_baselines_of_its_own(into, other):
+    branch_of(1000000)
+    git("branch", "side")
+    accepted = commit("why\n\nMetric Increase: T")
+    allocates(accepted, 1100000)
+    allocates(commit(), 9000000)
+    git("checkout", "-q", "side")
+    allocates(commit("why\n\nMetric Increase 'size': T"), 1000000)
+    git("checkout", "-q", into)
+    git("merge", "-q", "--no-edit", other)
+    allocates("HEAD", 9000000)
+    allocates(commit(), 9000000)
+    assert [each["baseline"]["commit"] for each in history("check", status=1)["within_branch"]] == [accepted]
+
+
+def test_a_block_just_before_the_fork_does_not_excuse_the_branch():
+    init()
+    allocates(commit(), 1000000)
+    commit("why\n\nMetric Increase: T")
+    git("checkout", "-q", "-b", "topic")
+    for value in (1100000, 9000000, 9000000):
+        allocates(commit(), value)
+    history("check", status=1)
+
+
+def test_a_branch_that_improves_is_not_blamed_for_what_it_merges():
+    branch_of(900000, message="why\n\nMetric Decrease: T")
+    git("checkout", "-q", "main")
+    allocates(commit("elsewhere"), 1060000)
+    git("checkout", "-q", "topic")
+    git("merge", "-q", "--no-edit", "main")
+    allocates("HEAD", 954000)
+    allocates(commit(), 954000)
+    assert history("check")["within_branch"] == []
 
 
 def test_a_branch_whose_fork_is_not_measured_cannot_vouch_for_itself():

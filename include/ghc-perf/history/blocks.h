@@ -28,8 +28,6 @@ struct metric_change {
     bool increase;
 };
 
-/* How many blocks name TEST, for whatever change. */
-size_t blocks_count_naming(const struct blocks *blocks, const char *test);
 bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change);
 /* Adds the blocks that would accept these changes: at most one for each direction. */
 void blocks_write(struct strbuf *out, const struct metric_change *changes, size_t count);
