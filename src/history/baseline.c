@@ -96,13 +96,11 @@ static long pass_on(const struct commits *commits, struct visit *visits, size_t 
 struct nearest {
     const struct commit *commit;
     struct strvec envs;
-    struct strbuf note;
 };
 
 static void nearest_deinit(struct nearest *nearest)
 {
     strvec_deinit(&nearest->envs);
-    strbuf_deinit(&nearest->note);
 }
 
 static bool may_serve(const struct commits *commits, size_t place,
@@ -138,7 +136,6 @@ static struct error *search_ref(struct nearest *nearest, const struct repository
             nearest_deinit(nearest);
             *nearest = (struct nearest){.commit = &commits->items[place]};
             strvec_extend(&nearest->envs, envs.items);
-            strbuf_add(&nearest->note, strbuf_span(&reader.note));
         }
         open += pass_on(commits, visits, place);
         if (place == noted)
@@ -176,10 +173,18 @@ struct error *baseline_find(struct baseline *baseline, const struct repository *
     baseline->id = xstrdup(nearest.commit->id);
     baseline->subject = xstrdup(nearest.commit->subject);
     baseline->env = xstrdup(nearest.envs.items[0]);
+    return baseline_load(baseline, repository, search->shelf.way);
+}
+
+struct error *baseline_load(struct baseline *baseline, const struct repository *repository,
+                            const char *way)
+{
+    AUTO_STRBUF(note);
+    struct shelf shelf = {baseline->env, way};
     if (!baseline->from_ci)
-        return holding_load(&baseline->holding, repository, baseline->id, search->shelf);
-    note_lines_read(strbuf_span(&nearest.note), (struct shelf){baseline->env, search->shelf.way},
-                    true, &baseline->holding.side.results);
+        return holding_load(&baseline->holding, repository, baseline->id, shelf);
+    TRY(note_read(repository, NOTES_CI_LINES, baseline->id, &note));
+    note_lines_read(strbuf_span(&note), shelf, true, &baseline->holding.side.results);
     holding_arrange(&baseline->holding);
     return NULL;
 }

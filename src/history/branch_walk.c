@@ -1,12 +1,15 @@
 #include "ghc-perf/history/branch_walk.h"
 
-/* Where the fork is not measured itself, a block before it can hide the branch's changes too. */
 static bool waits_at_fork(const struct branch_walk *walk, const char *fork,
                           const struct baseline_set *at_fork, struct metric_change change)
 {
     if (!interner_has(&at_fork->served, change.test))
         return true;
     const struct set_member *member = baseline_set_member(at_fork, change.test);
+    /* A benchmark that is found only further back may have been removed, and now added again. */
+    if (member != at_fork->members.items)
+        return true;
+    /* Where the fork is not measured itself, a block before it can hide a change too. */
     return !equal(member->baseline.id, fork) && blocks_accept(&member->blocks, walk->shelf, change);
 }
 
@@ -59,18 +62,32 @@ static void inherit_from_parents(struct branch_walk *walk, size_t place)
     }
 }
 
-/* Makes COMMIT the baseline of those of WAITING that it has measured, and leaves the rest there. */
-static struct error *serve_waiting(const struct branch_walk *walk, struct baseline_set *set,
-                                   const struct commit *commit, struct interner *waiting)
+/* The environment of CI's figures, if TEST has no local ones to be judged against; else NULL. */
+static const char *ci_env_for(const struct branch_walk *walk, const char *test)
+{
+    const struct baseline *nearest = &baseline_set_member(walk->nearest, test)->baseline;
+    return nearest->from_ci ? nearest->env : NULL;
+}
+
+/*
+ * Makes the commit at PLACE the baseline of the waiting tests that it has measured, and leaves the
+ * others waiting. CI_ENV is NULL for local figures.
+ */
+static struct error *serve_waiting(struct branch_walk *walk, struct baseline_set *set, size_t place,
+                                   const char *ci_env)
 {
     AUTO_STRVEC(served);
     struct interner unserved = {0};
-    TRY(baseline_set_add(set, walk->repository, commit, walk->shelf.env, walk->head));
-    struct holding *holding = &set->members.items[0].baseline.holding;
-    TRY(holding_load(holding, walk->repository, commit->id, walk->shelf));
+    struct interner *waiting = &walk->waiting[place];
+    const struct commit *commit = &walk->commits.items[place];
+    TRY(baseline_set_add(set, walk->repository, commit, ci_env ? ci_env : walk->shelf.env,
+                         walk->head));
+    struct baseline *baseline = &set->members.items[0].baseline;
+    baseline->from_ci = ci_env != NULL;
+    TRY(baseline_load(baseline, walk->repository, walk->shelf.way));
     for (uint32_t i = 0; i < waiting->entries.count; i++) {
         const char *test = interner_text(waiting, i);
-        if (!holding_has(holding, test))
+        if (!holding_has(&baseline->holding, test) || (ci_env && !ci_env_for(walk, test)))
             interner_add(&unserved, span_of(test));
         else if (!equal(baseline_set_member(walk->nearest, test)->baseline.id, commit->id))
             strvec_add(&served, test);
@@ -83,17 +100,34 @@ static struct error *serve_waiting(const struct branch_walk *walk, struct baseli
     return NULL;
 }
 
+static struct error *try_commit(struct branch_walk *walk, struct baseline_set *set, size_t place)
+{
+    const struct interner *waiting = &walk->waiting[place];
+    const char *ci_env = NULL;
+    if (walk->standings[place] == STANDING_MEASURED && waiting->entries.count)
+        TRY(serve_waiting(walk, set, place, NULL));
+    for (uint32_t i = 0; i < waiting->entries.count && !ci_env; i++)
+        ci_env = ci_env_for(walk, interner_text(waiting, i));
+    return ci_env && !set->members.count ? serve_waiting(walk, set, place, ci_env) : NULL;
+}
+
 struct error *branch_walk_next(struct branch_walk *walk, struct baseline_set *set)
 {
     set->only_served = true;
     /* The last commit is HEAD. */
     while (!set->members.count && walk->next + 1 < walk->commits.count) {
-        size_t place = walk->next++;
-        inherit_from_parents(walk, place);
-        if (walk->standings[place] == STANDING_MEASURED && walk->waiting[place].entries.count)
-            TRY(serve_waiting(walk, set, &walk->commits.items[place], &walk->waiting[place]));
+        inherit_from_parents(walk, walk->next);
+        TRY(try_commit(walk, set, walk->next++));
     }
     return NULL;
+}
+
+bool branch_walk_is_cut_short(const struct branch_walk *walk)
+{
+    bool has_root = false;
+    for (size_t i = 0; i < walk->commits.count; i++)
+        has_root = has_root || !*walk->commits.items[i].parents;
+    return has_root && walk->repository->shallow && walk->waiting_at_fork.entries.count;
 }
 
 void branch_walk_deinit(struct branch_walk *walk)

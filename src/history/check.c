@@ -88,6 +88,10 @@ static struct error *judge_within_branch(struct check *check, const struct repos
         if (comparison->rows.items[i].new_entry)
             ARRAY_PUSH(walk.worsenings, worsening_of(&comparison->rows.items[i]));
     TRY(branch_walk_begin(&walk, check->branch_point.id, &check->branch.set));
+    if (branch_walk_is_cut_short(&walk))
+        strvec_add(&check->nearest.comparison.warnings,
+                   "this clone lacks the start of the branch, so what the branch adds is not "
+                   "judged from there; try 'git fetch --unshallow'");
     for (;;) {
         AUTO(baseline_set_deinit) struct baseline_set set = {0};
         TRY(branch_walk_next(&walk, &set));

@@ -403,6 +403,48 @@ def test_a_block_just_before_the_fork_does_not_excuse_the_branch():
     history("check", status=1)
 
 
+@pytest.mark.parametrize("test, message", [("T", "why\n\nMetric Increase: T"), ("N", "a new benchmark")],
+                         ids=["accepted", "added"])
+def test_cis_figures_serve_within_a_branch_too(test, message):
+    init()
+    ci = {"env": "ci", "ref": "ci/perf"}
+    allocates(commit(), 100, **ci)
+    git("checkout", "-q", "-b", "topic")
+    first = commit(message)
+    for rev, value, where in ((first, 110, ci), (commit(), 900, ci), (commit(), 900, {})):
+        for name, figure in {"T": 100, test: value}.items():
+            allocates(rev, figure, test=name, **where)
+    [within] = history("check", status=1)["within_branch"]
+    assert (within["baseline"]["commit"], within["baseline"]["ref"]) == (first, "refs/notes/ci/perf")
+
+
+def test_a_benchmark_that_was_once_removed_is_new_again():
+    init()
+    allocates(commit(), 1000, test="N")
+    allocates(commit(), 100)
+    git("checkout", "-q", "-b", "topic")
+    for value in (100, 900, 900):
+        allocates(commit(), 100)
+        allocates("HEAD", value, test="N")
+    history("check", status=1)
+
+
+def test_a_shallow_clone_says_that_it_lacks_the_start_of_a_branch():
+    branch_of()
+    for value in (100, 900, 900):
+        allocates(commit(), 1000000)
+        allocates("HEAD", value, test="N")
+    git("checkout", "-q", "-b", "pull", "main")
+    git("merge", "-q", "--no-ff", "--no-edit", "topic")
+    git("notes", "--ref", "perf", "copy", "topic", "HEAD")
+    git("clone", "-q", "--depth", "2", Path.cwd().as_uri(), "../clone")
+    os.chdir("../clone")
+    git("fetch", "-q", "origin", "main:refs/remotes/origin/main", "refs/notes/*:refs/notes/*")
+    assert "--unshallow" in ghc_perf("history", "check").stderr
+    git("fetch", "-q", "--unshallow")
+    history("check", status=1)
+
+
 def test_a_branch_that_improves_is_not_blamed_for_what_it_merges():
     branch_of(900000, message="why\n\nMetric Decrease: T")
     git("checkout", "-q", "main")

@@ -28,4 +28,7 @@ struct baseline {
  */
 MUST_USE struct error *baseline_find(struct baseline *baseline, const struct repository *repository,
                                      const struct baseline_search *search);
+/* For a BASELINE whose other fields are set: loads its results, from the notes that they name. */
+MUST_USE struct error *baseline_load(struct baseline *baseline, const struct repository *repository,
+                                     const char *way);
 void baseline_deinit(struct baseline *baseline);

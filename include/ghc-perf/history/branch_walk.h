@@ -25,4 +25,6 @@ MUST_USE struct error *branch_walk_begin(struct branch_walk *walk, const char *f
                                          const struct baseline_set *at_fork);
 /* Fills SET, which is empty, with the next baseline. It stays empty after the last. */
 MUST_USE struct error *branch_walk_next(struct branch_walk *walk, struct baseline_set *set);
+/* Whether a shallow clone lacks commits of the branch that could have been baselines. */
+bool branch_walk_is_cut_short(const struct branch_walk *walk);
 void branch_walk_deinit(struct branch_walk *walk);
