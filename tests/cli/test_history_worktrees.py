@@ -98,13 +98,18 @@ def test_a_build_that_fills_the_disk_is_no_broken_commit(build):
     assert notes_of("HEAD", "ghc-perf") == []
 
 
-@pytest.mark.parametrize("name", ["refs/notes/perf.lock", "refs/notes/ghc-perf.lock"])
+@pytest.mark.parametrize("name", ["refs/notes/perf.lock", "refs/notes/ghc-perf.lock", "reftable/tables.list.lock"])
 def test_a_lock_of_gits_is_named_and_never_removed(name):
     init()
     commit()
     lock = Path(".git", name).resolve()
     lock.parent.mkdir(exist_ok=True)
     lock.touch()
+    if "reftable" in name:
+        # A git before 2.45 has no reftable, so a hook refuses each update of the notes as that lock would.
+        hook = Path(".git/hooks/reference-transaction")
+        hook.write_text(f"#!/bin/sh\n! grep -q ' refs/notes/' || test ! -e '{lock}'\n")
+        hook.chmod(0o755)
     for value in (1, 2):
         said = error_of("history", "add", write_samples(f"../{value}.json", [[["T", "run", "user", "cost"], value]]))
         assert lock.exists()
