@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Dict, List, Sequence, Tuple
 
-from harness import GHC_PERF, judge, main, peak_megabytes, ratio
+from harness import GHC_PERF, interleave, judge, main, peak_megabytes, ratio
 
 
 def until_first_spawn(tool: Sequence[str]) -> float:
@@ -45,8 +45,21 @@ def costs(count: int) -> Dict[str, Tuple[float, float]]:
     return found
 
 
+def batches_of_one_name() -> None:
+    """Each batch has a parameter of its own, so that none of them are pooled."""
+    commands: Dict[str, Sequence[str]] = {}
+    for count in (2000, 20000):
+        path = Path(f"batches-{count}.tsv")
+        path.write_text("".join(f"b//meta//batch//{n:016x}\t1\nb//meta//n//{n}\t1\n"
+                                "b//meta//run\t1\nb//run//process//wall_seconds\t1\n" for n in range(count)))
+        commands[f"compare, of {count:,} batches of one name"] = [GHC_PERF, "compare", str(path), str(path)]
+    usual, large = interleave(commands, rounds=5).values()
+    judge("  growth of time from 2,000", ratio(large, usual), 15)
+
+
 def benchmark() -> None:
     start_up()
+    batches_of_one_name()
     usual, large = costs(2000), costs(20000)
     for name in usual:
         print(f"{name}, of 20,000 benchmarks: {large[name][1]:.2f} s, {large[name][0]:.0f} MB")
