@@ -15,25 +15,18 @@ AC_CANONICAL_HOST
 AS_CASE([$host], [x86_64-*linux*|aarch64-*linux*], [],
         [AC_MSG_ERROR([ghc-perf runs on Linux, on x86-64 and AArch64])])
 
-dnl NEED_HEADER(HEADER, PACKAGE)
-AC_DEFUN([NEED_HEADER], [AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing; on Debian, install $2])])])
-dnl NEED_LIBRARY(NAME, FUNCTION, HEADER, PACKAGE)
-AC_DEFUN([NEED_LIBRARY],
-  [NEED_HEADER([$3], [$4])
-   AC_SEARCH_LIBS([$2], [$1], [], [AC_MSG_ERROR([lib$1 is missing; on Debian, install $4])])])
-
 AC_SEARCH_LIBS([lgamma], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-NEED_LIBRARY([elf], [elf_begin], [gelf.h], [libdw-dev])
-NEED_LIBRARY([z], [deflate], [zlib.h], [zlib1g-dev])
-NEED_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev])
-
-dnl The other libraries are loaded when they are needed, so only their headers are looked for.
 AC_SEARCH_LIBS([dlopen], [dl])
-NEED_HEADER([perfmon/pfmlib.h], [libpfm4-dev])
-NEED_HEADER([elfutils/libdwfl.h], [libdw-dev])
-NEED_HEADER([libunwind.h], [libunwind-dev])
-AC_DEFINE_UNQUOTED([UNWIND_LIBRARY], ["libunwind-$host_cpu.so.8"], [libunwind, for other processes])
+
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is missing; on Debian, install pkg-config])])
+PKG_CHECK_MODULES([LIBRARIES], [libdw libelf libunwind-generic jansson libutf8proc zlib], [],
+  [AC_MSG_ERROR([$LIBRARIES_PKG_ERRORS
+On Debian, install pkg-config libdw-dev libunwind-dev libjansson-dev libutf8proc-dev zlib1g-dev])])
+
+dnl libpfm4 has no pkg-config file.
+AC_CHECK_HEADER([perfmon/pfmlib.h], [AC_SEARCH_LIBS([pfm_initialize], [pfm], [have_pfm=yes])])
+AS_IF([test "$have_pfm" != yes], [AC_MSG_ERROR([libpfm4 is missing; on Debian, install libpfm4-dev])])
 
 dnl OPTIONAL_PART(NAME, WHAT, PACKAGE, TEST): TEST sets found=yes if the part is there.
 AC_DEFUN([OPTIONAL_PART],
@@ -44,8 +37,9 @@ AC_DEFUN([OPTIONAL_PART],
          [test "$with_$1" = check], [AC_MSG_WARN([building without $1, which would $2; on Debian, install $3])],
          [test "$with_$1" != no], [AC_MSG_ERROR([--with-$1 cannot be met; on Debian, install $3])])])
 
-OPTIONAL_PART([yaml], [read suites], [libyaml-dev], [AC_CHECK_HEADER([yaml.h], [found=yes])])
-OPTIONAL_PART([curl], [publish results], [libcurl4-openssl-dev], [AC_CHECK_HEADER([curl/curl.h], [found=yes])])
+OPTIONAL_PART([yaml], [read suites], [libyaml-dev], [PKG_CHECK_MODULES([YAML], [yaml-0.1], [found=yes], [found=no])])
+dnl libcurl and the demangler are loaded on demand, so ghc-perf is not linked with them.
+OPTIONAL_PART([curl], [publish results], [libcurl4-openssl-dev], [PKG_CHECK_MODULES([CURL], [libcurl], [found=yes], [found=no])])
 dnl A page can only use the UMD build, which defines the global Chart; the others are modules.
 can_draw_with () {
   grep -qs 'define\.amd' "$1" && grep -Eq '\.Chart ?= ?' "$1" && ! grep -Eq 'Chart\.js v@<:@12@:>@\.|Version: @<:@12@:>@\.' "$1"

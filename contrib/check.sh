@@ -34,7 +34,7 @@ check_format() {
 # At its default depth the analyzer would take a quarter of the whole check.
 check_tidy() {
     sources -name '*.c' | xargs -P "$(nproc)" -n 8 sh -c \
-        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude -DSOURCE_DIR=\".\" \
+        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude -Isrc -DSOURCE_DIR=\".\" \
             -Xclang -analyzer-config -Xclang max-nodes=25000' tidy \
         2> >(grep -v 'warnings\? generated' >&2)
 }

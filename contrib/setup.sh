@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-library_packages=(libpfm4-dev libdw-dev libunwind-dev libjansson-dev zlib1g-dev libyaml-dev)
+library_packages=(libpfm4-dev libdw-dev libunwind-dev libjansson-dev libutf8proc-dev zlib1g-dev libyaml-dev)
 
 say() {
     printf '\n== %s\n' "$*" >&2
@@ -44,7 +44,7 @@ need() {
 
 # need_to_build [PACKAGE...]
 need_to_build() {
-    need gcc libc6-dev make autoconf automake "${library_packages[@]}" libcurl4-openssl-dev libjs-chart.js "$@"
+    need gcc libc6-dev make autoconf automake pkg-config "${library_packages[@]}" libcurl4-openssl-dev libjs-chart.js "$@"
 }
 
 # Ubuntu packages perf for each kernel; Debian has one package.

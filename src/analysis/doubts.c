@@ -1,7 +1,7 @@
 /* Reasons not to take a summary's figures at face value. */
 #include "ghc-perf/analysis/summary.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/ghc/binary.h"
+#include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/results/context.h"
 
 /* Allocation repeats exactly, but for the threaded runtime's own bookkeeping. */

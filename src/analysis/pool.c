@@ -8,15 +8,15 @@
 
 static void add_batch(struct pool *pool, const struct batch *batch)
 {
-    for (size_t i = 0; i < batch->series.count; i++) {
-        const struct series *series = &batch->series.items[i];
-        uint32_t id = interner_add(&pool->metrics, span_of(series->metric));
+    for (size_t i = 0; i < batch->columns.count; i++) {
+        const struct batch_column *own = &batch->columns.items[i];
+        uint32_t id = interner_add(&pool->metrics, span_of(own->metric));
         if (id == pool->columns.count)
-            ARRAY_PUSH(pool->columns, (struct column){.metric = series->metric});
+            ARRAY_PUSH(pool->columns, (struct column){.metric = own->metric});
         struct column *column = &pool->columns.items[id];
-        for (size_t j = 0; j < series->points.count; j++) {
-            uint32_t round = series->points.items[j].round;
-            ARRAY_PUSH(column->values, series->points.items[j].value);
+        for (size_t j = 0; j < own->values.count; j++) {
+            uint32_t round = own->values.items[j].round;
+            ARRAY_PUSH(column->values, own->values.items[j].value);
             ARRAY_PUSH(column->runs, RUN_KEY(pool->batches.count, round ? round : j + 1));
         }
     }
@@ -48,7 +48,7 @@ static struct pool *find_pool(struct pools *pools, struct pool_index *index,
     size_t *home = batch->id ? &homes->first : &homes->unmarked;
     if (!*home) {
         size_t *newest = &index->newest[batch->benchmark_id];
-        const char *apart =
+        const struct context_row *apart =
             *newest ? batch_difference(pools->items[*newest - 1].latest, batch) : NULL;
         ARRAY_PUSH(*pools, (struct pool){.benchmark = batch->benchmark, .apart = apart});
         *home = *newest = pools->count;
@@ -106,7 +106,7 @@ const struct column *pool_column(const struct pool *pool, const char *metric)
     return id == NOT_INTERNED ? NULL : &pool->columns.items[id];
 }
 
-const char *pool_context(const struct pool *pool, const char *key)
+const char *pool_context(const struct pool *pool, enum context_key key)
 {
     const char *value = NULL;
     for (size_t i = 0; !value && i < pool->batches.count; i++)
@@ -114,19 +114,25 @@ const char *pool_context(const struct pool *pool, const char *key)
     return value;
 }
 
-bool pools_agree(const struct pool *a, const struct pool *b, const char *key)
+bool pools_agree(const struct pool *a, const struct pool *b, enum context_key key)
 {
     const char *first = pool_context(a, key);
     const char *second = pool_context(b, key);
     return first && second && equal(first, second);
 }
 
-size_t pool_context_count(const struct pool *pool, const char *key)
+size_t pool_context_count(const struct pool *pool, enum context_key key)
 {
     size_t count = 0;
     for (size_t i = 0; i < pool->batches.count; i++)
         count += batch_context_count(pool->batches.items[i], key);
     return count;
+}
+
+bool pool_has_rounded_rts_times(const struct pool *pool)
+{
+    const char *source = pool_context(pool, KEY_RTS_SOURCE);
+    return source && !equal(source, RTS_SOURCE_MACHINE_READABLE);
 }
 
 size_t pool_runs(const struct pool *pool)

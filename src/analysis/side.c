@@ -11,10 +11,10 @@ static char *variant_of(const struct pool *pool)
     struct strbuf text = {0};
     for (size_t i = 0; i < batch->context.count; i++) {
         const struct context_row *row = &batch->context.items[i];
-        if (equal(row->key, KEY_COMMAND))
+        if (row->key == KEY_COMMAND)
             strbuf_list(&text, " ", row->value);
-        else if (!context_key_is_reserved(row->key))
-            strbuf_printf(&text, " %s=%s", row->key, row->value);
+        else if (row->key == KEY_PARAMETER)
+            strbuf_printf(&text, " %s=%s", row->name, row->value);
     }
     if (!text.length && batch_is_of_compiler(batch))
         strbuf_puts(&text, KIND_COMPILER);
@@ -145,9 +145,9 @@ static void find_absences(struct side *side)
     for (size_t i = 0; i < batches->count; i++) {
         for (size_t j = 0; j < batches->items[i].context.count; j++) {
             const struct context_row *row = &batches->items[i].context.items[j];
-            if (equal(row->key, KEY_NOT_REACHED))
+            if (row->key == KEY_NOT_REACHED)
                 side_expect(side, row->value, ABSENCE_NOT_REACHED);
-            else if (equal(row->key, KEY_LEFT_OUT))
+            else if (row->key == KEY_LEFT_OUT)
                 side_expect(side, row->value, ABSENCE_LEFT_OUT);
         }
     }

@@ -15,11 +15,11 @@
         formatted;                                                                                 \
     })
 
-static struct error *create(char *message, int code)
+static struct error *create(char *message, enum error_kind kind)
 {
     struct error *error = xcalloc(1, sizeof *error);
     error->message = message;
-    error->code = code;
+    error->kind = kind;
     return error;
 }
 
@@ -32,14 +32,23 @@ static struct error *reword(struct error *error, char *message)
 
 struct error *error_new(const char *format, ...)
 {
-    return create(FORMATTED(format), 0);
+    return create(FORMATTED(format), ERROR_GENERAL);
 }
 
 struct error *error_errno(const char *format, ...)
 {
     int code = errno;
     AUTO_FREE char *what = FORMATTED(format);
-    return create(xasprintf("%s: %s", what, strerror(code)), code);
+    struct error *error = create(xasprintf("%s: %s", what, strerror(code)), ERROR_SYSTEM);
+    error->system_code = code;
+    return error;
+}
+
+struct error *error_as(enum error_kind kind, struct error *error)
+{
+    if (error)
+        error->kind = kind;
+    return error;
 }
 
 struct error *error_at(struct error *error, const char *format, ...)
@@ -88,9 +97,19 @@ void warner_say(const struct warner *warner, const char *format, ...)
     warner->warn(warner->data, message);
 }
 
+bool error_is(const struct error *error, enum error_kind kind)
+{
+    return error && error->kind == kind;
+}
+
+bool error_has_errno(const struct error *error, int system_code)
+{
+    return error_is(error, ERROR_SYSTEM) && error->system_code == system_code;
+}
+
 bool error_is_shortage(const struct error *error)
 {
-    int code = error ? error->code : 0;
+    int code = error ? error->system_code : 0;
     return code == EMFILE || code == ENFILE || code == ENOSPC || code == EDQUOT || code == ENOMEM ||
            code == EAGAIN;
 }

@@ -1,4 +1,4 @@
-#include "ghc-perf/cli/arguments.h"
+#include "cli/arguments.h"
 
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"

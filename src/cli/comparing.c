@@ -1,7 +1,7 @@
-#include "ghc-perf/cli/comparing.h"
+#include "cli/comparing.h"
 
-#include "ghc-perf/analysis/gate.h"
-#include "ghc-perf/cli/console.h"
+#include "cli/console.h"
+#include "ghc-perf/analysis/compare/gate.h"
 #include "ghc-perf/formats/load.h"
 #include "ghc-perf/render/comparison.h"
 

@@ -2,10 +2,10 @@
  */
 #include <ctype.h>
 
+#include "cli/command.h"
+#include "cli/manual.h"
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/strvec.h"
-#include "ghc-perf/cli/command.h"
-#include "ghc-perf/cli/manual.h"
 
 /* "a|b|FILE" gives "a b". Any other text, such as a whole usage line, gives nothing. */
 static void add_choices(struct strbuf *out, const char *text)

@@ -1,11 +1,11 @@
-#include "ghc-perf/cli/console.h"
+#include "cli/console.h"
 
 #include <unistd.h>
 
-#include "ghc-perf/base/clock.h"
-#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/memory.h"
-#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/style.h"
 

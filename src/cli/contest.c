@@ -1,10 +1,10 @@
-#include "ghc-perf/cli/contest.h"
+#include "cli/contest.h"
 
-#include "ghc-perf/analysis/compare.h"
-#include "ghc-perf/base/clock.h"
+#include "cli/console.h"
+#include "ghc-perf/analysis/compare/compare.h"
 #include "ghc-perf/base/random.h"
-#include "ghc-perf/base/signals.h"
-#include "ghc-perf/cli/console.h"
+#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/results/units.h"
 
 #define DEFAULT_PRECISION 0.005

@@ -1,4 +1,4 @@
-#include "ghc-perf/cli/help.h"
+#include "cli/help.h"
 
 #include "ghc-perf/base/text.h"
 

@@ -1,12 +1,12 @@
 /* ghc-perf history, and what its commands share. */
-#include "ghc-perf/cli/history.h"
+#include "cli/history.h"
 
-#include "ghc-perf/base/atomic_file.h"
-#include "ghc-perf/base/file.h"
+#include "cli/console.h"
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/cli/console.h"
 #include "ghc-perf/formats/save.h"
-#include "ghc-perf/history/notes.h"
+#include "ghc-perf/history/notes/notes.h"
 
 static struct error *set_field(const struct option_spec *spec, const char *value, void *field)
 {

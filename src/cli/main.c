@@ -2,11 +2,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/arguments.h"
+#include "cli/console.h"
+#include "cli/help.h"
 #include "ghc-perf/base/memory.h"
-#include "ghc-perf/base/signals.h"
-#include "ghc-perf/cli/arguments.h"
-#include "ghc-perf/cli/console.h"
-#include "ghc-perf/cli/help.h"
+#include "ghc-perf/base/system/signals.h"
 
 const struct command *const commands[] = {&run_command,
                                           &profile_command,
@@ -118,7 +118,7 @@ int main(int argc, char **argv)
     if (!error)
         return status;
     /* A reader that has seen enough, such as head, needs no telling. */
-    if (error->code != EPIPE)
+    if (!error_has_errno(error, EPIPE))
         console_error(error->message);
     error_destroy(error);
     return status > 128 ? status : STATUS_TROUBLE;

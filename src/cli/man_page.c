@@ -1,5 +1,5 @@
-#include "ghc-perf/cli/command.h"
-#include "ghc-perf/cli/manual.h"
+#include "cli/command.h"
+#include "cli/manual.h"
 
 static void add_roff(struct strbuf *out, const char *before, const char *text, const char *after)
 {

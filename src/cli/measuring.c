@@ -1,16 +1,16 @@
-#include "ghc-perf/cli/measuring.h"
+#include "cli/measuring.h"
 
 #include <unistd.h>
 
-#include "ghc-perf/base/atomic_file.h"
-#include "ghc-perf/base/clock.h"
-#include "ghc-perf/base/file.h"
-#include "ghc-perf/base/signals.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
-#include "ghc-perf/cli/command.h"
-#include "ghc-perf/cli/console.h"
-#include "ghc-perf/measure/event.h"
+#include "ghc-perf/counters/event.h"
 #include "ghc-perf/results/units.h"
 
 const struct option_spec quiet_options[] = {
@@ -40,7 +40,7 @@ static struct error *explain_missing_program(struct error *error, const struct p
     struct error *as_event = event_init(&event, program);
     if (!as_event)
         error = error_hint(error, "separate events with commas, or end them with --");
-    else if (strstr(as_event->message, "did you mean"))
+    else if (error_is(as_event, ERROR_MISSPELT_EVENT))
         error = error_hint(error, "if it is meant for -e: %s", as_event->message);
     error_destroy(as_event);
     return error;

@@ -1,14 +1,14 @@
-#include "ghc-perf/cli/publishing.h"
+#include "cli/publishing.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <time.h>
 
-#include "ghc-perf/base/file.h"
+#include "cli/comparing.h"
+#include "cli/console.h"
+#include "cli/history.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/cli/comparing.h"
-#include "ghc-perf/cli/console.h"
-#include "ghc-perf/cli/history.h"
 #include "ghc-perf/history/origin.h"
 
 struct error *option_identifier(const struct option_spec *spec, const char *value, void *field)
@@ -148,7 +148,7 @@ static struct error *for_each_commit(const struct publish_options *options, char
         origin.commit = commits.items[i].id;
         TRY(holding_load(&holding, &repository, origin.commit, shelf));
         struct error *error = hand_over(origin, &holding.side, true, handle, data);
-        bool empty = error && error->code == ENODATA;
+        bool empty = error_is(error, ERROR_NOTHING_TO_EXPORT);
         if (!empty)
             TRY(error_at(error, "commit %.*s", SHORT_ID, origin.commit));
         error_destroy(error);

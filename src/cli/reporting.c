@@ -1,11 +1,11 @@
-#include "ghc-perf/cli/reporting.h"
+#include "cli/reporting.h"
 
 #include <unistd.h>
 
-#include "ghc-perf/base/atomic_file.h"
+#include "cli/console.h"
 #include "ghc-perf/base/json.h"
+#include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/cli/console.h"
 #include "ghc-perf/render/page.h"
 #include "ghc-perf/render/profile.h"
 #include "ghc-perf/render/summary.h"

@@ -1,8 +1,8 @@
-#include "ghc-perf/cli/saving.h"
+#include "cli/saving.h"
 
-#include "ghc-perf/base/atomic_file.h"
-#include "ghc-perf/base/file.h"
-#include "ghc-perf/cli/console.h"
+#include "cli/console.h"
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/formats/load.h"
 
 static struct error *set_format(const struct option_spec *spec, const char *value, void *field)

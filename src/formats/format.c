@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/results/context.h"
 
 /* In the order in which they are tried on a file's contents. */

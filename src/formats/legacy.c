@@ -1,6 +1,6 @@
 /* ghc_perf.py wrote "rts" for "rts stats", and GHC before 8.6 "mutator_" for "mut_". */
 #include "ghc-perf/formats/format.h"
-#include "ghc-perf/ghc/report.h"
+#include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/metric.h"
@@ -33,7 +33,7 @@ static struct sample dropped_row(struct results *results, struct label_info labe
     AUTO_FREE char *benchmark = label_decoded(interner_span(&results->benchmarks, label.benchmark));
     AUTO_FREE char *note = xasprintf(RTS_DROPPED_NOTE, legacy_key(&label));
     return (struct sample){
-        results_label_of(results, benchmark, "meta//" KEY_DROPPED, note), NUMBER_NATURAL, {1}};
+        results_context_label(results, benchmark, KEY_DROPPED, note), NUMBER_NATURAL, {1}};
 }
 
 void results_modernise(struct results *results)

@@ -1,9 +1,9 @@
 #include "ghc-perf/formats/load.h"
 
-#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/results/cells.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/encodings/cells.h"
 #include "ghc-perf/results/lookalike.h"
 
 static struct error *unknown_contents(const struct source *source)

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "ghc-perf/formats/format.h"
-#include "ghc-perf/ghc/report.h"
+#include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "ghc-perf/base/atomic_file.h"
-#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/formats/load.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
@@ -104,7 +104,7 @@ struct error *destination_save(const struct destination *destination, const stru
                           warner);
     for (;;) {
         struct error *error = append_once(destination, results, warner);
-        if (!error || error->code != EEXIST)
+        if (!error_has_errno(error, EEXIST))
             return error;
         error_destroy(error); /* another writer created the file first */
     }

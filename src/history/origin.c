@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-#include "ghc-perf/base/clock.h"
-#include "ghc-perf/base/file.h"
-#include "ghc-perf/history/git.h"
+#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/git/repository.h"
 
 enum { ID_DIGITS = 40, ORDER_DIGITS = 10 };
 
@@ -32,7 +32,8 @@ struct error *origin_complete(struct origin *origin, struct strvec *texts)
     AUTO_REPOSITORY(repository);
     AUTO_FREE char *id = NULL;
     struct error *error = repository_open(&repository);
-    if (error && error->code != ENOENT && !origin->commit)
+    bool lacks_git = error_has_errno(error, ENOENT);
+    if (error && !error_is(error, ERROR_NO_REPOSITORY) && !lacks_git && !origin->commit)
         return error;
     if (failed(error))
         return NULL;

@@ -15,7 +15,7 @@ enum delivery { ANSWERED, NEVER_SENT, PERHAPS_SENT, HOPELESS };
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 
-#include "ghc-perf/base/lazy.h"
+#include "ghc-perf/base/system/lazy.h"
 
 static struct lazy_library library = {"libcurl4", {"libcurl.so.4", "libcurl-gnutls.so.4"}};
 #define EASY(name) LAZY(library, curl_easy_##name)

@@ -27,7 +27,7 @@ static struct error *refusal(const struct lnt *lnt, const struct response *respo
         return error_hint(
             error, "check the URL, which is the top of the server, and --database and --suite");
     if (strstr(reason, refusals[0].sign))
-        error->code = EEXIST;
+        error->kind = ERROR_ALREADY_PUBLISHED;
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         if (strstr(reason, refusals[i].sign))
             return error_hint(error, "%s", refusals[i].cure);

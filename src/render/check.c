@@ -1,6 +1,6 @@
 /* The reports of `history check` and `history bisect`. */
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/history/notes.h"
+#include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/render/comparison.h"
 #include "ghc-perf/render/history.h"
 #include "ghc-perf/results/units.h"

@@ -2,7 +2,7 @@
 
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/table.h"
+#include "render/table.h"
 
 enum { STATE_WIDTH = 9, NAME_WIDTH = 21 };
 

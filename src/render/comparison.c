@@ -4,8 +4,8 @@
 
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/table.h"
 #include "ghc-perf/results/units.h"
+#include "render/table.h"
 
 static char *value_text(double value, const struct metric_info *info)
 {

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "ghc-perf/base/file.h"
-#include "ghc-perf/history/campaign.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/history/measuring/measurer.h"
 #include "ghc-perf/render/history.h"
 #include "ghc-perf/render/page.h"
 

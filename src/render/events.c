@@ -3,7 +3,7 @@
 #include "ghc-perf/base/interner.h"
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/table.h"
+#include "render/table.h"
 
 enum { NAME_WIDTH = 28, STATUS_WIDTH = 8 };
 

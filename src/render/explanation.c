@@ -5,8 +5,8 @@
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/page.h"
-#include "ghc-perf/render/table.h"
 #include "ghc-perf/results/units.h"
+#include "render/table.h"
 
 static json_t *growth_json(const struct explanation *explanation, const struct growth *items,
                            size_t count)

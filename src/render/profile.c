@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/table.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/units.h"
+#include "render/table.h"
 
 enum { FEW_SAMPLES = 100, DEEPEST_INDENT = 24 };
 

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/table.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/units.h"
+#include "render/table.h"
 
 static void add_heading(struct strbuf *out, const struct style *style, const struct pool *pool)
 {
@@ -23,10 +23,20 @@ static void add_heading(struct strbuf *out, const struct style *style, const str
     style_heading(out, style, text.data);
 }
 
+static const char *value_of_named_key(const struct pool *pool, const char *name)
+{
+    const struct batch *batch = pool->batches.items[0];
+    for (size_t i = 0; i < batch->context.count; i++)
+        if (equal(batch->context.items[i].name, name))
+            return batch->context.items[i].value;
+    return "it has none";
+}
+
 static void add_setting(struct strbuf *out, const struct style *style, const struct pool *pool)
 {
     static const struct {
-        const char *key, *prefix;
+        enum context_key key;
+        const char *prefix;
     } parts[] = {{KEY_GHC_VERSION, "GHC "},
                  {KEY_RTS_WAY, ""},
                  {KEY_RTS_FLAGS, "RTS flags "},
@@ -42,10 +52,9 @@ static void add_setting(struct strbuf *out, const struct style *style, const str
     }
     if (text.length)
         style_note(out, style, "%s", text.data);
-    const char *value = pool->apart ? pool_context(pool, pool->apart) : NULL;
     if (pool->apart)
         style_note(out, style, "Not pooled with the batches above, as its %s differs: %s",
-                   pool->apart, value ? value : "it has none");
+                   pool->apart->name, value_of_named_key(pool, pool->apart->name));
 }
 
 static void add_share(struct table *table, const char *prefix, double amount, double mean)
@@ -88,7 +97,15 @@ static size_t add_figures(struct strbuf *out, const struct summary_view *view,
     return summary->figures.count - shown;
 }
 
-/* Each row is "WHAT: WHY"; those with the same reason are told together. */
+/* Nobody expects RTS figures of an executable that GHC did not link. */
+static bool goes_without_saying(const struct pool *pool, const struct context_row *row)
+{
+    bool is_native = pool_column(pool, METRIC_EXECUTABLE_SIZE) && !pool_context(pool, KEY_LINK_MODE);
+    bool was_tried = pool_context(pool, KEY_RTS_SOURCE) != NULL;
+    return equal(row->about, FIGURES_OF_RTS) && is_native && !was_tried;
+}
+
+/* Figures that are missing for the same reason are told together. */
 static void add_absences(struct strbuf *out, const struct summary_view *view,
                          const struct pool *pool)
 {
@@ -96,15 +113,15 @@ static void add_absences(struct strbuf *out, const struct summary_view *view,
     AUTO_STRBUF(names);
     for (size_t i = 0; i < batch->context.count; i++) {
         const struct context_row *row = &batch->context.items[i];
-        const char *why = strstr(row->value, ": ");
-        if (!equal(row->key, KEY_UNAVAILABLE) || !why ||
-            (!view->all && strstr(why, "not built by GHC")))
+        if (row->key != KEY_UNAVAILABLE || !row->reason)
             continue;
-        AUTO_FREE char *name = span_dup(span_between(row->value, why));
-        strbuf_list(&names, ", ", name);
-        const char *next = i + 1 < batch->context.count ? strstr(row[1].value, ": ") : NULL;
-        if (!view->fresh && !(next && equal(next, why))) {
-            style_note(out, &view->style, "%s unavailable%s.", names.data, why);
+        if (!view->all && goes_without_saying(pool, row))
+            continue;
+        strbuf_list(&names, ", ", row->about);
+        bool is_last = i + 1 == batch->context.count;
+        bool reason_goes_on = !is_last && equal_or_null(row[1].reason, row->reason);
+        if (!view->fresh && !reason_goes_on) {
+            style_note(out, &view->style, "%s unavailable: %s.", names.data, row->reason);
             strbuf_resize(&names, 0);
         }
     }
@@ -116,10 +133,11 @@ static void add_estimates(struct strbuf *out, const struct style *style,
                           const struct summary *summary)
 {
     const struct batch *batch = summary->pool->batches.items[0];
-    for (size_t i = 0; i < batch->context.count; i++)
-        if (equal(batch->context.items[i].key, KEY_ESTIMATED) &&
-            starts_with(batch->context.items[i].value, "cachegrind"))
-            style_note(out, style, "%s.", batch->context.items[i].value);
+    for (size_t i = 0; i < batch->context.count; i++) {
+        const struct context_row *row = &batch->context.items[i];
+        if (row->key == KEY_ESTIMATED && equal_or_null(row->about, FIGURES_OF_CACHEGRIND))
+            style_note(out, style, "%s.", row->value);
+    }
     for (size_t i = 0; i < summary->figures.count; i++) {
         const struct figure *figure = &summary->figures.items[i];
         if (figure->coverage > 0 && !figure->derived) {
@@ -151,7 +169,8 @@ static void add_gaps(struct strbuf *out, const struct summary_view *view,
 static void add_mishaps(struct strbuf *out, const struct style *style, const struct pool *pool)
 {
     static const struct {
-        const char *key, *prefix;
+        enum context_key key;
+        const char *prefix;
     } kinds[] = {{KEY_FAILED_RUN, "Left out: run "},
                  {KEY_FAILED_WARMUP, "Failed: warm-up "},
                  {KEY_IGNORED_FAILURE, "Counted despite failing: "},
@@ -174,15 +193,14 @@ static void add_context(struct strbuf *out, const struct style *style, const str
         style_heading(out, style,
                       pool->batches.count > 1 ? "Context of the first batch" : "Context");
     for (size_t i = 0; i < batch->context.count; i++)
-        style_note(out, style, "%s: %s", batch->context.items[i].key,
+        style_note(out, style, "%s: %s", batch->context.items[i].name,
                    batch->context.items[i].value);
 }
 
 static bool has_coarse_times(const struct pool *pool)
 {
-    const char *source = pool_context(pool, KEY_RTS_SOURCE);
     const struct column *gc = pool_column(pool, PATH_RTS "//GC_cpu_seconds");
-    return source && !strstr(source, "machine") && gc && gc->values.items[0] < 0.02;
+    return pool_has_rounded_rts_times(pool) && gc && gc->values.items[0] < 0.02;
 }
 
 void summary_render(struct strbuf *out, const struct summary_view *view,

@@ -25,7 +25,7 @@ static json_t *batch_json(const struct batch *batch)
 {
     json_t *context = json_object();
     for (size_t i = 0; i < batch->context.count; i++) {
-        json_auto_t *key = json_text(batch->context.items[i].key);
+        json_auto_t *key = json_text(batch->context.items[i].name);
         if (!json_object_get(context, json_string_value(key)))
             json_object_set_new(context, json_string_value(key), json_array());
         json_array_append_new(json_object_get(context, json_string_value(key)),

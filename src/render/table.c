@@ -1,4 +1,4 @@
-#include "ghc-perf/render/table.h"
+#include "render/table.h"
 
 #include "ghc-perf/base/text.h"
 

@@ -3,8 +3,8 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/comparison.h"
 #include "ghc-perf/render/history.h"
-#include "ghc-perf/render/table.h"
 #include "ghc-perf/results/units.h"
+#include "render/table.h"
 
 /* Past this many readings, only those that changed are listed. */
 enum { MOST_LISTED = 300, SUBJECT_WIDTH = 36 };

@@ -3,71 +3,62 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/results/label.h"
 
-bool context_key_is_incidental(const char *key)
+static uint32_t named_context_label(struct results *results, const char *benchmark,
+                                    const char *name, const char *value)
 {
-    static const char *const keys[] = {KEY_TIME,
-                                       KEY_FAILED_RUN,
-                                       KEY_FAILED_WARMUP,
-                                       KEY_IGNORED_FAILURE,
-                                       KEY_INTERRUPTED,
-                                       KEY_UNAVAILABLE,
-                                       KEY_DROPPED,
-                                       KEY_DISTURBED,
-                                       KEY_TOOL_VERSION,
-                                       KEY_SUITE_SETTINGS,
-                                       KEY_SUITE_ROLE,
-                                       KEY_NOT_IN_SUITE,
-                                       KEY_FIGURES_ONLY,
-                                       KEY_NOT_REACHED,
-                                       KEY_LEFT_OUT,
-                                       KEY_SOURCE_COMMIT,
-                                       KEY_SOURCE_CHANGES,
-                                       KEY_SOURCE_TIME,
-                                       KEY_SOURCE_ADDED,
-                                       KEY_SOURCE_OUTPUT,
-                                       NULL};
-    return one_of(key, keys);
+    AUTO_STRBUF(path);
+    strbuf_puts(&path, PATH_META);
+    label_add_part(&path, name);
+    return results_label_of(results, benchmark, path.data, value);
 }
 
-bool context_key_is_reserved(const char *key)
+uint32_t results_context_label(struct results *results, const char *benchmark, enum context_key key,
+                               const char *value)
 {
-    static const char *const keys[] = {"batch", "run",      KEY_FORMAT,    KEY_COMMAND, KEY_HOST,
-                                       KEY_CPU, KEY_KERNEL, KEY_ESTIMATED, KEY_ASLR,    NULL};
-    return strchr(key, ' ') || one_of(key, keys) || context_key_is_incidental(key);
+    return named_context_label(results, benchmark, context_key_info(key)->name, value);
 }
 
-void results_add_context(struct results *results, const char *benchmark, const char *key,
-                         const char *value)
+void results_add_named_context(struct results *results, const char *benchmark, const char *name,
+                               const char *value)
 {
     if (!value)
         return;
-    AUTO_STRBUF(path);
-    strbuf_puts(&path, "meta");
-    label_add_part(&path, key);
-    results_add(results, results_label_of(results, benchmark, path.data, value), number_natural(1));
+    uint32_t label = named_context_label(results, benchmark, name, value);
+    results_add(results, label, number_natural(1));
+}
+
+void results_add_context(struct results *results, const char *benchmark, enum context_key key,
+                         const char *value)
+{
+    results_add_named_context(results, benchmark, context_key_info(key)->name, value);
 }
 
 void results_open_batch(struct results *results, const char *benchmark, const char *id)
 {
-    AUTO_FREE char *fresh = id ? NULL : random_id();
-    results_add_context(results, benchmark, "batch", id ? id : fresh);
+    AUTO_FREE char *new_id = id ? NULL : random_id();
+    uint32_t marker = results_label_of(results, benchmark, PATH_BATCH, id ? id : new_id);
+    results_add(results, marker, number_natural(1));
     results_add_context(results, benchmark, KEY_FORMAT, RESULTS_FORMAT);
+}
+
+uint32_t results_round_label(struct results *results, const char *benchmark)
+{
+    return results_label_of(results, benchmark, PATH_ROUND, NULL);
 }
 
 void results_open_round(struct results *results, const char *benchmark, unsigned round)
 {
-    results_add(results, results_label_of(results, benchmark, "meta//run", NULL),
-                number_natural(round));
+    results_add(results, results_round_label(results, benchmark), number_natural(round));
 }
 
 struct error *results_check_format(const struct results *results)
 {
     for (size_t i = 0; i < results->labels.count; i++) {
-        struct span version = span_of(results->labels.items[i].metric);
-        if (span_eat(&version, "meta//" KEY_FORMAT "//") && !span_is(version, RESULTS_FORMAT))
+        const struct label_info *label = &results->labels.items[i];
+        if (label->key == KEY_FORMAT && *label->detail && !equal(label->detail, RESULTS_FORMAT))
             return error_new("results in format %s, and this ghc-perf reads format " RESULTS_FORMAT
                              "; use a newer ghc-perf",
-                             version.data);
+                             label->detail);
     }
     return NULL;
 }

@@ -5,17 +5,20 @@
 #include "ghc-perf/results/context.h"
 
 void results_declare(struct results *results, const char *benchmark, const char *metric,
-                     const char *property, const char *value)
+                     enum context_key property, const char *value)
 {
-    AUTO_FREE char *key = xasprintf("%s of %s", property, metric);
-    results_add_context(results, benchmark, key, value);
+    AUTO_FREE char *name = xasprintf("%s" DECLARATION_SEPARATOR "%s", context_key_info(property)->name, metric);
+    results_add_named_context(results, benchmark, name, value);
 }
 
-static const char *declared(const struct batch *batch, const char *metric, const char *property)
+static const char *declared(const struct batch *batch, const char *metric, enum context_key property)
 {
-    AUTO_FREE char *key = xasprintf("%s of %s", property, metric);
-    const char *value = batch_context(batch, key);
-    return value ? value : "";
+    for (size_t i = 0; i < batch->context.count; i++) {
+        const struct context_row *row = &batch->context.items[i];
+        if (row->key == property && equal(row->about, metric))
+            return row->value;
+    }
+    return "";
 }
 
 static struct metric_info *make_info(const struct metric_info *row, const char *unit,
@@ -44,15 +47,15 @@ const struct metric_info *batch_metric_info(const struct batch *batch, const cha
     static struct interner keys;
     static ARRAY(struct metric_info *) made;
     const struct metric_info *row = metric_info(metric);
-    if (equal(metric, METRIC_EXECUTABLE_SIZE) && batch_is_of_compiling(batch))
+    if (equal(metric, METRIC_EXECUTABLE_SIZE) && batch_stage(batch) == STAGE_COMPILING)
         return size_of_build_tool(row);
     if (!starts_with(metric, PATH_USER))
         return row;
-    const char *unit = declared(batch, metric, DECLARED_UNIT);
-    const char *direction = declared(batch, metric, DECLARED_DIRECTION);
+    const char *unit = declared(batch, metric, KEY_DECLARED_UNIT);
+    const char *direction = declared(batch, metric, KEY_DECLARED_DIRECTION);
     unsigned flags = row->flags | (equal(direction, "higher") ? METRIC_HIGHER_IS_BETTER : 0U) |
                      (equal(direction, "neither") ? METRIC_NO_DIRECTION : 0U) |
-                     (equal(declared(batch, metric, DECLARED_STEADY), "true") ? METRIC_STEADY : 0U);
+                     (equal(declared(batch, metric, KEY_DECLARED_STEADINESS), "true") ? METRIC_STEADY : 0U);
     if (!*unit && flags == row->flags)
         return row;
     AUTO_FREE char *key = xasprintf("%u %s", flags, unit);
@@ -65,7 +68,7 @@ const struct metric_info *batch_metric_info(const struct batch *batch, const cha
 double batch_tolerance(const struct batch *batch, const char *metric)
 {
     struct number percent;
-    return number_parse(span_of(declared(batch, metric, DECLARED_TOLERANCE)), &percent)
+    return number_parse(span_of(declared(batch, metric, KEY_DECLARED_TOLERANCE)), &percent)
                ? fabs(number_value(percent)) / 100
                : NAN;
 }

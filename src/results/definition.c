@@ -1,6 +1,6 @@
 #include "ghc-perf/results/definition.h"
 
-#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/results/context.h"
 
@@ -17,8 +17,8 @@ void definition_of_batch(struct definition *definition, const struct batch *batc
         definition->directory = "";
     for (size_t i = 0; i < batch->context.count; i++) {
         const struct context_row *row = &batch->context.items[i];
-        if (!context_key_is_reserved(row->key))
-            strvec_adopt(&definition->parameters, xasprintf("%s=%s", row->key, row->value));
+        if (row->key == KEY_PARAMETER)
+            strvec_adopt(&definition->parameters, xasprintf("%s=%s", row->name, row->value));
     }
 }
 

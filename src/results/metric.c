@@ -133,6 +133,11 @@ char *metric_of_all_modules(const char *metric)
     return xasprintf(PATH_MODULES "//*//%s", rest.data);
 }
 
+bool metric_occurs_once_per_run(const char *metric)
+{
+    return !equal(metric_info(metric)->pattern, "*");
+}
+
 bool metric_is_of_a_module(const char *metric)
 {
     return starts_with(metric, PATH_MODULES LABEL_SEPARATOR);

@@ -11,15 +11,39 @@ void results_deinit(struct results *results)
     *results = (struct results){0};
 }
 
-static enum label_role role_of(const char *metric)
+static bool is_series_point(const char *metric)
 {
-    if (starts_with(metric, "profile//"))
-        return ROLE_PROFILE;
-    if (!starts_with(metric, "meta//"))
-        return ROLE_FIGURE;
-    if (equal(metric, "meta//run"))
-        return ROLE_ROUND;
-    return starts_with(metric, "meta//batch//") ? ROLE_BATCH : ROLE_CONTEXT;
+    const char *time = label_last_part(metric);
+    const char *name = metric + strlen(PATH_SERIES LABEL_SEPARATOR);
+    struct number seconds;
+    return time > name && number_parse(span_of(time), &seconds);
+}
+
+/* Sets the role, and whatever goes with it, from the label's metric. */
+static void decode_label(struct label_info *label)
+{
+    struct span rest = span_of(label->metric);
+    label->detail = "";
+    if (span_eat(&rest, PATH_PROFILE LABEL_SEPARATOR)) {
+        label->role = ROLE_PROFILE;
+        label->detail = rest.data;
+    } else if (span_starts(rest, PATH_SERIES LABEL_SEPARATOR) && is_series_point(label->metric)) {
+        label->role = ROLE_SERIES;
+        label->detail = label_last_part(label->metric);
+    } else if (span_is(rest, PATH_ROUND)) {
+        label->role = ROLE_ROUND;
+    } else if (span_eat(&rest, PATH_BATCH LABEL_SEPARATOR)) {
+        label->role = ROLE_BATCH;
+        label->detail = rest.data;
+    } else if (span_eat(&rest, PATH_META LABEL_SEPARATOR)) {
+        struct span key = rest;
+        span_split(&rest, LABEL_SEPARATOR, &key);
+        label->role = ROLE_CONTEXT;
+        label->key = context_key_named(key);
+        label->detail = rest.data ? rest.data : "";
+    } else {
+        label->role = ROLE_FIGURE;
+    }
 }
 
 uint32_t results_label(struct results *results, struct span text)
@@ -35,7 +59,7 @@ uint32_t results_label(struct results *results, struct span text)
         .metric = metric.data ? metric.data : "",
         .benchmark = interner_add(&results->benchmarks, benchmark),
     };
-    info.role = role_of(info.metric);
+    decode_label(&info);
     ARRAY_PUSH(results->labels, info);
     return id;
 }

@@ -1,4 +1,4 @@
-#include "ghc-perf/results/table_rows.h"
+#include "results/table_rows.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/number.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/results/declared.h"
@@ -135,7 +135,7 @@ static struct error *add_size(struct builder *builder, const struct node *key,
 }
 
 static struct error *declare(struct builder *builder, const struct node *metric,
-                             const char *property, const char *value)
+                             enum context_key property, const char *value)
 {
     ARRAY_PUSH(builder->benchmark->declarations,
                (struct declaration){keep(builder, xstrdup(metric->text)), property,
@@ -155,7 +155,7 @@ static struct error *set_tolerance(struct builder *builder, const struct node *m
             metric->text);
     if (!number_parse(span_trim(digits), &percent) || number_value(percent) < 0)
         return error_new("'%s' is not a percentage, such as 5 or 0.5", node->text);
-    return declare(builder, metric, DECLARED_TOLERANCE, keep(builder, span_dup(span_trim(digits))));
+    return declare(builder, metric, KEY_DECLARED_TOLERANCE, keep(builder, span_dup(span_trim(digits))));
 }
 
 static struct error *describe_metric(struct builder *builder, const struct node *metric,
@@ -169,11 +169,11 @@ static struct error *describe_metric(struct builder *builder, const struct node 
         const struct node *value = node->items.items[i + 1];
         bool steady;
         if (key_is(key, "unit") && *value->text)
-            TRY(declare(builder, metric, DECLARED_UNIT, value->text));
+            TRY(declare(builder, metric, KEY_DECLARED_UNIT, value->text));
         else if (key_is(key, "better") && one_of(value->text, directions))
-            TRY(declare(builder, metric, DECLARED_DIRECTION, value->text));
+            TRY(declare(builder, metric, KEY_DECLARED_DIRECTION, value->text));
         else if (key_is(key, "steady") && !failed(truth_of(value, &steady)))
-            TRY(declare(builder, metric, DECLARED_STEADY, steady ? "true" : "false"));
+            TRY(declare(builder, metric, KEY_DECLARED_STEADINESS, steady ? "true" : "false"));
         else
             return error_new("'%s: %s' is not one of unit: TEXT, better: lower|higher|neither, "
                              "steady: true|false",

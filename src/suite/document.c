@@ -21,10 +21,7 @@ void document_deinit(struct document *document)
 #ifdef HAVE_YAML
 #include <yaml.h>
 
-#include "ghc-perf/base/lazy.h"
 
-static struct lazy_library library = {"libyaml-0-2", {"libyaml-0.so.2"}};
-#define YAML(name) LAZY(library, yaml_##name)
 
 enum { DEEPEST = 32, MOST_ITEMS = 2000000, MOST_KEYS = 1000 };
 
@@ -187,18 +184,17 @@ struct error *document_parse(struct document *document, const char *path, struct
     struct reader reader = {document};
     struct error *error = NULL;
     yaml_parser_t parser;
-    TRY(lazy_load(&library));
-    if (!YAML(parser_initialize)(&parser))
+    if (!yaml_parser_initialize(&parser))
         out_of_memory();
-    YAML(parser_set_input_string)(&parser, (const unsigned char *)text.data, text.length);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.length);
     for (bool ended = false; !ended && !error;) {
         yaml_event_t event;
-        error = YAML(parser_parse)(&parser, &event) ? take_event(&reader, &event)
+        error = yaml_parser_parse(&parser, &event) ? take_event(&reader, &event)
                                                     : syntax_error(document, &parser, text);
         ended = event.type == YAML_STREAM_END_EVENT;
-        YAML(event_delete)(&event);
+        yaml_event_delete(&event);
     }
-    YAML(parser_delete)(&parser);
+    yaml_parser_delete(&parser);
     while (reader.depth)
         free(reader.anchor_of[--reader.depth]);
     interner_deinit(&reader.anchors);

@@ -3,9 +3,9 @@
 #include <fnmatch.h>
 #include <glob.h>
 
-#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
 
 void placeholders_deinit(struct placeholders *placeholders)

@@ -3,9 +3,9 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
-#include "ghc-perf/ghc/target.h"
+#include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/results/context.h"
 
 static char *path_from(const struct suite *suite, const struct benchmark *benchmark,

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "ghc-perf/base/file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
 
 /* The bulk is what the benchmarks' settings come to, with every alias and default spelt out. */
@@ -223,7 +223,7 @@ struct error *suite_load(struct suite *suite, const char *path, struct strbuf *t
 {
     *suite = (struct suite){0};
     struct error *error = file_read_text(path, text);
-    TRY(error && error->code == ENOENT
+    TRY(error_has_errno(error, ENOENT)
             ? error_hint(error, "write one, as 'ghc-perf suite --help' shows")
             : error);
     TRY(error_at(text_decode(text), "%s", path));

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ghc-perf/base/file.h"
 #include "ghc-perf/base/random.h"
-#include "ghc-perf/base/signals.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
@@ -144,8 +144,8 @@ static void add_declarations(struct entrant *entrant, struct interner *used)
 static char *first_failure(const struct results *results)
 {
     for (size_t i = 0; i < results->labels.count; i++)
-        if (starts_with(results->labels.items[i].metric, "meta//" KEY_FAILED_RUN "//") ||
-            starts_with(results->labels.items[i].metric, "meta//" KEY_FAILED_WARMUP "//")) {
+        if (results->labels.items[i].key == KEY_FAILED_RUN ||
+            results->labels.items[i].key == KEY_FAILED_WARMUP) {
             AUTO_FREE char *text =
                 label_decoded(span_of(label_last_part(results->labels.items[i].metric)));
             return xasprintf("run %s", text);
@@ -158,7 +158,7 @@ static void add_place_in_suite(struct results *results, const struct suite *suit
 {
     bool is_build = benchmark == &suite->build;
     results_add_context(results, benchmark->name, KEY_SUITE_ROLE,
-                        is_build ? ROLE_BUILD : ROLE_BENCHMARK);
+                        is_build ? SUITE_ROLE_BUILD : SUITE_ROLE_BENCHMARK);
     results_add_context(results, benchmark->name, KEY_DIRECTORY, benchmark->directory);
     results_add_context(results, benchmark->name, KEY_BUILT_BY,
                         is_build ? NULL : suite->build.command);

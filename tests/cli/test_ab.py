@@ -24,7 +24,8 @@ def logging(*names):
 def test_rounds_are_interleaved_in_random_order():
     ab("-r", "60", "-w", "2", "--rts", "off", *logging("a", "b", "c"))
     rounds = ["".join(lines_of("log")[i:i + 3]) for i in range(0, 186, 3)]
-    assert {"".join(sorted(names)) for names in rounds} == {"abc"} and len(set(rounds)) >= 5
+    assert {"".join(sorted(names)) for names in rounds} == {"abc"}
+    assert len(set(rounds)) >= 5
 
 
 def test_prepare_comes_right_before_every_run():
@@ -36,7 +37,9 @@ def test_saved_files_give_the_same_paired_answer():
     live = ab("-r", "12", "-o", "a.json", "-o", "b.tsv", "sleep 0.01", "sleep 0.1")
     later = json.loads(ghc_perf("compare", "--format", "json", "a.json", "b.tsv").stdout)
     wall = row_of(live, "wall_seconds")
-    assert wall["verdict"] == "regressed" and wall["paired"] and wall["file"] == "sleep 0.1"
+    assert wall["verdict"] == "regressed"
+    assert wall["paired"]
+    assert wall["file"] == "sleep 0.1"
     assert [{**row, "file": ""} for row in live["rows"]] == [{**row, "file": ""} for row in later["rows"]]
     assert later["warnings"] == []
 
@@ -69,7 +72,9 @@ def test_an_interruption_saves_the_rounds():
     wait_for(lambda: len(lines_of("log")) > 10)
     process.send_signal(signal.SIGINT)
     process.communicate(timeout=60)
-    assert process.returncode == 130 and len(Results("a.json").rounds) >= 4 and Results("b.json").context("interrupted")
+    assert process.returncode == 130
+    assert len(Results("a.json").rounds) >= 4
+    assert Results("b.json").context("interrupted")
 
 
 @pytest.mark.parametrize("args, message", [
@@ -81,7 +86,8 @@ def test_an_interruption_saves_the_rounds():
     (["--fail-above", "5", "true", "true"], "METRIC=PERCENT"),
 ])
 def test_usage_errors(args, message):
-    assert message in error_of("ab", *args) and os.listdir() == []
+    assert message in error_of("ab", *args)
+    assert os.listdir() == []
 
 
 def test_both_sides_of_one_command_count_in_its_file():

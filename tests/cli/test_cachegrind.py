@@ -19,14 +19,18 @@ def test_instructions_equal_valgrinds_own():
     os.mkdir("100% scratch")
     results = measure("--cachegrind", loop(), "1000000")
     assert counts(results) == [int(re.search(r"I +refs: +([\d,]+)", own)[1].replace(",", ""))]
-    assert {"D1mr", "DLmr", "I1mr", "Bc", "Bcm"} <= results.names("run", "cachegrind") and results.stderr == ""
-    assert counts(measure("--cachegrind", "true", env={"TMPDIR": "100% scratch"})) and not os.listdir("100% scratch")
+    assert {"D1mr", "DLmr", "I1mr", "Bc", "Bcm"} <= results.names("run", "cachegrind")
+    assert results.stderr == ""
+    assert counts(measure("--cachegrind", "true", env={"TMPDIR": "100% scratch"}))
+    assert not os.listdir("100% scratch")
 
 
 def test_a_haskell_program_repeats_and_its_times_are_untainted():
     results = measure("-r", "3", "--cachegrind", haskell("Probe"))
-    assert len(counts(results)) == 3 and max(counts(results)) / min(counts(results)) < 1.001
-    assert len(results.rts()) == 3 and results.stderr == ""
+    assert len(counts(results)) == 3
+    assert max(counts(results)) / min(counts(results)) < 1.001
+    assert len(results.rts()) == 3
+    assert results.stderr == ""
     assert max(results.process("max_rss_bytes")) < 20e6  # valgrind alone takes more
 
 
@@ -38,7 +42,8 @@ def test_children_are_included():
 
 def test_a_fork_without_exec_is_marked():
     results = measure("-s", "--cachegrind", loop(), "1000000", "fork")
-    assert counts(results)[0] > 2_000_000 and "inexact" in results.context("estimated")[0]
+    assert counts(results)[0] > 2_000_000
+    assert "inexact" in results.context("estimated")[0]
     assert "inexact" in results.stdout
 
 
@@ -51,12 +56,15 @@ def test_the_users_valgrind_settings_change_nothing():
 
 def test_a_failure_under_valgrind_costs_only_its_counts():
     results = measure("--cachegrind", "--rts", "off", script("p", "! grep -q valgrind /proc/$$/maps"))
-    assert counts(results) == [] and results.process("wall_seconds") and "only under valgrind" in results.warnings[0]
+    assert counts(results) == []
+    assert results.process("wall_seconds")
+    assert "only under valgrind" in results.warnings[0]
 
 
 def test_without_valgrind():
     results = measure("--cachegrind", loop(), "1", env={"PATH": "/nowhere"})
-    assert "valgrind is not installed" in results.warnings[0] and results.process("wall_seconds")
+    assert "valgrind is not installed" in results.warnings[0]
+    assert results.process("wall_seconds")
     measure("--cachegrind", "--require-events", loop(), "1", env={"PATH": "/nowhere"}, status=2)
 
 
@@ -70,7 +78,8 @@ def test_lost_work_is_never_silent():
     assert "before its exec" in results.context("estimated")[0]
     steps = "(: >began; while :; do :; done) & until [ -e began ]; do :; done; kill -9 $!; wait"
     results = measure("--cachegrind", "--rts", "off", "sh", "-c", steps)
-    assert counts(results) == [] and "was killed" in results.warnings[0]
+    assert counts(results) == []
+    assert "was killed" in results.warnings[0]
 
 
 def test_the_files_left_are_the_measured_runs():

@@ -54,7 +54,8 @@ def test_only_a_form_with_an_array_is_taken(url):
 def test_a_required_key_is_named(url, key):
     for content in (result(**{key: ""}), {name: value for name, value in result().items() if name != key}):
         answer = send(url, content)
-        assert answer.status == 400 and key in answer.text
+        assert answer.status == 400
+        assert key in answer.text
 
 
 def test_the_environment_must_exist(url):

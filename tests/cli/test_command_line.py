@@ -23,7 +23,8 @@ def test_the_lines_that_ghc_perf_py_fails_on(unprivileged):
         assert Results(output).rts()[0] > 10**8
     done = ghc_perf("-o", "program.tsv", "-r", "5", "--summarize", *events, "./Program", **unprivileged)
     assert Path("program.tsv").read_text().count("Program//run//rts stats//bytes allocated\t") == 5
-    assert "Program: 5 runs" in done.stdout and "GC share" in done.stdout
+    assert "Program: 5 runs" in done.stdout
+    assert "GC share" in done.stdout
 
 
 def test_default_output_is_in_the_current_folder():
@@ -116,7 +117,8 @@ def test_every_help_fits_the_screen():
     assert {"run", "show", "convert"} <= set(commands())
     for words in [[], *(name.split() for name in commands())]:
         text = ghc_perf(*words, "--help").stdout
-        assert text.startswith("Usage: ghc-perf") and max(map(len, text.splitlines())) <= 80
+        assert text.startswith("Usage: ghc-perf")
+        assert max(map(len, text.splitlines())) <= 80
 
 
 def test_every_option_is_in_the_manual():
@@ -135,4 +137,5 @@ def test_json_report_keeps_stdout_to_itself():
 def test_results_on_stdout():
     done = ghc_perf("-o", "-", "echo", "from the program")
     assert all(line.startswith("echo//") for line in done.stdout.splitlines())
-    assert "from the program" in done.stderr and os.listdir() == []
+    assert "from the program" in done.stderr
+    assert os.listdir() == []

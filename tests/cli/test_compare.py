@@ -58,7 +58,8 @@ def test_paired_rounds_agree_with_scipy(count, digits):
     error = numpy.std(winsorized, ddof=1) * math.sqrt((count - 1) / kept / (kept - 1))
     estimate = stats.trim_mean(logs, 0.2)
     expected = numpy.expm1([estimate, *stats.t.interval(0.95, kept - 1, estimate, error)])
-    assert row["paired"] and [row["change"], row["low"], row["high"]] == pytest.approx(expected, rel=1e-6)
+    assert row["paired"]
+    assert [row["change"], row["low"], row["high"]] == pytest.approx(expected, rel=1e-6)
     assert row["p"] == pytest.approx(2 * stats.t.sf(abs(estimate) / error, kept - 1), rel=1e-6)
     assert not only_row(batch(base, batch_id="x"), batch(new, batch_id="y"))["paired"]
 
@@ -80,7 +81,8 @@ def test_verdicts(metric, base, new, verdict, change):
 
 def test_an_inconclusive_verdict_says_how_many_runs():
     row = only_row(batch(noisy(5)), batch(noisy(5, 1.04, seed=5)))
-    assert row["verdict"] == "inconclusive" and 5 < row["runs_needed"] < 1000
+    assert row["verdict"] == "inconclusive"
+    assert 5 < row["runs_needed"] < 1000
     assert f"wall_seconds {row['runs_needed']}" in ghc_perf("compare", "base.json", "new.json").stdout
 
 
@@ -115,7 +117,8 @@ def test_matching_means_and_the_closing_verdict():
     report = compare(sizes(a=100, b=100, gone=1), sizes(b=50, a=400, fresh=1))
     assert [(row["benchmark"], row["verdict"]) for row in report["rows"]] == [
         ("a", "regressed"), ("b", "improved"), ("gone", "removed"), ("fresh", "added")]
-    assert report["geomeans"][0]["change"] == pytest.approx(stats.gmean([4, 0.5]) - 1) and report["verdict"] == "mixed"
+    assert report["geomeans"][0]["change"] == pytest.approx(stats.gmean([4, 0.5]) - 1)
+    assert report["verdict"] == "mixed"
     assert only_row(sizes(old=100), sizes(new=100))["verdict"] == "unchanged"
     assert [row["file"] for row in compare(sizes(a=1), sizes(a=2), "base.json")["rows"]] == ["base.json", "new.json"]
 
@@ -189,7 +192,9 @@ def test_every_format_is_finite_and_keeps_text_as_text(form):
     files = two_files(*([row for name, pair in values.items() for row in batch(pair[side], name=name)]
                         for side in (0, 1)))
     text = ghc_perf("compare", "--format", form, *files).stdout
-    assert not re.search(r"\b(nan|inf|infinity)\b", text, re.I) and "\033" not in text and "regressed" in text
+    assert not re.search(r"\b(nan|inf|infinity)\b", text, re.I)
+    assert "\033" not in text
+    assert "regressed" in text
     assert {"markdown": r"\<img src=x\>\|\&", "csv": "\n%3D<", "latex": r"\texttt{\char124}\&",
             "html": r"\u003cimg", "text": "+5.000 s"}.get(form, "") in text
 
@@ -200,7 +205,8 @@ def test_the_page_plots_intervals():
     with page("page.html") as browser:
         [interval], zero = find_all(browser, ".regressed .interval"), find_all(browser, ".zero")[0]
         assert find_all(browser, ".improved .point")[0].rect["x"] < zero.rect["x"] < interval.rect["x"]
-        assert "mixed" in find_all(browser, ".closing")[0].text and find_all(browser, "img") == []
+        assert "mixed" in find_all(browser, ".closing")[0].text
+        assert find_all(browser, "img") == []
 
 
 @pytest.mark.parametrize("base, new, gate, status", [
@@ -238,7 +244,8 @@ def test_each_benchmark_keeps_its_own_declarations():
         return [*([[name, "meta", f"{key} of run//user//score", text], 1] for name, key, text in declared),
                 *batch([value], score, "latency"), *batch([value], score, "rate")]
     report = compare(side(100), side(200), "--fail-above", "score=5", status=1)
-    assert [row["verdict"] for row in report["rows"]] == ["regressed", "improved"] and report["geomeans"] == []
+    assert [row["verdict"] for row in report["rows"]] == ["regressed", "improved"]
+    assert report["geomeans"] == []
 
 
 @pytest.mark.parametrize("later", ["kill -SEGV $$", "exit 0"])

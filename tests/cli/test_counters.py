@@ -30,7 +30,8 @@ def test_a_thousand_runs_agree_with_perf_stat(real_counters):
     ours = measure("-r", "1000", "-e", "task-clock,page-faults", empty()).faults()
     assert len(ours) == 1000
     assert sum(min(reference) - 3 <= count <= max(reference) + 3 for count in ours) >= 990
-    assert 0 < min(ours) and max(ours) < 2 * max(reference)
+    assert 0 < min(ours)
+    assert max(ours) < 2 * max(reference)
 
 
 @pytest.mark.parametrize("where", [[], ["thread"], ["fork"]])
@@ -43,7 +44,8 @@ def test_a_thousand_more_pages_are_a_thousand_more_faults(real_counters, where):
 def test_our_own_work_is_not_counted(real_counters):
     alone = measure("-r", "5", "-e", "page-faults", empty()).faults()
     busy = measure("-r", "5", "-e", "page-faults", "--prepare", f"{touch()} 5000", "--stdout", "pipe", empty())
-    assert statistics.median(busy.faults()) <= max(alone) + 5 and max(busy.faults()) < 2 * max(alone)
+    assert statistics.median(busy.faults()) <= max(alone) + 5
+    assert max(busy.faults()) < 2 * max(alone)
 
 
 def test_what_outlives_a_run_is_not_counted_in_the_next(real_counters):
@@ -69,7 +71,8 @@ def test_a_plain_user_gets_user_space_and_no_false_zero(real_counters, unprivile
     assert results.names("run", "perf") == {"page-faults:u", "task-clock", "context-switches"}
     assert results.perf("context-switches")[0] >= 1
     [warning] = results.warnings
-    assert "cpu-migrations" in warning and "perf_event_paranoid=1" in warning
+    assert "cpu-migrations" in warning
+    assert "perf_event_paranoid=1" in warning
 
 
 def test_a_misspelt_event_stops_before_any_run():
@@ -88,10 +91,14 @@ def test_without_a_pmu_all_else_arrives(code, cause):
     env = fake_kernel({**NO_PMU, PARANOID: 2}, pmu_errno=code)
     results = measure("-r", "3", "--perf", "-s", haskell("Probe"), env=env)
     assert len(results.rts()) == len(results.process("max_rss_bytes")) == 3
-    assert results.names("run", "perf") == set() and "Unavailable: cycles" in results.stdout
+    assert results.names("run", "perf") == set()
+    assert "Unavailable: cycles" in results.stdout
     [warning] = results.warnings
-    assert cause in warning and all(name in warning for name in FIVE) and "sysctl" not in warning
-    assert len(results.context("unavailable")) == 5 and cause in ghc_perf("show", "out.json").stdout
+    assert cause in warning
+    assert all(name in warning for name in FIVE)
+    assert "sysctl" not in warning
+    assert len(results.context("unavailable")) == 5
+    assert cause in ghc_perf("show", "out.json").stdout
     assert cause in error_of("--require-events", "--perf", "touch", "ran", env=env)
     assert not Path("ran").exists()
 
@@ -99,14 +106,18 @@ def test_without_a_pmu_all_else_arrives(code, cause):
 def test_paranoid_level_is_named_once_with_its_cure():
     results = measure("-r", "3", "--perf", "-e", "faults", "true", env=fake_kernel({PARANOID: 4}, errno=errno.EACCES))
     [warning] = results.warnings
-    assert "is 4, and 2 is enough" in warning and "sudo sysctl kernel.perf_event_paranoid=2" in warning
+    assert "is 4, and 2 is enough" in warning
+    assert "sudo sysctl kernel.perf_event_paranoid=2" in warning
 
 
 def test_a_seccomp_filter_is_not_blamed_on_the_sysctl():
     results = measure("--perf", "-e", "task-clock", haskell("Probe"), prefix=denying("perf_event_open"))
     [warning] = results.warnings
-    assert "container" in warning and "seccomp" in warning and "paranoid" not in warning
-    assert results.rts() and results.process("wall_seconds")
+    assert "container" in warning
+    assert "seccomp" in warning
+    assert "paranoid" not in warning
+    assert results.rts()
+    assert results.process("wall_seconds")
 
 
 def test_running_out_of_descriptors_is_not_a_permission_fault():
@@ -114,8 +125,10 @@ def test_running_out_of_descriptors_is_not_a_permission_fault():
     results = measure("-e", events, haskell("Probe"), env=fake_kernel(reading="5,10,10"),
                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
     [warning] = results.warnings
-    assert "limit of 32 open file descriptors" in warning and "ulimit -n" in warning
-    assert results.perf("r1") == [5] and results.rts()
+    assert "limit of 32 open file descriptors" in warning
+    assert "ulimit -n" in warning
+    assert results.perf("r1") == [5]
+    assert results.rts()
 
 
 def test_a_group_that_never_runs_is_counted_ungrouped():
@@ -125,15 +138,18 @@ def test_a_group_that_never_runs_is_counted_ungrouped():
 
 def test_a_counter_that_did_not_run_is_absent_and_then_ungrouped():
     results = measure("-r", "3", "--perf", "true", env=fake_kernel(reading="100,10,10", late_limit=1))
-    assert results.perf("cycles") == [100, 100] and "not counted" in results.warnings[0]
+    assert results.perf("cycles") == [100, 100]
+    assert "not counted" in results.warnings[0]
     results = measure("--require-events", "-e", "cycles", "true", env=fake_kernel(reading="0,10,0"), status=2)
     assert results.perf("cycles") == []
 
 
 def test_a_multiplexed_value_is_a_marked_estimate():
     results = measure("-s", "-r", "2", "-e", "cycles", "true", env=fake_kernel(reading="100,10,5"))
-    assert results.perf("cycles") == [200, 200] and "cycles" in results.context("estimated")[0]
-    assert "~200" in results.stdout and "estimate, at 50% coverage" in results.stdout
+    assert results.perf("cycles") == [200, 200]
+    assert "cycles" in results.context("estimated")[0]
+    assert "~200" in results.stdout
+    assert "estimate, at 50% coverage" in results.stdout
     [figure] = [m for m in summary_of("out.json")[0]["metrics"] if m["metric"] == "run//perf//cycles"]
     assert (figure["mean"], figure["estimate"], figure["coverage"]) == (200, True, 0.5)
 
@@ -155,4 +171,5 @@ def test_what_each_name_opens(name, opened):
 def test_a_software_event_by_its_code_is_not_taken_for_a_clock(real_counters):
     results = measure("-e", "page-faults,software/config=2/", "true")
     named, coded = (results.perf(name) for name in sorted(results.names("run", "perf")))
-    assert named == coded and named[0] > 10
+    assert named == coded
+    assert named[0] > 10

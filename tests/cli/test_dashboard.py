@@ -62,9 +62,12 @@ def test_every_view():
     ghc_perf("dashboard", "main", "-o", "site")
     with page("site/index.html") as browser:
         text = shown(browser)
-        assert f"{ids[40][:10]} regressed 2 worse {HOSTILE}" in text.replace("\n", " ") and text.count("improved") == 3
+        assert f"{ids[40][:10]} regressed 2 worse {HOSTILE}" in text.replace("\n", " ")
+        assert text.count("improved") == 3
         text = click(browser, ids[40][:10])
-        assert text.count("regressed") == 3 and ids[30][:10] in text and ids[39][:10] in text
+        assert text.count("regressed") == 3
+        assert ids[30][:10] in text
+        assert ids[39][:10] in text
         assert [node.get_attribute("textContent") for node in find_all(browser, "pre")] == ["body of 40",
                                                                                             "<b>built</b>"]
         forge = browser.find_element("link text", "on the forge").get_attribute("href")
@@ -127,11 +130,14 @@ def test_gaps_and_merged_branches_mislead_no_one():
 def test_the_chart_is_one_file_and_the_terminal_gets_only_text():
     make_history()
     done = ghc_perf("history", "show", "main~30..main", "--chart", "../chart.html", "--test-name", "script", "--all")
-    assert "\x1b" not in done.stdout and HOSTILE in done.stdout
+    assert "\x1b" not in done.stdout
+    assert HOSTILE in done.stdout
     marked = ghc_perf("history", "show", "main", "--format", "markdown").stdout
-    assert "<img" not in marked.replace("\\<", "") and "a|b" not in marked
+    assert "<img" not in marked.replace("\\<", "")
+    assert "a|b" not in marked
     with page("../chart.html") as browser:
-        assert HOSTILE in shown(browser) and len(drawn(browser)[0][0][1]) == 30
+        assert HOSTILE in shown(browser)
+        assert len(drawn(browser)[0][0][1]) == 30
 
 
 def test_a_site_is_replaced_whole_and_nothing_else_is():

@@ -40,7 +40,8 @@ def test_events_by_pattern():
 @pytest.mark.parametrize("command", ["events", "doctor"])
 def test_they_fit_the_screen_and_change_nothing(command):
     assert max(map(len, ghc_perf(command).stdout.splitlines())) <= 80
-    assert ghc_perf(command, "--format", "markdown").stdout.startswith("| ") and os.listdir() == []
+    assert ghc_perf(command, "--format", "markdown").stdout.startswith("| ")
+    assert os.listdir() == []
 
 
 def machine(watchdog, governor, no_turbo, smt, load):
@@ -62,9 +63,11 @@ def test_noise_and_its_cures():
 
 def test_what_stands_in_the_way():
     contained = doctor(prefix=denying("perf_event_open"))
-    assert "PERFMON" in contained["container policy"]["cure"] and contained["perf_event_paranoid"]["cure"] is None
+    assert "PERFMON" in contained["container policy"]["cure"]
+    assert contained["perf_event_paranoid"]["cure"] is None
     paranoid = doctor(env=fake_kernel({"/proc/sys/kernel/perf_event_paranoid": 4}, errno=errno.EACCES))
-    assert "paranoid=2" in paranoid["perf_event_paranoid"]["cure"] and paranoid["container policy"]["state"] == "ok"
+    assert "paranoid=2" in paranoid["perf_event_paranoid"]["cure"]
+    assert paranoid["container policy"]["state"] == "ok"
     assert "SYS_PTRACE" in doctor(prefix=denying("ptrace"), env=NO_LEAK_CHECK)["ptrace"]["cure"]
     assert "never run" in doctor(env=fake_kernel(reading="0,10,0"))["pmu"]["finding"]
     assert "install valgrind" in doctor(env={"PATH": "/nowhere"})["valgrind"]["cure"]
@@ -77,5 +80,6 @@ def test_what_a_program_will_give():
     assert doctor(haskell("Probe", "-debug"))["rts way"]["cure"] == "build it without -debug"
     assert doctor(haskell("Probe", strip=True))["link mode"]["state"] == "unknown"
     assert "not built by GHC" in doctor(empty())["program"]["finding"]
-    assert "a script" in doctor(script("p", "touch ran"))["program"]["finding"] and not os.path.exists("ran")
+    assert "a script" in doctor(script("p", "touch ran"))["program"]["finding"]
+    assert not os.path.exists("ran")
     assert "cannot run" in error_of("doctor", "./missing")

@@ -17,7 +17,8 @@ PLAIN, PROFILED = (DATA / f"rts/8.4.3-ticket-15418-{name}.human.txt" for name in
 def explain(*args, rounds=15, **options):
     report = json.loads(ghc_perf("explain", "-q", "-r", rounds, "--format", "json", *args, **options).stdout)
     shares = [finding["share"] for finding in report["findings"]]
-    assert shares == sorted(shares, reverse=True) and all(0 <= share <= 1 for share in shares)
+    assert shares == sorted(shares, reverse=True)
+    assert all(0 <= share <= 1 for share in shares)
     assert all(finding["text"] and finding["next"] for finding in report["findings"])
     # On a busy machine any longer run also waits longer for a CPU, which is true but not what is tested.
     sleeps = any("sleep" in str(arg) for arg in args)
@@ -44,7 +45,8 @@ def test_a_program_that_is_faster_with_profiling(flags):
     slow, fast = haskell("ProfFaster", *flags), haskell("ProfFaster", "-prof", "-fprof-auto")
     report = explain(f"{slow} 20000 60", f"{fast} 20000 60", rounds=6)
     [text] = [finding["text"] for finding in report["findings"] if finding["id"] == "profiling-changed-code"]
-    assert report["ids"][0] == "profiling-changed-code" and "times the allocation" in text
+    assert report["ids"][0] == "profiling-changed-code"
+    assert "times the allocation" in text
     assert any("Data.IntMap" in function["name"] for function in report["functions"])
     assert "Data.IntMap" in text or flags
     assert ("debug-runtime" in report["ids"]) == bool(flags) == ("not the bug" in json.dumps(report))
@@ -94,14 +96,16 @@ def test_saved_results_and_profiles():
         measure("-a", *cost(f"crunch {units}").split(), command="profile")
         os.rename("out.json", name)
     report = explain("old.json", "new.json")
-    assert report["ids"][0] == "mutator" and report["functions"][0]["name"].startswith("Main.")
+    assert report["ids"][0] == "mutator"
+    assert report["functions"][0]["name"].startswith("Main.")
     assert not any("sampling" in warning for warning in report["warnings"])
 
 
 def test_without_any_sampler_it_still_explains():
     done = ghc_perf("explain", "-r", "12", cost("churn 1"), cost("churn 6"), env=NO_LEAK_CHECK,
                     prefix=[*denying("perf_event_open"), *denying("ptrace")])
-    assert re.search(r"^\d\. allocation \(", done.stdout, re.M) and done.stderr.count("no profile") == 1
+    assert re.search(r"^\d\. allocation \(", done.stdout, re.M)
+    assert done.stderr.count("no profile") == 1
 
 
 def test_the_page_has_a_differential_flame_graph():
@@ -112,7 +116,8 @@ def test_the_page_has_a_differential_flame_graph():
         assert next(text for text in headings if not text.startswith("waiting")).startswith("mutator")
         [bar] = [bar for bar in find_all(browser, ".flames > button") if bar.text.startswith("Main.")][:1]
         red, _, blue = map(int, re.findall(r"\d+", bar.value_of_css_property("background-color"))[:3])
-        assert red > blue + 50 and "against" in bar.get_attribute("title")
+        assert red > blue + 50
+        assert "against" in bar.get_attribute("title")
 
 
 def test_errors():
@@ -138,7 +143,8 @@ def test_other_rts_flags_make_another_program():
     sides = [batch([wall, wall * 1.001, wall * 0.999], batch_id=flags, executable_id="A", command="p", rts_flags=flags)
              + [[["P", *ALLOCATED], 1000]] for wall, flags in ((1, "-A64m"), (1.8, "-A64k"))]
     done = ghc_perf("explain", *two_files(*sides))
-    assert "1.80 times slower" in done.stdout and "RTS flags differs" in done.stderr
+    assert "1.80 times slower" in done.stdout
+    assert "RTS flags differs" in done.stderr
 
 
 def test_profiles_with_no_runs_are_not_called_slower():

@@ -26,20 +26,24 @@ def survivors():
 @pytest.mark.parametrize("ending, record", [("exit 3", "exit status 3"), ("kill -SEGV $$", "killed by SIGSEGV")])
 def test_a_failed_run_keeps_its_number_and_no_figures(ending, record):
     results = measure("-r", "4", "--rts", "off", script("p", COUNT + f'[ $n != 2 ] || {ending}'), status=1)
-    assert results.rounds == [1, 2, 3, 4] and len(results.process("wall_seconds")) == 3
-    assert results.context("failed run") == [f"2: {record}"] and record in results.warnings[0]
+    assert results.rounds == [1, 2, 3, 4]
+    assert len(results.process("wall_seconds")) == 3
+    assert results.context("failed run") == [f"2: {record}"]
+    assert record in results.warnings[0]
     [summary] = summary_of("out.json")
     assert (summary["runs"], summary["failed"]) == (3, 1)
 
 
 def test_endless_failures_do_not_flood_the_screen():
     results = measure("-r", "50", "false", status=1)
-    assert len(results.warnings) == 5 and len(results.context("failed run")) == 50
+    assert len(results.warnings) == 5
+    assert len(results.context("failed run")) == 50
 
 
 def test_a_failed_warm_up_fails_the_command():
     results = measure("-w", "1", script("p", COUNT + "[ $n != 1 ]"), status=1)
-    assert results.context("failed warm-up") == ["1: exit status 1"] and results.rounds == [1]
+    assert results.context("failed warm-up") == ["1: exit status 1"]
+    assert results.rounds == [1]
 
 
 def test_ignored_failures_count_and_are_recorded():
@@ -50,19 +54,22 @@ def test_ignored_failures_count_and_are_recorded():
 
 def test_a_failed_prepare_stops_and_saves():
     results = measure("-r", "5", "--prepare", script("p", COUNT + "[ $n != 3 ]"), "true", status=2)
-    assert results.rounds == [1, 2] and "--prepare './p' failed: exit status 1" in results.stderr
+    assert results.rounds == [1, 2]
+    assert "--prepare './p' failed: exit status 1" in results.stderr
 
 
 def test_a_timeout_ends_the_whole_tree():
     program = script("p", COUNT + "[ $n != 2 ] && exit\n" + STUBBORN)
     results = measure("-r", "3", "--timeout", "2", "--ignore-failure", program, status=1)
     assert results.context("failed run") == ["2: timed out after 2 s"]
-    assert len(results.process("wall_seconds")) == 2 and survivors() == []
+    assert len(results.process("wall_seconds")) == 2
+    assert survivors() == []
 
 
 def test_a_daemon_is_ended_and_not_waited_for():
     results = measure("-r", "2", "--stdout", "pipe", script("p", "setsid sleep 600 & echo $! >> pids"))
-    assert results.rounds == [1, 2] and survivors() == []
+    assert results.rounds == [1, 2]
+    assert survivors() == []
     assert sum("left processes running" in line for line in results.warnings) == 1
 
 
@@ -74,9 +81,11 @@ def test_a_signal_in_run_six_saves_five(number, send):
     wait_for(lambda: len(lines_of("pids")) == 3)
     send(process.pid, number)
     process.communicate(timeout=60)
-    assert process.returncode == 128 + number and survivors() == []
+    assert process.returncode == 128 + number
+    assert survivors() == []
     results = Results("out.json")
-    assert results.rounds == [1, 2, 3, 4, 5] and len(results.process("wall_seconds")) == 5
+    assert results.rounds == [1, 2, 3, 4, 5]
+    assert len(results.process("wall_seconds")) == 5
     assert results.context("interrupted") == [f"partial: {number.name} came after 5 runs"]
     assert summary_of("out.json")[0]["partial"]
 
@@ -84,7 +93,8 @@ def test_a_signal_in_run_six_saves_five(number, send):
 def test_a_run_that_ends_well_on_ctrl_c_is_not_counted():
     program = script("p", COUNT + "[ $n != 3 ] && exit\ntrap 'exit 0' INT; echo stuck; while :; do sleep 1; done")
     status, _ = on_terminal("-q", "-o", "out.json", "-r", "9", program, keys=(b"stuck", b"\x03"))
-    assert status == 130 and Results("out.json").rounds == [1, 2]
+    assert status == 130
+    assert Results("out.json").rounds == [1, 2]
 
 
 def test_a_signal_during_prepare_leaves_no_child_and_spares_the_old_file():
@@ -94,7 +104,8 @@ def test_a_signal_during_prepare_leaves_no_child_and_spares_the_old_file():
     wait_for(lambda: len(lines_of("pids")) == 3)
     process.terminate()
     process.communicate(timeout=60)
-    assert process.returncode == 143 and survivors() == []
+    assert process.returncode == 143
+    assert survivors() == []
     assert Path("out.json").read_bytes() == before
 
 
@@ -132,7 +143,8 @@ def test_outputs_never_overwrite_inputs(args):
 def test_an_unreadable_file_is_never_appended_over(text):
     Path("old").write_text(text)
     assert "nothing is appended" in error_of("-a", "-o", "old", "touch", "ran")
-    assert Path("old").read_text() == text and not Path("ran").exists()
+    assert Path("old").read_text() == text
+    assert not Path("ran").exists()
 
 
 @pytest.mark.parametrize("extension", ["json", "tsv", "csv"])
@@ -141,7 +153,8 @@ def test_parallel_appends_all_arrive(extension):
     assert [(process.communicate(), process.returncode)[1] for process in processes] == [0] * 24
     assert os.listdir() == [f"all.{extension}"]
     results = imported(f"all.{extension}")
-    assert len(set(results.context("batch"))) == 24 and len(results.process("wall_seconds")) == 72
+    assert len(set(results.context("batch"))) == 24
+    assert len(results.process("wall_seconds")) == 72
 
 
 def test_a_link_and_permissions_survive():
@@ -150,14 +163,16 @@ def test_a_link_and_permissions_survive():
     Path("real.json").chmod(0o640)
     Path("out.json").symlink_to("real.json")
     assert len(measure("-a", "true").context("batch")) == 2
-    assert Path("out.json").is_symlink() and stat.S_IMODE(os.stat("real.json").st_mode) == 0o640
+    assert Path("out.json").is_symlink()
+    assert stat.S_IMODE(os.stat("real.json").st_mode) == 0o640
 
 
 def test_results_that_cannot_be_saved_go_elsewhere():
     os.mkdir("folder")
     done = ghc_perf("-o", "folder/out.json", "rmdir", "folder", env={"TMPDIR": os.getcwd()}, status=2)
     [rescued] = Path().glob("ghc-perf-rescued.*.json")
-    assert rescued.name in done.stderr and Results(rescued).rounds == [1]
+    assert rescued.name in done.stderr
+    assert Results(rescued).rounds == [1]
 
 
 def test_a_write_that_fails_leaves_the_old_file_whole():
@@ -170,7 +185,8 @@ def test_a_write_that_fails_leaves_the_old_file_whole():
     done = ghc_perf("-a", "-o", "out.json", "-r", "200", "true", preexec_fn=small_files, status=2,
                     env={"TMPDIR": os.getcwd()})
     assert "File too large" in done.stderr
-    assert Path("out.json").read_bytes() == before and os.listdir() == ["out.json"]
+    assert Path("out.json").read_bytes() == before
+    assert os.listdir() == ["out.json"]
 
 
 def test_a_closed_stdout_does_not_lose_the_results():
@@ -225,4 +241,5 @@ def test_a_run_in_which_the_whole_group_was_stopped_has_no_wall_time():
     os.killpg(process.pid, signal.SIGCONT)
     assert process.wait(60) == 0
     results = Results("out.json")
-    assert results.context("disturbed run") == ["the program was suspended"] and not results.process("wall_seconds")
+    assert results.context("disturbed run") == ["the program was suspended"]
+    assert not results.process("wall_seconds")

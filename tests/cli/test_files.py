@@ -77,7 +77,8 @@ def test_writing_goes_by_extension_and_reading_by_content():
     for name, options, start in [("a.dat", [], "true//"), ("b.JSON", [], "["), ("c.tsv", ["--to", "csv"], "bench")]:
         ghc_perf("-o", name, *options, "true")
         ghc_perf("-a", "-o", name, "true")
-        assert Path(name).read_text().startswith(start) and summary_of(name)[0]["runs"] == 2
+        assert Path(name).read_text().startswith(start)
+        assert summary_of(name)[0]["runs"] == 2
 
 
 def test_tsv_keeps_nofib_compares_rules():
@@ -109,8 +110,10 @@ def test_files_of_ghc_perf_py():
         csv.writer(file, delimiter="\t").writerows(("//".join(label), value) for label, value in samples * 2)
     for path in ("old.json", "old.tsv"):
         results = imported(path)
-        assert results.rts() == [1000] * 2 and results.rts("mut_cpu_seconds") == [0.5] * 2
-        assert results.rts("max_slop_bytes") == [] and "max_slop_bytes" in results.context("dropped figure")[0]
+        assert results.rts() == [1000] * 2
+        assert results.rts("mut_cpu_seconds") == [0.5] * 2
+        assert results.rts("max_slop_bytes") == []
+        assert "max_slop_bytes" in results.context("dropped figure")[0]
 
 
 def test_nofib_runs_results():
@@ -120,7 +123,8 @@ def test_nofib_runs_results():
     Path("out/cachegrind.results.tsv").write_text(
         "spectral/boyer//run//cachegrind//Ir\t1.1E+02\r\nspectral/boyer//run//rts stats//mut_cpu_seconds\t0.9\r\n")
     results = imported("out")
-    assert results.values("objects", "Main.o", "size") == [1200] and results.values("run", "cachegrind", "Ir") == [110]
+    assert results.values("objects", "Main.o", "size") == [1200]
+    assert results.values("run", "cachegrind", "Ir") == [110]
     assert len(summary_of("out")) == 2  # times under valgrind are not pooled with real ones
 
 

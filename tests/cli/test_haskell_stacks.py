@@ -44,7 +44,8 @@ def test_a_known_chain_and_its_three_to_one_split(flags):
     for stack, _ in taken.stacks:
         if bare(stack[-1]) == "spin":
             assert [frame.split(".")[0] for frame in stack[-4:]] == ["Main", "ChainMiddle", "ChainMiddle", "ChainLeaf"]
-            assert bare(stack[-3]) == "outer" and not any(frame.startswith("stg_") for frame in stack)
+            assert bare(stack[-3]) == "outer"
+            assert not any(frame.startswith("stg_") for frame in stack)
     assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.05)
 
 
@@ -66,7 +67,8 @@ def test_nearly_every_stack_is_walked(program, flags, args):
 @pytest.mark.parametrize("mode, caller", [("unsafe", "callUnsafe"), ("safe", "callSafe"), ("gmp", "power")])
 def test_foreign_code_has_its_haskell_caller(mode, caller):
     taken = walked(stacks(), mode, "1")
-    assert taken.doing("foreign") > 0.8 and through(taken, caller) > 0.85
+    assert taken.doing("foreign") > 0.8
+    assert through(taken, caller) > 0.85
     assert sum(through(taken, other) for other in {"callUnsafe", "callSafe", "power", "churn"} - {caller}) == 0
 
 
@@ -74,7 +76,8 @@ def test_a_safe_call_keeps_its_own_stack_while_the_collector_moves_it():
     taken = walked(stacks("-threaded"), "server", "1.5")
     in_c = [(stack, weight) for stack, weight in taken.stacks if any("memset" in frame for frame in stack)
             and "GarbageCollect" not in stack]
-    assert taken.doing("foreign") > 0.2 and not any("idle" in map(bare, stack) for stack, _ in in_c)
+    assert taken.doing("foreign") > 0.2
+    assert not any("idle" in map(bare, stack) for stack, _ in in_c)
     assert taken.under("[unknown Haskell callers]") < 0.03
 
 
@@ -87,7 +90,8 @@ def test_code_that_only_a_table_uses_is_not_given_to_the_next_module(flags):
 
 def test_a_callback_has_a_stack_of_its_own():
     taken = walked(stacks(), "callback", "1")
-    assert through(taken, "spin") > 0.02 and through(taken, "qsort_r", "spin") == 0 < through(taken, "qsort_r")
+    assert through(taken, "spin") > 0.02
+    assert through(taken, "qsort_r", "spin") == 0 < through(taken, "qsort_r")
 
 
 def test_a_collection_names_the_code_that_ran_out_of_heap():
@@ -99,12 +103,14 @@ def test_a_collection_names_the_code_that_ran_out_of_heap():
 def test_a_million_frames_are_capped_and_marked(args):
     taken = walked(stacks(), "deep", "1", *args)
     assert through(taken, "[truncated]", "dive", "spin") == through(taken, "spin") > 0.3
-    assert taken.rows["quality", "capped"] > 0.3 * taken.total and "--stack-size" not in taken.results.stdout
+    assert taken.rows["quality", "capped"] > 0.3 * taken.total
+    assert "--stack-size" not in taken.results.stdout
 
 
 def test_recursion_collapses():
     taken = walked(stacks(), "mutual", "0.5")
-    assert through(taken, "ping", "pong", "spin") > 0.9 and taken.under("[truncated]") < 0.01
+    assert through(taken, "ping", "pong", "spin") > 0.9
+    assert taken.under("[truncated]") < 0.01
 
 
 def test_plumbing_is_shown_on_request():
@@ -119,7 +125,8 @@ def test_dwarf_gives_names_files_and_lines():
     for name in ("step", "dive"):  # the first has no symbol
         pattern = rf"Main\.(\$w)?{name} \(Stacks.hs:(\d+)\)"
         lines = [int(found[2]) for frame in frames if (found := re.fullmatch(pattern, frame))]
-        assert lines and all(re.match(rf"{name} |\s", source[line - 1]) for line in lines)
+        assert lines
+        assert all(re.match(rf"{name} |\s", source[line - 1]) for line in lines)
     assert not any(re.match(r"Main\.c\d\w\w", frame) for frame in frames)
 
 
@@ -133,8 +140,10 @@ def test_an_unknown_layout_gives_native_stacks_and_says_so():
     Path("Chain").write_bytes(chain().read_bytes().replace(version + b"\0", b"77.".ljust(len(version), b"1") + b"\0"))
     Path("Chain").chmod(0o755)
     taken = walked("./Chain", "0.3")
-    assert taken.under("[unknown Haskell callers]") > 0.9 and through(taken, "outer") == 0
-    assert len(taken.results.warnings) == 1 and "layout of GHC 77" in taken.results.warnings[0]
+    assert taken.under("[unknown Haskell callers]") > 0.9
+    assert through(taken, "outer") == 0
+    assert len(taken.results.warnings) == 1
+    assert "layout of GHC 77" in taken.results.warnings[0]
     assert through(walked("--assume-ghc", version.decode(), "./Chain", "0.3"), "outer") > 0.9
 
 
@@ -142,7 +151,8 @@ def test_the_report_for_scripts():
     done = ghc_perf("profile", "--haskell-stacks", "-F", "2000", "--format", "json", "--callers", "$wspin",
                     chain(), "1")
     found = json.loads(done.stdout)["benchmarks"][0]["profile"]
-    assert found["haskell_walked"] > 0.99 and found["haskell_capped"] == 0
+    assert found["haskell_walked"] > 0.99
+    assert found["haskell_capped"] == 0
     assert bare(found["callers"][1]["name"]) == "heavy"
 
 

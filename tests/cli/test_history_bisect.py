@@ -43,7 +43,8 @@ def test_bisect_measures_a_noisy_metric_again():
                          "noisy": f"printf 'cost\\t%d\\n' $(shuf -n1 -i {low}-{low + 200}) >figures"})
            for low in [1000] * 3 + [1200] * 3]
     found = history("bisect", ids[0], ids[-1], "-m", "cost")
-    assert found["commit"] == ids[3] and found["bad"] > found["good"]
+    assert found["commit"] == ids[3]
+    assert found["bad"] > found["good"]
 
 
 def test_an_interrupted_bisect_leaves_nothing_behind():
@@ -57,7 +58,8 @@ def test_an_interrupted_bisect_leaves_nothing_behind():
     tool = start("history", "bisect", *ids, "-m", "cost")
     wait_for(building.exists)
     tool.terminate()
-    assert tool.wait(60) == 143 and not os.listdir(".git/ghc-perf/work")
+    assert tool.wait(60) == 143
+    assert not os.listdir(".git/ghc-perf/work")
 
 
 def test_bisect_follows_a_users_milliseconds():

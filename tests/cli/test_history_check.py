@@ -21,7 +21,8 @@ def test_the_baseline_goes_by_parents_with_dates_reversed_and_after_a_rebase():
     assert baseline() == ids[0]
     git("rebase", "-q", "main")
     allocates("HEAD", 100)
-    assert baseline() == ids[2] and baseline("--baseline", ids[1][:8]) == ids[1]
+    assert baseline() == ids[2]
+    assert baseline("--baseline", ids[1][:8]) == ids[1]
     text = ghc_perf("history", "check").stdout
     assert f'Baseline: {ids[2][:10]} "change", 1 commit back, measured in environment \'local\'' in text
 
@@ -72,7 +73,8 @@ def test_no_baseline_a_shallow_clone_and_a_linked_worktree():
     old = commit()
     allocates(old, 1, test="other")
     allocates(commit(), 100)
-    assert "no baseline" in error_of("history", "check") and history("check", "--allow-new")["baseline"] is None
+    assert "no baseline" in error_of("history", "check")
+    assert history("check", "--allow-new")["baseline"] is None
     allocates(old, 100)
     git("clone", "-q", "--depth", "1", f"file://{Path.cwd()}", "../shallow")
     git("worktree", "add", "-q", "../linked")
@@ -81,7 +83,8 @@ def test_no_baseline_a_shallow_clone_and_a_linked_worktree():
     ghc_perf("history", "add", write_samples("a.json", [[["U", "size", "x"], 1]]))
     os.chdir("../shallow")
     git("fetch", "-q", "origin", "refs/notes/*:refs/notes/*")
-    assert "--unshallow" in error_of("history", "check") and "--unshallow" in error_of("history", "show", "HEAD~1..")
+    assert "--unshallow" in error_of("history", "check")
+    assert "--unshallow" in error_of("history", "show", "HEAD~1..")
 
 
 DASHES = "-" * 25

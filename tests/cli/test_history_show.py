@@ -20,8 +20,10 @@ def timed_history(levels, noise, seed=1):
 def test_thresholds_learn_each_series_own_noise():
     ids = timed_history([1] * 40 + [1.05] * 20, {"calm": 0.002, "wild": 0.08})
     calm, wild = history("show")["series"]
-    assert calm["noise"] == pytest.approx(0.002, rel=0.3) and wild["noise"] == pytest.approx(0.08, rel=0.3)
-    assert [point["commit"] for point in calm["change_points"]] == [ids[40]] and wild["change_points"] == []
+    assert calm["noise"] == pytest.approx(0.002, rel=0.3)
+    assert wild["noise"] == pytest.approx(0.08, rel=0.3)
+    assert [point["commit"] for point in calm["change_points"]] == [ids[40]]
+    assert wild["change_points"] == []
     assert [reading["index"] for reading in calm["readings"] if reading["changed"]] == [40]
     commit()
     write_samples("a.json", [[[test, "run", "process", "wall_seconds"], 1.14 + n / 1e4] for test in ("calm", "wild")
@@ -42,12 +44,14 @@ def test_show_takes_perf_notes_filters_and_its_quirks():
     def means(*args):
         return {series["test"]: [reading["mean"] for reading in series["readings"]]
                 for series in history("show", *args)["series"]}
-    assert means(f"{ids[0]}..") == {"T1": [21, 41], "T2": [20, 40]} and means(ids[2], ids[0])["T2"] == [40, 10]
+    assert means(f"{ids[0]}..") == {"T1": [21, 41], "T2": [20, 40]}
+    assert means(ids[2], ids[0])["T2"] == [40, 10]
     for args in (["--test-env", "ci"], ["--test-name", "1$"], ["--metric", "compile_time/bytes allocated"],
                  ["--way", "normal"]):
         assert list(means(*args)) == ["T1"]
     done = ghc_perf("history", "show", ids[0], ids[1])
-    assert "+100%  regressed" in done.stdout and "left out 2 lines of refs/notes/perf" in done.stderr
+    assert "+100%  regressed" in done.stdout
+    assert "left out 2 lines of refs/notes/perf" in done.stderr
     assert "no results" in ghc_perf("history", "show", "--way", "x", status=2).stderr
     assert "not a commit" in error_of("history", "show", "x..")
 

@@ -60,7 +60,8 @@ def test_dirt_is_refused_but_our_own_files_are_none():
     assert "a is changed, and 1 more file differs" in error_of("history", "add", "y.tsv")
     ghc_perf("history", "add", "y.tsv", "--commit", old)
     ghc_perf("history", "add", "z.csv", "--allow-dirty")
-    assert len([line for line in notes_of("HEAD") if "wall" in line[3]]) == 2 and notes_of(old)
+    assert len([line for line in notes_of("HEAD") if "wall" in line[3]]) == 2
+    assert notes_of(old)
 
 
 def test_parallel_writers_lose_nothing():
@@ -90,7 +91,8 @@ def test_killing_add_at_any_point_loses_nothing_and_stores_nothing_twice():
         kill_after(length * n / 14, "history", "add", figures(f"t{n}", n))
         assert set(costs("HEAD")) >= set(range(n))
         ghc_perf("history", "add", f"../t{n}.json")
-    assert costs("HEAD") == list(range(16)) and len(notes_of("HEAD", "ghc-perf")) == 16
+    assert costs("HEAD") == list(range(16))
+    assert len(notes_of("HEAD", "ghc-perf")) == 16
     assert git("for-each-ref", "--format=%(refname)", "refs/notes").split() == ["refs/notes/ghc-perf",
                                                                                 "refs/notes/perf"]
 
@@ -104,7 +106,8 @@ def test_killing_a_measurement_loses_nothing_and_the_next_start_cleans_up(comman
         kill_after(chance.uniform(0.02, 0.25), "history", *command)
     ghc_perf("history", *command)
     assert [costs(rev) for rev in ids] == [[]] + [[n] for n in range(1, 9)]
-    assert len(git("worktree", "list").splitlines()) == 1 and not os.listdir(".git/ghc-perf/work")
+    assert len(git("worktree", "list").splitlines()) == 1
+    assert not os.listdir(".git/ghc-perf/work")
 
 
 def test_measure_leaves_the_checkout_alone_and_skips_what_is_broken():
@@ -115,7 +118,8 @@ def test_measure_leaves_the_checkout_alone_and_skips_what_is_broken():
     before = git("status", "--porcelain"), Path(".git/config").read_text()
     done = ghc_perf("history", "measure", f"{ids[0]}..HEAD", status=1,
                     env={"GIT_DIR": ".git", "GIT_INDEX_FILE": ".git/index"})
-    assert f"{ids[2][:10]} is broken" in done.stderr and Path(f".git/ghc-perf/logs/{ids[2]}.log").exists()
+    assert f"{ids[2][:10]} is broken" in done.stderr
+    assert Path(f".git/ghc-perf/logs/{ids[2]}.log").exists()
     assert [costs(rev) for rev in ids] == [[], [2], [], [4]]
     assert before == (git("status", "--porcelain"), Path(".git/config").read_text())
     assert "0 of 3 commits" in ghc_perf("history", "measure", f"{ids[0]}..HEAD").stderr
@@ -133,7 +137,9 @@ def test_submodules_are_checked_out(monkeypatch):
     git("clone", "-q", Path.cwd(), "../clone")
     os.chdir("../clone")
     ghc_perf("history", "measure", "HEAD")
-    assert costs("HEAD") == [7] and not os.listdir("lib") and "[submodule" not in Path(".git/config").read_text()
+    assert costs("HEAD") == [7]
+    assert not os.listdir("lib")
+    assert "[submodule" not in Path(".git/config").read_text()
 
 
 def test_interleave_builds_first_and_then_alternates():
@@ -144,7 +150,8 @@ def test_interleave_builds_first_and_then_alternates():
     ids = [commit(files={"ghc-perf.yaml": text, "side": f"{side}\n"}) for side in "ab"]
     ghc_perf("history", "measure", "--interleave", *ids)
     lines = lines_of(log)
-    assert lines[:2] == ["build"] * 2 and [sorted(lines[n:n + 2]) for n in range(2, 26, 2)] == [["a", "b"]] * 12
+    assert lines[:2] == ["build"] * 2
+    assert [sorted(lines[n:n + 2]) for n in range(2, 26, 2)] == [["a", "b"]] * 12
     rows = history("check", "-m", "wall_seconds", status=None)["rows"]
     assert [row["paired"] for row in rows if row["benchmark"] == "T"] == [True]
 
@@ -156,7 +163,8 @@ def test_watch_fetches_and_works_backwards():
     os.chdir("../clone")
     after = ["--shell", "--after", "echo $GHC_PERF_COMMIT >>../order"]
     ghc_perf("history", "watch", "--once", *after, status=1)
-    assert lines_of("../order") == ids[::-1] and git("rev-parse", "HEAD") == ids[2]
+    assert lines_of("../order") == ids[::-1]
+    assert git("rev-parse", "HEAD") == ids[2]
     tool = start("history", "watch", "main", "--interval", "0.1", *after)
     os.chdir("../repo")
     newest = commit(files={"cost": "cost\t5\n"})
@@ -164,13 +172,15 @@ def test_watch_fetches_and_works_backwards():
     wait_for(lambda: lines_of("../order")[4:] == [newest])
     assert "another 'ghc-perf history watch'" in error_of("history", "watch", "--once")
     tool.terminate()
-    assert tool.wait(60) == 143 and costs(newest) == [5]
+    assert tool.wait(60) == 143
+    assert costs(newest) == [5]
 
 
 def test_no_repository_at_all():
     for command in (["add", "x"], ["show"], ["check"], ["measure", "HEAD"], ["watch"], ["bisect", "a", "b"]):
         assert "run this in a git repository" in error_of("history", *command)
-    assert "add, measure, show" in error_of("history") and "history bisect" in ghc_perf("history", "--help").stdout
+    assert "add, measure, show" in error_of("history")
+    assert "history bisect" in ghc_perf("history", "--help").stdout
 
 
 def test_interleaving_again_takes_the_measured_side_along_and_keeps_the_fine_threshold():
@@ -211,7 +221,8 @@ def test_a_users_metric_comes_back_under_its_name_with_its_value(name, value):
     commit()
     ghc_perf("history", "add", write_samples("../a.json", [[["T", "run", "user", name], value]]))
     [series] = history("show")["series"]
-    assert series["label"] == f"run//user//{name}" and series["readings"][0]["mean"] == pytest.approx(value, abs=0)
+    assert series["label"] == f"run//user//{name}"
+    assert series["readings"][0]["mean"] == pytest.approx(value, abs=0)
     assert notes_of("HEAD")[0][4].isdigit()
 
 
@@ -221,7 +232,8 @@ def test_the_sides_of_one_ab_are_stored_on_two_commits():
     commit()
     ghc_perf("ab", "-r", "3", "--name", "T", "-o", "../a.json", "-o", "../b.json", "true a", "true b")
     ghc_perf("history", "add", "--commit", "HEAD^", "../a.json")
-    assert "stored on" in ghc_perf("history", "add", "../b.json").stderr and notes_of("HEAD")
+    assert "stored on" in ghc_perf("history", "add", "../b.json").stderr
+    assert notes_of("HEAD")
 
 
 def test_another_tools_file_is_stored_once():

@@ -94,7 +94,8 @@ def test_machines_may_sync_at_once():
     for value, clone in enumerate("abc"):
         add_in(clone, (f"t{value}", value))
     tools = [start("history", "sync", cwd=f"../{clone}") for clone in "abc"]
-    assert [tool.wait(120) for tool in tools] == [0] * 3 and sync_in("a") == [0, 1, 2]
+    assert [tool.wait(120) for tool in tools] == [0] * 3
+    assert sync_in("a") == [0, 1, 2]
 
 
 def remove_notes(rev="HEAD", refs=OUR_REFS):

@@ -75,7 +75,8 @@ def test_the_form_needs_no_token(url, path, status):
 def test_rest_needs_the_token_and_confirms_with_a_redirect(url):
     for headers in ({}, {"AuthToken": "other"}):
         answer = post(url, report(), headers=headers)
-        assert answer.status == 401 and answer.json["msg"]
+        assert answer.status == 401
+        assert answer.json["msg"]
     assert post(url, report(), kind=FORM).status == 400
     answer = post(url, report())
     assert (answer.status, answer.json["success"], answer.json["error"]) == (301, True, None)
@@ -136,8 +137,10 @@ def test_a_changed_machine_is_refused_updated_or_split(url):
         return submit(url, report(machine={"name": name, **keys}, order=order), select_machine=policy)
     assert [send("1", os="a").status, send("2").status, send("3", os="a", cpu="b").status] == [200] * 3
     assert f"on machine '{name}' changed" in send("4", os="c").json["error"]
-    assert send("4", "update", os="c").status == 200 and read(url, f"machines/{name}").json["machine"]["os"] == "c"
-    assert send("5", "split", os="d").status == 200 and read(url, f"machines/{name}").status == 404
+    assert send("4", "update", os="c").status == 200
+    assert read(url, f"machines/{name}").json["machine"]["os"] == "c"
+    assert send("5", "split", os="d").status == 200
+    assert read(url, f"machines/{name}").status == 404
 
 
 def test_refusals_give_their_reason(url):
@@ -145,7 +148,8 @@ def test_refusals_give_their_reason(url):
                            ("could not parse", ask(f"{url}/submitRun", {"input_data": "{"})),
                            ("Unknown test suite", submit(url, report(), "absent")),
                            ("missing parameter", submit(url, {**report(), "run": {}}))]:
-        assert (answer.status, answer.json["success"]) == (400, False) and reason in answer.json["error"]
+        assert (answer.status, answer.json["success"]) == (400, False)
+        assert reason in answer.json["error"]
     assert submit(url, [report()]).status == 500
 
 

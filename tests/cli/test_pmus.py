@@ -38,8 +38,11 @@ def test_passes_count_each_exactly_and_keep_ratios_together():
     events = "cache-misses,instructions,branches,cycles,branch-misses"
     results = measure("-r", "2", "--passes", "-e", events, "--rts", "off", script("p", "echo >> runs"), env=env)
     assert [(config, member) for _, config, _, member in opened()] == [(1, 0), (0, 1), (4, 0), (5, 1), (3, 0)]
-    assert len(lines_of("runs")) == 6 and results.rounds == [1, 2] and results.warnings == []
-    assert results.perf("cache-misses") == [103, 103] and len(results.process("wall_seconds")) == 2
+    assert len(lines_of("runs")) == 6
+    assert results.rounds == [1, 2]
+    assert results.warnings == []
+    assert results.perf("cache-misses") == [103, 103]
+    assert len(results.process("wall_seconds")) == 2
 
 
 def test_passes_add_no_run_when_all_fit():
@@ -51,19 +54,22 @@ def test_every_pass_is_the_same_run():
     results = measure("--passes", "--perf", "--prepare", "sh -c 'echo >> prepared'", haskell("Probe"), "x",
                       env=fake_kernel(reading="1,1,1", group_limit=2))
     assert results.stdout.count('["x"]') == len(lines_of("prepared")) == 3
-    assert len(results.rts()) == 1 and results.stderr == ""
+    assert len(results.rts()) == 1
+    assert results.stderr == ""
 
 
 def test_a_failure_in_a_later_pass_fails_the_round():
     program = script("p", "echo >> runs; [ $(wc -l < runs) != 2 ]")
     env = fake_kernel(reading="1,1,1", group_limit=2)
     results = measure("-r", "2", "--passes", "--perf", program, env=env, status=1)
-    assert results.rounds == [1, 2] and len(results.perf("cycles")) == len(results.process("wall_seconds")) == 1
+    assert results.rounds == [1, 2]
+    assert len(results.perf("cycles")) == len(results.process("wall_seconds")) == 1
 
 
 def test_without_passes_the_warning_names_them():
     [warning] = measure("-r", "2", "--perf", "true", env=fake_kernel(reading="9,10,4", group_limit=2)).warnings
-    assert "40% coverage" in warning and "--passes" in warning
+    assert "40% coverage" in warning
+    assert "--passes" in warning
 
 
 def hybrid(tree, big, small, **more):
@@ -78,7 +84,9 @@ def hybrid(tree, big, small, **more):
 def test_hybrid_cores_are_summed_and_never_scaled(tree, events):
     # Each PMU's own time enabled falls short of the run's 1000, as the kernel's does.
     results = measure("-r", "2", "-e", "cycles", "true", env=hybrid(tree, "7000,900,700", "500,600,300"))
-    assert results.perf("cycles") == [7500, 7500] and results.warnings == [] and results.context("estimated") == []
+    assert results.perf("cycles") == [7500, 7500]
+    assert results.warnings == []
+    assert results.context("estimated") == []
     assert [event[:2] for event in opened()] == events
 
 
@@ -94,13 +102,15 @@ def test_each_core_pmu_has_its_own_group():
 
 def test_a_hybrid_count_that_missed_part_of_the_run_is_left_out():
     results = measure("--perf", "true", env=hybrid(ALDER_LAKE, "7000,700,350", "500,300,300", group_limit=2))
-    assert results.names("run", "perf") == set() and "--passes" in results.warnings[0]
+    assert results.names("run", "perf") == set()
+    assert "--passes" in results.warnings[0]
 
 
 def test_an_event_of_one_kind_of_core():
     env = hybrid(ALDER_LAKE, "7000,1000,700", "500,1000,300")
     results = measure("-e", "cpu_core/mem_loads/,cpu_atom/cycles/u,both,mem_loads", "true", env=env)
-    assert results.perf("cpu_core/mem_loads/") == [7000] and results.perf("cpu_atom/cycles/u") == [500]
+    assert results.perf("cpu_core/mem_loads/") == [7000]
+    assert results.perf("cpu_atom/cycles/u") == [500]
     assert results.perf("both") == [7500]
     assert [event[:3] for event in opened()] == [(4, 0x1cd, 3), (0, 10 << 32, 0), (10, 0x3d, 0), (4, 0x3c, 0)]
     assert "name it cpu_core/mem_loads/" in results.warnings[0]
@@ -108,18 +118,21 @@ def test_an_event_of_one_kind_of_core():
 
 def test_an_event_that_one_core_pmu_refuses_is_not_half_counted():
     results = measure("-e", "cycles", "true", env=hybrid(ALDER_LAKE, "7000,1000,700", None))
-    assert results.perf("cycles") == [] and "cpu_core/EVENT/" in results.warnings[0]
+    assert results.perf("cycles") == []
+    assert "cpu_core/EVENT/" in results.warnings[0]
 
 
 def test_an_arm_event_that_would_open_and_read_zero():
     results = measure("-e", "r03,r08", "true", env=hybrid(BIG_LITTLE, "1,1000,700", "1,1000,300"))
-    assert results.names("run", "perf") == {"r08"} and "does not have" in results.warnings[0]
+    assert results.names("run", "perf") == {"r08"}
+    assert "does not have" in results.warnings[0]
 
 
 def test_terms_fill_their_bits_and_scales_apply():
     name = "cpu/event=0x1c2,umask=3/"
     results = measure("-e", f"{name},slots", "true", env=fake_kernel(AMD, reading="5,1,1", log="log"))
-    assert opened()[0][:2] == (4, 0x1000003c2) and (results.perf(name), results.perf("slots")) == ([5], [10])
+    assert opened()[0][:2] == (4, 0x1000003c2)
+    assert (results.perf(name), results.perf("slots")) == ([5], [10])
 
 
 @pytest.mark.parametrize("name, message", [
@@ -138,14 +151,17 @@ def test_another_machines_pmu_is_only_unavailable():
 
 def test_one_kind_of_core_is_judged_by_the_time_spent_on_it():
     results = measure("-e", "cpu_core/cycles/", "true", env=hybrid(ALDER_LAKE, "300,1000,300", None))
-    assert results.perf("cpu_core/cycles/") == [] and "left out" in results.warnings[0]
+    assert results.perf("cpu_core/cycles/") == []
+    assert "left out" in results.warnings[0]
     results = measure("-e", "cpu_atom/cycles/", "true", env=hybrid(ALDER_LAKE, None, "0,1000,0", software_1="0,9,0"))
-    assert results.perf("cpu_atom/cycles/") == [0] and results.warnings == []
+    assert results.perf("cpu_atom/cycles/") == [0]
+    assert results.warnings == []
 
 
 def test_a_raw_code_is_not_summed_over_unlike_cores():
     results = measure("-e", "r01b1", "true", env=hybrid(ALDER_LAKE, "1,1000,700", "1,1000,300"))
-    assert results.perf("r01b1") == [] and "cpu_core/config=0x1b1/" in results.warnings[0]
+    assert results.perf("r01b1") == []
+    assert "cpu_core/config=0x1b1/" in results.warnings[0]
 
 
 def newer_libpfm():

@@ -35,21 +35,24 @@ def test_the_program_inherits_what_it_would_without_us(before, options):
 
 def test_the_program_can_read_the_terminal():
     status, screen = on_terminal("-q", script("ask", 'echo ready; read x; echo "got $x"'), keys=(b"ready", b"yes\n"))
-    assert status == 0 and "got yes" in screen
+    assert status == 0
+    assert "got yes" in screen
 
 
 def test_times_agree_with_what_the_program_did():
     spin = "import time\nwhile time.process_time() < 0.3: pass\ntime.sleep(0.3)"
     results = measure("/usr/bin/python3", "-c", spin)
     [wall], [cpu] = results.process("wall_seconds"), results.process("cpu_seconds")
-    assert 0.3 <= cpu < 0.4 and wall >= cpu + 0.29
+    assert 0.3 <= cpu < 0.4
+    assert wall >= cpu + 0.29
     assert cpu == pytest.approx(results.process("user_seconds")[0] + results.process("system_seconds")[0])
 
 
 def test_peak_rss_is_not_an_earlier_runs():
     once = script("once", f"[ -e done ] && exec true; touch done; exec {touch()} {200 * 2**20 // PAGE}")
     first, second = measure("-r", "2", "--rts", "off", once).process("max_rss_bytes")
-    assert 200 * 2**20 <= first < 205 * 2**20 and second < 8 * 2**20
+    assert 200 * 2**20 <= first < 205 * 2**20
+    assert second < 8 * 2**20
 
 
 def test_peak_rss_is_not_ours():
@@ -62,14 +65,17 @@ def test_peak_rss_is_not_ours():
 def test_warm_ups_and_prepare_are_run_but_not_measured():
     results = measure("-w", "2", "-r", "3", "--prepare", "sh -c 'echo prepare >> log'", "sh", "-c", "echo run >> log")
     assert lines_of("log") == ["prepare", "run"] * 5
-    assert results.rounds == [1, 2, 3] and len(results.process("wall_seconds")) == 3
+    assert results.rounds == [1, 2, 3]
+    assert len(results.process("wall_seconds")) == 3
 
 
 def test_prepare_has_no_shell_unless_asked():
     results = measure("--prepare", "echo a > file", "true")
-    assert results.stdout == "a > file\n" and "add --shell" in results.warnings[0]
+    assert results.stdout == "a > file\n"
+    assert "add --shell" in results.warnings[0]
     results = measure("--shell", "--rts", "off", "--prepare", "echo a > file", "cat file | tr a b")
-    assert results.stdout == "b\n" and results.samples[0][0][0] == "cat"
+    assert results.stdout == "b\n"
+    assert results.samples[0][0][0] == "cat"
 
 
 TEXT = "".join(f"line {i}\n" for i in range(50000))
@@ -96,7 +102,8 @@ def test_a_pipe_that_a_run_used_up_is_refused():
     os.close(writer)
     done = ghc_perf("-o", "out.json", "-r", "3", "wc", "-l", stdin=reader, status=2)
     os.close(reader)
-    assert done.stdout == "2\n" and "--stdin -" in done.stderr
+    assert done.stdout == "2\n"
+    assert "--stdin -" in done.stderr
     assert Results("out.json").rounds == [1]
 
 
@@ -104,7 +111,8 @@ def test_where_stdout_goes():
     kind = ["sh", "-c", "echo out; readlink /proc/$$/fd/1 | cat >&2"]
     for target, seen in [("null", "/dev/null"), ("pipe", "pipe:"), ("kept", "/kept")]:
         results = measure("-r", "2", "--rts", "off", "--stdout", target, *kind)
-        assert results.stdout == "" and results.stderr.count(seen) == 2
+        assert results.stdout == ""
+        assert results.stderr.count(seen) == 2
     assert Path("kept").read_text() == "out\n"
 
 
@@ -126,20 +134,24 @@ def test_expected_stdout(text, line):
 def test_cpu_list():
     cpu = max(os.sched_getaffinity(0))
     results = measure("--cpu", cpu, "grep", "Cpus_allowed_list", "/proc/self/status")
-    assert results.stdout.split()[1] == str(cpu) and results.context("cpu list") == [str(cpu)]
+    assert results.stdout.split()[1] == str(cpu)
+    assert results.context("cpu list") == [str(cpu)]
 
 
 def test_no_aslr():
     if not succeeds("setarch", "-R", "true"):
         pytest.skip("this machine's policy refuses personality()")
     results = measure("--no-aslr", "-r", "3", "grep", "stack", "/proc/self/maps")
-    assert len(set(results.stdout.splitlines())) == 1 and results.context("aslr") == ["off"]
+    assert len(set(results.stdout.splitlines())) == 1
+    assert results.context("aslr") == ["off"]
 
 
 def test_refused_no_aslr_warns_once_and_goes_on():
     results = measure("--no-aslr", "-r", "3", "true", prefix=denying("personality"))
-    assert len(results.warnings) == 1 and "ASLR stays on" in results.warnings[0]
-    assert results.context("aslr") == ["on"] and len(results.process("wall_seconds")) == 3
+    assert len(results.warnings) == 1
+    assert "ASLR stays on" in results.warnings[0]
+    assert results.context("aslr") == ["on"]
+    assert len(results.process("wall_seconds")) == 3
 
 
 def test_runs_where_memory_files_are_forbidden():
@@ -148,10 +160,12 @@ def test_runs_where_memory_files_are_forbidden():
 
 def test_context():
     results = measure("--param", "size=a=b", "echo", "it's", "a\nb")
-    assert results.context("size") == ["a=b"] and results.context("format") == ["1"]
+    assert results.context("size") == ["a=b"]
+    assert results.context("format") == ["1"]
     assert results.context("command") == ["echo 'it'\\''s' 'a\nb'"]
     assert results.context("host") == [os.uname().nodename]
-    assert os.uname().release in results.context("kernel")[0] and results.context("cpu")
+    assert os.uname().release in results.context("kernel")[0]
+    assert results.context("cpu")
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", results.context("time")[0])
     assert measure(empty()).values("executable size") == [empty().stat().st_size]
 
@@ -166,7 +180,8 @@ def test_the_programs_own_figures():
 def test_stale_figures_are_never_reported_nor_lost():
     Path("m.tsv").write_text("old\t1\n")
     results = measure("-r", "2", "--metrics", "m.tsv", "true")
-    assert results.names("run", "user") == set() and len(results.warnings) == 1
+    assert results.names("run", "user") == set()
+    assert len(results.warnings) == 1
     assert Path("m.tsv").read_text() == "old\t1\n"
 
 
@@ -175,7 +190,8 @@ def test_stale_figures_are_never_reported_nor_lost():
                                            (r"a\t1\na\t2\n", "m:2: 'a' occurs twice")])
 def test_bad_figures_cost_only_themselves(text, problem):
     results = measure("--metrics", "m", "--stdout", "m", "printf", text)
-    assert problem in results.warnings[0] and results.names("run", "user") == set()
+    assert problem in results.warnings[0]
+    assert results.names("run", "user") == set()
     assert len(results.process("wall_seconds")) == 1
 
 

@@ -34,7 +34,8 @@ def test_gc_share_agrees_with_the_rts(flags, args):
     ours, slack = taken.doing("gc", "gc-wait"), 0.02 if SEES_KERNEL else 0.05
     assert ours - taken.released - slack <= taken.rts_gc_share <= ours + slack
     assert taken.doing("gc-wait") > 0.005 if "-N2" in args else taken.doing("gc-wait") < 0.005
-    assert taken.doing("sanity", "runtime", "profiling") == 0 and taken.doing("unknown") < 0.005
+    assert taken.doing("sanity", "runtime", "profiling") == 0
+    assert taken.doing("unknown") < 0.005
     phase = {"--nonmoving-gc": "mark", "-c": "compact"}.get(args[2] if args[1:] else None)
     assert not phase or taken.rows["gc phase", phase] > 0.02 * taken.total
 
@@ -55,9 +56,11 @@ def test_as_a_plain_user_kernel_time_is_shown_apart(unprivileged):
 @pytest.mark.accuracy
 def test_without_symbols_the_runtime_is_still_told_from_the_mutator(flags, strip):
     taken = profile(*MANY, work(*flags, strip=strip), "gc", "3")
-    assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05) and taken.rts_gc_share > 0.2
+    assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05)
+    assert taken.rts_gc_share > 0.2
     assert taken.doing("mutator") == pytest.approx(1 - taken.rts_gc_share, abs=0.06)
-    assert "gc" not in taken.activities and "has no symbols here" in taken.results.stdout
+    assert "gc" not in taken.activities
+    assert "has no symbols here" in taken.results.stdout
 
 
 def test_ghc_itself():
@@ -87,7 +90,8 @@ def test_other_activities(flags, args, activity):
 def test_heap_censuses_agree_with_the_rts():
     taken = profile(*MANY, work("-prof"), "gc", "2", "+RTS", "-hc", "-i0.01")
     census = taken.results.rts("hc_cpu_seconds")[0] / taken.results.rts("total_cpu_seconds")[0]
-    assert census > 0.02 and taken.doing("profiling") == pytest.approx(census, abs=0.02)
+    assert census > 0.02
+    assert taken.doing("profiling") == pytest.approx(census, abs=0.02)
 
 
 def test_haskell_leaves_are_right_and_callers_are_not_invented():
@@ -96,7 +100,8 @@ def test_haskell_leaves_are_right_and_callers_are_not_invented():
     haskell_stacks = [stack for stack, _ in taken.stacks if any(frame.startswith("Main.") for frame in stack)]
     assert all(stack[0] == HASKELL_ROOT and sum("Main." in frame for frame in stack) == 1 for stack in haskell_stacks)
     taken = profile(work(), "gc", "1")
-    assert taken.under("Data.Map.Internal.balanceL") > 0 and taken.rows["module", "Data.Map.Internal"] > 0
+    assert taken.under("Data.Map.Internal.balanceL") > 0
+    assert taken.rows["module", "Data.Map.Internal"] > 0
     assert any(key[0] == "package" and re.fullmatch(r"containers-[\d.]+", key[1]) for key in taken.rows)
 
 
@@ -106,15 +111,18 @@ def test_a_three_to_one_split_without_frame_pointers(flags):
     taken = profile(*MANY, callers(*flags), "split", "2000")
     assert taken.under("main", "heavy", "spin") == pytest.approx(0.75, abs=0.03)
     assert taken.under("main", "light", "spin") == pytest.approx(0.25, abs=0.03)
-    assert taken.activities == {} and "mutator" not in taken.results.stdout
+    assert taken.activities == {}
+    assert "mutator" not in taken.results.stdout
     assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.15)
 
 
 def test_threads_forks_execs_and_late_libraries_are_followed():
     taken = profile("--rts", "off", script("p", f"{callers()} family 300; exec {callers()} library 300"))
     assert taken.under("start_thread", "spin") + taken.under("main", "spin") > 0.3
-    assert taken.under("main", "spin") > 0.1 and taken.share(lambda s: "spin" in s and "main" not in s) > 0.1
-    assert taken.under("library") > 0.05 and taken.rows["module", "libm.so.6"] > 0
+    assert taken.under("main", "spin") > 0.1
+    assert taken.share(lambda s: "spin" in s and "main" not in s) > 0.1
+    assert taken.under("library") > 0.05
+    assert taken.rows["module", "libm.so.6"] > 0
 
 
 def test_repeats_add_up_and_warm_ups_do_not():
@@ -126,7 +134,8 @@ def test_repeats_add_up_and_warm_ups_do_not():
 def test_sampling_on_page_faults():
     results = measure("--on", "page-faults", "-e", "page-faults", callers(), "faults", "1000", command="profile")
     taken = Profile(results, "event")
-    assert taken.under("toucher") > 0.95 and taken.total == pytest.approx(results.faults()[0], rel=0.2)
+    assert taken.under("toucher") > 0.95
+    assert taken.total == pytest.approx(results.faults()[0], rel=0.2)
     assert Profile(results).stacks == []  # those rows are for CPU seconds alone
 
 
@@ -141,14 +150,17 @@ def test_a_refused_ring_is_halved_and_lost_samples_are_told():
                         f"kill -CONT $ghc_perf; {callers()} split 200")
     taken = profile("--rts", "off", pause, env=fake_kernel(ring_limit=140000))
     lost = taken.rows["quality", "lost samples"]
-    assert lost > 20 and f"{lost} samples lost" in taken.results.stdout and taken.under("spin") > 0.5
+    assert lost > 20
+    assert f"{lost} samples lost" in taken.results.stdout
+    assert taken.under("spin") > 0.5
     assert "ulimit -l" in error_of("profile", "true", env=fake_kernel(ring_limit=4096))
 
 
 @pytest.mark.parametrize("ending, record", [("exit 3", "exit status 3"), ("kill -SEGV $$", "SIGSEGV")])
 def test_a_failed_program_fails_us_and_keeps_its_profile(ending, record):
     taken = profile(script("p", f"{callers()} split 200; {ending}"), status=1)
-    assert record in taken.results.context("failed run")[0] and taken.under("spin") > 0.8
+    assert record in taken.results.context("failed run")[0]
+    assert taken.under("spin") > 0.8
 
 
 def test_ctrl_c_keeps_the_samples_of_an_endless_run():
@@ -156,7 +168,8 @@ def test_ctrl_c_keeps_the_samples_of_an_endless_run():
     wait_for(Path("go").exists)
     process.send_signal(signal.SIGINT)
     process.communicate(timeout=60)
-    assert process.returncode == 130 and Profile(Results("out.json")).under("spin") > 0.8
+    assert process.returncode == 130
+    assert Profile(Results("out.json")).under("spin") > 0.8
 
 
 def watching(target):
@@ -175,7 +188,8 @@ def has_saved(watcher):
 def test_attaching_leaves_the_program_unharmed():
     with working("gc") as target:
         taken = profile("-p", target.pid, "--duration", "2")
-        assert taken.total > 0.1 and taken.doing("gc") > 0.1 < taken.doing("mutator")
+        assert taken.total > 0.1
+        assert taken.doing("gc") > 0.1 < taken.doing("mutator")
         watcher = watching(target)
         watcher.send_signal(signal.SIGINT)
         assert has_saved(watcher)
@@ -189,7 +203,8 @@ def test_names_come_from_debug_files_and_are_never_guessed():
                    shell=True, check=True)
     taken = profile("./p", "split", "300")
     line = 1 + (TESTS / "programs/callers.c").read_text().splitlines().index("        sink = sink * 31 + 7;")
-    assert taken.under("heavy", "spin") > 0.5 and taken.rows["line", f"callers.c:{line} in spin"] > 0
+    assert taken.under("heavy", "spin") > 0.5
+    assert taken.rows["line", f"callers.c:{line} in spin"] > 0
     os.remove("p.debug")
     taken = profile("./p", "split", "300")
     assert taken.share(lambda stack: re.fullmatch(r"\[p\+0x\w+\]", stack[-1])) > 0.9
@@ -210,14 +225,16 @@ def test_cxx_names_are_demangled():
     (["--stack-size", "99999", "true"], "the most is"),
 ])
 def test_usage_errors(args, message):
-    assert message in error_of("profile", *args) and os.listdir() == []
+    assert message in error_of("profile", *args)
+    assert os.listdir() == []
 
 
 def test_a_file_that_is_written_over_never_lends_its_names():
     renamed = callers("-Dspin=whirl")
     steps = f"cp {callers()} t; ./t split 1500; cp {renamed} t; ./t split 1500; cp /bin/true t"
     taken = profile("--rts", "off", "sh", "-c", steps)
-    assert taken.under("spin") > 0.1 < taken.under("whirl") and taken.under("spin") + taken.under("whirl") > 0.9
+    assert taken.under("spin") > 0.1 < taken.under("whirl")
+    assert taken.under("spin") + taken.under("whirl") > 0.9
 
 
 def test_attaching_to_a_program_that_was_rebuilt():
@@ -239,4 +256,5 @@ def test_the_users_c_is_foreign_whatever_its_name():
 @pytest.mark.parametrize("flags, strip", [([], True), (["-dynamic"], False)])
 def test_perform_gc_without_symbols(flags, strip):
     taken = profile(*MANY, work(*flags, strip=strip), "perform", "2")
-    assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05) and taken.rts_gc_share > 0.7
+    assert taken.doing("runtime") == pytest.approx(taken.rts_gc_share, abs=0.05)
+    assert taken.rts_gc_share > 0.7

@@ -30,9 +30,11 @@ def table(*options):
 def test_totals():
     profile = summary_of("p.json")[0]["profile"]
     functions = {entry["name"]: (entry["self"], entry["total"]) for entry in profile["functions"]}
-    assert functions["copy"] == pytest.approx((0.65, 0.65)) and functions["gc"] == pytest.approx((0.1, 0.6))
+    assert functions["copy"] == pytest.approx((0.65, 0.65))
+    assert functions["gc"] == pytest.approx((0.1, 0.6))
     [gc] = [entry for entry in profile["activities"] if entry["name"] == "gc"]
-    assert gc["share"] == pytest.approx(0.6) and gc["error"] == pytest.approx(1.96 * (0.24 / 1000) ** 0.5, rel=0.01)
+    assert gc["share"] == pytest.approx(0.6)
+    assert gc["error"] == pytest.approx(1.96 * (0.24 / 1000) ** 0.5, rel=0.01)
     assert "\033" not in ghc_perf("show", "p.json").stdout
 
 
@@ -52,14 +54,16 @@ def test_a_profile_survives_every_encoding():
 
 def test_folded():
     lines = ghc_perf("convert", "p.json", "--to", "folded").stdout.splitlines()
-    assert lines[:3] == ["main;gc;copy 500000", "main;gc 100000", "f;copy 150000"] and lines[3].count(";") == 2
+    assert lines[:3] == ["main;gc;copy 500000", "main;gc 100000", "f;copy 150000"]
+    assert lines[3].count(";") == 2
 
 
 def test_speedscope():
     document = json.loads(ghc_perf("convert", "p.json", "--to", "speedscope").stdout)
     [profile], frames = document["profiles"], document["shared"]["frames"]
     stacks = [tuple(frames[index]["name"] for index in sample) for sample in profile["samples"]]
-    assert dict(zip(stacks, profile["weights"])) == STACKS and profile["unit"] == "seconds"
+    assert dict(zip(stacks, profile["weights"])) == STACKS
+    assert profile["unit"] == "seconds"
 
 
 def fields(data):
@@ -81,13 +85,16 @@ def test_pprof():
     names = {f[1][0]: top[6][f[2][0]].decode() for f in map(fields, top[5])}
     places = {f[1][0]: names[fields(f[4][0])[1][0]] for f in map(fields, top[4])}
     samples = {tuple(places[i] for i in reversed(f[1])): f[2][0] for f in map(fields, top[2])}
-    assert samples["main", "gc", "copy"] == 500_000_000 and sum(samples.values()) == 10**9 and top[6][0] == b""
+    assert samples["main", "gc", "copy"] == 500_000_000
+    assert sum(samples.values()) == 10**9
+    assert top[6][0] == b""
 
 
 def test_exports_need_a_profile_and_spare_their_input():
     write_samples("plain.json", [[["P", "run", "x"], 1]])
     assert "hold no profile" in error_of("convert", "plain.json", "--to", "pprof", "-o", "out")
-    assert "no stack samples" in error_of("show", "plain.json", "--flamegraph", "out") and not Path("out").exists()
+    assert "no stack samples" in error_of("show", "plain.json", "--flamegraph", "out")
+    assert not Path("out").exists()
     assert "overwritten" in error_of("convert", "p.json", "--to", "folded", "-o", "p.json")
     assert "overwritten" in error_of("show", "p.json", "--flamegraph", "p.json")
 
@@ -103,12 +110,14 @@ def test_the_flame_graph():
     with page("f.html") as browser:
         shown = bars(browser)
         assert set(shown) == {("all", 1), ("main", 0.6), ("gc", 0.6), ("copy", 0.5), ("f", 0.4), ("copy", 0.15),
-                              ("M.go", 0.25), (EVIL, 0.25)} and find_all(browser, "img") == []
+                              ("M.go", 0.25), (EVIL, 0.25)}
+        assert find_all(browser, "img") == []
         assert len({shown[key].value_of_css_property("background-color") for key in shown if key[0] == "copy"}) == 2
         shown["M.go", 0.25].click()
         assert set(bars(browser)) == {("all", 1), ("f", 1), ("M.go", 1), (EVIL, 1)}
         find_all(browser, ".reset")[0].click()
         find_all(browser, "input")[0].send_keys("COPY")
-        assert len(find_all(browser, ".match")) == 2 and "65.0%" in find_all(browser, ".found")[0].text
+        assert len(find_all(browser, ".match")) == 2
+        assert "65.0%" in find_all(browser, ".found")[0].text
         find_all(browser, ".invert")[0].click()
         assert {("copy", 0.65), ("gc", 0.5), ("gc", 0.1), ("f", 0.15)} <= set(bars(browser))

@@ -28,7 +28,8 @@ def test_notes_of_format_1():
     git("fast-import", "--quiet", input=(FORMAT_1 / "history.fast-export").read_text())
     git("reset", "-q", "--hard")
     [series] = history("show", "-m", "passed")["series"]
-    assert [reading["mean"] for reading in series["readings"]] == [100, 90] and series["unit"] == "tests"
+    assert [reading["mean"] for reading in series["readings"]] == [100, 90]
+    assert series["unit"] == "tests"
     [row] = history("check", "-m", "passed", status=1)["rows"]
     assert (row["verdict"], row["threshold"], row["runs"]) == ("regressed", 0.02, 2)
     assert "0 of 3 commits" in ghc_perf("history", "measure", "HEAD~2", "HEAD~1", "HEAD").stderr
@@ -86,9 +87,11 @@ def test_few_descriptors_give_an_error_or_a_result_and_never_a_crash(args):
     statuses = set()
     for most in (*range(5, 22), 64):
         done = ghc_perf(*args, status=None, env=NO_LEAK_CHECK, **capped(NOFILE=most))
-        assert done.returncode in (0, 1, 2) and (done.returncode == 0 or "ghc-perf: " in done.stderr)
+        assert done.returncode in (0, 1, 2)
+        assert done.returncode == 0 or "ghc-perf: " in done.stderr
         statuses.add(done.returncode)
-    assert 2 in statuses and done.returncode == 0
+    assert 2 in statuses
+    assert done.returncode == 0
     assert args[0] != "history" or history("show", "-m", "cost")["series"][0]["readings"][0]["mean"] == 1
 
 
@@ -106,7 +109,8 @@ def test_a_full_disk_leaves_the_site_and_the_notes_as_they_were():
 def test_a_program_that_is_replaced_in_mid_run_is_not_passed_off_as_one():
     shutil.copy("/bin/sh", "program")
     results = measure("-r", "3", "./program", "-c", "cp /bin/true new; mv new program")
-    assert results.context("disturbed run") == ["the program changed between runs"] and len(results.warnings) == 1
+    assert results.context("disturbed run") == ["the program changed between runs"]
+    assert len(results.warnings) == 1
     assert measure("-r", "3", script("run", "echo '#!/bin/sh' >>run")).context("disturbed run")
 
 

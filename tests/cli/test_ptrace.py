@@ -39,7 +39,8 @@ def test_without_perf_event_the_gc_share_is_still_right(flags, args):
     taken = contained("-F", "2000", work(*flags), *args, "3")
     ours = taken.doing("gc", "gc-wait")
     assert ours - taken.released - 0.05 <= taken.rts_gc_share <= ours + 0.05
-    assert len(taken.results.warnings) == 1 and "by ptrace instead of perf_event" in taken.results.warnings[0]
+    assert len(taken.results.warnings) == 1
+    assert "by ptrace instead of perf_event" in taken.results.warnings[0]
     assert taken.results.context("taken under sampling") == ["2000 Hz on CPU time, by ptrace"]
 
 
@@ -60,11 +61,13 @@ def test_sleep_weighs_nothing_and_warm_ups_are_left_out():
 def test_two_hundred_runs_of_a_restless_program_are_all_alike():
     program = native("restless", "-pthread")
     alone = subprocess.run([program], capture_output=True, text=True)
-    assert alone.returncode == 7 and "0 calls failed, 0 were cut short" in alone.stdout
+    assert alone.returncode == 7
+    assert "0 calls failed, 0 were cut short" in alone.stdout
     Path("expected").write_text(alone.stdout)
     taken = contained("-F", "5000", "-r", "200", "--ignore-failure", "--expect-stdout", "expected", "--stdout", "null",
                       "--timeout", "60", program)
-    assert len(taken.results.process("wall_seconds")) == 200 and taken.rows["quality", "samples"] > 1000
+    assert len(taken.results.process("wall_seconds")) == 200
+    assert taken.rows["quality", "samples"] > 1000
     assert taken.results.context("ignored failure") == ["exit status 7"]
 
 
@@ -78,7 +81,8 @@ def test_transfers_stay_whole_and_waits_keep_their_time_outs(frequency):
 
 def test_a_failed_program_keeps_its_status_and_its_profile():
     taken = contained(script("run", f"{work()} crunch 0.2; kill -SEGV $$"), status=1)
-    assert taken.results.context("failed run") == ["1: killed by SIGSEGV"] and taken.total > 0.1
+    assert taken.results.context("failed run") == ["1: killed by SIGSEGV"]
+    assert taken.total > 0.1
 
 
 def stands_still(pid):
@@ -97,7 +101,8 @@ def test_job_control_stops_and_resumes_the_program():
     os.killpg(tool.pid, signal.SIGCONT)
     let_work(pid, 0.2)
     tool.send_signal(signal.SIGINT)
-    assert tool.wait(60) == 130 and Profile(Results("out.json")).total > 0.1
+    assert tool.wait(60) == 130
+    assert Profile(Results("out.json")).total > 0.1
 
 
 def test_killing_ghc_perf_leaves_nothing_behind():
@@ -130,16 +135,19 @@ def test_a_program_that_was_attached_to_runs_on(ending):
 def test_a_second_tracer_is_told_of_the_first():
     tool, pid = running_program()
     second = start("profile", "--haskell-stacks", "-p", pid)
-    assert b"traces it already" in second.communicate(timeout=60)[1] and second.returncode == 2
+    assert b"traces it already" in second.communicate(timeout=60)[1]
+    assert second.returncode == 2
     tool.terminate()
     tool.wait(60)
 
 
 def test_refused_ptrace_gets_its_cause_and_cure():
     message = error_of("profile", "--haskell-stacks", "true", prefix=denying("ptrace"), env=NO_LEAK_CHECK)
-    assert "security policy" in message and "--cap-add SYS_PTRACE" in message
+    assert "security policy" in message
+    assert "--cap-add SYS_PTRACE" in message
     message = error_of("profile", "true", prefix=[*denying("ptrace"), *denying("perf_event_open")], env=NO_LEAK_CHECK)
-    assert "seccomp" in message and "ptrace is refused" in message
+    assert "seccomp" in message
+    assert "ptrace is refused" in message
 
 
 @pytest.mark.accuracy
@@ -166,5 +174,6 @@ def test_a_run_whose_sampler_died_is_saved_and_is_no_success():
     os.kill(int(status_of(pid, "TracerPid")), signal.SIGKILL)
     wait_for(lambda: status_of(pid, "TracerPid") == "0")
     os.kill(pid, signal.SIGTERM)
-    assert b"there is no profile" in tool.communicate(timeout=60)[1] and tool.returncode == 2
+    assert b"there is no profile" in tool.communicate(timeout=60)[1]
+    assert tool.returncode == 2
     assert Results("out.json").context("failed run")

@@ -36,16 +36,21 @@ def seen_arguments(results):
 def test_every_link_mode(mode, strip):
     program = probe(mode, strip)
     results = measure("-r", "2", program, *ARGUMENTS)
-    assert seen_arguments(results) == ARGUMENTS and len(results.stdout.splitlines()) == 4
+    assert seen_arguments(results) == ARGUMENTS
+    assert len(results.stdout.splitlines()) == 4
     assert len(results.process("wall_seconds")) == 2
     assert results.context("link mode") == ["unknown" if strip else mode]
     if mode in ("none", "ignoreAll"):
         [warning] = without_prefixes(results.stderr).splitlines()
-        assert "no RTS figures" in warning and mode in warning and "link it with -rtsopts" in warning
-        assert results.names("run", "rts stats") == set() and mode in results.context("unavailable")[0]
+        assert "no RTS figures" in warning
+        assert mode in warning
+        assert "link it with -rtsopts" in warning
+        assert results.names("run", "rts stats") == set()
+        assert mode in results.context("unavailable")[0]
     else:
         assert results.rts() == [own_allocation(program, *ARGUMENTS)] * 2
-        assert results.stderr == "" and HEADLINES <= results.names("run", "rts stats")
+        assert results.stderr == ""
+        assert HEADLINES <= results.names("run", "rts stats")
         assert ("machine" in results.context("rts source")[0]) == (mode == "all" and not strip)
 
 
@@ -57,7 +62,8 @@ def test_every_way(way, extra):
     # The threaded runtime's I/O manager allocates a little more or less as its threads race.
     slack = 2000 if way == "-threaded" else 0
     assert results.rts() == [pytest.approx(own_allocation(program, *ARGUMENTS), abs=slack)]
-    assert seen_arguments(results) == ARGUMENTS and results.stderr == ""
+    assert seen_arguments(results) == ARGUMENTS
+    assert results.stderr == ""
     info = subprocess.run([program, "+RTS", "--info"], capture_output=True, text=True).stdout
     assert f'("RTS way", "{results.context("rts way")[0]}")' in info
     assert f'("GHC version", "{results.context("ghc version")[0]}")' in info
@@ -87,7 +93,8 @@ def test_ghc_behind_its_wrapper_script():
     command = [GHC, "-O", "-fforce-recomp", "-c", "M.hs"]
     results = measure("-w", "1", *command)
     assert results.rts() == [pytest.approx(own_allocation(*command), rel=0.005)]
-    assert results.stderr == "" and results.context("rts source") == ["+RTS --machine-readable"]
+    assert results.stderr == ""
+    assert results.context("rts source") == ["+RTS --machine-readable"]
 
 
 @pytest.mark.parametrize("mode", ["some", "all"])
@@ -95,25 +102,29 @@ def test_ghc_behind_its_wrapper_script():
                                          (["+RTS", "-RTS", "b"], ["b"])])
 def test_the_users_rts_brackets(mode, words, seen):
     results = measure(probe(mode), *words)
-    assert seen_arguments(results) == seen and results.rts()
+    assert seen_arguments(results) == seen
+    assert results.rts()
 
 
 @pytest.mark.parametrize("mode, strip", [("some", False), ("some", True), ("all", False)])
 @pytest.mark.parametrize("words, env", [(["+RTS", "-s", "-RTS"], {}), (["+RTS", "-S"], {}), ([], {"GHCRTS": "-s"})])
 def test_the_users_own_report_is_kept(mode, strip, words, env):
     results = measure(probe(mode, strip), *words, env=env)
-    assert allocation_in(results.stderr) == results.rts() and len(results.rts()) == 1
+    assert allocation_in(results.stderr) == results.rts()
+    assert len(results.rts()) == 1
 
 
 def test_the_users_other_reports():
     results = measure(probe(), "+RTS", "-t")
     assert f"<<ghc: {results.rts()[0]} bytes" in results.stderr
     results = measure("-r", "2", probe("all"), "+RTS", "-smine.txt")
-    assert allocation_in(Path("mine.txt").read_text()) * 2 == results.rts() and results.stderr == ""
+    assert allocation_in(Path("mine.txt").read_text()) * 2 == results.rts()
+    assert results.stderr == ""
     results = measure(probe("all"), "+RTS", "-tmine.txt", "--machine-readable")
     assert f'("bytes allocated", "{results.rts()[0]}")' in Path("mine.txt").read_text()
     results = measure(haskell("Probe", "-with-rtsopts=-A2m -s"))
-    assert allocation_in(results.stderr) == results.rts() and results.context("rts flags") == ["-A2m -s"]
+    assert allocation_in(results.stderr) == results.rts()
+    assert results.context("rts flags") == ["-A2m -s"]
 
 
 def test_a_stale_report_file_is_not_read():
@@ -135,7 +146,8 @@ def test_a_haskell_child_is_unharmed_and_not_mistaken(mode, strip, child_mode):
     env = {"PROBE": f"spawn {probe(child_mode)} x", "PROBE_WORK": 10}
     results = measure("-r", "3", probe(mode, strip), env=env)
     assert results.rts() == [own_allocation(probe(mode, strip), env=env)] * 3
-    assert results.stdout.count('["x"]') == 3 and without_prefixes(results.stderr) == ""
+    assert results.stdout.count('["x"]') == 3
+    assert without_prefixes(results.stderr) == ""
 
 
 @pytest.mark.parametrize("mode, strip, action", [("ignoreAll", True, "spawn"), ("none", True, "spawn"),
@@ -143,7 +155,8 @@ def test_a_haskell_child_is_unharmed_and_not_mistaken(mode, strip, child_mode):
 @pytest.mark.parametrize("work", [10, 20000, 400000])
 def test_a_childs_report_never_stands_in(mode, strip, action, work):
     results = measure(probe(mode, strip), env={"PROBE": f"{action} {probe()}", "PROBE_WORK": work})
-    assert results.rts() == [] and "no RTS figures" in results.warnings[0]
+    assert results.rts() == []
+    assert "no RTS figures" in results.warnings[0]
 
 
 def test_a_childs_own_report_is_passed_on():
@@ -156,13 +169,15 @@ def test_a_childs_own_report_is_passed_on():
 def test_fork_process(flags):
     program = haskell("Fork", *flags)
     results = measure(program)
-    assert results.rts() == [own_allocation(program)] and results.stderr == ""
+    assert results.rts() == [own_allocation(program)]
+    assert results.stderr == ""
 
 
 @pytest.mark.parametrize("strip", [False, True])
 def test_the_programs_stderr_arrives_whole(strip):
     results = measure(probe(strip=strip), env={"PROBE": "noisy"})
-    assert results.stderr == "first line\nprogress 42" and results.rts()
+    assert results.stderr == "first line\nprogress 42"
+    assert results.rts()
 
 
 def test_text_like_a_report_is_passed_on():
@@ -177,24 +192,30 @@ def test_stderr_arrives_while_the_program_runs():
     process = start("-q", probe(), env={"PROBE": "await go"})
     assert process.stderr.read(len("waiting 1")) == b"waiting 1"
     Path("go").touch()
-    assert process.communicate(timeout=60)[1] == b"" and process.returncode == 0
+    assert process.communicate(timeout=60)[1] == b""
+    assert process.returncode == 0
 
 
 def test_stderr_is_a_terminal_when_ours_is():
     status, screen = on_terminal(probe(), env={"PROBE": "tty"})
-    assert status == 0 and "True" in screen and "bytes allocated" in screen and "in the heap" not in screen
+    assert status == 0
+    assert "True" in screen
+    assert "bytes allocated" in screen
+    assert "in the heap" not in screen
     assert "first line\r\nprogress 42" in on_terminal("-q", probe(), env={"PROBE": "noisy"})[1]
 
 
 def test_a_closed_stderr_costs_only_the_rts_figures():
     results = measure(probe(), env={"PROBE": "close"})
-    assert results.rts() == [] and "closed stderr" in results.warnings[0]
+    assert results.rts() == []
+    assert "closed stderr" in results.warnings[0]
     assert measure(probe("all"), env={"PROBE": "close"}).rts()
 
 
 def test_a_failing_program():
     failed = measure(probe(), env={"PROBE": "exit 3"}, status=1)
-    assert failed.rts() == [] and "in the heap" not in failed.stderr
+    assert failed.rts() == []
+    assert "in the heap" not in failed.stderr
     assert measure("--ignore-failure", probe(), env={"PROBE": "exit 3"}).rts()
 
 
@@ -210,22 +231,28 @@ def test_rts_off_changes_nothing():
 def test_an_unknown_script_is_run_once_and_left_alone():
     wrapper = script("wrapper", f'echo "${{GHCRTS-unset}} $*" >> log\n{probe()}')
     results = measure(wrapper, "x")
-    assert lines_of("log") == ["unset x"] and results.rts() == []
-    assert "--rts on" in results.warnings[0] and "allocation" in results.warnings[0]
+    assert lines_of("log") == ["unset x"]
+    assert results.rts() == []
+    assert "--rts on" in results.warnings[0]
+    assert "allocation" in results.warnings[0]
     forced = measure("--rts", "on", wrapper)
-    assert forced.rts() == [own_allocation(probe())] and forced.stderr == ""
+    assert forced.rts() == [own_allocation(probe())]
+    assert forced.stderr == ""
 
 
 def test_rts_on_never_picks_one_of_several():
     results = measure("--rts", "on", script("two", f"{probe()}; {probe('all')}"), status=2)
-    assert results.rts() == [] and "several Haskell programs" in results.stderr and results.rounds == [1]
+    assert results.rts() == []
+    assert "several Haskell programs" in results.stderr
+    assert results.rounds == [1]
     assert "linked with -rtsopts=none" in error_of("--rts", "on", probe("none"))
 
 
 def test_a_plain_wrapper_is_seen_through():
     wrapper = script("wrapper", f'dir="{probe("all").parent}"\nexec "$dir/Probe" first "$@"')
     results = measure(wrapper, "--", "x")
-    assert seen_arguments(results) == ["first", "--", "x"] and results.rts()
+    assert seen_arguments(results) == ["first", "--", "x"]
+    assert results.rts()
 
 
 @pytest.mark.parametrize("options", [[], ["--cachegrind"], ["--prepare", "./ghc-stage2 other"]], ids=str)
@@ -242,7 +269,8 @@ def test_cabal_run_is_not_measured_as_cabal():
     os.mkdir("bin")
     shutil.copy(probe("all"), "bin/cabal")  # like the real one, a Haskell program
     results = measure("bin/cabal", "run", "app")
-    assert results.rts() == [] and "cabal list-bin" in results.warnings[0]
+    assert results.rts() == []
+    assert "cabal list-bin" in results.warnings[0]
     assert seen_arguments(results) == ["run", "app"]
     results = measure("bin/cabal", "run", "--", "+RTS", "-s", env={"PROBE": f"spawn {probe()} +RTS -s"})
     assert results.rts() == allocation_in(results.stderr) != []
@@ -250,7 +278,8 @@ def test_cabal_run_is_not_measured_as_cabal():
 
 def test_another_language_gets_no_warning():
     results = measure(empty())
-    assert results.stderr == "" and "not built by GHC" in results.context("unavailable")[0]
+    assert results.stderr == ""
+    assert "not built by GHC" in results.context("unavailable")[0]
 
 
 def test_the_non_moving_collector_gives_no_absurd_figure():
@@ -269,7 +298,8 @@ def test_a_warm_cache_is_noticed():
 def test_a_report_of_a_small_part_of_the_work_is_flagged():
     wrapper = script("two", f'PROBE_WORK=900000 {probe()}; {probe()} "$@"')
     results = measure(wrapper, "+RTS", "-s")
-    assert "measure that program by itself" in results.warnings[0] and results.context("disturbed run")
+    assert "measure that program by itself" in results.warnings[0]
+    assert results.context("disturbed run")
 
 
 def test_flags_that_cabal_takes_for_itself_are_not_the_programs():
@@ -293,7 +323,8 @@ def test_ghcs_timing_line_is_kept():
 def test_prepare_may_build_the_program():
     shutil.copy(probe(), "P")
     results = measure("-r", "2", "--prepare", f"cp {probe('ignore')} P", "./P", "a")
-    assert seen_arguments(results) == ["a"] and len(results.rts()) == 2
+    assert seen_arguments(results) == ["a"]
+    assert len(results.rts()) == 2
     swap = script("swap", f"[ -e once ] && cp {probe('all')} P; touch once")
     assert "another kind of program" in measure("-r", "2", "--prepare", swap, "./P", status=2).stderr
 

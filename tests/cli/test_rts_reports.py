@@ -90,13 +90,15 @@ def test_as_people_paste_them(name, how):
 @pytest.mark.parametrize("width", range(36, 80))
 def test_trimmed_columns_lose_figures_but_change_none(width):
     trimmed = figures(each_line(lambda line: line[:width])(THREADED))
-    assert trimmed.items() <= figures(THREADED).items() and {"bytes allocated", "GC_cpu_seconds"} <= set(trimmed)
+    assert trimmed.items() <= figures(THREADED).items()
+    assert {"bytes allocated", "GC_cpu_seconds"} <= set(trimmed)
 
 
 def test_counts_grouped_by_dots_are_not_lost_in_silence():
     Path("report").write_text(each_line(lambda line: line.replace(",", ".") if "bytes" in line else line)(THREADED))
     done = ghc_perf("show", "report")
-    assert "allocation is missing or damaged" in done.stderr and "bytes allocated" not in done.stdout
+    assert "allocation is missing or damaged" in done.stderr
+    assert "bytes allocated" not in done.stdout
 
 
 def test_ghc_7():

@@ -48,7 +48,8 @@ def test_the_compile_time_example():
     results = Results("out.json")
     plain, optimised = (of(results, f"WordCount-{level}", "run", "rts stats", "bytes allocated")
                         for level in ("O0", "O2"))
-    assert plain[0] < optimised[0] and results.context("program kind") == ["ghc", "ghc"]
+    assert plain[0] < optimised[0]
+    assert results.context("program kind") == ["ghc", "ghc"]
 
 
 def test_the_lld_example():
@@ -100,20 +101,24 @@ def test_only_list_and_shards():
         ghc_perf("suite", "--shard", f"{shard}/6", "-o", f"{shard}.json")
     merged = imported(*(f"{shard}.json" for shard in range(1, 7)))
     assert all(len(of(merged, name, "run", "process", "wall_seconds")) == 1 for name in ["build", "b0", "b4"])
-    assert "matches no benchmark" in error_of("suite", "--only", "z*") and "K/N" in error_of("suite", "--shard", "0/2")
+    assert "matches no benchmark" in error_of("suite", "--only", "z*")
+    assert "K/N" in error_of("suite", "--shard", "0/2")
 
 
 def test_one_failure_does_not_stop_the_rest():
     results, done = suite("benchmarks: [{command: 'false'}, {command: ./missing},"
                           "{name: s, command: 'true', sizes: [no]},"
                           "{name: d, command: 'true', directory: nowhere}, {command: 'true'}]", status=1)
-    assert len(results.context("failed run")) == 4 and of(results, "true", "run", "process", "wall_seconds")
+    assert len(results.context("failed run")) == 4
+    assert of(results, "true", "run", "process", "wall_seconds")
     assert "missing failed: cannot run ./missing" in done.stderr
 
 
 def test_a_failed_build_stops_everything():
     results, done = suite("build: sh -c 'echo why; exit 3'\nbenchmarks: [{command: touch ran}]", status=1)
-    assert "why" in done.stderr and results.context("failed run") == ["1: exit status 3"] and not Path("ran").exists()
+    assert "why" in done.stderr
+    assert results.context("failed run") == ["1: exit status 3"]
+    assert not Path("ran").exists()
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
@@ -161,7 +166,8 @@ def test_a_suite_saved_on_windows(encoding):
 def test_a_benchmark_cannot_overwrite_its_input():
     Path("in").write_text("kept")
     _, done = suite("benchmarks: [{command: cat, stdin: in, stdout: in}]", status=1)
-    assert "would be overwritten" in done.stderr and Path("in").read_text() == "kept"
+    assert "would be overwritten" in done.stderr
+    assert Path("in").read_text() == "kept"
 
 
 def test_resume_keeps_what_it_does_not_measure():
@@ -189,7 +195,8 @@ def test_resume_records_a_build_that_now_fails():
     suite(text)
     Path("broken").touch()
     results, _ = suite(text, "--resume", status=1)
-    assert of(results, "build", "meta", "failed run", "1: exit status 1") == [1] and "a" in names(results)
+    assert of(results, "build", "meta", "failed run", "1: exit status 1") == [1]
+    assert "a" in names(results)
 
 
 def test_a_declared_unit_is_in_every_report():

@@ -49,7 +49,8 @@ def test_human_units():
     samples = series([0.0009994, 0.0010006]) + series([189134696], "rts stats", "bytes allocated")
     text = ghc_perf("show", write_samples("in.json", samples + series([2500], "perf", "task-clock"))).stdout
     assert re.search(r"wall_seconds +1\.000 ms +±0\.76% +1\.000 ms +0\.08% +999\.4 µs +1\.001 ms", text)
-    assert re.search(r"bytes allocated +189\.1 MB", text) and re.search(r"task-clock +2\.500 s", text)
+    assert re.search(r"bytes allocated +189\.1 MB", text)
+    assert re.search(r"task-clock +2\.500 s", text)
 
 
 def test_derived_figures():
@@ -62,7 +63,8 @@ def test_derived_figures():
 
 def test_ghcs_broken_gc_percentage_is_not_reported():
     text = ghc_perf("show", "--all", DATA / "rts/9.0.2-vanilla.machine.txt").stdout
-    assert "gc_cpu_percent" not in text and re.search(r"GC share +52\.8%", text)
+    assert "gc_cpu_percent" not in text
+    assert re.search(r"GC share +52\.8%", text)
 
 
 def test_one_screen_by_default():
@@ -70,9 +72,12 @@ def test_one_screen_by_default():
     lines = measure("-s", "-r", "3", "--perf", "--stdout", "null", "-n", "P", program,
                     env=fake_kernel(reading="123456789,1,1")).stdout.splitlines()
     table = lines[lines.index("") + 1:]
-    assert len(table) <= 22 and table[1].startswith("wall_seconds") and max(map(len, table)) <= 80
+    assert len(table) <= 22
+    assert table[1].startswith("wall_seconds")
+    assert max(map(len, table)) <= 80
     everything = ghc_perf("show", "--all", "out.json").stdout
-    assert "gen_1_max_pause_seconds" in everything and "gen_1_max_pause_seconds" not in "".join(lines)
+    assert "gen_1_max_pause_seconds" in everything
+    assert "gen_1_max_pause_seconds" not in "".join(lines)
     assert all(len(line) <= 80 or str(program) in line for line in everything.splitlines())
 
 
@@ -98,5 +103,6 @@ def test_names_stay_text():
     path = write_samples("in.json", series([1], "user", name, name=name))
     assert "\033" not in ghc_perf("show", path).stdout
     markdown = ghc_perf("show", "--format", "markdown", path).stdout
-    assert markdown.count(r"\<b\>a\|b") == 2 and "\033" not in markdown
+    assert markdown.count(r"\<b\>a\|b") == 2
+    assert "\033" not in markdown
     assert summary_of(path)[0]["benchmark"] == name.replace("\udcff", "\ufffd")

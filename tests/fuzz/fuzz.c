@@ -3,15 +3,15 @@
 
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/formats/load.h"
-#include "ghc-perf/ghc/binary.h"
-#include "ghc-perf/ghc/report.h"
-#include "ghc-perf/ghc/report_filter.h"
-#include "ghc-perf/ghc/stg_stack.h"
-#include "ghc-perf/ghc/zcode.h"
-#include "ghc-perf/history/blocks.h"
-#include "ghc-perf/history/records.h"
-#include "ghc-perf/profile/records.h"
+#include "ghc-perf/ghc/binary/binary.h"
+#include "ghc-perf/ghc/binary/zcode.h"
+#include "ghc-perf/ghc/rts/report.h"
+#include "ghc-perf/ghc/rts/report_filter.h"
+#include "ghc-perf/ghc/stg/stack.h"
+#include "ghc-perf/history/baselines/blocks.h"
+#include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/suite/suite.h"
+#include "sampling/perf/records.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -169,7 +169,7 @@ static void fuzz_blocks(struct span input)
     AUTO(blocks_deinit) struct blocks ours = {0};
     AUTO_FREE char *name = span_dup(input);
     AUTO_STRBUF(text);
-    struct metric_change change = {name, METRIC_ALLOCATED, STAGE_RUNTIME, true};
+    struct metric_change change = {name, METRIC_ALLOCATED, STAGE_RUNNING, true};
     blocks_parse(&blocks, input);
     blocks_accept(&blocks, (struct shelf){"local", "normal"}, change);
     blocks_write(&text, &change, 1);

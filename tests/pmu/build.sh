@@ -43,6 +43,7 @@ mkdir -p cross
     cd cross
     unset MAKEFLAGS MAKELEVEL
     [ -f Makefile ] || "$root/configure" --quiet --enable-werror --host=aarch64-linux-gnu --without-{curl,chartjs,demangler} \
+        PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR="$libraries/pkgconfig" \
         CPPFLAGS="-idirafter $here/sysroot/usr/include -idirafter $here/sysroot/usr/include/aarch64-linux-gnu" \
         LDFLAGS="-L$libraries -Wl,--sysroot=$here/sysroot -Wl,-rpath-link,$libraries:$here/sysroot/lib/aarch64-linux-gnu"
     make -s -j "$(nproc)" >/dev/null
@@ -64,10 +65,6 @@ mkdir -p root/{bin,lib,etc,proc,sys,dev,tmp}
 cp "$(find sysroot -name busybox -path '*/bin/*' -print -quit)" root/bin/
 aarch64-linux-gnu-strip -o root/bin/ghc-perf cross/ghc-perf
 copy_needed root/bin/ghc-perf
-for name in libpfm.so.4 libdw.so.1 libunwind-aarch64.so.8; do
-    cp -L "$libraries/$name" root/lib/
-    copy_needed "root/lib/$name"
-done
 for name in loop fragile restless; do
     aarch64-linux-gnu-gcc -O2 -static -pthread -D_GNU_SOURCE "$root/tests/programs/$name.c" -o "root/bin/$name"
 done

@@ -52,16 +52,20 @@ def test_twelve_events_are_marked_estimates_within_one_percent(guest):
     [exact] = case(guest, "alone").perf("instructions:u")
     results = case(guest, "multiplexed")
     names = results.names("run", "perf")
-    assert len(names) == 12 and results.names("run", "perf coverage") == names
+    assert len(names) == 12
+    assert results.names("run", "perf coverage") == names
     assert all(results.perf(name) == [pytest.approx(exact, rel=0.01)] for name in names)
     assert all(0.1 < results.values("run", "perf coverage", name)[0] < 0.9 for name in names)
-    assert "--passes" in results.warnings[0] and results.stdout.count("is an estimate") == 12
+    assert "--passes" in results.warnings[0]
+    assert results.stdout.count("is an estimate") == 12
 
 
 def test_twelve_events_are_exact_with_passes(guest):
     alone, results = case(guest, "alone"), case(guest, "passes")
     names = results.names("run", "perf")
-    assert len(names) == 12 and results.warnings == [] and results.context("estimated") == []
+    assert len(names) == 12
+    assert results.warnings == []
+    assert results.context("estimated") == []
     for name in names:
         event = "cycles:u" if re.search("cycles|11", name, re.I) else "instructions:u"
         assert results.perf(name) == alone.perf(event) * 2, name
@@ -70,7 +74,8 @@ def test_twelve_events_are_exact_with_passes(guest):
 
 def test_perf_gives_what_this_pmu_has_and_names_the_rest(guest):
     results = case(guest, "perf")
-    assert results.names("run", "perf") == {"cycles", "instructions"} and "IPC" in results.stdout
+    assert results.names("run", "perf") == {"cycles", "instructions"}
+    assert "IPC" in results.stdout
     assert results.perf("instructions")[0] > 2_000_000
     [warning] = results.warnings
     assert "cache-misses, branches, branch-misses unavailable: this CPU's PMU does not have" in warning
@@ -85,18 +90,24 @@ def test_a_plain_user_at_level_2(guest):
 def test_a_plain_user_at_level_3(guest):
     results = case(guest, "level-3")
     [warning] = results.warnings
-    assert "is 3, and 2 is enough" in warning and "sysctl kernel.perf_event_paranoid=2" in warning
-    assert results.names("run", "perf") == set() and results.process("wall_seconds")
+    assert "is 3, and 2 is enough" in warning
+    assert "sysctl kernel.perf_event_paranoid=2" in warning
+    assert results.names("run", "perf") == set()
+    assert results.process("wall_seconds")
     checks = {check["name"]: check for check in json.loads(guest["doctor-3", "stdout"])["checks"]}
     assert checks["perf_event_paranoid"]["cure"] == "sudo sysctl kernel.perf_event_paranoid=2"
 
 
 def test_events_and_doctor_see_the_pmu(guest):
     opens = {event["name"]: event["available"] for event in json.loads(guest["events", "stdout"])["events"]}
-    assert opens["instructions"] and opens["INST_RETIRED"] and opens["armv8_pmuv3/cpu_cycles/"]
-    assert not opens["branches"] and not opens["L1D_CACHE_REFILL"]  # the second would open, and read 0
+    assert opens["instructions"]
+    assert opens["INST_RETIRED"]
+    assert opens["armv8_pmuv3/cpu_cycles/"]
+    assert not opens["branches"]
+    assert not opens["L1D_CACHE_REFILL"]  # the second would open, and read 0
     [pmu] = [check for check in json.loads(guest["doctor", "stdout"])["checks"] if check["name"] == "pmu"]
-    assert pmu["state"] == "ok" and "counts cycles, instructions; it lacks cache-misses" in pmu["finding"]
+    assert pmu["state"] == "ok"
+    assert "counts cycles, instructions; it lacks cache-misses" in pmu["finding"]
 
 
 @pytest.mark.parametrize("name, method", [("profile", "997 Hz on CPU time"), ("profile-3", "by ptrace")])
@@ -114,4 +125,5 @@ def test_haskell_stacks_are_refused_clearly(guest):
 def test_ptrace_leaves_system_calls_whole(guest):
     assert case(guest, "fragile").stdout.startswith("done\n")
     restless = case(guest, "restless")
-    assert len(restless.process("wall_seconds")) == 10 and restless.context("ignored failure") == ["exit status 7"]
+    assert len(restless.process("wall_seconds")) == 10
+    assert restless.context("ignored failure") == ["exit status 7"]

@@ -46,7 +46,8 @@ def start(*args, env=None, prefix=(), **options):
 def error_of(*args, **options):
     """The one line of a command that must end with status 2."""
     lines = ghc_perf(*args, status=2, **options).stderr.splitlines()
-    assert len(lines) == 1 and lines[0].startswith("ghc-perf: error: "), lines
+    assert len(lines) == 1, lines
+    assert lines[0].startswith("ghc-perf: error: "), lines
     return lines[0]
 
 

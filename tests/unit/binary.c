@@ -1,4 +1,4 @@
-#include "ghc-perf/ghc/binary.h"
+#include "ghc-perf/ghc/binary/binary.h"
 
 #include "unit.h"
 
@@ -35,7 +35,7 @@ static void ghc_10_writes_a_record(void **state)
     assert_int_equal(binary.mode, LINK_UNKNOWN);
 }
 
-int test_binary(void)
+UNIT_GROUP(binary)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(link_info_is_not_fooled_by_its_strings),
                                        cmocka_unit_test(ghc_10_writes_a_record),

@@ -51,7 +51,7 @@ static void a_lone_spike_is_a_level_only_in_a_steady_series(void **state)
         free(levels.items);
     }
 }
-int test_change_points(void)
+UNIT_GROUP(change_points)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_are_placed_and_flat_series_left_alone),

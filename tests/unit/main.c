@@ -1,27 +1,24 @@
-/* With no argument, lists the groups of tests; with one, runs that group. */
+/* With no argument, lists the groups of tests. With one, runs that group. */
 #include <stdio.h>
 
-#include "ghc-perf/base/compiler.h"
 #include "ghc-perf/base/span.h"
 #include "unit.h"
 
-static const struct {
-    const char *name;
-    int (*run)(void);
-} groups[] = {
-    {"number", test_number},     {"words", test_words},
-    {"wrapper", test_wrapper},   {"binary", test_binary},
-    {"verdicts", test_verdicts}, {"change_points", test_change_points},
-    {"zcode", test_zcode},       {"report_filter", test_report_filter},
-};
+static struct unit_group *groups;
+
+void unit_register(struct unit_group *group)
+{
+    group->next = groups;
+    groups = group;
+}
 
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    for (const struct unit_group *group = groups; group; group = group->next) {
         if (argc < 2)
-            puts(groups[i].name);
-        else if (equal(argv[1], groups[i].name))
-            return groups[i].run();
+            puts(group->name);
+        else if (equal(argv[1], group->name))
+            return group->run();
     }
     return argc >= 2;
 }

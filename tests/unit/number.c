@@ -47,7 +47,7 @@ static void refuses_all_else(void **state)
         assert_false(number_parse(span_of(texts[i]), &number));
 }
 
-int test_number(void)
+UNIT_GROUP(number)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(reads_back_as_written),
                                        cmocka_unit_test(short_decimals_are_written_as_printf_does),

@@ -1,4 +1,4 @@
-#include "ghc-perf/ghc/report_filter.h"
+#include "ghc-perf/ghc/rts/report_filter.h"
 
 #include "unit.h"
 
@@ -57,7 +57,7 @@ static void holds_back_only_what_could_be_ours(void **state)
     assert_true(filter.refused);
 }
 
-int test_report_filter(void)
+UNIT_GROUP(report_filter)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(removes_only_the_report),
                                        cmocka_unit_test(earlier_reports_follow_the_policy),

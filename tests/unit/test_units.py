@@ -16,4 +16,5 @@ def groups():
 @pytest.mark.parametrize("group", groups())
 def test_unit(group):
     done = subprocess.run([PROGRAM, group], capture_output=True, text=True)
-    assert done.returncode == 0 and "PASSED" in done.stderr, done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "PASSED" in done.stderr, done.stdout + done.stderr

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "ghc-perf/analysis/judge.h"
-#include "ghc-perf/base/file.h"
+#include "ghc-perf/analysis/compare/judge.h"
+#include "ghc-perf/base/system/file.h"
 #include "unit.h"
 
 enum { TRIALS = 1000, TIMES = 4000, MOST_ROUNDS = 500, HEADLINE_ROWS = 8 };
@@ -109,7 +109,7 @@ static void real_changes_are_found(void **state)
     assert_in_range(found(5, 2, 100), TRIALS * 9 / 10, TRIALS);
 }
 
-int test_verdicts(void)
+UNIT_GROUP(verdicts)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_program_seldom_differs_from_itself),
                                        cmocka_unit_test(nor_when_it_stops_by_itself),

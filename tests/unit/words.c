@@ -26,7 +26,7 @@ static void quoting_survives_splitting(void **state)
     assert_int_equal(special, 0);
 }
 
-int test_words(void)
+UNIT_GROUP(words)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(splits_as_a_shell_does),
                                        cmocka_unit_test(quoting_survives_splitting)};

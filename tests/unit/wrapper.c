@@ -1,4 +1,4 @@
-#include "ghc-perf/ghc/wrapper.h"
+#include "ghc-perf/ghc/binary/wrapper.h"
 
 #include "ghc-perf/base/memory.h"
 #include "unit.h"
@@ -41,7 +41,7 @@ static void trusts_nothing_else(void **state)
     assert_null(wrapper_target(span_of("#!/usr/bin/perl\nexec /p \"$@\"\n")));
 }
 
-int test_wrapper(void)
+UNIT_GROUP(wrapper)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(follows_plain_wrappers),
                                        cmocka_unit_test(trusts_nothing_else)};

@@ -1,4 +1,4 @@
-#include "ghc-perf/ghc/zcode.h"
+#include "ghc-perf/ghc/binary/zcode.h"
 
 #include "ghc-perf/base/memory.h"
 #include "unit.h"
@@ -32,7 +32,7 @@ static void leaves_other_symbols(void **state)
         assert_false(haskell_name_init(&name, symbols[i]));
 }
 
-int test_zcode(void)
+UNIT_GROUP(zcode)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(reads_symbols),
                                        cmocka_unit_test(leaves_other_symbols)};

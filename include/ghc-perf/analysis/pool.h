@@ -19,7 +19,7 @@ struct pool {
     ARRAY(struct column) columns;
     struct interner metrics; /* numbers the columns */
     /* If an earlier pool has the same benchmark: the context key that keeps this one apart. */
-    const char *apart;
+    const struct context_row *apart;
 };
 
 /* Borrows from the results, which must not change while it lives. */
@@ -35,10 +35,12 @@ void pools_deinit(struct pools *pools);
 
 const struct column *pool_column(const struct pool *pool, const char *metric);
 /* The first value of KEY, or NULL. */
-const char *pool_context(const struct pool *pool, const char *key);
+const char *pool_context(const struct pool *pool, enum context_key key);
 /* Whether both have KEY, with one value. */
-bool pools_agree(const struct pool *a, const struct pool *b, const char *key);
-size_t pool_context_count(const struct pool *pool, const char *key);
+bool pools_agree(const struct pool *a, const struct pool *b, enum context_key key);
+size_t pool_context_count(const struct pool *pool, enum context_key key);
+/* Whether its RTS times come from a report for people, which rounds them. */
+bool pool_has_rounded_rts_times(const struct pool *pool);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);
 /* Whether runs were made, and every one failed. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ghc-perf/analysis/pool.h"
-#include "ghc-perf/profile/profile.h"
+#include "ghc-perf/results/profile/profile.h"
 
 struct pool_profile {
     const struct pool *pool;

@@ -1,8 +1,8 @@
 /* The table of every file format that is read or written. */
 #pragma once
 
-#include "ghc-perf/formats/export.h"
-#include "ghc-perf/results/encoding.h"
+#include "ghc-perf/formats/servers/export.h"
+#include "ghc-perf/results/encodings/encoding.h"
 
 struct format {
     const char *name;

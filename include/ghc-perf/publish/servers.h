@@ -10,7 +10,7 @@ struct lnt {
     const char *merge; /* reject, replace or append */
 };
 
-/* *URL, for the caller to free, is the run's page. An error's code is EEXIST if it had the run
+/* *URL, for the caller to free, is the run's page. The error is ERROR_ALREADY_PUBLISHED if it had the run
  * already. */
 MUST_USE struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url);
 /* Replaces the parts of SCHEMA by those that the suite has now, if there is such a suite. */

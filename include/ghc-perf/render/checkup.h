@@ -1,7 +1,7 @@
 /* The report of `doctor`. */
 #pragma once
 
-#include "ghc-perf/measure/checkup.h"
+#include "ghc-perf/doctor/checkup.h"
 #include "ghc-perf/render/style.h"
 
 void checkup_render(struct strbuf *out, const struct style *style, const struct checkup *checkup);

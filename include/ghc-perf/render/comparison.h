@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "ghc-perf/analysis/compare.h"
+#include "ghc-perf/analysis/compare/compare.h"
 #include "ghc-perf/render/style.h"
 
 void comparison_render(struct strbuf *out, const struct style *style,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ghc-perf/history/timeline.h"
+#include "ghc-perf/history/timeline/timeline.h"
 
 struct dashboard {
     const struct repository *repository;

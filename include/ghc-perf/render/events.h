@@ -1,7 +1,7 @@
 /* The report of `events`. */
 #pragma once
 
-#include "ghc-perf/measure/counter_plan.h"
+#include "ghc-perf/counters/plan.h"
 #include "ghc-perf/render/style.h"
 
 /* An event of the catalogue, and what trying it gave. */

@@ -1,7 +1,7 @@
 /* An explanation, in every format. */
 #pragma once
 
-#include "ghc-perf/analysis/explain.h"
+#include "ghc-perf/analysis/explain/explain.h"
 #include "ghc-perf/render/style.h"
 
 void explanation_render(struct strbuf *out, const struct style *style,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ghc-perf/base/json.h"
-#include "ghc-perf/history/bisect.h"
-#include "ghc-perf/history/check.h"
+#include "ghc-perf/history/baselines/check.h"
+#include "ghc-perf/history/measuring/bisect.h"
 #include "ghc-perf/render/style.h"
 
 /* With EVERY_COMMIT it lists all readings, and not only those that changed, however many they are.

@@ -3,9 +3,9 @@
 
 #include <jansson.h>
 
+#include "ghc-perf/analysis/call_tree.h"
 #include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/error.h"
-#include "ghc-perf/profile/call_tree.h"
 #include "ghc-perf/render/style.h"
 
 struct profile_view {

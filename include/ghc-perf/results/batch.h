@@ -1,34 +1,47 @@
-/* Results arranged for analysis: batches, and in each a series of values for every metric. */
+/*
+ * Results arranged for analysis. A batch is one command, measured in one go: its context, the
+ * figures of its runs, and any series and profile rows.
+ */
 #pragma once
 
+#include "ghc-perf/results/metric.h"
 #include "ghc-perf/results/results.h"
+#include "ghc-perf/results/series.h"
 
-struct point {
+struct run_value {
     double value;
-    uint32_t round; /* 0 outside any round */
+    uint32_t round; /* 0 outside any round. */
 };
 
-struct series {
-    const char *metric; /* borrowed from the results */
-    ARRAY(struct point) points;
+/* One metric's values in a batch: at most one for each run. */
+struct batch_column {
+    const char *metric;
+    ARRAY(struct run_value) values;
 };
 
 struct context_row {
-    char *key, *value;
+    enum context_key key;
+    char *name; /* The key as it is stored. */
+    char *value;
+    /* The metric of a declaration, or the figures that a caveat is about. It is otherwise NULL. */
+    char *about;
+    const char *reason; /* That of a caveat, or NULL. */
 };
 
 struct batch {
-    char *benchmark; /* decoded */
+    char *benchmark; /* Its name, decoded. */
     uint32_t benchmark_id;
-    const char *id;   /* NULL for samples that had no marker */
-    const char *time; /* when it began; if it does not say, the latest before it in the file */
-    size_t rounds;    /* failed ones too */
+    const char *id; /* NULL for samples that had no marker. */
+    /* When it began. If it does not say, this is the latest time that comes before it. */
+    const char *time;
+    size_t rounds; /* Failed ones count too. */
     ARRAY(struct context_row) context;
+    ARRAY(struct batch_column) columns;
     ARRAY(struct series) series;
-    ARRAY(const struct sample *) profile;
+    ARRAY(const struct sample *) profile; /* profile/profile.h decodes these rows. */
 };
 
-/* Borrows from the results, which must not change while it lives. */
+/* The batches borrow from the results, which must not change while they live. */
 struct batches {
     struct batch *items;
     size_t count, capacity;
@@ -36,31 +49,32 @@ struct batches {
 
 void batches_init(struct batches *batches, const struct results *results);
 void batches_deinit(struct batches *batches);
-
-/* For each sample, the place of its batch among those of batches_init; for the caller to free. */
+/* For each sample, the index of its batch among those of batches_init. The caller frees it. */
 size_t *results_batch_places(const struct results *results);
-/* Copies the batches whose places are WANTED. */
+/* Copies the batches whose indexes are WANTED. */
 void results_copy_batches(struct results *into, const struct results *from, const bool *wanted);
 
 /* The first value of KEY, or NULL. */
-const char *batch_context(const struct batch *batch, const char *key);
+const char *batch_context(const struct batch *batch, enum context_key key);
+bool batch_has_context(const struct batch *batch, enum context_key key, const char *value);
+size_t batch_context_count(const struct batch *batch, enum context_key key);
+
 /* Whether the program was GHC itself. */
 bool batch_is_of_compiler(const struct batch *batch);
-/* Whether it measures compiling: the program was GHC, or a suite's build. */
-bool batch_is_of_compiling(const struct batch *batch);
-/* Of two batches of one result, whether A was measured after B: by time, and then by position. */
+/* STAGE_COMPILING if the program was GHC or a suite's build, and otherwise STAGE_RUNNING. */
+enum stage batch_stage(const struct batch *batch);
+/* Whether A was measured after B, by time and then by position. Both are of one result. */
 bool batch_is_later(const struct batch *a, const struct batch *b);
-bool batch_has_context(const struct batch *batch, const char *key, const char *value);
 /* The first run or warm-up that failed, and how; or NULL. */
 const char *batch_failure(const struct batch *batch);
-/* Whether every run that was planned was made, of one program, and none failed. */
+/* Whether every planned run was made, all were of one program, and none failed. */
 bool batch_is_whole(const struct batch *batch);
-size_t batch_context_count(const struct batch *batch, const char *key);
-/* The first key in which two batches of one benchmark differ too much to be pooled, or NULL. */
-const char *batch_difference(const struct batch *a, const struct batch *b);
-/* A text that two batches share exactly if there is no such key, for the caller to free. */
+
+/* A context row that only one of the two has, and that keeps them from being pooled; or NULL. */
+const struct context_row *batch_difference(const struct batch *a, const struct batch *b);
+/* The caller frees the next three texts. Two batches share this one if they can be pooled. */
 char *batch_pooling_key(const struct batch *batch);
-/* A text made of its ID, name, command and figures, for the caller to free. */
+/* A text made of its ID, name, command and figures. */
 char *batch_contents_key(const struct batch *batch);
-/* A text that only copies of this batch share, for the caller to free; NULL if it has no ID. */
+/* A text that only copies of this batch share, or NULL if it has no ID. */
 char *batch_identity(const struct batch *batch);

@@ -4,13 +4,9 @@
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/metric.h"
 
-#define DECLARED_UNIT "unit"
-#define DECLARED_DIRECTION "direction" /* lower, higher or neither */
-#define DECLARED_STEADY "steadiness"   /* true or false */
-#define DECLARED_TOLERANCE "tolerance" /* in percent */
 
 void results_declare(struct results *results, const char *benchmark, const char *metric,
-                     const char *property, const char *value);
+                     enum context_key property, const char *value);
 /* The table's row as it applies to this batch, with what that declares of a user's metric. It lasts
  * for ever. */
 const struct metric_info *batch_metric_info(const struct batch *batch, const char *metric);

@@ -27,6 +27,13 @@ enum unit {
     UNIT_FRACTION,
 };
 
+/* Whether a figure is about compiling a program or about running it. */
+enum stage {
+    STAGE_EITHER, /* The label does not tell. It depends on what the batch ran. */
+    STAGE_RUNNING,
+    STAGE_COMPILING,
+};
+
 enum metric_flags {
     METRIC_HEADLINE = 1 << 0,
     METRIC_STEADY = 1 << 1,           /* near-deterministic: one run is enough */
@@ -44,6 +51,8 @@ struct metric_info {
 
 /* Never NULL: an unknown metric has no unit, and lower is taken to be better. */
 const struct metric_info *metric_info(const char *metric);
+/* Whether it is one of the figures that we know a run to have only one of. */
+bool metric_occurs_once_per_run(const char *metric);
 bool metric_is_of_a_module(const char *metric);
 /* The same figure of every module, with * for the module's name, for the caller to free; or NULL.
  */

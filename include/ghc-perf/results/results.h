@@ -1,23 +1,40 @@
-/* A result: an ordered list of samples, each a label and a number. All zeroes is the empty one. */
+/*
+ * Results as files hold them: an ordered list of samples, each a label and a number. This is
+ * nofib's model. Each distinct label is decoded once, when it is first seen, into a struct
+ * label_info. batch.h arranges the samples for analysis. All zeroes is the empty result.
+ */
 #pragma once
 
 #include "ghc-perf/base/interner.h"
 #include "ghc-perf/base/number.h"
+#include "ghc-perf/results/context_key.h"
+
+/* What follows the benchmark in the labels that are not figures. */
+#define PATH_META "meta"
+#define PATH_BATCH "meta//batch"
+#define PATH_ROUND "meta//run"
+#define PATH_PROFILE "profile"
+#define PATH_SERIES "series"
 
 /* What a label's rows mean, which follows from its text. */
 enum label_role {
-    ROLE_FIGURE,  /* something measured */
+    ROLE_FIGURE,  /* Something that was measured. */
     ROLE_BATCH,   /* T//meta//batch//ID */
     ROLE_ROUND,   /* T//meta//run */
     ROLE_CONTEXT, /* T//meta//KEY//VALUE */
     ROLE_PROFILE, /* T//profile//... */
+    ROLE_SERIES, /* T//series//NAME//SECONDS */
 };
 
+/* Its texts are encoded, as label.h describes. */
 struct label_info {
-    const char *text;   /* canonical */
-    const char *metric; /* the text after the benchmark; "" if there is none */
-    uint32_t benchmark; /* in results.benchmarks */
-    enum label_role role;
+    const char *text;   /* The whole label, in canonical form. */
+    const char *metric; /* The text after the benchmark; "" if there is none. */
+    /* By role: a batch's ID, a context row's value, what follows "profile", or a series' time. */
+    const char *detail;
+    uint32_t benchmark; /* Its number in results.benchmarks. */
+    enum label_role role : 8;
+    enum context_key key : 8; /* KEY_UNKNOWN for anything but a context row. */
 };
 
 /* A number is stored in pieces so that a sample takes 16 bytes. */

@@ -1,13 +1,14 @@
 /* One benchmark of a suite, made from layers of settings: defaults, its own, and a variant's. */
 #pragma once
 
-#include "ghc-perf/measure/plan.h"
+#include "ghc-perf/results/context_key.h"
+#include "ghc-perf/run/plan.h"
 #include "ghc-perf/suite/document.h"
 #include "ghc-perf/suite/placeholders.h"
 
 struct declaration {
     const char *metric;   /* whole, or its last part */
-    const char *property; /* see results/declared.h */
+    enum context_key property; /* see results/declared.h */
     const char *value;
     size_t line;
 };

@@ -1,7 +1,7 @@
 /* Measuring a benchmark of a suite, alone or interleaved with the same one of other checkouts. */
 #pragma once
 
-#include "ghc-perf/measure/runner.h"
+#include "ghc-perf/run/runner.h"
 #include "ghc-perf/suite/suite.h"
 
 struct trial {

@@ -1,0 +1,22 @@
+/*
+ * A checkout of one commit. It lies outside the user's, since cabal, stack and their like look
+ * upwards for a project file, and would build the user's present source in place of the commit's.
+ */
+#pragma once
+
+#include "ghc-perf/base/system/scratch.h"
+#include "ghc-perf/git/repository.h"
+
+struct worktree {
+    const struct repository *repository;
+    char *name, *path;    /* NULL until made */
+    struct scratch place; /* holds it */
+    int lock;             /* held for as long as it is in use */
+};
+
+/* With its submodules. WORKTREE must be removed even if this fails. */
+MUST_USE struct error *worktree_create(struct worktree *worktree,
+                                       const struct repository *repository, const char *id);
+void worktree_remove(struct worktree *worktree);
+/* Completes a killed run's last write, and makes git forget the worktrees that it left. */
+MUST_USE struct error *worktrees_clean(const struct repository *repository);

@@ -1,0 +1,248 @@
+#include "ghc-perf/analysis/compare/compare.h"
+
+#include <math.h>
+
+#include "ghc-perf/analysis/summary.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/declared.h"
+#include "ghc-perf/results/lookalike.h"
+
+/* The new side's declarations are followed, if it has any. Either pool may be NULL. */
+static const struct metric_info *info_of(const struct metric_rule *rule, const struct pool *base,
+                                         const struct pool *new)
+{
+    const struct metric_info *info =
+        new ? batch_metric_info(new->batches.items[0], rule->metric) : rule->info;
+    return info == rule->info && base ? batch_metric_info(base->batches.items[0], rule->metric)
+                                      : info;
+}
+
+/* Ours is the file's length, and comes with its ID. nofib's is the text column of `size`. */
+static bool sizes_are_unlike(const struct compare_row *row)
+{
+    const struct batch *base = row->base_pool->latest;
+    const struct batch *new = row->new_pool->latest;
+    if (!equal(row->rule->metric, METRIC_EXECUTABLE_SIZE) ||
+        batch_context(base, KEY_FIGURES_ONLY) || batch_context(new, KEY_FIGURES_ONLY))
+        return false;
+    return !batch_context(base, KEY_EXECUTABLE_ID) != !batch_context(new, KEY_EXECUTABLE_ID);
+}
+
+static void leave_out(struct comparison *comparison, struct compare_row row)
+{
+    if (!comparison->unlike_rows.count)
+        strvec_add(&comparison->warnings,
+                   "executable size is not compared: ghc-perf's is the length of the file, and "
+                   "another tool's, such as nofib's, is that of its code alone");
+    ARRAY_PUSH(comparison->unlike_rows, row);
+}
+
+static struct judgement judgement_of_one_side(const struct compare_row *row)
+{
+    const char *metric = row->rule->metric;
+    const struct pool *pool = row->base_pool ? row->base_pool : row->new_pool;
+    size_t runs = pool_column(pool, metric)->values.count;
+    return (struct judgement){
+        .base = pool_mean(row->base_pool, metric),
+        .new = pool_mean(row->new_pool, metric),
+        .change = NAN,
+        .low = NAN,
+        .high = NAN,
+        .threshold = NAN,
+        .difference.chance = NAN,
+        .mean_change = NAN,
+        .mean_low = NAN,
+        .mean_high = NAN,
+        .of_means.chance = NAN,
+        .base_runs = row->base_pool ? runs : 0,
+        .new_runs = row->base_pool ? 0 : runs,
+        .verdict = row->base_pool ? VERDICT_REMOVED : VERDICT_ADDED,
+        .runs_needed = NAN,
+    };
+}
+
+static bool is_of_compiling(const struct pool *pool)
+{
+    return pool && batch_stage(pool->latest) == STAGE_COMPILING;
+}
+
+static bool has_tolerance(const struct pool *pool, const char *metric)
+{
+    return pool && !isnan(batch_tolerance(pool->latest, metric));
+}
+
+static bool is_wanted(const struct comparison *comparison, const struct compare_row *row)
+{
+    const struct metric_rule *rule = row->rule;
+    if (rule->wanted && (!rule->by_headline || (row->info->flags & METRIC_HEADLINE)))
+        return true;
+    return comparison->by_default && (has_tolerance(row->base_pool, rule->metric) ||
+                                      has_tolerance(row->new_pool, rule->metric));
+}
+
+static void add_row(struct comparison *comparison, const struct side *side,
+                    const struct side_entry *first, const struct side_entry *second,
+                    const char *metric)
+{
+    const struct metric_rules *rules = &comparison->rules;
+    const struct metric_rule *rule =
+        &rules->items.items[interner_find(&rules->metrics, span_of(metric))];
+    const struct pool *base = side_entry_pool(first, metric);
+    const struct pool *new = side_entry_pool(second, metric);
+    struct compare_row row = {
+        .benchmark = (first ? first : second)->name,
+        .rule = rule,
+        .side = side,
+        .info = info_of(rule, base, new),
+        .base_entry = first,
+        .new_entry = second,
+        .base_pool = base,
+        .new_pool = new,
+    };
+    if (!is_wanted(comparison, &row))
+        return;
+    row.of_compiling =
+        metric_is_of_a_module(metric) || is_of_compiling(base) || is_of_compiling(new);
+    if (!base || !new) {
+        row.judgement = judgement_of_one_side(&row);
+    } else if (sizes_are_unlike(&row)) {
+        leave_out(comparison, row);
+        return;
+    } else {
+        judgement_of_pools(&row.judgement, base, new, metric);
+        row.interleaved = pools_are_paired(base, new);
+        row.tolerance = batch_tolerance(new->latest, metric);
+        row.estimated = pool_coverage(base, metric) > 0 || pool_coverage(new, metric) > 0;
+    }
+    ARRAY_PUSH(comparison->rows, row);
+}
+
+static int in_report_order(const void *a, const void *b)
+{
+    const struct metric_rule *left = ((const struct compare_row *)a)->rule;
+    const struct metric_rule *right = ((const struct compare_row *)b)->rule;
+    unsigned first = left->info->flags & METRIC_HEADLINE ? metric_rank(left->info) : UINT32_MAX;
+    unsigned second = right->info->flags & METRIC_HEADLINE ? metric_rank(right->info) : UINT32_MAX;
+    return first != second ? (first < second ? -1 : 1) : (left > right) - (left < right);
+}
+
+/* Either entry may be NULL. */
+static void add_benchmark(struct comparison *comparison, const struct side *side,
+                          const struct side_entry *first, const struct side_entry *second)
+{
+    size_t start = comparison->rows.count;
+    for (uint32_t i = 0; first && i < first->sources.count; i++)
+        add_row(comparison, side, first, second, interner_text(&first->metrics, i));
+    for (uint32_t i = 0; second && i < second->sources.count; i++)
+        if (!side_entry_pool(first, interner_text(&second->metrics, i)))
+            add_row(comparison, side, first, second, interner_text(&second->metrics, i));
+    if (comparison->rows.count > start)
+        qsort(comparison->rows.items + start, comparison->rows.count - start,
+              sizeof(struct compare_row), in_report_order);
+    if (first && second)
+        compare_contexts(comparison->sides, first, side, second, &comparison->warnings);
+}
+
+static void add_side(struct comparison *comparison, const struct side *side)
+{
+    const struct side *base = comparison->sides;
+    size_t start = comparison->rows.count;
+    for (size_t i = 0; i < base->entries.count; i++)
+        add_benchmark(comparison, side, &base->entries.items[i],
+                      side_match(side, base, &base->entries.items[i]));
+    for (size_t i = 0; i < side->entries.count; i++)
+        if (!side_match(base, side, &side->entries.items[i]))
+            add_benchmark(comparison, side, NULL, &side->entries.items[i]);
+    comparison_add_means(comparison, side, start);
+}
+
+bool compare_row_is_shared(const struct compare_row *row)
+{
+    return row->judgement.verdict != VERDICT_ADDED && row->judgement.verdict != VERDICT_REMOVED;
+}
+
+/* Sizes alone must not make a verdict on a program that does not run. */
+static bool has_only_failures(const struct comparison *comparison)
+{
+    for (const struct side *side = comparison->sides;
+         side < comparison->sides + comparison->side_count; side++)
+        if (side_find_current(side, pool_has_only_failures))
+            return true;
+    return false;
+}
+
+static double threshold_of(const struct compare_row *row, const struct compare_plan *plan)
+{
+    if (!isnan(row->rule->threshold) || !isnan(row->tolerance))
+        return isnan(row->rule->threshold) ? row->tolerance : row->rule->threshold;
+    bool drifts = plan->drift && !row->interleaved && !(row->info->flags & METRIC_STEADY);
+    return drifts ? plan->drift(plan->drift_data, side_entry_benchmark(row->new_entry),
+                                row->rule->metric)
+                  : metric_threshold(row->info);
+}
+
+static void decide(struct comparison *comparison, const struct compare_plan *plan)
+{
+    size_t judged = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        judged += compare_row_is_shared(&comparison->rows.items[i]);
+    double alpha = FALSE_ALARMS / (double)(judged ? judged : 1);
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        struct compare_row *row = &comparison->rows.items[i];
+        struct metric_info info = *row->info;
+        if (row->estimated)
+            info.flags &= ~(unsigned)METRIC_STEADY;
+        if (compare_row_is_shared(row))
+            judgement_decide(&row->judgement, &info, threshold_of(row, plan), alpha);
+        comparison->counts[row->judgement.verdict]++;
+    }
+    const size_t *counts = comparison->counts;
+    if (counts[VERDICT_REGRESSED])
+        comparison->verdict = counts[VERDICT_IMPROVED] ? VERDICT_MIXED : VERDICT_REGRESSED;
+    else if (counts[VERDICT_IMPROVED] || counts[VERDICT_CHANGED])
+        comparison->verdict = counts[VERDICT_IMPROVED] ? VERDICT_IMPROVED : VERDICT_CHANGED;
+    else
+        comparison->verdict =
+            counts[VERDICT_INCONCLUSIVE] || !judged ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
+    if (!counts[VERDICT_REGRESSED] && has_only_failures(comparison))
+        comparison->verdict = VERDICT_INCONCLUSIVE;
+    if (!judged)
+        strvec_add(&comparison->warnings,
+                   "the sides have no benchmark and metric in common, so nothing was compared");
+}
+
+static void warn_of_lookalike(struct comparison *comparison, const struct side *one,
+                              const struct side *other)
+{
+    const struct label_info *label = lookalike_find(&one->results, &other->results);
+    AUTO_FREE char *warning = label ? lookalike_warning(label) : NULL;
+    AUTO_FREE char *placed = warning ? xasprintf("%s: %s", one->name, warning) : NULL;
+    if (placed)
+        strvec_add(&comparison->warnings, placed);
+}
+
+struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
+                              const struct side *sides, size_t count)
+{
+    *comparison = (struct comparison){
+        .sides = sides, .side_count = count, .by_default = !plan->metrics.count};
+    TRY(metric_rules_init(&comparison->rules, plan, sides, count));
+    for (size_t i = 1; i < count; i++) {
+        add_side(comparison, &sides[i]);
+        warn_of_lookalike(comparison, &sides[i], sides);
+        warn_of_lookalike(comparison, sides, &sides[i]);
+    }
+    decide(comparison, plan);
+    return NULL;
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+    metric_rules_deinit(&comparison->rules);
+    free(comparison->rows.items);
+    free(comparison->unlike_rows.items);
+    for (size_t i = 0; i < comparison->means.count; i++)
+        free(comparison->means.items[i].metric);
+    free(comparison->means.items);
+    strvec_deinit(&comparison->warnings);
+}

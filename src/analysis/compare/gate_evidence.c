@@ -1,0 +1,371 @@
+/* Whether a gated figure was measured whole, on both sides, of the code that it claims to be. */
+#include <math.h>
+
+#include "ghc-perf/analysis/compare/gate.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/definition.h"
+#include "ghc-perf/results/label.h"
+
+/* The weighing of one new side against the base. */
+struct weighing {
+    struct gate *gate;
+    const struct gate_policy *policy;
+    const struct side *base, *new;
+    struct interner base_batches; /* their identities */
+    /* The benchmarks of each side that have an entry which matches none of the other's. */
+    struct interner unmatched_in_base, unmatched_in_new;
+    /* The next steps where the sides are not alike, the base lacks a figure, and the new side does.
+     */
+    char *unalike, *without_base, *without_figure;
+};
+
+static void doubt_unless_whole(struct gate *gate, const struct side *side, const char *name,
+                               const struct batch *batch, const char *cure)
+{
+    const char *interruption = batch_context(batch, KEY_INTERRUPTED);
+    if (batch_failure(batch))
+        gate_doubt(gate, "%s has failed runs of %s (%s); %s", side->name, name,
+                   batch_failure(batch), cure);
+    else if (interruption)
+        gate_doubt(gate, "in %s, %s was interrupted (%s); %s", side->name, name, interruption,
+                   cure);
+    else if (!batch_is_whole(batch))
+        gate_doubt(gate, "in %s, the program of %s changed between runs; %s", side->name, name,
+                   cure);
+}
+
+static bool has_good_runs(const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->columns.count; i++)
+        if (starts_with(batch->columns.items[i].metric, "run//"))
+            return true;
+    return false;
+}
+
+/*
+ * The batch that shows a benchmark not to be whole, or NULL. Measuring again makes up for a batch
+ * that could not run at all, or was cut short; but not for a build that fails only at times.
+ */
+static const struct batch *find_flawed_batch(const struct side_entry *entry)
+{
+    for (size_t i = 0; i < entry->pools.count; i++) {
+        const struct pool *pool = entry->pools.items[i];
+        for (size_t j = 0; side_entry_is_current(entry, pool) && j < pool->batches.count; j++) {
+            const struct batch *batch = pool->batches.items[j];
+            if (batch_failure(batch) && has_good_runs(batch))
+                return batch;
+        }
+    }
+    const struct batch *latest = side_entry_latest(entry)->latest;
+    return batch_is_whole(latest) ? NULL : latest;
+}
+
+static const char *cure_of_new(const struct batch *batch)
+{
+    if (!batch_failure(batch))
+        return "measure it again";
+    if (has_good_runs(batch))
+        return "it fails at times, which more runs of this build do not undo, so mend it, or "
+               "discard these results";
+    return "mend that, and measure again";
+}
+
+static bool is_of_same_source(const struct batch *a, const struct batch *b)
+{
+    const char *commit = batch_context(a, KEY_SOURCE_COMMIT);
+    const char *other = batch_context(b, KEY_SOURCE_COMMIT);
+    return !commit || !other ||
+           (equal(commit, other) && equal_or_null(batch_context(a, KEY_SOURCE_CHANGES),
+                                                  batch_context(b, KEY_SOURCE_CHANGES)));
+}
+
+/* A shard names the benchmarks of the others, which must be of the same code as it is. */
+static void examine_shard(struct gate *gate, const struct side *side, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->context.count; i++) {
+        const struct context_row *row = &batch->context.items[i];
+        uint32_t id = row->key == KEY_LEFT_OUT
+                          ? interner_find(&side->names, span_of(row->value))
+                          : NOT_INTERNED;
+        if (id != NOT_INTERNED &&
+            !is_of_same_source(batch, side_entry_latest(&side->entries.items[id])->latest)) {
+            gate_doubt(
+                gate,
+                "in %s, %s and %s were measured on different code; measure the whole suite again",
+                side->name, batch->benchmark, row->value);
+            return;
+        }
+    }
+}
+
+void gate_examine_side(struct gate *gate, const struct side *side)
+{
+    for (size_t i = 0; i < side->entries.count; i++) {
+        const struct side_entry *entry = &side->entries.items[i];
+        const struct batch *flawed = find_flawed_batch(entry);
+        if (flawed)
+            doubt_unless_whole(gate, side, entry->name, flawed, cure_of_new(flawed));
+        examine_shard(gate, side, side_entry_latest(entry)->latest);
+        if (flawed && batch_failure(flawed))
+            strvec_add(&gate->failures, entry->name);
+    }
+    for (uint32_t i = 0; i < side->absences.count; i++)
+        if (side->absences.items[i] == ABSENCE_NOT_REACHED)
+            gate_doubt(
+                gate,
+                "%s is of a suite that stopped before %s; go on with 'ghc-perf suite --resume'",
+                side->name, interner_text(&side->absent, i));
+}
+
+/* Whether every run of POOL ended as those of MODEL did: under --ignore-failure, too. */
+static bool ends_like(const struct pool *pool, const struct batch *model)
+{
+    for (size_t i = 0; i < pool->batches.count; i++) {
+        const struct batch *batch = pool->batches.items[i];
+        if (!equal_or_null(batch_context(batch, KEY_IGNORED_FAILURE),
+                           batch_context(model, KEY_IGNORED_FAILURE)) ||
+            batch_context_count(batch, KEY_IGNORED_FAILURE) > 1)
+            return false;
+    }
+    return true;
+}
+
+/* Accepting a change does not accept a crash, so this goes for every row. */
+static void weigh_endings(const struct weighing *weighing, const struct compare_row *row)
+{
+    const struct batch *base = row->base_pool->latest;
+    const struct batch *new = row->new_pool->latest;
+    bool fails = pool_context(row->new_pool, KEY_IGNORED_FAILURE) != NULL;
+    if (!gate_covers(weighing->policy, row) && !(fails && weighing->policy->every_row))
+        return;
+    if (!ends_like(row->base_pool, base) || !ends_like(row->new_pool, base))
+        gate_doubt(weighing->gate,
+                   "%s has failed runs that others have not, though they were ignored",
+                   row->benchmark);
+    if (batch_has_context(new, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS) &&
+        !batch_has_context(base, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS))
+        gate_doubt(weighing->gate,
+                   "%s now leaves processes running, whose work is not in its figures; make it "
+                   "wait for them",
+                   row->benchmark);
+}
+
+/* The base may be a commit of the past, which no one can mend. */
+static void weigh_batch(const struct weighing *weighing, const struct side *side, const char *name,
+                        const struct batch *batch)
+{
+    bool of_the_past = side == weighing->base && weighing->policy->remeasuring;
+    doubt_unless_whole(weighing->gate, side, name, batch,
+                       of_the_past ? weighing->without_base : cure_of_new(batch));
+}
+
+/* The runs that a figure is missing from may be the very ones that were slow. */
+static void weigh_coverage(const struct weighing *weighing, const struct side *side,
+                           const struct pool *pool, const struct compare_row *row)
+{
+    struct gate *gate = weighing->gate;
+    const struct column *column = pool_column(pool, row->rule->metric);
+    size_t count = 0;
+    weigh_batch(weighing, side, row->benchmark, pool->latest);
+    for (size_t i = 0; i < column->runs.count; i++)
+        count += pool->batches.items[RUN_KEY_BATCH(column->runs.items[i])] == pool->latest;
+    if (batch_is_whole(pool->latest) && starts_with(column->metric, "run//") && count &&
+        count < pool->latest->rounds)
+        gate_doubt(gate, "%s has %s for only %zu of the %zu runs of %s; measure it again",
+                   side->name, column->metric, count, pool->latest->rounds, row->benchmark);
+}
+
+static void weigh_origin(const struct weighing *weighing, const struct compare_row *row)
+{
+    for (size_t i = 0; !weighing->policy->same_source && i < row->new_pool->batches.count; i++) {
+        AUTO_FREE char *identity = batch_identity(row->new_pool->batches.items[i]);
+        if (identity && interner_has(&weighing->base_batches, identity))
+            gate_doubt(weighing->gate,
+                       "%s holds the baseline's own runs of %s, as in %s; measure again",
+                       weighing->new->name, row->benchmark, weighing->base->name);
+    }
+}
+
+/* Two commands that the user set side by side may differ at will. A suite's benchmark may not. */
+static enum likeness likeness_needed(const struct weighing *weighing, const struct compare_row *row)
+{
+    bool of_suites = batch_context(row->base_pool->latest, KEY_SUITE_SETTINGS) &&
+                     batch_context(row->new_pool->latest, KEY_SUITE_SETTINGS);
+    bool lone = weighing->base->entries.count == 1 && weighing->new->entries.count == 1;
+    if (weighing->new->of_history)
+        return row->interleaved && !of_suites ? ALIKE_IN_PARAMETERS : ALIKE_IN_PROGRAM;
+    if (of_suites)
+        return ALIKE_IN_PROGRAM;
+    return lone || row->interleaved ? ALIKE_IN_PARAMETERS : ALIKE_IN_ARGUMENTS;
+}
+
+static void weigh_definition(const struct weighing *weighing, const struct compare_row *row)
+{
+    AUTO_DEFINITION(before);
+    AUTO_DEFINITION(after);
+    definition_of_batch(&before, row->base_pool->latest);
+    definition_of_batch(&after, row->new_pool->latest);
+    AUTO_FREE char *change = definition_change(&before, &after, likeness_needed(weighing, row));
+    /* To build the base in the new way would hide all that the change of the build does. */
+    bool is_build = batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, SUITE_ROLE_BUILD);
+    const char *cure =
+        is_build && weighing->policy->accepting ? weighing->policy->accepting : weighing->unalike;
+    if (change && !weighing->policy->allow_changed)
+        gate_doubt(weighing->gate,
+                   "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
+                   row->benchmark, change, cure);
+}
+
+/* Plain perf notes hold only a few figures, and another machine has other counters. */
+static bool may_lack_figure(const struct weighing *weighing, const struct compare_row *row)
+{
+    const char *base = batch_context(side_entry_latest(row->base_entry)->latest, KEY_FIGURES_ONLY);
+    const char *new = batch_context(side_entry_latest(row->new_entry)->latest, KEY_FIGURES_ONLY);
+    if (row->new_pool)
+        return weighing->policy->allow_new || base;
+    return !equal(row->rule->metric, METRIC_ALLOCATED) &&
+           (equal_or_null(base, FIGURES_OF_CI) || (new && !base));
+}
+
+static bool has_modules(const struct side_entry *entry)
+{
+    for (uint32_t i = 0; i < entry->sources.count; i++)
+        if (metric_is_of_a_module(interner_text(&entry->metrics, i)))
+            return true;
+    return false;
+}
+
+/* Both sides have the benchmark, and one lacks the figure. */
+static void weigh_missing_figure(const struct weighing *weighing, const struct compare_row *row)
+{
+    const struct side *side = row->new_pool ? weighing->base : weighing->new;
+    const struct side_entry *entry = row->new_pool ? row->base_entry : row->new_entry;
+    const struct batch *latest = side_entry_latest(entry)->latest;
+    /* Modules come and go as benchmarks do. */
+    if (may_lack_figure(weighing, row) ||
+        (metric_is_of_a_module(row->rule->metric) && has_modules(entry)))
+        return;
+    if (batch_is_whole(latest))
+        gate_doubt(weighing->gate, "%s has no %s for %s; %s", side->name, row->rule->metric,
+                   row->benchmark,
+                   row->new_pool ? weighing->without_base : weighing->without_figure);
+    else
+        weigh_batch(weighing, side, entry->name, latest);
+}
+
+/* One side lacks the benchmark. That passes only if it was truly added or removed. */
+static void weigh_missing_benchmark(const struct weighing *weighing, const struct compare_row *row)
+{
+    const struct gate_policy *policy = weighing->policy;
+    bool added = row->new_entry != NULL;
+    const char *benchmark = side_entry_benchmark(added ? row->new_entry : row->base_entry);
+    const struct side *side = added ? weighing->base : weighing->new;
+    enum absence absence =
+        added && policy->allow_new ? ABSENCE_NONE : side_absence(side, benchmark);
+    if (interner_has(&weighing->unmatched_in_base, benchmark) &&
+        interner_has(&weighing->unmatched_in_new, benchmark))
+        gate_doubt(
+            weighing->gate,
+            "%s has other commands or parameters in %s than in %s, so it cannot be matched; %s",
+            benchmark, weighing->new->name, weighing->base->name, weighing->unalike);
+    else if (absence == ABSENCE_NOT_REACHED && added)
+        gate_doubt(weighing->gate, "%s is of a suite that stopped before %s; %s", side->name,
+                   benchmark, weighing->unalike);
+    else if (absence == ABSENCE_LEFT_OUT && !policy->allow_partial)
+        gate_doubt(weighing->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
+                   side->name, benchmark, added ? weighing->unalike : "measure that too");
+    else if (absence == ABSENCE_NONE)
+        interner_add(added ? &weighing->gate->added : &weighing->gate->removed,
+                     span_of(row->benchmark));
+}
+
+static void weigh_row(const struct weighing *weighing, const struct compare_row *row)
+{
+    if (compare_row_is_shared(row))
+        weigh_endings(weighing, row);
+    if (!gate_covers(weighing->policy, row))
+        return;
+    if (!row->base_entry || !row->new_entry) {
+        weigh_missing_benchmark(weighing, row);
+    } else if (!compare_row_is_shared(row)) {
+        weigh_missing_figure(weighing, row);
+    } else {
+        weigh_origin(weighing, row);
+        weigh_definition(weighing, row);
+        weigh_coverage(weighing, weighing->base, row->base_pool, row);
+        weigh_coverage(weighing, weighing->new, row->new_pool, row);
+    }
+}
+
+static void list_unmatched(struct interner *unmatched, const struct side *side,
+                           const struct side *other)
+{
+    for (size_t i = 0; i < side->entries.count; i++)
+        if (!side_match(other, side, &side->entries.items[i]))
+            interner_add(unmatched, span_of(side_entry_benchmark(&side->entries.items[i])));
+}
+
+/* A gate never passes on nothing: each of its metrics needs a benchmark that both sides have. */
+static void weigh_rules(const struct weighing *weighing, const struct comparison *comparison)
+{
+    const struct metric_rules *rules = &comparison->rules;
+    AUTO(interner_deinit) struct interner compared = {0};
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct compare_row *row = &comparison->rows.items[i];
+        if (weighing->new == row->side && compare_row_is_shared(row) && !isnan(row->rule->gate))
+            interner_add(&compared, span_of(label_last_part(row->rule->metric)));
+    }
+    for (size_t i = 0; i < comparison->unlike_rows.count; i++) {
+        const struct compare_row *row = &comparison->unlike_rows.items[i];
+        if (weighing->new == row->side && (row->rule->named || !isnan(row->rule->gate)) &&
+            gate_covers(weighing->policy, row))
+            gate_doubt(weighing->gate,
+                       "the sides measure the executable size of %s differently; measure both with "
+                       "one tool",
+                       row->benchmark);
+    }
+    for (size_t i = 0; i < rules->items.count; i++) {
+        const struct metric_rule *rule = &rules->items.items[i];
+        if (!isnan(rule->gate) && !interner_has(&compared, label_last_part(rule->metric)) &&
+            !weighing->gate->doubts.entries.count)
+            gate_doubt(weighing->gate,
+                       "%s has no %s for any benchmark that has it in %s; measure it on both sides",
+                       weighing->new->name, rule->metric, weighing->base->name);
+    }
+}
+
+static void word_cures(struct weighing *weighing)
+{
+    const struct gate_policy *policy = weighing->policy;
+    if (policy->remeasuring) {
+        weighing->unalike = xasprintf("%s, or %s", policy->remeasuring, policy->accepting);
+        weighing->without_base = xasprintf("give --allow-new, or %s", weighing->unalike);
+        weighing->without_figure =
+            xasprintf("measure it, choose others with --metric, or %s", policy->accepting);
+    } else {
+        weighing->unalike = xstrdup("measure it alike on both sides");
+        weighing->without_base = xstrdup("measure it on both sides");
+        weighing->without_figure = xstrdup(weighing->without_base);
+    }
+}
+
+void gate_weigh_evidence(struct gate *gate, const struct comparison *comparison,
+                         const struct side *side, const struct gate_policy *policy)
+{
+    struct weighing weighing = {
+        .gate = gate, .policy = policy, .base = comparison->sides, .new = side};
+    word_cures(&weighing);
+    side_list_identities(weighing.base, &weighing.base_batches);
+    list_unmatched(&weighing.unmatched_in_base, weighing.base, side);
+    list_unmatched(&weighing.unmatched_in_new, side, weighing.base);
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        if (comparison->rows.items[i].side == side)
+            weigh_row(&weighing, &comparison->rows.items[i]);
+    weigh_rules(&weighing, comparison);
+    free(weighing.unalike);
+    free(weighing.without_base);
+    free(weighing.without_figure);
+    interner_deinit(&weighing.base_batches);
+    interner_deinit(&weighing.unmatched_in_base);
+    interner_deinit(&weighing.unmatched_in_new);
+}

@@ -1,0 +1,204 @@
+#include "ghc-perf/analysis/compare/judge.h"
+
+#include <math.h>
+
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/stats/describe.h"
+#include "ghc-perf/stats/distribution.h"
+
+/* Trimming ignores the slowest runs, which must not hide that some have become far slower. */
+#define MOST_MEAN_EXCESS 0.05
+/* The two changes disagree if their logarithms are this far apart, and by this share of the larger.
+ */
+#define LEAST_DISAGREEMENT 0.02
+#define LEAST_SHARE_OF_CHANGE 0.1
+/* One run settles a near-deterministic metric, so several must too, if the sides lie this far
+ * apart. */
+#define LEAST_STEADY_GAP 0.01
+enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[VERDICTS] = {"unchanged", "inconclusive", "improved",
+                                                "regressed", "changed",      "added",
+                                                "removed",   "mixed"};
+    return names[verdict];
+}
+
+static double as_fraction(const struct judgement *judgement, const struct difference *difference,
+                          double offset)
+{
+    double amount = difference->estimate + offset;
+    if (difference->logarithmic)
+        return expm1(amount);
+    if (amount == 0)
+        return 0;
+    return judgement->base != 0 ? amount / fabs(judgement->base) : NAN;
+}
+
+/* Rounded values can differ by a STEP and hardly at all in truth, however many runs agree. */
+static void allow_for_rounding(struct difference *difference, double step)
+{
+    if (difference->estimate == 0 || !(difference->margin < step))
+        return;
+    difference->margin = step;
+    if (fabs(difference->estimate) <= 1.001 * step)
+        difference->chance = 1;
+}
+
+static bool are_disjoint(struct values low, struct values high)
+{
+    double top = low.items[0];
+    for (size_t i = 1; i < low.count; i++)
+        top = fmax(top, low.items[i]);
+    for (size_t i = 0; i < high.count; i++)
+        if (high.items[i] <= top * (1 + LEAST_STEADY_GAP))
+            return false;
+    return true;
+}
+
+void judgement_init(struct judgement *judgement, struct values base, struct values new, bool paired,
+                    double resolution)
+{
+    *judgement = (struct judgement){.base = stats_mean(base.items, base.count),
+                                    .new = stats_mean(new.items, new.count),
+                                    .difference = stats_difference(base, new, paired),
+                                    .of_means = stats_difference_of_means(base, new, paired),
+                                    .base_runs = base.count,
+                                    .new_runs = new.count,
+                                    .runs_needed = NAN};
+    struct difference *typical = &judgement->difference;
+    struct difference *means = &judgement->of_means;
+    judgement->disjoint = are_disjoint(base, new) || are_disjoint(new, base);
+    allow_for_rounding(typical, typical->logarithmic
+                                    ? resolution / fmin(judgement->base, judgement->new)
+                                    : resolution);
+    allow_for_rounding(means, resolution);
+    judgement->change = as_fraction(judgement, typical, 0);
+    judgement->low = as_fraction(judgement, typical, -typical->margin);
+    judgement->high = as_fraction(judgement, typical, typical->margin);
+    judgement->mean_change = as_fraction(judgement, means, 0);
+    judgement->mean_low = as_fraction(judgement, means, -means->margin);
+    judgement->mean_high = as_fraction(judgement, means, means->margin);
+}
+
+/* Where the two changes agree, a second chance to pass the test would only add false alarms. */
+bool judgement_means_differ(const struct judgement *judgement, double alpha)
+{
+    bool agree =
+        judgement->mean_change >= judgement->low && judgement->mean_change <= judgement->high;
+    return judgement->of_means.chance < alpha && (!agree || judgement->difference.chance < alpha);
+}
+
+bool judgement_changes_disagree(const struct judgement *judgement)
+{
+    double typical = log1p(judgement->change);
+    double mean = log1p(judgement->mean_change);
+    double least =
+        fmax(LEAST_DISAGREEMENT, LEAST_SHARE_OF_CHANGE * fmax(fabs(typical), fabs(mean)));
+    return judgement->by_means || fabs(typical - mean) > least;
+}
+
+bool pools_are_paired(const struct pool *base, const struct pool *new)
+{
+    for (size_t i = 0; i < base->batches.count && i < new->batches.count; i++) {
+        const struct batch *first = base->batches.items[i];
+        const struct batch *second = new->batches.items[i];
+        if (!first->id || !second->id || !first->rounds || !equal(first->id, second->id))
+            return false;
+    }
+    return base->batches.count == new->batches.count;
+}
+
+/* The step, in seconds, to which the runtime rounded the figure; 0 if it did not. */
+static double resolution_of(const struct pool *pool, const char *metric)
+{
+    bool is_rts_time = starts_with(metric, PATH_RTS) && span_ends(span_of(metric), "_seconds");
+    if (!is_rts_time || !pool_has_rounded_rts_times(pool))
+        return 0;
+    return strstr(metric, "_pause_") ? 0.0001 : 0.001;
+}
+
+void judgement_of_pools(struct judgement *judgement, const struct pool *base,
+                        const struct pool *new, const char *metric)
+{
+    const struct column *first = pool_column(base, metric);
+    const struct column *second = pool_column(new, metric);
+    double resolution = fmax(resolution_of(base, metric), resolution_of(new, metric));
+    size_t room = pools_are_paired(base, new) ? first->values.count : 0;
+    AUTO_FREE double *left = xcalloc(room, sizeof *left);
+    AUTO_FREE double *right = xcalloc(room, sizeof *right);
+    size_t pairs = 0;
+    for (size_t i = 0, j = 0; i < room; i++) {
+        left[pairs] = first->values.items[i];
+        right[pairs] = column_value_in_run(second, first->runs.items[i], &j);
+        pairs += isnan(right[pairs]) ? 0 : 1;
+    }
+    if (pairs >= FEWEST_PAIRS)
+        judgement_init(judgement, (struct values){left, pairs}, (struct values){right, pairs}, true,
+                       resolution);
+    else
+        judgement_init(judgement, (struct values){first->values.items, first->values.count},
+                       (struct values){second->values.items, second->values.count}, false,
+                       resolution);
+}
+
+/* If the estimate stays where it is, how many runs would settle it. */
+static double runs_needed(const struct judgement *judgement, double alpha)
+{
+    const struct difference *difference = &judgement->difference;
+    if (!judgement->decidable)
+        return RUNS_FOR_A_FIRST_INTERVAL;
+    bool beyond = !(fabs(judgement->change) <= judgement->threshold);
+    double scale = difference->logarithmic ? 1 : fabs(judgement->base);
+    double room = beyond ? fabs(difference->estimate)
+                         : (judgement->threshold - fabs(judgement->change)) * scale;
+    double ratio = normal_critical(beyond ? alpha : 0.05) * difference->error / room;
+    /* The last term is what Student's wider tails cost. */
+    double runs =
+        ceil((double)difference->count * ratio * ratio + pow(normal_critical(alpha), 2) / 2);
+    return difference->error > 0 && runs <= MOST_RUNS_ADVISED
+               ? fmax(runs, (double)difference->count + 1)
+               : NAN;
+}
+
+enum verdict metric_verdict(const struct metric_info *info, bool rise)
+{
+    bool worse = rise != ((info->flags & METRIC_HIGHER_IS_BETTER) != 0);
+    return info->flags & METRIC_NO_DIRECTION ? VERDICT_CHANGED
+           : worse                           ? VERDICT_REGRESSED
+                                             : VERDICT_IMPROVED;
+}
+
+void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
+                      double alpha)
+{
+    const struct difference *difference = &judgement->difference;
+    bool exact = isnan(difference->margin) && (info->flags & METRIC_STEADY);
+    bool within = exact ? fabs(judgement->change) <= threshold
+                        : judgement->low >= -threshold && judgement->high <= threshold;
+    bool lopsided = fabs(judgement->mean_change) > threshold + MOST_MEAN_EXCESS;
+    judgement->threshold = threshold;
+    judgement->decidable = exact || !isnan(difference->margin);
+    judgement->real = exact ? difference->estimate != 0
+                            : difference->chance < alpha ||
+                                  (judgement->disjoint && (info->flags & METRIC_STEADY));
+    bool typical_counts = judgement->real && !(fabs(judgement->change) <= threshold);
+    bool means_count =
+        judgement_means_differ(judgement, alpha) && !(fabs(judgement->mean_change) <= threshold);
+    bool typical_rises = difference->estimate > 0;
+    bool means_rise = judgement->of_means.estimate > 0;
+    /* If the two point opposite ways, the worse one counts. */
+    bool means_overrule =
+        means_rise != typical_rises && metric_verdict(info, means_rise) == VERDICT_REGRESSED;
+    judgement->by_means = means_count && (!typical_counts || means_overrule);
+    judgement->rise = judgement->by_means ? means_rise : typical_rises;
+    if (typical_counts || means_count) {
+        judgement->verdict = metric_verdict(info, judgement->rise);
+    } else if (within && !lopsided) {
+        judgement->verdict = VERDICT_UNCHANGED;
+    } else {
+        judgement->verdict = VERDICT_INCONCLUSIVE;
+        judgement->runs_needed = runs_needed(judgement, alpha);
+    }
+}

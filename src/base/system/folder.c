@@ -1,0 +1,71 @@
+#include "ghc-perf/base/system/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/system/file.h"
+
+bool folder_list(const char *path, struct strvec *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    for (struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            strvec_add(names, entry->d_name);
+    closedir(folder);
+    strvec_sort(names);
+    return true;
+}
+
+void folder_empty(const char *path)
+{
+    AUTO_STRVEC(names);
+    folder_list(path, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *file = xasprintf("%s/%s", path, names.items[i]);
+        unlink(file);
+    }
+}
+
+uint64_t folder_room(const char *path)
+{
+    struct statvfs disk;
+    if (statvfs(path, &disk) != 0)
+        return UINT64_MAX;
+    bool has_inodes = !disk.f_files || disk.f_favail;
+    return has_inodes ? disk.f_bavail * disk.f_frsize : 0;
+}
+
+bool folder_forbids_running(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && (disk.f_flag & ST_NOEXEC);
+}
+
+static void remove_within(int parent, const char *name)
+{
+    struct stat status;
+    if (unlinkat(parent, name, 0) == 0 ||
+        fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    fchmodat(parent, name, S_IRWXU, 0);
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+            remove_within(fd, entry->d_name);
+    closedir(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void folder_remove(const char *path)
+{
+    remove_within(AT_FDCWD, path);
+}

@@ -1,0 +1,53 @@
+/* ghc-perf history bisect: find the commit that moved a metric. */
+#include "cli/console.h"
+#include "cli/history.h"
+#include "cli/measuring.h"
+#include "cli/reporting.h"
+#include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/render/history.h"
+
+struct bisect_options {
+    struct series_filter filter;
+    struct campaign_options campaign;
+    struct report_options report;
+};
+
+static struct error *run_bisect(void *data, char **operands, int *status)
+{
+    struct bisect_options *options = data;
+    AUTO_REPOSITORY(repository);
+    AUTO(campaign_deinit) struct campaign campaign = {0};
+    AUTO(bisection_deinit) struct bisection bisection = {0};
+    AUTO_STRBUF(out);
+    if (!operands[0] || !operands[1] || operands[2])
+        return error_new("give the older commit and the newer: ghc-perf history bisect v1.0 HEAD");
+    TRY(campaign_open(&campaign, &repository, &options->campaign));
+    options->filter.env = campaign.shelf.env;
+    options->filter.way = campaign.shelf.way;
+    struct error *error = bisect(&bisection, &campaign, operands[0], operands[1], &options->filter);
+    *status = status_after(bisection.suspects.count != 1);
+    if (error || signals_received())
+        return error;
+    struct style style = report_style(&options->report);
+    bisection_render(&out, &style, &bisection);
+    return console_print(&out);
+}
+
+#define FIELD(name) offsetof(struct bisect_options, name)
+
+const struct command history_bisect_command = {
+    .name = "history bisect",
+    .usage = "[OPTION...] GOOD BAD",
+    .purpose = "find the commit that moved a metric",
+    .details = "Follow the series that differs most clearly between GOOD and BAD, of those chosen, "
+               "to the first commit at its new level. A noisy metric is measured beside both ends "
+               "until there is no doubt. Exit is 1 if no one commit is found.",
+    .groups = (const struct option_group[]){{series_options, FIELD(filter)},
+                                            {campaign_options, FIELD(campaign)},
+                                            {shelf_options, FIELD(campaign.shelf)},
+                                            {format_options, FIELD(report)},
+                                            {0}},
+    .options_size = sizeof(struct bisect_options),
+    .run = run_bisect,
+    .release = series_filter_release,
+};

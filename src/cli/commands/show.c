@@ -1,0 +1,44 @@
+/* ghc-perf show: saved results, for people. */
+#include "cli/console.h"
+#include "cli/reporting.h"
+#include "cli/saving.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/formats/load.h"
+
+struct show_options {
+    struct report_options report;
+};
+
+static struct error *show(void *data, char **operands, int *status)
+{
+    const struct show_options *options = data;
+    AUTO_RESULTS(results);
+    if (!*operands)
+        return error_new("no file to show; try 'ghc-perf show Program.perf.json'");
+    for (char **path = operands; *path; path++) {
+        if (options->report.flamegraph && path_same_file(options->report.flamegraph, *path))
+            return error_new("%s would be overwritten; give --flamegraph another file", *path);
+        TRY(results_load(*path, NULL, &console_warner, &results));
+    }
+    if (options->report.flamegraph)
+        TRY(check_page_is_ours(options->report.flamegraph));
+    if (!results.samples.count)
+        return error_new("%s holds no samples", *operands);
+    return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_DOUBTS);
+}
+
+const struct command show_command = {
+    .name = "show",
+    .usage = "[OPTION...] FILE...",
+    .purpose = "summarise saved results",
+    .details =
+        "Summarise results in JSON, TSV or CSV, ghc_perf.py's files, nofib-run's files or output "
+        "folder, or a saved or pasted report of +RTS -s, -t or --machine-readable. - is standard "
+        "input.",
+    .groups = (const struct option_group[]){{format_options, offsetof(struct show_options, report)},
+                                            {detail_options, offsetof(struct show_options, report)},
+                                            {view_options, offsetof(struct show_options, report)},
+                                            {0}},
+    .options_size = sizeof(struct show_options),
+    .run = show,
+};

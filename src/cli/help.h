@@ -1,0 +1,11 @@
+/* --help, made from the tables of commands and options. */
+#pragma once
+
+#include "cli/command.h"
+#include "ghc-perf/base/strbuf.h"
+
+void help_for_command(struct strbuf *out, const struct command *command);
+/* The default command's help, and a list of the others. */
+void help_overview(struct strbuf *out);
+/* A list of the commands whose names start with PREFIX, such as "history ". */
+void help_for_family(struct strbuf *out, const char *prefix);

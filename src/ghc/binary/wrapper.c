@@ -1,0 +1,168 @@
+#include "ghc-perf/ghc/binary/wrapper.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/strvec.h"
+#include "ghc-perf/base/system/file.h"
+
+enum { LONGEST_WRAPPER = 1 << 14 };
+
+static size_t name_length(struct span text)
+{
+    size_t length = 0;
+    while (length < text.length &&
+           (isalnum((unsigned char)text.data[length]) || text.data[length] == '_'))
+        length++;
+    return length;
+}
+
+/* VARIABLES holds names and values in turn; the last assignment counts. */
+static const char *value_of(const struct strvec *variables, struct span name)
+{
+    for (size_t i = variables->count; i > 0; i -= 2)
+        if (span_is(name, variables->items[i - 2]))
+            return variables->items[i - 1];
+    AUTO_FREE char *key = span_dup(name);
+    return getenv(key);
+}
+
+static bool expand_variable(struct span *rest, const struct strvec *variables, bool quoted,
+                            struct strbuf *word)
+{
+    bool braces = span_eat(rest, "{");
+    struct span name = span_head(*rest, name_length(*rest));
+    *rest = span_skip(*rest, name.length);
+    const char *value = value_of(variables, name);
+    if (!value || (braces && !span_eat(rest, "}")) || (!quoted && strpbrk(value, " \t\n*?[")))
+        return false;
+    strbuf_puts(word, value);
+    return word->length < 1 << 16;
+}
+
+/* Takes one word. False for anything beyond quotes and plain variables. */
+static bool take_word(struct span *rest, const struct strvec *variables, struct strbuf *word)
+{
+    char quote = 0;
+    strbuf_resize(word, 0);
+    while (rest->length && (quote || !isspace((unsigned char)rest->data[0]))) {
+        char byte = rest->data[0];
+        *rest = span_skip(*rest, 1);
+        if (quote ? byte == quote : byte == '"' || byte == '\'') {
+            quote = (char)(quote ? 0 : byte);
+        } else if (quote != '\'' && byte == '$') {
+            if (!expand_variable(rest, variables, quote != 0, word))
+                return false;
+        } else if (quote != '\'' && strchr(quote ? "`\\" : "`\\;&|<>()*?[~#", byte)) {
+            return false;
+        } else {
+            strbuf_putc(word, byte);
+        }
+    }
+    *rest = span_trim(*rest);
+    return !quote;
+}
+
+static bool read_assignment(struct span line, struct strvec *variables)
+{
+    bool exported = span_eat(&line, "export ");
+    struct span name = span_head(line, name_length(line));
+    line = span_skip(line, name.length);
+    if (span_is(name, "GHCRTS") || span_is(name, "PATH"))
+        return false;
+    if (exported && !line.length)
+        return true;
+    AUTO_STRBUF(value);
+    if (!name.length || !span_eat(&line, "=") || !take_word(&line, variables, &value) ||
+        line.length)
+        return false;
+    strvec_adopt(variables, span_dup(name));
+    strvec_add(variables, strbuf_text(&value));
+    return true;
+}
+
+static char *read_exec(struct span line, const struct strvec *variables)
+{
+    static const char *const rts_words[] = {"--", "+RTS", "--RTS", NULL};
+    const char *forward = span_ends(line, " \"$@\"") ? " \"$@\"" : " ${1+\"$@\"}";
+    if (!span_ends(line, forward))
+        return NULL;
+    line = span_trim(span_head(line, line.length - strlen(forward)));
+    span_eat(&line, "-a \"$0\" ");
+    AUTO_STRBUF(program);
+    AUTO_STRBUF(word);
+    if (!take_word(&line, variables, &program) || !program.length)
+        return NULL;
+    while (line.length)
+        if (!take_word(&line, variables, &word) || one_of(strbuf_text(&word), rts_words))
+            return NULL;
+    return strbuf_take(&program);
+}
+
+static bool names_a_shell(struct span line)
+{
+    static const char *const shells[] = {"sh", "bash", "dash", NULL};
+    struct span word;
+    while (span_split(&line, " ", &word)) {
+        AUTO_FREE char *path = span_dup(word);
+        if (one_of(path_base(path), shells))
+            return true;
+    }
+    return false;
+}
+
+/* *COMMAND gets the place in SCRIPT where the program is named. */
+static char *read_wrapper(struct span script, const char **command)
+{
+    AUTO_STRVEC(variables);
+    struct span line;
+    bool has_interpreter = span_starts(script, "#!");
+    if (has_interpreter && (!span_line(&script, &line) || !names_a_shell(line)))
+        return NULL;
+    while (span_line(&script, &line)) {
+        line = span_trim(line);
+        bool is_last = !span_trim(script).length;
+        if (span_eat(&line, "exec ") || (!has_interpreter && is_last)) {
+            *command = line.data;
+            return read_exec(line, &variables);
+        }
+        bool harmless = !line.length || line.data[0] == '#' || span_is(line, "set -e") ||
+                        span_is(line, "set -eu");
+        if (!harmless && !read_assignment(line, &variables))
+            return NULL;
+    }
+    return NULL;
+}
+
+char *wrapper_target(struct span script)
+{
+    const char *command;
+    return read_wrapper(script, &command);
+}
+
+bool wrapper_read(const char *path, struct strbuf *text)
+{
+    char bytes[LONGEST_WRAPPER];
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t length = fd < 0 ? -1 : read(fd, bytes, sizeof bytes);
+    if (length > 0)
+        strbuf_add(text, (struct span){bytes, (size_t)length});
+    return length > 0 && length < LONGEST_WRAPPER;
+}
+
+char *wrapper_shell_command(const char *path)
+{
+    AUTO_STRBUF(text);
+    const char *command;
+    if (!wrapper_read(path, &text) || starts_with(text.data, "#!"))
+        return NULL;
+    AUTO_FREE char *target = read_wrapper(strbuf_span(&text), &command);
+    if (!target)
+        return NULL;
+    /* With exec the shell does not stay on as the program's parent, to be measured with it. */
+    struct span before = span_between(text.data, command);
+    return xasprintf("%.*s%s%s", SPAN_ARG(before), span_ends(before, "exec ") ? "" : "exec ",
+                     command);
+}

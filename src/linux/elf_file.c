@@ -1,0 +1,101 @@
+#include "ghc-perf/linux/elf_file.h"
+
+#include <fcntl.h>
+
+#include "ghc-perf/base/system/file.h"
+
+bool elf_file_open(const char *path, struct elf_file *file)
+{
+    elf_version(EV_CURRENT);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (elf_kind(elf) != ELF_K_ELF) {
+        elf_end(elf);
+        return false;
+    }
+    *file = (struct elf_file){fd_take(&fd), elf};
+    return true;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file->elf)
+        return;
+    elf_end(file->elf);
+    fd_close(&file->fd);
+    file->elf = NULL;
+}
+
+static Elf_Data *find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(file->elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const char *found =
+            gelf_getshdr(section, header) ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+        if (found && equal(found, name)) {
+            Elf_Data *data = elf_getdata(section, NULL);
+            return data && data->d_buf ? data : NULL;
+        }
+    }
+    return NULL;
+}
+
+struct span elf_file_section(const struct elf_file *file, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Data *data = find_section(file, name, &header);
+    return data ? (struct span){data->d_buf, data->d_size} : span_of("");
+}
+
+uint64_t elf_file_section_address(const struct elf_file *file, const char *name)
+{
+    GElf_Shdr header;
+    return find_section(file, name, &header) ? header.sh_addr : 0;
+}
+
+struct span elf_file_bytes(const struct elf_file *file)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file->elf, &size);
+    return bytes ? (struct span){bytes, size} : span_of("");
+}
+
+struct span elf_file_note(const struct elf_file *file, const char *section, const char *owner)
+{
+    GElf_Shdr header;
+    Elf_Data *data = find_section(file, section, &header);
+    GElf_Nhdr note;
+    size_t name_at;
+    size_t contents_at;
+    for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name_at, &contents_at));) {
+        const char *bytes = data->d_buf;
+        if (span_starts((struct span){bytes + name_at, note.n_namesz}, owner))
+            return (struct span){bytes + contents_at, note.n_descsz};
+    }
+    return span_of("");
+}
+
+void elf_file_needed(const struct elf_file *file, struct strvec *names)
+{
+    GElf_Shdr header;
+    Elf_Data *data = find_section(file, ".dynamic", &header);
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
+        const char *name = entry.d_tag == DT_NEEDED
+                               ? elf_strptr(file->elf, header.sh_link, entry.d_un.d_val)
+                               : NULL;
+        if (name)
+            strvec_add(names, name);
+    }
+}
+
+char *elf_file_build_id(const struct elf_file *file)
+{
+    struct span id = elf_file_note(file, ".note.gnu.build-id", "GNU");
+    struct strbuf text = {0};
+    for (size_t i = 0; i < id.length; i++)
+        strbuf_printf(&text, "%02x", (unsigned char)id.data[i]);
+    return text.data;
+}

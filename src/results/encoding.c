@@ -1,8 +1,0 @@
-#include "ghc-perf/results/encoding.h"
-
-struct error *source_error(const struct source *source, const char *position, struct error *error)
-{
-    if (!error)
-        return NULL;
-    return error_at(error, "%s:%zu", source->path, span_line_number(source->text, position));
-}

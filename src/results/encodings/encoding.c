@@ -1,0 +1,8 @@
+#include "ghc-perf/results/encodings/encoding.h"
+
+struct error *source_error(const struct source *source, const char *position, struct error *error)
+{
+    if (!error)
+        return NULL;
+    return error_at(error, "%s:%zu", source->path, span_line_number(source->text, position));
+}

@@ -1,0 +1,123 @@
+/* --metrics FILE: figures that the program writes itself, as name<TAB>number lines. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/encodings/cells.h"
+#include "ghc-perf/results/encodings/encoding.h"
+#include "ghc-perf/results/metric.h"
+#include "ghc-perf/run/collector.h"
+
+struct user {
+    struct collector base;
+    struct interner names;
+    ARRAY(struct number) values; /* by name */
+    struct error *problem;       /* with the last run's file */
+    struct strbuf original;      /* what the file held before the first run */
+};
+
+static void forget(struct user *user)
+{
+    interner_deinit(&user->names);
+    user->values.count = 0;
+    error_destroy(TAKE(user->problem));
+}
+
+static struct error *parse_line(struct user *user, struct span line, struct span text,
+                                enum decimal_mark *mark)
+{
+    struct span name;
+    struct number value;
+    if (!span_split(&line, "\t", &name) || !line.data || !name.length ||
+        memchr(name.data, 0, name.length))
+        return error_new("expected a name, a tab and a number");
+    TRY(cell_number(line, text, '\t', 1, mark, &value));
+    if (interner_add(&user->names, name) < user->values.count)
+        return error_new("'%.*s' occurs twice", SPAN_ARG(name));
+    ARRAY_PUSH(user->values, value);
+    return NULL;
+}
+
+static struct error *read_file(struct user *user, const char *path)
+{
+    AUTO_STRBUF(text);
+    TRY(file_read(path, &text));
+    TRY(error_at(text_decode(&text), "%s", path));
+    struct source source = {.path = path, .text = strbuf_span(&text)};
+    enum decimal_mark mark = DECIMAL_UNKNOWN;
+    struct span rest = source.text;
+    struct span line;
+    while (span_line(&rest, &line))
+        if (span_trim(line).length)
+            TRY(source_error(&source, line.data, parse_line(user, line, source.text, &mark)));
+    return NULL;
+}
+
+/* The file goes before each run, so that no run is given an earlier one's figures. */
+static struct error *before_run(struct collector *collector)
+{
+    const char *path = collector->job->plan->metrics_path;
+    forget((struct user *)collector);
+    return unlink(path) == 0 || errno == ENOENT ? NULL
+                                                : error_errno("--metrics: cannot remove %s", path);
+}
+
+static void after_run(struct collector *collector, const struct spawn_outcome *outcome)
+{
+    struct user *user = (struct user *)collector;
+    const char *path = collector->job->plan->metrics_path;
+    user->problem =
+        path_exists(path) ? read_file(user, path) : error_new("the program did not write %s", path);
+    if (!user->problem && !user->values.count)
+        user->problem = error_new("%s is empty", path);
+}
+
+static void record(struct collector *collector, const struct spawn_outcome *outcome)
+{
+    const struct user *user = (const struct user *)collector;
+    if (user->problem) {
+        if (job_note(collector->job, KEY_UNAVAILABLE, "user: %s", user->problem->message))
+            warner_say(collector->job->warner, "no figures from --metrics: %s",
+                       user->problem->message);
+        return;
+    }
+    for (uint32_t i = 0; i < user->values.count; i++)
+        job_record(collector->job, PATH_USER, interner_text(&user->names, i),
+                   user->values.items[i]);
+}
+
+static void destroy(struct collector *collector)
+{
+    struct user *user = (struct user *)collector;
+    const char *path = collector->job->plan->metrics_path;
+    /* If the program never wrote the file, then it was not ours to remove. */
+    if (user->original.length && !path_exists(path))
+        failed(atomic_file_write(path, strbuf_span(&user->original)));
+    forget(user);
+    free(user->values.items);
+    strbuf_deinit(&user->original);
+}
+
+struct error *user_collector(struct job *job, struct pass *pass)
+{
+    static const struct collector_ops ops = {
+        .before_run = before_run, .after_run = after_run, .record = record, .destroy = destroy};
+    const char *path = job->plan->metrics_path;
+    if (!path || pass->kind != PASS_MAIN)
+        return NULL;
+    struct user *user = collector_create(job, pass, &ops, sizeof *user);
+    struct stat status;
+    if (lstat(path, &status) != 0 && !equal(path, "-"))
+        return NULL;
+    if (equal(path, "-") || !S_ISREG(status.st_mode))
+        return error_new("--metrics: %s is not a plain file; name one that the program will create",
+                         path);
+    TRY(error_hint(error_at(read_file(user, path), "--metrics"),
+                   "the file is removed before each "
+                   "run, so name one that holds nothing else"));
+    return file_read(path, &user->original);
+}

@@ -1,0 +1,155 @@
+#include "ghc-perf/run/plan.h"
+
+#include <unistd.h>
+
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/counters/event.h"
+#include "ghc-perf/linux/cpu_list.h"
+#include "ghc-perf/results/context.h"
+
+static struct error *set_events(const struct option_spec *spec, const char *value, void *field)
+{
+    return event_list_split(value, field);
+}
+
+static struct error *set_cpus(const struct option_spec *spec, const char *value, void *field)
+{
+    cpu_set_t cpus;
+    TRY(cpu_list_parse(value, &cpus));
+    return option_text(spec, value, field);
+}
+
+static struct error *set_param(const struct option_spec *spec, const char *value, void *field)
+{
+    const struct strvec *params = field;
+    size_t length = strcspn(value, "=");
+    if (!length || !value[length])
+        return error_new("'%s' is not KEY=VALUE", value);
+    AUTO_FREE char *key = xstrndup(value, length);
+    if (context_key_named(span_of(key)) != KEY_PARAMETER)
+        return error_new("the key '%s' is kept for ghc-perf's own context, as is any key with a "
+                         "space; choose another",
+                         key);
+    for (size_t i = 0; i < params->count; i++)
+        if (strncmp(params->items[i], value, length + 1) == 0)
+            return error_new("the key '%s' is given twice", key);
+    return option_list(spec, value, field);
+}
+
+#define FIELD(name) offsetof(struct plan, name)
+
+const struct option_spec plan_options[] = {
+    {"name", 'n', "NAME", option_text, FIELD(name),
+     "the benchmark's name (default: the program's)"},
+    {"repeat", 'r', "N", option_positive, FIELD(repeat), "measure N runs"},
+    {"warmup", 'w', "N", option_count, FIELD(warmup), "first make N runs that are not measured"},
+    {"events", 'e', "LIST", set_events, FIELD(events), "count these events, separated by commas",
+     event_list_is_valid},
+    {"perf", 'E', NULL, option_flag, FIELD(default_events),
+     "count cycles, instructions, cache-misses, branches and branch-misses"},
+    {"passes", 0, NULL, option_flag, FIELD(passes),
+     "count events that do not fit together in extra runs, and do not estimate them"},
+    {"cachegrind", 0, NULL, option_flag, FIELD(cachegrind),
+     "simulate instruction, cache and branch counts with valgrind, in extra runs"},
+    {"require-events", 0, NULL, option_flag, FIELD(require_events),
+     "exit 2 if an event cannot be counted"},
+    {"rts", 0, "auto|on|off", option_choice, FIELD(rts),
+     "get GHC's RTS figures where that is safe (auto), insist on them, or leave the program alone"},
+    {"stdin", 0, "FILE", option_text, FIELD(stdin_path),
+     "give every run all of FILE; - is our own input"},
+    {"stdout", 0, "inherit|null|pipe|FILE", option_text, FIELD(stdout_target),
+     "where the program's output goes"},
+    {"expect-stdout", 0, "FILE", option_text, FIELD(expected_stdout),
+     "fail a run whose output is not exactly FILE"},
+    {"ignore-failure", 0, NULL, option_flag, FIELD(ignore_failure),
+     "keep runs whatever their exit status"},
+    {"timeout", 0, "SECONDS", option_seconds, FIELD(timeout),
+     "end and fail a run that takes longer"},
+    {"prepare", 0, "CMD", option_text, FIELD(prepare), "run CMD, unmeasured, before every run"},
+    {"shell", 0, "[SHELL]", option_shell, FIELD(shell),
+     "run commands with /bin/sh -c, or with SHELL"},
+    {"cpu", 0, "LIST", set_cpus, FIELD(cpus), "keep the program on these CPUs, such as 0,2-3"},
+    {"no-aslr", 0, NULL, option_flag, FIELD(no_aslr), "turn off address space randomisation"},
+    {"param", 0, "KEY=VALUE", set_param, FIELD(params), "record a parameter with the results"},
+    {"metrics", 0, "FILE", option_text, FIELD(metrics_path),
+     "read the name<TAB>number lines that each run writes to FILE"},
+    {0},
+};
+
+void plan_deinit(struct plan *plan)
+{
+    strvec_deinit(&plan->events);
+    strvec_deinit(&plan->params);
+}
+
+const char *plan_stdout_file(const struct plan *plan)
+{
+    static const char *const keywords[] = {"inherit", "null", "pipe", NULL};
+    return plan->stdout_target && !one_of(plan->stdout_target, keywords) ? plan->stdout_target
+                                                                         : NULL;
+}
+
+struct error *plan_words(const struct plan *plan, const char *command, const struct warner *warner,
+                         struct strvec *words)
+{
+    if (plan->shell) {
+        strvec_add(words, plan->shell);
+        strvec_add(words, "-c");
+        strvec_add(words, command);
+        return NULL;
+    }
+    char special;
+    TRY(words_split(command, words, &special));
+    if (!words->count)
+        return error_new("the command is empty");
+    if (special)
+        warner_say(warner,
+                   "no shell runs '%s', so its %c is plain text; add --shell, or write "
+                   "sh -c '...', or quote the %c",
+                   command, special, special);
+    return NULL;
+}
+
+void plan_hide_stdout(struct plan *plan, bool taken)
+{
+    if (!plan->stdout_target)
+        plan->stdout_target = "null";
+    plan->stdout_is_taken = taken;
+}
+
+bool plan_shares_terminal(const struct plan *plan)
+{
+    bool inherits =
+        plan->stdout_target ? equal(plan->stdout_target, "inherit") : !plan->expected_stdout;
+    return inherits && (plan->stdout_is_taken || isatty(STDOUT_FILENO));
+}
+
+struct error *plan_check_files(const struct plan *plan, const char *program, const char *output,
+                               const char *page)
+{
+    enum { WRITTEN = 4 };
+    const struct {
+        const char *role, *path;
+    } files[] = {
+        {"--output", output},
+        {"--stdout", plan_stdout_file(plan)},
+        {"--metrics", plan->metrics_path},
+        {"--flamegraph", page},
+        {"--stdin",
+         plan->stdin_path && !equal(plan->stdin_path, "-") ? plan->stdin_path : "/dev/stdin"},
+        {"--expect-stdout", plan->expected_stdout},
+        {"the program", program},
+    };
+    for (size_t i = 0; i < WRITTEN; i++) {
+        for (size_t j = i + 1; files[i].path && j < COUNT_OF(files); j++) {
+            bool figures_on_stdout = i == 1 && j == 2; /* a program may print its figures */
+            if (files[j].path && !figures_on_stdout && !equal(files[i].path, "-") &&
+                path_same_file(files[i].path, files[j].path))
+                return error_new(
+                    "%s is both %s and %s, and would be overwritten; give %s another file",
+                    files[i].path, files[i].role, files[j].role, files[i].role);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,94 @@
+/* profile -p PID. */
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/linux/task_stat.h"
+#include "ghc-perf/results/context.h"
+#include "ghc-perf/run/describe.h"
+#include "ghc-perf/sampling/session.h"
+
+/* How often we look whether the process has ended. */
+enum { PATROL_MS = 100 };
+
+struct error *attachment_name(pid_t pid, char **name)
+{
+    AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
+    AUTO_FREE char *path = realpath(link, NULL);
+    AUTO_FREE char *comm = xasprintf("/proc/%d/comm", pid);
+    *name = path ? xstrdup(path_base(path)) : file_read_value(comm);
+    return *name ? NULL : error_new("there is no process %d", pid);
+}
+
+static char *command_of(pid_t pid)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/cmdline", pid);
+    AUTO_STRBUF(text);
+    AUTO_STRVEC(words);
+    failed(file_read(path, &text));
+    for (size_t at = 0; at < text.length; at += strlen(text.data + at) + 1)
+        strvec_add(&words, text.data + at);
+    return words.count ? words_quote(words.items) : NULL;
+}
+
+/* Updates *ACCOUNT with the process's times. False once it has ended. */
+static bool read_account(pid_t pid, struct cpu_account *account)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/stat", pid);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct task_stat stat = task_stat_read(fd);
+    if (!stat.state)
+        return false;
+    account->system = stat.system + stat.children_system;
+    account->all = account->system + stat.user + stat.children_user;
+    return stat.state != 'Z' || stat.threads > 1;
+}
+
+static void watch(struct sampler *sampler, const struct attachment *attachment)
+{
+    double deadline = attachment->duration > 0 ? clock_seconds() + attachment->duration : INFINITY;
+    struct cpu_account before = {0};
+    sampler->ops->begin(sampler);
+    read_account(attachment->pid, &before);
+    struct cpu_account after = before;
+    warner_say(attachment->narrator, "sampling %s (process %d) until Ctrl-C, or its end",
+               attachment->name, attachment->pid);
+    while (read_account(attachment->pid, &after) && !signals_received() &&
+           clock_seconds() < deadline) {
+        struct pollfd fds[] = {{sampler->watch.fd, POLLIN}, {signals_fd(), POLLIN}};
+        poll(fds, COUNT_OF(fds),
+             (int)fmin(PATROL_MS, fmax(ceil((deadline - clock_seconds()) * 1000), 0)));
+        if (sampler->watch.ready)
+            sampler->watch.ready(sampler->watch.data);
+    }
+    sampler->ops->end(sampler,
+                      (struct cpu_account){after.all - before.all, after.system - before.system});
+}
+
+struct error *profile_attached(const struct attachment *attachment, struct results *results)
+{
+    AUTO_FREE char *link = xasprintf("/proc/%d/exe", attachment->pid);
+    AUTO_FREE char *path = realpath(link, NULL);
+    AUTO(target_deinit) struct target target;
+    target_init(&target, path ? path : link);
+    AUTO(sampler_release) struct sampler *sampler = NULL;
+    TRY(sampler_create(attachment->sampling, &target, attachment->warner, &sampler));
+    TRY(signals_catch());
+    TRY(error_at(sampler->ops->attach(sampler, attachment->pid), "process %d", attachment->pid));
+    struct job job = {
+        .plan = attachment->plan, .name = attachment->name, .target = target, .results = results};
+    AUTO_FREE char *command = command_of(attachment->pid);
+    results_open_batch(results, job.name, NULL);
+    job_describe(&job, command);
+    job_describe_runtime(&job);
+    job_note(&job, KEY_ATTACHED, "%d", attachment->pid);
+    interner_deinit(&job.notes);
+    sampler_describe(sampler, job.name, results);
+    watch(sampler, attachment);
+    return sampler->ops->save(sampler, job.name, results);
+}

@@ -1,0 +1,24 @@
+/* The sampler that uses perf_event, for its two source files. */
+#pragma once
+
+#include "ghc-perf/counters/plan.h"
+#include "ghc-perf/sampling/sampler.h"
+#include "sampling/perf/records.h"
+
+struct perf_sampler {
+    struct sampler base;
+    struct counter counter;
+    unsigned frequency, stack_size;
+    struct recorder recorder;
+    struct record_reader reader;
+    struct rings rings;
+    ARRAY(int) fds;
+    int anchors[MOST_EVENT_PARTS];
+    uint64_t counted;
+};
+
+/* On success base.watch.fd is readable whenever the rings should be drained. */
+MUST_USE struct error *perf_sampler_follow(struct sampler *base, pid_t spawner);
+MUST_USE struct error *perf_sampler_attach(struct sampler *base, pid_t pid);
+/* Stops sampling. What was recorded stays. */
+void perf_sampler_close(struct perf_sampler *sampler);

@@ -1,0 +1,58 @@
+#include "ghc-perf/symbols/unwind_table.h"
+
+#include "ghc-perf/base/cursor.h"
+
+/*
+ * A record is its length, a word that is 0 for a shared header, and then for a function its start
+ * (counted from that field) and its size. Compilers for both our architectures use four bytes for
+ * each.
+ */
+enum { START_FIELD = 8, SIZE_FIELD = 12 };
+
+static int by_start(const void *a, const void *b)
+{
+    int32_t left = ((const struct unwind_entry *)a)->start;
+    int32_t right = ((const struct unwind_entry *)b)->start;
+    return (left > right) - (left < right);
+}
+
+void unwind_table_init(struct unwind_table *table, const struct elf_file *file)
+{
+    *table = (struct unwind_table){elf_file_section_address(file, ".eh_frame"),
+                                   span_head(elf_file_section(file, ".eh_frame"), INT32_MAX)};
+    struct cursor cursor = {table->records};
+    while (cursor.rest.length && !cursor.overrun) {
+        int64_t offset = cursor.rest.data - table->records.data;
+        struct cursor record = {cursor_bytes(&cursor, cursor_u32(&cursor))};
+        bool is_function = cursor_u32(&record) != 0;
+        int64_t start = offset + START_FIELD + (int32_t)cursor_u32(&record);
+        if (is_function && cursor_u32(&record) && start == (int32_t)start)
+            ARRAY_PUSH(table->entries, (struct unwind_entry){(int32_t)start, (int32_t)offset});
+    }
+    if (table->entries.count)
+        qsort(table->entries.items, table->entries.count, sizeof(struct unwind_entry), by_start);
+}
+
+void unwind_table_deinit(struct unwind_table *table)
+{
+    free(table->entries.items);
+}
+
+bool unwind_table_find(const struct unwind_table *table, uint64_t address, uint64_t *start)
+{
+    int64_t offset = (int64_t)(address - table->address);
+    size_t low = 0;
+    for (size_t high = table->entries.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (table->entries.items[middle].start <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low)
+        return false;
+    struct unwind_entry entry = table->entries.items[low - 1];
+    struct cursor size = {span_skip(table->records, (size_t)entry.record + SIZE_FIELD)};
+    *start = table->address + (uint64_t)(int64_t)entry.start;
+    return address - *start < cursor_u32(&size);
+}
