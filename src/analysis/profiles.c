@@ -55,3 +55,17 @@ double pool_gc_share(const struct pool *pool)
     return total > 0 && totals && parts && parts->values.count == totals->values.count ? gc / total
                                                                                        : NAN;
 }
+
+struct error *profiles_check(const struct results *results)
+{
+    AUTO(profiles_deinit) struct profiles profiles;
+    profiles_init(&profiles, results);
+    if (!profiles.count)
+        return error_new("these results hold no profile; take one with 'ghc-perf profile'");
+    const char *event = profiles.items[0].profile.event;
+    for (size_t i = 1; i < profiles.count; i++)
+        if (!equal(event ? event : "",
+                   profiles.items[i].profile.event ? profiles.items[i].profile.event : ""))
+            return error_new("these profiles count different events, and cannot share one export");
+    return NULL;
+}

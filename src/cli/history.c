@@ -17,41 +17,41 @@ static struct error *set_field(const struct option_spec *spec, const char *value
     return option_text(spec, value, field);
 }
 
-const struct option_spec shelf_options[] = {
-    {"test-env", 0, "NAME", set_field, offsetof(struct shelf, env),
+const struct option_spec note_scope_options[] = {
+    {"test-env", 0, "NAME", set_field, offsetof(struct note_scope, env),
      "the machine or setting that results are from (default local)"},
-    {"way", 0, "WAY", set_field, offsetof(struct shelf, way),
+    {"way", 0, "WAY", set_field, offsetof(struct note_scope, way),
      "how the program was built (default normal)"},
     {0},
 };
 
-struct shelf shelf_or_default(struct shelf shelf)
+struct note_scope note_scope_or_default(struct note_scope scope)
 {
-    return (struct shelf){shelf.env ? shelf.env : "local", shelf.way ? shelf.way : "normal"};
+    return (struct note_scope){scope.env ? scope.env : "local", scope.way ? scope.way : "normal"};
 }
 
-const struct option_spec campaign_options[] = {
-    {"suite-file", 0, "FILE", option_text, offsetof(struct campaign_options, suite),
+const struct option_spec measurer_options[] = {
+    {"suite-file", 0, "FILE", option_text, offsetof(struct measurer_options, suite),
      "the suite to run at each commit (default " DEFAULT_SUITE ")"},
-    {"repeat", 'r', "N", option_positive, offsetof(struct campaign_options, repeat),
+    {"repeat", 'r', "N", option_positive, offsetof(struct measurer_options, repeat),
      "measure N runs, whatever the suite says"},
-    {"quiet", 'q', NULL, option_flag, offsetof(struct campaign_options, quiet),
+    {"quiet", 'q', NULL, option_flag, offsetof(struct measurer_options, quiet),
      "no progress; only what went wrong"},
     {0},
 };
 
-struct error *campaign_open(struct campaign *campaign, struct repository *repository,
-                            const struct campaign_options *options)
+struct error *measurer_open(struct measurer *measurer, struct repository *repository,
+                            const struct measurer_options *options)
 {
-    *campaign = (struct campaign){repository,
-                                  shelf_or_default(options->shelf),
+    *measurer = (struct measurer){repository,
+                                  note_scope_or_default(options->scope),
                                   options->suite ? options->suite : DEFAULT_SUITE,
                                   options->repeat,
                                   &console_warner,
                                   options->quiet ? NULL : &console_narrator,
                                   results_rescue};
     TRY(repository_open(repository));
-    return campaign_begin(campaign);
+    return measurer_begin(measurer);
 }
 
 const struct option_spec series_options[] = {

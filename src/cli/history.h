@@ -5,22 +5,22 @@
 #include "ghc-perf/history/measuring/measurer.h"
 #include "ghc-perf/history/timeline/timeline.h"
 
-/* They fill a struct shelf; shelf_or_default gives what was left out. */
-extern const struct option_spec shelf_options[];
-struct shelf shelf_or_default(struct shelf shelf);
+/* They fill a struct note_scope; note_scope_or_default gives what was left out. */
+extern const struct option_spec note_scope_options[];
+struct note_scope note_scope_or_default(struct note_scope scope);
 
-struct campaign_options {
-    struct shelf shelf;
+struct measurer_options {
+    struct note_scope scope;
     const char *suite;
     unsigned repeat;
     bool quiet;
 };
 
-/* Fills a struct campaign_options, but for its shelf. */
-extern const struct option_spec campaign_options[];
+/* Fills a struct measurer_options, but for its scope. */
+extern const struct option_spec measurer_options[];
 /* CAMPAIGN must be deinitialised even if this fails. */
-MUST_USE struct error *campaign_open(struct campaign *campaign, struct repository *repository,
-                                     const struct campaign_options *options);
+MUST_USE struct error *measurer_open(struct measurer *measurer, struct repository *repository,
+                                     const struct measurer_options *options);
 
 struct selection {
     struct series_filter filter;

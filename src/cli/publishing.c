@@ -128,26 +128,26 @@ static struct error *for_each_commit(const struct publish_options *options, char
 {
     AUTO_REPOSITORY(repository);
     AUTO_COMMITS(commits);
-    AUTO_FREE enum standing *standings = NULL;
-    struct shelf shelf = shelf_or_default(options->shelf);
+    AUTO_FREE enum commit_state *states = NULL;
+    struct note_scope scope = note_scope_or_default(options->scope);
     struct origin origin = options->origin;
     size_t sent = 0, passed_over = 0;
     if (origin.commit || origin.order || origin.date)
         return error_new("--commit, --order and --date are for files, and not for a range");
     TRY(repository_open(&repository));
     TRY(commits_list(&commits, &repository, range, COMMITS_FIRST_PARENT, 0));
-    TRY(records_survey(&repository, &commits, shelf, &standings));
+    TRY(records_survey(&repository, &commits, scope, &states));
     AUTO_FREE char *branch = branch_of_range(&repository, *range);
     origin.branch = origin.branch ? origin.branch : branch;
-    origin.machine = origin.machine ? origin.machine : options->shelf.env;
-    origin.executable = origin.executable ? origin.executable : shelf.way;
+    origin.machine = origin.machine ? origin.machine : options->scope.env;
+    origin.executable = origin.executable ? origin.executable : scope.way;
     for (size_t i = 0; i < commits.count; i++) {
-        AUTO_HOLDING(holding);
-        if (standings[i] != STANDING_MEASURED)
+        AUTO_STORED_RESULTS(stored);
+        if (states[i] != COMMIT_MEASURED)
             continue;
         origin.commit = commits.items[i].id;
-        TRY(holding_load(&holding, &repository, origin.commit, shelf));
-        struct error *error = hand_over(origin, &holding.side, true, handle, data);
+        TRY(stored_results_load(&stored, &repository, origin.commit, scope));
+        struct error *error = hand_over(origin, &stored.side, true, handle, data);
         bool empty = error_is(error, ERROR_NOTHING_TO_EXPORT);
         if (!empty)
             TRY(error_at(error, "commit %.*s", SHORT_ID, origin.commit));
@@ -164,7 +164,7 @@ static struct error *for_each_commit(const struct publish_options *options, char
                                    "--metric or --all, and for LNT a --suite that takes them",
                                    *range)
                        : error_new("no commit of %s has results in environment '%s', way '%s'",
-                                   *range, shelf.env, shelf.way);
+                                   *range, scope.env, scope.way);
 }
 
 struct error *for_each_submission(const struct publish_options *options, char **sources,
@@ -175,7 +175,7 @@ struct error *for_each_submission(const struct publish_options *options, char **
         return for_each_commit(options, sources, handle, data);
     for (bool loaded = files->name != NULL; *sources && !loaded; sources++)
         TRY(side_load(files, *sources));
-    origin.machine = origin.machine ? origin.machine : options->shelf.env;
-    origin.executable = origin.executable ? origin.executable : options->shelf.way;
+    origin.machine = origin.machine ? origin.machine : options->scope.env;
+    origin.executable = origin.executable ? origin.executable : options->scope.way;
     return hand_over(origin, files, false, handle, data);
 }

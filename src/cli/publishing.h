@@ -14,7 +14,7 @@ extern const struct option_spec origin_options[], lnt_origin_options[], codespee
 struct publish_options {
     struct origin origin;
     struct server server;
-    struct shelf shelf;
+    struct note_scope scope;
     const char *secret_file;
     bool dry_run;
 };

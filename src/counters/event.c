@@ -76,9 +76,10 @@ static struct error *unknown_event(const char *name, const char *bare)
         suggestion_offer(&suggestion, known.items[i].name);
     struct error *error = error_new("unknown event '%s'", name);
     if (suggestion.best)
-        return error_as(ERROR_MISSPELT_EVENT, error_hint(error, "did you mean '%s'?", suggestion.best));
+        return error_as(ERROR_MISSPELT_EVENT,
+                        error_hint(error, "did you mean '%s'?", suggestion.best));
     return error_hint(error, "'ghc-perf events' lists them%s",
-                            strchr(bare, ':') ? "; a tracepoint needs a readable debugfs" : "");
+                      strchr(bare, ':') ? "; a tracepoint needs a readable debugfs" : "");
 }
 
 static struct error *find_bare(const char *name, struct event *event, bool *found)

@@ -5,7 +5,6 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 
-
 static int encode(const char *name, struct perf_event_attr *attr, int *index)
 {
     /* Room for libpfm4's idea of the structure, which may be newer than ours. */
@@ -16,8 +15,7 @@ static int encode(const char *name, struct perf_event_attr *attr, int *index)
     pfm_perf_encode_arg_t encoding = {.attr = &encoded.attr, .size = sizeof encoding};
     int status = pfm_initialize();
     if (status == PFM_SUCCESS)
-        status =
-            pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
+        status = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
     *attr = encoded.attr;
     *index = encoding.idx;
     return status;

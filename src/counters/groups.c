@@ -7,8 +7,8 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/counters/perf_open.h"
 #include "ghc-perf/counters/plan.h"
-#include "ghc-perf/linux/cpu_list.h"
 #include "ghc-perf/linux/counter_reading.h"
+#include "ghc-perf/linux/cpu_list.h"
 
 static bool has_run(int leader)
 {

@@ -4,31 +4,45 @@
 #include <strings.h>
 
 #include "ghc-perf/base/random.h"
+#include "ghc-perf/base/registry.h"
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/results/context.h"
 
+const struct format json_format = {"json", ".json", true, json_recognise, json_read, json_write};
+const struct format lnt_format = {"lnt",         NULL,     false,
+                                  lnt_recognise, lnt_read, .export = lnt_export};
+const struct format hyperfine_format = {"hyperfine", NULL, false, hyperfine_recognise,
+                                        hyperfine_read};
+const struct format perf_stat_format = {"perf stat", NULL, false, perf_stat_recognise,
+                                        perf_stat_read};
+const struct format csv_format = {"csv", ".csv", true, csv_recognise, csv_read, csv_write};
+const struct format tsv_format = {"tsv", ".tsv", true, tsv_recognise, tsv_read, tsv_write};
+const struct format rts_format = {"rts", NULL, false, rts_text_recognise, rts_text_read, NULL};
+const struct format codespeed_format = {"codespeed", .export = codespeed_export};
+const struct format gipeda_format = {"gipeda", .export = gipeda_export};
+
 /* In the order in which they are tried on a file's contents. */
-static const struct format formats[] = {
-    {"json", ".json", true, json_recognise, json_read, json_write},
-    {"lnt", NULL, false, lnt_recognise, lnt_read},
-    {"hyperfine", NULL, false, hyperfine_recognise, hyperfine_read},
-    {"perf stat", NULL, false, perf_stat_recognise, perf_stat_read},
-    {"csv", ".csv", true, csv_recognise, csv_read, csv_write},
-    {"tsv", ".tsv", true, tsv_recognise, tsv_read, tsv_write},
-    {"rts", NULL, false, rts_text_recognise, rts_text_read, NULL},
-    {"folded", .write = folded_write, .check = profiles_check},
-    {"speedscope", .write = speedscope_write, .check = profiles_check},
-    {"pprof", .write = pprof_write, .check = profiles_check},
-    {"lnt", .export = lnt_export},
-    {"codespeed", .export = codespeed_export},
-    {"gipeda", .export = gipeda_export},
-    {0},
-};
+// clang-format off
+#define FORMATS(ROW)       \
+    ROW(json_format)       \
+    ROW(lnt_format)        \
+    ROW(hyperfine_format)  \
+    ROW(perf_stat_format)  \
+    ROW(csv_format)        \
+    ROW(tsv_format)        \
+    ROW(rts_format)        \
+    ROW(folded_format)     \
+    ROW(speedscope_format) \
+    ROW(pprof_format)      \
+    ROW(codespeed_format)  \
+    ROW(gipeda_format)
+// clang-format on
+REGISTRY(struct format, formats, FORMATS);
 
 const struct format *format_of_text(struct span text)
 {
-    for (const struct format *format = formats; format->name; format++)
+    for (const struct format *const *row = formats, *format; (format = *row); row++)
         if (format->recognise && format->recognise(text))
             return format;
     return NULL;
@@ -37,7 +51,7 @@ const struct format *format_of_text(struct span text)
 const struct format *format_of_path(const char *path)
 {
     const char *extension = strrchr(path, '.');
-    for (const struct format *format = formats; extension && format->name; format++)
+    for (const struct format *const *row = formats, *format; extension && (format = *row); row++)
         if (format->extension && strcasecmp(extension, format->extension) == 0)
             return format;
     return format_of_path(".tsv");
@@ -46,7 +60,7 @@ const struct format *format_of_path(const char *path)
 struct error *format_named(const char *name, const struct format **found)
 {
     AUTO_STRBUF(names);
-    for (const struct format *format = formats; format->name; format++) {
+    for (const struct format *const *row = formats, *format; (format = *row); row++) {
         if ((format->write || format->export) && equal(name, format->name)) {
             *found = format;
             return NULL;

@@ -17,7 +17,8 @@ static void add_context(json_t *entry, const char *name, struct results *results
     const char *key;
     json_t *value;
     results_add_context(results, name, KEY_COMMAND, name);
-    json_object_foreach(json_object_get(entry, "parameters"), key, value) {
+    json_object_foreach(json_object_get(entry, "parameters"), key, value)
+    {
         if (context_key_named(span_of(key)) == KEY_PARAMETER)
             results_add_named_context(results, name, key, json_string_value(value));
     }

@@ -28,8 +28,8 @@ bool file_is_ours(const char *path, char *const *ours)
     return false;
 }
 
-struct error *dirt_find(const struct repository *repository, char *const *ours, bool untracked_too,
-                        char **dirt)
+struct error *uncommitted_changes_find(const struct repository *repository, char *const *ours,
+                                       bool untracked_too, char **changes)
 {
     AUTO_STRBUF(status);
     const char *first = NULL;
@@ -47,8 +47,8 @@ struct error *dirt_find(const struct repository *repository, char *const *ours, 
     AUTO_FREE char *others = count > 1 ? xasprintf(", and %zu more file%s differ%s", count - 1,
                                                    plural(count - 1), count == 2 ? "s" : "")
                                        : xstrdup("");
-    *dirt = first ? xasprintf("%s is %s%s", first + 3, *first == '?' ? "not tracked" : "changed",
-                              others)
-                  : NULL;
+    *changes = first ? xasprintf("%s is %s%s", first + 3, *first == '?' ? "not tracked" : "changed",
+                                 others)
+                     : NULL;
     return NULL;
 }

@@ -5,16 +5,16 @@
 #include "ghc-perf/render/history.h"
 #include "ghc-perf/results/units.h"
 
-static json_t *baseline_json(const struct set_member *member, struct shelf shelf)
+static json_t *baseline_json(const struct set_member *member, struct note_scope scope)
 {
     const struct baseline *baseline = &member->baseline;
     return json_pack("{ss so sI so so ss}", "commit", baseline->id, "subject",
                      json_text(baseline->subject), "distance", (json_int_t)member->distance,
-                     "test_env", json_text(baseline->env), "way", json_text(shelf.way), "ref",
+                     "test_env", json_text(baseline->env), "way", json_text(scope.way), "ref",
                      baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES);
 }
 
-static json_t *against_json(const struct against *against)
+static json_t *against_json(const struct baseline_comparison *against)
 {
     const struct set_member *members = against->set.members.items;
     size_t count = against->set.members.count;
@@ -26,7 +26,7 @@ static json_t *against_json(const struct against *against)
         json_object_set_new(json_array_get(json_object_get(root, "rows"), i), "accepted",
                             json_boolean(against->accepted[i]));
     json_object_set_new(root, "baseline",
-                        count ? baseline_json(members, against->shelf) : json_null());
+                        count ? baseline_json(members, against->scope) : json_null());
     json_t *older = json_array();
     for (size_t i = 1; i < count; i++)
         json_array_append_new(older, json_pack("{ss sI so}", "commit", members[i].baseline.id,
@@ -96,14 +96,14 @@ static void add_outcome(struct strbuf *out, const struct style *style, const str
 }
 
 static void add_against(struct strbuf *out, const struct style *style, const char *title,
-                        const struct against *against)
+                        const struct baseline_comparison *against)
 {
     const struct set_member *members = against->set.members.items;
     const struct baseline *nearest = &members[0].baseline;
     style_note(out, style,
                "%s: %.*s \"%s\", %zu commit%s back, measured in environment '%s', way '%s'.", title,
                SHORT_ID, nearest->id, nearest->subject, members[0].distance,
-               plural(members[0].distance), nearest->env, against->shelf.way);
+               plural(members[0].distance), nearest->env, against->scope.way);
     for (size_t i = 1; i < against->set.members.count; i++) {
         AUTO_FREE char *tests = strvec_join(&members[i].tests, ", ");
         style_note(out, style, "For %s it is %.*s, %zu commit%s back%s.", tests, SHORT_ID,

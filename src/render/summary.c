@@ -100,7 +100,8 @@ static size_t add_figures(struct strbuf *out, const struct summary_view *view,
 /* Nobody expects RTS figures of an executable that GHC did not link. */
 static bool goes_without_saying(const struct pool *pool, const struct context_row *row)
 {
-    bool is_native = pool_column(pool, METRIC_EXECUTABLE_SIZE) && !pool_context(pool, KEY_LINK_MODE);
+    bool is_native =
+        pool_column(pool, METRIC_EXECUTABLE_SIZE) && !pool_context(pool, KEY_LINK_MODE);
     bool was_tried = pool_context(pool, KEY_RTS_SOURCE) != NULL;
     return equal(row->about, FIGURES_OF_RTS) && is_native && !was_tried;
 }

@@ -85,8 +85,8 @@ static void add_figure(struct builder *builder, const struct sample *sample)
 static void add_series_point(struct builder *builder, struct batch *batch, struct span metric,
                              uint32_t round, struct series_point point)
 {
-    AUTO_FREE char *key = xasprintf("%td %" PRIu32 " %.*s", batch - builder->batches->items, round,
-                                    SPAN_ARG(metric));
+    AUTO_FREE char *key =
+        xasprintf("%td %" PRIu32 " %.*s", batch - builder->batches->items, round, SPAN_ARG(metric));
     uint32_t id = interner_add(&builder->series_keys, span_of(key));
     if (id == builder->series_places.count) {
         ARRAY_PUSH(builder->series_places, batch->series.count);

@@ -7,11 +7,13 @@
 void results_declare(struct results *results, const char *benchmark, const char *metric,
                      enum context_key property, const char *value)
 {
-    AUTO_FREE char *name = xasprintf("%s" DECLARATION_SEPARATOR "%s", context_key_info(property)->name, metric);
+    AUTO_FREE char *name =
+        xasprintf("%s" DECLARATION_SEPARATOR "%s", context_key_info(property)->name, metric);
     results_add_named_context(results, benchmark, name, value);
 }
 
-static const char *declared(const struct batch *batch, const char *metric, enum context_key property)
+static const char *declared(const struct batch *batch, const char *metric,
+                            enum context_key property)
 {
     for (size_t i = 0; i < batch->context.count; i++) {
         const struct context_row *row = &batch->context.items[i];
@@ -53,9 +55,10 @@ const struct metric_info *batch_metric_info(const struct batch *batch, const cha
         return row;
     const char *unit = declared(batch, metric, KEY_DECLARED_UNIT);
     const char *direction = declared(batch, metric, KEY_DECLARED_DIRECTION);
-    unsigned flags = row->flags | (equal(direction, "higher") ? METRIC_HIGHER_IS_BETTER : 0U) |
-                     (equal(direction, "neither") ? METRIC_NO_DIRECTION : 0U) |
-                     (equal(declared(batch, metric, KEY_DECLARED_STEADINESS), "true") ? METRIC_STEADY : 0U);
+    unsigned flags =
+        row->flags | (equal(direction, "higher") ? METRIC_HIGHER_IS_BETTER : 0U) |
+        (equal(direction, "neither") ? METRIC_NO_DIRECTION : 0U) |
+        (equal(declared(batch, metric, KEY_DECLARED_STEADINESS), "true") ? METRIC_STEADY : 0U);
     if (!*unit && flags == row->flags)
         return row;
     AUTO_FREE char *key = xasprintf("%u %s", flags, unit);

@@ -135,8 +135,8 @@ static struct error *run_pass(struct runner *runner, struct pass *pass, unsigned
     return NULL;
 }
 
-static void note_failure(struct runner *runner, enum context_key key, const char *what, unsigned number,
-                         const char *failure)
+static void note_failure(struct runner *runner, enum context_key key, const char *what,
+                         unsigned number, const char *failure)
 {
     struct job *job = &runner->job;
     job_note(job, key, "%u: %s", number, failure);

@@ -155,7 +155,8 @@ static struct error *set_tolerance(struct builder *builder, const struct node *m
             metric->text);
     if (!number_parse(span_trim(digits), &percent) || number_value(percent) < 0)
         return error_new("'%s' is not a percentage, such as 5 or 0.5", node->text);
-    return declare(builder, metric, KEY_DECLARED_TOLERANCE, keep(builder, span_dup(span_trim(digits))));
+    return declare(builder, metric, KEY_DECLARED_TOLERANCE,
+                   keep(builder, span_dup(span_trim(digits))));
 }
 
 static struct error *describe_metric(struct builder *builder, const struct node *metric,

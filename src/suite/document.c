@@ -21,8 +21,6 @@ void document_deinit(struct document *document)
 #ifdef HAVE_YAML
 #include <yaml.h>
 
-
-
 enum { DEEPEST = 32, MOST_ITEMS = 2000000, MOST_KEYS = 1000 };
 
 struct reader {
@@ -190,7 +188,7 @@ struct error *document_parse(struct document *document, const char *path, struct
     for (bool ended = false; !ended && !error;) {
         yaml_event_t event;
         error = yaml_parser_parse(&parser, &event) ? take_event(&reader, &event)
-                                                    : syntax_error(document, &parser, text);
+                                                   : syntax_error(document, &parser, text);
         ended = event.type == YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }

@@ -116,8 +116,8 @@ static struct error *add_entry(struct suite *suite, const struct node *shared,
         return document_error(&suite->document, glob,
                               error_new("glob: expected a pattern, such as \"*/response*.txt\""));
     glob_list(suite->folder, glob->text, &paths);
-    if (!paths.count && !suite->barren_glob)
-        suite->barren_glob = glob;
+    if (!paths.count && !suite->unmatched_glob)
+        suite->unmatched_glob = glob;
     for (size_t i = 0; i < paths.count; i++)
         TRY(add_variants(suite, shared, entry, paths.items[i]));
     return NULL;
@@ -185,7 +185,7 @@ static void forget_benchmarks(struct suite *suite)
     benchmark_deinit(&suite->build);
     interner_deinit(&suite->names);
     suite->build = (struct benchmark){0};
-    suite->barren_glob = NULL;
+    suite->unmatched_glob = NULL;
     suite->bulk = 0;
 }
 
@@ -236,10 +236,11 @@ struct error *suite_rescan(struct suite *suite)
 {
     forget_benchmarks(suite);
     TRY(scan(suite));
-    return suite->barren_glob ? document_error(&suite->document, suite->barren_glob,
-                                               error_new("glob: nothing matches '%s' in %s",
-                                                         suite->barren_glob->text, suite->folder))
-                              : NULL;
+    return suite->unmatched_glob
+               ? document_error(&suite->document, suite->unmatched_glob,
+                                error_new("glob: nothing matches '%s' in %s",
+                                          suite->unmatched_glob->text, suite->folder))
+               : NULL;
 }
 
 void suite_deinit(struct suite *suite)

@@ -7,8 +7,6 @@
 #include "ghc-perf/base/system/lazy.h"
 #include "ghc-perf/ghc/binary/zcode.h"
 
-
-
 /* libdw asks the servers that this variable names, unless it is hidden for the call. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *path, const char *link, GElf_Word checksum, char **found)
@@ -19,8 +17,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     AUTO_FREE char *hidden = servers ? xstrdup(servers) : NULL;
     if (hidden)
         setenv(variable, "", 1);
-    int fd =
-        dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    int fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
     if (hidden)
         setenv(variable, hidden, 1);
     return fd;
@@ -67,8 +64,8 @@ static void read_symbols(struct symbols *symbols)
         GElf_Addr address;
         GElf_Word section;
         Elf *elf;
-        const char *name = dwfl_module_getsym_info(symbols->module, i, &symbol, &address,
-                                                       &section, &elf, NULL);
+        const char *name =
+            dwfl_module_getsym_info(symbols->module, i, &symbol, &address, &section, &elf, NULL);
         if (!name || !*name)
             continue;
         bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
@@ -91,8 +88,7 @@ void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_do
     static Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
     callbacks.find_elf = dwfl_build_id_find_elf;
     callbacks.section_address = dwfl_offline_section_address;
-    *symbols =
-        (struct symbols){.session = dwfl_begin(&callbacks), .may_download = may_download};
+    *symbols = (struct symbols){.session = dwfl_begin(&callbacks), .may_download = may_download};
     AUTO_CLOSE int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     symbols->module = symbols->session && copy >= 0
                           ? dwfl_report_elf(symbols->session, path, path, copy, 0, true)

@@ -3,8 +3,6 @@
 #include <asm/perf_regs.h>
 #include <libunwind.h>
 
-
-
 /* Exported for remote unwinders such as this, but in no header. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
 extern int search_unwind_table(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *,
@@ -199,7 +197,6 @@ static unw_addr_space_t space_of(struct process *process)
     }
     return process->unwind_cache;
 }
-
 
 void unwind_cache_drop(struct process *process)
 {

@@ -148,13 +148,13 @@ static void fuzz_stg(struct span input)
 
 static void fuzz_notes(struct span input)
 {
-    AUTO_HOLDING(holding);
+    AUTO_STORED_RESULTS(stored);
     AUTO_STRBUF(lines);
-    struct shelf shelf = {"local", "normal"};
-    failed(records_parse(input, shelf, NULL, &holding));
-    note_lines_read(input, shelf, false, &holding.side.results);
-    side_arrange(&holding.side);
-    failed(note_lines_write(&lines, shelf, &holding.side, &(struct interner){0}));
+    struct note_scope scope = {"local", "normal"};
+    failed(records_parse(input, scope, NULL, &stored));
+    note_lines_read(input, scope, false, &stored.side.results);
+    side_arrange(&stored.side);
+    failed(note_lines_write(&lines, scope, &stored.side, &(struct interner){0}));
     struct span rest = strbuf_span(&lines);
     struct note_line parsed;
     for (struct span line; span_line(&rest, &line);)
@@ -171,10 +171,10 @@ static void fuzz_blocks(struct span input)
     AUTO_STRBUF(text);
     struct metric_change change = {name, METRIC_ALLOCATED, STAGE_RUNNING, true};
     blocks_parse(&blocks, input);
-    blocks_accept(&blocks, (struct shelf){"local", "normal"}, change);
+    blocks_accept(&blocks, (struct note_scope){"local", "normal"}, change);
     blocks_write(&text, &change, 1);
     blocks_parse(&ours, strbuf_span(&text));
-    if (*name && !blocks_accept(&ours, (struct shelf){"local", "normal"}, change))
+    if (*name && !blocks_accept(&ours, (struct note_scope){"local", "normal"}, change))
         abort();
 }
 

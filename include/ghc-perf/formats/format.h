@@ -34,11 +34,6 @@ MUST_USE struct error *perf_stat_read(struct source *source, struct results *res
 bool lnt_recognise(struct span text);
 MUST_USE struct error *lnt_read(struct source *source, struct results *results);
 
-MUST_USE struct error *profiles_check(const struct results *results);
-void folded_write(const struct results *results, FILE *out);
-void speedscope_write(const struct results *results, FILE *out);
-void pprof_write(const struct results *results, FILE *out);
-
 /* Brings the labels of ghc_perf.py and of old GHCs up to date. */
 void results_modernise(struct results *results);
 

@@ -10,8 +10,8 @@ struct lnt {
     const char *merge; /* reject, replace or append */
 };
 
-/* *URL, for the caller to free, is the run's page. The error is ERROR_ALREADY_PUBLISHED if it had the run
- * already. */
+/* *URL, for the caller to free, is the run's page. The error is ERROR_ALREADY_PUBLISHED if it had
+ * the run already. */
 MUST_USE struct error *lnt_submit(const struct lnt *lnt, json_t *report, char **url);
 /* Replaces the parts of SCHEMA by those that the suite has now, if there is such a suite. */
 MUST_USE struct error *lnt_fetch_schema(const struct lnt *lnt, json_t *schema);

@@ -22,7 +22,7 @@ enum context_key {
     /* The command, and how it was run. */
     KEY_COMMAND,
     KEY_EXECUTABLE_ID, /* The program's build id, or a script's hash. */
-    KEY_PROGRAM_KIND, /* See KIND_COMPILER. */
+    KEY_PROGRAM_KIND,  /* See KIND_COMPILER. */
     KEY_SHELL,
     KEY_PREPARE,
     KEY_STDIN,
@@ -31,7 +31,7 @@ enum context_key {
     KEY_ASLR,
     KEY_VARIABLES,
     KEY_DIRECTORY,
-    KEY_BUILT_BY, /* The command of its suite's build. */
+    KEY_BUILT_BY,    /* The command of its suite's build. */
     KEY_SOURCE_FILE, /* The file that the batch was imported from. */
 
     /* GHC's runtime. */
@@ -50,9 +50,9 @@ enum context_key {
 
     /* What a suite declares about a metric; see declared.h. */
     KEY_DECLARED_UNIT,
-    KEY_DECLARED_DIRECTION, /* The value is lower, higher or neither. */
+    KEY_DECLARED_DIRECTION,  /* The value is lower, higher or neither. */
     KEY_DECLARED_STEADINESS, /* The value is true or false. */
-    KEY_DECLARED_TOLERANCE, /* The value is in percent. */
+    KEY_DECLARED_TOLERANCE,  /* The value is in percent. */
 
     /* What happened while the batch was measured. */
     KEY_FORMAT,
@@ -64,15 +64,15 @@ enum context_key {
     KEY_INTERRUPTED,
     KEY_UNAVAILABLE,
     KEY_DROPPED,
-    KEY_DISTURBED, /* See DISTURBED_BY_CHANGE. */
+    KEY_DISTURBED,    /* See DISTURBED_BY_CHANGE. */
     KEY_FIGURES_ONLY, /* The batch was read from note lines, which carry no context. */
 
     /* The batch's place in its suite. */
     KEY_SUITE_SETTINGS, /* A hash of the settings, for --resume. */
-    KEY_SUITE_ROLE, /* See SUITE_ROLE_BUILD. */
-    KEY_NOT_IN_SUITE, /* The commit is older than the benchmark. */
-    KEY_NOT_REACHED, /* Names a benchmark that the run of the suite never got to. */
-    KEY_LEFT_OUT, /* Names a benchmark that was left out on purpose. */
+    KEY_SUITE_ROLE,     /* See SUITE_ROLE_BUILD. */
+    KEY_NOT_IN_SUITE,   /* The commit is older than the benchmark. */
+    KEY_NOT_REACHED,    /* Names a benchmark that the run of the suite never got to. */
+    KEY_LEFT_OUT,       /* Names a benchmark that was left out on purpose. */
 
     /* Which code a suite measured; see git/source_state.h. */
     KEY_SOURCE_COMMIT,

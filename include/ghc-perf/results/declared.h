@@ -4,7 +4,6 @@
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/metric.h"
 
-
 void results_declare(struct results *results, const char *benchmark, const char *metric,
                      enum context_key property, const char *value);
 /* The table's row as it applies to this batch, with what that declares of a user's metric. It lasts

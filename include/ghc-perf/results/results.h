@@ -23,7 +23,7 @@ enum label_role {
     ROLE_ROUND,   /* T//meta//run */
     ROLE_CONTEXT, /* T//meta//KEY//VALUE */
     ROLE_PROFILE, /* T//profile//... */
-    ROLE_SERIES, /* T//series//NAME//SECONDS */
+    ROLE_SERIES,  /* T//series//NAME//SECONDS */
 };
 
 /* Its texts are encoded, as label.h describes. */

@@ -44,7 +44,6 @@ enum outcome_flags {
     OUTCOME_SUSPENDED = 1 << 3,
 };
 
-
 /* A reply holds one of these for each run. */
 struct spawn_outcome {
     int32_t status;      /* as from wait */

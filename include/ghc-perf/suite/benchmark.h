@@ -7,7 +7,7 @@
 #include "ghc-perf/suite/placeholders.h"
 
 struct declaration {
-    const char *metric;   /* whole, or its last part */
+    const char *metric;        /* whole, or its last part */
     enum context_key property; /* see results/declared.h */
     const char *value;
     size_t line;

@@ -12,8 +12,8 @@ struct suite {
     char *folder;           /* where its commands run */
     struct benchmark build; /* its command is NULL if there is none */
     ARRAY(struct benchmark) benchmarks;
-    struct interner names;          /* numbers the benchmarks */
-    const struct node *barren_glob; /* the first that matched nothing, or NULL */
+    struct interner names;             /* numbers the benchmarks */
+    const struct node *unmatched_glob; /* the first that matched nothing, or NULL */
     size_t bulk;
 };
 

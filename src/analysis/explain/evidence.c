@@ -1,9 +1,11 @@
+#include "ghc-perf/analysis/explain/evidence.h"
+
 #include <ctype.h>
 #include <math.h>
 
-#include "ghc-perf/analysis/explain/explain.h"
 #include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/metric.h"
 
 static double rts_mean(const struct pool *pool, const char *key)
 {

@@ -8,7 +8,7 @@
 #include "ghc-perf/history/notes/notes.h"
 
 struct add_options {
-    struct shelf shelf;
+    struct note_scope scope;
     const char *commit;
     bool allow_dirty, quiet;
 };
@@ -16,14 +16,15 @@ struct add_options {
 static struct error *check_clean(const struct repository *repository, const char *id, char **files)
 {
     AUTO_FREE char *head = NULL;
-    AUTO_FREE char *dirt = NULL;
+    AUTO_FREE char *changes = NULL;
     if (failed(git_resolve(repository, "HEAD", &head)) || !equal(head, id))
         return NULL;
-    TRY(dirt_find(repository, files, true, &dirt));
-    return dirt ? error_new("the results may not be those of %.*s, as %s; commit, stash or ignore "
-                            "that, or give --allow-dirty",
-                            SHORT_ID, id, dirt)
-                : NULL;
+    TRY(uncommitted_changes_find(repository, files, true, &changes));
+    return changes
+               ? error_new("the results may not be those of %.*s, as %s; commit, stash or ignore "
+                           "that, or give --allow-dirty",
+                           SHORT_ID, id, changes)
+               : NULL;
 }
 
 static bool has_any_figure(const struct side *side)
@@ -78,13 +79,13 @@ static struct error *add(void *data, char **operands, int *status)
     if (!options->commit)
         TRY(check_fresh(&repository, id, options, &side));
     warn_of_flaws(&side);
-    struct shelf shelf = shelf_or_default(options->shelf);
+    struct note_scope scope = note_scope_or_default(options->scope);
     TRY(worktrees_clean(&repository));
-    TRY(records_add(&repository, id, shelf, &side, NULL, &console_warner, &fresh));
+    TRY(records_add(&repository, id, scope, &side, NULL, &console_warner, &fresh));
     if (!options->quiet)
         console_say("%s on %.*s, in environment '%s', way '%s'",
-                    fresh ? "stored" : "these results are already", SHORT_ID, id, shelf.env,
-                    shelf.way);
+                    fresh ? "stored" : "these results are already", SHORT_ID, id, scope.env,
+                    scope.way);
     return NULL;
 }
 
@@ -105,7 +106,8 @@ const struct command history_add_command = {
     .purpose = "store results on a commit",
     .details = "Store the results in git notes: a line for each sample in refs/notes/perf, as GHC "
                "does, and the whole with its context in refs/notes/ghc-perf.",
-    .groups = (const struct option_group[]){{own_options, 0}, {shelf_options, FIELD(shelf)}, {0}},
+    .groups =
+        (const struct option_group[]){{own_options, 0}, {note_scope_options, FIELD(scope)}, {0}},
     .options_size = sizeof(struct add_options),
     .run = add,
 };

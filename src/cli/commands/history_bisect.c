@@ -8,7 +8,7 @@
 
 struct bisect_options {
     struct series_filter filter;
-    struct campaign_options campaign;
+    struct measurer_options measurer;
     struct report_options report;
 };
 
@@ -16,15 +16,15 @@ static struct error *run_bisect(void *data, char **operands, int *status)
 {
     struct bisect_options *options = data;
     AUTO_REPOSITORY(repository);
-    AUTO(campaign_deinit) struct campaign campaign = {0};
+    AUTO(measurer_deinit) struct measurer measurer = {0};
     AUTO(bisection_deinit) struct bisection bisection = {0};
     AUTO_STRBUF(out);
     if (!operands[0] || !operands[1] || operands[2])
         return error_new("give the older commit and the newer: ghc-perf history bisect v1.0 HEAD");
-    TRY(campaign_open(&campaign, &repository, &options->campaign));
-    options->filter.env = campaign.shelf.env;
-    options->filter.way = campaign.shelf.way;
-    struct error *error = bisect(&bisection, &campaign, operands[0], operands[1], &options->filter);
+    TRY(measurer_open(&measurer, &repository, &options->measurer));
+    options->filter.env = measurer.scope.env;
+    options->filter.way = measurer.scope.way;
+    struct error *error = bisect(&bisection, &measurer, operands[0], operands[1], &options->filter);
     *status = status_after(bisection.suspects.count != 1);
     if (error || signals_received())
         return error;
@@ -43,8 +43,8 @@ const struct command history_bisect_command = {
                "to the first commit at its new level. A noisy metric is measured beside both ends "
                "until there is no doubt. Exit is 1 if no one commit is found.",
     .groups = (const struct option_group[]){{series_options, FIELD(filter)},
-                                            {campaign_options, FIELD(campaign)},
-                                            {shelf_options, FIELD(campaign.shelf)},
+                                            {measurer_options, FIELD(measurer)},
+                                            {note_scope_options, FIELD(measurer.scope)},
                                             {format_options, FIELD(report)},
                                             {0}},
     .options_size = sizeof(struct bisect_options),

@@ -15,47 +15,47 @@ struct check_options {
 };
 
 static struct error *load_stored(const struct repository *repository, const struct check_plan *plan,
-                                 const char *dirt, struct holding *new)
+                                 const char *changes, struct stored_results *new)
 {
-    TRY(holding_load(new, repository, plan->head, plan->shelf));
+    TRY(stored_results_load(new, repository, plan->head, plan->scope));
     new->side.name = "HEAD";
-    if (dirt && new->side.entries.count)
+    if (changes && new->side.entries.count)
         warner_say(&console_warner,
-                   "this judges HEAD's stored results, and not your checkout, where %s", dirt);
+                   "this judges HEAD's stored results, and not your checkout, where %s", changes);
     if (new->side.entries.count)
         return NULL;
     if (new->broken)
         return error_new("HEAD is recorded as broken: %s", new->broken);
     return error_new("HEAD has no results in environment '%s', way '%s'%s; give a FILE, or run "
                      "'ghc-perf history measure HEAD'",
-                     plan->shelf.env, plan->shelf.way,
+                     plan->scope.env, plan->scope.way,
                      new->has_copies ? ", but for those that git copied from other code" : "");
 }
 
 static struct error *load_new(const struct repository *repository, struct check_options *options,
-                              char **files, struct holding *new)
+                              char **files, struct stored_results *new)
 {
     struct check_plan *plan = &options->plan;
-    AUTO_FREE char *dirt = NULL;
+    AUTO_FREE char *changes = NULL;
     AUTO_FREE char *stale = NULL;
     for (char **path = files; *path; path++)
         TRY(side_load(&new->side, *path));
-    TRY(dirt_find(repository, files, false, &dirt));
+    TRY(uncommitted_changes_find(repository, files, false, &changes));
     plan->stored = !*files;
-    plan->head_is_older = dirt && !plan->stored;
+    plan->head_is_older = changes && !plan->stored;
     if (plan->stored)
-        TRY(load_stored(repository, plan, dirt, new));
+        TRY(load_stored(repository, plan, changes, new));
     struct stale_search search = {
         .head = plan->head,
         .stored = plan->stored,
-        .by_checkout = !options->allow_dirty && !(plan->stored && dirt),
+        .by_checkout = !options->allow_dirty && !(plan->stored && changes),
         .allow_partial = plan->compare.allow_partial,
     };
     TRY(stale_remove(&new->side, repository, &search, &console_warner, &stale));
     if (stale)
         return error_new("%s is not of this code: %s; measure again", new->side.name, stale);
     if (plan->head_is_older && !plan->baseline)
-        console_say("HEAD itself may be the baseline, as %s", dirt);
+        console_say("HEAD itself may be the baseline, as %s", changes);
     side_expect_own_suite(&new->side, repository, plan->stored ? plan->head : NULL);
     return NULL;
 }
@@ -83,7 +83,7 @@ static struct error *no_baseline(const struct repository *repository, const stru
         error_new(
             "no baseline: no ancestor has these figures in environment '%s'%s, way '%s'; measure "
             "one with 'ghc-perf history measure REV', fetch the notes, or give --allow-new",
-            plan->shelf.env, in_ci, plan->shelf.way));
+            plan->scope.env, in_ci, plan->scope.way));
 }
 
 static struct error *check_history(void *data, char **operands, int *status)
@@ -92,18 +92,18 @@ static struct error *check_history(void *data, char **operands, int *status)
     struct check_plan *plan = &options->plan;
     AUTO_REPOSITORY(repository);
     AUTO_FREE char *head = NULL;
-    AUTO_HOLDING(new);
+    AUTO_STORED_RESULTS(new);
     AUTO(check_deinit) struct check check = {0};
     AUTO_STRBUF(out);
     TRY(repository_open(&repository));
     TRY(git_resolve(&repository, "HEAD", &head));
     plan->head = head;
-    plan->shelf = shelf_or_default(plan->shelf);
+    plan->scope = note_scope_or_default(plan->scope);
     plan->compare.all = options->report.all;
     TRY(load_new(&repository, options, operands, &new));
     TRY(check_init(&check, &repository, plan, &new.side, &console_warner));
     bool has_objection = check_has_failed(&check) || check.gate.doubts.entries.count;
-    if (!against_compares_anything(&check.nearest) && !plan->allow_new && !has_objection)
+    if (!baseline_comparison_has_rows(&check.nearest) && !plan->allow_new && !has_objection)
         return no_baseline(&repository, plan);
     struct style style = report_style(&options->report);
     check_render(&out, &style, &check);
@@ -144,7 +144,7 @@ const struct command history_check_command = {
         "regression that no 'Metric Increase' or 'Metric Decrease' block in the commits since then "
         "accepts; and 2 if the results are not whole, or not of this code.",
     .groups = (const struct option_group[]){{own_options, 0},
-                                            {shelf_options, FIELD(plan.shelf)},
+                                            {note_scope_options, FIELD(plan.scope)},
                                             {compare_options, FIELD(plan.compare)},
                                             {evidence_options, FIELD(plan.compare)},
                                             {format_options, FIELD(report)},

@@ -16,7 +16,7 @@
 #define DEFAULT_INTERVAL 300.0
 
 struct watch_options {
-    struct campaign_options campaign;
+    struct measurer_options measurer;
     const char *after, *shell;
     double interval;
     unsigned depth;
@@ -25,7 +25,7 @@ struct watch_options {
 
 struct watcher {
     const struct watch_options *options;
-    struct campaign campaign;
+    struct measurer measurer;
     char *branch, *remote; /* the second may be NULL */
     struct strvec after;
     struct strvec put_off; /* tried since the last rest */
@@ -36,7 +36,7 @@ struct watcher {
 
 static void watcher_deinit(struct watcher *watcher)
 {
-    campaign_deinit(&watcher->campaign);
+    measurer_deinit(&watcher->measurer);
     free(watcher->branch);
     free(watcher->remote);
     strvec_deinit(&watcher->after);
@@ -46,7 +46,7 @@ static void watcher_deinit(struct watcher *watcher)
 /* A fetch does not move a local branch, so it is its upstream that is watched. */
 static void choose_branch(struct watcher *watcher, const char *named)
 {
-    const struct repository *repository = watcher->campaign.repository;
+    const struct repository *repository = watcher->measurer.repository;
     AUTO_FREE char *upstream = xasprintf("%s@{upstream}", named ? named : "");
     AUTO_FREE char *remotes = GIT_VALUE(repository, "remote");
     watcher->branch = *upstream == '-' ? NULL
@@ -90,7 +90,7 @@ static void fetch(struct watcher *watcher)
         return;
     setenv("GIT_TERMINAL_PROMPT", "0", 0);
     carry_on_after(watcher,
-                   error_at(fetch_sparing_notes(watcher->campaign.repository, watcher->remote),
+                   error_at(fetch_sparing_notes(watcher->measurer.repository, watcher->remote),
                             "fetching %s", watcher->remote));
     watcher->fetched_at = clock_seconds();
 }
@@ -101,7 +101,7 @@ static void fetch_results(struct watcher *watcher)
     struct merge_counts moved;
     if (watcher->remote)
         carry_on_after(watcher,
-                       notes_sync(watcher->campaign.repository, watcher->remote, false, &moved));
+                       notes_sync(watcher->measurer.repository, watcher->remote, false, &moved));
 }
 
 static void run_after(struct watcher *watcher, const char *id)
@@ -110,7 +110,7 @@ static void run_after(struct watcher *watcher, const char *id)
     if (!watcher->after.count || signals_received())
         return;
     setenv("GHC_PERF_COMMIT", id, 1);
-    repository_export(watcher->campaign.repository);
+    repository_export(watcher->measurer.repository);
     struct error *error = subprocess_capture(watcher->after.items, span_of(""), &output);
     repository_hide();
     unsetenv("GHC_PERF_COMMIT");
@@ -120,16 +120,16 @@ static void run_after(struct watcher *watcher, const char *id)
 /* Measures the newest commit that needs it, and sets watcher->busy to whether there was one. */
 static struct error *measure_next(struct watcher *watcher)
 {
-    const struct campaign *campaign = &watcher->campaign;
+    const struct measurer *measurer = &watcher->measurer;
     AUTO_COMMITS(commits);
-    AUTO_FREE enum standing *standings = NULL;
+    AUTO_FREE enum commit_state *states = NULL;
     fetch(watcher);
     fetch_results(watcher);
-    TRY(commits_list(&commits, campaign->repository, (char *[]){watcher->branch, NULL},
+    TRY(commits_list(&commits, measurer->repository, (char *[]){watcher->branch, NULL},
                      COMMITS_ANCESTORS | COMMITS_FIRST_PARENT, watcher->options->depth));
-    TRY(records_survey(campaign->repository, &commits, campaign->shelf, &standings));
+    TRY(records_survey(measurer->repository, &commits, measurer->scope, &states));
     size_t place = commits.count;
-    while (place && (standings[place - 1] != STANDING_UNMEASURED ||
+    while (place && (states[place - 1] != COMMIT_UNMEASURED ||
                      strvec_contains(&watcher->put_off, commits.items[place - 1].id)))
         place--;
     watcher->busy = place > 0;
@@ -137,7 +137,7 @@ static struct error *measure_next(struct watcher *watcher)
         return NULL;
     const struct commit *commit = &commits.items[place - 1];
     unsigned broken = 0;
-    struct error *error = campaign_measure(campaign, &commit, 1, &broken);
+    struct error *error = measurer_run(measurer, &commit, 1, &broken);
     strvec_add(&watcher->put_off, commit->id);
     watcher->troubled += broken;
     if (!error)
@@ -169,10 +169,10 @@ static struct error *watch(void *data, char **operands, int *status)
         TRY(error_at(plan_words(&(struct plan){.shell = options->shell}, options->after,
                                 &console_warner, &watcher.after),
                      "--after"));
-    TRY(campaign_open(&watcher.campaign, &repository, &options->campaign));
+    TRY(measurer_open(&watcher.measurer, &repository, &options->measurer));
     TRY(become_the_watcher(&repository, &lock));
     choose_branch(&watcher, operands[0]);
-    warner_say(watcher.campaign.narrator, "watching %s%s", watcher.branch,
+    warner_say(watcher.measurer.narrator, "watching %s%s", watcher.branch,
                watcher.remote ? "" : ", which has no remote to fetch");
     struct error *error = NULL;
     while (!signals_received() && !(error = measure_next(&watcher)) &&
@@ -208,8 +208,8 @@ const struct command history_watch_command = {
                "one; of either, its upstream), again and again. It follows first parents, keeps a "
                "log of each commit, and goes on where it left off after a restart.",
     .groups = (const struct option_group[]){{own_options, 0},
-                                            {campaign_options, FIELD(campaign)},
-                                            {shelf_options, FIELD(campaign.shelf)},
+                                            {measurer_options, FIELD(measurer)},
+                                            {note_scope_options, FIELD(measurer.scope)},
                                             {0}},
     .options_size = sizeof(struct watch_options),
     .run = watch,

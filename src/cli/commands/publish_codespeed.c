@@ -46,7 +46,7 @@ const struct command publish_codespeed_command = {
                "GHC_PERF_CODESPEED_AUTH or --secret-file.",
     .groups = (const struct option_group[]){{origin_options, FIELD(origin)},
                                             {codespeed_origin_options, FIELD(origin)},
-                                            {shelf_options, FIELD(shelf)},
+                                            {note_scope_options, FIELD(scope)},
                                             {publish_options, 0},
                                             {0}},
     .options_size = sizeof(struct publish_options),

@@ -137,7 +137,7 @@ const struct command publish_lnt_command = {
     .groups = (const struct option_group[]){{origin_options, FIELD(publish.origin)},
                                             {lnt_origin_options, FIELD(publish.origin)},
                                             {own_options, 0},
-                                            {shelf_options, FIELD(publish.shelf)},
+                                            {note_scope_options, FIELD(publish.scope)},
                                             {publish_options, FIELD(publish)},
                                             {0}},
     .options_size = sizeof(struct lnt_options),

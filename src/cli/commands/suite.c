@@ -77,7 +77,7 @@ static struct error *select_names(const struct session *session, struct strvec *
                     (options->shard.count > 0) ==
                 options->shard.own)
             strvec_add(names, suite->benchmarks.items[i].name);
-    return wanted || suite->barren_glob ||
+    return wanted || suite->unmatched_glob ||
                    (suite->build.name && is_wanted(options, suite->build.name))
                ? NULL
                : error_new("--only matches no benchmark; 'ghc-perf suite --list' names them");
@@ -97,8 +97,9 @@ static struct error *list(const struct session *session, const struct strvec *na
         text_printable(&out, span_of(i ? names->items[i - 1] : session->suite.build.name));
         strbuf_putc(&out, '\n');
     }
-    if (session->suite.barren_glob)
-        warner_say(&console_warner, "nothing matches '%s' yet", session->suite.barren_glob->text);
+    if (session->suite.unmatched_glob)
+        warner_say(&console_warner, "nothing matches '%s' yet",
+                   session->suite.unmatched_glob->text);
     return console_print(&out);
 }
 
@@ -136,8 +137,7 @@ static void add_absences(struct session *session)
 
 static bool is_absence(const struct label_info *label)
 {
-    return label->key == KEY_NOT_REACHED ||
-           label->key == KEY_LEFT_OUT;
+    return label->key == KEY_NOT_REACHED || label->key == KEY_LEFT_OUT;
 }
 
 static struct error *save_progress(struct session *session)

@@ -6,20 +6,6 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/formats/format.h"
 
-struct error *profiles_check(const struct results *results)
-{
-    AUTO(profiles_deinit) struct profiles profiles;
-    profiles_init(&profiles, results);
-    if (!profiles.count)
-        return error_new("these results hold no profile; take one with 'ghc-perf profile'");
-    const char *event = profiles.items[0].profile.event;
-    for (size_t i = 1; i < profiles.count; i++)
-        if (!equal(event ? event : "",
-                   profiles.items[i].profile.event ? profiles.items[i].profile.event : ""))
-            return error_new("these profiles count different events, and cannot share one export");
-    return NULL;
-}
-
 static void add_frame(struct strbuf *line, const char *name)
 {
     size_t start = line->length + (line->length > 0);
@@ -30,7 +16,7 @@ static void add_frame(struct strbuf *line, const char *name)
             line->data[start] = ':';
 }
 
-void folded_write(const struct results *results, FILE *out)
+static void folded_write(const struct results *results, FILE *out)
 {
     AUTO(profiles_deinit) struct profiles profiles;
     profiles_init(&profiles, results);
@@ -48,3 +34,9 @@ void folded_write(const struct results *results, FILE *out)
         }
     }
 }
+
+const struct format folded_format = {
+    .name = "folded",
+    .write = folded_write,
+    .check = profiles_check,
+};

@@ -120,7 +120,7 @@ static void write_gzipped(struct span bytes, FILE *out)
     deflateEnd(&stream);
 }
 
-void pprof_write(const struct results *results, FILE *out)
+static void pprof_write(const struct results *results, FILE *out)
 {
     AUTO(profiles_deinit) struct profiles profiles;
     profiles_init(&profiles, results);
@@ -138,3 +138,9 @@ void pprof_write(const struct results *results, FILE *out)
     interner_deinit(&encoder.strings);
     interner_deinit(&encoder.functions);
 }
+
+const struct format pprof_format = {
+    .name = "pprof",
+    .write = pprof_write,
+    .check = profiles_check,
+};

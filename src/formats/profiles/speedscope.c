@@ -29,7 +29,7 @@ static json_t *sampled_profile(const struct pool_profile *entry, json_t *frames)
                      weights);
 }
 
-void speedscope_write(const struct results *results, FILE *out)
+static void speedscope_write(const struct results *results, FILE *out)
 {
     AUTO(profiles_deinit) struct profiles profiles;
     profiles_init(&profiles, results);
@@ -43,3 +43,9 @@ void speedscope_write(const struct results *results, FILE *out)
     json_dumpf(root, out, JSON_COMPACT);
     fputc('\n', out);
 }
+
+const struct format speedscope_format = {
+    .name = "speedscope",
+    .write = speedscope_write,
+    .check = profiles_check,
+};

@@ -66,12 +66,11 @@ struct error *exports_init(struct exports *exports, const struct side *side,
             }
         }
     }
-    return exports->count
-               ? NULL
-               : error_as(ERROR_NOTHING_TO_EXPORT, error_new(
-                     "the results hold no such figure; choose metrics with --metric, or --all"));
+    return exports->count ? NULL
+                          : error_as(ERROR_NOTHING_TO_EXPORT,
+                                     error_new("the results hold no such figure; choose metrics "
+                                               "with --metric, or --all"));
 }
-
 
 static bool has_superseded_runs(const struct side_entry *entry)
 {

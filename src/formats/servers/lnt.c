@@ -70,7 +70,8 @@ static json_t *run_of(const struct side *side, const struct origin *origin)
         }
         for (size_t i = 0; i < COUNT_OF(keys); i++)
             if (pool_context(pool, keys[i]))
-                json_object_set_new(run, context_key_info(keys[i])->name, json_text(pool_context(pool, keys[i])));
+                json_object_set_new(run, context_key_info(keys[i])->name,
+                                    json_text(pool_context(pool, keys[i])));
     }
     for (size_t i = 0; i < 2 && times[i]; i++)
         json_object_set_new(run, i ? "end_time" : "start_time",
@@ -120,7 +121,8 @@ static struct error *add_tests(json_t *report, const struct exports *exports,
     AUTO_FREE char *names = strvec_join(&left_out, ", ");
     AUTO_FREE char *mapping = json_dumps(labels, JSON_COMPACT);
     if (!json_object_size(labels))
-        return error_as(ERROR_NOTHING_TO_EXPORT, 
+        return error_as(
+            ERROR_NOTHING_TO_EXPORT,
             error_new("the suite " LNT_STOCK_SUITE
                       " has no place for any of %s; use --suite NAME, with --install-schema",
                       names));

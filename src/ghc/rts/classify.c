@@ -5,7 +5,6 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 
-
 enum scope {
     ANYWHERE,
     INNERMOST,       /* only as the runtime's innermost frame: its callees do real work */
@@ -74,8 +73,6 @@ static const struct rule {
 };
 
 enum { NO_RULE = COUNT_OF(rules) };
-
-
 
 uint16_t activity_rule(const char *function)
 {

@@ -32,8 +32,8 @@ static int rank_env(struct span env, const struct baseline_search *search,
     enum { RANK_PLAIN = 4, RANK_OURS };
     struct utsname system = {0};
     if (origin == FROM_LOCAL || search->ci_env)
-        return span_is(env, origin == FROM_LOCAL ? search->shelf.env : search->ci_env);
-    if (span_is(env, search->shelf.env))
+        return span_is(env, origin == FROM_LOCAL ? search->scope.env : search->ci_env);
+    if (span_is(env, search->scope.env))
         return RANK_OURS;
     uname(&system);
     if (is_plain_native(env, system.machine))
@@ -56,7 +56,7 @@ static void find_usable_envs(struct span note, const struct baseline_search *sea
     int best_rank = 1;
     struct note_line line;
     for (struct span text; span_line(&note, &text);) {
-        if (!note_line_parse(text, &line) || !span_is(line.way, search->shelf.way) ||
+        if (!note_line_parse(text, &line) || !span_is(line.way, search->scope.way) ||
             interner_find(search->wanted, line.test) == NOT_INTERNED)
             continue;
         int rank = rank_env(line.env, search, origin);
@@ -173,19 +173,19 @@ struct error *baseline_find(struct baseline *baseline, const struct repository *
     baseline->id = xstrdup(nearest.commit->id);
     baseline->subject = xstrdup(nearest.commit->subject);
     baseline->env = xstrdup(nearest.envs.items[0]);
-    return baseline_load(baseline, repository, search->shelf.way);
+    return baseline_load(baseline, repository, search->scope.way);
 }
 
 struct error *baseline_load(struct baseline *baseline, const struct repository *repository,
                             const char *way)
 {
     AUTO_STRBUF(note);
-    struct shelf shelf = {baseline->env, way};
+    struct note_scope scope = {baseline->env, way};
     if (!baseline->from_ci)
-        return holding_load(&baseline->holding, repository, baseline->id, shelf);
+        return stored_results_load(&baseline->stored, repository, baseline->id, scope);
     TRY(note_read(repository, NOTES_CI_LINES, baseline->id, &note));
-    note_lines_read(strbuf_span(&note), shelf, true, &baseline->holding.side.results);
-    holding_arrange(&baseline->holding);
+    note_lines_read(strbuf_span(&note), scope, true, &baseline->stored.side.results);
+    stored_results_arrange(&baseline->stored);
     return NULL;
 }
 
@@ -194,5 +194,5 @@ void baseline_deinit(struct baseline *baseline)
     free(baseline->id);
     free(baseline->subject);
     free(baseline->env);
-    holding_deinit(&baseline->holding);
+    stored_results_deinit(&baseline->stored);
 }

@@ -112,7 +112,7 @@ static bool may_prefer_interleaved(const struct side_entry *entry, const struct 
 static void choose_of_new(struct choice *choice, const struct baseline_set *set)
 {
     for (size_t i = 0; i < set->members.count; i++) {
-        const struct side *base = &set->members.items[i].baseline.holding.side;
+        const struct side *base = &set->members.items[i].baseline.stored.side;
         AUTO(interner_deinit) struct interner identities = {0};
         AUTO(interner_deinit) struct interner ids = {0};
         side_list_identities(base, &identities);
@@ -148,7 +148,7 @@ static void choose_of_base(struct choice *choice, const struct set_member *membe
         bool is_new =
             rules->allow_new || batch_context(side_entry_latest(entry)->latest, KEY_NOT_IN_SUITE);
         if (!baseline_set_assigns(rules->set, test, member) ||
-            (is_new && !holding_has(&member->baseline.holding, test)))
+            (is_new && !stored_results_has(&member->baseline.stored, test)))
             continue;
         const struct side_entry *counterpart = side_match(rules->new, choice->side, entry);
         prefer(choice, entry, NULL, NULL);
@@ -195,11 +195,11 @@ void baseline_set_choose_batches(const struct baseline_set *set, const struct si
     copy_chosen(new_side, &of_new, set);
     for (size_t i = 0; i < set->members.count; i++) {
         const struct set_member *member = &set->members.items[i];
-        AUTO(choice_deinit) struct choice of_base = choice_of(&member->baseline.holding.side);
+        AUTO(choice_deinit) struct choice of_base = choice_of(&member->baseline.stored.side);
         choose_of_base(&of_base, member, &rules);
         copy_chosen(base_side, &of_base, set);
     }
     interner_deinit(&rules.new_ids);
-    arrange_like(base_side, &set->members.items[0].baseline.holding.side);
+    arrange_like(base_side, &set->members.items[0].baseline.stored.side);
     arrange_like(new_side, new);
 }

@@ -180,12 +180,13 @@ static bool names_test(const struct block *block, const char *test)
     return strvec_contains(&block->tests, test) || strvec_contains(&block->tests, word);
 }
 
-bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change)
+bool blocks_accept(const struct blocks *blocks, struct note_scope scope,
+                   struct metric_change change)
 {
     for (const struct block *block = blocks->items; block && block < blocks->items + blocks->count;
          block++)
-        if (block->increase == change.increase && (!block->env || equal(block->env, shelf.env)) &&
-            (!block->way || equal(block->way, shelf.way)) && names_test(block, change.test) &&
+        if (block->increase == change.increase && (!block->env || equal(block->env, scope.env)) &&
+            (!block->way || equal(block->way, scope.way)) && names_test(block, change.test) &&
             names_metric(block, change))
             return true;
     return false;

@@ -10,7 +10,7 @@ static bool waits_at_fork(const struct branch_walk *walk, const char *fork,
     if (member != at_fork->members.items)
         return true;
     /* Where the fork is not measured itself, a block before it can hide a change too. */
-    return !equal(member->baseline.id, fork) && blocks_accept(&member->blocks, walk->shelf, change);
+    return !equal(member->baseline.id, fork) && blocks_accept(&member->blocks, walk->scope, change);
 }
 
 static void wait_after_blocks(const struct branch_walk *walk, const char *message,
@@ -19,7 +19,7 @@ static void wait_after_blocks(const struct branch_walk *walk, const char *messag
     AUTO(blocks_deinit) struct blocks blocks = {0};
     blocks_parse(&blocks, span_of(message));
     for (size_t i = 0; blocks.count && i < walk->worsenings.count; i++)
-        if (blocks_accept(&blocks, walk->shelf, walk->worsenings.items[i]))
+        if (blocks_accept(&blocks, walk->scope, walk->worsenings.items[i]))
             interner_add(waiting, span_of(walk->worsenings.items[i].test));
 }
 
@@ -47,7 +47,7 @@ struct error *branch_walk_begin(struct branch_walk *walk, const char *fork,
     TRY(commits_list(&walk->commits, walk->repository, (char *[]){range, NULL}, 0, 0));
     walk->waiting = xcalloc(walk->commits.count, sizeof *walk->waiting);
     TRY(read_messages(walk, range));
-    return records_survey(walk->repository, &walk->commits, walk->shelf, &walk->standings);
+    return records_survey(walk->repository, &walk->commits, walk->scope, &walk->states);
 }
 
 static void inherit_from_parents(struct branch_walk *walk, size_t place)
@@ -80,14 +80,14 @@ static struct error *serve_waiting(struct branch_walk *walk, struct baseline_set
     struct interner unserved = {0};
     struct interner *waiting = &walk->waiting[place];
     const struct commit *commit = &walk->commits.items[place];
-    TRY(baseline_set_add(set, walk->repository, commit, ci_env ? ci_env : walk->shelf.env,
+    TRY(baseline_set_add(set, walk->repository, commit, ci_env ? ci_env : walk->scope.env,
                          walk->head));
     struct baseline *baseline = &set->members.items[0].baseline;
     baseline->from_ci = ci_env != NULL;
-    TRY(baseline_load(baseline, walk->repository, walk->shelf.way));
+    TRY(baseline_load(baseline, walk->repository, walk->scope.way));
     for (uint32_t i = 0; i < waiting->entries.count; i++) {
         const char *test = interner_text(waiting, i);
-        if (!holding_has(&baseline->holding, test) || (ci_env && !ci_env_for(walk, test)))
+        if (!stored_results_has(&baseline->stored, test) || (ci_env && !ci_env_for(walk, test)))
             interner_add(&unserved, span_of(test));
         else if (!equal(baseline_set_member(walk->nearest, test)->baseline.id, commit->id))
             strvec_add(&served, test);
@@ -104,7 +104,7 @@ static struct error *try_commit(struct branch_walk *walk, struct baseline_set *s
 {
     const struct interner *waiting = &walk->waiting[place];
     const char *ci_env = NULL;
-    if (walk->standings[place] == STANDING_MEASURED && waiting->entries.count)
+    if (walk->states[place] == COMMIT_MEASURED && waiting->entries.count)
         TRY(serve_waiting(walk, set, place, NULL));
     for (uint32_t i = 0; i < waiting->entries.count && !ci_env; i++)
         ci_env = ci_env_for(walk, interner_text(waiting, i));
@@ -137,6 +137,6 @@ void branch_walk_deinit(struct branch_walk *walk)
     free(walk->waiting);
     interner_deinit(&walk->waiting_at_fork);
     commits_deinit(&walk->commits);
-    free(walk->standings);
+    free(walk->states);
     free(walk->worsenings.items);
 }

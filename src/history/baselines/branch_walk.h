@@ -9,12 +9,12 @@
 
 struct branch_walk {
     const struct repository *repository;
-    struct shelf shelf;
+    struct note_scope scope;
     const char *head;
     const struct baseline_set *nearest;     /* which has been judged against already */
     ARRAY(struct metric_change) worsenings; /* how each figure of HEAD could get worse */
     struct commits commits;
-    enum standing *standings;
+    enum commit_state *states;
     struct interner *waiting; /* by commit: the tests that still wait for a baseline after it */
     struct interner waiting_at_fork;
     size_t next;

@@ -18,13 +18,14 @@ static struct metric_change worsening_of(const struct compare_row *row)
 
 static bool is_accepted(const void *data, const struct compare_row *row)
 {
-    const struct against *against = data;
+    const struct baseline_comparison *against = data;
     struct metric_change change = worsening_of(row);
-    return blocks_accept(&baseline_set_member(&against->set, change.test)->blocks, against->shelf,
+    return blocks_accept(&baseline_set_member(&against->set, change.test)->blocks, against->scope,
                          change);
 }
 
-static void apply_gate(struct against *against, const struct check_plan *plan, struct gate *gate)
+static void apply_gate(struct baseline_comparison *against, const struct check_plan *plan,
+                       struct gate *gate)
 {
     const struct baseline *nearest = &against->set.members.items[0].baseline;
     AUTO_FREE char *remeasuring =
@@ -44,7 +45,7 @@ static void apply_gate(struct against *against, const struct check_plan *plan, s
 }
 
 /* For once its set of baselines is found, and is not empty. */
-static struct error *judge(struct against *against, const struct repository *repository,
+static struct error *judge(struct baseline_comparison *against, const struct repository *repository,
                            const struct check_plan *plan, const struct side *new, struct gate *gate)
 {
     const struct baseline *nearest = &against->set.members.items[0].baseline;
@@ -53,7 +54,7 @@ static struct error *judge(struct against *against, const struct repository *rep
     compare.may_lack_metrics = against->set.only_served;
     compare.drift = drift_of;
     compare.drift_data = &drifts;
-    against->shelf = plan->shelf;
+    against->scope = plan->scope;
     against->base_name = xasprintf("%.*s", SHORT_ID, nearest->id);
     against->sides[0].name = against->base_name;
     against->sides[1].name = new->name;
@@ -61,7 +62,7 @@ static struct error *judge(struct against *against, const struct repository *rep
                                 &against->sides[1]);
     if (!nearest->from_ci) {
         side_expect_own_suite(&against->sides[0], repository, nearest->id);
-        TRY(drifts_learn(&drifts, repository, nearest->id, plan->shelf));
+        TRY(drifts_learn(&drifts, repository, nearest->id, plan->scope));
     }
     struct comparison *comparison = &against->comparison;
     TRY(comparison_init(comparison, &compare, against->sides, 2));
@@ -80,7 +81,7 @@ static struct error *judge_within_branch(struct check *check, const struct repos
 {
     AUTO(branch_walk_deinit)
     struct branch_walk walk = {.repository = repository,
-                               .shelf = plan->shelf,
+                               .scope = plan->scope,
                                .head = plan->head,
                                .nearest = &check->nearest.set};
     const struct comparison *comparison = &check->nearest.comparison;
@@ -97,7 +98,7 @@ static struct error *judge_within_branch(struct check *check, const struct repos
         TRY(branch_walk_next(&walk, &set));
         if (!set.members.count)
             return NULL;
-        struct against *against = xcalloc(1, sizeof *against);
+        struct baseline_comparison *against = xcalloc(1, sizeof *against);
         ARRAY_PUSH(check->within, against);
         against->set = set;
         set = (struct baseline_set){0};
@@ -111,13 +112,13 @@ static struct error *judge_branch(struct check *check, const struct repository *
                                   const struct warner *warner)
 {
     const struct branch_point *point = &check->branch_point;
-    struct against *branch = &check->branch;
+    struct baseline_comparison *branch = &check->branch;
     TRY(branch_point_find(&check->branch_point, repository, plan->head, plan->default_branch,
                           warner));
     if (!point->id)
         return NULL;
     struct baseline_search search = {
-        .shelf = plan->shelf, .ci_env = plan->ci_env, .start = point->id, .includes_start = true};
+        .scope = plan->scope, .ci_env = plan->ci_env, .start = point->id, .includes_start = true};
     TRY(baseline_set_find(&branch->set, repository, search, plan->head, new));
     TRY(judge_within_branch(check, repository, plan, new));
     if (baseline_sets_equal(&branch->set, &check->nearest.set)) {
@@ -126,7 +127,7 @@ static struct error *judge_branch(struct check *check, const struct repository *
     }
     if (branch->set.members.count)
         TRY(judge(branch, repository, plan, new, &check->gate));
-    if (!against_compares_anything(branch) && !plan->allow_new)
+    if (!baseline_comparison_has_rows(branch) && !plan->allow_new)
         gate_doubt(&check->gate,
                    "these figures have no baseline where this branch left %s; run 'ghc-perf "
                    "history measure --retry %.*s', or give --allow-new",
@@ -140,7 +141,8 @@ struct tally_of_regressions {
     ARRAY(struct metric_change) refused;
 };
 
-static void tally_against(struct tally_of_regressions *tally, const struct against *against)
+static void tally_against(struct tally_of_regressions *tally,
+                          const struct baseline_comparison *against)
 {
     for (size_t i = 0; i < against->comparison.rows.count; i++) {
         const struct compare_row *row = &against->comparison.rows.items[i];
@@ -174,13 +176,13 @@ struct error *check_init(struct check *check, const struct repository *repositor
                          const struct warner *warner)
 {
     AUTO_FREE char *chosen = NULL;
-    struct against *nearest = &check->nearest;
+    struct baseline_comparison *nearest = &check->nearest;
     *check = (struct check){0};
     gate_examine_side(&check->gate, new);
     if (plan->baseline)
         TRY(error_at(git_resolve(repository, plan->baseline, &chosen), "--baseline"));
     struct baseline_search search = {
-        .shelf = plan->shelf,
+        .scope = plan->scope,
         .ci_env = plan->ci_env,
         .start = chosen ? chosen : plan->head,
         .includes_start = chosen || plan->head_is_older,
@@ -199,7 +201,7 @@ struct error *check_init(struct check *check, const struct repository *repositor
     return NULL;
 }
 
-static void against_deinit(struct against *against)
+static void against_deinit(struct baseline_comparison *against)
 {
     comparison_deinit(&against->comparison);
     side_deinit(&against->sides[0]);
@@ -223,7 +225,7 @@ void check_deinit(struct check *check)
     strbuf_deinit(&check->block);
 }
 
-bool against_compares_anything(const struct against *against)
+bool baseline_comparison_has_rows(const struct baseline_comparison *against)
 {
     const struct comparison *comparison = &against->comparison;
     return comparison->rows.count >

@@ -15,14 +15,14 @@ static char *series_key(const char *benchmark, const char *metric)
 }
 
 struct error *drifts_learn(struct drifts *drifts, const struct repository *repository,
-                           const char *id, struct shelf shelf)
+                           const char *id, struct note_scope scope)
 {
     AUTO_COMMITS(commits);
     AUTO(timeline_deinit) struct timeline timeline = {0};
     TRY(commits_list(&commits, repository, (char *[]){(char *)id, NULL},
                      COMMITS_ANCESTORS | COMMITS_FIRST_PARENT, COMMITS_TO_LEARN_FROM));
     TRY(timeline_load(&timeline, repository, &commits,
-                      &(struct series_filter){shelf.env, shelf.way, .all = true}));
+                      &(struct series_filter){scope.env, scope.way, .all = true}));
     for (size_t i = 0; i < timeline.series.count; i++) {
         const struct history_series *series = &timeline.series.items[i];
         if (isnan(series->noise))

@@ -12,7 +12,7 @@ struct drifts {
 
 /* Learns from the commit ID and its ancestors. */
 MUST_USE struct error *drifts_learn(struct drifts *drifts, const struct repository *repository,
-                                    const char *id, struct shelf shelf);
+                                    const char *id, struct note_scope scope);
 void drifts_deinit(struct drifts *drifts);
 /* The threshold, as a fraction; for compare_plan.drift. */
 double drift_of(const void *learnt, const char *benchmark, const char *metric);

@@ -36,7 +36,7 @@ void baseline_set_serve(struct baseline_set *set, const struct strvec *tests)
     struct set_member *member = &set->members.items[set->members.count - 1];
     for (size_t i = 0; i < tests->count; i++) {
         const char *test = tests->items[i];
-        if (interner_has(&set->served, test) || !holding_has(&member->baseline.holding, test))
+        if (interner_has(&set->served, test) || !stored_results_has(&member->baseline.stored, test))
             continue;
         interner_add(&set->served, span_of(test));
         ARRAY_PUSH(set->servers, set->members.count - 1);

@@ -37,9 +37,9 @@ static bool mentions_any(struct span note, const struct interner *ids)
 
 static void mark_copies(struct reasons *reasons, struct span note, const char *place)
 {
-    AUTO_HOLDING(held);
+    AUTO_STORED_RESULTS(held);
     AUTO(interner_deinit) struct interner identities = {0};
-    failed(records_parse(note, (struct shelf){0}, NULL, &held));
+    failed(records_parse(note, (struct note_scope){0}, NULL, &held));
     side_arrange(&held.side);
     side_list_identities(&held.side, &identities);
     for (size_t i = 0; i < reasons->batches->count; i++) {

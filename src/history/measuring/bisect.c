@@ -14,7 +14,7 @@ enum finding { FOUND_GOOD, FOUND_BAD, FOUND_BROKEN };
 
 struct search {
     struct bisection *bisection;
-    const struct campaign *campaign;
+    const struct measurer *measurer;
     struct commits ends;
     struct build builds[3]; /* only for a noisy metric, which is measured beside both ends */
     char *bad;
@@ -33,18 +33,18 @@ static void search_deinit(struct search *search)
     strvec_deinit(&search->broken);
 }
 
-static struct error *ensure_measured(const struct campaign *campaign, const struct commits *commits)
+static struct error *ensure_measured(const struct measurer *measurer, const struct commits *commits)
 {
-    AUTO_FREE enum standing *standings = NULL;
+    AUTO_FREE enum commit_state *states = NULL;
     unsigned troubled = 0;
-    TRY(records_survey(campaign->repository, commits, campaign->shelf, &standings));
+    TRY(records_survey(measurer->repository, commits, measurer->scope, &states));
     for (size_t i = 0; i < commits->count; i++) {
-        bool gap = standings[i] == STANDING_UNMEASURED;
-        if (standings[i] == STANDING_MEASURED)
-            TRY(campaign_find_gap(campaign, commits->items[i].id, &gap));
+        bool gap = states[i] == COMMIT_UNMEASURED;
+        if (states[i] == COMMIT_MEASURED)
+            TRY(measurer_find_gap(measurer, commits->items[i].id, &gap));
         if (gap)
-            TRY(campaign_measure(campaign, (const struct commit *[]){&commits->items[i]}, 1,
-                                 &troubled));
+            TRY(measurer_run(measurer, (const struct commit *[]){&commits->items[i]}, 1,
+                             &troubled));
     }
     return NULL;
 }
@@ -64,7 +64,7 @@ static double clarity(const struct history_series *series, bool only_one)
 static bool can_follow(const struct search *search, const struct series_filter *filter,
                        const struct history_series *series)
 {
-    const char *build = search->campaign->suite.build.name;
+    const char *build = search->measurer->suite.build.name;
     return series->readings.count == 2 &&
            (!build || !equal(series->test, build) ||
             (filter->test_name && (series->info.flags & METRIC_STEADY)));
@@ -133,7 +133,7 @@ static struct error *measure_until_sure(struct search *search, size_t count,
     *ran = true;
     for (unsigned set = 0;
          set < MOST_SETS && *ran && !(difference->chance < SURE) && !signals_received(); set++) {
-        TRY(builds_measure(builds, count, search->campaign, search->bisection->test,
+        TRY(builds_measure(builds, count, search->measurer, search->bisection->test,
                            ROUNDS_IN_SET));
         *ran = differ(search, GOOD, count - 2, count - 1, difference);
     }
@@ -147,7 +147,7 @@ static struct error *confirm_ends(struct search *search)
     struct difference difference;
     bool ran;
     for (size_t end = GOOD; end <= BAD && !search->noisy_tries; end++)
-        TRY(build_init(&search->builds[end], search->campaign, &search->ends.items[end]));
+        TRY(build_init(&search->builds[end], search->measurer, &search->ends.items[end]));
     search->noisy_tries++;
     TRY(measure_until_sure(search, 2, &difference, &ran));
     if (signals_received())
@@ -177,7 +177,7 @@ static struct error *try_series(struct search *search, const struct history_seri
     *bisection = (struct bisection){xstrdup(series->test), xstrdup(series->label), series->info,
                                     series->readings.items[0].mean, series->readings.items[1].mean};
     search->stage = series->stage;
-    warner_say(search->campaign->narrator, "following %s of %s", series->label, series->test);
+    warner_say(search->measurer->narrator, "following %s of %s", series->label, series->test);
     return steady ? NULL : confirm_ends(search);
 }
 
@@ -192,8 +192,8 @@ static int clearest_first(const void *a, const void *b)
 static struct error *choose_series(struct search *search, const struct series_filter *filter)
 {
     AUTO(timeline_deinit) struct timeline timeline = {0};
-    TRY(ensure_measured(search->campaign, &search->ends));
-    TRY(timeline_load(&timeline, search->campaign->repository, &search->ends, filter));
+    TRY(ensure_measured(search->measurer, &search->ends));
+    TRY(timeline_load(&timeline, search->measurer->repository, &search->ends, filter));
     AUTO_FREE const struct history_series **choices =
         xcalloc(timeline.series.count, sizeof(struct history_series *));
     size_t count = 0;
@@ -217,16 +217,16 @@ static struct error *examine(struct search *search, const struct commits *one,
     struct difference difference = {.chance = 1};
     bool ran = false;
     if (bisection->info.flags & METRIC_STEADY) {
-        AUTO_HOLDING(holding);
-        TRY(ensure_measured(search->campaign, one));
-        TRY(holding_load(&holding, search->campaign->repository, one->items->id,
-                         search->campaign->shelf));
+        AUTO_STORED_RESULTS(stored);
+        TRY(ensure_measured(search->measurer, one));
+        TRY(stored_results_load(&stored, search->measurer->repository, one->items->id,
+                                search->measurer->scope));
         difference.estimate =
-            level_of(search, &holding.side, stats_mean) - (bisection->good + bisection->bad) / 2;
+            level_of(search, &stored.side, stats_mean) - (bisection->good + bisection->bad) / 2;
         ran = !isnan(difference.estimate);
         difference.chance = fabs(difference.estimate) < fabs(bisection->bad - bisection->good) / 4;
     } else {
-        TRY(build_init(&search->builds[MIDDLE], search->campaign, one->items));
+        TRY(build_init(&search->builds[MIDDLE], search->measurer, one->items));
         if (!search->builds[MIDDLE].broken)
             TRY(measure_until_sure(search, 3, &difference, &ran));
         build_deinit(&search->builds[MIDDLE]);
@@ -246,7 +246,7 @@ static struct error *list_candidates(const struct search *search, struct strvec 
     strvec_extend(&words, (char *[]){"rev-list", "--bisect-all", search->bad, "--not", NULL});
     strvec_extend(&words, search->excluded.items);
     strvec_add(&words, "--");
-    TRY(git_run(search->campaign->repository, (const char *const *)words.items, span_of(""), &out));
+    TRY(git_run(search->measurer->repository, (const char *const *)words.items, span_of(""), &out));
     struct span id;
     struct span rest = strbuf_span(&out);
     for (struct span line; span_line(&rest, &line);)
@@ -258,7 +258,7 @@ static struct error *list_candidates(const struct search *search, struct strvec 
 static struct error *narrow(struct search *search, bool *done)
 {
     static const char *const words[] = {"like the good end", "like the bad end", "broken"};
-    const struct repository *repository = search->campaign->repository;
+    const struct repository *repository = search->measurer->repository;
     AUTO_STRVEC(ids);
     AUTO_COMMITS(one);
     enum finding finding = FOUND_BROKEN;
@@ -273,7 +273,7 @@ static struct error *narrow(struct search *search, bool *done)
     TRY(commits_list(&one, repository, (char *[]){ids.items[next], NULL}, 0, 0));
     TRY(examine(search, &one, &finding));
     search->bisection->steps++;
-    warner_say(signals_received() ? NULL : search->campaign->narrator, "%.*s is %s", SHORT_ID,
+    warner_say(signals_received() ? NULL : search->measurer->narrator, "%.*s is %s", SHORT_ID,
                ids.items[next], words[finding]);
     if (finding == FOUND_BAD)
         memcpy(search->bad, ids.items[next], strlen(search->bad));
@@ -282,18 +282,18 @@ static struct error *narrow(struct search *search, bool *done)
     return NULL;
 }
 
-struct error *bisect(struct bisection *bisection, const struct campaign *campaign, const char *good,
+struct error *bisect(struct bisection *bisection, const struct measurer *measurer, const char *good,
                      const char *bad, const struct series_filter *filter)
 {
     *bisection = (struct bisection){0};
-    AUTO(search_deinit) struct search search = {bisection, campaign};
-    TRY(commits_list(&search.ends, campaign->repository,
+    AUTO(search_deinit) struct search search = {bisection, measurer};
+    TRY(commits_list(&search.ends, measurer->repository,
                      (char *[]){(char *)good, (char *)bad, NULL}, 0, 0));
     if (search.ends.count < 2 ||
-        failed(GIT(campaign->repository, NULL, "merge-base", "--is-ancestor",
+        failed(GIT(measurer->repository, NULL, "merge-base", "--is-ancestor",
                    search.ends.items[GOOD].id, search.ends.items[BAD].id)))
         return git_hint_shallow(
-            campaign->repository,
+            measurer->repository,
             error_new("%s is not an ancestor of %s; give the older commit first", good, bad));
     search.bad = xstrdup(search.ends.items[BAD].id);
     strvec_add(&search.excluded, search.ends.items[GOOD].id);

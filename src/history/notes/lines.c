@@ -64,9 +64,9 @@ struct note_metric note_metric_parse(struct span name)
 {
     struct note_metric metric = {.parts = 1};
     struct strbuf label = {0};
-    metric.stage = span_eat(&name, prefixes[STAGE_RUNNING])        ? STAGE_RUNNING
+    metric.stage = span_eat(&name, prefixes[STAGE_RUNNING])     ? STAGE_RUNNING
                    : span_eat(&name, prefixes[STAGE_COMPILING]) ? STAGE_COMPILING
-                                                                   : STAGE_EITHER;
+                                                                : STAGE_EITHER;
     for (size_t i = 0; metric.stage && i < COUNT_OF(ghc_metrics); i++)
         if (span_is(name, label_last_part(ghc_metrics[i].metric)))
             name = span_of(ghc_metrics[i].metric);
@@ -136,33 +136,33 @@ static void write_column(struct strbuf *out, const char *head, const struct pool
                           round(column->values.items[i] * fraction.parts) + 0.0);
 }
 
-static char *stage_key(struct shelf shelf, const char *benchmark, enum stage stage)
+static char *stage_key(struct note_scope scope, const char *benchmark, enum stage stage)
 {
-    return xasprintf("%s\t%s\t%d\t%s", shelf.env, shelf.way, stage, benchmark);
+    return xasprintf("%s\t%s\t%d\t%s", scope.env, scope.way, stage, benchmark);
 }
 
-void note_stages_add(struct interner *stages, struct shelf shelf, const struct side *side)
+void note_stages_add(struct interner *stages, struct note_scope scope, const struct side *side)
 {
     for (size_t i = 0; i < side->pools.count; i++) {
         const struct batch *batch = side->pools.items[i].batches.items[0];
-        AUTO_FREE char *key = stage_key(shelf, batch->benchmark, stage_of_batch(batch));
+        AUTO_FREE char *key = stage_key(scope, batch->benchmark, stage_of_batch(batch));
         interner_add(stages, span_of(key));
     }
 }
 
-static bool has_other_stage(const struct interner *stages, struct shelf shelf,
+static bool has_other_stage(const struct interner *stages, struct note_scope scope,
                             const struct batch *batch)
 {
     enum stage other = stage_of_batch(batch) == STAGE_RUNNING ? STAGE_COMPILING : STAGE_RUNNING;
-    AUTO_FREE char *key = stage_key(shelf, batch->benchmark, other);
+    AUTO_FREE char *key = stage_key(scope, batch->benchmark, other);
     return interner_find(stages, span_of(key)) != NOT_INTERNED;
 }
 
-struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const struct side *side,
+struct error *note_lines_write(struct strbuf *out, struct note_scope scope, const struct side *side,
                                const struct interner *earlier)
 {
     AUTO(interner_deinit) struct interner own = {0};
-    note_stages_add(&own, shelf, side);
+    note_stages_add(&own, scope, side);
     AUTO_FREE unsigned *written = xcalloc(side->results.benchmarks.entries.count, sizeof *written);
     for (const struct side_entry *entry = side->entries.items;
          entry < side->entries.items + side->entries.count; entry++) {
@@ -177,12 +177,12 @@ struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const str
         written[batch->benchmark_id] |= stage;
         /* Where a test has both stages, our own labels would collide, so one side's get a prefix.
          */
-        bool prefixed = has_other_stage(&own, shelf, batch)
+        bool prefixed = has_other_stage(&own, scope, batch)
                             ? stage_of_batch(batch) == STAGE_COMPILING
-                            : has_other_stage(earlier, shelf, batch);
+                            : has_other_stage(earlier, scope, batch);
         AUTO_FREE char *head =
-            xasprintf("%s\t%s\t%s\t", shelf.env,
-                      interner_text(&side->results.benchmarks, batch->benchmark_id), shelf.way);
+            xasprintf("%s\t%s\t%s\t", scope.env,
+                      interner_text(&side->results.benchmarks, batch->benchmark_id), scope.way);
         for (size_t i = 0; i < entry->pools.count; i++) {
             const struct pool *pool = entry->pools.items[i];
             if (!pool_has_figures(pool))
@@ -196,26 +196,26 @@ struct error *note_lines_write(struct strbuf *out, struct shelf shelf, const str
     return NULL;
 }
 
-static bool next_on_shelf(struct span *rest, struct shelf shelf, struct note_line *parsed)
+static bool next_on_shelf(struct span *rest, struct note_scope scope, struct note_line *parsed)
 {
     for (struct span line; span_line(rest, &line);)
-        if (note_line_parse(line, parsed) && span_is(parsed->env, shelf.env) &&
-            span_is(parsed->way, shelf.way))
+        if (note_line_parse(line, parsed) && span_is(parsed->env, scope.env) &&
+            span_is(parsed->way, scope.way))
             return true;
     return false;
 }
 
 /* A metric with no prefix is the compiler's if its test has only the compiler's besides. */
-static void read_stage(struct span note, struct shelf shelf, bool of_ci, enum stage stage,
+static void read_stage(struct span note, struct note_scope scope, bool of_ci, enum stage stage,
                        struct results *results)
 {
     struct interner seen[3] = {0}; /* the tests begun here, and those of each stage */
     struct note_line line;
-    for (struct span rest = note; next_on_shelf(&rest, shelf, &line);)
+    for (struct span rest = note; next_on_shelf(&rest, scope, &line);)
         for (enum stage each = STAGE_RUNNING; each <= STAGE_COMPILING; each++)
             if (span_starts(line.metric, prefixes[each]))
                 interner_add(&seen[each], line.test);
-    for (struct span rest = note; next_on_shelf(&rest, shelf, &line);) {
+    for (struct span rest = note; next_on_shelf(&rest, scope, &line);) {
         struct note_metric metric = note_metric_parse(line.metric);
         AUTO_FREE char *label = metric.label;
         bool compiler = interner_find(&seen[STAGE_COMPILING], line.test) != NOT_INTERNED &&
@@ -241,8 +241,8 @@ static void read_stage(struct span note, struct shelf shelf, bool of_ci, enum st
         interner_deinit(&seen[i]);
 }
 
-void note_lines_read(struct span note, struct shelf shelf, bool of_ci, struct results *results)
+void note_lines_read(struct span note, struct note_scope scope, bool of_ci, struct results *results)
 {
-    read_stage(note, shelf, of_ci, STAGE_RUNNING, results);
-    read_stage(note, shelf, of_ci, STAGE_COMPILING, results);
+    read_stage(note, scope, of_ci, STAGE_RUNNING, results);
+    read_stage(note, scope, of_ci, STAGE_COMPILING, results);
 }

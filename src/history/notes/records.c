@@ -7,35 +7,35 @@
 
 enum { RECORD_FORMAT = 1 };
 
-void holding_deinit(struct holding *holding)
+void stored_results_deinit(struct stored_results *stored)
 {
-    side_deinit(&holding->side);
-    free(holding->broken);
-    interner_deinit(&holding->measured);
-    *holding = (struct holding){0};
+    side_deinit(&stored->side);
+    free(stored->broken);
+    interner_deinit(&stored->measured);
+    *stored = (struct stored_results){0};
 }
 
-void holding_arrange(struct holding *holding)
+void stored_results_arrange(struct stored_results *stored)
 {
-    const struct pools *pools = &holding->side.pools;
-    side_arrange(&holding->side);
+    const struct pools *pools = &stored->side.pools;
+    side_arrange(&stored->side);
     for (size_t i = 0; i < pools->batches.count; i++) {
         const struct batch *batch = &pools->batches.items[i];
         if (batch->columns.count && batch_is_whole(batch))
-            interner_add(&holding->measured, span_of(batch->benchmark));
+            interner_add(&stored->measured, span_of(batch->benchmark));
     }
 }
 
-bool holding_has(const struct holding *holding, const char *benchmark)
+bool stored_results_has(const struct stored_results *stored, const char *benchmark)
 {
-    return interner_has(&holding->measured, benchmark);
+    return interner_has(&stored->measured, benchmark);
 }
 
 /* One line of a note. The texts are borrowed from the JSON, and are "" where it lacks them. */
 struct record {
     json_t *json;
     json_int_t format;
-    struct shelf shelf;
+    struct note_scope scope;
     const char *results, *broken, *tree;
 };
 
@@ -60,7 +60,7 @@ static struct error *record_parse(struct record *record, struct span line)
     json_t *json = json_loadb(line.data, line.length, 0, NULL);
     *record = (struct record){
         .json = json,
-        .shelf = {json_text_at(json, "test_env"), json_text_at(json, "way")},
+        .scope = {json_text_at(json, "test_env"), json_text_at(json, "way")},
         .results = json_text_at(json, "results"),
         .broken = json_text_at(json, "broken"),
         .tree = json_text_at(json, "tree"),
@@ -76,10 +76,10 @@ static struct error *record_parse(struct record *record, struct span line)
     return NULL;
 }
 
-static bool record_is_on(const struct record *record, struct shelf shelf)
+static bool record_is_on(const struct record *record, struct note_scope scope)
 {
-    return (!shelf.env || equal(record->shelf.env, shelf.env)) &&
-           (!shelf.way || equal(record->shelf.way, shelf.way));
+    return (!scope.env || equal(record->scope.env, scope.env)) &&
+           (!scope.way || equal(record->scope.way, scope.way));
 }
 
 /* git can copy a note to the commit that a rebase or an amendment makes, whatever its code. */
@@ -95,43 +95,44 @@ static struct error *record_read(const struct record *record, struct results *re
     return results_check_format(results);
 }
 
-struct error *records_parse(struct span note, struct shelf shelf, const char *tree,
-                            struct holding *holding)
+struct error *records_parse(struct span note, struct note_scope scope, const char *tree,
+                            struct stored_results *stored)
 {
     for (struct span line; next_line(&note, &line);) {
         AUTO_RECORD(record);
         AUTO_RESULTS(results);
         TRY(record_parse(&record, line));
-        if (!record_is_on(&record, shelf))
+        if (!record_is_on(&record, scope))
             continue;
         if (record_is_copy(&record, tree)) {
-            holding->has_copies = true;
+            stored->has_copies = true;
             continue;
         }
         TRY(record_read(&record, &results));
-        results_merge(&holding->side.results, &results, NULL);
-        if (*record.broken && !holding->broken)
-            holding->broken = xstrdup(record.broken);
+        results_merge(&stored->side.results, &results, NULL);
+        if (*record.broken && !stored->broken)
+            stored->broken = xstrdup(record.broken);
     }
-    if (holding->side.results.samples.count)
-        free(TAKE(holding->broken));
+    if (stored->side.results.samples.count)
+        free(TAKE(stored->broken));
     return NULL;
 }
 
-struct error *holding_load(struct holding *holding, const struct repository *repository,
-                           const char *id, struct shelf shelf)
+struct error *stored_results_load(struct stored_results *stored,
+                                  const struct repository *repository, const char *id,
+                                  struct note_scope scope)
 {
     AUTO_STRBUF(whole);
     AUTO_STRBUF(lines);
     AUTO_RESULTS(plain);
     AUTO_FREE char *tree = git_tree_of(repository, id);
-    struct results *results = &holding->side.results;
+    struct results *results = &stored->side.results;
     TRY(note_read(repository, NOTES_WHOLE, id, &whole));
-    TRY(error_at(records_parse(strbuf_span(&whole), shelf, tree, holding), "commit %.*s", SHORT_ID,
+    TRY(error_at(records_parse(strbuf_span(&whole), scope, tree, stored), "commit %.*s", SHORT_ID,
                  id));
-    if (!holding->has_copies)
+    if (!stored->has_copies)
         TRY(note_read(repository, NOTES_LINES, id, &lines));
-    note_lines_read(strbuf_span(&lines), shelf, false, &plain);
+    note_lines_read(strbuf_span(&lines), scope, false, &plain);
     size_t recorded = results->benchmarks.entries.count;
     for (size_t i = 0; i < plain.samples.count; i++)
         if (interner_find(
@@ -140,7 +141,7 @@ struct error *holding_load(struct holding *holding, const struct repository *rep
                               sample_label(&plain, &plain.samples.items[i])->benchmark)) >=
             recorded)
             results_copy(results, &plain, &plain.samples.items[i]);
-    holding_arrange(holding);
+    stored_results_arrange(stored);
     return NULL;
 }
 
@@ -159,7 +160,7 @@ static char *tsv_of(const struct results *results)
 static void record_write(const struct record *record, struct strbuf *out)
 {
     json_auto_t *json = json_pack("{si so so so}", "format", RECORD_FORMAT, "test_env",
-                                  json_text(record->shelf.env), "way", json_text(record->shelf.way),
+                                  json_text(record->scope.env), "way", json_text(record->scope.way),
                                   *record->broken ? "broken" : "results",
                                   json_text(*record->broken ? record->broken : record->results));
     if (*record->tree)
@@ -194,9 +195,10 @@ static void take_unseen(const struct side *side, const struct side *earlier,
         AUTO_FREE char *test = key_of(&own->items[i], false);
         uint32_t known = interner_find(&keys, span_of(test));
         unseen[i] = !own->items[i].id || interner_find(&keys, span_of(batch)) == NOT_INTERNED;
-        const struct context_row *apart = unseen[i] && known != NOT_INTERNED
-                                ? batch_difference(&own->items[i], &held->items[places[known]])
-                                : NULL;
+        const struct context_row *apart =
+            unseen[i] && known != NOT_INTERNED
+                ? batch_difference(&own->items[i], &held->items[places[known]])
+                : NULL;
         if (apart)
             warner_say(warner,
                        "the commit has results of %s that differ in %s, and perf notes average "
@@ -211,7 +213,7 @@ static bool has_equal_record(struct span note, const struct record *wanted)
 {
     for (struct span line; next_line(&note, &line);) {
         AUTO_RECORD(record);
-        if (!failed(record_parse(&record, line)) && record_is_on(&record, wanted->shelf) &&
+        if (!failed(record_parse(&record, line)) && record_is_on(&record, wanted->scope) &&
             !record_is_copy(&record, wanted->tree) && equal(record.results, wanted->results) &&
             equal(record.broken, wanted->broken))
             return true;
@@ -219,24 +221,24 @@ static bool has_equal_record(struct span note, const struct record *wanted)
     return false;
 }
 
-struct error *records_add(const struct repository *repository, const char *id, struct shelf shelf,
-                          const struct side *side, const char *broken, const struct warner *warner,
-                          bool *fresh)
+struct error *records_add(const struct repository *repository, const char *id,
+                          struct note_scope scope, const struct side *side, const char *broken,
+                          const struct warner *warner, bool *fresh)
 {
     AUTO(store_close) struct store store;
     AUTO_STRBUF(note);
-    AUTO_HOLDING(earlier);
+    AUTO_STORED_RESULTS(earlier);
     AUTO(side_deinit) struct side unseen = {0};
     AUTO_FREE char *tree = git_tree_of(repository, id);
     TRY(store_open(&store, repository));
     TRY(note_read(repository, NOTES_WHOLE, id, &note));
-    TRY(records_parse(strbuf_span(&note), shelf, tree, &earlier));
+    TRY(records_parse(strbuf_span(&note), scope, tree, &earlier));
     side_arrange(&earlier.side);
     if (!broken)
         take_unseen(side, &earlier.side, &unseen.results, warner);
     side_arrange(&unseen);
     AUTO_FREE char *results = tsv_of(&unseen.results);
-    struct record record = {.shelf = shelf,
+    struct record record = {.scope = scope,
                             .results = results,
                             .broken = broken ? broken : "",
                             .tree = tree ? tree : ""};
@@ -247,8 +249,8 @@ struct error *records_add(const struct repository *repository, const char *id, s
     AUTO_STRBUF(lines);
     AUTO(interner_deinit) struct interner stages = {0};
     record_write(&record, &text);
-    note_stages_add(&stages, shelf, &earlier.side);
-    TRY(note_lines_write(&lines, shelf, &unseen, &stages));
+    note_stages_add(&stages, scope, &earlier.side);
+    TRY(note_lines_write(&lines, scope, &unseen, &stages));
     return store_append(&store, id, strbuf_span(&text), strbuf_span(&lines));
 }
 
@@ -261,14 +263,14 @@ void records_lines(struct span note, struct strbuf *lines)
         if (failed(record_parse(&record, line)) || failed(record_read(&record, &side.results)))
             continue;
         side_arrange(&side);
-        failed(note_lines_write(lines, record.shelf, &side, &stages));
-        note_stages_add(&stages, record.shelf, &side);
+        failed(note_lines_write(lines, record.scope, &side, &stages));
+        note_stages_add(&stages, record.scope, &side);
     }
 }
 
 static bool passes(const struct record *record, const char *identity, batch_test *test, void *data)
 {
-    AUTO_FREE char *key = xasprintf("%s\t%s\t%s", record->shelf.env, record->shelf.way, identity);
+    AUTO_FREE char *key = xasprintf("%s\t%s\t%s", record->scope.env, record->scope.way, identity);
     return test(data, key);
 }
 
@@ -318,48 +320,48 @@ struct error *records_filter(struct span note, batch_test *test, void *data, str
     return NULL;
 }
 
-char *records_breakage(struct span note, struct shelf shelf, const char *tree)
+char *records_breakage(struct span note, struct note_scope scope, const char *tree)
 {
-    AUTO_HOLDING(holding);
+    AUTO_STORED_RESULTS(stored);
     /* Results can be long, and need not be parsed to see that they are not what we look for. */
-    if (!span_find(note, "\"broken\"") || failed(records_parse(note, shelf, tree, &holding)))
+    if (!span_find(note, "\"broken\"") || failed(records_parse(note, scope, tree, &stored)))
         return NULL;
-    return TAKE(holding.broken);
+    return TAKE(stored.broken);
 }
 
-static bool has_lines_on(struct span note, struct shelf shelf)
+static bool has_lines_on(struct span note, struct note_scope scope)
 {
     struct note_line parsed;
     for (struct span line; span_line(&note, &line);)
-        if (note_line_parse(line, &parsed) && span_is(parsed.env, shelf.env) &&
-            span_is(parsed.way, shelf.way))
+        if (note_line_parse(line, &parsed) && span_is(parsed.env, scope.env) &&
+            span_is(parsed.way, scope.way))
             return true;
     return false;
 }
 
 /* BY_LINES is what the commit's perf notes say. They are copies too, if its records are. */
-static enum standing standing_in(struct span note, struct shelf shelf, const char *tree,
-                                 enum standing by_lines)
+static enum commit_state standing_in(struct span note, struct note_scope scope, const char *tree,
+                                     enum commit_state by_lines)
 {
     bool broken = false;
     for (struct span line; next_line(&note, &line);) {
         AUTO_RECORD(record);
-        if (failed(record_parse(&record, line)) || !record_is_on(&record, shelf))
+        if (failed(record_parse(&record, line)) || !record_is_on(&record, scope))
             continue;
         if (record_is_copy(&record, tree))
-            by_lines = STANDING_UNMEASURED;
+            by_lines = COMMIT_UNMEASURED;
         else if (*record.broken)
             broken = true;
         else
-            return STANDING_MEASURED;
+            return COMMIT_MEASURED;
     }
-    return broken && by_lines != STANDING_MEASURED ? STANDING_BROKEN : by_lines;
+    return broken && by_lines != COMMIT_MEASURED ? COMMIT_BROKEN : by_lines;
 }
 
 struct error *records_survey(const struct repository *repository, const struct commits *commits,
-                             struct shelf shelf, enum standing **standings)
+                             struct note_scope scope, enum commit_state **states)
 {
-    AUTO_FREE enum standing *found = xcalloc(commits->count, sizeof *found);
+    AUTO_FREE enum commit_state *found = xcalloc(commits->count, sizeof *found);
     static const enum notes_kind order[] = {KIND_LINES, KIND_RECORDS};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         AUTO(note_reader_close) struct note_reader reader = {0};
@@ -369,12 +371,12 @@ struct error *records_survey(const struct repository *repository, const struct c
         while (place != NO_COMMIT) {
             struct span note = strbuf_span(&reader.note);
             if (order[i] == KIND_RECORDS)
-                found[place] = standing_in(note, shelf, commits->items[place].tree, found[place]);
-            else if (has_lines_on(note, shelf))
-                found[place] = STANDING_MEASURED;
+                found[place] = standing_in(note, scope, commits->items[place].tree, found[place]);
+            else if (has_lines_on(note, scope))
+                found[place] = COMMIT_MEASURED;
             TRY(note_reader_next(&reader, &place));
         }
     }
-    *standings = TAKE(found);
+    *states = TAKE(found);
     return NULL;
 }

@@ -120,8 +120,8 @@ struct error *timeline_find_broken(struct timeline *timeline, const struct repos
     TRY(note_reader_next(&reader, &place));
     while (place != NO_COMMIT) {
         const struct commit *commit = &commits->items[place];
-        char *reason = records_breakage(strbuf_span(&reader.note),
-                                        (struct shelf){filter->env, filter->way}, commit->tree);
+        char *reason = records_breakage(
+            strbuf_span(&reader.note), (struct note_scope){filter->env, filter->way}, commit->tree);
         if (reason) {
             interner_add(&timeline->broken, span_of(commit->id));
             strvec_adopt(&timeline->breakages, reason);

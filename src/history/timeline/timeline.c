@@ -157,7 +157,7 @@ static struct error *read_notes(struct loader *loader, const struct repository *
 static struct error *adopt_declarations(struct timeline *timeline,
                                         const struct repository *repository)
 {
-    AUTO_HOLDING(holding);
+    AUTO_STORED_RESULTS(stored);
     uint32_t loaded = NO_COMMIT;
     for (struct history_series *series = timeline->series.items;
          series && series < timeline->series.items + timeline->series.count; series++) {
@@ -166,17 +166,17 @@ static struct error *adopt_declarations(struct timeline *timeline,
             continue;
         if (last != loaded) {
             AUTO_STRBUF(note);
-            holding_deinit(&holding);
+            stored_results_deinit(&stored);
             TRY(note_read(repository, NOTES_WHOLE, timeline->commits->items[loaded = last].id,
                           &note));
-            TRY(records_parse(strbuf_span(&note), (struct shelf){0}, NULL, &holding));
-            side_arrange(&holding.side);
+            TRY(records_parse(strbuf_span(&note), (struct note_scope){0}, NULL, &stored));
+            side_arrange(&stored.side);
         }
         bool timed = series->info.unit == UNIT_SECONDS;
-        for (size_t i = 0; i < holding.side.pools.count; i++)
-            if (equal(holding.side.pools.items[i].benchmark, series->test))
+        for (size_t i = 0; i < stored.side.pools.count; i++)
+            if (equal(stored.side.pools.items[i].benchmark, series->test))
                 series->info =
-                    *batch_metric_info(holding.side.pools.items[i].batches.items[0], series->label);
+                    *batch_metric_info(stored.side.pools.items[i].batches.items[0], series->label);
         series->info.unit = timed ? UNIT_SECONDS : series->info.unit;
     }
     return NULL;
@@ -194,8 +194,8 @@ static void drop_compiler_sizes(struct timeline *timeline)
         struct history_series *series = &timeline->series.items[i];
         bool only_compiles = interner_has(&tests[STAGE_COMPILING], series->test) &&
                              !interner_has(&tests[STAGE_RUNNING], series->test);
-        bool of_compiling =
-            series->stage == STAGE_COMPILING || only_compiles || equal(series->test, SUITE_ROLE_BUILD);
+        bool of_compiling = series->stage == STAGE_COMPILING || only_compiles ||
+                            equal(series->test, SUITE_ROLE_BUILD);
         if (of_compiling && equal(series->label, METRIC_EXECUTABLE_SIZE))
             series_deinit(series);
         else

@@ -108,7 +108,8 @@ static struct error *before_run(struct collector *collector)
 
 static struct error *note_missing(struct job *job, const char *why)
 {
-    if (job_note(job, KEY_UNAVAILABLE, FIGURES_OF_CACHEGRIND ": %s", why) && !job->plan->require_events)
+    if (job_note(job, KEY_UNAVAILABLE, FIGURES_OF_CACHEGRIND ": %s", why) &&
+        !job->plan->require_events)
         warner_say(job->warner, "cachegrind's counts are unavailable: %s", why);
     return job->plan->require_events ? error_new("--require-events: cachegrind: %s", why) : NULL;
 }

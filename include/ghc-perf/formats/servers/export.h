@@ -20,7 +20,8 @@ struct exports {
 };
 
 void exports_deinit(struct exports *exports);
-/* The figures that ORIGIN asks for: the headlines, unless it says otherwise. If there are none, the error is ERROR_NOTHING_TO_EXPORT. */
+/* The figures that ORIGIN asks for: the headlines, unless it says otherwise. If there are none, the
+ * error is ERROR_NOTHING_TO_EXPORT. */
 MUST_USE struct error *exports_init(struct exports *exports, const struct side *side,
                                     const struct origin *origin);
 /* Of failed runs, and of those that later ones take the place of. */

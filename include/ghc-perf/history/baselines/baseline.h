@@ -5,7 +5,7 @@
 #include "ghc-perf/history/notes/records.h"
 
 struct baseline_search {
-    struct shelf shelf;
+    struct note_scope scope;
     const char *ci_env; /* or NULL, to choose one */
     const char *start;  /* the commit that the search starts from */
     bool includes_start;
@@ -19,7 +19,7 @@ struct baseline {
     char *subject;
     char *env;
     bool from_ci;
-    struct holding holding;
+    struct stored_results stored;
 };
 
 /*

@@ -28,6 +28,7 @@ struct metric_change {
     bool increase;
 };
 
-bool blocks_accept(const struct blocks *blocks, struct shelf shelf, struct metric_change change);
+bool blocks_accept(const struct blocks *blocks, struct note_scope scope,
+                   struct metric_change change);
 /* Adds the blocks that would accept these changes: at most one for each direction. */
 void blocks_write(struct strbuf *out, const struct metric_change *changes, size_t count);

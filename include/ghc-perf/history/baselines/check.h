@@ -7,7 +7,7 @@
 
 struct check_plan {
     struct compare_plan compare;
-    struct shelf shelf;
+    struct note_scope scope;
     const char *baseline; /* a revision, or NULL */
     const char *ci_env, *default_branch;
     const char *head;   /* the commit that the results are of, or are built on */
@@ -17,9 +17,9 @@ struct check_plan {
 };
 
 /* The results beside the baselines that are nearest to one commit. */
-struct against {
+struct baseline_comparison {
     struct baseline_set set; /* if it is empty, so is the rest */
-    struct shelf shelf;
+    struct note_scope scope;
     struct side sides[2];
     char *base_name;
     struct comparison comparison;
@@ -27,10 +27,10 @@ struct against {
 };
 
 struct check {
-    struct against nearest;
+    struct baseline_comparison nearest;
     struct branch_point branch_point;
-    struct against branch;          /* empty also if its baselines are the nearest ones */
-    ARRAY(struct against *) within; /* see branch_walk.h */
+    struct baseline_comparison branch; /* empty also if its baselines are the nearest ones */
+    ARRAY(struct baseline_comparison *) within; /* see branch_walk.h */
     struct gate gate;
     size_t accepted, unaccepted; /* regressions, each counted once */
     struct strbuf block;         /* that would accept the latter */
@@ -42,6 +42,6 @@ MUST_USE struct error *check_init(struct check *check, const struct repository *
                                   const struct warner *warner);
 void check_deinit(struct check *check);
 /* Whether any figure had a baseline. */
-bool against_compares_anything(const struct against *against);
+bool baseline_comparison_has_rows(const struct baseline_comparison *against);
 /* Whether the answer is no: there is a regression that is not accepted, or a failed run. */
 bool check_has_failed(const struct check *check);

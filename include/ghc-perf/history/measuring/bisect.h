@@ -15,7 +15,7 @@ struct bisection {
 
 /* Of the series that FILTER takes, follows the one that moved most clearly. BISECTION must be
  * deinitialised even if this fails. */
-MUST_USE struct error *bisect(struct bisection *bisection, const struct campaign *campaign,
+MUST_USE struct error *bisect(struct bisection *bisection, const struct measurer *measurer,
                               const char *good, const char *bad,
                               const struct series_filter *filter);
 void bisection_deinit(struct bisection *bisection);

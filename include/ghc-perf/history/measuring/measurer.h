@@ -6,9 +6,9 @@
 #include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/suite/trial.h"
 
-struct campaign {
+struct measurer {
     const struct repository *repository;
-    struct shelf shelf;
+    struct note_scope scope;
     const char *suite_path;
     unsigned repeat; /* or 0 for the suite's own */
     const struct warner *warner;
@@ -21,8 +21,8 @@ struct campaign {
 };
 
 /* Fill in the first seven first. Checks the suite, and clears up after earlier runs. */
-MUST_USE struct error *campaign_begin(struct campaign *campaign);
-void campaign_deinit(struct campaign *campaign);
+MUST_USE struct error *measurer_begin(struct measurer *measurer);
+void measurer_deinit(struct measurer *measurer);
 
 /* A commit, checked out and built. All zeroes is none. */
 struct build {
@@ -43,22 +43,22 @@ struct build {
 };
 
 /* A build that fails is broken, and no error. BUILD must be deinitialised even if this fails. */
-MUST_USE struct error *build_init(struct build *build, const struct campaign *campaign,
+MUST_USE struct error *build_init(struct build *build, const struct measurer *measurer,
                                   const struct commit *commit);
 void build_deinit(struct build *build);
 /* Interleaves the builds that are not broken. ONLY names one benchmark, or is NULL. */
 MUST_USE struct error *builds_measure(struct build *const *builds, size_t count,
-                                      const struct campaign *campaign, const char *only,
+                                      const struct measurer *measurer, const char *only,
                                       unsigned repeat);
 
 /* Builds these commits, measures them together and stores that. Adds to *TROUBLED those broken or
  * with a failed benchmark. */
-MUST_USE struct error *campaign_measure(const struct campaign *campaign,
-                                        const struct commit *const *commits, size_t count,
-                                        unsigned *troubled);
+MUST_USE struct error *measurer_run(const struct measurer *measurer,
+                                    const struct commit *const *commits, size_t count,
+                                    unsigned *troubled);
 /* Whether the commit lacks whole figures of any of the suite's benchmarks, as they are now defined.
  */
-MUST_USE struct error *campaign_find_gap(const struct campaign *campaign, const char *id,
+MUST_USE struct error *measurer_find_gap(const struct measurer *measurer, const char *id,
                                          bool *gap);
 /* The file that holds what a commit's build and benchmarks printed, for the caller to free. */
 char *commit_log_path(const struct repository *repository, const char *id);

@@ -6,7 +6,6 @@
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/results/metric.h"
 
-
 struct note_line {
     struct span env, test, way, metric;
     struct span key; /* all four, as written */
@@ -32,15 +31,16 @@ char *note_metric_name(const char *metric, enum stage stage, bool always_prefixe
 enum stage stage_of_batch(const struct batch *batch);
 
 /* Where results belong, beside their commit. */
-struct shelf {
+struct note_scope {
     const char *env, *way;
 };
 
 /* Remembers in STAGES which stages each benchmark of SIDE has. */
-void note_stages_add(struct interner *stages, struct shelf shelf, const struct side *side);
+void note_stages_add(struct interner *stages, struct note_scope scope, const struct side *side);
 /* Adds a line for each sample of SIDE. EARLIER has the stages of what the commit holds already. */
-MUST_USE struct error *note_lines_write(struct strbuf *out, struct shelf shelf,
+MUST_USE struct error *note_lines_write(struct strbuf *out, struct note_scope scope,
                                         const struct side *side, const struct interner *earlier);
-/* Adds a batch for each test and stage that NOTE has on the shelf. OF_CI takes only
+/* Adds a batch for each test and stage that NOTE has on the scope. OF_CI takes only
  * near-deterministic figures, as no others carry over from another machine. */
-void note_lines_read(struct span note, struct shelf shelf, bool of_ci, struct results *results);
+void note_lines_read(struct span note, struct note_scope scope, bool of_ci,
+                     struct results *results);

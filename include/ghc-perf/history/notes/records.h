@@ -5,8 +5,8 @@
 #include "ghc-perf/history/notes/lines.h"
 #include "ghc-perf/history/notes/store.h"
 
-/* What a commit holds on one shelf. */
-struct holding {
+/* What a commit holds on one scope. */
+struct stored_results {
     struct side side;
     struct interner measured; /* the benchmarks that have a whole batch of figures */
     char *broken;             /* why it could not be measured, if nothing else is there; or NULL */
@@ -14,29 +14,30 @@ struct holding {
                       */
 };
 
-void holding_deinit(struct holding *holding);
-#define AUTO_HOLDING(name) AUTO(holding_deinit) struct holding name = {0}
+void stored_results_deinit(struct stored_results *stored);
+#define AUTO_STORED_RESULTS(name) AUTO(stored_results_deinit) struct stored_results name = {0}
 /* For once its results are complete. */
-void holding_arrange(struct holding *holding);
+void stored_results_arrange(struct stored_results *stored);
 /* Whether that benchmark was measured whole. */
-bool holding_has(const struct holding *holding, const char *benchmark);
+bool stored_results_has(const struct stored_results *stored, const char *benchmark);
 /*
- * Adds the records of NOTE that are on the shelf, and of a commit with that TREE. A NULL env, way
+ * Adds the records of NOTE that are on the scope, and of a commit with that TREE. A NULL env, way
  * or tree stands for any.
  */
-MUST_USE struct error *records_parse(struct span note, struct shelf shelf, const char *tree,
-                                     struct holding *holding);
+MUST_USE struct error *records_parse(struct span note, struct note_scope scope, const char *tree,
+                                     struct stored_results *stored);
 /* The records; and the plain lines of any test that has none, as GHC's own driver writes them. */
-MUST_USE struct error *holding_load(struct holding *holding, const struct repository *repository,
-                                    const char *id, struct shelf shelf);
+MUST_USE struct error *stored_results_load(struct stored_results *stored,
+                                           const struct repository *repository, const char *id,
+                                           struct note_scope scope);
 
 /*
  * Stores SIDE's results on the commit ID, or else why it is BROKEN. *FRESH says whether anything
  * was stored: the same results are never stored twice.
  */
 MUST_USE struct error *records_add(const struct repository *repository, const char *id,
-                                   struct shelf shelf, const struct side *side, const char *broken,
-                                   const struct warner *warner, bool *fresh);
+                                   struct note_scope scope, const struct side *side,
+                                   const char *broken, const struct warner *warner, bool *fresh);
 
 /* KEY is the same for all copies of a batch, or of the reason why a commit is broken. */
 typedef bool batch_test(void *data, const char *key);
@@ -45,11 +46,11 @@ MUST_USE struct error *records_filter(struct span note, batch_test *test, void *
                                       struct strbuf *kept);
 /* Adds the lines for NOTES_LINES that go with the records of NOTE. */
 void records_lines(struct span note, struct strbuf *lines);
-/* Why NOTE says that its commit is broken on the shelf, for the caller to free; or NULL. */
-char *records_breakage(struct span note, struct shelf shelf, const char *tree);
+/* Why NOTE says that its commit is broken on the scope, for the caller to free; or NULL. */
+char *records_breakage(struct span note, struct note_scope scope, const char *tree);
 
-enum standing { STANDING_UNMEASURED, STANDING_BROKEN, STANDING_MEASURED };
+enum commit_state { COMMIT_UNMEASURED, COMMIT_BROKEN, COMMIT_MEASURED };
 /* One for each commit, for the caller to free. */
 MUST_USE struct error *records_survey(const struct repository *repository,
-                                      const struct commits *commits, struct shelf shelf,
-                                      enum standing **standings);
+                                      const struct commits *commits, struct note_scope scope,
+                                      enum commit_state **states);

@@ -1,8 +1,8 @@
 /* A profile: weights by stack, and totals by other keys. All zeroes is the empty one. */
 #pragma once
 
-#include "ghc-perf/results/profile/activity.h"
 #include "ghc-perf/results/batch.h"
+#include "ghc-perf/results/profile/activity.h"
 
 /* Frames that are no functions. The first three are roots, and say why the true callers are
  * missing. */
