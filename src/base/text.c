@@ -2,41 +2,42 @@
 
 #include <ctype.h>
 #include <iconv.h>
-#include <locale.h>
-#include <wchar.h>
+#include <utf8proc.h>
 
 #include "ghc-perf/base/memory.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { LONGEST_CHARACTER = 4 }; /* In bytes of UTF-8. */
+
 size_t utf8_decode(struct span text, uint32_t *character)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    if (bytes[0] < 0x80) {
-        *character = bytes[0];
-        return 1;
-    }
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > text.length)
+    utf8proc_int32_t decoded;
+    utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)text.data, (ssize_t)text.length, &decoded);
+    if (length <= 0)
         return 0;
-    uint32_t value = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        value = value << 6 | (bytes[i] & 0x3fU);
-    }
-    if (value < smallest[length] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
-        return 0;
-    *character = value;
-    return length;
+    *character = (uint32_t)decoded;
+    return (size_t)length;
 }
 
 void utf8_encode(struct strbuf *out, uint32_t character)
 {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    strbuf_putc(out, (char)(leads[more] | character >> (6 * more)));
-    while (more--)
-        strbuf_putc(out, (char)(0x80 | ((character >> (6 * more)) & 0x3f)));
+    utf8proc_uint8_t bytes[LONGEST_CHARACTER];
+    utf8proc_ssize_t length = utf8proc_encode_char((utf8proc_int32_t)character, bytes);
+    strbuf_add(out, (struct span){(const char *)bytes, (size_t)length});
+}
+
+bool utf8_is_valid(struct span text)
+{
+    while (text.length) {
+        uint32_t character;
+        size_t length = utf8_decode(text, &character);
+        if (!length)
+            return false;
+        text = span_skip(text, length);
+    }
+    return true;
 }
 
 static struct error *decode_utf16(struct strbuf *bytes)
@@ -54,24 +55,27 @@ static struct error *decode_utf16(struct strbuf *bytes)
     strbuf_resize(&text, (size_t)(out - text.data));
     strbuf_deinit(bytes);
     *bytes = text;
-    return status == (size_t)-1 ? error_new("broken UTF-16; save the file as UTF-8") : NULL;
+    if (status == (size_t)-1)
+        return error_new("broken UTF-16; save the file as UTF-8");
+    return NULL;
 }
 
-/* Files that were joined have a mark each. */
-static void drop_marks(struct strbuf *text)
+/* Removes the mark from the start of every line, since files that were joined have one each. */
+static void remove_byte_order_marks(struct strbuf *text)
 {
-    static const char mark[] = "\xef\xbb\xbf";
     struct span rest = strbuf_span(text);
-    char *kept = text->data;
-    span_eat(&rest, mark);
-    if (!span_find(strbuf_span(text), mark))
+    if (!span_find(rest, BYTE_ORDER_MARK))
         return;
-    for (const char *at; (at = span_find(rest, "\n\xef\xbb\xbf"));
-         rest = span_between(at + sizeof mark, span_end(rest)))
-        kept =
-            (char *)memmove(kept, rest.data, (size_t)(at + 1 - rest.data)) + (at + 1 - rest.data);
-    memmove(kept, rest.data, rest.length);
-    strbuf_resize(text, (size_t)(kept - text->data) + rest.length);
+    span_eat(&rest, BYTE_ORDER_MARK);
+    struct strbuf kept = {0};
+    struct span piece;
+    while (span_split(&rest, "\n" BYTE_ORDER_MARK, &piece)) {
+        strbuf_add(&kept, piece);
+        if (rest.data)
+            strbuf_putc(&kept, '\n');
+    }
+    strbuf_deinit(text);
+    *text = kept;
 }
 
 struct error *text_decode(struct strbuf *bytes)
@@ -79,15 +83,43 @@ struct error *text_decode(struct strbuf *bytes)
     struct span start = strbuf_span(bytes);
     if (span_starts(start, "\xff\xfe") || span_starts(start, "\xfe\xff"))
         TRY(decode_utf16(bytes));
-    drop_marks(bytes);
+    remove_byte_order_marks(bytes);
     return NULL;
 }
 
+static bool is_ascii(struct span text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!isascii(text.data[i]))
+            return false;
+    return true;
+}
+
+static utf8proc_int32_t with_plain_space(utf8proc_int32_t character, void *unused)
+{
+    return utf8proc_category(character) == UTF8PROC_CATEGORY_ZS ? ' ' : character;
+}
+
+char *text_normalised(struct span text)
+{
+    if (is_ascii(text))
+        return NULL;
+    utf8proc_uint8_t *bytes = NULL;
+    utf8proc_map_custom((const utf8proc_uint8_t *)text.data, (ssize_t)text.length, &bytes,
+                        UTF8PROC_STABLE | UTF8PROC_COMPOSE, with_plain_space, NULL);
+    AUTO_FREE char *normalised = (char *)bytes;
+    if (!normalised || span_is(text, normalised))
+        return NULL;
+    return TAKE(normalised);
+}
+
+/* Whether a terminal would obey the character, and not show it. */
 static bool is_control(uint32_t character)
 {
+    /* These embed, override or isolate a direction of writing, and so reorder the line. */
     bool reorders = (character >= 0x202a && character <= 0x202e) ||
                     (character >= 0x2066 && character <= 0x2069);
-    return character < 0x20 || (character >= 0x7f && character <= 0x9f) || reorders;
+    return reorders || utf8proc_category((utf8proc_int32_t)character) == UTF8PROC_CATEGORY_CC;
 }
 
 void text_printable(struct strbuf *out, struct span text)
@@ -107,17 +139,9 @@ void text_printable(struct strbuf *out, struct span text)
 
 static size_t character_width(uint32_t character)
 {
-    static locale_t unicode;
-    if (character < 0x300)
+    if (character <= 0x7f)
         return 1;
-    if (!unicode)
-        unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    if (!unicode)
-        return 1;
-    locale_t previous = uselocale(unicode);
-    int width = wcwidth((wchar_t)character);
-    uselocale(previous);
-    return width < 0 ? 1 : (size_t)width;
+    return (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
 }
 
 size_t text_width(struct span text)
@@ -159,7 +183,7 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Levenshtein's distance, blind to letter case. */
+/* Levenshtein's distance between A and B, with letter case ignored. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t length = strlen(b);
@@ -169,10 +193,11 @@ static size_t edit_distance(const char *a, const char *b)
     for (; *a; a++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
-            size_t change = tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]);
-            size_t best = smaller(diagonal + change, smaller(row[j], row[j - 1]) + 1);
+            bool same = tolower((unsigned char)*a) == tolower((unsigned char)b[j - 1]);
+            size_t by_substitution = same ? diagonal : diagonal + 1;
+            size_t by_insertion_or_deletion = smaller(row[j], row[j - 1]) + 1;
             diagonal = row[j];
-            row[j] = best;
+            row[j] = smaller(by_substitution, by_insertion_or_deletion);
         }
     }
     return row[length];
@@ -181,6 +206,7 @@ static size_t edit_distance(const char *a, const char *b)
 void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 {
     size_t length = strlen(suggestion->word);
+    /* A longer word may have more mistakes, and the start of a candidate counts as near to it. */
     size_t allowed = length < 4 ? 1 : 2 + length / 8;
     size_t distance = edit_distance(suggestion->word, candidate);
     if (length >= 3 && starts_with(candidate, suggestion->word))
@@ -195,7 +221,8 @@ char *text_shortened(const char *text, size_t most)
 {
     if (strlen(text) <= most)
         return xstrdup(text);
-    size_t kept = most > 3 ? most - 3 : 0;
+    size_t kept = most - smaller(most, strlen("..."));
+    /* The cut moves back past continuation bytes, so that it splits no character. */
     while (kept && (text[kept] & 0xc0) == 0x80)
         kept--;
     return xasprintf("%.*s...", (int)kept, text);

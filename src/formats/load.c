@@ -4,7 +4,7 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/encodings/cells.h"
-#include "ghc-perf/results/lookalike.h"
+#include "ghc-perf/results/label.h"
 
 static struct error *unknown_contents(const struct source *source)
 {
@@ -55,23 +55,26 @@ static char *name_of_file(const char *path)
     return dot && dot > base ? span_dup(span_between(base, dot)) : xstrdup(base);
 }
 
-static void warn_of_lookalikes(const struct source *source, const struct results *own,
-                               const struct results *before)
+/* Warns of a name that is spelt in two ways: within the file, or in it and in the EARLIER files. */
+static void warn_of_spelling(const struct source *source, const struct results *own,
+                             const struct results *earlier)
 {
-    const struct label_info *label = lookalike_find(own, own);
-    label = label ? label : lookalike_find(own, before);
-    const struct label_info *earlier = label ? NULL : lookalike_find(before, own);
-    if (!label && !earlier)
+    AUTO_FREE char *name = NULL;
+    AUTO_FREE char *warning = label_spelling_warning(own, own, &name);
+    if (!warning)
+        warning = label_spelling_warning(own, earlier, &name);
+    if (!warning) {
+        warning = label_spelling_warning(earlier, own, NULL);
+        if (warning)
+            warner_say(source->warner, "a file before %s: %s", source->path, warning);
         return;
-    AUTO_FREE char *warning = lookalike_warning(label ? label : earlier);
-    AUTO_FREE char *part = label ? lookalike_part(label) : NULL;
-    const char *place = part ? span_find(source->text, part) : NULL;
-    if (place)
+    }
+    const char *position = span_find(source->text, name);
+    if (position)
         warner_say(source->warner, "%s:%zu: %s", source->path,
-                   span_line_number(source->text, place), warning);
+                   span_line_number(source->text, position), warning);
     else
-        warner_say(source->warner, "%s%s: %s", label ? "" : "a file before ", source->path,
-                   warning);
+        warner_say(source->warner, "%s: %s", source->path, warning);
 }
 
 static struct error *load_file(const char *path, const char *name, const struct warner *warner,
@@ -86,7 +89,7 @@ static struct error *load_file(const char *path, const char *name, const struct 
     TRY(results_parse(&source, &bytes, &own, &loaded));
     if (!loaded.format)
         return error_new("%s is empty", path);
-    warn_of_lookalikes(&source, &own, results);
+    warn_of_spelling(&source, &own, results);
     results_merge(results, &own, path);
     return NULL;
 }

@@ -1,34 +1,55 @@
 #include "ghc-perf/results/label.h"
 
-#include "ghc-perf/base/text.h"
+#include <ctype.h>
 
-static bool always_escaped(unsigned byte)
+#include "ghc-perf/base/text.h"
+#include "ghc-perf/results/results.h"
+
+enum {
+    ESCAPE_LENGTH = 3, /* That of %XX. */
+    BYTE_ORDER_MARK = 0xfeff,
+    /* Nobody types a longer label, and normalising a long run of accents takes quadratic time. */
+    LONGEST_TYPED_LABEL = 4096,
+};
+
+static bool is_always_escaped(unsigned byte)
 {
-    return byte < 0x20 || byte == 0x7f || byte == '%' || byte == '"';
+    return byte < ' ' || byte == 0x7f || byte == '%' || byte == '"';
 }
 
-/* A slash that could be taken for half of a separator. */
+/* Whether the slash AT could be taken for half of a separator. */
 static bool slash_is_ambiguous(struct span part, size_t at)
 {
     return at == 0 || at + 1 == part.length || part.data[at - 1] == '/' || part.data[at + 1] == '/';
+}
+
+/* The length of the character AT if it is written as it is, or 0 if its first byte is escaped. */
+static size_t unescaped_length(struct span part, size_t at)
+{
+    unsigned char byte = (unsigned char)part.data[at];
+    if (is_always_escaped(byte) || (byte == '/' && slash_is_ambiguous(part, at)))
+        return 0;
+    if (isascii(byte))
+        return 1;
+    uint32_t character = 0;
+    size_t length = utf8_decode(span_skip(part, at), &character);
+    /* A label may start a file, where this character would be removed. */
+    return at == 0 && character == BYTE_ORDER_MARK ? 0 : length;
 }
 
 void label_encode_part(struct strbuf *label, struct span part)
 {
     size_t copied = 0;
     for (size_t at = 0; at < part.length;) {
-        unsigned char byte = (unsigned char)part.data[at];
-        uint32_t character = byte;
-        size_t length = byte < 0x80 ? 1 : utf8_decode(span_skip(part, at), &character);
-        /* At the start of a file, U+FEFF would be dropped as a byte order mark. */
-        if (!length || always_escaped(byte) || (character == 0xfeff && at == 0) ||
-            (byte == '/' && slash_is_ambiguous(part, at))) {
-            strbuf_add(label, (struct span){part.data + copied, at - copied});
-            strbuf_printf(label, "%%%02X", byte);
-            copied = ++at;
-        } else {
+        size_t length = unescaped_length(part, at);
+        if (length) {
             at += length;
+            continue;
         }
+        strbuf_add(label, span_between(part.data + copied, part.data + at));
+        strbuf_printf(label, "%%%02X", (unsigned char)part.data[at]);
+        at++;
+        copied = at;
     }
     if (part.length)
         strbuf_add(label, span_skip(part, copied));
@@ -47,30 +68,33 @@ static int hex_digit(char digit)
     return digit >= 'A' && digit <= 'F' ? digit - 'A' + 10 : -1;
 }
 
-/* The byte of the escape that starts TEXT, or -1 if it is none that we would write. */
+/* The byte of the escape that starts TEXT, or -1 if TEXT starts with no escape that we write. */
 static int escaped_byte(struct span text)
 {
-    if (text.length < 3 || text.data[0] != '%')
+    if (text.length < ESCAPE_LENGTH || text.data[0] != '%')
         return -1;
     int high = hex_digit(text.data[1]);
     int low = hex_digit(text.data[2]);
     if (high < 0 || low < 0)
         return -1;
     int byte = high * 16 + low;
-    return always_escaped((unsigned)byte) || byte == '/' || byte >= 0x80 ? byte : -1;
+    bool is_ours = is_always_escaped((unsigned)byte) || byte == '/' || !isascii(byte);
+    return is_ours ? byte : -1;
 }
 
 void label_decode_part(struct strbuf *out, struct span part)
 {
     while (part.length) {
         int byte = escaped_byte(part);
-        const char *next = memchr(part.data + 1, '%', part.length - 1);
-        size_t length = byte >= 0 ? 3 : next ? (size_t)(next - part.data) : part.length;
-        if (byte >= 0)
+        if (byte >= 0) {
             strbuf_putc(out, (char)byte);
-        else
-            strbuf_add(out, span_head(part, length));
-        part = span_skip(part, length);
+            part = span_skip(part, ESCAPE_LENGTH);
+            continue;
+        }
+        const char *next_escape = memchr(part.data + 1, '%', part.length - 1);
+        struct span plain = next_escape ? span_between(part.data, next_escape) : part;
+        strbuf_add(out, plain);
+        part = span_skip(part, plain.length);
     }
 }
 
@@ -96,7 +120,41 @@ void label_canonical(struct strbuf *out, struct span text)
 
 const char *label_last_part(const char *label)
 {
-    for (const char *next; (next = strstr(label, LABEL_SEPARATOR));)
-        label = next + strlen(LABEL_SEPARATOR);
-    return label;
+    for (;;) {
+        const char *separator = strstr(label, LABEL_SEPARATOR);
+        if (!separator)
+            return label;
+        label = separator + strlen(LABEL_SEPARATOR);
+    }
+}
+
+/* The first part of LABEL that normalising would change. */
+static struct span unnormalised_part(struct span label)
+{
+    struct span part = label;
+    while (span_split(&label, LABEL_SEPARATOR, &part)) {
+        AUTO_FREE char *normalised = text_normalised(part);
+        if (normalised)
+            break;
+    }
+    return part;
+}
+
+char *label_spelling_warning(const struct results *one, const struct results *other, char **name)
+{
+    for (uint32_t id = 0; id < one->labels.count; id++) {
+        struct span label = interner_span(&one->texts, id);
+        if (one->labels.items[id].role != ROLE_FIGURE || label.length > LONGEST_TYPED_LABEL)
+            continue;
+        AUTO_FREE char *normalised = text_normalised(label);
+        if (!normalised || interner_find(&other->texts, span_of(normalised)) == NOT_INTERNED)
+            continue;
+        struct span part = unnormalised_part(label);
+        if (name)
+            *name = span_dup(part);
+        return xasprintf("'%.*s' is written with a detached accent or a no-break space here, and "
+                         "without elsewhere, which makes two names; if one is meant, retype it",
+                         SPAN_ARG(part));
+    }
+    return NULL;
 }

@@ -1,4 +1,7 @@
-/* UTF-8, and making other people's text safe to show. */
+/*
+ * Text in UTF-8: stepping through it, measuring and wrapping it, and making other people's text
+ * safe to show on a terminal. utf8proc supplies all knowledge of Unicode.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -6,35 +9,50 @@
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
 
-/* The length of the character that starts TEXT, or 0 if it is not valid UTF-8. */
+/*
+ * Reads the character that starts TEXT, and returns its length in bytes. If TEXT does not start
+ * with valid UTF-8, this returns 0 and leaves *CHARACTER alone.
+ */
 size_t utf8_decode(struct span text, uint32_t *character);
+/* Adds the UTF-8 bytes of CHARACTER to OUT. */
 void utf8_encode(struct strbuf *out, uint32_t character);
+bool utf8_is_valid(struct span text);
 
-/* Turns a file's bytes into UTF-8 by its byte order mark, and drops the mark. */
+/* Converts a file's bytes to UTF-8 as their byte order mark says, and removes the mark. */
 MUST_USE struct error *text_decode(struct strbuf *bytes);
+
+/*
+ * Returns TEXT in Unicode's composed form (NFC), with every kind of space made a plain one, for the
+ * caller to free. Returns NULL if that is what TEXT is already, or if it is not valid UTF-8.
+ */
+char *text_normalised(struct span text);
 
 /* Adds TEXT with control characters and invalid UTF-8 written as \xNN, so terminals show them. */
 void text_printable(struct strbuf *out, struct span text);
-/* The terminal columns that printable TEXT takes. */
+/* The number of terminal columns that printable TEXT takes. */
 size_t text_width(struct span text);
-/* TEXT, or its start and "..." in MOST bytes; for the caller to free. */
+/* Copies TEXT, cut to MOST bytes with "..." at its end if it is longer. The caller frees it. */
 char *text_shortened(const char *text, size_t most);
-/* Adds printable TEXT broken at spaces to fit 80 columns, from COLUMN; later lines are indented. */
-void text_wrap(struct strbuf *out, const char *text, size_t column, size_t indent);
 
 enum { SCREEN_WIDTH = 80 };
 
-/* "s", unless COUNT is 1. */
+/*
+ * Adds TEXT in printable form, broken at spaces to fit the screen, and a final newline. The first
+ * line goes on from COLUMN, and later lines are indented by INDENT.
+ */
+void text_wrap(struct strbuf *out, const char *text, size_t column, size_t indent);
+
+/* The ending of an English plural: "s", unless COUNT is 1. */
 static inline const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
 
-/* Finds the candidate nearest to a misspelt word. Set WORD, and offer each candidate. */
+/* Finds the candidate nearest to a misspelt word. Set WORD, and then offer each candidate. */
 struct suggestion {
     const char *word;
-    const char *best; /* NULL while nothing is near */
-    size_t distance;
+    const char *best; /* NULL while no candidate is near enough. */
+    size_t distance;  /* The number of edits between WORD and BEST. */
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);

@@ -5,7 +5,7 @@
 #include "ghc-perf/analysis/summary.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
-#include "ghc-perf/results/lookalike.h"
+#include "ghc-perf/results/label.h"
 
 /* The new side's declarations are followed, if it has any. Either pool may be NULL. */
 static const struct metric_info *info_of(const struct metric_rule *rule, const struct pool *base,
@@ -211,14 +211,12 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
                    "the sides have no benchmark and metric in common, so nothing was compared");
 }
 
-static void warn_of_lookalike(struct comparison *comparison, const struct side *one,
+static void warn_of_spelling(struct comparison *comparison, const struct side *one,
                               const struct side *other)
 {
-    const struct label_info *label = lookalike_find(&one->results, &other->results);
-    AUTO_FREE char *warning = label ? lookalike_warning(label) : NULL;
-    AUTO_FREE char *placed = warning ? xasprintf("%s: %s", one->name, warning) : NULL;
-    if (placed)
-        strvec_add(&comparison->warnings, placed);
+    AUTO_FREE char *warning = label_spelling_warning(&one->results, &other->results, NULL);
+    if (warning)
+        strvec_adopt(&comparison->warnings, xasprintf("%s: %s", one->name, warning));
 }
 
 struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
@@ -229,8 +227,8 @@ struct error *comparison_init(struct comparison *comparison, const struct compar
     TRY(metric_rules_init(&comparison->rules, plan, sides, count));
     for (size_t i = 1; i < count; i++) {
         add_side(comparison, &sides[i]);
-        warn_of_lookalike(comparison, &sides[i], sides);
-        warn_of_lookalike(comparison, sides, &sides[i]);
+        warn_of_spelling(comparison, &sides[i], sides);
+        warn_of_spelling(comparison, sides, &sides[i]);
     }
     decide(comparison, plan);
     return NULL;
