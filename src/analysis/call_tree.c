@@ -2,25 +2,30 @@
 
 #include <math.h>
 
+/* Trees are built by recursion, so their depth is limited. */
 enum { DEEPEST_TREE = 1000 };
 
 void profile_totals_init(struct profile_totals *totals, const struct profile *profile)
 {
     *totals = (struct profile_totals){0};
-    AUTO_FREE size_t *last_seen = xcalloc(profile->frames.entries.count, sizeof *last_seen);
+    const struct interner *texts = &profile->frames.texts;
+    /* For each frame, the last stack in which it was counted, plus one. */
+    AUTO_FREE size_t *counted_in = xcalloc(profile->frames.count, sizeof *counted_in);
     for (size_t i = 0; i < profile_stack_count(profile); i++) {
         struct stack stack = profile_stack(profile, i);
+        enum frame_kind root = profile_frame(profile, stack.frames[0])->kind;
         totals->all += stack.weight;
         totals->activities[stack.activity] += stack.weight;
-        totals->truncated +=
-            equal(profile_frame(profile, stack.frames[0]), FRAME_TRUNCATED) ? stack.weight : 0;
-        tally_add(&totals->self, interner_span(&profile->frames, stack.frames[stack.depth - 1]),
-                  stack.weight);
+        if (root == FRAME_TRUNCATED)
+            totals->truncated += stack.weight;
+        if (root == FRAME_HASKELL_CALLERS)
+            totals->haskell_callers += stack.weight;
+        tally_add(&totals->self, interner_span(texts, stack_leaf(stack)), stack.weight);
         for (size_t depth = 0; depth < stack.depth; depth++) {
-            if (last_seen[stack.frames[depth]] != i + 1)
-                tally_add(&totals->total, interner_span(&profile->frames, stack.frames[depth]),
-                          stack.weight);
-            last_seen[stack.frames[depth]] = i + 1;
+            uint32_t frame = stack.frames[depth];
+            if (counted_in[frame] != i + 1)
+                tally_add(&totals->total, interner_span(texts, frame), stack.weight);
+            counted_in[frame] = i + 1;
         }
     }
 }
@@ -31,30 +36,60 @@ void profile_totals_deinit(struct profile_totals *totals)
     tally_deinit(&totals->total);
 }
 
+/* This is Agresti and Coull's interval, which does not shrink to nothing at 0% and 100%. */
 double profile_share_error(const struct profile *profile, double share)
 {
-    /* Agresti and Coull's interval, which does not shrink to nothing at 0% and 100%. */
-    double samples = tally_get(&profile->tallies[TALLY_QUALITY], QUALITY_SAMPLES);
+    static const double z_95 = 1.96;
+    double samples = profile->quality[QUALITY_SAMPLES];
+    if (samples <= 0)
+        return NAN;
     double adjusted = (share * samples + 2) / (samples + 4);
-    return samples > 0 ? 1.96 * sqrt(adjusted * (1 - adjusted) / (samples + 4)) : NAN;
+    return z_95 * sqrt(adjusted * (1 - adjusted) / (samples + 4));
 }
 
-/* A stack, read from one frame towards its leaf (step 1) or its root (step -1). */
+uint32_t profile_find_frame(const struct profile *profile, const struct profile_totals *totals,
+                            const char *name)
+{
+    const struct interner *texts = &profile->frames.texts;
+    uint32_t exact = interner_find(texts, span_of(name));
+    if (exact != NOT_INTERNED)
+        return exact;
+
+    AUTO_FREE uint32_t *order = tally_order(&totals->total);
+    AUTO_FREE char *after_module = xasprintf(".%s", name);
+    uint32_t partial = NOT_INTERNED;
+    for (size_t i = 0; i < totals->total.weights.count; i++) {
+        struct span text = interner_span(&totals->total.names, order[i]);
+        if (span_ends(text, after_module))
+            return interner_find(texts, text);
+        if (partial == NOT_INTERNED && span_find(text, name))
+            partial = interner_find(texts, text);
+    }
+    return partial;
+}
+
+enum direction { TOWARDS_ROOT = -1, TOWARDS_LEAF = 1 };
+
+/* The part of a stack that is not yet in the tree. */
 struct path {
-    const uint32_t *at;
-    size_t left;
+    const uint32_t *next;
+    size_t remaining;
     double weight;
 };
 
+/* Paths that are used up come last. */
 static int by_next_frame(const void *a, const void *b)
 {
     const struct path *left = a;
     const struct path *right = b;
-    uint32_t first = left->left ? *left->at : UINT32_MAX;
-    uint32_t second = right->left ? *right->at : UINT32_MAX;
-    return (first > second) - (first < second);
+    uint32_t first = left->remaining ? *left->next : UINT32_MAX;
+    uint32_t second = right->remaining ? *right->next : UINT32_MAX;
+    if (first == second)
+        return 0;
+    return first < second ? -1 : 1;
 }
 
+/* The paths that go through one node. */
 struct branch {
     struct path *paths;
     size_t count;
@@ -65,30 +100,45 @@ static int heaviest_first(const void *a, const void *b)
 {
     const struct branch *left = a;
     const struct branch *right = b;
-    return left->weight != right->weight ? (left->weight < right->weight ? 1 : -1)
-                                         : by_next_frame(left->paths, right->paths);
+    if (left->weight == right->weight)
+        return by_next_frame(left->paths, right->paths);
+    return left->weight > right->weight ? -1 : 1;
 }
 
-static void grow(struct call_tree *tree, struct branch trunk, int step, uint32_t depth,
-                 double least)
+struct tree_builder {
+    struct call_tree *tree;
+    enum direction direction;
+    double least;
+};
+
+/* Adds a node at DEPTH for each distinct next frame of the COUNT PATHS, and the nodes under it. */
+static void add_nodes(const struct tree_builder *builder, struct path *paths, size_t count,
+                      uint32_t depth)
 {
+    if (depth == DEEPEST_TREE)
+        return;
     ARRAY(struct branch) branches = {0};
-    qsort(trunk.paths, trunk.count, sizeof *trunk.paths, by_next_frame);
-    for (size_t i = 0; i < trunk.count && trunk.paths[i].left; i++) {
-        if (!i || *trunk.paths[i].at != *trunk.paths[i - 1].at)
-            ARRAY_PUSH(branches, (struct branch){&trunk.paths[i]});
-        branches.items[branches.count - 1].count++;
-        branches.items[branches.count - 1].weight += trunk.paths[i].weight;
+    qsort(paths, count, sizeof *paths, by_next_frame);
+    for (size_t i = 0; i < count && paths[i].remaining; i++) {
+        if (i == 0 || *paths[i].next != *paths[i - 1].next)
+            ARRAY_PUSH(branches, (struct branch){.paths = &paths[i]});
+        struct branch *branch = &branches.items[branches.count - 1];
+        branch->count++;
+        branch->weight += paths[i].weight;
     }
     if (branches.count)
         qsort(branches.items, branches.count, sizeof *branches.items, heaviest_first);
-    for (size_t i = 0;
-         i < branches.count && branches.items[i].weight >= least && depth < DEEPEST_TREE; i++) {
+
+    for (size_t i = 0; i < branches.count && branches.items[i].weight >= builder->least; i++) {
         struct branch branch = branches.items[i];
-        ARRAY_PUSH(*tree, (struct call_node){*branch.paths->at, depth, branch.weight});
-        for (size_t j = 0; j < branch.count; j++)
-            branch.paths[j].at += --branch.paths[j].left ? step : 0;
-        grow(tree, branch, step, depth + 1, least);
+        ARRAY_PUSH(*builder->tree, (struct call_node){*branch.paths->next, depth, branch.weight});
+        for (size_t j = 0; j < branch.count; j++) {
+            struct path *path = &branch.paths[j];
+            path->remaining--;
+            if (path->remaining)
+                path->next += builder->direction;
+        }
+        add_nodes(builder, branch.paths, branch.count, depth + 1);
     }
     free(branches.items);
 }
@@ -96,12 +146,13 @@ static void grow(struct call_tree *tree, struct branch trunk, int step, uint32_t
 void call_tree_of_callees(struct call_tree *tree, const struct profile *profile, double least)
 {
     *tree = (struct call_tree){0};
-    AUTO_FREE struct path *paths = xcalloc(profile_stack_count(profile), sizeof *paths);
-    for (size_t i = 0; i < profile_stack_count(profile); i++) {
+    size_t count = profile_stack_count(profile);
+    AUTO_FREE struct path *paths = xcalloc(count, sizeof *paths);
+    for (size_t i = 0; i < count; i++) {
         struct stack stack = profile_stack(profile, i);
         paths[i] = (struct path){stack.frames, stack.depth, stack.weight};
     }
-    grow(tree, (struct branch){paths, profile_stack_count(profile)}, 1, 0, least);
+    add_nodes(&(struct tree_builder){tree, TOWARDS_LEAF, least}, paths, count, 0);
 }
 
 void call_tree_of_callers(struct call_tree *tree, const struct profile *profile, uint32_t frame,
@@ -111,14 +162,15 @@ void call_tree_of_callers(struct call_tree *tree, const struct profile *profile,
     AUTO_FREE struct path *paths = xcalloc(profile_stack_count(profile), sizeof *paths);
     size_t count = 0;
     for (size_t i = 0; i < profile_stack_count(profile); i++) {
+        /* The path starts at the innermost call of the function. */
         struct stack stack = profile_stack(profile, i);
-        while (stack.depth && stack.frames[stack.depth - 1] != frame)
+        while (stack.depth && stack_leaf(stack) != frame)
             stack.depth--;
         if (stack.depth)
             paths[count++] =
                 (struct path){&stack.frames[stack.depth - 1], stack.depth, stack.weight};
     }
-    grow(tree, (struct branch){paths, count}, -1, 0, least);
+    add_nodes(&(struct tree_builder){tree, TOWARDS_ROOT, least}, paths, count, 0);
 }
 
 void call_tree_deinit(struct call_tree *tree)

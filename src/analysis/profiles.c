@@ -4,41 +4,41 @@
 
 #include "ghc-perf/results/metric.h"
 
-bool pool_profile(const struct pool *pool, const struct results *results, struct profile *profile)
+bool pool_has_profile(const struct pool *pool)
 {
-    bool any = false;
-    for (size_t i = 0; i < pool->batches.count; i++) {
-        profile_load(profile, results, pool->batches.items[i]);
-        any = any || pool->batches.items[i]->profile.count;
-    }
-    return any;
+    for (size_t i = 0; i < pool->batches.count; i++)
+        if (pool->batches.items[i]->profile.count)
+            return true;
+    return false;
 }
 
-void profiles_init(struct profiles *profiles, const struct results *results)
+struct error *pool_profile_init(struct pool_profile *entry, const struct pool *pool,
+                                const struct results *results)
 {
-    *profiles = (struct profiles){0};
-    pools_init(&profiles->pools, results);
-    for (size_t i = 0; i < profiles->pools.count; i++) {
-        struct pool_profile entry = {&profiles->pools.items[i]};
-        if (pool_profile(entry.pool, results, &entry.profile) &&
-            profile_stack_count(&entry.profile))
-            ARRAY_PUSH(*profiles, entry);
-        else
-            profile_deinit(&entry.profile);
-    }
+    *entry = (struct pool_profile){0};
+    TRY(profile_load(&entry->profile, results, pool->batches.items, pool->batches.count));
+    entry->pool = pool;
+    return NULL;
 }
 
-void profiles_deinit(struct profiles *profiles)
+void pool_profile_deinit(struct pool_profile *entry)
 {
-    for (size_t i = 0; i < profiles->count; i++)
-        profile_deinit(&profiles->items[i].profile);
-    free(profiles->items);
-    pools_deinit(&profiles->pools);
+    profile_deinit(&entry->profile);
+    entry->pool = NULL;
 }
 
-static double sum_of(const struct pool *pool, const char *metric)
+struct error *pool_profile_check_activities(const struct pool_profile *entry)
 {
-    const struct column *column = pool_column(pool, metric);
+    if (!entry->profile.lost_activities)
+        return NULL;
+    return error_new("the stacks in the profile of %s do not add up to its activity rows, as if "
+                     "rows had been sorted or deleted; use the file as it was saved, or profile "
+                     "again ('ghc-perf convert --to folded' needs no activities)",
+                     entry->pool->benchmark);
+}
+
+static double sum_of(const struct column *column)
+{
     double sum = 0;
     for (size_t i = 0; column && i < column->values.count; i++)
         sum += column->values.items[i];
@@ -47,25 +47,69 @@ static double sum_of(const struct pool *pool, const char *metric)
 
 double pool_gc_share(const struct pool *pool)
 {
-    double total = sum_of(pool, PATH_RTS "//total_cpu_seconds");
-    double gc = sum_of(pool, PATH_RTS "//GC_cpu_seconds") +
-                sum_of(pool, PATH_RTS "//nonmoving_concurrent_cpu_seconds");
-    const struct column *totals = pool_column(pool, PATH_RTS "//total_cpu_seconds");
-    const struct column *parts = pool_column(pool, PATH_RTS "//GC_cpu_seconds");
-    return total > 0 && totals && parts && parts->values.count == totals->values.count ? gc / total
-                                                                                       : NAN;
+    const struct column *total = pool_column(pool, PATH_RTS "//total_cpu_seconds");
+    const struct column *gc = pool_column(pool, PATH_RTS "//GC_cpu_seconds");
+    const struct column *concurrent =
+        pool_column(pool, PATH_RTS "//nonmoving_concurrent_cpu_seconds");
+    if (!total || !gc || gc->values.count != total->values.count || sum_of(total) <= 0)
+        return NAN;
+    return (sum_of(gc) + sum_of(concurrent)) / sum_of(total);
 }
 
-struct error *profiles_check(const struct results *results)
+static struct error *add_pool(struct profiles *profiles, const struct pool *pool,
+                              const struct results *results, enum profile_use use)
+{
+    AUTO(pool_profile_deinit) struct pool_profile entry;
+    TRY(pool_profile_init(&entry, pool, results));
+    if (use == USE_ACTIVITIES)
+        TRY(pool_profile_check_activities(&entry));
+    if (profile_stack_count(&entry.profile)) {
+        ARRAY_PUSH(*profiles, entry);
+        entry = (struct pool_profile){0};
+    }
+    return NULL;
+}
+
+struct error *profiles_init(struct profiles *profiles, const struct results *results,
+                            enum profile_use use)
+{
+    *profiles = (struct profiles){0};
+    pools_init(&profiles->pools, results);
+    struct error *error = NULL;
+    for (size_t i = 0; !error && i < profiles->pools.count; i++)
+        error = add_pool(profiles, &profiles->pools.items[i], results, use);
+    if (error)
+        profiles_deinit(profiles);
+    return error;
+}
+
+void profiles_deinit(struct profiles *profiles)
+{
+    for (size_t i = 0; i < profiles->count; i++)
+        pool_profile_deinit(&profiles->items[i]);
+    free(profiles->items);
+    pools_deinit(&profiles->pools);
+    *profiles = (struct profiles){0};
+}
+
+static struct error *check_export(const struct results *results, enum profile_use use)
 {
     AUTO(profiles_deinit) struct profiles profiles;
-    profiles_init(&profiles, results);
+    TRY(profiles_init(&profiles, results, use));
     if (!profiles.count)
         return error_new("these results hold no profile; take one with 'ghc-perf profile'");
-    const char *event = profiles.items[0].profile.event;
     for (size_t i = 1; i < profiles.count; i++)
-        if (!equal(event ? event : "",
-                   profiles.items[i].profile.event ? profiles.items[i].profile.event : ""))
+        if (!profiles_count_the_same(&profiles.items[0].profile, &profiles.items[i].profile))
             return error_new("these profiles count different events, and cannot share one export");
     return NULL;
+}
+
+struct error *profiles_check_stacks(const struct results *results)
+{
+    return check_export(results, USE_STACKS_ONLY);
+}
+
+struct error *profiles_check_activities(const struct results *results)
+{
+    return check_export(results, USE_ACTIVITIES);
 }

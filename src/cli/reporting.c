@@ -6,7 +6,7 @@
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/page.h"
+#include "ghc-perf/render/flamegraph.h"
 #include "ghc-perf/render/profile.h"
 #include "ghc-perf/render/summary.h"
 #include "ghc-perf/results/context.h"
@@ -35,58 +35,67 @@ const struct option_spec view_options[] = {
 
 struct style report_style(const struct report_options *options)
 {
-    return (struct style){options->format,
-                          options->format <= REPORT_TEXT && console_has_colour(STDOUT_FILENO)};
+    bool is_text = options->format <= REPORT_TEXT;
+    return (struct style){options->format, is_text && console_has_colour(STDOUT_FILENO)};
 }
 
+/* The report while it is being made. Nothing is printed until all of it is there. */
 struct report {
     const struct report_options *options;
     const struct results *results;
     struct summary_view view;
     struct strbuf text;
-    json_t *benchmarks;
-    struct strvec doubts;
+    json_t *benchmarks; /* For a report in JSON. */
+    struct strvec warnings;
 };
 
 static void report_deinit(struct report *report)
 {
     strbuf_deinit(&report->text);
     json_decref(report->benchmarks);
-    strvec_deinit(&report->doubts);
+    strvec_deinit(&report->warnings);
 }
 
-static void add_pool(struct report *report, const struct pool *pool)
+static struct error *add_pool(struct report *report, const struct pool *pool)
 {
     const struct report_options *options = report->options;
-    struct profile_view view = {report->view.style, options->all, options->tree, options->callers};
+    AUTO(pool_profile_deinit) struct pool_profile profile;
+    TRY(pool_profile_init(&profile, pool, report->results));
+    TRY(pool_profile_check_activities(&profile));
+    struct profile_view view = {
+        .style = report->view.style,
+        .all = options->all,
+        .tree = options->tree,
+        .callers = options->callers,
+    };
     AUTO(summary_deinit) struct summary summary;
     summary_init(&summary, pool);
-    struct pool_profile entry = {pool};
-    bool profiled = pool_profile(pool, report->results, &entry.profile);
     if (options->format == REPORT_JSON) {
         json_t *benchmark = summary_json(&summary);
-        if (profiled)
-            json_object_set_new(benchmark, "profile", profile_json(&view, &entry));
+        if (pool_has_profile(pool))
+            json_object_set_new(benchmark, "profile", profile_json(&view, &profile));
         json_array_append_new(report->benchmarks, benchmark);
     } else {
+        /* A process that was attached to has no runs to summarise. */
         if (!pool_context(pool, KEY_ATTACHED) || options->all)
             summary_render(&report->text, &report->view, &summary);
-        if (profiled)
-            profile_render(&report->text, &view, &entry);
+        if (pool_has_profile(pool))
+            profile_render(&report->text, &view, &profile);
     }
-    profile_deinit(&entry.profile);
     for (size_t i = 0; i < summary.warnings.count; i++)
-        strvec_adopt(&report->doubts,
+        strvec_adopt(&report->warnings,
                      xasprintf("%s: %s", pool->benchmark, summary.warnings.items[i]));
+    return NULL;
 }
 
-static struct error *write_views(const struct results *results,
-                                 const struct report_options *options)
+/* Fails if a view of stacks was asked for and there are none. Writes the flame graph, if asked. */
+static struct error *finish_stack_views(const struct results *results,
+                                        const struct report_options *options)
 {
     if (!options->flamegraph && !options->tree && !options->callers)
         return NULL;
     AUTO(profiles_deinit) struct profiles profiles;
-    profiles_init(&profiles, results);
+    TRY(profiles_init(&profiles, results, USE_ACTIVITIES));
     if (!profiles.count)
         return error_new("there are no stack samples to show; take them with 'ghc-perf profile', "
                          "of a program that runs for some milliseconds");
@@ -101,22 +110,27 @@ struct error *print_summaries(const struct results *results, const struct report
                               unsigned parts)
 {
     AUTO(report_deinit)
-    struct report report = {options,
-                            results,
-                            {report_style(options), options->all, parts & SUMMARY_FRESH},
-                            .benchmarks = json_array()};
+    struct report report = {
+        .options = options,
+        .results = results,
+        .view = {report_style(options), options->all, parts & SUMMARY_FRESH},
+        .benchmarks = json_array(),
+    };
     AUTO(pools_deinit) struct pools pools;
     pools_init(&pools, results);
     for (size_t i = 0; i < pools.count; i++)
-        add_pool(&report, &pools.items[i]);
+        TRY(add_pool(&report, &pools.items[i]));
     if (pools.repeats)
-        strvec_add(&report.doubts, "some batches occur more than once; each counts once");
+        strvec_add(&report.warnings, "some batches occur more than once; each counts once");
     if (options->format == REPORT_JSON)
         json_render(&report.text, json_pack("{sO}", "benchmarks", report.benchmarks));
-    struct error *error = write_views(results, options);
+
+    /* The report is still worth printing if a view of stacks failed. */
+    struct error *error = finish_stack_views(results, options);
     if (parts & SUMMARY_REPORT)
         error = error_first(error, console_print(&report.text));
-    for (size_t i = 0; (parts & SUMMARY_DOUBTS) && i < report.doubts.count; i++)
-        warner_say(&console_warner, "%s", report.doubts.items[i]);
+    if (parts & SUMMARY_DOUBTS)
+        for (size_t i = 0; i < report.warnings.count; i++)
+            warner_say(&console_warner, "%s", report.warnings.items[i]);
     return error;
 }

@@ -11,17 +11,21 @@ struct report_options {
     const char *callers, *flamegraph;
 };
 
-/* Each fills a struct report_options. */
+/* Each of these tables fills a struct report_options. */
 extern const struct option_spec format_options[], detail_options[], view_options[];
 
 struct style report_style(const struct report_options *options);
 
+/* What print_summaries prints. */
 enum summary_parts {
-    SUMMARY_REPORT = 1 << 0,
-    SUMMARY_DOUBTS = 1 << 1,
-    SUMMARY_FRESH = 1 << 2, /* see struct summary_view */
+    SUMMARY_REPORT = 1 << 0, /* The report, on stdout. */
+    SUMMARY_DOUBTS = 1 << 1, /* The warnings about its figures, on stderr. */
+    SUMMARY_FRESH = 1 << 2,  /* The results were measured just now; see struct summary_view. */
 };
 
-/* With the profiles, if there are any; and writes the flame graph that the options ask for. */
+/*
+ * Prints the summary of each pool, with its profile if it has one, and writes the flame graph that
+ * the options ask for. If a profile cannot be read rightly, it fails and prints nothing.
+ */
 MUST_USE struct error *print_summaries(const struct results *results,
                                        const struct report_options *options, unsigned parts);

@@ -1,272 +1,244 @@
-#include "ghc-perf/render/profile.h"
-
+/* The tables of the report on a profile. */
 #include <math.h>
 
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/results/context.h"
-#include "ghc-perf/results/units.h"
+#include "render/profile_report.h"
 #include "render/table.h"
 
-enum { FEW_SAMPLES = 100, DEEPEST_INDENT = 24 };
+/* How many rows each table has, unless all are asked for. */
+enum { TOP_BY_SELF = 12, TOP_BY_TOTAL = 10, TOP_LINES = 6, TOP_MODULES = 6, TOP_PACKAGES = 5 };
+/* The terminal columns that a percentage takes, with the gap after it. */
+enum { PERCENT_WIDTH = 8 };
+/* Deeper nodes of a tree show their depth as a number. */
+enum { DEEPEST_INDENT = 24 };
 
-struct page {
-    struct strbuf *out;
-    const struct profile_view *view;
-    const struct pool *pool;
-    const struct profile *profile;
-    struct profile_totals totals;
-};
-
-static char *profile_amount(const struct profile *profile, double weight)
+static bool is_markdown(const struct profile_report *report)
 {
-    return profile->event ? human_value(round(weight), UNIT_COUNT)
-                          : human_value(weight, UNIT_SECONDS);
+    return report->view->style.format == REPORT_MARKDOWN;
 }
 
-static double quality(const struct page *page, const char *name)
+static void add_percent(struct table *table, const struct profile_report *report, double weight)
 {
-    return tally_get(&page->profile->tallies[TALLY_QUALITY], name);
+    table_printf(table, "%5.1f%%", profile_report_percent(report, weight));
 }
 
-static double percent(const struct page *page, double weight)
+/* On a terminal, the name is cut to fit after the PERCENTS columns that come before it. */
+static void add_name(struct table *table, const struct profile_report *report, size_t percents,
+                     const char *indent, const char *name)
 {
-    return page->totals.all > 0 ? 100 * weight / page->totals.all : 0;
+    size_t room = SCREEN_WIDTH - percents * PERCENT_WIDTH - strlen(indent);
+    if (report->view->all || is_markdown(report))
+        room = SIZE_MAX;
+    AUTO_FREE char *shortened = text_shortened(name, room);
+    table_printf(table, "%s%s", indent, shortened);
 }
 
-static void add_activity(struct table *table, const struct page *page, const char *indent,
-                         const char *name, double weight)
+static void add_activity_row(struct table *table, const struct profile_report *report,
+                             const char *name, double weight, enum tone tone)
 {
-    double error = profile_share_error(page->profile, weight / page->totals.all);
-    table_printf(table, "%s%s", indent, name);
-    table_adopt(table, TONE_PLAIN, profile_amount(page->profile, weight));
-    table_adopt(table, *indent ? TONE_PLAIN : TONE_STRONG,
-                xasprintf("%.1f%%", percent(page, weight)));
+    double error = profile_share_error(report->profile, weight / report->totals.all);
+    table_add(table, name);
+    table_adopt(table, TONE_PLAIN, profile_amount(report->profile, weight));
+    table_adopt(table, tone, xasprintf("%.1f%%", profile_report_percent(report, weight)));
     if (isfinite(error))
         table_printf(table, "±%.1f", 100 * error);
     table_end_row(table);
 }
 
-static void add_gc_note(const struct page *page)
+static void add_gc_phase_rows(struct table *table, const struct profile_report *report)
 {
-    const double *activities = page->totals.activities;
-    double share = pool_gc_share(page->pool);
-    if (activities[ACTIVITY_RUNTIME] > 0)
-        style_note(
-            page->out, &page->view->style,
-            "The runtime has no symbols here, so its GC, scheduler and all else are 'runtime'.");
-    /* The RTS knows nothing of other programs, nor of its own loading; and it takes its checks for
-     * GC. */
-    double known =
-        page->totals.all - quality(page, QUALITY_OTHER_PROGRAMS) - activities[ACTIVITY_STARTUP];
-    double ours = (activities[ACTIVITY_GC] + activities[ACTIVITY_GC_WAIT] +
-                   activities[ACTIVITY_RUNTIME] + activities[ACTIVITY_SANITY]) /
-                  known;
-    if (isfinite(share) && !page->profile->event && known > 0)
-        style_note(page->out, &page->view->style,
-                   "The RTS's own GC share is %.1f%%, beside %.1f%% here for %s%s%s.", 100 * share,
-                   100 * ours,
-                   activities[ACTIVITY_RUNTIME] > 0   ? "runtime"
-                   : activities[ACTIVITY_GC_WAIT] > 0 ? "gc and gc-wait"
-                                                      : "gc",
-                   activities[ACTIVITY_SANITY] > 0 ? " and sanity" : "",
-                   known < 0.98 * page->totals.all ? ", leaving out start-up and other programs"
-                                                   : "");
-    if (activities[ACTIVITY_RUNTIME] > 0 && !page->profile->event &&
-        fabs(ours - share) > 0.05 + profile_share_error(page->profile, share))
-        style_note(page->out, &page->view->style, "Trust the RTS on GC: %s.",
-                   ours > share
-                       ? "the rest of 'runtime' is the scheduler, the interpreter or the linker"
-                       : "without symbols, some of it passes for 'mutator' or 'kernel'");
-    if (activities[ACTIVITY_SANITY] > 0)
-        style_note(page->out, &page->view->style,
-                   "'sanity' is the debug runtime checking itself, mostly within the RTS's GC "
-                   "share. A normal build has none.");
-}
-
-static void add_activities(const struct page *page)
-{
-    AUTO(tally_deinit) struct tally activities = {0};
-    for (unsigned activity = 0; activity < ACTIVITIES; activity++)
-        if (page->totals.activities[activity] > 0)
-            tally_add(&activities, span_of(activity_name(activity)),
-                      page->totals.activities[activity]);
-    const struct tally *phases = &page->profile->tallies[TALLY_GC_PHASE];
-    AUTO_FREE uint32_t *order = tally_order(&activities);
-    AUTO_FREE uint32_t *phase_order = tally_order(phases);
-    AUTO_TABLE(table, "lrrr");
-    table_header(&table, page->profile->event ? "activity|count|share|95% CI"
-                                              : "activity|time|share|95% CI");
-    for (size_t i = 0; i < activities.weights.count; i++) {
-        const char *name = interner_text(&activities.names, order[i]);
-        add_activity(&table, page, "", name, activities.weights.items[order[i]]);
-        for (size_t j = 0; equal(name, "gc") && j < phases->weights.count; j++)
-            add_activity(&table, page, page->view->style.format == REPORT_MARKDOWN ? "gc: " : "  ",
-                         interner_text(&phases->names, phase_order[j]),
-                         phases->weights.items[phase_order[j]]);
+    const struct tally *phases = &report->profile->breakdowns[BY_GC_PHASE];
+    const char *indent = is_markdown(report) ? "gc: " : "  ";
+    AUTO_FREE uint32_t *order = tally_order(phases);
+    for (size_t i = 0; i < phases->weights.count; i++) {
+        AUTO_FREE char *name = xasprintf("%s%s", indent, interner_text(&phases->names, order[i]));
+        add_activity_row(table, report, name, phases->weights.items[order[i]], TONE_PLAIN);
     }
-    table_render(page->out, &page->view->style, &table);
-    add_gc_note(page);
 }
 
-static bool is_root_mark(const char *name)
+static void add_activities(struct strbuf *out, const struct profile_report *report)
 {
-    return equal(name, FRAME_TRUNCATED) || equal(name, FRAME_HASKELL) || equal(name, FRAME_UNKNOWN);
+    /* Every activity is added, so that its number in the tally is its enum activity. */
+    AUTO(tally_deinit) struct tally activities = {0};
+    const double *weights = report->totals.activities;
+    for (unsigned activity = 0; activity < ACTIVITIES; activity++)
+        tally_add(&activities, span_of(activity_name(activity)), weights[activity]);
+    AUTO_FREE uint32_t *order = tally_order(&activities);
+
+    AUTO_TABLE(table, "lrrr");
+    AUTO_FREE char *header =
+        xasprintf("activity|%s|share|95%% CI", profile_unit(report->profile)->column);
+    table_header(&table, header);
+    for (size_t i = 0; i < ACTIVITIES && weights[order[i]] > 0; i++) {
+        enum activity activity = order[i];
+        add_activity_row(&table, report, activity_name(activity), weights[activity], TONE_STRONG);
+        if (activity == ACTIVITY_GC)
+            add_gc_phase_rows(&table, report);
+    }
+    table_render(out, &report->view->style, &table);
+    profile_add_activity_notes(out, report);
 }
 
-/* A name cut to fit after WIDTH columns of a terminal; whole in Markdown and with --all. */
-static char *fitted(const struct page *page, const char *indent, const char *name, size_t width)
+/* Whether a table that may have MOST rows under its header takes another one of this WEIGHT. */
+static bool has_room(const struct table *table, const struct profile_report *report, size_t most,
+                     double weight)
 {
-    size_t room = SCREEN_WIDTH - width - strlen(indent);
-    AUTO_FREE char *shortened = text_shortened(
-        name, page->view->all || page->view->style.format == REPORT_MARKDOWN ? SIZE_MAX : room);
-    return xasprintf("%s%s", indent, shortened);
+    if (report->view->all)
+        return true;
+    return table_rows(table) <= most &&
+           profile_report_percent(report, weight) >= 100 * LEAST_SHARE_SHOWN;
 }
 
-static void add_top(const struct page *page, const struct tally *tally, const char *title,
-                    size_t most)
+static void render_unless_empty(struct strbuf *out, const struct profile_report *report,
+                                const struct table *table)
 {
-    bool functions = tally == &page->totals.self || tally == &page->totals.total;
+    if (table_rows(table) > 1)
+        table_render(out, &report->view->style, table);
+}
+
+static void add_function_row(struct table *table, const struct profile_report *report,
+                             const char *name)
+{
+    add_percent(table, report, tally_get(&report->totals.self, name));
+    add_percent(table, report, tally_get(&report->totals.total, name));
+    add_name(table, report, 2, "", name);
+}
+
+static void add_functions_by_self(struct strbuf *out, const struct profile_report *report)
+{
+    const struct tally *self = &report->totals.self;
+    AUTO_FREE uint32_t *order = tally_order(self);
+    AUTO_TABLE(table, "rrl");
+    table_header(&table, "self|total|function, by self");
+    for (size_t i = 0; i < self->weights.count; i++) {
+        if (!has_room(&table, report, TOP_BY_SELF, self->weights.items[order[i]]))
+            break;
+        add_function_row(&table, report, interner_text(&self->names, order[i]));
+    }
+    render_unless_empty(out, report, &table);
+}
+
+/*
+ * Whether a function does next to nothing itself, and the one after it in the table weighs nearly
+ * as much. Of a chain of functions that only call one another, the last says it all.
+ */
+static bool only_passes_on(double self, double total, double next_total)
+{
+    static const double nearly_all = 0.99;
+    static const double next_to_nothing = 0.002;
+    return next_total > nearly_all * total && self < next_to_nothing * total;
+}
+
+static void add_functions_by_total(struct strbuf *out, const struct profile_report *report)
+{
+    const struct tally *totals = &report->totals.total;
+    AUTO_FREE uint32_t *order = tally_order(totals);
+    AUTO_TABLE(table, "rrl");
+    table_header(&table, "self|total|function, by total");
+    for (size_t i = 0; i < totals->weights.count; i++) {
+        const char *name = interner_text(&totals->names, order[i]);
+        double total = totals->weights.items[order[i]];
+        if (!has_room(&table, report, TOP_BY_TOTAL, total))
+            break;
+        uint32_t frame = interner_find(&report->profile->frames.texts, span_of(name));
+        if (frame_stands_for_callers(profile_frame(report->profile, frame)))
+            continue;
+        double self = tally_get(&report->totals.self, name);
+        double next_total = i + 1 < totals->weights.count ? totals->weights.items[order[i + 1]] : 0;
+        if (report->view->all || !only_passes_on(self, total, next_total))
+            add_function_row(&table, report, name);
+    }
+    render_unless_empty(out, report, &table);
+}
+
+static void add_breakdown(struct strbuf *out, const struct profile_report *report,
+                          enum breakdown breakdown, const char *header, size_t most)
+{
+    const struct tally *tally = &report->profile->breakdowns[breakdown];
     AUTO_FREE uint32_t *order = tally_order(tally);
-    AUTO_FREE char *header = xasprintf("self|%s%s", functions ? "total|" : "", title);
-    AUTO_TABLE(table, functions ? "rrl" : "rl");
+    AUTO_TABLE(table, "rl");
     table_header(&table, header);
     for (size_t i = 0; i < tally->weights.count; i++) {
-        const char *name = interner_text(&tally->names, order[i]);
         double weight = tally->weights.items[order[i]];
-        if (!page->view->all && (table_rows(&table) > most || percent(page, weight) < 0.5))
+        if (!has_room(&table, report, most, weight))
             break;
-        /* Of a chain of functions that only call one another, the last says it all. */
-        bool passes_on = !page->view->all && i + 1 < tally->weights.count &&
-                         tally->weights.items[order[i + 1]] > 0.99 * weight &&
-                         tally_get(&page->totals.self, name) < weight / 500;
-        if (tally == &page->totals.total && (is_root_mark(name) || passes_on))
-            continue;
-        table_printf(&table, "%5.1f%%",
-                     percent(page, functions ? tally_get(&page->totals.self, name) : weight));
-        if (functions)
-            table_printf(&table, "%5.1f%%", percent(page, tally_get(&page->totals.total, name)));
-        table_adopt(&table, TONE_PLAIN, fitted(page, "", name, functions ? 16 : 8));
+        add_percent(&table, report, weight);
+        add_name(&table, report, 1, "", interner_text(&tally->names, order[i]));
     }
-    if (table_rows(&table) > 1)
-        table_render(page->out, &page->view->style, &table);
+    render_unless_empty(out, report, &table);
 }
 
-static void add_tree(const struct page *page, const struct call_tree *tree, const char *header)
+static void add_tree(struct strbuf *out, const struct profile_report *report,
+                     const struct call_tree *tree, const char *header)
 {
     AUTO_TABLE(table, "rl");
     table_header(&table, header);
-    for (const struct call_node *node = tree->items; node < tree->items + tree->count; node++) {
+    for (size_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->items[i];
         AUTO_STRBUF(indent);
         for (uint32_t depth = 0; depth < node->depth && depth < DEEPEST_INDENT; depth++)
-            strbuf_puts(&indent, page->view->style.format == REPORT_MARKDOWN ? ". " : "  ");
+            strbuf_puts(&indent, is_markdown(report) ? ". " : "  ");
         if (node->depth > DEEPEST_INDENT)
             strbuf_printf(&indent, "(%u) ", node->depth);
-        table_printf(&table, "%5.1f%%", percent(page, node->weight));
-        table_adopt(
-            &table, TONE_PLAIN,
-            fitted(page, strbuf_text(&indent), profile_frame(page->profile, node->frame), 8));
+        add_percent(&table, report, node->weight);
+        add_name(&table, report, 1, strbuf_text(&indent),
+                 profile_frame_text(report->profile, node->frame));
     }
-    table_render(page->out, &page->view->style, &table);
+    table_render(out, &report->view->style, &table);
 }
 
-uint32_t profile_find_frame(const struct profile *profile, const struct profile_totals *totals,
-                            const char *name)
+static void add_callees(struct strbuf *out, const struct profile_report *report)
 {
-    AUTO_FREE uint32_t *order = tally_order(&totals->total);
-    AUTO_FREE char *qualified = xasprintf(".%s", name);
-    uint32_t found = interner_find(&profile->frames, span_of(name));
-    for (int loose = 0; loose < 2; loose++) {
-        for (size_t i = 0; found == NOT_INTERNED && i < totals->total.weights.count; i++) {
-            struct span candidate = interner_span(&totals->total.names, order[i]);
-            if (loose ? span_find(candidate, name) != NULL : span_ends(candidate, qualified))
-                found = interner_find(&profile->frames, candidate);
-        }
-    }
-    return found;
+    AUTO(call_tree_deinit) struct call_tree tree;
+    call_tree_of_callees(&tree, report->profile, profile_report_least(report, report->totals.all));
+    add_tree(out, report, &tree, "total|call tree");
 }
 
-double profile_view_least(const struct profile_view *view, double whole)
+static void add_callers(struct strbuf *out, const struct profile_report *report)
 {
-    return view->all ? 0 : whole / 200;
-}
-
-static void add_callers(const struct page *page)
-{
-    uint32_t frame = profile_find_frame(page->profile, &page->totals, page->view->callers);
+    const struct profile_view *view = report->view;
+    uint32_t frame = profile_find_frame(report->profile, &report->totals, view->callers);
     if (frame == NOT_INTERNED) {
-        style_note(page->out, &page->view->style, "No function named '%s' is in this profile.",
-                   page->view->callers);
+        style_note(out, &view->style, "No function named '%s' is in this profile.", view->callers);
         return;
     }
+    double total = tally_get(&report->totals.total, profile_frame_text(report->profile, frame));
     AUTO(call_tree_deinit) struct call_tree tree;
-    call_tree_of_callers(
-        &tree, page->profile, frame,
-        profile_view_least(page->view,
-                           tally_get(&page->totals.total, profile_frame(page->profile, frame))));
-    add_tree(page, &tree, "total|the function, and under each its callers");
+    call_tree_of_callers(&tree, report->profile, frame, profile_report_least(report, total));
+    add_tree(out, report, &tree, "total|the function, and under each its callers");
 }
 
-static void add_quality(const struct page *page)
+static void add_heading(struct strbuf *out, const struct profile_report *report)
 {
-    const struct style *style = &page->view->style;
-    double unsampled = quality(page, QUALITY_UNSAMPLED);
-    style_note(page->out, style,
-               "%.0f samples lost; %.1f%% in truncated stacks; %.1f%% in code with no name.",
-               quality(page, QUALITY_LOST), percent(page, page->totals.truncated),
-               percent(page, quality(page, QUALITY_UNNAMED)));
-    if (quality(page, QUALITY_IN_HASKELL) > 0)
-        style_note(
-            page->out, style,
-            "The Haskell stack was walked for %.1f%% of the time in or under Haskell code; %.1f%% "
-            "hit the cap on depth.",
-            floor(1000 * quality(page, QUALITY_WALKED) / quality(page, QUALITY_IN_HASKELL) + 1e-6) /
-                10,
-            100 * quality(page, QUALITY_CAPPED) / quality(page, QUALITY_IN_HASKELL));
-    else if (tally_get(&page->totals.total, FRAME_HASKELL) > 0 && !page->profile->event)
-        style_note(page->out, style, "--haskell-stacks names the callers of Haskell code.");
-    if (percent(page, page->totals.truncated) >= 5 && quality(page, QUALITY_IN_HASKELL) == 0)
-        style_note(page->out, style,
-                   "A larger --stack-size may reach the callers of the truncated stacks.");
-    AUTO_FREE char *amount = profile_amount(page->profile, unsampled);
-    if (unsampled > page->totals.all / 20)
-        style_note(
-            page->out, style,
-            "%s more was counted but not sampled, and is in none of these figures: lost samples, "
-            "threads too brief to be hit, or time that a hypervisor took.",
-            amount);
-    if (quality(page, QUALITY_SAMPLES) < FEW_SAMPLES)
-        style_note(page->out, style, "So few samples say little; add runs with -r, or raise -F.");
-    if (pool_context(page->pool, KEY_FAILED_RUN) || pool_context(page->pool, KEY_INTERRUPTED))
-        style_note(page->out, style, "The samples of failed and interrupted runs are included.");
+    const struct profile *profile = report->profile;
+    const char *what = profile->event ? profile->event : profile_unit(profile)->caption;
+    AUTO_FREE char *amount = profile_amount(profile, report->totals.all);
+    AUTO_FREE char *heading =
+        xasprintf("Profile of %s: %s %s in %.0f samples", report->pool->benchmark, amount, what,
+                  profile->quality[QUALITY_SAMPLES]);
+    style_heading(out, &report->view->style, heading);
 }
 
 void profile_render(struct strbuf *out, const struct profile_view *view,
                     const struct pool_profile *entry)
 {
-    struct page page = {out, view, entry->pool, &entry->profile};
-    profile_totals_init(&page.totals, page.profile);
-    AUTO_FREE char *amount = profile_amount(page.profile, page.totals.all);
-    AUTO_FREE char *heading = xasprintf(
-        "Profile of %s: %s %s in %.0f samples", entry->pool->benchmark, amount,
-        page.profile->event ? page.profile->event : "of CPU time", quality(&page, QUALITY_SAMPLES));
-    style_heading(out, &view->style, heading);
-    if (page.profile->has_activities && page.totals.all > 0)
-        add_activities(&page);
-    if (view->tree) {
-        AUTO(call_tree_deinit) struct call_tree tree;
-        call_tree_of_callees(&tree, page.profile, profile_view_least(view, page.totals.all));
-        add_tree(&page, &tree, "total|call tree");
-    }
+    AUTO(profile_report_deinit) struct profile_report report;
+    profile_report_init(&report, view, entry);
+    add_heading(out, &report);
+    if (report.profile->has_activities && report.totals.all > 0)
+        add_activities(out, &report);
+    if (view->tree)
+        add_callees(out, &report);
     if (view->callers)
-        add_callers(&page);
+        add_callers(out, &report);
     if (!view->tree && !view->callers) {
-        add_top(&page, &page.totals.self, "function, by self", 12);
-        add_top(&page, &page.totals.total, "function, by total", 10);
-        add_top(&page, &page.profile->tallies[TALLY_LINE], "source line", 6);
-        add_top(&page, &page.profile->tallies[TALLY_MODULE], "module or file", 6);
-        if (page.profile->has_activities)
-            add_top(&page, &page.profile->tallies[TALLY_PACKAGE], "package or file", 5);
+        add_functions_by_self(out, &report);
+        add_functions_by_total(out, &report);
+        add_breakdown(out, &report, BY_LINE, "self|source line", TOP_LINES);
+        add_breakdown(out, &report, BY_MODULE, "self|module or file", TOP_MODULES);
+        /* Without Haskell code there are no packages, and this table would repeat the last. */
+        if (report.profile->has_activities)
+            add_breakdown(out, &report, BY_PACKAGE, "self|package or file", TOP_PACKAGES);
     }
-    add_quality(&page);
-    profile_totals_deinit(&page.totals);
+    profile_add_quality_notes(out, &report);
 }

@@ -1,102 +1,121 @@
-/* A profile for scripts. docs/profile.md lists the keys. */
-#include <math.h>
-
+/* The report on a profile as JSON, for scripts. docs/profile.md lists the keys. */
 #include "ghc-perf/base/json.h"
-#include "ghc-perf/render/profile.h"
+#include "render/profile_report.h"
 
-static json_t *entry_json(const char *name, double weight, double all)
+static json_t *entry_json(const struct profile_report *report, const char *name, double weight)
 {
     return json_pack("{so so so}", "name", json_text(name), "value", json_figure(weight), "share",
-                     json_figure(weight / all));
+                     json_figure(weight / report->totals.all));
 }
 
-static json_t *tally_json(const struct tally *tally, double all)
+static json_t *breakdown_json(const struct profile_report *report, enum breakdown breakdown)
 {
+    const struct tally *tally = &report->profile->breakdowns[breakdown];
     AUTO_FREE uint32_t *order = tally_order(tally);
     json_t *list = json_array();
-    for (size_t i = 0; i < tally->weights.count; i++)
-        json_array_append_new(list, entry_json(interner_text(&tally->names, order[i]),
-                                               tally->weights.items[order[i]], all));
+    for (size_t i = 0; i < tally->weights.count; i++) {
+        const char *name = interner_text(&tally->names, order[i]);
+        json_array_append_new(list, entry_json(report, name, tally->weights.items[order[i]]));
+    }
     return list;
 }
 
-static json_t *activities_json(const struct profile *profile, const struct profile_totals *totals)
+static json_t *activities_json(const struct profile_report *report)
 {
     json_t *list = json_array();
-    for (unsigned activity = 0; profile->has_activities && activity < ACTIVITIES; activity++) {
-        if (totals->activities[activity] <= 0)
+    if (!report->profile->has_activities)
+        return list;
+    for (unsigned activity = 0; activity < ACTIVITIES; activity++) {
+        double weight = report->totals.activities[activity];
+        if (weight <= 0)
             continue;
-        json_t *entry =
-            entry_json(activity_name(activity), totals->activities[activity], totals->all);
-        json_object_set_new(
-            entry, "error",
-            json_figure(profile_share_error(profile, totals->activities[activity] / totals->all)));
+        double error = profile_share_error(report->profile, weight / report->totals.all);
+        json_t *entry = entry_json(report, activity_name(activity), weight);
+        json_object_set_new(entry, "error", json_figure(error));
         json_array_append_new(list, entry);
     }
     return list;
 }
 
-static json_t *functions_json(const struct profile_totals *totals)
+static json_t *function_json(const struct profile_report *report, const char *name)
 {
-    AUTO_FREE uint32_t *order = tally_order(&totals->total);
+    uint32_t frame = interner_find(&report->profile->frames.texts, span_of(name));
+    struct place place = profile_frame(report->profile, frame)->place;
+    json_t *entry = json_object();
+    json_object_set_new(entry, "name", json_text(name));
+    json_object_set_new(entry, "self", json_figure(tally_get(&report->totals.self, name)));
+    json_object_set_new(entry, "total", json_figure(tally_get(&report->totals.total, name)));
+    json_object_set_new(entry, "file", json_text(place.file));
+    json_object_set_new(entry, "line", place.file ? json_integer(place.line) : json_null());
+    return entry;
+}
+
+static json_t *functions_json(const struct profile_report *report)
+{
+    const struct tally *totals = &report->totals.total;
+    AUTO_FREE uint32_t *order = tally_order(totals);
     json_t *list = json_array();
-    for (size_t i = 0; i < totals->total.weights.count; i++) {
-        const char *name = interner_text(&totals->total.names, order[i]);
-        json_array_append_new(list, json_pack("{so so so}", "name", json_text(name), "self",
-                                              json_figure(tally_get(&totals->self, name)), "total",
-                                              json_figure(totals->total.weights.items[order[i]])));
-    }
+    for (size_t i = 0; i < totals->weights.count; i++)
+        json_array_append_new(list, function_json(report, interner_text(&totals->names, order[i])));
     return list;
 }
 
-static json_t *tree_json(const struct profile *profile, struct call_tree *tree, double all)
+static json_t *tree_json(const struct profile_report *report, const struct call_tree *tree)
 {
     json_t *list = json_array();
-    for (const struct call_node *node = tree->items; node < tree->items + tree->count; node++) {
-        json_t *entry = entry_json(profile_frame(profile, node->frame), node->weight, all);
+    for (size_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->items[i];
+        const char *name = profile_frame_text(report->profile, node->frame);
+        json_t *entry = entry_json(report, name, node->weight);
         json_object_set_new(entry, "depth", json_integer(node->depth));
         json_array_append_new(list, entry);
     }
-    call_tree_deinit(tree);
     return list;
 }
 
-static void add_trees(json_t *root, const struct profile_view *view, const struct profile *profile,
-                      const struct profile_totals *totals)
+static json_t *callees_json(const struct profile_report *report)
 {
-    struct call_tree tree;
-    if (view->tree) {
-        call_tree_of_callees(&tree, profile, profile_view_least(view, totals->all));
-        json_object_set_new(root, "tree", tree_json(profile, &tree, totals->all));
-    }
-    if (view->callers) {
-        call_tree_of_callers(&tree, profile, profile_find_frame(profile, totals, view->callers), 0);
-        json_object_set_new(root, "callers", tree_json(profile, &tree, totals->all));
-    }
+    AUTO(call_tree_deinit) struct call_tree tree;
+    call_tree_of_callees(&tree, report->profile, profile_report_least(report, report->totals.all));
+    return tree_json(report, &tree);
+}
+
+static json_t *callers_json(const struct profile_report *report)
+{
+    uint32_t frame = profile_find_frame(report->profile, &report->totals, report->view->callers);
+    AUTO(call_tree_deinit) struct call_tree tree;
+    call_tree_of_callers(&tree, report->profile, frame, 0);
+    return tree_json(report, &tree);
 }
 
 json_t *profile_json(const struct profile_view *view, const struct pool_profile *entry)
 {
-    const struct profile *profile = &entry->profile;
-    const struct tally *quality = &profile->tallies[TALLY_QUALITY];
-    AUTO(profile_totals_deinit) struct profile_totals totals;
-    profile_totals_init(&totals, profile);
-    json_t *root = json_pack(
-        "{so so so so so so so so so so so so so so}", "event", json_text(profile->event), "total",
-        json_figure(totals.all), "samples", json_figure(tally_get(quality, QUALITY_SAMPLES)),
-        "lost", json_figure(tally_get(quality, QUALITY_LOST)), "truncated",
-        json_figure(totals.truncated), "unnamed", json_figure(tally_get(quality, QUALITY_UNNAMED)),
-        "unsampled", json_figure(tally_get(quality, QUALITY_UNSAMPLED)), "rts_gc_share",
-        json_figure(pool_gc_share(entry->pool)), "activities", activities_json(profile, &totals),
-        "gc_phases", tally_json(&profile->tallies[TALLY_GC_PHASE], totals.all), "functions",
-        functions_json(&totals), "modules", tally_json(&profile->tallies[TALLY_MODULE], totals.all),
-        "packages", tally_json(&profile->tallies[TALLY_PACKAGE], totals.all), "lines",
-        tally_json(&profile->tallies[TALLY_LINE], totals.all));
-    double sought = tally_get(quality, QUALITY_IN_HASKELL);
-    json_object_set_new(root, "haskell_walked",
-                        json_figure(tally_get(quality, QUALITY_WALKED) / sought));
-    json_object_set_new(root, "haskell_capped",
-                        json_figure(tally_get(quality, QUALITY_CAPPED) / sought));
-    add_trees(root, view, profile, &totals);
+    AUTO(profile_report_deinit) struct profile_report report;
+    profile_report_init(&report, view, entry);
+    const double *quality = report.profile->quality;
+    json_t *root = json_object();
+    json_object_set_new(root, "event", json_text(report.profile->event));
+    json_object_set_new(root, "unit", json_text(profile_unit(report.profile)->name));
+    json_object_set_new(root, "total", json_figure(report.totals.all));
+    json_object_set_new(root, "samples", json_figure(quality[QUALITY_SAMPLES]));
+    json_object_set_new(root, "lost", json_figure(quality[QUALITY_LOST]));
+    json_object_set_new(root, "truncated", json_figure(report.totals.truncated));
+    json_object_set_new(root, "unnamed", json_figure(quality[QUALITY_UNNAMED]));
+    json_object_set_new(root, "unsampled", json_figure(quality[QUALITY_UNSAMPLED]));
+    json_object_set_new(root, "rts_gc_share", json_figure(pool_gc_share(report.pool)));
+    json_object_set_new(root, "activities", activities_json(&report));
+    json_object_set_new(root, "gc_phases", breakdown_json(&report, BY_GC_PHASE));
+    json_object_set_new(root, "functions", functions_json(&report));
+    json_object_set_new(root, "modules", breakdown_json(&report, BY_MODULE));
+    json_object_set_new(root, "packages", breakdown_json(&report, BY_PACKAGE));
+    json_object_set_new(root, "lines", breakdown_json(&report, BY_LINE));
+    /* Where no Haskell stack was sought, these two shares are NaN, which becomes null. */
+    double sought = quality[QUALITY_IN_HASKELL];
+    json_object_set_new(root, "haskell_walked", json_figure(quality[QUALITY_WALKED] / sought));
+    json_object_set_new(root, "haskell_capped", json_figure(quality[QUALITY_CAPPED] / sought));
+    if (view->tree)
+        json_object_set_new(root, "tree", callees_json(&report));
+    if (view->callers)
+        json_object_set_new(root, "callers", callers_json(&report));
     return root;
 }

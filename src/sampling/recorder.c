@@ -1,14 +1,7 @@
 #include "sampling/recorder.h"
 
 #include "ghc-perf/base/repeats.h"
-
-/* Reading a file's DWARF is slow, and worth it only where there is some weight. */
-#define LEAST_SHARE_FOR_LINES 0.01
-
-struct leaf {
-    uint64_t address;
-    uint32_t object, function;
-};
+#include "ghc-perf/linux/arch.h"
 
 void recorder_init(struct recorder *recorder, const struct sampling_plan *plan)
 {
@@ -22,142 +15,198 @@ void recorder_deinit(struct recorder *recorder)
     functions_deinit(&recorder->functions);
     processes_deinit(&recorder->processes);
     profile_deinit(&recorder->profile);
-    tally_deinit(&recorder->leaves);
+    free(recorder->function_frames.items);
+    leaves_deinit(&recorder->leaves);
     strbuf_deinit(&recorder->deferred);
 }
 
-void recorder_note(struct recorder *recorder, const char *quality, double amount)
+void recorder_note(struct recorder *recorder, enum quality quality, double amount)
 {
     if (!recorder->paused)
-        tally_add(&recorder->profile.tallies[TALLY_QUALITY], span_of(quality), amount);
+        profile_add_quality(&recorder->profile, quality, amount);
 }
 
-static uint32_t frame_named(struct recorder *recorder, const char *name)
+/* Returns the number of the function at LOCATION. */
+static uint32_t find_function(struct recorder *recorder, struct location location)
 {
-    return interner_add(&recorder->profile.frames, span_of(name));
+    uint32_t id = functions_find(&recorder->functions, &recorder->processes.objects, location);
+    if (id == recorder->function_frames.count)
+        ARRAY_PUSH(recorder->function_frames, NOT_INTERNED);
+    return id;
 }
 
-static void add_owner(struct recorder *recorder, const char *module, const char *package,
-                      double weight)
+/* The pointer is good until the next find_function. */
+static struct function *function_of(const struct recorder *recorder, uint32_t id)
 {
-    tally_add(&recorder->profile.tallies[TALLY_MODULE], span_of(module), weight);
-    tally_add(&recorder->profile.tallies[TALLY_PACKAGE], span_of(package), weight);
+    return &recorder->functions.items.items[id];
+}
+
+/* These two return the number of a frame in the profile. */
+static uint32_t function_frame(struct recorder *recorder, uint32_t id)
+{
+    uint32_t *frame = &recorder->function_frames.items[id];
+    if (*frame == NOT_INTERNED)
+        *frame = profile_add_frame(&recorder->profile, &function_of(recorder, id)->frame);
+    return *frame;
+}
+
+static uint32_t marker_frame(struct recorder *recorder, enum frame_kind marker)
+{
+    return profile_add_frame(&recorder->profile, &(struct frame){.kind = marker});
+}
+
+/* Adds self weight to the module and the package of a leaf. */
+static void add_to_module(struct recorder *recorder, const struct frame *leaf, double weight)
+{
+    const char *package = leaf->package ? leaf->package : frame_marker_text(leaf->kind);
+    const char *module = leaf->module ? leaf->module : package;
+    tally_add(&recorder->profile.breakdowns[BY_MODULE], span_of(module), weight);
+    tally_add(&recorder->profile.breakdowns[BY_PACKAGE], span_of(package), weight);
 }
 
 void recorder_add_kernel(struct recorder *recorder, double weight)
 {
     if (recorder->paused)
         return;
-    profile_add(&recorder->profile,
-                (uint32_t[]){ACTIVITY_KERNEL, frame_named(recorder, FRAME_KERNEL)}, 2, weight);
-    add_owner(recorder, FRAME_KERNEL, FRAME_KERNEL, weight);
+    uint32_t kernel = marker_frame(recorder, FRAME_KERNEL);
+    struct stack stack = {
+        .activity = ACTIVITY_KERNEL, .frames = &kernel, .depth = 1, .weight = weight};
+    profile_add_stack(&recorder->profile, stack);
+    add_to_module(recorder, profile_frame(&recorder->profile, kernel), weight);
 }
 
-static void add_leaf(struct recorder *recorder, struct location location, uint32_t id,
-                     double weight)
+static void add_leaf(struct recorder *recorder, const struct stack_sample *sample, double weight)
 {
-    const struct function *function = &recorder->functions.items.items[id];
-    add_owner(recorder, function->module, function->package, weight);
-    if (!function->named)
+    if (sample->in_kernel) {
+        add_to_module(recorder, &(struct frame){.kind = FRAME_KERNEL}, weight);
+        return;
+    }
+    struct location location = sample->native.frames[0];
+    uint32_t id = find_function(recorder, location);
+    const struct frame *frame = &function_of(recorder, id)->frame;
+    add_to_module(recorder, frame, weight);
+    if (!frame->name)
         recorder_note(recorder, QUALITY_UNNAMED, weight);
-    struct leaf leaf = {location.address, location.object, id};
     if (location.readable)
-        tally_add(&recorder->leaves, (struct span){(const char *)&leaf, sizeof leaf}, weight);
+        leaves_add(&recorder->leaves, id, location.address, weight);
 }
 
+/* The functions of a native stack, from the leaf outward. */
 struct named_stack {
     uint32_t functions[MOST_FRAMES];
     struct code_role roles[MOST_FRAMES];
     size_t count;
-    const char *root; /* a frame to stand for the missing callers, or NULL */
+    bool whole;                      /* It reaches the first function of its thread. */
+    enum frame_kind missing_callers; /* If it does not, this marker says why. */
 };
 
-/* Haskell code has its callers on another stack, so whatever the native one holds beyond it is not.
- */
-static void name_frames(struct recorder *recorder, const struct native_stack *native,
-                        struct named_stack *stack)
+static void name_native_stack(struct recorder *recorder, const struct native_stack *native,
+                              struct named_stack *named)
 {
-    stack->root = native->end == END_ROOT        ? NULL
-                  : native->end == END_TRUNCATED ? FRAME_TRUNCATED
-                                                 : FRAME_UNKNOWN;
-    for (stack->count = 0; stack->count < native->count;) {
-        uint32_t id = functions_find(&recorder->functions, &recorder->processes.objects,
-                                     native->frames[stack->count]);
-        stack->functions[stack->count] = id;
-        stack->roles[stack->count] = recorder->functions.items.items[id].role;
-        if (stack->roles[stack->count++].kind == CODE_HASKELL) {
-            stack->root = FRAME_HASKELL;
+    named->count = 0;
+    named->whole = native->end == END_ROOT;
+    named->missing_callers = native->end == END_TRUNCATED ? FRAME_TRUNCATED : FRAME_UNKNOWN;
+    for (size_t i = 0; i < native->count; i++) {
+        named->functions[i] = find_function(recorder, native->frames[i]);
+        named->roles[i] = function_of(recorder, named->functions[i])->role;
+        named->count++;
+        /* The callers of Haskell code are on its own stack. What follows here did not call it. */
+        if (named->roles[i].kind == CODE_HASKELL) {
+            named->whole = false;
+            named->missing_callers = FRAME_HASKELL_CALLERS;
             return;
         }
     }
 }
 
-/* Frames from the root, as they are put together. */
+/* A path has a Haskell stack with its top, a native stack, and at most three markers. */
+enum { LONGEST_PATH = (MOST_STG_FRAMES + 1) + MOST_FRAMES + 3 };
+
+/* The frames of a stack from its root, while they are being put together. */
 struct path {
-    uint64_t frames[MOST_FRAMES + MOST_STG_FRAMES + 4];
+    uint64_t frames[LONGEST_PATH];
     size_t count;
 };
 
-static void push_frame(struct recorder *recorder, struct path *path, const char *name, bool cycles)
+/* A function that calls itself appears once. */
+static void push_frame(struct path *path, uint32_t frame)
 {
-    uint32_t frame = frame_named(recorder, name);
-    if (cycles)
-        path->count = push_collapsing(path->frames, path->count, frame);
-    else if (!path->count || path->frames[path->count - 1] != frame)
+    if (!path->count || path->frames[path->count - 1] != frame)
         path->frames[path->count++] = frame;
 }
 
-static void push_haskell(struct recorder *recorder, struct path *path,
-                         const struct haskell_stack *stack)
+/* Mutual recursion appears once too. */
+static void push_frame_collapsing(struct path *path, uint32_t frame)
 {
-    if (stack->end == STG_CAPPED)
-        push_frame(recorder, path, FRAME_TRUNCATED, false);
-    for (size_t i = stack->count; i-- > 0;) {
-        uint32_t id =
-            functions_find(&recorder->functions, &recorder->processes.objects, stack->frames[i]);
-        const struct function *function = &recorder->functions.items.items[id];
-        if (!function->plumbing || recorder->stg_frames)
-            push_frame(recorder, path, function->name, true);
+    path->count = push_collapsing(path->frames, path->count, frame);
+}
+
+static void push_native_stack(struct recorder *recorder, struct path *path,
+                              const struct named_stack *native)
+{
+    if (!native->whole)
+        push_frame(path, marker_frame(recorder, native->missing_callers));
+    for (size_t i = native->count; i-- > 0;)
+        push_frame(path, function_frame(recorder, native->functions[i]));
+}
+
+/* Pushes the Haskell stack, and on top of it the innermost NATIVE_COUNT native frames. */
+static void push_both_stacks(struct recorder *recorder, struct path *path,
+                             const struct haskell_stack *haskell, const struct named_stack *native,
+                             size_t native_count)
+{
+    if (haskell->end == STG_CAPPED)
+        push_frame(path, marker_frame(recorder, FRAME_TRUNCATED));
+    for (size_t i = haskell->count; i-- > 0;) {
+        uint32_t id = find_function(recorder, haskell->frames[i]);
+        if (recorder->stg_frames || !function_of(recorder, id)->is_stg_code)
+            push_frame_collapsing(path, function_frame(recorder, id));
     }
+    if (haskell->link == LINK_TRIGGER)
+        push_frame(path, marker_frame(recorder, FRAME_OUT_OF_HEAP));
+    else if (haskell->link == LINK_ACROSS)
+        push_frame(path, marker_frame(recorder, FRAME_UNKNOWN));
+    for (size_t i = native_count; i-- > 0;)
+        push_frame_collapsing(path, function_frame(recorder, native->functions[i]));
 }
 
-/* How many frames, from the leaf, are a collection that stopped the world; 0 if it is none. */
-static size_t collector_frames(const struct recorder *recorder, const struct named_stack *stack)
+/* How many native frames, from the leaf, run on behalf of the Haskell stack. It may be none. */
+static size_t frames_above_haskell(const struct recorder *recorder,
+                                   const struct haskell_stack *haskell,
+                                   const struct named_stack *native)
 {
-    size_t count = stack->count;
-    while (count &&
-           !is_collector_entry(recorder->functions.items.items[stack->functions[count - 1]].name))
-        count--;
-    return count;
+    if (haskell->end == STG_FAILED)
+        return 0;
+    if (haskell->link != LINK_TRIGGER)
+        return native->count;
+    /* Code that ran out of heap is charged only with a collection that stopped the world. */
+    for (size_t count = native->count; count > 0; count--) {
+        const struct frame *frame = &function_of(recorder, native->functions[count - 1])->frame;
+        if (frame->name && is_collector_entry(frame->name))
+            return count;
+    }
+    return 0;
 }
 
-static void add_stack(struct recorder *recorder, const struct named_stack *stack,
-                      const struct stack_sample *sample, enum activity activity, double weight)
+static void add_stack(struct recorder *recorder, const struct stack_sample *sample,
+                      const struct named_stack *native, enum activity activity, double weight)
 {
-    const struct haskell_stack *haskell = &sample->haskell;
     struct path path;
     path.count = 0;
-    size_t native =
-        haskell->link == LINK_TRIGGER ? collector_frames(recorder, stack) : stack->count;
-    bool joined = haskell->end != STG_FAILED && native;
-    const char *joint = !joined                         ? stack->root
-                        : haskell->link == LINK_TRIGGER ? FRAME_TRIGGER
-                        : haskell->link == LINK_ACROSS  ? FRAME_UNKNOWN
-                                                        : NULL;
-    if (joined)
-        push_haskell(recorder, &path, haskell);
-    if (joint)
-        push_frame(recorder, &path, joint, false);
-    for (size_t i = joined ? native : stack->count; i-- > 0;)
-        push_frame(recorder, &path, recorder->functions.items.items[stack->functions[i]].name,
-                   joined);
+    size_t above_haskell = frames_above_haskell(recorder, &sample->haskell, native);
+    if (above_haskell)
+        push_both_stacks(recorder, &path, &sample->haskell, native, above_haskell);
+    else
+        push_native_stack(recorder, &path, native);
     if (sample->in_kernel)
-        push_frame(recorder, &path, FRAME_KERNEL, false);
-    uint32_t key[COUNT_OF(path.frames) + 1];
-    key[0] = activity;
+        push_frame(&path, marker_frame(recorder, FRAME_KERNEL));
+
+    uint32_t frames[LONGEST_PATH];
     for (size_t i = 0; i < path.count; i++)
-        key[i + 1] = (uint32_t)path.frames[i];
-    profile_add(&recorder->profile, key, path.count + 1, weight);
+        frames[i] = (uint32_t)path.frames[i];
+    struct stack stack = {
+        .activity = activity, .frames = frames, .depth = path.count, .weight = weight};
+    profile_add_stack(&recorder->profile, stack);
 }
 
 static void note_walk(struct recorder *recorder, const struct haskell_stack *stack, double weight)
@@ -169,45 +218,42 @@ static void note_walk(struct recorder *recorder, const struct haskell_stack *sta
     recorder_note(recorder, QUALITY_CAPPED, stack->end == STG_CAPPED ? weight : 0);
 }
 
-/* A sample falls just after x86's PAUSE, which takes far longer than the rest of its loop. */
 static bool is_spinning(const struct recorder *recorder, struct location leaf)
 {
-    return leaf.readable &&
-           span_starts(object_bytes_at(recorder->processes.objects.items.items[leaf.object],
-                                       leaf.address - 2),
-                       "\xf3\x90");
+    if (!leaf.readable)
+        return false;
+    const struct object *object = recorder->processes.objects.items.items[leaf.object];
+    uint64_t previous_instruction = leaf.address - arch_spin_instruction_length;
+    return arch_is_spin_instruction(object_bytes_at(object, previous_instruction));
 }
 
-static struct classification classify(struct recorder *recorder, struct named_stack *stack,
+static struct classification classify(struct recorder *recorder, struct named_stack *native,
                                       struct location leaf)
 {
     recorder->profile.has_activities = true;
-    stack->roles[0].spinning = is_spinning(recorder, leaf);
-    struct classification doing = activity_of_stack(stack->roles, stack->count, !stack->root);
-    for (size_t i = 0; doing.activity == ACTIVITY_RUNTIME && !stack->root && i < stack->count; i++)
-        recorder->functions.items.items[stack->functions[i]].role.seen_in_runtime = true;
-    return doing;
+    native->roles[0].spinning = is_spinning(recorder, leaf);
+    struct classification result = activity_of_stack(native->roles, native->count, native->whole);
+    /* This is how we learn which code of a stripped program belongs to the runtime. */
+    if (result.activity == ACTIVITY_RUNTIME && native->whole)
+        for (size_t i = 0; i < native->count; i++)
+            function_of(recorder, native->functions[i])->role.seen_in_runtime = true;
+    return result;
 }
 
 static void add_sample(struct recorder *recorder, const struct stack_sample *sample, double weight)
 {
-    struct location leaf = sample->native.frames[0];
-    struct named_stack stack;
-    name_frames(recorder, &sample->native, &stack);
-    struct classification doing = {ACTIVITY_FOREIGN};
+    struct named_stack native;
+    name_native_stack(recorder, &sample->native, &native);
+    struct classification doing = {.activity = ACTIVITY_FOREIGN};
     if (sample->of_haskell)
-        doing = classify(recorder, &stack, leaf);
+        doing = classify(recorder, &native, sample->native.frames[0]);
     else
         recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);
-    add_stack(recorder, &stack, sample, doing.activity, weight);
+    add_stack(recorder, sample, &native, doing.activity, weight);
+    add_leaf(recorder, sample, weight);
     note_walk(recorder, &sample->haskell, weight);
     if (doing.gc_phase)
-        tally_add(&recorder->profile.tallies[TALLY_GC_PHASE], span_of(doing.gc_phase), weight);
-    if (sample->in_kernel)
-        add_owner(recorder, FRAME_KERNEL, FRAME_KERNEL, weight);
-    else
-        add_leaf(recorder, leaf,
-                 functions_find(&recorder->functions, &recorder->processes.objects, leaf), weight);
+        tally_add(&recorder->profile.breakdowns[BY_GC_PHASE], span_of(doing.gc_phase), weight);
 }
 
 void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snapshot *snapshot,
@@ -220,7 +266,7 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
     struct stack_sample sample;
     if (snapshot)
         unwind(&recorder->processes, process, snapshot, &sample.native);
-    /* Within exec the registers are still those of the program that is gone. */
+    /* Within exec, the registers are still those of the program that is gone. */
     if (!snapshot || (in_kernel && sample.native.frames[0].object == NOT_INTERNED)) {
         recorder_add_kernel(recorder, weight);
         return;
@@ -231,10 +277,10 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
 
 static void add_deferred(struct recorder *recorder)
 {
+    struct span rest = strbuf_span(&recorder->deferred);
     struct stack_sample sample;
     double weight;
-    for (struct span rest = strbuf_span(&recorder->deferred);
-         stack_sample_unpack(&rest, &sample, &weight);)
+    while (stack_sample_unpack(&rest, &sample, &weight))
         add_sample(recorder, &sample, weight);
     strbuf_deinit(&recorder->deferred);
 }
@@ -247,32 +293,17 @@ void recorder_defer(struct recorder *recorder, const struct stack_sample *sample
         add_deferred(recorder);
 }
 
-static void add_lines(struct recorder *recorder)
+/* One warning is enough, so only the first such file is named. */
+static void warn_of_unreadable_file(const struct objects *objects, const struct warner *warner)
 {
-    const struct objects *objects = &recorder->processes.objects;
-    const struct tally *leaves = &recorder->leaves;
-    AUTO_FREE double *weights = xcalloc(objects->items.count, sizeof *weights);
-    double all = 0;
-    for (uint32_t i = 0; i < leaves->weights.count; i++) {
-        weights[((const struct leaf *)interner_text(&leaves->names, i))->object] +=
-            leaves->weights.items[i];
-        all += leaves->weights.items[i];
-    }
-    for (uint32_t i = 0; i < leaves->weights.count; i++) {
-        const struct leaf *leaf = (const void *)interner_text(&leaves->names, i);
-        bool worthwhile = weights[leaf->object] >= all * LEAST_SHARE_FOR_LINES;
-        AUTO_FREE char *line =
-            worthwhile ? symbols_line(&objects->items.items[leaf->object]->symbols, leaf->address,
-                                      recorder->functions.items.items[leaf->function].start)
-                       : NULL;
-        AUTO_FREE char *key =
-            line ? xasprintf("%s in %.*s", line,
-                             SPAN_ARG(function_short_name(
-                                 &recorder->functions.items.items[leaf->function])))
-                 : NULL;
-        if (key)
-            tally_add(&recorder->profile.tallies[TALLY_LINE], span_of(key),
-                      leaves->weights.items[i]);
+    for (size_t i = 0; i < objects->items.count; i++) {
+        const struct object *object = objects->items.items[i];
+        if (object->loaded && !object->file.elf && object->origin.inode) {
+            warner_say(warner,
+                       "%s was changed or removed, or cannot be read, so its code has no names",
+                       object->path);
+            return;
+        }
     }
 }
 
@@ -280,18 +311,12 @@ void recorder_save(struct recorder *recorder, const char *benchmark, struct resu
                    const struct warner *warner)
 {
     const struct objects *objects = &recorder->processes.objects;
-    for (size_t i = 0; i < objects->items.count; i++) {
-        const struct object *object = objects->items.items[i];
-        if (object->loaded && !object->file.elf && object->origin.inode) {
-            warner_say(warner,
-                       "%s was changed or removed, or cannot be read, so its code has no names",
-                       object->path);
-            break;
-        }
-    }
+    warn_of_unreadable_file(objects, warner);
     recorder->paused = false;
     add_deferred(recorder);
-    add_lines(recorder);
+    source_lines_add(&recorder->profile, &recorder->leaves, &recorder->functions,
+                     recorder->function_frames.items, objects);
+    /* Every profile states these two, even when they are 0. */
     recorder_note(recorder, QUALITY_SAMPLES, 0);
     recorder_note(recorder, QUALITY_LOST, 0);
     profile_save(&recorder->profile, benchmark, results);

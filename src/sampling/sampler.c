@@ -2,21 +2,19 @@
 
 #include "ghc-perf/counters/plan.h"
 #include "ghc-perf/ghc/stg/layout.h"
+#include "ghc-perf/linux/arch.h"
 #include "ghc-perf/linux/ptrace_access.h"
 #include "ghc-perf/results/context.h"
+#include "sampling/samplers.h"
 
+/* How many bytes of the native stack a sample copies. */
 enum {
     LARGEST_STACK = 60000,
-    /* The runtime needs under 4 KiB, and no copy gets past Haskell code. */
+    /* The runtime needs under 4 KiB, and unwinding stops at Haskell code anyway. */
     HASKELL_STACK = 8192,
     OTHER_STACK = 16384,
+    STACK_ALIGNMENT = 8, /* perf_event takes only multiples of this. */
 };
-
-#if defined(__x86_64__)
-#define WALKS_HASKELL_STACKS true
-#else
-#define WALKS_HASKELL_STACKS false
-#endif
 
 #define FIELD(name) offsetof(struct sampling_plan, name)
 
@@ -24,7 +22,7 @@ const struct option_spec sampling_options[] = {
     {"haskell-stacks", 0, NULL, option_flag, FIELD(haskell_stacks),
      "name Haskell callers too, by ptrace (x86-64)"},
     {"stg-frames", 0, NULL, option_flag, FIELD(stg_frames),
-     "the same, keeping update, catch and other stg_ frames"},
+     "Haskell stacks, with update, catch and other stg_ frames"},
     {"assume-ghc", 0, "VERSION", option_text, FIELD(assumed_ghc),
      "read Haskell stacks as that GHC lays them out"},
     {"frequency", 'F', "HZ", option_positive, FIELD(frequency),
@@ -37,15 +35,17 @@ const struct option_spec sampling_options[] = {
     {0},
 };
 
+/* Checks the plan, and fills in what follows from it and from the target. */
 static struct error *complete_plan(struct sampling_plan *plan, const struct target *target)
 {
     if (plan->stack_size > LARGEST_STACK)
         return error_new("--stack-size: the most is %d", LARGEST_STACK);
-    plan->stack_size = plan->stack_size                 ? (plan->stack_size + 7) & ~7U
-                       : target->kind == TARGET_HASKELL ? HASKELL_STACK
-                                                        : OTHER_STACK;
-    plan->haskell_stacks = plan->haskell_stacks || plan->stg_frames || plan->assumed_ghc;
-    if (plan->haskell_stacks && !WALKS_HASKELL_STACKS)
+    if (!plan->stack_size)
+        plan->stack_size = target->kind == TARGET_HASKELL ? HASKELL_STACK : OTHER_STACK;
+    plan->stack_size = (plan->stack_size + STACK_ALIGNMENT - 1) / STACK_ALIGNMENT * STACK_ALIGNMENT;
+    if (plan->stg_frames || plan->assumed_ghc)
+        plan->haskell_stacks = true;
+    if (plan->haskell_stacks && !arch_walks_haskell_stacks)
         return error_new("--haskell-stacks works on x86-64 only; without it you get native stacks "
                          "and Haskell leaves");
     if (plan->haskell_stacks && plan->event)
@@ -61,50 +61,47 @@ static struct error *check_tracing(const struct target *target)
     struct ptrace_refusal refusal = ptrace_try();
     if (refusal.cause)
         return error_new("ptrace is refused: %s; try: %s", refusal.cause, refusal.cure);
-    return target->privileged
-               ? error_new(
-                     "%s would lose its set-ID rights under ptrace; profile a copy without them",
-                     target->name)
-               : NULL;
+    if (target->privileged)
+        return error_new(
+            "%s would lose its set-ID rights under ptrace; profile a copy without them",
+            target->name);
+    return NULL;
 }
 
-/* Why perf_event cannot sample CPU time, for the caller to free; or NULL. */
+static bool can_walk_haskell_stacks(const struct target *target)
+{
+    return arch_walks_haskell_stacks && stg_layout_of(target->binary.version, false).header &&
+           !failed(check_tracing(target));
+}
+
+/* Says why perf_event cannot sample CPU time, in a text that the caller frees. NULL if it can. */
 static char *perf_obstacle(void)
 {
     AUTO(counter_deinit) struct counter clock = {0};
-    return !failed(counter_init(&clock, "cpu-clock")) && clock.event.absence
-               ? xstrdup(clock.event.absence)
-               : NULL;
+    if (failed(counter_init(&clock, "cpu-clock")) || !clock.event.absence)
+        return NULL;
+    return xstrdup(clock.event.absence);
 }
 
-static struct error *choose(struct sampling_plan plan, const struct target *target,
-                            const struct warner *warner, struct sampler **sampler)
+struct error *sampler_create(const struct sampling_plan *requested, const struct target *target,
+                             const struct warner *warner, struct sampler **sampler)
 {
+    struct sampling_plan plan = *requested;
     TRY(complete_plan(&plan, target));
-    if (plan.haskell_stacks) {
+    if (plan.haskell_stacks)
         TRY(error_at(check_tracing(target), "--haskell-stacks"));
-        return trace_sampler_create(&plan, warner, sampler);
-    }
-    plan.haskell_stacks = plan.for_explain && WALKS_HASKELL_STACKS &&
-                          stg_layout_of(target->binary.version, false).header &&
-                          !failed(check_tracing(target));
+    else if (plan.for_explain)
+        plan.haskell_stacks = can_walk_haskell_stacks(target);
     if (plan.haskell_stacks)
         return trace_sampler_create(&plan, warner, sampler);
+
+    /* ptrace can stand in for perf_event only on CPU time. */
     AUTO_FREE char *obstacle = plan.event ? NULL : perf_obstacle();
     if (!obstacle)
         return perf_sampler_create(&plan, warner, sampler);
     TRY(error_at(check_tracing(target), "cannot sample by perf_event (%s)", obstacle));
     warner_say(warner, "sampling by ptrace instead of perf_event: %s", obstacle);
     return trace_sampler_create(&plan, warner, sampler);
-}
-
-struct error *sampler_create(const struct sampling_plan *plan, const struct target *target,
-                             const struct warner *warner, struct sampler **sampler)
-{
-    AUTO(sampler_release) struct sampler *chosen = NULL;
-    TRY(choose(*plan, target, warner, &chosen));
-    *sampler = TAKE(chosen);
-    return NULL;
 }
 
 void sampler_release(struct sampler **sampler)

@@ -1,5 +1,6 @@
 #include "sampling/stack_sample.h"
 
+/* In a queue, this is followed by the native frames and then by the Haskell frames. */
 struct packed {
     double weight;
     size_t native_count, haskell_count;
@@ -21,14 +22,16 @@ void stack_sample_complete(struct stack_sample *sample, struct processes *proces
 
 void stack_sample_pack(struct strbuf *queue, const struct stack_sample *sample, double weight)
 {
-    struct packed head = {weight,
-                          sample->native.count,
-                          sample->haskell.count,
-                          sample->native.end,
-                          sample->haskell.end,
-                          sample->haskell.link,
-                          sample->in_kernel,
-                          sample->of_haskell};
+    struct packed head = {
+        .weight = weight,
+        .native_count = sample->native.count,
+        .haskell_count = sample->haskell.count,
+        .native_end = sample->native.end,
+        .haskell_end = sample->haskell.end,
+        .link = sample->haskell.link,
+        .in_kernel = sample->in_kernel,
+        .of_haskell = sample->of_haskell,
+    };
     strbuf_add(queue, (struct span){(const char *)&head, sizeof head});
     strbuf_add(queue, (struct span){(const char *)sample->native.frames,
                                     head.native_count * sizeof(struct location)});

@@ -1,4 +1,7 @@
-/* The stacks of one thread at one instant, as places in files. */
+/*
+ * The stacks of one thread at one instant, as places in files that have not been named yet. A
+ * Haskell thread has two: the native stack of C code, and GHC's own stack of Haskell code.
+ */
 #pragma once
 
 #include "ghc-perf/base/strbuf.h"
@@ -7,29 +10,30 @@
 /* How the Haskell stack meets the native one. */
 enum haskell_link {
     LINK_NOT_SOUGHT,
-    LINK_BENEATH, /* the native stack ends in Haskell code */
-    LINK_ACROSS,  /* unknown C frames lie between */
-    LINK_TRIGGER, /* it is the stack of the thread that last ran out of heap */
+    LINK_BENEATH, /* The native stack ends in Haskell code. */
+    LINK_ACROSS,  /* C frames that could not be unwound lie between the two. */
+    LINK_TRIGGER, /* The Haskell stack is that of the thread that last ran out of heap. */
 };
 
 struct haskell_stack {
     enum haskell_link link;
     enum stg_end end;
     size_t count;
-    struct location frames[MOST_STG_FRAMES + 1]; /* from the top */
+    struct location frames[MOST_STG_FRAMES + 1]; /* From the innermost outward. */
 };
 
 struct stack_sample {
     struct native_stack native;
     struct haskell_stack haskell;
     bool in_kernel;
-    bool of_haskell; /* the process is a Haskell program */
+    bool of_haskell; /* The process is a Haskell program. */
 };
 
-/* Fills in all but the native stack, with no Haskell stack. */
+/* Fills in everything but the native stack. The Haskell stack is left empty. */
 void stack_sample_complete(struct stack_sample *sample, struct processes *processes,
                            const struct process *process, bool in_kernel);
 
-/* Adds a sample to QUEUE, in only as many bytes as it needs; and takes the first back off *REST. */
+/* Adds the sample to QUEUE, in only as many bytes as its frames need. */
 void stack_sample_pack(struct strbuf *queue, const struct stack_sample *sample, double weight);
+/* Takes the first sample off *REST, which is what remains of a queue. False at the end. */
 bool stack_sample_unpack(struct span *rest, struct stack_sample *sample, double *weight);

@@ -1,31 +1,49 @@
 #include "ghc-perf/symbols/naming.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/ghc/binary/zcode.h"
-#include "ghc-perf/results/profile/profile.h"
 
-/* What is known of an address; with its object, this identifies a function. */
-struct owner {
-    uint64_t start;
-    uint32_t object;
-    enum { OWNER_NOTHING, OWNER_SYMBOL, OWNER_UNWIND_ENTRY, OWNER_GAP, OWNER_DWARF } kind;
+/* What tells where a function starts. */
+enum extent_kind {
+    EXTENT_NONE,         /* Nothing does, as the file cannot be read. */
+    EXTENT_SYMBOL,       /* A symbol covers the address. */
+    EXTENT_UNWIND_ENTRY, /* An unwinding entry covers it, which gives no name. */
+    EXTENT_GAP,          /* It lies between symbols, as the local code of Haskell modules does. */
+    EXTENT_DWARF,        /* It lies between symbols, in a procedure that DWARF describes. */
 };
 
-static struct owner owner_of(const struct object *object, struct location location)
+/* The piece of code that holds an address. Its bytes are the key of a function. */
+struct extent {
+    uint64_t start;
+    uint32_t object;
+    enum extent_kind kind;
+};
+_Static_assert(sizeof(struct extent) == 16, "a key must have no padding");
+
+static const struct symbol *last_symbol_before(const struct object *object, uint64_t address)
 {
-    struct owner owner = {.object = location.object};
-    if (!location.readable)
-        return owner;
-    size_t before = symbols_before(&object->symbols.code, location.address);
-    const struct symbol *symbol = before ? &object->symbols.code.items[before - 1] : NULL;
-    if (symbol && location.address - symbol->address < symbol->size)
-        return (struct owner){symbol->address, location.object, OWNER_SYMBOL};
-    if (unwind_table_find(&object->unwinding, location.address, &owner.start))
-        return (struct owner){owner.start, location.object, OWNER_UNWIND_ENTRY};
-    return (struct owner){local_code_at(&object->local, &object->symbols, location.address).start,
-                          location.object, OWNER_GAP};
+    size_t count = symbols_before(&object->symbols.code, address);
+    return count ? &object->symbols.code.items[count - 1] : NULL;
+}
+
+static struct extent extent_at(const struct object *object, struct location location)
+{
+    struct extent extent = {.object = location.object};
+    if (!object || !location.readable)
+        return extent;
+    const struct symbol *symbol = last_symbol_before(object, location.address);
+    if (symbol && location.address - symbol->address < symbol->size) {
+        extent.kind = EXTENT_SYMBOL;
+        extent.start = symbol->address;
+    } else if (unwind_table_find(&object->unwinding, location.address, &extent.start)) {
+        extent.kind = EXTENT_UNWIND_ENTRY;
+    } else {
+        extent.kind = EXTENT_GAP;
+        extent.start = local_code_at(&object->local, &object->symbols, location.address).start;
+    }
+    return extent;
 }
 
 static enum code_kind native_kind(const struct object *object)
@@ -35,153 +53,230 @@ static enum code_kind native_kind(const struct object *object)
     return starts_with(object->name, "ld-") ? CODE_LOADER : CODE_LIBRARY;
 }
 
-static struct function native_function(const struct object *object, char *name, bool named)
+/* Takes NAME over. It is NULL for code that has no name. */
+static struct function native_function(const struct object *object, char *name)
 {
-    const char *file =
-        *object->name && !starts_with(object->path, "//") ? object->name : "anonymous code";
+    bool is_file = *object->name && !starts_with(object->path, "//");
+    uint16_t rule = activity_rule(object->has_runtime ? name : NULL);
+    /* A static program holds the runtime among other C code, and only a name can tell which. */
+    bool is_runtime = rule != activity_rule(NULL) || starts_with(object->name, "libHSrts");
     return (struct function){
-        name ? name : xasprintf(*file == '[' ? "%s" : "[%s]", file),
-        xstrdup(file),
-        xstrdup(file),
-        named,
-        {native_kind(object), activity_rule(named && object->has_runtime ? name : NULL)}};
+        .frame = {.kind = is_runtime ? FRAME_RUNTIME : FRAME_NATIVE,
+                  .name = name,
+                  .package = xstrdup(is_file ? object->name : "anonymous code")},
+        .role = {.kind = native_kind(object), .rule = rule},
+    };
 }
 
-static struct function haskell_function(struct haskell_name *name, char *text, bool named)
+/* Takes the module and the package out of NAME. The frame has no name yet. */
+static struct function haskell_function(struct haskell_name *name)
 {
     return (struct function){
-        text, TAKE(name->module), TAKE(name->package), named, {CODE_HASKELL, activity_rule(NULL)}};
+        .frame = {.kind = FRAME_HASKELL,
+                  .module = TAKE(name->module),
+                  .package = TAKE(name->package)},
+        .role = {.kind = CODE_HASKELL, .rule = activity_rule(NULL)},
+    };
 }
 
-static struct function by_symbol(const struct object *object, uint64_t start)
+static char *native_name(const struct object *object, const char *symbol)
 {
-    const char *symbol =
-        object->symbols.code.items[symbols_before(&object->symbols.code, start) - 1].name;
+    /* GHC writes C stubs for the FFI, and Z-encodes their names. */
+    bool is_stub = starts_with(symbol, "zd") || starts_with(symbol, "ghczuwrapper");
+    if (!object->has_haskell || !is_stub)
+        return symbol_display_name(symbol);
+    struct strbuf name = {0};
+    zcode_decode(&name, span_of(symbol));
+    return strbuf_take(&name);
+}
+
+static struct function describe_symbol(const struct object *object, uint64_t start)
+{
+    const char *symbol = last_symbol_before(object, start)->name;
+    AUTO(haskell_name_deinit) struct haskell_name name = {0};
+    if (object->has_haskell && haskell_name_init(&name, symbol)) {
+        struct function function = haskell_function(&name);
+        function.frame.name = TAKE(name.name);
+        return function;
+    }
+
+    struct function function = native_function(object, native_name(object, symbol));
+    /* Cmm code runs on the Haskell stack and has no unwinding entries. A library's primitive
+     * operations end in #, which is encoded as zh. */
     uint64_t entry;
-    bool unwinds = unwind_table_find(&object->unwinding, start, &entry);
-    AUTO(haskell_name_deinit) struct haskell_name name = {0};
-    if (object->has_haskell && haskell_name_init(&name, symbol))
-        return haskell_function(&name, xasprintf("%s.%s", name.module, name.name), true);
-    struct strbuf stub = {0};
-    if (object->has_haskell && (starts_with(symbol, "zd") || starts_with(symbol, "ghczuwrapper")))
-        zcode_decode(&stub, span_of(symbol)); /* C that GHC wrote for the FFI */
-    struct function function = native_function(
-        object, stub.length ? strbuf_take(&stub) : symbol_display_name(symbol), true);
-    if (object->has_haskell && !unwinds &&
-        (is_stg_symbol(symbol) || span_ends(span_of(symbol), "zh")))
+    bool may_be_cmm = object->has_haskell && !unwind_table_find(&object->unwinding, start, &entry);
+    if (may_be_cmm && is_stg_symbol(symbol)) {
         function.role.kind = CODE_HASKELL;
-    function.plumbing = function.role.kind == CODE_HASKELL && is_stg_symbol(symbol);
+        function.frame.kind = FRAME_RUNTIME;
+        function.is_stg_code = true;
+    } else if (may_be_cmm && span_ends(span_of(symbol), "zh")) {
+        function.role.kind = CODE_HASKELL;
+    }
     return function;
 }
 
-/* Other symbols tell the module only if the file has kept all its global ones. */
-static struct function by_gap(const struct object *object, struct owner owner)
+static struct function describe_gap(const struct object *object, struct extent extent)
 {
-    const char *kin = owner.kind == OWNER_DWARF
-                          ? local_code_kin(&object->local, &object->symbols, owner.start)
-                          : local_code_at(&object->local, &object->symbols, owner.start).kin;
-    bool trusted = kin && (object->symbols.unstripped || starts_with(object->name, "libHS"));
-    AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (!object->has_haskell)
-        return native_function(object, NULL, false);
-    if (trusted && haskell_name_init(&name, kin))
-        return haskell_function(
-            &name, xasprintf("%s.<local+0x%" PRIx64 ">", name.module, owner.start), false);
-    struct function function =
-        native_function(object, xasprintf("[Haskell code in %s]", object->name), false);
+        return native_function(object, NULL);
+
+    const char *module_symbol;
+    if (extent.kind == EXTENT_DWARF)
+        module_symbol = local_code_kin(&object->local, &object->symbols, extent.start);
+    else
+        module_symbol = local_code_at(&object->local, &object->symbols, extent.start).kin;
+    /* The symbols around a gap tell its module only if the file has kept all its global ones. */
+    bool has_all_globals = object->symbols.unstripped || starts_with(object->name, "libHS");
+    AUTO(haskell_name_deinit) struct haskell_name name = {0};
+    if (module_symbol && has_all_globals && haskell_name_init(&name, module_symbol)) {
+        struct function function = haskell_function(&name);
+        function.frame.address = extent.start;
+        return function;
+    }
+
+    struct function function = native_function(object, NULL);
     function.role.kind = CODE_HASKELL;
+    function.frame.kind = FRAME_HASKELL;
     return function;
 }
 
-static struct function describe(const struct object *object, struct owner owner)
+static struct function describe(const struct object *object, struct extent extent)
 {
     if (!object)
-        return (struct function){xstrdup(FRAME_UNKNOWN),
-                                 xstrdup(FRAME_UNKNOWN),
-                                 xstrdup(FRAME_UNKNOWN),
-                                 false,
-                                 {CODE_PROGRAM, activity_rule(NULL)}};
-    if (owner.kind == OWNER_SYMBOL)
-        return by_symbol(object, owner.start);
-    if (owner.kind == OWNER_GAP || owner.kind == OWNER_DWARF)
-        return by_gap(object, owner);
-    return native_function(object,
-                           owner.kind == OWNER_UNWIND_ENTRY
-                               ? xasprintf("[%s+0x%" PRIx64 "]", object->name, owner.start)
-                               : NULL,
-                           false);
+        return (struct function){
+            .frame = {.kind = FRAME_UNKNOWN},
+            .role = {.kind = CODE_PROGRAM, .rule = activity_rule(NULL)},
+        };
+    if (extent.kind == EXTENT_SYMBOL)
+        return describe_symbol(object, extent.start);
+    if (extent.kind == EXTENT_GAP || extent.kind == EXTENT_DWARF)
+        return describe_gap(object, extent);
+    struct function function = native_function(object, NULL);
+    function.frame.address = extent.start;
+    return function;
 }
 
 /* A procedure with no source is named after a label that the code generator made up, like c2BW. */
-static bool has_real_name(const struct procedure *procedure)
+static bool is_generated_label(const char *name)
 {
-    const char *name = procedure->name;
-    return name && procedure->place &&
-           !(*name == 'c' && isdigit((unsigned char)name[1]) && strlen(name) > 3);
+    return name[0] == 'c' && isdigit((unsigned char)name[1]) && strlen(name) > 3;
 }
 
-static void add_source(struct function *function, const struct procedure *procedure)
+static void add_procedure(struct frame *frame, const struct procedure *procedure)
 {
-    AUTO_FREE char *name = TAKE(function->name);
-    if (!function->named && has_real_name(procedure) && strstr(name, ".<local+")) {
-        free(name);
-        name = xasprintf("%s.%s", function->module, procedure->name);
-        function->named = true;
+    if (!procedure->place)
+        return;
+    frame->place = place_parse(span_of(procedure->place));
+    frame->shows_place = true;
+    if (frame_is_local(frame) && procedure->name && !is_generated_label(procedure->name)) {
+        frame->name = xstrdup(procedure->name);
+        frame->address = 0;
     }
-    function->name =
-        procedure->place ? xasprintf("%s (%s)", name, procedure->place) : xstrdup(name);
-    function->place_length = strlen(function->name) - strlen(name);
 }
 
 static uint32_t identify(struct functions *functions, struct object *object,
                          struct location location, bool by_dwarf)
 {
-    struct owner owner =
-        object ? owner_of(object, location) : (struct owner){.object = NOT_INTERNED};
+    struct extent extent = extent_at(object, location);
     AUTO(procedure_deinit) struct procedure procedure = {0};
-    bool sourced = by_dwarf && owner.kind != OWNER_UNWIND_ENTRY &&
-                   symbols_procedure(&object->symbols, location.address, &procedure);
-    if (sourced && owner.kind == OWNER_GAP && procedure.start >= owner.start)
-        owner = (struct owner){procedure.start, owner.object, OWNER_DWARF};
-    _Static_assert(sizeof owner == 16, "an owner is a key, so it must have no padding");
-    uint32_t id = interner_add(&functions->keys, (struct span){(const char *)&owner, sizeof owner});
-    if (id == functions->items.count) {
-        struct function function = describe(object, owner);
-        function.start = owner.start;
-        if (sourced && function.role.kind == CODE_HASKELL && !function.plumbing &&
-            procedure.start >= owner.start)
-            add_source(&function, &procedure);
-        ARRAY_PUSH(functions->items, function);
+    bool has_procedure = by_dwarf && extent.kind != EXTENT_UNWIND_ENTRY &&
+                         symbols_procedure(&object->symbols, location.address, &procedure) &&
+                         procedure.start >= extent.start;
+    if (has_procedure && extent.kind == EXTENT_GAP) {
+        extent.kind = EXTENT_DWARF;
+        extent.start = procedure.start;
     }
+
+    struct span key = {(const char *)&extent, sizeof extent};
+    uint32_t id = interner_add(&functions->keys, key);
+    if (id < functions->items.count)
+        return id;
+    struct function function = describe(object, extent);
+    function.object = extent.object;
+    function.start = extent.start;
+    if (has_procedure && function.role.kind == CODE_HASKELL && !function.is_stg_code)
+        add_procedure(&function.frame, &procedure);
+    ARRAY_PUSH(functions->items, function);
     return id;
 }
 
 uint32_t functions_find(struct functions *functions, const struct objects *objects,
                         struct location location)
 {
-    struct object *object =
-        location.object == NOT_INTERNED ? NULL : objects->items.items[location.object];
-    if (object)
-        object_load_symbols(object);
-    if (!functions->with_places || !object || !location.readable || !object->has_haskell)
+    if (location.object == NOT_INTERNED)
+        return identify(functions, NULL, location, false);
+    struct object *object = objects->items.items[location.object];
+    object_load_symbols(object);
+    if (!functions->with_places || !location.readable || !object->has_haskell)
         return identify(functions, object, location, false);
+
     uint64_t key[] = {location.object, location.address};
-    uint32_t asked =
+    uint32_t seen =
         interner_add(&functions->locations, (struct span){(const char *)key, sizeof key});
-    if (asked == functions->answers.count)
-        ARRAY_PUSH(functions->answers, identify(functions, object, location, true));
-    return functions->answers.items[asked];
+    if (seen == functions->location_functions.count)
+        ARRAY_PUSH(functions->location_functions, identify(functions, object, location, true));
+    return functions->location_functions.items[seen];
 }
 
 void functions_deinit(struct functions *functions)
 {
-    for (size_t i = 0; i < functions->items.count; i++) {
-        free(functions->items.items[i].name);
-        free(functions->items.items[i].module);
-        free(functions->items.items[i].package);
-    }
+    for (size_t i = 0; i < functions->items.count; i++)
+        frame_deinit(&functions->items.items[i].frame);
     free(functions->items.items);
     interner_deinit(&functions->keys);
     interner_deinit(&functions->locations);
-    free(functions->answers.items);
+    free(functions->location_functions.items);
+}
+
+struct declaration_search {
+    Dwarf_Addr address;
+    struct place place;
+};
+
+/* A callback for dwarf_getfuncs. */
+static int match_declaration(Dwarf_Die *entry, void *data)
+{
+    struct declaration_search *search = data;
+    if (dwarf_haspc(entry, search->address) <= 0)
+        return DWARF_CB_OK;
+    const char *file = dwarf_decl_file(entry);
+    int line;
+    if (file && dwarf_decl_line(entry, &line) == 0 && line > 0)
+        search->place = (struct place){xstrdup(path_base(file)), (unsigned)line};
+    return DWARF_CB_ABORT;
+}
+
+/* The line of a C function's first instruction will not do, as that may be inlined code. */
+static struct place declared_place(struct symbols *symbols, uint64_t start)
+{
+    if (!symbols->module)
+        return (struct place){0};
+    Dwarf_Addr bias;
+    Dwarf_Die *unit = dwfl_module_addrdie(symbols->module, start + symbols->bias, &bias);
+    if (!unit)
+        return (struct place){0};
+    struct declaration_search search = {.address = start + symbols->bias - bias};
+    dwarf_getfuncs(unit, match_declaration, &search, 0);
+    return search.place;
+}
+
+struct place function_place(const struct function *function, const struct objects *objects)
+{
+    if (function->frame.place.file || !function->frame.name)
+        return place_copy(function->frame.place);
+    struct symbols *symbols = &objects->items.items[function->object]->symbols;
+    if (function->role.kind != CODE_HASKELL)
+        return declared_place(symbols, function->start);
+    AUTO(procedure_deinit) struct procedure procedure = {0};
+    bool is_described = symbols_procedure(symbols, function->start, &procedure) &&
+                        procedure.start == function->start && procedure.place;
+    return is_described ? place_parse(span_of(procedure.place)) : (struct place){0};
+}
+
+struct place function_line_at(const struct function *function, const struct objects *objects,
+                              uint64_t address)
+{
+    struct symbols *symbols = &objects->items.items[function->object]->symbols;
+    AUTO_FREE char *text = symbols_line(symbols, address, function->start);
+    return text ? place_parse(span_of(text)) : (struct place){0};
 }

@@ -9,7 +9,7 @@ import pytest
 
 from support.profiles import profile, work
 from support.programs import GHC, haskell
-from support.tool import error_of, ghc_perf
+from support.tool import error_of, ghc_perf, summary_of
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="Haskell stacks are walked on x86-64 only")
 
@@ -27,11 +27,12 @@ def walked(*args, rate=2000):
 
 
 def bare(frame):
-    """Main.$wf (Main.hs:3) is f."""
+    """Strips a frame such as "Main.$wf (Main.hs:3)" down to the name in the source, "f"."""
     return re.sub(r"^[\w.]+\.(\$w)?| \(.*", "", frame)
 
 
 def through(taken, *names):
+    """The share of the stacks that hold functions with these bare names, in this order."""
     return taken.share(lambda stack: [bare(frame) for frame in stack if bare(frame) in names] == list(names))
 
 
@@ -91,18 +92,21 @@ def test_code_that_only_a_table_uses_is_not_given_to_the_next_module(flags):
 def test_a_callback_has_a_stack_of_its_own():
     taken = walked(stacks(), "callback", "1")
     assert through(taken, "spin") > 0.02
-    assert through(taken, "qsort_r", "spin") == 0 < through(taken, "qsort_r")
+    assert through(taken, "qsort_r", "spin") == 0
+    assert through(taken, "qsort_r") > 0
 
 
 def test_a_collection_names_the_code_that_ran_out_of_heap():
     taken = walked(stacks(), "churn", "1")
-    assert through(taken, "churn", "[out of heap]", "GarbageCollect") > 0.9 * taken.doing("gc") > 0.2
+    assert through(taken, "churn", "[out of heap]", "GarbageCollect") > 0.9 * taken.doing("gc")
+    assert 0.9 * taken.doing("gc") > 0.2
 
 
 @pytest.mark.parametrize("args", [[], ["+RTS", "-kc8m", "-RTS"]], ids=["small chunks", "huge chunks"])
 def test_a_million_frames_are_capped_and_marked(args):
     taken = walked(stacks(), "deep", "1", *args)
-    assert through(taken, "[truncated]", "dive", "spin") == through(taken, "spin") > 0.3
+    assert through(taken, "[truncated]", "dive", "spin") == through(taken, "spin")
+    assert through(taken, "spin") > 0.3
     assert taken.rows["quality", "capped"] > 0.3 * taken.total
     assert "--stack-size" not in taken.results.stdout
 
@@ -113,7 +117,7 @@ def test_recursion_collapses():
     assert taken.under("[truncated]") < 0.01
 
 
-def test_plumbing_is_shown_on_request():
+def test_stg_frames_are_shown_on_request():
     taken = profile("--stg-frames", stacks(), "exceptions", "0.5")
     assert taken.share(lambda stack: stack[0] == "stg_stop_thread_info" and "stg_catch_frame_info" in stack) > 0.8
 
@@ -128,6 +132,9 @@ def test_dwarf_gives_names_files_and_lines():
         assert lines
         assert all(re.match(rf"{name} |\s", source[line - 1]) for line in lines)
     assert not any(re.match(r"Main\.c\d\w\w", frame) for frame in frames)
+    for function in summary_of("out.json")[0]["profile"]["functions"]:
+        if "(Stacks.hs:" in function["name"]:
+            assert function["name"].endswith(f" ({function['file']}:{function['line']})")
 
 
 def test_a_stripped_program_is_walked_too():

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from support.machine import need_event, need_user_space_only, paranoid_level
-from support.profiles import Profile, callers, let_work, profile, work, working
+from support.profiles import Pprof, Profile, callers, let_work, profile, work, working
 from support.programs import GHC, built, fake_kernel
-from support.tool import TESTS, Results, error_of, measure, script, start, wait_for
+from support.tool import TESTS, Results, error_of, measure, script, start, summary_of, wait_for
 
 HASKELL_ROOT = "[unknown Haskell callers]"
 MANY = ["-F", "4001"]  # with three seconds of work, over 10,000 samples
@@ -33,11 +33,15 @@ def test_gc_share_agrees_with_the_rts(flags, args):
     assert taken.rows["quality", "samples"] >= 10000 or not SEES_KERNEL
     ours, slack = taken.doing("gc", "gc-wait"), 0.02 if SEES_KERNEL else 0.05
     assert ours - taken.released - slack <= taken.rts_gc_share <= ours + slack
-    assert taken.doing("gc-wait") > 0.005 if "-N2" in args else taken.doing("gc-wait") < 0.005
+    if "-N2" in args:
+        assert taken.doing("gc-wait") > 0.005
+    else:
+        assert taken.doing("gc-wait") < 0.005
     assert taken.doing("sanity", "runtime", "profiling") == 0
     assert taken.doing("unknown") < 0.005
-    phase = {"--nonmoving-gc": "mark", "-c": "compact"}.get(args[2] if args[1:] else None)
-    assert not phase or taken.rows["gc phase", phase] > 0.02 * taken.total
+    for flag, phase in [("--nonmoving-gc", "mark"), ("-c", "compact")]:
+        if flag in args:
+            assert taken.rows["gc phase", phase] > 0.02 * taken.total
 
 
 def test_as_a_plain_user_kernel_time_is_shown_apart(unprivileged):
@@ -98,7 +102,9 @@ def test_haskell_leaves_are_right_and_callers_are_not_invented():
     taken = profile(work(), "crunch", "1")
     assert taken.share(lambda stack: re.match(r"Main\.(\$wcrunch|<local\+0x\w+>)$", stack[-1])) > 0.9
     haskell_stacks = [stack for stack, _ in taken.stacks if any(frame.startswith("Main.") for frame in stack)]
-    assert all(stack[0] == HASKELL_ROOT and sum("Main." in frame for frame in stack) == 1 for stack in haskell_stacks)
+    for stack in haskell_stacks:
+        assert stack[0] == HASKELL_ROOT
+        assert sum("Main." in frame for frame in stack) == 1
     taken = profile(work(), "gc", "1")
     assert taken.under("Data.Map.Internal.balanceL") > 0
     assert taken.rows["module", "Data.Map.Internal"] > 0
@@ -189,7 +195,8 @@ def test_attaching_leaves_the_program_unharmed():
     with working("gc") as target:
         taken = profile("-p", target.pid, "--duration", "2")
         assert taken.total > 0.1
-        assert taken.doing("gc") > 0.1 < taken.doing("mutator")
+        assert taken.doing("gc") > 0.1
+        assert taken.doing("mutator") > 0.1
         watcher = watching(target)
         watcher.send_signal(signal.SIGINT)
         assert has_saved(watcher)
@@ -209,6 +216,18 @@ def test_names_come_from_debug_files_and_are_never_guessed():
     taken = profile("./p", "split", "300")
     assert taken.share(lambda stack: re.fullmatch(r"\[p\+0x\w+\]", stack[-1])) > 0.9
     assert taken.rows["quality", "unnamed"] > 0.9 * taken.total
+
+
+def test_native_functions_get_their_files_and_lines_from_dwarf():
+    profile(callers("-g"), "split", "300")
+    source = (TESTS / "programs/callers.c").read_text().splitlines()
+    functions = {entry["name"]: entry for entry in summary_of("out.json")[0]["profile"]["functions"]}
+    for name in ("main", "heavy", "spin"):
+        assert functions[name]["file"] == "callers.c"
+        assert re.search(rf"^\S.* {name}\(", source[functions[name]["line"] - 1])
+    frames = {frame.name: frame for sample in Pprof("out.json").samples for frame in sample.frames}
+    assert frames["spin"].file == "callers.c"
+    assert frames["spin"].start_line == functions["spin"]["line"]
 
 
 def test_cxx_names_are_demangled():
@@ -233,7 +252,8 @@ def test_a_file_that_is_written_over_never_lends_its_names():
     renamed = callers("-Dspin=whirl")
     steps = f"cp {callers()} t; ./t split 1500; cp {renamed} t; ./t split 1500; cp /bin/true t"
     taken = profile("--rts", "off", "sh", "-c", steps)
-    assert taken.under("spin") > 0.1 < taken.under("whirl")
+    assert taken.under("spin") > 0.1
+    assert taken.under("whirl") > 0.1
     assert taken.under("spin") + taken.under("whirl") > 0.9
 
 

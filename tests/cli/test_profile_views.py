@@ -1,5 +1,4 @@
 """Reports, pictures and exports of a profile whose weights are known."""
-import gzip
 import json
 import re
 from pathlib import Path
@@ -7,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.browser import find_all, page
+from support.profiles import Pprof
 from support.tool import error_of, ghc_perf, summary_of, write_samples
 
 EVIL = "</script><img src=x onerror=alert(1)>;\033[1m"
@@ -66,28 +66,12 @@ def test_speedscope():
     assert profile["unit"] == "seconds"
 
 
-def fields(data):
-    """A protocol buffer's fields, as lists by number."""
-    found, stream = {}, iter(data)
-
-    def varint(byte):
-        return byte if byte < 128 else byte - 128 + 128 * varint(next(stream))
-
-    for byte in stream:
-        tag, value = varint(byte), varint(next(stream))
-        found.setdefault(tag >> 3, []).append(bytes(next(stream) for _ in range(value)) if tag & 7 else value)
-    return found
-
-
 def test_pprof():
-    ghc_perf("convert", "p.json", "--to", "pprof", "-o", "p.pb.gz")
-    top = fields(gzip.decompress(Path("p.pb.gz").read_bytes()))
-    names = {f[1][0]: top[6][f[2][0]].decode() for f in map(fields, top[5])}
-    places = {f[1][0]: names[fields(f[4][0])[1][0]] for f in map(fields, top[4])}
-    samples = {tuple(places[i] for i in reversed(f[1])): f[2][0] for f in map(fields, top[2])}
+    exported = Pprof("p.json")
+    samples = {sample.names: sample.value for sample in exported.samples}
     assert samples["main", "gc", "copy"] == 500_000_000
     assert sum(samples.values()) == 10**9
-    assert top[6][0] == b""
+    assert exported.strings[0] == ""
 
 
 def test_exports_need_a_profile_and_spare_their_input():

@@ -1,4 +1,4 @@
-/* The profiles in results: one for each pool that has any, summed over its batches. */
+/* The profiles in results. Each pool that has any gets one, which is the sum over its batches. */
 #pragma once
 
 #include "ghc-perf/analysis/pool.h"
@@ -10,19 +10,30 @@ struct pool_profile {
     struct profile profile;
 };
 
-/* Borrows from the results, which must not change while it lives. */
+/* Whether the pool has profile rows. A program that ends at once has those, but no stacks. */
+bool pool_has_profile(const struct pool *pool);
+MUST_USE struct error *pool_profile_init(struct pool_profile *entry, const struct pool *pool,
+                                         const struct results *results);
+void pool_profile_deinit(struct pool_profile *entry);
+/* Refuses a profile whose activities were lost. Call it before they are reported or used. */
+MUST_USE struct error *pool_profile_check_activities(const struct pool_profile *entry);
+
+/* The runtime's own account of its GC share, concurrent marking included, over all runs; or NaN. */
+double pool_gc_share(const struct pool *pool);
+
+/* The profiles that have stacks. They borrow from the results, which must not change meanwhile. */
 struct profiles {
     struct pool_profile *items;
     size_t count, capacity;
     struct pools pools;
 };
 
-void profiles_init(struct profiles *profiles, const struct results *results);
+enum profile_use { USE_STACKS_ONLY, USE_ACTIVITIES };
+
+MUST_USE struct error *profiles_init(struct profiles *profiles, const struct results *results,
+                                     enum profile_use use);
 void profiles_deinit(struct profiles *profiles);
 
-/* An error unless the results hold a profile that can be exported. */
-MUST_USE struct error *profiles_check(const struct results *results);
-/* False if the pool has no profile rows. */
-bool pool_profile(const struct pool *pool, const struct results *results, struct profile *profile);
-/* The runtime's own account of its GC share, concurrent marking included, over all runs; or NaN. */
-double pool_gc_share(const struct pool *pool);
+/* These fail unless the results hold profiles that can share one export, for each of the uses. */
+MUST_USE struct error *profiles_check_stacks(const struct results *results);
+MUST_USE struct error *profiles_check_activities(const struct results *results);

@@ -1,10 +1,15 @@
-/* Self-contained HTML pages. Their look and their scripts are the files in src/render/assets/. */
+/*
+ * Self-contained HTML pages. A page is a template, a style sheet and scripts, all from
+ * src/render/assets/, with its data as JSON. The scripts build what is shown from the data, so a
+ * user's text is never taken for markup.
+ */
 #pragma once
 
 #include <jansson.h>
 
-#include "ghc-perf/analysis/profiles.h"
+#include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/render/flamegraph.h"
 
 enum page_script {
     SCRIPT_FLAMEGRAPH = 1 << 0,
@@ -13,17 +18,13 @@ enum page_script {
     SCRIPT_DASHBOARD = 1 << 3,
 };
 
-/* The scripts build the page from DATA, which this takes over; so users' text is never markup. */
+/* Adds a page with the given set of SCRIPTS. It takes DATA over. */
 void page_render(struct strbuf *out, const char *title, unsigned scripts, json_t *data);
-
-/* The same, with MORE script at the end. */
+/* Like page_render, with MORE_SCRIPT after the other scripts. */
 void page_render_with(struct strbuf *out, const char *title, unsigned scripts, json_t *data,
-                      struct span more);
-/* Adds JSON that is safe within a script element. */
-void page_add_json(struct strbuf *out, json_t *data);
-/* An error if we were built without Chart.js, which SCRIPT_DASHBOARD needs. */
-MUST_USE struct error *page_check_charts(void);
+                      struct span more_script);
 
-/* A profile as the flame graph's script wants it. */
-json_t *flamegraph_data(const struct pool_profile *entry);
-void flamegraph_render(struct strbuf *out, const struct profiles *profiles);
+/* Adds DATA as JSON that is safe within a script element. DATA stays the caller's. */
+void page_add_json(struct strbuf *out, json_t *data);
+/* Fails if ghc-perf was built without Chart.js, which SCRIPT_DASHBOARD needs. */
+MUST_USE struct error *page_check_charts(void);

@@ -1,4 +1,8 @@
-/* Sampling a spawner's children, or a process that is already running, by perf_event or ptrace. */
+/*
+ * A sampler takes the stacks of a running program at intervals, and makes a profile of them. It
+ * follows the children of a spawner, or attaches to a process that is running already. There are
+ * two: one uses perf_event, and the other ptrace, which can also walk Haskell stacks.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -10,19 +14,21 @@
 
 /* All zeroes is the default. */
 struct sampling_plan {
-    unsigned frequency;
-    unsigned stack_size;
-    const char *event; /* NULL for CPU time */
-    bool may_download;
+    unsigned frequency;  /* In samples a second. */
+    unsigned stack_size; /* How many bytes of the native stack each sample copies. */
+    const char *event;   /* NULL for CPU time. */
+    bool may_download;   /* Debug files may be fetched with debuginfod. */
     bool haskell_stacks;
     bool stg_frames;
     const char *assumed_ghc;
-    bool for_explain; /* Haskell stacks only where they can be had, and names that no edit moves */
+    /* Haskell stacks are taken where they can be had. Frames show no lines, which edits move. */
+    bool for_explain;
 };
 
+/* They fill a struct sampling_plan. */
 extern const struct option_spec sampling_options[];
 
-/* A run's CPU time as the scheduler has it; INFINITY where that is not known. */
+/* A run's CPU seconds as the scheduler has them; INFINITY where they are not known. */
 struct cpu_account {
     double all, system;
 };
@@ -34,33 +40,29 @@ struct sampler_ops {
     struct error *(*follow)(struct sampler *sampler, pid_t spawner);
     /* Samples the threads of PID, and whatever they start, from now on. */
     struct error *(*attach)(struct sampler *sampler, pid_t pid);
-    /* Only the samples between these two count. */
+    /* Only the samples between a begin and an end count. */
     void (*begin)(struct sampler *sampler);
     void (*end)(struct sampler *sampler, struct cpu_account account);
     /* Stops sampling, and adds the profile to the open batch. */
     struct error *(*save)(struct sampler *sampler, const char *benchmark, struct results *results);
+    /* Releases what the sampler's own structure holds, but not the structure. */
     void (*destroy)(struct sampler *sampler);
 };
 
-/* The first member of each sampler's own structure. */
+/* This is the first member of each sampler's own structure. */
 struct sampler {
     const struct sampler_ops *ops;
     const struct warner *warner;
-    char *method;       /* for people */
-    const char *event;  /* NULL for CPU time */
-    struct watch watch; /* to attend to while the program runs */
+    char *method;       /* How samples are taken, in words. It is stored as context. */
+    const char *event;  /* NULL for CPU time. */
+    struct watch watch; /* The caller must attend to it while the program runs. */
 };
 
 /* Chooses the sampler that the plan needs and the machine allows. */
 MUST_USE struct error *sampler_create(const struct sampling_plan *plan, const struct target *target,
                                       const struct warner *warner, struct sampler **sampler);
+/* Destroys *SAMPLER, which may be NULL, and sets it to NULL. */
 void sampler_release(struct sampler **sampler);
 /* Adds the context rows that say how samples are taken. */
 void sampler_describe(const struct sampler *sampler, const char *benchmark,
                       struct results *results);
-
-/* For sampler_create. *SAMPLER must be released even if these fail. */
-MUST_USE struct error *perf_sampler_create(const struct sampling_plan *plan,
-                                           const struct warner *warner, struct sampler **sampler);
-MUST_USE struct error *trace_sampler_create(const struct sampling_plan *plan,
-                                            const struct warner *warner, struct sampler **sampler);

@@ -1,33 +1,41 @@
-/* Who owns an address. A name is never guessed: docs/profile.md says what each form means. */
+/*
+ * Finds the function that holds an address, and describes it as a frame. A name is never guessed:
+ * code that no symbol or DWARF entry covers gets a frame without one.
+ */
 #pragma once
 
 #include "ghc-perf/ghc/rts/classify.h"
+#include "ghc-perf/results/profile/frame.h"
 #include "ghc-perf/symbols/process.h"
 
+/* A function, or a stretch of code that has no name. */
 struct function {
-    char *name, *module, *package;
-    bool named; /* by a symbol or DWARF entry that holds the address */
+    struct frame frame;
     struct code_role role;
+    uint32_t object; /* NOT_INTERNED if nothing was mapped at the address. */
     uint64_t start;
-    bool plumbing;       /* the runtime's own Cmm code */
-    size_t place_length; /* of the " (FILE:LINE)" that ends the name, or 0 */
+    bool is_stg_code; /* It is the runtime's own Cmm code, such as that of an update frame. */
 };
 
+/* The functions that have been met, numbered from 0. All zeroes is the empty table. */
 struct functions {
-    struct interner keys;
     ARRAY(struct function) items;
-    bool with_places;          /* Haskell code is named from DWARF too, with its file and line */
-    struct interner locations; /* those whose DWARF has been asked, and the function of each */
-    ARRAY(uint32_t) answers;
+    struct interner keys; /* Numbered like the items. */
+    bool with_places;     /* Haskell code is named from DWARF too, and shows its file and line. */
+    /* DWARF is slow, so these two remember each location looked up in it, and its function. */
+    struct interner locations;
+    ARRAY(uint32_t) location_functions;
 };
 
-/* The number of the function at LOCATION. */
+void functions_deinit(struct functions *functions);
+
+/* Returns the number of the function at LOCATION. */
 uint32_t functions_find(struct functions *functions, const struct objects *objects,
                         struct location location);
 
-static inline struct span function_short_name(const struct function *function)
-{
-    return (struct span){function->name, strlen(function->name) - function->place_length};
-}
-
-void functions_deinit(struct functions *functions);
+/* These two read DWARF, which is slow the first time for each file. The caller owns the place. */
+/* Where the function starts in its source. */
+struct place function_place(const struct function *function, const struct objects *objects);
+/* The line of the instruction at ADDRESS, which is in the function. */
+struct place function_line_at(const struct function *function, const struct objects *objects,
+                              uint64_t address);

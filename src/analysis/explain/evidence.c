@@ -1,6 +1,5 @@
 #include "ghc-perf/analysis/explain/evidence.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "ghc-perf/ghc/binary/binary.h"
@@ -18,16 +17,19 @@ static double or_else(double value, double otherwise)
     return isnan(value) ? otherwise : value;
 }
 
-/* A report of +RTS -t has no totals. */
+/* CLOCK is "cpu" or "wall". */
+static double rts_seconds(const struct pool *pool, const char *part, const char *clock)
+{
+    AUTO_FREE char *key = xasprintf("%s_%s_seconds", part, clock);
+    return rts_mean(pool, key);
+}
+
+/* A report of +RTS -t has no totals, so there the parts are added up. */
 static double rts_total(const struct pool *pool, const char *clock)
 {
-    static const char *const parts[] = {"total", "init", "mut", "GC"};
-    double seconds[COUNT_OF(parts)];
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        AUTO_FREE char *key = xasprintf("%s_%s_seconds", parts[i], clock);
-        seconds[i] = rts_mean(pool, key);
-    }
-    return or_else(seconds[0], or_else(seconds[1], 0) + seconds[2] + seconds[3]);
+    double parts = or_else(rts_seconds(pool, "init", clock), 0) + rts_seconds(pool, "mut", clock) +
+                   rts_seconds(pool, "GC", clock);
+    return or_else(rts_seconds(pool, "total", clock), parts);
 }
 
 static void read_figures(struct evidence *evidence, const struct pool *pool)
@@ -50,82 +52,111 @@ static void read_figures(struct evidence *evidence, const struct pool *pool)
     evidence->debug = ghc_way_has(way, "debug");
 }
 
-static void read_profile(struct evidence *evidence, const struct side *side,
-                         const struct side_entry *entry)
+/*
+ * Takes the last profile of CPU time that is of the current build, if there is one. All such
+ * profiles are checked, since one whose rows were sorted may lie in several pools.
+ */
+static struct error *find_profile(struct pool_profile *found, const struct side *side,
+                                  const struct side_entry *entry)
 {
-    for (size_t i = entry->pools.count; i-- > 0 && !evidence->profiled.pool;)
-        if (entry->pools.items[i]->batches.items[0]->profile.count &&
-            !pool_context(entry->pools.items[i], KEY_PROFILE_EVENT) &&
-            side_entry_is_current(entry, entry->pools.items[i]))
-            evidence->profiled.pool = entry->pools.items[i];
-    if (!evidence->profiled.pool)
-        return;
+    for (size_t i = 0; i < entry->pools.count; i++) {
+        const struct pool *pool = entry->pools.items[i];
+        if (!pool_has_profile(pool))
+            continue;
+        AUTO(pool_profile_deinit) struct pool_profile candidate;
+        TRY(pool_profile_init(&candidate, pool, &side->results));
+        if (!profile_unit(&candidate.profile)->is_cpu_time || !side_entry_is_current(entry, pool))
+            continue;
+        TRY(pool_profile_check_activities(&candidate));
+        struct pool_profile earlier = *found;
+        *found = candidate;
+        candidate = earlier;
+    }
+    return NULL;
+}
+
+/* Scales the profile to one timed run. If there was none, the profile's own time stands in. */
+static void scale_profile(struct evidence *evidence)
+{
     const struct profile *profile = &evidence->profiled.profile;
-    pool_profile(evidence->profiled.pool, &side->results, &evidence->profiled.profile);
     double total = 0;
     for (size_t i = 0; i < profile_stack_count(profile); i++)
         total += profile_stack(profile, i).weight;
     evidence->untimed = isnan(evidence->wall);
-    if (evidence->untimed)
-        evidence->wall = evidence->cpu = total;
+    if (evidence->untimed) {
+        evidence->wall = total;
+        evidence->cpu = total;
+    }
     evidence->cpu = or_else(evidence->cpu, evidence->wall);
-    evidence->profile_scale = total > 0 ? evidence->cpu / total : 0;
-    evidence->haskell = evidence->haskell || profile->has_activities;
-    if (total <= 0)
-        evidence->profiled.pool = NULL;
+    if (profile->has_activities)
+        evidence->haskell = true;
+    if (total > 0)
+        evidence->profile_scale = evidence->cpu / total;
+    else
+        pool_profile_deinit(&evidence->profiled);
+}
+
+static const struct pool *pool_with_times(const struct side_entry *entry)
+{
+    const struct pool *pool = side_entry_pool(entry, METRIC_WALL);
+    if (!pool)
+        pool = side_entry_pool(entry, PATH_RTS "//mut_cpu_seconds");
+    return pool ? pool : side_entry_latest(entry);
+}
+
+static struct error *gather(struct evidence *evidence, const struct side *side,
+                            const struct side_entry *entry)
+{
+    read_figures(evidence, evidence->pool);
+    TRY(error_at(find_profile(&evidence->profiled, side, entry), "%s", side->name));
+    if (evidence->profiled.pool)
+        scale_profile(evidence);
+    if (isnan(evidence->wall) || evidence->wall < 0) {
+        const char *cause =
+            pool_context(evidence->pool, KEY_FAILED_RUN) ? ", as its runs failed" : "";
+        return error_new("%s has no times%s, so there is nothing to explain", side->name, cause);
+    }
+    return NULL;
 }
 
 struct error *evidence_init(struct evidence *evidence, const struct side *side,
                             const struct side_entry *entry)
 {
-    const struct pool *pool = side_entry_pool(entry, METRIC_WALL);
-    if (!pool)
-        pool = side_entry_pool(entry, PATH_RTS "//mut_cpu_seconds");
-    *evidence =
-        (struct evidence){.name = side->name, .pool = pool ? pool : side_entry_latest(entry)};
-    read_figures(evidence, evidence->pool);
-    read_profile(evidence, side, entry);
-    if (isnan(evidence->wall) || evidence->wall < 0)
-        return error_new("%s has no times%s, so there is nothing to explain", side->name,
-                         pool_context(evidence->pool, KEY_FAILED_RUN) ? ", as its runs failed"
-                                                                      : "");
-    return NULL;
+    *evidence = (struct evidence){.name = side->name, .pool = pool_with_times(entry)};
+    struct error *error = gather(evidence, side, entry);
+    if (error)
+        evidence_deinit(evidence);
+    return error;
 }
 
-/* The addresses in names of local code differ between builds, so all of a module's count as one. */
-static char *general_name(const char *name)
+/* Charges the time to the nearest caller of the LEAF that is another function of a Haskell module.
+ */
+static void add_call(struct evidence *evidence, struct stack stack, const char *leaf,
+                     double seconds)
 {
-    const char *local = strstr(name, "<local+");
-    return local ? xasprintf("%.*s<local>", (int)(local - name), name) : xstrdup(name);
-}
-
-/* The nearest Haskell function under the leaf. Only Haskell's names start with a module's. */
-static void add_caller(struct evidence *evidence, struct stack stack, const char *leaf,
-                       double seconds)
-{
-    for (size_t i = stack.depth - 1; i-- > 0;) {
-        AUTO_FREE char *name =
-            general_name(profile_frame(&evidence->profiled.profile, stack.frames[i]));
-        if (!isupper((unsigned char)*name) || !strchr(name, '.') || equal(name, leaf))
+    for (size_t depth = stack.depth - 1; depth-- > 0;) {
+        const struct frame *frame = profile_frame(&evidence->profiled.profile, stack.frames[depth]);
+        if (!frame->module)
             continue;
-        AUTO_FREE char *key = xasprintf("%s\n%s", leaf, name);
+        AUTO_FREE char *caller = frame_text_across_builds(frame);
+        if (equal(caller, leaf))
+            continue;
+        AUTO_FREE char *key = xasprintf("%s\n%s", leaf, caller);
         tally_add(&evidence->calls, span_of(key), seconds);
         return;
     }
 }
 
-static void add_function(struct evidence *evidence, struct stack stack, enum activity activity,
-                         double seconds)
+/* The activity that explain charges a stack to. */
+static enum activity charged_activity(const struct profile *profile, struct stack stack)
 {
-    AUTO_FREE char *name =
-        general_name(profile_frame(&evidence->profiled.profile, stack.frames[stack.depth - 1]));
-    struct span key = span_of(name);
-    add_caller(evidence, stack, name, seconds);
-    tally_add(&evidence->functions, key, seconds);
-    if (activity == ACTIVITY_MUTATOR || activity == ACTIVITY_STM || activity == ACTIVITY_FOREIGN)
-        tally_add(activity == ACTIVITY_FOREIGN ? &evidence->foreign_functions
-                                               : &evidence->haskell_functions,
-                  key, seconds);
+    enum activity activity = profile->has_activities ? stack.activity : ACTIVITY_FOREIGN;
+    /* Page faults and yields are part of what the collector costs. Other time in the kernel is a
+     * cause of its own. */
+    bool collecting =
+        activity == ACTIVITY_GC || activity == ACTIVITY_GC_WAIT || activity == ACTIVITY_RUNTIME;
+    bool in_kernel = profile_frame(profile, stack_leaf(stack))->kind == FRAME_KERNEL;
+    return in_kernel && !collecting ? ACTIVITY_KERNEL : activity;
 }
 
 static void split_by_profile(struct evidence *evidence)
@@ -133,31 +164,34 @@ static void split_by_profile(struct evidence *evidence)
     const struct profile *profile = &evidence->profiled.profile;
     for (size_t i = 0; i < profile_stack_count(profile); i++) {
         struct stack stack = profile_stack(profile, i);
-        const char *leaf = profile_frame(profile, stack.frames[stack.depth - 1]);
-        enum activity activity = profile->has_activities ? stack.activity : ACTIVITY_FOREIGN;
-        /* Page faults and yields are part of what the collector costs; other kernel time is a cause
-         * of its own. */
-        if (equal(leaf, FRAME_KERNEL) && activity != ACTIVITY_GC && activity != ACTIVITY_GC_WAIT &&
-            activity != ACTIVITY_RUNTIME)
-            activity = ACTIVITY_KERNEL;
-        evidence->costs[activity] += stack.weight * evidence->profile_scale;
-        add_function(evidence, stack, activity, stack.weight * evidence->profile_scale);
+        enum activity activity = charged_activity(profile, stack);
+        double seconds = stack.weight * evidence->profile_scale;
+        AUTO_FREE char *leaf = frame_text_across_builds(profile_frame(profile, stack_leaf(stack)));
+        evidence->costs[activity] += seconds;
+        tally_add(&evidence->functions, span_of(leaf), seconds);
+        if (activity == ACTIVITY_MUTATOR || activity == ACTIVITY_STM)
+            tally_add(&evidence->haskell_functions, span_of(leaf), seconds);
+        else if (activity == ACTIVITY_FOREIGN)
+            tally_add(&evidence->foreign_functions, span_of(leaf), seconds);
+        add_call(evidence, stack, leaf, seconds);
     }
 }
 
 static void split_by_figures(struct evidence *evidence)
 {
     double *costs = evidence->costs;
+    double heap_censuses = rts_mean(evidence->pool, "hc_cpu_seconds");
+    double retainer_profiling = rts_mean(evidence->pool, "rp_cpu_seconds");
     costs[ACTIVITY_GC] = or_else(evidence->gc, 0);
-    costs[ACTIVITY_PROFILING] = or_else(
-        rts_mean(evidence->pool, "hc_cpu_seconds") + rts_mean(evidence->pool, "rp_cpu_seconds"), 0);
-    double rest = fmax(
-        or_else(evidence->cpu, evidence->wall) - costs[ACTIVITY_GC] - costs[ACTIVITY_PROFILING], 0);
-    /* System time is taken to fall on the collector and the rest alike. */
-    costs[ACTIVITY_KERNEL] =
-        evidence->cpu > 0 ? or_else(evidence->system, 0) * rest / evidence->cpu : 0;
-    costs[isnan(evidence->gc) ? ACTIVITY_UNKNOWN : ACTIVITY_MUTATOR] =
-        rest - costs[ACTIVITY_KERNEL];
+    costs[ACTIVITY_PROFILING] = or_else(heap_censuses + retainer_profiling, 0);
+    double busy = or_else(evidence->cpu, evidence->wall);
+    double rest = fmax(busy - costs[ACTIVITY_GC] - costs[ACTIVITY_PROFILING], 0);
+    /* System time is taken to fall on the collector and on the rest alike. */
+    if (evidence->cpu > 0)
+        costs[ACTIVITY_KERNEL] = or_else(evidence->system, 0) * rest / evidence->cpu;
+    /* Without the runtime's figures, what remains may hold collections too. */
+    enum activity remainder = isnan(evidence->gc) ? ACTIVITY_UNKNOWN : ACTIVITY_MUTATOR;
+    costs[remainder] = rest - costs[ACTIVITY_KERNEL];
 }
 
 void evidence_split(struct evidence *evidence, bool by_profile)
@@ -171,9 +205,10 @@ void evidence_split(struct evidence *evidence, bool by_profile)
 
 void evidence_deinit(struct evidence *evidence)
 {
-    profile_deinit(&evidence->profiled.profile);
+    pool_profile_deinit(&evidence->profiled);
     tally_deinit(&evidence->functions);
     tally_deinit(&evidence->calls);
     tally_deinit(&evidence->haskell_functions);
     tally_deinit(&evidence->foreign_functions);
+    *evidence = (struct evidence){0};
 }

@@ -1,42 +1,50 @@
-/* Folded stacks, for flamegraph.pl and its kin: "root;caller;leaf COUNT", in microseconds or
- * events. */
+/*
+ * Writes folded stacks, which flamegraph.pl and many other tools read. Each line is
+ * "root;caller;leaf WEIGHT". Times are in microseconds.
+ */
 #include <math.h>
 
 #include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/formats/format.h"
 
+/* The format has no way to escape a semicolon, so one within a name becomes a colon. */
 static void add_frame(struct strbuf *line, const char *name)
 {
-    size_t start = line->length + (line->length > 0);
     strbuf_list(line, ";", "");
+    size_t start = line->length;
     text_printable(line, span_of(name));
-    for (; start < line->length; start++)
-        if (line->data[start] == ';')
-            line->data[start] = ':';
+    for (size_t i = start; i < line->length; i++)
+        if (line->data[i] == ';')
+            line->data[i] = ':';
+}
+
+static void write_profile(const struct pool_profile *entry, bool benchmark_as_root, FILE *out)
+{
+    const struct profile *profile = &entry->profile;
+    for (size_t i = 0; i < profile_stack_count(profile); i++) {
+        struct stack stack = profile_stack(profile, i);
+        AUTO_STRBUF(line);
+        if (benchmark_as_root)
+            add_frame(&line, entry->pool->benchmark);
+        for (size_t depth = 0; depth < stack.depth; depth++)
+            add_frame(&line, profile_frame_text(profile, stack.frames[depth]));
+        double weight = round(stack.weight * profile_unit(profile)->folded_scale);
+        fprintf(out, "%s %.0f\n", strbuf_text(&line), weight);
+    }
 }
 
 static void folded_write(const struct results *results, FILE *out)
 {
     AUTO(profiles_deinit) struct profiles profiles;
-    profiles_init(&profiles, results);
-    for (const struct pool_profile *entry = profiles.items; entry < profiles.items + profiles.count;
-         entry++) {
-        for (size_t i = 0; i < profile_stack_count(&entry->profile); i++) {
-            struct stack stack = profile_stack(&entry->profile, i);
-            AUTO_STRBUF(line);
-            if (profiles.count > 1)
-                add_frame(&line, entry->pool->benchmark);
-            for (size_t depth = 0; depth < stack.depth; depth++)
-                add_frame(&line, profile_frame(&entry->profile, stack.frames[depth]));
-            fprintf(out, "%s %.0f\n", strbuf_text(&line),
-                    round(stack.weight * (entry->profile.event ? 1 : 1e6)));
-        }
-    }
+    if (failed(profiles_init(&profiles, results, USE_STACKS_ONLY)))
+        return; /* The format's check has reported it. */
+    for (size_t i = 0; i < profiles.count; i++)
+        write_profile(&profiles.items[i], profiles.count > 1, out);
 }
 
 const struct format folded_format = {
     .name = "folded",
     .write = folded_write,
-    .check = profiles_check,
+    .check = profiles_check_stacks,
 };

@@ -1,16 +1,17 @@
-/* speedscope's own format, with one "sampled" profile for each of ours. */
+/* Writes speedscope's own format, with one "sampled" profile for each of ours. */
 #include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/formats/format.h"
 
-/* Its frames follow those of the earlier profiles in the shared list. */
+/* All profiles share one list of FRAMES. This adds the profile's own to the end of it. */
 static json_t *sampled_profile(const struct pool_profile *entry, json_t *frames)
 {
     const struct profile *profile = &entry->profile;
     json_int_t first = (json_int_t)json_array_size(frames);
-    for (uint32_t frame = 0; frame < profile->frames.entries.count; frame++)
-        json_array_append_new(frames,
-                              json_pack("{so}", "name", json_text(profile_frame(profile, frame))));
+    for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
+        json_t *name = json_text(profile_frame_text(profile, frame));
+        json_array_append_new(frames, json_pack("{so}", "name", name));
+    }
     json_t *samples = json_array();
     json_t *weights = json_array();
     double total = 0;
@@ -23,16 +24,22 @@ static json_t *sampled_profile(const struct pool_profile *entry, json_t *frames)
         json_array_append_new(weights, json_figure(stack.weight));
         total += stack.weight;
     }
-    return json_pack("{ss so ss si so so so}", "type", "sampled", "name",
-                     json_text(entry->pool->benchmark), "unit", profile->event ? "none" : "seconds",
-                     "startValue", 0, "endValue", json_figure(total), "samples", samples, "weights",
-                     weights);
+    json_t *sampled = json_object();
+    json_object_set_new(sampled, "type", json_string("sampled"));
+    json_object_set_new(sampled, "name", json_text(entry->pool->benchmark));
+    json_object_set_new(sampled, "unit", json_string(profile_unit(profile)->speedscope_unit));
+    json_object_set_new(sampled, "startValue", json_integer(0));
+    json_object_set_new(sampled, "endValue", json_figure(total));
+    json_object_set_new(sampled, "samples", samples);
+    json_object_set_new(sampled, "weights", weights);
+    return sampled;
 }
 
 static void speedscope_write(const struct results *results, FILE *out)
 {
     AUTO(profiles_deinit) struct profiles profiles;
-    profiles_init(&profiles, results);
+    if (failed(profiles_init(&profiles, results, USE_STACKS_ONLY)))
+        return; /* The format's check has reported it. */
     json_t *frames = json_array();
     json_t *list = json_array();
     for (size_t i = 0; i < profiles.count; i++)
@@ -47,5 +54,5 @@ static void speedscope_write(const struct results *results, FILE *out)
 const struct format speedscope_format = {
     .name = "speedscope",
     .write = speedscope_write,
-    .check = profiles_check,
+    .check = profiles_check_stacks,
 };

@@ -5,18 +5,22 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 
+/* Where in a stack a function must be for its rule to apply. */
 enum scope {
     ANYWHERE,
-    INNERMOST,       /* only as the runtime's innermost frame: its callees do real work */
-    INNERMOST_IN_GC, /* and only under the collector */
+    /* It must be the runtime's innermost frame, as its callees do real work. It is part of the
+     * collector, so elsewhere it counts as GarbageCollect does. */
+    INNERMOST,
+    /* It must be innermost, and under the collector. Elsewhere it counts as the scheduler. */
+    INNERMOST_IN_GC,
 };
 
-/* Of the rules that a stack's frames match, the earliest wins. Functions are globs. */
+/* Of the rules that a stack's frames match, the earliest wins. */
 static const struct rule {
     enum activity activity;
     enum scope scope;
     const char *gc_phase;
-    const char *functions;
+    const char *functions; /* Globs, separated by spaces. */
 } rules[] = {
     {ACTIVITY_SANITY, ANYWHERE, NULL,
      "checkSanity checkFreeListSanity checkNurserySanity checkWeakPtrSanity memInventory "
@@ -93,38 +97,56 @@ bool is_collector_entry(const char *function)
     return equal(function, "GarbageCollect") || equal(function, "gcWorkerThread");
 }
 
-static bool is_collecting(unsigned rule)
+static bool has_activity(unsigned rule, enum activity activity)
 {
-    return rule < NO_RULE && ((rules[rule].gc_phase && equal(rules[rule].gc_phase, "other")) ||
-                              rules[rule].scope == INNERMOST);
+    return rule < NO_RULE && rules[rule].activity == activity;
 }
 
-/* The rule that a frame's own rule gives way to when it is out of its scope. */
-static unsigned fallback_of(unsigned rule)
+/* The rules that the code below refers to. They are looked up once, as matching globs is slow. */
+struct known_rules {
+    unsigned collector, scheduler, startup;
+};
+
+static const struct known_rules *known_rules(void)
 {
-    return activity_rule(rules[rule].scope == INNERMOST ? "GarbageCollect" : "schedule");
+    static struct known_rules known;
+    if (!known.collector)
+        known = (struct known_rules){
+            .collector = activity_rule("GarbageCollect"),
+            .scheduler = activity_rule("schedule"),
+            .startup = activity_rule("hs_init"),
+        };
+    return &known;
 }
 
+/* Whether a frame with this rule proves that its thread is in the collector. */
+static bool proves_collection(unsigned rule)
+{
+    return rule == known_rules()->collector || (rule < NO_RULE && rules[rule].scope == INNERMOST);
+}
+
+/* COMPLETE says that no native callers are missing, so the collector's entry would be seen. */
 static unsigned best_rule(const struct code_role *frames, size_t count, bool complete)
 {
-    static uint16_t fallbacks[NO_RULE];
     bool collecting = false;
     for (size_t i = 0; i < count; i++)
-        collecting = collecting || is_collecting(frames[i].rule);
+        if (proves_collection(frames[i].rule))
+            collecting = true;
+
     unsigned best = NO_RULE;
-    bool innermost = true;
+    bool innermost = true; /* Only libraries, such as libc, have come before this frame. */
     for (size_t i = 0; i < count; i++) {
         unsigned rule = frames[i].rule;
         /* Outside the collector, a function called sweep is the user's own. */
-        if (rule < NO_RULE && rules[rule].activity == ACTIVITY_GC && complete && !collecting)
+        if (has_activity(rule, ACTIVITY_GC) && complete && !collecting)
             continue;
-        if (rule < NO_RULE && rules[rule].scope != ANYWHERE && !(innermost && collecting)) {
-            if (!fallbacks[rule])
-                fallbacks[rule] = (uint16_t)fallback_of(rule);
-            rule = fallbacks[rule];
-        }
-        best = rule < best ? rule : best;
-        innermost = innermost && frames[i].kind == CODE_LIBRARY;
+        enum scope scope = rule < NO_RULE ? rules[rule].scope : ANYWHERE;
+        if (scope != ANYWHERE && !(innermost && collecting))
+            rule = scope == INNERMOST ? known_rules()->collector : known_rules()->scheduler;
+        if (rule < best)
+            best = rule;
+        if (frames[i].kind != CODE_LIBRARY)
+            innermost = false;
     }
     return best;
 }
@@ -137,39 +159,50 @@ static bool has_kind(const struct code_role *frames, size_t count, enum code_kin
     return false;
 }
 
-/* Without the collector's names, the few that a runtime exports would mislead: GC allocates blocks
- * too. */
-static enum activity in_stripped_runtime(const struct code_role *frames, size_t count)
+/*
+ * A stripped runtime still exports a few names, but without the collector's they would mislead:
+ * the collector allocates blocks too. So only start-up is told from the rest.
+ */
+static enum activity in_stripped_runtime(const struct code_role *frames, size_t count, bool whole)
 {
-    static uint16_t starting;
-    if (!starting)
-        starting = activity_rule("hs_init");
+    if (!whole && frames[0].kind != CODE_STRIPPED)
+        return ACTIVITY_UNKNOWN;
     for (size_t i = 0; i < count; i++)
-        if (frames[i].rule == starting)
+        if (frames[i].rule == known_rules()->startup)
             return ACTIVITY_STARTUP;
     return ACTIVITY_RUNTIME;
 }
 
-/* performGC and callbacks run the scheduler and the collector on top of Haskell code. */
-static bool reenters_runtime(const struct code_role *frames, size_t count)
+/*
+ * performGC and callbacks run the scheduler and the collector on top of Haskell code. In a stripped
+ * runtime that shows in one of two ways: a function of the scheduler has callees two deep, or two
+ * of the functions have been seen in the runtime before.
+ */
+static bool reenters_stripped_runtime(const struct code_role *frames, size_t count)
 {
-    size_t known = 0;
+    size_t seen_before = 0;
     for (size_t i = 0; i < count; i++) {
-        bool scheduling = i > 1 && frames[i].rule < NO_RULE &&
-                          rules[frames[i].rule].activity == ACTIVITY_SCHEDULER;
-        known += frames[i].kind != CODE_STRIPPED ? 0 : scheduling ? 2 : frames[i].seen_in_runtime;
+        if (frames[i].kind != CODE_STRIPPED)
+            continue;
+        if (i >= 2 && has_activity(frames[i].rule, ACTIVITY_SCHEDULER))
+            return true;
+        if (frames[i].seen_in_runtime)
+            seen_before++;
     }
-    return known >= 2;
+    return seen_before >= 2;
 }
 
+/* The activity of a stack in which no function matches a rule. */
 static enum activity without_rule(const struct code_role *frames, size_t count, bool whole)
 {
     enum code_kind outermost = frames[count - 1].kind;
-    if (outermost == CODE_HASKELL)
-        return count == 1 || frames[count - 2].kind == CODE_STRIPPED ? ACTIVITY_MUTATOR
-                                                                     : ACTIVITY_FOREIGN;
+    if (outermost == CODE_HASKELL) {
+        /* In a stripped program, the runtime's helpers cannot be told from the user's C. */
+        bool calls_foreign_code = count > 1 && frames[count - 2].kind != CODE_STRIPPED;
+        return calls_foreign_code ? ACTIVITY_FOREIGN : ACTIVITY_MUTATOR;
+    }
     if (outermost == CODE_LOADER || (whole && outermost == CODE_PROGRAM))
-        return ACTIVITY_STARTUP; /* the main thread, outside hs_main */
+        return ACTIVITY_STARTUP; /* This is the main thread, outside hs_main. */
     return whole || frames[0].kind == CODE_LIBRARY ? ACTIVITY_FOREIGN : ACTIVITY_UNKNOWN;
 }
 
@@ -177,17 +210,17 @@ struct classification activity_of_stack(const struct code_role *frames, size_t c
 {
     if (!count)
         return (struct classification){ACTIVITY_UNKNOWN};
-    if (frames[count - 1].kind != CODE_HASKELL && has_kind(frames, count, CODE_STRIPPED))
-        return (struct classification){whole || frames[0].kind == CODE_STRIPPED
-                                           ? in_stripped_runtime(frames, count)
-                                           : ACTIVITY_UNKNOWN};
-    if (reenters_runtime(frames, count))
+    bool under_haskell = frames[count - 1].kind == CODE_HASKELL;
+    if (!under_haskell && has_kind(frames, count, CODE_STRIPPED))
+        return (struct classification){in_stripped_runtime(frames, count, whole)};
+    if (reenters_stripped_runtime(frames, count))
         return (struct classification){ACTIVITY_RUNTIME};
-    unsigned rule = best_rule(frames, count, whole || frames[count - 1].kind == CODE_HASKELL);
-    /* The collector's own wait for its workers is inlined into it. */
-    if (rule < NO_RULE && rules[rule].activity == ACTIVITY_GC && frames[0].spinning)
+
+    unsigned rule = best_rule(frames, count, whole || under_haskell);
+    if (rule == NO_RULE)
+        return (struct classification){without_rule(frames, count, whole)};
+    /* The collector's own wait for its workers is inlined into it, so no name shows it. */
+    if (rules[rule].activity == ACTIVITY_GC && frames[0].spinning)
         return (struct classification){ACTIVITY_GC_WAIT};
-    if (rule < NO_RULE)
-        return (struct classification){rules[rule].activity, rules[rule].gc_phase};
-    return (struct classification){without_rule(frames, count, whole)};
+    return (struct classification){rules[rule].activity, rules[rule].gc_phase};
 }

@@ -1,9 +1,12 @@
-// Flame graphs. A profile has `frames` (names) and `stacks`: [weight, activity, root, ..., leaf].
+// Draws flame graphs. A profile has `frames`, which are names, and `stacks`, each of the form
+// [weight, activity, root, ..., leaf] with indexes into `frames`. Weights are in its `unit`.
 
-const ROW_HEIGHT = 22;
-const NARROWEST_SHARE = 0.001;
+const ROW_HEIGHT = 22; // In pixels.
+const NARROWEST_SHARE = 0.001; // Narrower frames are not drawn.
+const DOMINANT_SHARE = 0.75; // A frame takes an activity's colour if this much of it is that activity.
 
-// Light enough for dark text, and the commonest differ in lightness as well as in hue.
+// All are light enough for dark text, and the commonest differ in lightness as well as in hue.
+// The empty name is for profiles that have no activities.
 const ACTIVITY_COLOURS = {
     "mutator": "#7cc0ee", "gc": "#f0a33c", "gc-wait": "#f8dfa8", "sanity": "#e48fbd",
     "profiling": "#b9a2ea", "allocation": "#ece46a", "scheduler": "#b5c4cf", "stm": "#7fdad6",
@@ -16,27 +19,35 @@ function flameNode(name, parent) {
     return {name, parent, weight: 0, self: 0, children: new Map(), activities: new Map()};
 }
 
+function addWeight(node, activity, weight) {
+    node.weight += weight;
+    node.activities.set(activity, (node.activities.get(activity) || 0) + weight);
+}
+
+// Merges the stacks into a tree. An inverted tree starts from their leaves.
 function flameTree(profile, inverted) {
     const root = flameNode("all", null);
     for (const [weight, activity, ...frames] of profile.stacks) {
         const names = frames.map(frame => profile.frames[frame]);
+        if (inverted)
+            names.reverse();
         let node = root;
-        for (const name of [null, ...(inverted ? names.reverse() : names)]) {
-            if (name !== null && !node.children.has(name))
+        addWeight(root, activity, weight);
+        for (const name of names) {
+            if (!node.children.has(name))
                 node.children.set(name, flameNode(name, node));
-            node = name === null ? root : node.children.get(name);
-            node.weight += weight;
-            node.activities.set(activity, (node.activities.get(activity) || 0) + weight);
+            node = node.children.get(name);
+            addWeight(node, activity, weight);
         }
         node.self += weight;
     }
     return root;
 }
 
-// A frame takes an activity's colour only if most of its weight is that activity's.
+// Returns the activity that dominates the node, or null if none does.
 function activityOf(node) {
     const [activity, weight] = [...node.activities].sort((a, b) => b[1] - a[1])[0];
-    return weight >= 0.75 * node.weight ? activity : null;
+    return weight >= DOMINANT_SHARE * node.weight ? activity : null;
 }
 
 class FlameGraph {
@@ -52,7 +63,10 @@ class FlameGraph {
         this.search.oninput = () => this.draw();
         this.invert.onclick = () => this.rebuild(!this.inverted);
         this.reset.onclick = () => this.zoom(this.root);
-        this.flames.onkeydown = event => event.key === "Escape" && this.zoom(this.root);
+        this.flames.onkeydown = event => {
+            if (event.key === "Escape")
+                this.zoom(this.root);
+        };
     }
 
     mount(parent) {
@@ -62,7 +76,8 @@ class FlameGraph {
     }
 
     amount(weight) {
-        return this.profile.event ? `${Math.round(weight)} ${this.profile.event}` : seconds(weight);
+        const {unit, event} = this.profile;
+        return unit === "seconds" ? seconds(weight) : `${Math.round(weight)} ${event || unit}`;
     }
 
     legendEntries() {
@@ -104,6 +119,7 @@ class FlameGraph {
         return this.search.value !== "" && name.toLowerCase().includes(this.search.value.toLowerCase());
     }
 
+    // Draws one frame. `left` and `width` are shares of the graph; `above` marks a frame above the zoomed one.
     bar(node, left, width, depth, above) {
         const bar = element("button", {title: this.describe(node)}, node.name);
         bar.classList.toggle("above", above);
@@ -118,7 +134,8 @@ class FlameGraph {
     }
 
     drawChildren(top, topDepth) {
-        for (const queue = [[top, 0, topDepth]]; queue.length;) {
+        const queue = [[top, 0, topDepth]];
+        while (queue.length) {
             let [node, left, depth] = queue.pop();
             for (const child of [...node.children.values()].sort((a, b) => b.weight - a.weight)) {
                 const width = child.weight / top.weight;
@@ -141,8 +158,15 @@ class FlameGraph {
         this.drawChildren(this.focus, path.length - 1);
         this.flames.style.height = (this.depth + 1) * ROW_HEIGHT + "px";
         this.flames.classList.toggle("searching", this.search.value !== "");
+        this.showMatchingShare();
+    }
+
+    showMatchingShare() {
         const matching = this.profile.frames.map(name => this.matches(name));
-        const weight = this.profile.stacks.reduce((sum, [own, , ...frames]) => sum + (frames.some(f => matching[f]) ? own : 0), 0);
+        let weight = 0;
+        for (const [stackWeight, , ...frames] of this.profile.stacks)
+            if (frames.some(frame => matching[frame]))
+                weight += stackWeight;
         this.found.textContent = this.search.value ? `${percent(weight / this.root.weight)} of all is in or under a match` : "";
     }
 }
@@ -153,8 +177,8 @@ for (const profile of data.profiles || []) {
     const total = profile.stacks.reduce((sum, [weight]) => sum + weight, 0);
     if (data.profiles.length > 1)
         section.append(element("h2", {}, profile.name));
-    section.append(element("p", {className: "faint"},
-                           `${graph.amount(total)} in ${profile.samples} samples${profile.command ? " of " + profile.command : ""}`));
+    const ofCommand = profile.command ? ` of ${profile.command}` : "";
+    section.append(element("p", {className: "faint"}, `${graph.amount(total)} in ${profile.samples} samples${ofCommand}`));
     graph.mount(section);
     main.append(section);
 }

@@ -1,61 +1,75 @@
 #include "ghc-perf/results/profile/profile.h"
 
-void tally_add(struct tally *tally, struct span name, double weight)
-{
-    uint32_t id = interner_add(&tally->names, name);
-    if (id == tally->weights.count)
-        ARRAY_PUSH(tally->weights, 0);
-    tally->weights.items[id] += weight;
-}
-
-double tally_get(const struct tally *tally, const char *name)
-{
-    uint32_t id = interner_find(&tally->names, span_of(name));
-    return id == NOT_INTERNED ? 0 : tally->weights.items[id];
-}
-
-static int heaviest_first(const void *a, const void *b, void *data)
-{
-    const struct tally *tally = data;
-    uint32_t left = *(const uint32_t *)a;
-    uint32_t right = *(const uint32_t *)b;
-    double difference = tally->weights.items[right] - tally->weights.items[left];
-    return difference != 0 ? (difference > 0) - (difference < 0) : (left > right) - (left < right);
-}
-
-uint32_t *tally_order(const struct tally *tally)
-{
-    uint32_t *order = xcalloc(tally->weights.count, sizeof *order);
-    for (uint32_t id = 0; id < tally->weights.count; id++)
-        order[id] = id;
-    qsort_r(order, tally->weights.count, sizeof *order, heaviest_first, (void *)tally);
-    return order;
-}
-
-void tally_deinit(struct tally *tally)
-{
-    interner_deinit(&tally->names);
-    free(tally->weights.items);
-    *tally = (struct tally){0};
-}
-
 void profile_deinit(struct profile *profile)
 {
-    interner_deinit(&profile->frames);
+    free(profile->event);
+    frame_table_deinit(&profile->frames);
     tally_deinit(&profile->stacks);
-    for (size_t kind = 0; kind < TALLIES; kind++)
-        tally_deinit(&profile->tallies[kind]);
+    for (size_t i = 0; i < BREAKDOWNS; i++)
+        tally_deinit(&profile->breakdowns[i]);
+    for (size_t i = 0; i < profile->lines.count; i++)
+        source_line_deinit(&profile->lines.items[i]);
+    free(profile->lines.items);
+    *profile = (struct profile){0};
 }
 
-void profile_add(struct profile *profile, const uint32_t *key, size_t count, double weight)
+uint32_t profile_add_frame(struct profile *profile, const struct frame *frame)
 {
-    tally_add(&profile->stacks, (struct span){(const char *)key, count * sizeof *key}, weight);
+    AUTO_FREE char *text = frame_text(frame);
+    return frame_table_add(&profile->frames, text, frame);
+}
+
+/* A stack's name in the tally is an array of uint32_t: its activity, and then its frames. */
+void profile_add_stack(struct profile *profile, struct stack stack)
+{
+    size_t count = 1 + stack.depth;
+    AUTO_FREE uint32_t *key = xcalloc(count, sizeof *key);
+    key[0] = stack.activity;
+    memcpy(key + 1, stack.frames, stack.depth * sizeof *key);
+    tally_add(&profile->stacks, (struct span){(const char *)key, count * sizeof *key},
+              stack.weight);
 }
 
 struct stack profile_stack(const struct profile *profile, size_t index)
 {
-    struct span key = interner_span(&profile->stacks.names, (uint32_t)index);
-    const uint32_t *numbers = (const void *)key.data;
-    return (struct stack){numbers[0], numbers + 1, key.length / sizeof *numbers - 1,
-                          profile->stacks.weights.items[index]};
+    struct span name = interner_span(&profile->stacks.names, (uint32_t)index);
+    const uint32_t *key = (const void *)name.data;
+    return (struct stack){
+        .activity = key[0],
+        .frames = key + 1,
+        .depth = name.length / sizeof *key - 1,
+        .weight = profile->stacks.weights.items[index],
+    };
+}
+
+void profile_add_line(struct profile *profile, const char *text, const struct source_line *line,
+                      double weight)
+{
+    uint32_t id = tally_add(&profile->breakdowns[BY_LINE], span_of(text), weight);
+    if (id < profile->lines.count)
+        return;
+    char *function = line->function ? xstrdup(line->function) : NULL;
+    ARRAY_PUSH(profile->lines, (struct source_line){place_copy(line->place), function});
+}
+
+char *source_line_text(const struct source_line *line)
+{
+    return xasprintf("%s:%u in %s", line->place.file, line->place.line, line->function);
+}
+
+void source_line_deinit(struct source_line *line)
+{
+    place_deinit(&line->place);
+    free(TAKE(line->function));
+}
+
+void profile_add_quality(struct profile *profile, enum quality quality, double amount)
+{
+    profile->quality[quality] += amount;
+    profile->has_quality[quality] = true;
+}
+
+bool profiles_count_the_same(const struct profile *a, const struct profile *b)
+{
+    return a->unit == b->unit && equal_or_null(a->event, b->event);
 }

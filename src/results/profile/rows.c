@@ -1,103 +1,139 @@
-/* Profiles as rows of results. Each activity's row is followed by the rows of its stacks. */
-#include <math.h>
+#include "results/profile/rows.h"
 
-#include "ghc-perf/results/context.h"
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "ghc-perf/results/label.h"
-#include "ghc-perf/results/profile/profile.h"
 
-static const char *const tally_names[TALLIES] = {"gc phase", "module", "package", "line",
-                                                 "quality"};
-
-/* Counts of an event go under their own path, as profile//stack is promised to hold CPU seconds. */
-#define EVENT_PATH "event//"
-
-struct writer {
-    const struct profile *profile;
-    const char *benchmark;
-    struct results *results;
+const char *const row_kind_names[ROW_KINDS] = {
+    [BY_GC_PHASE] = "gc phase", [BY_MODULE] = "module",    [BY_PACKAGE] = "package",
+    [BY_LINE] = "line",         [ROW_QUALITY] = "quality", [ROW_ACTIVITY] = "activity",
+    [ROW_STACK] = "stack",      [ROW_DURING] = "during",   [ROW_FRAME] = "frame",
+    [ROW_EVENT_NAME] = "name",  [ROW_COUNT] = "rows",
 };
 
-static void write_row(const struct writer *writer, const char *path, const char *last,
-                      double weight)
+const char *const quality_names[QUALITIES] = {
+    [QUALITY_SAMPLES] = "samples",
+    [QUALITY_LOST] = "lost samples",
+    [QUALITY_UNNAMED] = "unnamed",
+    [QUALITY_UNSAMPLED] = "unsampled",
+    [QUALITY_OTHER_PROGRAMS] = "other programs",
+    [QUALITY_IN_HASKELL] = "in Haskell",
+    [QUALITY_WALKED] = "walked",
+    [QUALITY_CAPPED] = "capped",
+};
+
+static const char *const frame_kind_names[FRAME_KINDS] = {
+    [FRAME_NATIVE] = "native",
+    [FRAME_HASKELL] = "haskell",
+    [FRAME_RUNTIME] = "runtime",
+    [FRAME_KERNEL] = "kernel",
+    [FRAME_OUT_OF_HEAP] = "out-of-heap",
+    [FRAME_TRUNCATED] = "truncated",
+    [FRAME_HASKELL_CALLERS] = "haskell-callers",
+    [FRAME_UNKNOWN] = "unknown",
+};
+
+static int compare_stack_rows(const void *a, const void *b)
 {
-    AUTO_FREE char *full =
-        xasprintf("profile//%s%s", writer->profile->event ? EVENT_PATH : "", path);
-    /* Sums of periods are whole nanoseconds, and the rest is rounding. */
-    results_add(writer->results, results_label_of(writer->results, writer->benchmark, full, last),
-                number_real(round(weight * 1e9) / 1e9));
+    const struct stack_row *left = a;
+    const struct stack_row *right = b;
+    if (left->activity != right->activity)
+        return left->activity < right->activity ? -1 : 1;
+    if (left->weight != right->weight)
+        return left->weight > right->weight ? -1 : 1;
+    return strcmp(left->frames, right->frames);
 }
 
-static void write_activity(const struct writer *writer, enum activity activity,
-                           const uint32_t *order)
+void stack_rows_sort(struct stack_rows *stacks)
 {
-    const struct profile *profile = writer->profile;
-    double total = 0;
-    for (size_t i = 0; i < profile_stack_count(profile); i++)
-        total +=
-            profile_stack(profile, i).activity == activity ? profile_stack(profile, i).weight : 0;
-    if (total > 0 && profile->has_activities)
-        write_row(writer, "activity", activity_name(activity), total);
-    for (size_t i = 0; i < profile_stack_count(profile); i++) {
-        struct stack stack = profile_stack(profile, order[i]);
-        if (stack.activity != activity)
-            continue;
-        AUTO_STRBUF(path);
-        strbuf_puts(&path, "stack");
-        for (size_t depth = 0; depth < stack.depth; depth++)
-            label_add_part(&path, profile_frame(profile, stack.frames[depth]));
-        write_row(writer, path.data, NULL, stack.weight);
+    if (stacks->count)
+        qsort(stacks->items, stacks->count, sizeof *stacks->items, compare_stack_rows);
+}
+
+/* This is 64-bit FNV-1a. With the 32 bits of span_hash, a large profile would have collisions. */
+struct stack_id stack_id_of(const char *frames)
+{
+    static const uint64_t offset_basis = UINT64_C(0xcbf29ce484222325);
+    static const uint64_t prime = UINT64_C(0x100000001b3);
+    uint64_t hash = offset_basis;
+    for (const char *byte = frames; *byte; byte++)
+        hash = (hash ^ (unsigned char)*byte) * prime;
+    struct stack_id id;
+    snprintf(id.text, sizeof id.text, "%016" PRIx64, hash);
+    return id;
+}
+
+/* Adds the part KEY=VALUE, unless VALUE is NULL. */
+static void add_field(struct strbuf *label, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    AUTO_FREE char *part = xasprintf("%s=%s", key, value);
+    label_add_part(label, part);
+}
+
+void frame_row_encode(struct strbuf *label, const char *text, const struct frame *frame)
+{
+    label_encode_part(label, span_of(text));
+    add_field(label, "kind", frame_kind_names[frame->kind]);
+    /* Most native functions have their name as their text, and C++ names are long. */
+    if (!frame->name)
+        label_add_part(label, "unnamed");
+    else if (!equal(frame->name, text))
+        add_field(label, "name", frame->name);
+    add_field(label, "module", frame->module);
+    add_field(label, "package", frame->package);
+    if (frame->address)
+        strbuf_printf(label, LABEL_SEPARATOR "address=0x%" PRIx64, frame->address);
+    if (frame->place.file) {
+        AUTO_FREE char *place = xasprintf("%s:%u", frame->place.file, frame->place.line);
+        add_field(label, "place", place);
     }
 }
 
-void profile_save(const struct profile *profile, const char *benchmark, struct results *results)
+static void replace_text(char **field, struct span value)
 {
-    struct writer writer = {profile, benchmark, results};
-    AUTO_FREE uint32_t *order = tally_order(&profile->stacks);
-    for (unsigned activity = 0; activity < ACTIVITIES; activity++)
-        write_activity(&writer, activity, order);
-    for (size_t kind = 0; kind < TALLIES; kind++) {
-        const struct tally *tally = &profile->tallies[kind];
-        for (uint32_t id = 0; id < tally->weights.count; id++)
-            write_row(&writer, tally_names[kind], interner_text(&tally->names, id),
-                      tally->weights.items[id]);
+    free(*field);
+    *field = span_dup(value);
+}
+
+/* A field or a kind that only a later release knows is passed over. */
+static void decode_field(struct frame *frame, const char *part)
+{
+    struct span value = span_of(part);
+    if (span_is(value, "unnamed")) {
+        free(TAKE(frame->name));
+    } else if (span_eat(&value, "kind=")) {
+        for (unsigned kind = 0; kind < FRAME_KINDS; kind++)
+            if (span_is(value, frame_kind_names[kind]))
+                frame->kind = kind;
+    } else if (span_eat(&value, "name=")) {
+        replace_text(&frame->name, value);
+    } else if (span_eat(&value, "module=")) {
+        replace_text(&frame->module, value);
+    } else if (span_eat(&value, "package=")) {
+        replace_text(&frame->package, value);
+    } else if (span_eat(&value, "address=")) {
+        frame->address = strtoull(value.data, NULL, 16);
+    } else if (span_eat(&value, "place=")) {
+        place_deinit(&frame->place);
+        frame->place = place_parse(value);
     }
 }
 
-static void load_stack(struct profile *profile, enum activity activity, struct span parts,
-                       double weight)
+void frame_row_decode(struct frame_table *table, const char *details)
 {
-    ARRAY(uint32_t) key = {0};
-    ARRAY_PUSH(key, activity);
-    struct span part;
-    while (span_split(&parts, LABEL_SEPARATOR, &part)) {
-        AUTO_FREE char *name = label_decoded(part);
-        ARRAY_PUSH(key, interner_add(&profile->frames, span_of(name)));
+    struct span rest = span_of(details);
+    struct span part = rest;
+    span_split(&rest, LABEL_SEPARATOR, &part);
+    AUTO_FREE char *text = label_decoded(part);
+    AUTO(frame_deinit) struct frame frame = {.name = xstrdup(text)};
+    while (span_split(&rest, LABEL_SEPARATOR, &part)) {
+        AUTO_FREE char *field = label_decoded(part);
+        decode_field(&frame, field);
     }
-    profile_add(profile, key.items, key.count, weight);
-    free(key.items);
-}
-
-void profile_load(struct profile *profile, const struct results *results, const struct batch *batch)
-{
-    enum activity activity = ACTIVITY_UNKNOWN;
-    profile->event = batch_context(batch, KEY_PROFILE_EVENT);
-    for (size_t i = 0; i < batch->profile.count; i++) {
-        struct span rest =
-            span_of(sample_label(results, batch->profile.items[i])->metric + strlen("profile//"));
-        double weight = number_value(sample_number(batch->profile.items[i]));
-        struct span kind;
-        if (span_eat(&rest, EVENT_PATH) != (profile->event != NULL) ||
-            !span_split(&rest, LABEL_SEPARATOR, &kind) || !rest.data || weight < 0)
-            continue;
-        AUTO_FREE char *name = span_is(kind, "stack") ? NULL : label_decoded(rest);
-        if (!name && weight > 0)
-            load_stack(profile, activity, rest, weight);
-        if (name && span_is(kind, "activity")) {
-            activity = activity_named(name);
-            profile->has_activities = true;
-        }
-        for (size_t tally = 0; name && tally < TALLIES; tally++)
-            if (span_is(kind, tally_names[tally]))
-                tally_add(&profile->tallies[tally], span_of(name), weight);
-    }
+    AUTO_FREE char *text_without_place = frame_text_without_place(&frame);
+    frame.shows_place = !equal(text, text_without_place);
+    frame_table_add(table, text, &frame);
 }

@@ -1,4 +1,7 @@
-/* Opening a sampler's events and rings. An inherited event can be mapped only if it is of one CPU.
+/*
+ * Opens the events and the rings of the sampler that uses perf_event. Children must inherit the
+ * events, and an inherited event can have a ring only if it is bound to one CPU. So each thread
+ * gets an event on each CPU, and the events of one CPU share a ring.
  */
 #include <errno.h>
 #include <sys/epoll.h>
@@ -12,25 +15,29 @@
 #include "ghc-perf/linux/cpu_list.h"
 #include "sampling/perf/sampler.h"
 
-/* Room for a quarter of a second at the default rate, where the limit on locked memory allows. */
+/* The largest ring holds a quarter of a second at the default rate. All sizes are in bytes. */
 enum { LARGEST_RING = 1 << 22, SMALLEST_RING = 1 << 16, MOST_RING_MEMORY = 1 << 28 };
 
 struct threads {
     pid_t *items;
     size_t count, capacity;
-    bool at_exec; /* sample only their children, from exec on */
+    bool at_exec; /* Only their children are sampled, from exec on. */
 };
 
-/* The part of the event that CPU counts; the number of parts if there is none. */
+static bool pmu_serves_cpu(const struct pmu *pmu, size_t cpu)
+{
+    if (!pmu || !pmu->cpus)
+        return true;
+    cpu_set_t cpus;
+    return !failed(cpu_list_parse(pmu->cpus, &cpus)) && CPU_ISSET(cpu, &cpus);
+}
+
+/* An event has a part for each kind of core. Returns the number of parts if CPU counts none. */
 static size_t part_for(const struct event *event, size_t cpu)
 {
     size_t part = 0;
-    for (cpu_set_t cpus; part < event->part_count; part++) {
-        const struct pmu *pmu = event->parts[part].pmu;
-        if (!pmu || !pmu->cpus ||
-            (!failed(cpu_list_parse(pmu->cpus, &cpus)) && CPU_ISSET(cpu, &cpus)))
-            break;
-    }
+    while (part < event->part_count && !pmu_serves_cpu(event->parts[part].pmu, cpu))
+        part++;
     return part;
 }
 
@@ -43,10 +50,22 @@ static struct perf_event_attr sampling_attr(const struct perf_sampler *sampler, 
     attr.sample_type = RECORD_SAMPLE_TYPE;
     attr.sample_regs_user = unwind_register_mask;
     attr.sample_stack_user = sampler->stack_size;
-    attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = attr.sample_id_all = true;
-    attr.inherit = attr.disabled = attr.use_clockid = attr.watermark = true;
+    attr.inherit = true;
+    attr.disabled = true;
     attr.enable_on_exec = at_exec;
+
+    /* These records tell us what each process has mapped. */
+    attr.mmap = attr.mmap2 = true;
+    attr.comm = attr.comm_exec = true;
+    attr.task = true;
+
+    /* Every record gets a time, by which the rings are merged. */
+    attr.sample_id_all = true;
+    attr.use_clockid = true;
     attr.clockid = CLOCK_MONOTONIC;
+
+    /* We are woken when a ring is an eighth full. */
+    attr.watermark = true;
     attr.wakeup_watermark = (uint32_t)(sampler->rings.size / 8);
     return attr;
 }
@@ -62,13 +81,15 @@ static struct error *refusal(const struct perf_sampler *sampler, int code, bool 
     return error_new("cannot sample: %s", cause);
 }
 
-/* The CPU's first event owns its ring; they come one after the other in the list of descriptors. */
+/* Opens an event for each thread that is still alive. The first of them owns the CPU's ring. */
 static struct error *open_on_cpu(struct perf_sampler *sampler, const struct threads *threads,
                                  size_t cpu)
 {
     size_t part = part_for(&sampler->counter.event, cpu);
+    if (part == sampler->counter.event.part_count)
+        return NULL;
     size_t first = sampler->fds.count;
-    for (size_t i = 0; part < sampler->counter.event.part_count && i < threads->count; i++) {
+    for (size_t i = 0; i < threads->count; i++) {
         int fd = perf_open(sampling_attr(sampler, part, threads->at_exec), threads->items[i],
                            (int)cpu, -1);
         if (fd < 0 && errno != ESRCH)
@@ -77,21 +98,33 @@ static struct error *open_on_cpu(struct perf_sampler *sampler, const struct thre
             ARRAY_PUSH(sampler->fds, fd);
     }
     if (sampler->fds.count > first)
-        ARRAY_PUSH(sampler->rings, (struct ring){sampler->fds.items[first]});
+        ARRAY_PUSH(sampler->rings, (struct ring){.fd = sampler->fds.items[first]});
     return NULL;
 }
 
+/* Returns false with errno set. */
+static bool connect_event(int fd, int ring_fd, int epoll_fd, bool enable)
+{
+    if (fd != ring_fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0)
+        return false;
+    struct epoll_event wanted = {.events = EPOLLIN | EPOLLET};
+    if (epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &wanted) != 0)
+        return false;
+    return !enable || ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
+}
+
+/* Sends the records of each event to the ring of its CPU, and watches them all. */
 static struct error *connect_events(struct perf_sampler *sampler, bool enable)
 {
-    const struct ring *ring = sampler->rings.items;
+    const struct rings *rings = &sampler->rings;
     sampler->base.watch.fd = epoll_create1(EPOLL_CLOEXEC);
+    size_t ring = 0;
     for (size_t i = 0; i < sampler->fds.count; i++) {
         int fd = sampler->fds.items[i];
-        ring += ring + 1 < sampler->rings.items + sampler->rings.count && ring[1].fd == fd;
-        if ((fd != ring->fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0) ||
-            epoll_ctl(sampler->base.watch.fd, EPOLL_CTL_ADD, fd,
-                      &(struct epoll_event){EPOLLIN | EPOLLET}) != 0 ||
-            (enable && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) != 0))
+        bool owns_next_ring = ring + 1 < rings->count && rings->items[ring + 1].fd == fd;
+        if (owns_next_ring)
+            ring++;
+        if (!connect_event(fd, rings->items[ring].fd, sampler->base.watch.fd, enable))
             return error_errno("cannot set up sampling");
     }
     return NULL;
@@ -112,14 +145,14 @@ static struct error *open_events(struct perf_sampler *sampler, const struct thre
 {
     AUTO_FREE char *online = file_read_value("/sys/devices/system/cpu/online");
     cpu_set_t cpus;
-    if ((!online || failed(cpu_list_parse(online, &cpus))) &&
-        sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+    bool listed = online && !failed(cpu_list_parse(online, &cpus));
+    if (!listed && sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         return error_errno("cannot list the CPUs");
     sampler->rings.size = LARGEST_RING;
     while (sampler->rings.size * (size_t)CPU_COUNT(&cpus) > MOST_RING_MEMORY)
         sampler->rings.size /= 2;
-    /* The point at which we are woken is fixed when an event is opened, so each size starts afresh.
-     */
+    /* The rings are halved until the limit on locked memory allows them. The point at which we
+     * are woken is fixed when an event is opened, so each size needs new events. */
     for (; sampler->rings.size >= SMALLEST_RING; sampler->rings.size /= 2) {
         perf_sampler_close(sampler);
         for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
@@ -139,12 +172,14 @@ static struct error *open_events(struct perf_sampler *sampler, const struct thre
 struct error *perf_sampler_follow(struct sampler *base, pid_t spawner)
 {
     struct perf_sampler *sampler = (struct perf_sampler *)base;
-    TRY(open_events(sampler, &(struct threads){&spawner, 1, .at_exec = true}));
-    /* Without these, runs after the first few would have no samples: see measure/counter_set.c. */
+    TRY(open_events(sampler, &(struct threads){.items = &spawner, .count = 1, .at_exec = true}));
+    /* An anchor is an event that children do not inherit. Without one, runs after the first few
+     * would have no samples, for the reason that run/collectors/counter_set.c gives. */
     for (size_t part = 0; part < sampler->counter.event.part_count; part++) {
         struct perf_event_attr attr = sampling_attr(sampler, part, false);
         attr.inherit = false;
-        if ((sampler->anchors[part] = perf_open(attr, spawner, -1, -1)) < 0)
+        sampler->anchors[part] = perf_open(attr, spawner, -1, -1);
+        if (sampler->anchors[part] < 0)
             return refusal(sampler, errno, false);
     }
     return NULL;
@@ -164,9 +199,11 @@ struct error *perf_sampler_attach(struct sampler *base, pid_t pid)
     fd_raise_limit();
     struct error *error = open_events(sampler, &threads);
     free(threads.items);
+    if (error)
+        return error;
     struct process *process = processes_get(&sampler->recorder.processes, (uint32_t)pid);
     process->threads = (unsigned)names.count;
-    if (!error && !process_refresh(&sampler->recorder.processes, process, (uint32_t)pid))
+    if (!process_refresh(&sampler->recorder.processes, process, (uint32_t)pid))
         return error_new("cannot read what it has mapped; run ghc-perf as its user, or as root");
-    return error;
+    return NULL;
 }

@@ -32,7 +32,7 @@ void rings_unmap(struct rings *rings)
             munmap(TAKE(rings->items[i].page), page_size() + rings->size);
 }
 
-/* The bytes at POSITION: in place, or in SPARE if they wrap round the end. */
+/* Returns the COUNT bytes at POSITION. If they wrap round the end, they are copied to SPARE. */
 static const void *bytes_at(const struct rings *rings, const struct ring *ring, uint64_t position,
                             size_t count, char *spare)
 {
@@ -54,8 +54,11 @@ static struct perf_event_header next_header(const struct rings *rings, const str
                                                        spare);
 }
 
+/* The time of the next record, or UINT64_MAX if the ring holds no whole record. */
 static uint64_t next_time(const struct rings *rings, const struct ring *ring)
 {
+    if (ring->tail >= ring->head)
+        return UINT64_MAX;
     struct perf_event_header header = next_header(rings, ring);
     uint64_t time;
     char spare[sizeof time];
@@ -67,15 +70,19 @@ static uint64_t next_time(const struct rings *rings, const struct ring *ring)
     return time;
 }
 
-/* A sample can need a mapping that was made a moment before on another CPU, so order matters. */
+/*
+ * The ring whose next record is the earliest, or NULL if none has one from before NOW. Order
+ * matters, as a sample can need a mapping that was made a moment before on another CPU.
+ */
 static struct ring *earliest(struct rings *rings, uint64_t now)
 {
     struct ring *best = NULL;
-    for (struct ring *ring = rings->items; ring < rings->items + rings->count; ring++) {
-        uint64_t time = ring->tail < ring->head ? next_time(rings, ring) : UINT64_MAX;
-        if (time <= now) {
-            best = ring;
-            now = time;
+    uint64_t best_time = now;
+    for (size_t i = 0; i < rings->count; i++) {
+        uint64_t time = next_time(rings, &rings->items[i]);
+        if (time <= best_time) {
+            best = &rings->items[i];
+            best_time = time;
         }
     }
     return best;
@@ -87,13 +94,11 @@ void rings_drain(struct rings *rings, uint64_t now,
     _Alignas(uint64_t) char spare[UINT16_MAX + 1];
     for (size_t i = 0; i < rings->count; i++)
         rings->items[i].head = __atomic_load_n(&rings->items[i].page->data_head, __ATOMIC_ACQUIRE);
-    for (struct ring *ring; (ring = earliest(rings, now));) {
+    for (struct ring *ring = earliest(rings, now); ring; ring = earliest(rings, now)) {
         struct perf_event_header header = next_header(rings, ring);
         size_t length = header.size - sizeof header;
-        take(data, (struct ring_record){
-                       header.type,
-                       header.misc,
-                       {bytes_at(rings, ring, ring->tail + sizeof header, length, spare), length}});
+        const char *body = bytes_at(rings, ring, ring->tail + sizeof header, length, spare);
+        take(data, (struct ring_record){header.type, header.misc, {body, length}});
         ring->tail += header.size;
         __atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
     }

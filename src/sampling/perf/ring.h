@@ -1,4 +1,4 @@
-/* The buffers through which the kernel sends samples, one for each CPU. */
+/* A ring is the circular buffer through which the kernel sends the samples of one CPU. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -9,17 +9,17 @@
 
 struct ring {
     int fd;
-    struct perf_event_mmap_page *page; /* NULL until mapped */
-    uint64_t head, tail;
+    struct perf_event_mmap_page *page; /* NULL until it is mapped. The data follow this page. */
+    uint64_t head, tail; /* How many bytes the kernel has written, and we have read. */
 };
 
 struct rings {
     struct ring *items;
     size_t count, capacity;
-    size_t size; /* of each one's data */
+    size_t size; /* The bytes of data in each ring; a power of two. */
 };
 
-/* Maps every ring at rings->size; false with errno set, and none mapped. */
+/* Maps every ring. On failure it returns false with errno set, and leaves none mapped. */
 bool rings_map(struct rings *rings);
 void rings_unmap(struct rings *rings);
 
@@ -30,8 +30,8 @@ struct ring_record {
 };
 
 /*
- * Hands over the records of all rings in order of time, up to NOW on CLOCK_MONOTONIC. Samples
- * must start with TID and TIME, and other records end with them.
+ * Hands over the records of all rings in order of time, up to NOW, which is in nanoseconds of
+ * CLOCK_MONOTONIC. Samples must start with TID and TIME, and other records must end with them.
  */
 void rings_drain(struct rings *rings, uint64_t now,
                  void (*take)(void *data, struct ring_record record), void *data);

@@ -7,8 +7,13 @@
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/linux/counter_reading.h"
+#include "sampling/samplers.h"
 
-enum { DEFAULT_FREQUENCY = 997 }; /* prime, so that it keeps step with no timer of the program's */
+/* It is prime, so that it keeps step with no timer of the program's. */
+enum { DEFAULT_FREQUENCY = 997 };
+
+/* The scheduler tells user time from system time by sampling, at least this often. */
+#define SCHEDULER_TICK_SECONDS 0.01
 
 static unsigned allowed_frequency(unsigned wanted, const struct warner *warner)
 {
@@ -21,16 +26,19 @@ static unsigned allowed_frequency(unsigned wanted, const struct warner *warner)
     return (unsigned)most;
 }
 
+/* Reads all the records that are waiting in the rings. */
 static void drain(void *data)
 {
+    enum { EVENTS_AT_ONCE = 64, NS_PER_SECOND = 1000000000 };
     struct perf_sampler *sampler = data;
-    struct epoll_event ready[64];
+    /* The wake-ups tell us nothing, but the watch stays readable until they have been taken. */
+    struct epoll_event ready[EVENTS_AT_ONCE];
+    while (epoll_wait(sampler->base.watch.fd, ready, EVENTS_AT_ONCE, 0) == EVENTS_AT_ONCE)
+        continue;
     struct timespec now;
-    while (epoll_wait(sampler->base.watch.fd, ready, COUNT_OF(ready), 0) == COUNT_OF(ready))
-        ;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    rings_drain(&sampler->rings, (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-                record_read, &sampler->reader);
+    uint64_t now_ns = (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    rings_drain(&sampler->rings, now_ns, record_read, &sampler->reader);
 }
 
 /* What the events have counted since the last call, whether or not they could sample it. */
@@ -46,37 +54,46 @@ static uint64_t newly_counted(struct perf_sampler *sampler)
     return sampler->counted > before ? sampler->counted - before : 0;
 }
 
-/* Accounts for what was counted and not sampled. */
+/*
+ * A clock counts in the kernel even where it may not sample there, which leaves a GAP between what
+ * was counted and what was sampled. But the gap also holds lost samples, each thread's last part
+ * of a period, and time that a hypervisor stole. So it is the kernel's only as far as the
+ * scheduler's coarser account of SYSTEM_SECONDS allows, with two standard errors to spare.
+ */
+static double kernel_part_of_gap(const struct perf_sampler *sampler, double gap,
+                                 double system_seconds)
+{
+    const struct event *event = &sampler->counter.event;
+    if (!event_is_clock(event) || !event->attr.exclude_kernel)
+        return 0;
+    const struct record_reader *reader = &sampler->reader;
+    double missed_periods = (double)reader->lost + (double)reader->ended_threads / 2;
+    double unexplained = gap - missed_periods / sampler->frequency;
+    double most = system_seconds + 2 * sqrt(system_seconds * SCHEDULER_TICK_SECONDS);
+    return fmax(fmin(unexplained, most), 0);
+}
+
+/* Records the samples that are waiting, and accounts for what was counted but not sampled. */
 static void settle(struct perf_sampler *sampler, double system_seconds)
 {
     struct record_reader *reader = &sampler->reader;
-    const struct event *event = &sampler->counter.event;
     double counted = (double)newly_counted(sampler) * reader->scale;
     drain(sampler);
     double gap = fmax(counted - (double)reader->periods * reader->scale, 0);
-    /*
-     * A clock counts in the kernel even where it may not sample there. But the gap also holds lost
-     * samples, each thread's last part of a period, and time that a hypervisor stole; so it is
-     * the kernel's only as far as the scheduler's coarser account allows.
-     */
-    if (event_is_clock(event) && event->attr.exclude_kernel) {
-        double others =
-            ((double)reader->lost + (double)reader->ended_threads / 2) / sampler->frequency;
-        double kernel = fmin(gap - others, system_seconds + 2 * sqrt(system_seconds * 0.01));
-        if (kernel > 0)
-            recorder_add_kernel(&sampler->recorder, kernel);
-        gap -= fmax(kernel, 0);
-    }
+    double kernel = kernel_part_of_gap(sampler, gap, system_seconds);
+    if (kernel > 0)
+        recorder_add_kernel(&sampler->recorder, kernel);
     recorder_note(&sampler->recorder, QUALITY_LOST, (double)reader->lost);
-    recorder_note(&sampler->recorder, QUALITY_UNSAMPLED, gap);
-    *reader =
-        (struct record_reader){reader->recorder, reader->scale, .throttled = reader->throttled};
+    recorder_note(&sampler->recorder, QUALITY_UNSAMPLED, gap - kernel);
+    reader->periods = 0;
+    reader->lost = 0;
+    reader->ended_threads = 0;
 }
 
 static void begin(struct sampler *base)
 {
     struct perf_sampler *sampler = (struct perf_sampler *)base;
-    settle(sampler, 0); /* what came before is dropped */
+    settle(sampler, 0); /* The recorder is still paused, so it drops what came before. */
     sampler->recorder.paused = false;
 }
 
@@ -109,32 +126,59 @@ static void destroy(struct sampler *base)
     counter_deinit(&sampler->counter);
 }
 
+/* EVENT is NULL for CPU time. */
+static struct error *find_counter(struct counter *counter, const char *event)
+{
+    TRY(counter_init(counter, event ? event : "cpu-clock"));
+    const char *what = event ? event : "CPU time";
+    if (counter->event.absence)
+        return error_new("cannot sample on %s: %s", what, counter->event.absence);
+    if (counter->from_rusage)
+        return error_new("cannot sample on %s: it happens in the kernel; allow that with: sudo "
+                         "sysctl kernel.perf_event_paranoid=1",
+                         what);
+    return NULL;
+}
+
 struct error *perf_sampler_create(const struct sampling_plan *plan, const struct warner *warner,
                                   struct sampler **created)
 {
     static const struct sampler_ops ops = {
-        perf_sampler_follow, perf_sampler_attach, begin, end, save, destroy};
+        .follow = perf_sampler_follow,
+        .attach = perf_sampler_attach,
+        .begin = begin,
+        .end = end,
+        .save = save,
+        .destroy = destroy,
+    };
     struct perf_sampler *sampler = xcalloc(1, sizeof *sampler);
-    sampler->base = (struct sampler){&ops, warner, .watch = {-1, drain, sampler}};
-    *created = &sampler->base;
-    memset(sampler->anchors, -1, sizeof sampler->anchors);
-    TRY(counter_init(&sampler->counter, plan->event ? plan->event : "cpu-clock"));
-    const struct event *event = &sampler->counter.event;
-    if (event->absence || sampler->counter.from_rusage)
-        return error_new("cannot sample on %s: %s", plan->event ? plan->event : "CPU time",
-                         event->absence ? event->absence
-                                        : "it happens in the kernel; allow that with: sudo sysctl "
-                                          "kernel.perf_event_paranoid=1");
-    sampler->frequency =
-        allowed_frequency(plan->frequency ? plan->frequency : DEFAULT_FREQUENCY, warner);
+    AUTO(sampler_release) struct sampler *base = &sampler->base;
+    *base = (struct sampler){
+        .ops = &ops,
+        .warner = warner,
+        .watch = {.fd = -1, .ready = drain, .data = sampler},
+    };
+    for (size_t i = 0; i < MOST_EVENT_PARTS; i++)
+        sampler->anchors[i] = -1;
+    TRY(find_counter(&sampler->counter, plan->event));
+
+    unsigned frequency = plan->frequency ? plan->frequency : DEFAULT_FREQUENCY;
+    sampler->frequency = allowed_frequency(frequency, warner);
     sampler->stack_size = plan->stack_size;
     recorder_init(&sampler->recorder, plan);
-    sampler->base.event = sampler->recorder.profile.event =
-        event_is_clock(event) ? NULL : sampler->counter.name;
-    sampler->base.method = xasprintf("%u Hz on %s%s", sampler->frequency,
-                                     sampler->base.event ? sampler->base.event : "CPU time",
-                                     event->attr.exclude_kernel ? ", in user space only" : "");
-    sampler->reader =
-        (struct record_reader){&sampler->recorder, event_is_clock(event) ? 1e-9 : event->scale};
+    sampler->reader.recorder = &sampler->recorder;
+    const struct event *event = &sampler->counter.event;
+    if (event_is_clock(event)) {
+        sampler->reader.scale = 1e-9; /* A clock counts nanoseconds. */
+    } else {
+        sampler->reader.scale = event->scale;
+        sampler->recorder.profile.unit = WEIGHT_EVENTS;
+        sampler->recorder.profile.event = xstrdup(sampler->counter.name);
+        base->event = sampler->counter.name;
+    }
+    const char *what = base->event ? base->event : "CPU time";
+    const char *where = event->attr.exclude_kernel ? ", in user space only" : "";
+    base->method = xasprintf("%u Hz on %s%s", sampler->frequency, what, where);
+    *created = TAKE(base);
     return NULL;
 }

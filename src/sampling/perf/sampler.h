@@ -1,4 +1,4 @@
-/* The sampler that uses perf_event, for its two source files. */
+/* The state of the sampler that uses perf_event. sampler.c runs it, and open.c sets it up. */
 #pragma once
 
 #include "ghc-perf/counters/plan.h"
@@ -12,12 +12,12 @@ struct perf_sampler {
     struct recorder recorder;
     struct record_reader reader;
     struct rings rings;
-    ARRAY(int) fds;
-    int anchors[MOST_EVENT_PARTS];
-    uint64_t counted;
+    ARRAY(int) fds;                /* An event for each thread on each CPU, in order of CPU. */
+    int anchors[MOST_EVENT_PARTS]; /* See perf_sampler_follow. Each is -1 while it is not open. */
+    uint64_t counted;              /* The sum of all events when they were last read. */
 };
 
-/* On success base.watch.fd is readable whenever the rings should be drained. */
+/* After either has succeeded, base.watch.fd is readable whenever the rings should be drained. */
 MUST_USE struct error *perf_sampler_follow(struct sampler *base, pid_t spawner);
 MUST_USE struct error *perf_sampler_attach(struct sampler *base, pid_t pid);
 /* Stops sampling. What was recorded stays. */

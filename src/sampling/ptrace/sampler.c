@@ -1,14 +1,13 @@
-/* The sampler that uses ptrace: our end of the tracer. */
+/* The sampler that uses ptrace. It starts the tracer (tracer.h), and passes requests on to it. */
 #include <errno.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/system/file.h"
-#include "ghc-perf/results/encodings/encoding.h"
-#include "ghc-perf/results/label.h"
 #include "sampling/ptrace/tracee.h"
 #include "sampling/ptrace/tracer.h"
+#include "sampling/samplers.h"
 
 enum { DEFAULT_FREQUENCY = 250, HIGHEST_FREQUENCY = 5000 };
 
@@ -19,6 +18,7 @@ struct trace_sampler {
     int socket;
 };
 
+/* Explains the errno CODE with which the tracer failed to seize PID. */
 static struct error *refusal(pid_t pid, int code)
 {
     AUTO_FREE char *tracer = thread_status_field(pid, "TracerPid");
@@ -64,7 +64,7 @@ static struct error *attach(struct sampler *base, pid_t pid)
     return start((struct trace_sampler *)base, pid, false);
 }
 
-/* If the tracer has died, save finds that out. */
+/* A failure is ignored here: if the tracer has died, save reports it. */
 static void tell(struct sampler *base, struct tracer_request request)
 {
     send(((struct trace_sampler *)base)->socket, &request, sizeof request, MSG_NOSIGNAL);
@@ -72,15 +72,15 @@ static void tell(struct sampler *base, struct tracer_request request)
 
 static void begin(struct sampler *base)
 {
-    tell(base, (struct tracer_request){TRACER_BEGIN});
+    tell(base, (struct tracer_request){.kind = TRACER_BEGIN});
 }
 
 static void end(struct sampler *base, struct cpu_account account)
 {
-    tell(base, (struct tracer_request){TRACER_END, account.all});
+    tell(base, (struct tracer_request){.kind = TRACER_END, .cpu_seconds = account.all});
 }
 
-/* Whether the tracer ended well. */
+/* Closes the socket, which ends the tracer, and waits for it. Returns whether it ended well. */
 static bool stop(struct trace_sampler *sampler)
 {
     int status = -1;
@@ -91,26 +91,38 @@ static bool stop(struct trace_sampler *sampler)
     return status == 0;
 }
 
+/* Takes the first message off *REST. Returns false if no whole one is left. */
+static bool take_message(struct span *rest, struct tracer_message *message, struct span *text)
+{
+    if (rest->length < sizeof *message)
+        return false;
+    memcpy(message, rest->data, sizeof *message);
+    struct span after = span_skip(*rest, sizeof *message);
+    if (after.length < message->text_length)
+        return false;
+    *text = span_head(after, message->text_length);
+    *rest = span_skip(after, message->text_length);
+    return true;
+}
+
 static struct error *save(struct sampler *base, const char *benchmark, struct results *results)
 {
     struct trace_sampler *sampler = (struct trace_sampler *)base;
     AUTO_STRBUF(reply);
-    AUTO_RESULTS(rows);
-    tell(base, (struct tracer_request){TRACER_SAVE});
+    tell(base, (struct tracer_request){.kind = TRACER_SAVE});
     bool received = fd_read_all(sampler->socket, &reply);
-    if (!stop(sampler) || !received ||
-        failed(tsv_read(&(struct source){"", strbuf_span(&reply), .untouched = true}, &rows)))
+    if (!stop(sampler) || !received || !reply.length)
         return error_new("there is no profile, as the process that took the samples died");
-    for (size_t i = 0; i < rows.samples.count; i++) {
-        const struct label_info *label = sample_label(&rows, &rows.samples.items[i]);
-        AUTO_FREE char *warning = label->role == ROLE_CONTEXT
-                                      ? label_decoded(span_of(label_last_part(label->text)))
-                                      : NULL;
-        if (warning)
-            warner_say(base->warner, "%s", warning);
+
+    struct span rest = strbuf_span(&reply);
+    struct tracer_message message;
+    struct span bytes;
+    while (take_message(&rest, &message, &bytes)) {
+        AUTO_FREE char *text = span_dup(bytes);
+        if (message.kind == TRACER_WARNING)
+            warner_say(base->warner, "%s", text);
         else
-            results_add(results, results_label_of(results, benchmark, label->metric, NULL),
-                        sample_number(&rows.samples.items[i]));
+            results_add(results, results_label_of(results, benchmark, text, NULL), message.value);
     }
     return NULL;
 }
@@ -123,13 +135,25 @@ static void destroy(struct sampler *base)
 struct error *trace_sampler_create(const struct sampling_plan *plan, const struct warner *warner,
                                    struct sampler **created)
 {
-    static const struct sampler_ops ops = {follow, attach, begin, end, save, destroy};
+    static const struct sampler_ops ops = {
+        .follow = follow,
+        .attach = attach,
+        .begin = begin,
+        .end = end,
+        .save = save,
+        .destroy = destroy,
+    };
     if (plan->frequency > HIGHEST_FREQUENCY)
         return error_new("-F: by ptrace the most is %d, as each sample stops the program",
                          HIGHEST_FREQUENCY);
     struct trace_sampler *sampler = xcalloc(1, sizeof *sampler);
-    *sampler = (struct trace_sampler){{&ops, warner, .watch.fd = -1}, *plan, .socket = -1};
-    sampler->plan.frequency = plan->frequency ? plan->frequency : DEFAULT_FREQUENCY;
+    *sampler = (struct trace_sampler){
+        .base = {.ops = &ops, .warner = warner, .watch.fd = -1},
+        .plan = *plan,
+        .socket = -1,
+    };
+    if (!plan->frequency)
+        sampler->plan.frequency = DEFAULT_FREQUENCY;
     sampler->base.method = xasprintf("%u Hz on CPU time, by ptrace%s", sampler->plan.frequency,
                                      plan->haskell_stacks ? ", with Haskell stacks" : "");
     *created = &sampler->base;

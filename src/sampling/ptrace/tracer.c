@@ -15,39 +15,42 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
-#include "ghc-perf/results/context.h"
-#include "ghc-perf/results/encodings/encoding.h"
 #include "sampling/ptrace/threads.h"
 
-/* How long we wait for a transfer to end, and then for a thread to stop, before we leave. */
-#define PATIENCE 1.0
+/* Before we leave, we wait this long for transfers to end, and again for threads to stop. */
+#define PATIENCE_SECONDS 1.0
+/* A wait that has no deadline is made of waits of this length. */
+#define LONGEST_WAIT_SECONDS 3600.0
 
 struct tracer {
-    int socket, stops;
+    int socket; /* To ghc-perf; -1 once we no longer listen to it. */
+    int stops;  /* A signalfd for SIGCHLD, which is readable when a thread has stopped. */
     pid_t pid;
     bool spawner;
-    bool wanted; /* the profile */
+    bool profile_wanted;
     struct traced_threads threads;
 };
 
-/* A short time slice lets us onto a busy CPU as soon as we wake (Linux 6.12), and needs no right.
+/*
+ * Since Linux 6.12, a short time slice lets us onto a busy CPU as soon as we wake. Asking for one
+ * needs no privilege. The structure is the kernel's sched_attr, which older C libraries lack.
  */
-static void ask_for_promptness(void)
+static void ask_for_short_time_slice(void)
 {
+    enum { SLICE_NS = 100000 };
     struct {
         uint32_t size, policy;
         uint64_t flags;
         int32_t nice;
         uint32_t priority;
         uint64_t slice_ns, deadline, period;
-    } wish = {sizeof wish, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = 100000};
-    syscall(SYS_sched_setattr, 0, &wish, 0);
+    } attr = {.size = sizeof attr, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = SLICE_NS};
+    syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 /* We must hold none of ghc-perf's pipes open, and the terminal's signals are not for us. */
 static void leave_parent(struct tracer *tracer)
 {
-    sigset_t all;
     tracer->socket = dup2(tracer->socket, STDERR_FILENO + 1);
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
@@ -55,34 +58,48 @@ static void leave_parent(struct tracer *tracer)
     setpgid(0, 0);
     prctl(PR_SET_NAME, "ghc-perf-trace");
     fd_raise_limit();
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-    sigemptyset(&all);
-    sigaddset(&all, SIGCHLD);
-    tracer->stops = signalfd(-1, &all, SFD_NONBLOCK);
+
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    tracer->stops = signalfd(-1, &signals, SFD_NONBLOCK);
 }
 
-/* Serves stops until one comes, or DEADLINE (INFINITY for none). True if a request has come. */
+/*
+ * Waits for a request, for a thread to stop, or for DEADLINE, which may be INFINITY. Threads that
+ * have stopped are dealt with. Returns whether a request has come.
+ */
 static bool wait_until(struct tracer *tracer, double deadline)
 {
-    struct pollfd fds[] = {{tracer->socket, POLLIN}, {tracer->stops, POLLIN}};
+    enum { REQUESTS, STOPS };
+    struct pollfd fds[] = {
+        [REQUESTS] = {.fd = tracer->socket, .events = POLLIN},
+        [STOPS] = {.fd = tracer->stops, .events = POLLIN},
+    };
     deadline = fmin(deadline, traced_threads_time_out(&tracer->threads));
-    double left = fmin(fmax(deadline - clock_seconds(), 0), 3600);
-    ppoll(fds, COUNT_OF(fds), &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)}, NULL);
-    struct signalfd_siginfo info;
+    double left = fmin(fmax(deadline - clock_seconds(), 0), LONGEST_WAIT_SECONDS);
+    struct timespec timeout = {.tv_sec = (time_t)left, .tv_nsec = (long)(fmod(left, 1) * 1e9)};
+    ppoll(fds, COUNT_OF(fds), &timeout, NULL);
     /* A request comes first: ghc-perf sends it before it starts the run that it is about. */
-    if (!fds[0].revents && fds[1].revents && read(tracer->stops, &info, sizeof info) > 0)
+    if (fds[REQUESTS].revents)
+        return true;
+    struct signalfd_siginfo info;
+    if (fds[STOPS].revents && read(tracer->stops, &info, sizeof info) > 0)
         traced_threads_serve(&tracer->threads);
-    return fds[0].revents != 0;
+    return false;
 }
 
-/* At random, so that we keep step with nothing that the program does. */
+/* The wait is 0.5 to 1.5 periods at random, so that we keep step with nothing in the program. */
 static double next_tick(const struct tracer *tracer)
 {
-    return clock_seconds() +
-           (0.5 + (double)(random_bits() % 1024) / 1024) / tracer->threads.plan->frequency;
+    enum { STEPS = 1024 };
+    double periods = 0.5 + (double)(random_bits() % STEPS) / STEPS;
+    return clock_seconds() + periods / tracer->threads.plan->frequency;
 }
 
+/* Takes samples until a request comes. Returns false if ghc-perf has closed the socket. */
 static bool await_request(struct tracer *tracer, struct tracer_request *request)
 {
     double tick = tracer->threads.recorder.paused ? INFINITY : next_tick(tracer);
@@ -96,15 +113,22 @@ static bool await_request(struct tracer *tracer, struct tracer_request *request)
     return recv(tracer->socket, request, sizeof *request, MSG_WAITALL) == sizeof *request;
 }
 
-static void add_warning(void *rows, const char *message)
+static void add_message(struct strbuf *reply, struct tracer_message message, const char *text)
 {
-    results_add_named_context(rows, TRACER_BENCHMARK, TRACER_WARNING, message);
+    message.text_length = strlen(text);
+    strbuf_add(reply, (struct span){(const char *)&message, sizeof message});
+    strbuf_puts(reply, text);
+}
+
+static void add_warning(void *reply, const char *text)
+{
+    add_message(reply, (struct tracer_message){.kind = TRACER_WARNING}, text);
 }
 
 static bool send_profile(struct traced_threads *threads, int socket)
 {
-    AUTO_RESULTS(rows);
-    struct warner warner = {add_warning, &rows};
+    AUTO_STRBUF(reply);
+    struct warner warner = {.warn = add_warning, .data = &reply};
     if (threads->capturer.unknown_version)
         warner_say(&warner,
                    "only native stacks were taken, as the stack layout of GHC %s is not known; "
@@ -113,14 +137,19 @@ static bool send_profile(struct traced_threads *threads, int socket)
     if (threads->met_set_id)
         warner_say(&warner,
                    "a set-ID program was started, and under ptrace it ran without its rights");
-    recorder_save(&threads->recorder, TRACER_BENCHMARK, &rows, &warner);
-    FILE *out = fdopen(socket, "w");
-    if (out)
-        tsv_write(&rows, out);
-    return out && !ferror(out) && fclose(out) == 0;
+
+    /* The rows are sent without their benchmark, so any name for it will do. */
+    AUTO_RESULTS(rows);
+    recorder_save(&threads->recorder, "", &rows, &warner);
+    for (size_t i = 0; i < rows.samples.count; i++) {
+        const struct sample *row = &rows.samples.items[i];
+        struct tracer_message message = {.kind = TRACER_ROW, .value = sample_number(row)};
+        add_message(&reply, message, sample_label(&rows, row)->metric);
+    }
+    return fd_write_all(socket, strbuf_span(&reply));
 }
 
-/* True if the profile is wanted. */
+/* Serves requests until the last. Returns whether that one asked for the profile. */
 static bool serve(struct tracer *tracer)
 {
     struct traced_threads *threads = &tracer->threads;
@@ -140,23 +169,26 @@ static bool serve(struct tracer *tracer)
 
 static void settle(struct tracer *tracer, bool by_force)
 {
-    for (double deadline = clock_seconds() + PATIENCE;
-         !traced_threads_settle(&tracer->threads, by_force) && clock_seconds() < deadline;)
+    double deadline = clock_seconds() + PATIENCE_SECONDS;
+    while (!traced_threads_settle(&tracer->threads, by_force) && clock_seconds() < deadline)
         wait_until(tracer, deadline);
 }
 
-/* The end of this thread lets all others go, so that they need not wait while the profile is saved.
- * A signal that one is stopped with is then delivered. */
+/*
+ * Tracing has a thread of its own. When that ends, the kernel lets all the traced threads go, so
+ * they need not wait while the profile is saved. A thread that was stopped with a signal then gets
+ * the signal.
+ */
 static void *trace(void *data)
 {
     struct tracer *tracer = data;
-    ask_for_promptness();
-    int code =
-        tracer->stops >= 0 && traced_threads_seize(&tracer->threads, tracer->pid, !tracer->spawner)
-            ? 0
-            : errno;
-    tracer->wanted =
-        send(tracer->socket, &code, sizeof code, MSG_NOSIGNAL) > 0 && !code && serve(tracer);
+    ask_for_short_time_slice();
+    bool seized =
+        tracer->stops >= 0 && traced_threads_seize(&tracer->threads, tracer->pid, !tracer->spawner);
+    int code = seized ? 0 : errno;
+    bool answered = send(tracer->socket, &code, sizeof code, MSG_NOSIGNAL) > 0;
+    if (seized && answered)
+        tracer->profile_wanted = serve(tracer);
     tracer->socket = -1;
     tracer->threads.recorder.paused = true;
     settle(tracer, false);
@@ -166,12 +198,14 @@ static void *trace(void *data)
 
 void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner)
 {
-    struct tracer tracer = {socket, .pid = pid, .spawner = spawner};
-    pthread_t thread;
+    struct tracer tracer = {.socket = socket, .pid = pid, .spawner = spawner};
     leave_parent(&tracer);
-    socket = tracer.socket;
+    int reply_socket = tracer.socket;
     traced_threads_init(&tracer.threads, plan);
+    pthread_t thread;
     if (pthread_create(&thread, NULL, trace, &tracer) == 0)
         pthread_join(thread, NULL);
-    _exit(tracer.wanted && !send_profile(&tracer.threads, socket));
+    if (tracer.profile_wanted && !send_profile(&tracer.threads, reply_socket))
+        _exit(EXIT_FAILURE);
+    _exit(EXIT_SUCCESS);
 }

@@ -1,6 +1,7 @@
 /*
- * The process that samples by ptrace. It is apart from ghc-perf so that the program never waits
- * on a stalled output, and so that Ctrl-Z reaches the program while ghc-perf is stopped too.
+ * The tracer is the process that samples by ptrace. It is apart from ghc-perf so that the program
+ * never waits on a stalled output, and so that Ctrl-Z reaches the program while ghc-perf is
+ * stopped too. The two talk over a socket, in the structures below.
  */
 #pragma once
 
@@ -8,15 +9,22 @@
 
 struct tracer_request {
     enum { TRACER_BEGIN, TRACER_END, TRACER_SAVE } kind;
-    double cpu_seconds; /* of the run that ended */
+    double cpu_seconds; /* With TRACER_END: those of the run that ended. */
 };
 
-/* The reply to TRACER_SAVE is the profile of this benchmark as TSV, with warnings as context. */
-#define TRACER_BENCHMARK "traced"
-#define TRACER_WARNING "warning"
+/* The reply to TRACER_SAVE is a list of these, each followed by its text. */
+struct tracer_message {
+    enum {
+        TRACER_WARNING,
+        TRACER_ROW, /* A row of the profile. The text is its label without the benchmark. */
+    } kind;
+    size_t text_length;
+    struct number value; /* That of a row. */
+};
 
 /*
- * Traces PID, and writes to SOCKET an int: 0, or the errno of the refusal. Then it serves requests
+ * Traces PID, and writes an int to SOCKET: 0, or the errno of the refusal. Then it serves requests
  * until TRACER_SAVE or the end of the socket. PID's own program is sampled unless it is a SPAWNER.
+ * The tracer exits with status 0 unless it could not send the whole of its reply.
  */
 NORETURN void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner);

@@ -1,33 +1,45 @@
-/* What `explain` knows about one program. */
+/*
+ * Evidence is what `explain` knows about one program: the figures of an average run, its profile
+ * if it has one, and where the time of that run went.
+ */
 #pragma once
 
 #include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/analysis/side.h"
 #include "ghc-perf/base/error.h"
 
-/* Where the wall time of one run goes: an activity, or this. It is negative if several cores work.
+/*
+ * A cost is a part of the wall time of one run. There is one for each activity, and one for
+ * waiting, which is wall time less CPU time. That one is negative if several cores work at once.
  */
 enum { COST_WAITING = ACTIVITIES, COSTS };
 
-/* What is known of one program, for one run. Figures are NaN where they are not known. */
+/* Times are in seconds and sizes in bytes. A figure that is not known is NaN. */
 struct evidence {
     const char *name;
-    const struct pool *pool;
-    struct pool_profile profiled; /* its pool is NULL if there is no profile */
+    const struct pool *pool;      /* The one that the figures come from. */
+    struct pool_profile profiled; /* Its pool is NULL if there is no profile of CPU time. */
     double wall, cpu, system;
     double gc, allocated, copied, residency, collections, parallel_collections;
-    bool haskell, profiling, debug;
-    bool untimed; /* a profile of a running process, whose time is how long it was watched */
-    double profile_scale; /* from the profile's weights to seconds of one timed run */
+    bool haskell;          /* The program is written in Haskell. */
+    bool profiling, debug; /* It is linked with that kind of runtime. */
+    /* There is only a profile of a running process, whose time is how long it was watched. */
+    bool untimed;
+    double profile_scale; /* It turns the profile's weights into seconds of one timed run. */
+
+    /* evidence_split fills in the rest. Functions go by frame_text_across_builds. */
     double costs[COSTS];
-    struct tally haskell_functions,
-        foreign_functions;  /* the parts of the next in those activities */
-    struct tally functions; /* self seconds */
-    struct tally calls;     /* the same by "FUNCTION\nCALLER", where a Haskell caller is known */
+    struct tally functions;         /* The self time of each function. */
+    struct tally haskell_functions; /* The part of that in the mutator and in STM. */
+    struct tally foreign_functions; /* The part of that in foreign code. */
+    /* Self time by "FUNCTION\nCALLER", where the caller is the nearest Haskell function. */
+    struct tally calls;
 };
 
+/* It fails if the entry has no times, or has a profile whose rows are out of order. */
 MUST_USE struct error *evidence_init(struct evidence *evidence, const struct side *side,
                                      const struct side_entry *entry);
+void evidence_deinit(struct evidence *evidence);
+
 /* Splits the time by the profile's activities, or else by what the runtime and the kernel say. */
 void evidence_split(struct evidence *evidence, bool by_profile);
-void evidence_deinit(struct evidence *evidence);

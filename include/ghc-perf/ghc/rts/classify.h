@@ -1,4 +1,8 @@
-/* What a Haskell program is doing, told from a native stack. */
+/*
+ * Tells from a native stack what a Haskell program is doing. A table of rules maps the functions
+ * of GHC's runtime to activities. Each frame brings the rule that its function matches, and the
+ * kind of code that it is.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -8,21 +12,22 @@
 #include "ghc-perf/results/profile/activity.h"
 
 enum code_kind {
-    CODE_HASKELL,  /* runs on the Haskell stack */
-    CODE_PROGRAM,  /* C in a file that holds the runtime: the runtime's, or else the user's */
-    CODE_STRIPPED, /* the same, but the file's private functions have no names */
+    CODE_HASKELL,  /* It runs on the Haskell stack. */
+    CODE_PROGRAM,  /* C in a file that holds the runtime: the runtime's, or else the user's. */
+    CODE_STRIPPED, /* C in such a file, when the file's private functions have no names. */
     CODE_LIBRARY,
     CODE_LOADER,
 };
 
+/* What classification needs to know about one frame. */
 struct code_role {
     enum code_kind kind;
-    uint16_t rule;        /* from activity_rule */
-    bool seen_in_runtime; /* it has been in a stack that was ACTIVITY_RUNTIME */
-    bool spinning;        /* a leaf, at the instruction that spin loops use */
+    uint16_t rule;        /* From activity_rule. */
+    bool seen_in_runtime; /* The function has been in a stack that was ACTIVITY_RUNTIME. */
+    bool spinning;        /* The frame is a leaf, at the instruction that spin loops wait with. */
 };
 
-/* The most specific rule for the function of the runtime with this name, which may be NULL. */
+/* The most specific rule for the runtime's FUNCTION. NULL gives the number that means no rule. */
 uint16_t activity_rule(const char *function);
 
 /* Whether a thread enters a collection that stops the world by this function of the runtime. */
@@ -30,7 +35,7 @@ bool is_collector_entry(const char *function);
 
 struct classification {
     enum activity activity;
-    const char *gc_phase; /* for ACTIVITY_GC, else NULL */
+    const char *gc_phase; /* It is NULL unless the activity is ACTIVITY_GC. */
 };
 
 /* FRAMES go from the leaf outward. WHOLE says that they reach the thread's first function. */

@@ -1,5 +1,10 @@
-/* Activities: what a program was doing when a stack was sampled. docs/profile.md defines each. */
+/*
+ * An activity is what a Haskell program was doing when a stack was sampled: running its own code,
+ * collecting garbage, and so on. docs/profile.md defines each.
+ */
 #pragma once
+
+#include "ghc-perf/base/span.h"
 
 enum activity {
     ACTIVITY_MUTATOR,
@@ -19,6 +24,7 @@ enum activity {
     ACTIVITIES,
 };
 
+/* The name that files and reports use. */
 const char *activity_name(enum activity activity);
-/* ACTIVITY_UNKNOWN for a name that is none. */
-enum activity activity_named(const char *name);
+/* Returns ACTIVITY_UNKNOWN if no activity has the name. */
+enum activity activity_named(struct span name);

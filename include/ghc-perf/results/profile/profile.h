@@ -1,63 +1,86 @@
-/* A profile: weights by stack, and totals by other keys. All zeroes is the empty one. */
+/*
+ * A profile says where a program spent something: CPU time, bytes or events.
+ *
+ * It is a set of stacks. A stack is a list of frames (frame.h) from the root, which is the
+ * outermost caller, to the leaf, which was running. Each stack has an activity (activity.h) and a
+ * weight (weight.h). The same frames under two activities are two stacks. The self weight of
+ * something is the weight of the samples whose leaf was in it.
+ *
+ * All zeroes is the empty profile of CPU time.
+ */
 #pragma once
 
+#include "ghc-perf/base/error.h"
+#include "ghc-perf/base/tally.h"
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/profile/activity.h"
+#include "ghc-perf/results/profile/frame.h"
+#include "ghc-perf/results/profile/weight.h"
 
-/* Frames that are no functions. The first three are roots, and say why the true callers are
- * missing. */
-#define FRAME_TRUNCATED "[truncated]"
-#define FRAME_HASKELL "[unknown Haskell callers]"
-#define FRAME_UNKNOWN "[unknown]"
-#define FRAME_KERNEL "[kernel]"
-/* Between Haskell code and the collection that it set off. */
-#define FRAME_TRIGGER "[out of heap]"
-
-/* Weights by name. */
-struct tally {
-    struct interner names;
-    ARRAY(double) weights;
+/* Ways of splitting the self weight that the stacks alone do not give. */
+enum breakdown {
+    BY_GC_PHASE,
+    BY_MODULE, /* Code outside any Haskell module goes by its ELF file. */
+    BY_PACKAGE,
+    BY_LINE, /* Add to this one with profile_add_line. */
+    BREAKDOWNS,
 };
 
-void tally_add(struct tally *tally, struct span name, double weight);
-double tally_get(const struct tally *tally, const char *name);
-/* The names' numbers, heaviest first, for the caller to free. */
-uint32_t *tally_order(const struct tally *tally);
-void tally_deinit(struct tally *tally);
+/* Figures that say how far the profile can be trusted. All but the first two are weights. */
+enum quality {
+    QUALITY_SAMPLES,
+    QUALITY_LOST,           /* Samples for which the kernel's buffer had no room. */
+    QUALITY_UNNAMED,        /* The leaf has no name. */
+    QUALITY_UNSAMPLED,      /* It was counted, but is in no stack. */
+    QUALITY_OTHER_PROGRAMS, /* The process is not a Haskell program. */
+    QUALITY_IN_HASKELL,     /* A Haskell stack was sought, as the thread was in or under Haskell. */
+    QUALITY_WALKED,         /* That stack was walked, to its end or to the cap on depth. */
+    QUALITY_CAPPED,         /* The walk stopped at the cap. */
+    QUALITIES,
+};
 
-/* Self weights by each of these, and (TALLY_QUALITY) figures about the profile itself. */
-enum tally_kind { TALLY_GC_PHASE, TALLY_MODULE, TALLY_PACKAGE, TALLY_LINE, TALLY_QUALITY, TALLIES };
-
-#define QUALITY_SAMPLES "samples"
-#define QUALITY_LOST "lost samples"
-#define QUALITY_UNNAMED "unnamed"               /* the weight whose leaf has no name */
-#define QUALITY_OTHER_PROGRAMS "other programs" /* the weight of processes that are not Haskell */
-#define QUALITY_UNSAMPLED "unsampled"           /* weight that was counted, but is in no stack */
-/* With Haskell stacks: the weight in or under Haskell code, and the parts whose stack was walked
- * (to its end or to the cap), and was capped. */
-#define QUALITY_IN_HASKELL "in Haskell"
-#define QUALITY_WALKED "walked"
-#define QUALITY_CAPPED "capped"
+/* A line of source on which samples fell. */
+struct source_line {
+    struct place place;
+    char *function; /* As frame_text_without_place gives it; NULL if the place is not known. */
+};
 
 struct profile {
-    const char *event; /* what the weights count; NULL for CPU seconds */
-    bool has_activities;
-    struct interner frames;
-    struct tally stacks; /* a key is an activity, then frames from the root, each a uint32_t */
-    struct tally tallies[TALLIES];
+    enum weight_unit unit;
+    char *event;          /* The name of the counter that was sampled, or NULL. */
+    bool has_activities;  /* A program in another language has none. */
+    bool lost_activities; /* It had them, but its rows no longer tell; has_activities is false. */
+    struct frame_table frames;
+    struct tally stacks; /* Read it with profile_stack. */
+    struct tally breakdowns[BREAKDOWNS];
+    ARRAY(struct source_line) lines; /* Numbered like the names of breakdowns[BY_LINE]. */
+    double quality[QUALITIES];
+    bool has_quality[QUALITIES];
 };
 
 struct stack {
     enum activity activity;
-    const uint32_t *frames; /* from the root */
-    size_t depth;
+    const uint32_t *frames; /* Their numbers in the profile, from the root. */
+    size_t depth;           /* At least 1. */
     double weight;
 };
 
 void profile_deinit(struct profile *profile);
 
-/* KEY is as in profile.stacks, with COUNT numbers in all. */
-void profile_add(struct profile *profile, const uint32_t *key, size_t count, double weight);
+/* Returns the number of the frame, which is copied. */
+uint32_t profile_add_frame(struct profile *profile, const struct frame *frame);
+/* If the profile has the stack already, the weights add up. */
+void profile_add_stack(struct profile *profile, struct stack stack);
+/* Adds self weight to the line that TEXT stands for. LINE is copied. */
+void profile_add_line(struct profile *profile, const char *text, const struct source_line *line,
+                      double weight);
+void profile_add_quality(struct profile *profile, enum quality quality, double amount);
+
+/* The text of a line, "FILE:N in FUNCTION", which the caller frees. */
+char *source_line_text(const struct source_line *line);
+void source_line_deinit(struct source_line *line);
+
+/* The stack borrows its frames from the profile. */
 struct stack profile_stack(const struct profile *profile, size_t index);
 
 static inline size_t profile_stack_count(const struct profile *profile)
@@ -65,13 +88,34 @@ static inline size_t profile_stack_count(const struct profile *profile)
     return profile->stacks.weights.count;
 }
 
-static inline const char *profile_frame(const struct profile *profile, uint32_t frame)
+static inline uint32_t stack_leaf(struct stack stack)
 {
-    return interner_text(&profile->frames, frame);
+    return stack.frames[stack.depth - 1];
 }
 
-/* Writes the profile as rows of the open batch of BENCHMARK. */
+static inline const struct frame *profile_frame(const struct profile *profile, uint32_t frame)
+{
+    return &profile->frames.items[frame];
+}
+
+static inline const char *profile_frame_text(const struct profile *profile, uint32_t frame)
+{
+    return interner_text(&profile->frames.texts, frame);
+}
+
+static inline const struct weight_unit_info *profile_unit(const struct profile *profile)
+{
+    return weight_unit_info(profile->unit);
+}
+
+/* Whether the weights of the two count the same thing, and so can be added. */
+bool profiles_count_the_same(const struct profile *a, const struct profile *b);
+
+/* Writes the profile as rows of the open batch of BENCHMARK. docs/profile.md lists the rows. */
 void profile_save(const struct profile *profile, const char *benchmark, struct results *results);
-/* Adds a batch's rows to the profile, which borrows from the batch. */
-void profile_load(struct profile *profile, const struct results *results,
-                  const struct batch *batch);
+/*
+ * Reads the profile that the COUNT BATCHES hold between them. It fails if rows have been moved
+ * from one batch to another. Code that uses activities must also look at lost_activities.
+ */
+MUST_USE struct error *profile_load(struct profile *profile, const struct results *results,
+                                    const struct batch *const *batches, size_t count);
