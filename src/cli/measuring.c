@@ -5,13 +5,14 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "ghc-perf/base/system/atomic_file.h"
-#include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/base/words.h"
-#include "ghc-perf/counters/event.h"
 #include "ghc-perf/results/units.h"
+#include "ghc-perf/sampling/session.h"
+
+/* As in a shell, the exit status after a signal is this plus the number of the signal. */
+enum { STATUS_SIGNAL_BASE = 128 };
 
 const struct option_spec quiet_options[] = {
     {"quiet", 'q', NULL, option_flag, offsetof(struct measure_options, quiet),
@@ -30,154 +31,72 @@ void measure_options_release(void *options)
     plan_deinit(&((struct measure_options *)options)->plan);
 }
 
-/* "-e cycles instructions ./P" without its "--" takes an event for the program. */
-static struct error *explain_missing_program(struct error *error, const struct plan *plan,
-                                             const char *program)
-{
-    if (!error || !plan->events.count || strchr(program, '/') || path_exists(program))
-        return error;
-    AUTO(event_deinit) struct event event;
-    struct error *as_event = event_init(&event, program);
-    if (!as_event)
-        error = error_hint(error, "separate events with commas, or end them with --");
-    else if (error_is(as_event, ERROR_MISSPELT_EVENT))
-        error = error_hint(error, "if it is meant for -e: %s", as_event->message);
-    error_destroy(as_event);
-    return error;
-}
-
-static char *name_of_shell_command(const char *command)
-{
-    AUTO_STRVEC(words);
-    char special;
-    failed(words_split(command, &words, &special));
-    for (size_t i = 0; i < words.count; i++) {
-        words.items[i][strcspn(words.items[i], ";|&<>")] = '\0';
-        if (*path_base(words.items[i]) && !strchr(words.items[i], '='))
-            return xstrdup(path_base(words.items[i]));
-    }
-    return xstrdup("shell");
-}
-
-/* A program that --prepare may yet create is looked for again after that has run. */
-static struct error *find_program(struct subject *subject, const struct plan *plan)
-{
-    struct error *missing = path_find_program(subject->words.items[0], &subject->path);
-    bool is_whole_command =
-        strchr(subject->words.items[0], ' ') && !strchr(subject->words.items[0], '/');
-    if (!missing || !plan->prepare || is_whole_command)
-        return missing;
-    error_destroy(missing);
-    subject->path = xstrdup(subject->words.items[0]);
-    return NULL;
-}
-
-struct error *subject_init(struct subject *subject, const struct plan *plan, char **operands)
-{
-    *subject = (struct subject){0};
-    if (!*operands)
-        return error_new(
-            "no program to measure; try 'ghc-perf -r 5 ./Program', or see 'ghc-perf --help'");
-    AUTO_STRVEC(typed);
-    strvec_extend(&typed, operands);
-    subject->command = plan->shell ? strvec_join(&typed, " ") : words_quote(operands);
-    if (plan->shell)
-        TRY(plan_words(plan, subject->command, NULL, &subject->words));
-    else
-        strvec_extend(&subject->words, operands);
-    subject->name = plan->name    ? xstrdup(plan->name)
-                    : plan->shell ? name_of_shell_command(subject->command)
-                                  : xstrdup(path_base(*operands));
-    struct error *error = find_program(subject, plan);
-    if (!plan->shell && strchr(*operands, ' '))
-        return error_hint(error,
-                          "give the program and its arguments as separate words, or add --shell");
-    return explain_missing_program(error, plan, *operands);
-}
-
-struct error *subject_init_command(struct subject *subject, const struct plan *plan,
-                                   const char *command)
-{
-    *subject = (struct subject){.command = xstrdup(command)};
-    TRY(plan_words(plan, command, &console_warner, &subject->words));
-    subject->name = plan->name    ? xstrdup(plan->name)
-                    : plan->shell ? name_of_shell_command(command)
-                                  : xstrdup(path_base(subject->words.items[0]));
-    return find_program(subject, plan);
-}
-
-struct runner_setup subject_setup(const struct subject *subject,
-                                  const struct measure_options *options, struct input *input,
-                                  struct results *results)
-{
-    return (struct runner_setup){
-        .plan = &options->plan,
-        .name = subject->name,
-        .words = subject->words.items,
-        .command = subject->command,
-        .input = input,
-        .results = results,
-        .warner = options->warned_already ? NULL : &console_warner,
-        .extra = options->extra,
-        .extra_data = options->extra_data,
-        .before_output = console_clear_progress,
-    };
-}
-
-void subject_deinit(struct subject *subject)
-{
-    strvec_deinit(&subject->words);
-    free(subject->command);
-    free(subject->name);
-    free(subject->path);
-}
-
-static void show_progress(const struct plan *plan, struct runner_tally tally, unsigned runs,
-                          double spent)
-{
-    unsigned done = tally.warmups + tally.rounds;
-    bool warming = tally.warmups < plan->warmup;
-    AUTO_FREE char *left =
-        done ? human_duration(spent / done * (plan->warmup + runs - done)) : NULL;
-    console_progress(plan_shares_terminal(plan), "%s %u of %u%s%s%s", warming ? "warm-up" : "run",
-                     (warming ? tally.warmups : tally.rounds) + 1, warming ? plan->warmup : runs,
-                     left ? ", about " : "", left ? left : "", left ? " left" : "");
-}
-
-static struct error *make_runs(struct runner *runner, const struct measure_options *options)
-{
-    const struct plan *plan = &options->plan;
-    unsigned runs = plan->repeat ? plan->repeat : 1;
-    double start = clock_seconds();
-    for (;;) {
-        struct runner_tally tally = runner_tally(runner);
-        if (tally.rounds == runs || signals_received())
-            return NULL;
-        if (!options->quiet && plan->warmup + runs > 1)
-            show_progress(plan, tally, runs, clock_seconds() - start);
-        if (tally.warmups < plan->warmup)
-            TRY(runner_warm_up(runner, plan->warmup - tally.warmups));
-        else
-            TRY(runner_measure(runner, runs - tally.rounds));
-    }
-}
-
-struct error *measure_subject(const struct subject *subject, const struct measure_options *options,
-                              struct input *input, struct results *results,
-                              struct runner_tally *tally)
-{
-    struct runner_setup setup = subject_setup(subject, options, input, results);
-    AUTO(runner_release) struct runner *runner = NULL;
-    TRY(runner_create(&setup, &runner));
-    struct error *error = runner_finish(runner, make_runs(runner, options));
-    console_clear_progress();
-    *tally = runner_tally(runner);
-    return error;
-}
-
 int status_after(bool troubled)
 {
-    return signals_received() ? 128 + signals_received() : troubled ? STATUS_NO : STATUS_DONE;
+    if (signals_received())
+        return STATUS_SIGNAL_BASE + signals_received();
+    return troubled ? STATUS_NO : STATUS_DONE;
+}
+
+static void show_runs(const struct schedule *schedule)
+{
+    const struct plan *plan = schedule->commands[0].setup.plan;
+    struct runner_tally tally = schedule->commands[0].tally;
+    unsigned runs = plan->repeat ? plan->repeat : 1;
+    unsigned total = plan->warmup + runs;
+    unsigned done = tally.warmups + tally.rounds;
+    if (total == 1)
+        return;
+    AUTO_STRBUF(text);
+    if (tally.warmups < plan->warmup)
+        strbuf_printf(&text, "warm-up %u of %u", tally.warmups + 1, plan->warmup);
+    else
+        strbuf_printf(&text, "run %u of %u", tally.rounds + 1, runs);
+    if (done) {
+        AUTO_FREE char *left = human_duration(schedule->seconds / done * (total - done));
+        strbuf_printf(&text, ", about %s left", left);
+    }
+    console_progress(plan_shares_terminal(plan), "%s", text.data);
+}
+
+schedule_progress *progress_of_runs(const struct measure_options *options)
+{
+    return options->quiet ? NULL : show_runs;
+}
+
+static void show_rounds(const struct schedule *schedule)
+{
+    const struct interleaved_run *run = schedule->data;
+    const struct plan *plan = run->shared.plan;
+    unsigned rounds = schedule->commands[0].tally.rounds;
+    if (!rounds)
+        return;
+    double spent = schedule->seconds_measuring;
+    double left = precision_seconds_left(&run->goal, spent);
+    const char *qualifier = "about";
+    if (plan->repeat)
+        left = spent / rounds * (plan->repeat - rounds);
+    else if (left > 0)
+        qualifier = "at most";
+    else
+        left = spent; /* The time is up, but the first few rounds are always made. */
+    AUTO_FREE char *time = human_duration(left);
+    console_progress(plan_shares_terminal(plan), "round %u, %s %s left", rounds + 1, qualifier,
+                     time);
+}
+
+static struct runner_setup setup_on_console(const struct measure_options *options)
+{
+    return (struct runner_setup){
+        .plan = &options->plan, .warner = &console_warner, .before_output = console_clear_progress};
+}
+
+struct interleaved_run interleaved_on_console(const struct measure_options *options,
+                                              struct precision_goal goal)
+{
+    return (struct interleaved_run){.shared = setup_on_console(options),
+                                    .goal = goal,
+                                    .show_progress = options->quiet ? NULL : show_rounds};
 }
 
 static bool wants_report(const struct measure_options *options)
@@ -185,25 +104,28 @@ static bool wants_report(const struct measure_options *options)
     return options->summarize || options->report.format || options->report.all;
 }
 
+static char *default_output(const char *name, const struct format *format)
+{
+    const char *extension = format && format->extension ? format->extension : ".json";
+    char *path = xasprintf("%s.perf%s", name, extension);
+    for (char *at = path; *at; at++)
+        if (*at == '/')
+            *at = '_';
+    return path;
+}
+
 struct error *choose_output(struct measure_options *options, const char *name,
-                            const struct subject *subject, char **fallback)
+                            const struct invocation *invocation, char **default_path)
 {
     struct destination *destination = &options->destination;
-    *fallback = xasprintf("%s.perf%s", name,
-                          destination->format && destination->format->extension
-                              ? destination->format->extension
-                              : ".json");
-    for (char *slash; (slash = strchr(*fallback, '/'));)
-        *slash = '_';
+    *default_path = default_output(name, destination->format);
     if (!destination->path)
-        destination->path = *fallback;
+        destination->path = *default_path;
     bool saves_to_stdout = atomic_file_is_stdout(destination->path);
     if (saves_to_stdout && wants_report(options))
         return error_new("the results and the summary cannot both go to stdout; give -o a file");
     options->plan.stdout_is_taken = saves_to_stdout || options->report.format == REPORT_JSON;
-    return check_paths(&options->plan, subject ? subject->path : NULL,
-                       subject ? subject->words.items : NULL, destination,
-                       options->report.flamegraph);
+    return check_paths(&options->plan, invocation, destination, options->report.flamegraph);
 }
 
 struct error *save_and_report(const struct measure_options *options, const struct results *results,
@@ -211,58 +133,81 @@ struct error *save_and_report(const struct measure_options *options, const struc
 {
     const char *path = options->destination.path;
     bool watched = isatty(STDOUT_FILENO) && !options->quiet && !options->plan.stdout_is_taken;
-    unsigned parts = (wants_report(options) || watched ? SUMMARY_REPORT : 0) |
-                     (options->quiet ? 0 : SUMMARY_DOUBTS);
-    struct error *error = save_measurements(&options->destination, results);
-    struct error *unreported =
-        parts || options->report.flamegraph
-            ? print_summaries(results, &options->report, parts | SUMMARY_FRESH)
-            : NULL;
-    if (!error && (!options->quiet || signals_received()))
+    unsigned parts = 0;
+    if (wants_report(options) || watched)
+        parts |= SUMMARY_REPORT;
+    if (!options->quiet)
+        parts |= SUMMARY_DOUBTS;
+    struct error *save_error = save_measurements(&options->destination, results);
+    struct error *report_error = NULL;
+    if (parts || options->report.flamegraph)
+        report_error = print_summaries(results, &options->report, parts | SUMMARY_FRESH);
+    if (!save_error && (!options->quiet || signals_received()))
         console_say("%s saved in %s", what, equal(path, "-") ? "standard output" : path);
-    return error_first(error, unreported);
+    return error_first(save_error, report_error);
 }
 
-/* Ctrl-C may mean "not that file!", so with nothing to save it spares the earlier results. */
+/*
+ * A user may press Ctrl-C on noticing that the output file is the wrong one. So if no run had
+ * finished by then, an existing file is left alone.
+ */
 static bool is_worth_saving(const char *path, const struct results *results,
                             struct runner_tally tally)
 {
     if (tally.rounds || has_figures(results))
         return true;
-    if (signals_received() && path_exists(path) && !atomic_file_is_direct(path))
-        console_say("interrupted before any run finished; %s is unchanged", path);
-    else
-        return signals_received() != 0;
+    if (!signals_received())
+        return false;
+    if (!path_exists(path) || atomic_file_is_direct(path))
+        return true;
+    console_say("interrupted before any run finished; %s is unchanged", path);
     return false;
 }
 
+/* WORD was taken for a program, but may be a misspelt command of ours. */
 static struct error *suggest_command(struct error *error, const char *word)
 {
+    if (!error)
+        return NULL;
     struct suggestion suggestion = {.word = word};
-    for (const struct command *const *command = commands; error && word && *command; command++) {
-        AUTO_FREE char *first = xstrndup((*command)->name, strcspn((*command)->name, " "));
-        suggestion_offer(&suggestion, first);
+    for (size_t i = 0; commands[i]; i++) {
+        AUTO_FREE char *first_word = xstrndup(commands[i]->name, strcspn(commands[i]->name, " "));
+        suggestion_offer(&suggestion, first_word);
         if (suggestion.best)
-            return error_hint(error, "did you mean 'ghc-perf %s'?", first);
+            return error_hint(error, "did you mean 'ghc-perf %s'?", first_word);
     }
-    return word && equal(word, "help") ? error_hint(error, "did you mean 'ghc-perf --help'?")
-                                       : error;
+    if (equal(word, "help"))
+        return error_hint(error, "did you mean 'ghc-perf --help'?");
+    return error;
 }
 
-struct error *measure_program(struct measure_options *options, char **operands, int *status)
+struct error *measure_program(struct measure_options *options, const struct sampling_plan *sampling,
+                              char **operands, int *status)
 {
-    AUTO(subject_deinit) struct subject subject;
-    TRY(suggest_command(subject_init(&subject, &options->plan, operands), *operands));
-    AUTO_FREE char *fallback = NULL;
-    TRY(choose_output(options, subject.name, &subject, &fallback));
+    if (!operands[0])
+        return error_new(
+            "no program to measure; try 'ghc-perf -r 5 ./Program', or see 'ghc-perf --help'");
+    AUTO(invocation_deinit) struct invocation invocation;
+    TRY(suggest_command(invocation_init_words(&invocation, &options->plan, operands), operands[0]));
+    AUTO_FREE char *default_path = NULL;
+    TRY(choose_output(options, invocation.name, &invocation, &default_path));
     AUTO(input_deinit) struct input input;
-    TRY(input_init(&input, options->plan.stdin_path));
+    TRY(input_init(&input, NULL, options->plan.stdin_path));
+
     AUTO_RESULTS(results);
-    struct runner_tally tally = {0};
-    struct error *error = measure_subject(&subject, options, &input, &results, &tally);
+    struct runner_setup setup = invocation_setup(&invocation, setup_on_console(options));
+    setup.input = &input;
+    setup.results = &results;
+    setup.extra = sampling ? &sampling_collector : NULL;
+    setup.extra_data = sampling;
+    struct runner_tally tally;
+    struct error *error = schedule_run_one(&setup, progress_of_runs(options), &tally);
+    console_clear_progress();
+
+    const char *prefix = signals_received() ? "interrupted; " : "";
+    const char *suffix = sampling && !error ? " and the profile" : "";
     AUTO_FREE char *what =
-        xasprintf("%s%u run%s%s", signals_received() ? "interrupted; " : "", tally.good,
-                  plural(tally.good), options->extra && !error ? " and the profile" : "");
+        xasprintf("%s%u run%s%s", prefix, tally.good, plural(tally.good), suffix);
     if (is_worth_saving(options->destination.path, &results, tally))
         error = error_first(save_and_report(options, &results, what), error);
     *status = status_after(tally.failures);

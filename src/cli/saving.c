@@ -21,16 +21,28 @@ const struct option_spec destination_options[] = {
     {0},
 };
 
-/* -o is also how one names a compiler's output, and an easy slip before a program's arguments. */
-static struct error *check_replaced(const char *path, char *const *words)
+static bool is_named_in(const struct invocation *invocation, const char *path)
 {
-    bool named = false;
-    for (; words && *words; words++)
-        named = named || (path_exists(path) && path_same_file(path, *words));
-    AUTO(elf_file_close) struct elf_file file = {0};
-    AUTO_RESULTS(results);
+    if (!invocation || !path_exists(path))
+        return false;
+    for (size_t i = 0; i < invocation->words.count; i++)
+        if (path_same_file(path, invocation->words.items[i]))
+            return true;
+    return false;
+}
+
+/*
+ * Refuses to save results over a program, or over a file that the command names. A compiler's
+ * output is named by -o too, so it is easy to give us an -o that was meant for the measured
+ * program.
+ */
+static struct error *check_replaced(const char *path, const struct invocation *invocation)
+{
     if (atomic_file_is_direct(path))
         return NULL;
+    bool named = is_named_in(invocation, path);
+    AUTO(elf_file_close) struct elf_file file = {0};
+    AUTO_RESULTS(results);
     if (elf_file_open(path, &file) || (named && failed(results_load(path, NULL, NULL, &results))))
         return error_new(
             "%s is %s, and would be overwritten by the results; give --output another file", path,
@@ -40,18 +52,22 @@ static struct error *check_replaced(const char *path, char *const *words)
 
 struct error *check_page_is_ours(const char *path)
 {
+    enum { HEAD_SIZE = 1024 }; /* Our pages name their generator within this many bytes. */
     AUTO_STRBUF(text);
     if (atomic_file_is_direct(path) || failed(file_read(path, &text)) || !text.length ||
-        span_find(span_head(strbuf_span(&text), 1024), "content=\"ghc-perf\""))
+        span_find(span_head(strbuf_span(&text), HEAD_SIZE), "content=\"ghc-perf\""))
         return NULL;
     return error_new("%s is not a page of ours, and would be overwritten; choose another place",
                      path);
 }
 
-struct error *check_paths(const struct plan *plan, const char *program, char *const *words,
+struct error *check_paths(const struct plan *plan, const struct invocation *invocation,
                           const struct destination *destination, const char *page)
 {
-    TRY(plan_check_files(plan, program, destination->path, page));
+    struct other_files others = {.program = invocation ? invocation->path : NULL,
+                                 .results = destination->path,
+                                 .flamegraph = page};
+    TRY(plan_check_files(plan, NULL, others));
     if (page)
         TRY(error_first(atomic_file_check(page), check_page_is_ours(page)));
     if (!destination->path)
@@ -60,21 +76,24 @@ struct error *check_paths(const struct plan *plan, const char *program, char *co
         return error_new("--to %s would lose most of what is measured; save the results, then "
                          "export them with 'ghc-perf convert'",
                          destination->format->name);
-    TRY(check_replaced(destination->path, words));
+    TRY(check_replaced(destination->path, invocation));
     return destination_check(destination);
 }
 
 bool has_figures(const struct results *results)
 {
-    for (size_t i = 0; i < results->samples.count; i++)
-        if (starts_with(sample_label(results, &results->samples.items[i])->metric, "run//") ||
-            strstr(sample_label(results, &results->samples.items[i])->metric, "//stack//"))
+    for (size_t i = 0; i < results->samples.count; i++) {
+        const char *metric = sample_label(results, &results->samples.items[i])->metric;
+        if (starts_with(metric, "run//") || strstr(metric, "//stack//"))
             return true;
+    }
     return false;
 }
 
-/* Good results must not be lost to a batch of failures, nor stay where they would pass for new
- * ones. */
+/*
+ * When every run has failed, the good results in PATH are copied to PATH.old. They must not be
+ * lost, but nor may they stay in PATH, where they would pass for new ones.
+ */
 static struct error *keep_earlier(const char *path)
 {
     AUTO_RESULTS(earlier);
@@ -82,7 +101,8 @@ static struct error *keep_earlier(const char *path)
         !has_figures(&earlier))
         return NULL;
     AUTO_FREE char *old = xasprintf("%s.old", path);
-    TRY(destination_save(&(struct destination){old, format_of_path(path)}, &earlier, NULL));
+    TRY(destination_save(&(struct destination){.path = old, .format = format_of_path(path)},
+                         &earlier, NULL));
     console_say("no run succeeded; the results that %s held are kept in %s", path, old);
     return NULL;
 }

@@ -1,36 +1,22 @@
+/* The table of collectors. */
 #include "ghc-perf/run/collector.h"
 
-#include "ghc-perf/results/context.h"
+#include "ghc-perf/base/registry.h"
 
-void *collector_create(struct job *job, struct pass *pass, const struct collector_ops *ops,
-                       size_t size)
-{
-    struct collector *collector = xcalloc(1, size);
-    *collector = (struct collector){ops, job, pass};
-    ARRAY_PUSH(pass->collectors, collector);
-    return collector;
-}
+/* Their figures appear in the results in this order. */
+// clang-format off
+#define COLLECTORS(ROW)    \
+    ROW(process_collector) \
+    ROW(rts_collector)     \
+    ROW(counter_collector) \
+    ROW(user_collector)    \
+    ROW(cachegrind_collector)
+// clang-format on
+REGISTRY(struct collector_type, collectors, COLLECTORS);
 
-void job_record(struct job *job, const char *path, const char *name, struct number value)
+struct error *collectors_set_up(struct job *job, struct pass *pass)
 {
-    results_add(job->results, results_label_of(job->results, job->name, path, name), value);
-}
-
-bool job_note(struct job *job, enum context_key key, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    AUTO_FREE char *value = xvasprintf(format, args);
-    va_end(args);
-    AUTO_FREE char *note = xasprintf("%d %s", key, value);
-    size_t known = job->notes.entries.count;
-    if (interner_add(&job->notes, span_of(note)) < known)
-        return false;
-    results_add_context(job->results, job->name, key, value);
-    return true;
-}
-
-void job_set_unmet(struct job *job, struct error *error)
-{
-    job->unmet = error_first(job->unmet, error);
+    for (size_t i = 0; collectors[i]; i++)
+        TRY(collectors[i]->setup(collectors[i], job, pass));
+    return NULL;
 }

@@ -7,6 +7,7 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
+/* An Arm CPU has no model name, only numbers. Returns NULL if neither is given. */
 static char *cpu_model(void)
 {
     char *name = file_read_field("/proc/cpuinfo", "model name");
@@ -17,18 +18,13 @@ static char *cpu_model(void)
     return maker && part ? xasprintf("Arm implementer %s, part %s", maker, part) : NULL;
 }
 
-static void add(struct job *job, enum context_key key, const char *value)
-{
-    results_add_context(job->results, job->name, key, value);
-}
-
 static void describe_machine(struct job *job)
 {
     AUTO_FREE char *cpu = cpu_model();
     struct utsname system;
-    add(job, KEY_CPU, cpu);
+    job_add_context(job, KEY_CPU, cpu);
     if (uname(&system) == 0) {
-        add(job, KEY_HOST, system.nodename);
+        job_add_context(job, KEY_HOST, system.nodename);
         job_note(job, KEY_KERNEL, "%s %s %s", system.sysname, system.release, system.machine);
     }
 }
@@ -36,11 +32,11 @@ static void describe_machine(struct job *job)
 static void describe_plan(struct job *job)
 {
     const struct plan *plan = job->plan;
-    add(job, KEY_SHELL, plan->shell);
-    add(job, KEY_PREPARE, plan->prepare);
-    add(job, KEY_STDOUT,
-        plan->stdout_target && !equal(plan->stdout_target, "inherit") ? plan->stdout_target : NULL);
-    add(job, KEY_CPU_LIST, plan->cpus);
+    job_add_context(job, KEY_SHELL, plan->shell);
+    job_add_context(job, KEY_PREPARE, plan->prepare);
+    if (plan->stdout_target && !equal(plan->stdout_target, "inherit"))
+        job_add_context(job, KEY_STDOUT, plan->stdout_target);
+    job_add_context(job, KEY_CPU_LIST, plan->cpus);
     for (size_t i = 0; i < plan->params.count; i++) {
         const char *value = strchr(plan->params.items[i], '=') + 1;
         AUTO_FREE char *key = span_dup(span_between(plan->params.items[i], value - 1));
@@ -51,13 +47,13 @@ static void describe_plan(struct job *job)
 void job_describe(struct job *job, const char *command)
 {
     AUTO_FREE char *now = clock_timestamp();
-    add(job, KEY_TOOL_VERSION, PACKAGE_VERSION);
-    add(job, KEY_COMMAND, command);
-    add(job, KEY_TIME, now);
+    job_add_context(job, KEY_TOOL_VERSION, PACKAGE_VERSION);
+    job_add_context(job, KEY_COMMAND, command);
+    job_add_context(job, KEY_TIME, now);
     describe_machine(job);
     describe_plan(job);
-    add(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
-    add(job, KEY_EXECUTABLE_ID, job->target.identity);
+    job_add_context(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
+    job_add_context(job, KEY_EXECUTABLE_ID, job->target.identity);
     if (job->target.executable)
         job_record(job, METRIC_EXECUTABLE_SIZE, NULL, number_natural(job->target.size));
 }
@@ -65,7 +61,7 @@ void job_describe(struct job *job, const char *command)
 void job_describe_runtime(struct job *job)
 {
     const struct ghc_binary *binary = &job->target.binary;
-    add(job, KEY_GHC_VERSION, binary->version);
-    add(job, KEY_RTS_WAY, binary->way);
-    add(job, KEY_LINK_MODE, binary->haskell ? link_mode_name(binary->mode) : NULL);
+    job_add_context(job, KEY_GHC_VERSION, binary->version);
+    job_add_context(job, KEY_RTS_WAY, binary->way);
+    job_add_context(job, KEY_LINK_MODE, binary->haskell ? link_mode_name(binary->mode) : NULL);
 }

@@ -14,8 +14,11 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 
-/* More than a pipe can hold, yet a bound on a descendant that goes on writing. */
-enum { READ_SIZE = 1 << 16, MOST_DRAINING_READS = 512 };
+enum {
+    READ_SIZE = 1 << 16,
+    /* These reads empty any pipe, but come to an end even if a descendant goes on writing. */
+    MOST_DRAINING_READS = 512,
+};
 
 static struct error *open_pipe(int *ours, int *theirs)
 {
@@ -28,13 +31,16 @@ static struct error *open_pipe(int *ours, int *theirs)
     return NULL;
 }
 
-/* A terminal like our stderr. It changes no byte, since ours will do that. */
-static bool open_terminal(int *ours, int *theirs)
+/*
+ * If MODEL is a terminal, this opens a pseudo-terminal with the same modes and size. The new one
+ * does no output processing, since MODEL will do that when we pass the bytes on.
+ */
+static bool open_terminal(int model, int *ours, int *theirs)
 {
     struct termios modes;
     struct winsize size;
     char name[64];
-    if (tcgetattr(STDERR_FILENO, &modes) != 0)
+    if (tcgetattr(model, &modes) != 0)
         return false;
     AUTO_CLOSE int master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
     if (master < 0 || grantpt(master) != 0 || unlockpt(master) != 0 ||
@@ -44,7 +50,7 @@ static bool open_terminal(int *ours, int *theirs)
     modes.c_oflag &= ~(tcflag_t)OPOST;
     if (slave < 0 || tcsetattr(slave, TCSANOW, &modes) != 0)
         return false;
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0)
+    if (ioctl(model, TIOCGWINSZ, &size) == 0)
         ioctl(slave, TIOCSWINSZ, &size);
     *ours = fd_take(&master);
     *theirs = fd_take(&slave);
@@ -53,34 +59,71 @@ static bool open_terminal(int *ours, int *theirs)
 
 static bool target_is(const struct output_setup *setup, const char *keyword)
 {
-    return equal(setup->target ? setup->target : setup->expected ? "pipe" : "inherit", keyword);
+    if (setup->target)
+        return equal(setup->target, keyword);
+    return equal(setup->expected ? "pipe" : "inherit", keyword);
 }
 
-/* Where stdout ends up; -1 for nowhere, and for our own stdout unless COPY. */
-static struct error *open_destination(const struct output_setup *setup, bool copy, int *fd)
+static struct error *duplicate(int original, int *fd)
+{
+    *fd = fcntl(original, F_DUPFD_CLOEXEC, 0);
+    return *fd < 0 ? error_errno("cannot pass the program's output on") : NULL;
+}
+
+/* The names /dev/stdout and /dev/stderr stand for the launch's descriptors, which may not be ours.
+ */
+static struct error *open_target_file(const struct output_setup *setup, int *fd)
+{
+    const struct launch *launch = setup->launch;
+    if (target_is(setup, "/dev/stdout") && launch->stdout_fd != STDOUT_FILENO)
+        return duplicate(launch->stdout_fd, fd);
+    if (target_is(setup, "/dev/stderr") && launch->stderr_fd != STDERR_FILENO)
+        return duplicate(launch->stderr_fd, fd);
+    return file_open_in(launch->env.folder, setup->target, O_WRONLY | O_CREAT | O_TRUNC, fd);
+}
+
+/*
+ * Opens the place where stdout ends up. *FD stays -1 if we discard the output, or if the program
+ * simply keeps the stdout of its launch.
+ */
+static struct error *open_destination(const struct output_setup *setup, bool through_us, int *fd)
 {
     if (target_is(setup, "pipe"))
         return NULL;
     if (target_is(setup, "null"))
         return file_open("/dev/null", O_WRONLY, fd);
     if (!target_is(setup, "inherit"))
-        return file_open(setup->target, O_WRONLY | O_CREAT | O_TRUNC, fd);
-    if (!copy && !setup->stdout_is_taken)
-        return NULL;
-    *fd = fcntl(setup->stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    return *fd < 0 ? error_errno("cannot pass the program's output on") : NULL;
+        return open_target_file(setup, fd);
+    if (setup->stdout_is_taken)
+        return duplicate(setup->launch->stderr_fd, fd);
+    return through_us ? duplicate(setup->launch->stdout_fd, fd) : NULL;
+}
+
+static struct error *open_streams(struct output *output)
+{
+    const struct output_setup *setup = &output->setup;
+    bool through_us = setup->expected || target_is(setup, "pipe");
+    TRY(open_destination(setup, through_us, through_us ? &output->copy : &output->child_stdout));
+    if (through_us)
+        TRY(open_pipe(&output->stdout_pipe, &output->child_stdout));
+    if (setup->filter &&
+        !open_terminal(setup->launch->stderr_fd, &output->stderr_pipe, &output->child_stderr))
+        TRY(open_pipe(&output->stderr_pipe, &output->child_stderr));
+    return NULL;
 }
 
 struct error *output_open(struct output *output, const struct output_setup *setup)
 {
-    *output = (struct output){*setup, -1, -1, -1, -1, -1};
-    bool piped = setup->expected || target_is(setup, "pipe");
-    TRY(open_destination(setup, piped, piped ? &output->copy : &output->child_stdout));
-    if (piped)
-        TRY(open_pipe(&output->stdout_pipe, &output->child_stdout));
-    if (setup->filter && !open_terminal(&output->stderr_pipe, &output->child_stderr))
-        TRY(open_pipe(&output->stderr_pipe, &output->child_stderr));
-    return NULL;
+    *output = (struct output){.setup = *setup,
+                              .child_stdout = -1,
+                              .child_stderr = -1,
+                              .stdout_pipe = -1,
+                              .stderr_pipe = -1,
+                              .copy = -1};
+    struct error *error = open_streams(output);
+    if (error)
+        output_close(output);
+    return error;
 }
 
 bool output_needs_each_run(const struct output_setup *setup)
@@ -89,7 +132,7 @@ bool output_needs_each_run(const struct output_setup *setup)
            !(target_is(setup, "inherit") || target_is(setup, "null"));
 }
 
-void output_started(struct output *output)
+void output_close_child_ends(struct output *output)
 {
     fd_close(&output->child_stdout);
     fd_close(&output->child_stderr);
@@ -102,14 +145,17 @@ static void pass_on(struct output *output, int fd, struct span bytes)
         return;
     if (output->setup.before_write)
         output->setup.before_write();
-    if (!signals_write(fd, bytes) && fd == output->copy && errno != EPIPE && !signals_received() &&
-        !target_is(&output->setup, "inherit"))
-        output->write_errno = errno;
+    if (signals_write(fd, bytes))
+        return;
+    int code = errno;
+    bool is_users_file = fd == output->copy && !target_is(&output->setup, "inherit");
+    if (is_users_file && code != EPIPE && !signals_received())
+        output->write_errno = code;
 }
 
 static void pass_filtered(struct output *output)
 {
-    pass_on(output, STDERR_FILENO, strbuf_span(&output->setup.filter->out));
+    pass_on(output, output->setup.launch->stderr_fd, strbuf_span(&output->setup.filter->out));
     strbuf_resize(&output->setup.filter->out, 0);
 }
 
@@ -123,7 +169,7 @@ void output_close(struct output *output)
 {
     if (output->setup.filter)
         flush_filter(output);
-    output_started(output);
+    output_close_child_ends(output);
     fd_close(&output->stdout_pipe);
     fd_close(&output->stderr_pipe);
     fd_close(&output->copy);
@@ -135,7 +181,8 @@ static void check_stdout(struct output *output, struct span bytes)
     for (size_t i = 0; expected && !output->differs && i < bytes.length; i++) {
         output->differs =
             output->matched == expected->length || expected->data[output->matched] != bytes.data[i];
-        output->matched += !output->differs;
+        if (!output->differs)
+            output->matched++;
     }
 }
 
@@ -159,7 +206,8 @@ static bool read_some(struct output *output, int *fd)
     return true;
 }
 
-static int patience_ms(const struct output *output)
+/* Returns how long poll may wait before the filter must let go of what it holds, or -1. */
+static int poll_timeout_ms(const struct output *output)
 {
     const struct report_filter *filter = output->setup.filter;
     if (!filter || filter->deadline == 0)
@@ -167,38 +215,47 @@ static int patience_ms(const struct output *output)
     return (int)ceil(fmax(filter->deadline - clock_seconds(), 0) * 1000);
 }
 
-void output_pump(struct output *output, int socket, int helper, const struct watch *watch)
+void output_pump(struct output *output, int socket, int spawner, const struct watch *watch)
 {
-    for (bool told = false;;) {
-        if (!told && signals_received())
-            told = kill(helper, signals_received()) == 0;
-        struct pollfd fds[] = {{socket, POLLIN},
-                               {signals_fd(), POLLIN},
-                               {output->stdout_pipe, POLLIN},
-                               {output->stderr_pipe, POLLIN},
-                               {watch->ready ? watch->fd : -1, POLLIN}};
-        poll(fds, COUNT_OF(fds), patience_ms(output));
-        if (fds[0].revents)
+    enum { SOCKET, SIGNALS, STDOUT, STDERR, WATCH };
+    bool signal_sent = false;
+    for (;;) {
+        if (!signal_sent && signals_received())
+            signal_sent = kill(spawner, signals_received()) == 0;
+        struct pollfd fds[] = {
+            [SOCKET] = {.fd = socket, .events = POLLIN},
+            [SIGNALS] = {.fd = signals_fd(), .events = POLLIN},
+            [STDOUT] = {.fd = output->stdout_pipe, .events = POLLIN},
+            [STDERR] = {.fd = output->stderr_pipe, .events = POLLIN},
+            [WATCH] = {.fd = watch->ready ? watch->fd : -1, .events = POLLIN},
+        };
+        poll(fds, COUNT_OF(fds), poll_timeout_ms(output));
+        if (fds[SOCKET].revents)
             return;
-        if (fds[1].revents)
+        if (fds[SIGNALS].revents)
             signals_received();
-        if (fds[2].revents)
+        if (fds[STDOUT].revents)
             read_some(output, &output->stdout_pipe);
-        if (fds[3].revents)
+        if (fds[STDERR].revents)
             read_some(output, &output->stderr_pipe);
-        if (fds[4].revents && watch->ready)
+        if (fds[WATCH].revents && watch->ready)
             watch->ready(watch->data);
-        if (patience_ms(output) == 0)
+        if (poll_timeout_ms(output) == 0)
             flush_filter(output);
     }
 }
 
+static void drain(struct output *output, int *fd)
+{
+    for (int i = 0; i < MOST_DRAINING_READS; i++)
+        if (!read_some(output, fd))
+            return;
+}
+
 void output_drain(struct output *output)
 {
-    for (int i = 0; i < MOST_DRAINING_READS && read_some(output, &output->stdout_pipe); i++)
-        ;
-    for (int i = 0; i < MOST_DRAINING_READS && read_some(output, &output->stderr_pipe); i++)
-        ;
+    drain(output, &output->stdout_pipe);
+    drain(output, &output->stderr_pipe);
 }
 
 struct error *output_check_saved(const struct output *output)

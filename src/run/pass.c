@@ -1,4 +1,4 @@
-#include "run/pass.h"
+#include "ghc-perf/run/pass.h"
 
 #include <errno.h>
 #include <sys/personality.h>
@@ -6,12 +6,15 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/linux/cpu_list.h"
-#include "ghc-perf/results/context.h"
+#include "ghc-perf/run/collector.h"
+
+/* Given this, personality() only returns the current setting. */
+#define PERSONALITY_QUERY 0xffffffff
 
 struct error *pass_create(struct job *job, enum pass_kind kind, struct pass **pass)
 {
     struct launch launch;
-    TRY(launch_init(&launch, job->words.items));
+    TRY(launch_init_program(&launch, &job->base, job->words.items));
     *pass = xcalloc(1, sizeof **pass);
     **pass = (struct pass){.kind = kind, .launch = launch};
     ARRAY_PUSH(job->passes, *pass);
@@ -25,8 +28,8 @@ void pass_destroy(struct pass *pass)
     spawner_stop(&pass->spawner);
     for (size_t i = 0; i < pass->collectors.count; i++) {
         struct collector *collector = pass->collectors.items[i];
-        if (collector->ops->destroy)
-            collector->ops->destroy(collector);
+        if (collector->type->destroy)
+            collector->type->destroy(collector);
         free(collector);
     }
     free(pass->collectors.items);
@@ -35,10 +38,18 @@ void pass_destroy(struct pass *pass)
     free(pass);
 }
 
+void *pass_add_collector(struct pass *pass, const struct collector_type *type, struct job *job)
+{
+    struct collector *collector = xcalloc(1, type->size);
+    *collector = (struct collector){.type = type, .job = job, .pass = pass};
+    ARRAY_PUSH(pass->collectors, collector);
+    return collector;
+}
+
 /* The spawner inherits our personality, and the program inherits the spawner's. */
 static struct error *start_without_aslr(struct job *job, struct pass *pass)
 {
-    int before = personality(0xffffffff);
+    int before = personality(PERSONALITY_QUERY);
     bool granted = before >= 0 && personality((unsigned long)before | ADDR_NO_RANDOMIZE) >= 0;
     if (granted)
         job_note(job, KEY_ASLR, "off");
@@ -53,64 +64,74 @@ static struct error *start_without_aslr(struct job *job, struct pass *pass)
 
 struct error *pass_start(struct job *job, struct pass *pass)
 {
-    TRY(job->plan->no_aslr ? start_without_aslr(job, pass)
-                           : spawner_start(&pass->spawner, &pass->launch));
+    if (job->plan->no_aslr)
+        TRY(start_without_aslr(job, pass));
+    else
+        TRY(spawner_start(&pass->spawner, &pass->launch));
     if (job->plan->cpus)
         TRY(cpu_list_pin(pass->spawner.pid, job->plan->cpus));
-    for (size_t i = 0; i < pass->collectors.count; i++)
-        if (pass->collectors.items[i]->ops->attach)
-            TRY(pass->collectors.items[i]->ops->attach(pass->collectors.items[i]));
+    for (size_t i = 0; i < pass->collectors.count; i++) {
+        struct collector *collector = pass->collectors.items[i];
+        if (collector->type->attach)
+            TRY(collector->type->attach(collector));
+    }
     return NULL;
 }
 
-/* Runs can share one request, which spares two context switches each, if nothing happens between.
+/*
+ * Whether several runs can share one request to the spawner, which saves two context switches for
+ * each. They can if we have nothing to do between them.
  */
-static bool can_burst(const struct pass *pass, const struct pass_streams *streams)
+static bool can_share_request(const struct pass *pass, const struct pass_request *request)
 {
-    for (size_t i = 0; i < pass->collectors.count; i++)
-        if (pass->collectors.items[i]->ops->before_run || pass->collectors.items[i]->ops->after_run)
+    for (size_t i = 0; i < pass->collectors.count; i++) {
+        const struct collector_type *type = pass->collectors.items[i]->type;
+        if (type->before_run || type->after_run)
             return false;
-    return !output_needs_each_run(&streams->output) &&
-           !(streams->input && input_needs_each_run(streams->input));
+    }
+    return !output_needs_each_run(&request->output) && !input_needs_each_run(request->input);
 }
 
 static struct error *prepare_collectors(struct pass *pass)
 {
     for (size_t i = 0; i < pass->collectors.count; i++) {
         struct collector *collector = pass->collectors.items[i];
-        if (collector->ops->between_runs)
-            TRY(collector->ops->between_runs(collector));
-        if (collector->ops->before_run)
-            TRY(collector->ops->before_run(collector));
+        if (collector->type->before_burst)
+            TRY(collector->type->before_burst(collector));
+        if (collector->type->before_run)
+            TRY(collector->type->before_run(collector));
     }
     return NULL;
 }
 
-static struct error *start_failure(const struct pass *pass, int code)
+/* CODE is the errno of the spawner's execve. */
+static struct error *start_failure(const struct launch *launch, int code)
 {
+    AUTO_FREE char *file = launch_resolve(launch, launch->path);
     errno = code;
-    struct error *error = error_errno("cannot run %s", pass->launch.path);
+    struct error *error = error_errno("cannot run %s", launch->path);
     if (code == ENOEXEC)
         return error_hint(error, "a script needs a #! line, or --shell");
-    if (code == ENOENT && path_exists(pass->launch.path))
+    if (code == ENOENT && path_exists(file))
         return error_hint(error, "the interpreter or loader that it names is missing");
     return error;
 }
 
-static struct error *await_runs(struct pass *pass, struct output *output,
-                                const struct spawn_outcome **last)
+static struct error *await_runs(struct pass *pass, struct output *output)
 {
-    output_started(output);
+    output_close_child_ends(output);
     output_pump(output, pass->spawner.socket, pass->spawner.pid, &pass->watch);
     TRY(spawner_receive(&pass->spawner));
     output_drain(output);
-    *last = spawner_outcome(&pass->spawner, pass->spawner.outcome_count - 1);
-    if ((*last)->start_errno)
-        return start_failure(pass, (*last)->start_errno);
-    signals_note((*last)->stop_signal);
-    for (size_t i = 0; i < pass->collectors.count; i++)
-        if (pass->collectors.items[i]->ops->after_run)
-            pass->collectors.items[i]->ops->after_run(pass->collectors.items[i], *last);
+    const struct spawn_outcome *last = spawner_last_outcome(&pass->spawner);
+    if (last->start_errno)
+        return start_failure(&pass->launch, last->start_errno);
+    signals_note(last->stop_signal);
+    for (size_t i = 0; i < pass->collectors.count; i++) {
+        struct collector *collector = pass->collectors.items[i];
+        if (collector->type->after_run)
+            collector->type->after_run(collector, last);
+    }
     return NULL;
 }
 
@@ -122,23 +143,23 @@ static struct error *end_leftovers(struct pass *pass, struct output *output, boo
     return spawner_receive_sweep(&pass->spawner, killed);
 }
 
-struct error *pass_run(struct pass *pass, struct pass_streams streams, unsigned runs,
-                       double timeout, bool sweep, struct pass_result *result)
+struct error *pass_run(struct pass *pass, struct pass_request request, struct pass_result *result)
 {
-    *result = (struct pass_result){0};
-    streams.output.filter = pass->filter;
-    runs = can_burst(pass, &streams) ? runs : 1;
+    request.output.launch = &pass->launch;
+    request.output.filter = pass->filter;
+    unsigned runs = can_share_request(pass, &request) ? request.most_runs : 1;
     TRY(prepare_collectors(pass));
     AUTO_CLOSE int input = -1;
-    if (streams.input)
-        TRY(input_open(streams.input, &input));
+    TRY(input_open(request.input, &input));
     AUTO(output_close) struct output output;
-    TRY(output_open(&output, &streams.output));
-    TRY(spawner_run(&pass->spawner, runs, timeout, pass->inspect,
-                    (int[]){input, output.child_stdout, output.child_stderr}));
-    const struct spawn_outcome *last = NULL;
-    TRY(await_runs(pass, &output, &last));
-    if (sweep && (last->flags & OUTCOME_LEFTOVERS))
+    TRY(output_open(&output, &request.output));
+    const int streams[] = {input, output.child_stdout, output.child_stderr};
+    TRY(spawner_run(&pass->spawner, runs, request.timeout, pass->inspect, streams));
+    TRY(await_runs(pass, &output));
+
+    *result = (struct pass_result){.runs = pass->spawner.outcome_count,
+                                   .last = spawner_last_outcome(&pass->spawner)};
+    if (request.kill_leftovers && (result->last->flags & OUTCOME_LEFTOVERS))
         TRY(end_leftovers(pass, &output, &result->killed_leftovers));
     result->mismatch_line = output_mismatch(&output);
     return output_check_saved(&output);

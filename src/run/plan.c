@@ -86,8 +86,9 @@ void plan_deinit(struct plan *plan)
 const char *plan_stdout_file(const struct plan *plan)
 {
     static const char *const keywords[] = {"inherit", "null", "pipe", NULL};
-    return plan->stdout_target && !one_of(plan->stdout_target, keywords) ? plan->stdout_target
-                                                                         : NULL;
+    if (!plan->stdout_target || one_of(plan->stdout_target, keywords))
+        return NULL;
+    return plan->stdout_target;
 }
 
 struct error *plan_words(const struct plan *plan, const char *command, const struct warner *warner,
@@ -125,27 +126,36 @@ bool plan_shares_terminal(const struct plan *plan)
     return inherits && (plan->stdout_is_taken || isatty(STDOUT_FILENO));
 }
 
-struct error *plan_check_files(const struct plan *plan, const char *program, const char *output,
-                               const char *page)
+static bool is_same_file_in(const char *folder, const char *a, const char *b)
 {
-    enum { WRITTEN = 4 };
+    AUTO_FREE char *first = path_in(folder, a);
+    AUTO_FREE char *second = path_in(folder, b);
+    return path_same_file(first, second);
+}
+
+struct error *plan_check_files(const struct plan *plan, const char *folder,
+                               struct other_files others)
+{
+    /* The files that are written come first, and end with FLAMEGRAPH. */
+    enum { RESULTS, STDOUT, METRICS, FLAMEGRAPH, STDIN, EXPECTED, PROGRAM };
+    bool has_stdin_file = plan->stdin_path && !equal(plan->stdin_path, "-");
     const struct {
         const char *role, *path;
     } files[] = {
-        {"--output", output},
-        {"--stdout", plan_stdout_file(plan)},
-        {"--metrics", plan->metrics_path},
-        {"--flamegraph", page},
-        {"--stdin",
-         plan->stdin_path && !equal(plan->stdin_path, "-") ? plan->stdin_path : "/dev/stdin"},
-        {"--expect-stdout", plan->expected_stdout},
-        {"the program", program},
+        [RESULTS] = {"--output", others.results},
+        [STDOUT] = {"--stdout", plan_stdout_file(plan)},
+        [METRICS] = {"--metrics", plan->metrics_path},
+        [FLAMEGRAPH] = {"--flamegraph", others.flamegraph},
+        [STDIN] = {"--stdin", has_stdin_file ? plan->stdin_path : "/dev/stdin"},
+        [EXPECTED] = {"--expect-stdout", plan->expected_stdout},
+        [PROGRAM] = {"the program", others.program},
     };
-    for (size_t i = 0; i < WRITTEN; i++) {
-        for (size_t j = i + 1; files[i].path && j < COUNT_OF(files); j++) {
-            bool figures_on_stdout = i == 1 && j == 2; /* a program may print its figures */
-            if (files[j].path && !figures_on_stdout && !equal(files[i].path, "-") &&
-                path_same_file(files[i].path, files[j].path))
+    for (size_t i = 0; i <= FLAMEGRAPH; i++) {
+        if (!files[i].path || equal(files[i].path, "-"))
+            continue;
+        for (size_t j = i + 1; j < COUNT_OF(files); j++) {
+            bool allowed = i == STDOUT && j == METRICS; /* A program may print its figures. */
+            if (files[j].path && !allowed && is_same_file_in(folder, files[i].path, files[j].path))
                 return error_new(
                     "%s is both %s and %s, and would be overwritten; give %s another file",
                     files[i].path, files[i].role, files[j].role, files[i].role);

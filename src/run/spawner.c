@@ -13,7 +13,6 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
-#include "ghc-perf/ghc/binary/wrapper.h"
 
 #ifndef MFD_EXEC
 #define MFD_EXEC 0x10U
@@ -21,37 +20,7 @@
 
 EMBED(spawner_image, "ghc-perf-spawn")
 
-struct error *launch_init(struct launch *launch, char *const *words)
-{
-    *launch = (struct launch){0};
-    TRY(path_find_program(words[0], &launch->path));
-    strvec_extend(&launch->arguments, words);
-    strvec_extend(&launch->environment, environ);
-    return NULL;
-}
-
-void launch_deinit(struct launch *launch)
-{
-    free(launch->path);
-    strvec_deinit(&launch->arguments);
-    strvec_deinit(&launch->environment);
-    *launch = (struct launch){0};
-}
-
-void launch_set_variable(struct launch *launch, char *entry)
-{
-    size_t length = strcspn(entry, "=") + 1;
-    for (size_t i = 0; i < launch->environment.count; i++) {
-        if (strncmp(launch->environment.items[i], entry, length) == 0) {
-            free(launch->environment.items[i]);
-            launch->environment.items[i] = entry;
-            return;
-        }
-    }
-    strvec_adopt(&launch->environment, entry);
-}
-
-/* Where policy forbids running a memfd, the image goes in a file that has lost its name. */
+/* Where policy forbids running a memfd, the spawner's executable goes in a deleted file. */
 static struct error *open_image_file(int *image)
 {
     AUTO_CLOSE int fd = -1;
@@ -59,43 +28,60 @@ static struct error *open_image_file(int *image)
     if (fchmod(fd, 0700) != 0 || !fd_write_all(fd, spawner_image()))
         return error_errno("cannot write in %s", scratch_folder());
     AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", fd);
-    return file_open(self, O_RDONLY, image); /* a file that is open for writing cannot be run */
+    /* A file cannot be run while it is open for writing, so it is opened again. */
+    return file_open(self, O_RDONLY, image);
 }
 
 static struct error *open_image(int *image)
 {
     AUTO_CLOSE int fd = memfd_create("ghc-perf-spawn", MFD_CLOEXEC | MFD_EXEC);
     if (fd < 0 && errno == EINVAL)
-        fd = memfd_create("ghc-perf-spawn", MFD_CLOEXEC); /* before Linux 6.3 */
+        fd = memfd_create("ghc-perf-spawn", MFD_CLOEXEC); /* MFD_EXEC came with Linux 6.3. */
     if (fd < 0 || !fd_write_all(fd, spawner_image()))
         return open_image_file(image);
     *image = fd_take(&fd);
     return NULL;
 }
 
-struct helper {
+/* What the child needs in order to become the spawner. */
+struct spawner_exec {
     int image, socket;
-    char **argv, **environment;
+    char **argv;
+    const struct launch *launch;
 };
 
+static bool redirect(int from, int to)
+{
+    return from == to || dup2(from, to) == to;
+}
+
+/* This runs in the child, which has a working folder and descriptors of its own. */
 static int become_spawner(void *data)
 {
-    const struct helper *helper = data;
-    fcntl(helper->socket, F_SETFD, 0);
-    fexecve(helper->image, helper->argv,
-            helper->environment ? helper->environment : (char *[]){NULL});
+    static char *const no_variables[] = {NULL};
+    const struct spawner_exec *exec = data;
+    const struct launch *launch = exec->launch;
+    char *const *variables =
+        launch->env.variables.count ? launch->env.variables.items : no_variables;
+    fcntl(exec->socket, F_SETFD, 0);
+    bool entered = !launch->env.folder || chdir(launch->env.folder) == 0;
+    if (entered && redirect(launch->stdout_fd, STDOUT_FILENO) &&
+        redirect(launch->stderr_fd, STDERR_FILENO))
+        fexecve(exec->image, exec->argv, variables);
     int code = errno;
-    send(helper->socket, &code, sizeof code, MSG_NOSIGNAL);
-    return 127;
+    send(exec->socket, &code, sizeof code, MSG_NOSIGNAL);
+    return EXIT_CANNOT_EXEC;
 }
 
-/* It borrows our memory until it execs, as fork would copy the page tables of all our results. */
-static pid_t start_helper(struct helper helper)
+/* The child borrows our memory until it execs, as fork would copy the page tables of our results.
+ */
+static pid_t start_child(struct spawner_exec *exec)
 {
     static _Alignas(16) char stack[1 << 16];
-    return clone(become_spawner, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &helper);
+    return clone(become_spawner, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, exec);
 }
 
+/* A spawner that is ready sends one byte. A child that could not become one sends its errno. */
 static struct error *await_ready(const struct spawner *spawner)
 {
     int code = EPIPE;
@@ -116,14 +102,15 @@ struct error *spawner_start(struct spawner *spawner, const struct launch *launch
     AUTO_STRVEC(argv);
     strvec_add(&argv, "ghc-perf-spawn");
     strvec_adopt(&argv, xasprintf("%d", pair[1]));
-    AUTO_FREE char *by_shell = wrapper_shell_command(launch->path);
+    AUTO_FREE char *by_shell = launch_shell_command(launch);
     if (by_shell)
         strvec_extend(&argv, (char *[]){"/bin/sh", "sh", "-c", by_shell, NULL});
     else
         strvec_add(&argv, launch->path);
     strvec_extend(&argv, launch->arguments.items);
-    pid_t pid =
-        start_helper((struct helper){image, pair[1], argv.items, launch->environment.items});
+    struct spawner_exec exec = {
+        .image = image, .socket = pair[1], .argv = argv.items, .launch = launch};
+    pid_t pid = start_child(&exec);
     fd_close(&pair[1]);
     if (pid < 0) {
         fd_close(&pair[0]);
@@ -131,7 +118,10 @@ struct error *spawner_start(struct spawner *spawner, const struct launch *launch
     }
     *spawner =
         (struct spawner){.pid = pid, .socket = pair[0], .reply = xcalloc(SPAWN_REPLY_SIZE, 1)};
-    return await_ready(spawner);
+    struct error *error = await_ready(spawner);
+    if (error)
+        spawner_stop(spawner);
+    return error;
 }
 
 void spawner_stop(struct spawner *spawner)
@@ -139,7 +129,7 @@ void spawner_stop(struct spawner *spawner)
     if (!spawner->pid)
         return;
     fd_close(&spawner->socket);
-    kill(spawner->pid, SIGTERM); /* in case a run is under way */
+    kill(spawner->pid, SIGTERM); /* A run may be under way. */
     waitpid(spawner->pid, NULL, 0);
     free(spawner->reply);
     *spawner = (struct spawner){0};
@@ -158,7 +148,7 @@ static struct error *send_request(struct spawner *spawner, struct spawn_request 
         struct cmsghdr header;
         char room[CMSG_SPACE(SPAWN_MOST_COUNTERS * sizeof(int))];
     } control = {.room = ""};
-    struct iovec part = {&request, sizeof request};
+    struct iovec part = {.iov_base = &request, .iov_len = sizeof request};
     struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
     if (count) {
         control.header.cmsg_len = CMSG_LEN(count * sizeof(int));
@@ -181,21 +171,24 @@ struct error *spawner_set_counters(struct spawner *spawner, const int *fds, size
 }
 
 struct error *spawner_run(struct spawner *spawner, unsigned runs, double timeout, bool inspect,
-                          const int streams[3])
+                          const int streams[STANDARD_STREAMS])
 {
     struct signal_state signals = signals_original();
     struct spawn_request request = {
         .kind = SPAWN_RUN,
-        .flags = (inspect ? SPAWN_INSPECT : 0) |
-                 (signals.ignores_children ? SPAWN_IGNORE_CHILDREN : 0) |
-                 (signals.ignores_hangup ? SPAWN_IGNORE_HANGUP : 0),
         .runs = runs,
         .blocked_signals = signals.blocked,
         .timeout_ns = (int64_t)(timeout * 1e9),
     };
-    int fds[3];
+    if (inspect)
+        request.flags |= SPAWN_INSPECT;
+    if (signals.ignores_children)
+        request.flags |= SPAWN_IGNORE_CHILDREN;
+    if (signals.ignores_hangup)
+        request.flags |= SPAWN_IGNORE_HANGUP;
+    int fds[STANDARD_STREAMS];
     size_t count = 0;
-    for (unsigned fd = 0; fd < 3; fd++) {
+    for (unsigned fd = 0; fd < STANDARD_STREAMS; fd++) {
         if (streams[fd] >= 0) {
             request.streams |= 1U << fd;
             fds[count++] = streams[fd];
@@ -230,4 +223,25 @@ struct error *spawner_receive_sweep(struct spawner *spawner, bool *killed)
 const struct spawn_outcome *spawner_outcome(const struct spawner *spawner, size_t index)
 {
     return (const void *)(spawner->reply + index * spawner->outcome_size);
+}
+
+const struct spawn_outcome *spawner_last_outcome(const struct spawner *spawner)
+{
+    return spawner_outcome(spawner, spawner->outcome_count - 1);
+}
+
+char *outcome_describe_failure(const struct spawn_outcome *outcome, double timeout)
+{
+    if (outcome->flags & OUTCOME_TIMED_OUT)
+        return xasprintf("timed out after %g s", timeout);
+    if (WIFSIGNALED(outcome->status)) {
+        AUTO_FREE char *name = signal_name(WTERMSIG(outcome->status));
+        return xasprintf("killed by %s", name);
+    }
+    return outcome->status ? xasprintf("exit status %d", WEXITSTATUS(outcome->status)) : NULL;
+}
+
+double outcome_cpu_seconds(const struct spawn_outcome *outcome)
+{
+    return (double)(outcome->user_us + outcome->system_us) / 1e6;
 }

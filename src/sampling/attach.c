@@ -1,4 +1,4 @@
-/* profile -p PID. */
+/* Profiling a process that is already running, for `profile -p PID`. */
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
@@ -13,8 +13,8 @@
 #include "ghc-perf/run/describe.h"
 #include "ghc-perf/sampling/session.h"
 
-/* How often we look whether the process has ended. */
-enum { PATROL_MS = 100 };
+/* We check this often whether the process has ended. */
+enum { CHECK_INTERVAL_MS = 100 };
 
 struct error *attachment_name(pid_t pid, char **name)
 {
@@ -25,6 +25,7 @@ struct error *attachment_name(pid_t pid, char **name)
     return *name ? NULL : error_new("there is no process %d", pid);
 }
 
+/* Returns the process's command line, or NULL if it cannot be read. */
 static char *command_of(pid_t pid)
 {
     AUTO_FREE char *path = xasprintf("/proc/%d/cmdline", pid);
@@ -36,7 +37,7 @@ static char *command_of(pid_t pid)
     return words.count ? words_quote(words.items) : NULL;
 }
 
-/* Updates *ACCOUNT with the process's times. False once it has ended. */
+/* Updates *ACCOUNT with the process's times. Returns false once the process has ended. */
 static bool read_account(pid_t pid, struct cpu_account *account)
 {
     AUTO_FREE char *path = xasprintf("/proc/%d/stat", pid);
@@ -46,10 +47,11 @@ static bool read_account(pid_t pid, struct cpu_account *account)
         return false;
     account->system = stat.system + stat.children_system;
     account->all = account->system + stat.user + stat.children_user;
+    /* The main thread may be a zombie while other threads still run. */
     return stat.state != 'Z' || stat.threads > 1;
 }
 
-static void watch(struct sampler *sampler, const struct attachment *attachment)
+static void sample_until_end(struct sampler *sampler, const struct attachment *attachment)
 {
     double deadline = attachment->duration > 0 ? clock_seconds() + attachment->duration : INFINITY;
     struct cpu_account before = {0};
@@ -60,14 +62,16 @@ static void watch(struct sampler *sampler, const struct attachment *attachment)
                attachment->name, attachment->pid);
     while (read_account(attachment->pid, &after) && !signals_received() &&
            clock_seconds() < deadline) {
-        struct pollfd fds[] = {{sampler->watch.fd, POLLIN}, {signals_fd(), POLLIN}};
-        poll(fds, COUNT_OF(fds),
-             (int)fmin(PATROL_MS, fmax(ceil((deadline - clock_seconds()) * 1000), 0)));
+        struct pollfd fds[] = {{.fd = sampler->watch.fd, .events = POLLIN},
+                               {.fd = signals_fd(), .events = POLLIN}};
+        double ms_left = fmax(ceil((deadline - clock_seconds()) * 1000), 0);
+        poll(fds, COUNT_OF(fds), (int)fmin(CHECK_INTERVAL_MS, ms_left));
         if (sampler->watch.ready)
             sampler->watch.ready(sampler->watch.data);
     }
-    sampler->ops->end(sampler,
-                      (struct cpu_account){after.all - before.all, after.system - before.system});
+    struct cpu_account used = {.all = after.all - before.all,
+                               .system = after.system - before.system};
+    sampler->ops->end(sampler, used);
 }
 
 struct error *profile_attached(const struct attachment *attachment, struct results *results)
@@ -89,6 +93,6 @@ struct error *profile_attached(const struct attachment *attachment, struct resul
     job_note(&job, KEY_ATTACHED, "%d", attachment->pid);
     interner_deinit(&job.notes);
     sampler_describe(sampler, job.name, results);
-    watch(sampler, attachment);
+    sample_until_end(sampler, attachment);
     return sampler->ops->save(sampler, job.name, results);
 }

@@ -1,8 +1,17 @@
-/* Sampling as one more collector of the main pass. The samples of all runs, failed ones too, add
- * up. */
+/*
+ * Sampling, as a collector of the main pass. The samples of all measured runs make one profile,
+ * even those of runs that failed.
+ */
 #include <math.h>
 
+#include "ghc-perf/results/batch.h"
+#include "ghc-perf/results/context.h"
 #include "ghc-perf/sampling/session.h"
+
+/* profile_in_extra_runs aims at this much CPU time, within these limits. */
+#define WANTED_CPU_SECONDS 1.0
+#define MOST_WALL_SECONDS 3.0
+enum { MOST_EXTRA_RUNS = 200 };
 
 struct sampling {
     struct collector base;
@@ -31,10 +40,12 @@ static struct error *before_run(struct collector *collector)
 
 static void after_run(struct collector *collector, const struct spawn_outcome *outcome)
 {
-    struct cpu_account account = {INFINITY, INFINITY};
-    if (outcome->wall_ns) /* else it was cut short */
-        account = (struct cpu_account){(double)(outcome->user_us + outcome->system_us) / 1e6,
-                                       (double)outcome->system_us / 1e6};
+    struct cpu_account account = {.all = INFINITY, .system = INFINITY};
+    bool was_cut_short = outcome->wall_ns == 0;
+    if (!was_cut_short) {
+        account.all = outcome_cpu_seconds(outcome);
+        account.system = (double)outcome->system_us / 1e6;
+    }
     sampler_of(collector)->ops->end(sampler_of(collector), account);
 }
 
@@ -50,15 +61,46 @@ static void destroy(struct collector *collector)
     sampler_release(&((struct sampling *)collector)->sampler);
 }
 
-struct error *sampling_collector(struct job *job, struct pass *pass)
+static struct error *add_to_pass(const struct collector_type *type, struct job *job,
+                                 struct pass *pass)
 {
-    static const struct collector_ops ops = {.attach = attach,
-                                             .before_run = before_run,
-                                             .after_run = after_run,
-                                             .finish = finish,
-                                             .destroy = destroy};
-    struct sampling *sampling = collector_create(job, pass, &ops, sizeof *sampling);
+    struct sampling *sampling = pass_add_collector(pass, type, job);
     TRY(sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler));
     sampler_describe(sampling->sampler, job->name, job->results);
+    return NULL;
+}
+
+const struct collector_type sampling_collector = {
+    .size = sizeof(struct sampling),
+    .setup = add_to_pass,
+    .attach = attach,
+    .before_run = before_run,
+    .after_run = after_run,
+    .finish = finish,
+    .destroy = destroy,
+};
+
+struct error *profile_in_extra_runs(struct runner_setup setup, const struct sampling_plan *sampling,
+                                    struct run_times times, schedule_progress *show_progress)
+{
+    double runs = round(fmin(WANTED_CPU_SECONDS / times.cpu, MOST_WALL_SECONDS / times.wall));
+    struct plan plan = *setup.plan;
+    plan.repeat = (unsigned)fmax(fmin(runs, MOST_EXTRA_RUNS), 1);
+    plan.warmup = 0;
+    plan.events = (struct strvec){0};
+    plan.default_events = false;
+    plan.cachegrind = false;
+
+    struct results *timed = setup.results;
+    AUTO_RESULTS(sampled);
+    setup.plan = &plan;
+    setup.results = &sampled;
+    setup.extra = &sampling_collector;
+    setup.extra_data = sampling;
+    setup.warner = NULL; /* The timed runs have given the same warnings. */
+    struct runner_tally tally;
+    TRY(schedule_run_one(&setup, show_progress, &tally));
+    if (tally.good)
+        results_merge(timed, &sampled, NULL);
     return NULL;
 }

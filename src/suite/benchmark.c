@@ -1,90 +1,65 @@
 #include "ghc-perf/suite/benchmark.h"
 
-#include <ctype.h>
-
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/process_env.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/results/declared.h"
 
 struct builder {
     struct benchmark *benchmark;
-    const struct benchmark_source *source;
-    const char *arguments;
+    const struct benchmark_settings *settings;
+    const char *arguments; /* The `args` of all layers so far, or NULL. */
 };
 
-bool key_is(const struct node *key, const char *name)
-{
-    const char *at = key->text;
-    for (; *at && (*at == '_' ? '-' : tolower((unsigned char)*at)) == *name; at++)
-        name++;
-    return !*at && !*name;
-}
-
-const struct node *map_find(const struct node *map, const char *name)
-{
-    for (size_t i = 0; map && map->kind == NODE_MAP && i < map->items.count; i += 2)
-        if (key_is(map->items.items[i], name))
-            return map->items.items[i + 1];
-    return NULL;
-}
-
+/* Makes the benchmark the owner of TEXT, and returns TEXT. */
 static const char *keep(struct builder *builder, char *text)
 {
     strvec_adopt(&builder->benchmark->texts, text);
     return text;
 }
 
+/* Gives the node's text, with its placeholders filled in. */
 static struct error *text_of(struct builder *builder, const struct node *node, const char **text)
 {
-    *text = keep(builder, placeholders_fill(builder->source->placeholders, node->text, false));
-    return node->kind == NODE_TEXT
-               ? NULL
-               : error_new("expected text, and not a %s",
-                           node->kind == NODE_LIST
-                               ? "list"
-                               : "mapping; text that starts with { needs quotes");
-}
-
-static struct error *truth_of(const struct node *node, bool *truth)
-{
-    *truth = key_is(node, "true") || key_is(node, "yes") || key_is(node, "on");
-    return *truth || key_is(node, "false") || key_is(node, "no") || key_is(node, "off")
-               ? NULL
-               : error_new("expected true or false");
-}
-
-/* A command is a 'CMD', or a list of its words. */
-static struct error *command_of(struct builder *builder, const struct node *node,
-                                const char **command)
-{
-    AUTO_STRVEC(words);
+    *text = keep(builder, placeholders_fill(builder->settings->placeholders, node->text, false));
+    if (node->kind == NODE_LIST)
+        return error_new("expected text, and not a list");
     if (node->kind == NODE_MAP)
-        return text_of(builder, node, command);
-    for (size_t i = 0; i < node->items.count; i++) {
-        TRY(text_of(builder, node->items.items[i], command));
-        strvec_add(&words, *command);
-    }
-    AUTO_FREE char *trimmed = span_dup(span_trim(span_of(node->text)));
-    *command = keep(builder, words.count
-                                 ? words_quote(words.items)
-                                 : placeholders_fill(builder->source->placeholders, trimmed, true));
+        return error_new("expected text, and not a mapping; text that starts with { needs quotes");
     return NULL;
 }
 
-/* Adds KEY=VALUE in the place of any entry with that key. */
-static void assign(struct strvec *list, const char *key, const char *value)
+static bool is_true(const struct node *node)
 {
-    char *entry = xasprintf("%s=%s", key, value);
-    for (size_t i = 0; i < list->count; i++) {
-        if (strncmp(list->items[i], entry, strlen(key) + 1) == 0) {
-            free(list->items[i]);
-            list->items[i] = entry;
-            return;
-        }
+    return key_is(node, "true") || key_is(node, "yes") || key_is(node, "on");
+}
+
+static bool is_boolean(const struct node *node)
+{
+    return is_true(node) || key_is(node, "false") || key_is(node, "no") || key_is(node, "off");
+}
+
+/* A command is given as one text, or as a list of its words. */
+static struct error *command_of(struct builder *builder, const struct node *node,
+                                const char **command)
+{
+    if (node->kind == NODE_MAP)
+        return text_of(builder, node, command);
+    if (!node->items.count) {
+        AUTO_FREE char *trimmed = span_dup(span_trim(span_of(node->text)));
+        *command = keep(builder, placeholders_fill(builder->settings->placeholders, trimmed, true));
+        return NULL;
     }
-    strvec_adopt(list, entry);
+    AUTO_STRVEC(words);
+    for (size_t i = 0; i < node->items.count; i++) {
+        const char *word;
+        TRY(text_of(builder, node->items.items[i], &word));
+        strvec_add(&words, word);
+    }
+    *command = keep(builder, words_quote(words.items));
+    return NULL;
 }
 
 static struct error *set_variable(struct builder *builder, const struct node *key,
@@ -94,31 +69,36 @@ static struct error *set_variable(struct builder *builder, const struct node *ke
     TRY(text_of(builder, node, &value));
     if (!*key->text || strchr(key->text, '='))
         return error_new("'%s' cannot be the name of a variable", key->text);
-    assign(&builder->benchmark->environment, key->text, value);
+    variables_set(&builder->benchmark->environment, xasprintf("%s=%s", key->text, value));
     return NULL;
 }
 
+/* A flag takes true or false. An option whose value is optional takes those too, or a value. */
 static struct error *apply_option(struct builder *builder, const struct option_spec *spec,
                                   const struct node *node)
 {
-    const char *value = NULL;
-    bool wanted = true;
-    if (!spec->metavar)
-        TRY(truth_of(node, &wanted));
-    else if (spec->metavar[0] != '[' || failed(truth_of(node, &wanted)))
-        TRY((wanted = true, text_of(builder, node, &value)));
-    return wanted ? spec->set(spec, value, (char *)&builder->benchmark->plan + spec->offset) : NULL;
+    void *field = (char *)&builder->benchmark->plan + spec->offset;
+    bool is_flag = !spec->metavar;
+    if ((is_flag || spec->metavar[0] == '[') && is_boolean(node))
+        return is_true(node) ? spec->set(spec, NULL, field) : NULL;
+    if (is_flag)
+        return error_new("expected true or false");
+    const char *value;
+    TRY(text_of(builder, node, &value));
+    return spec->set(spec, value, field);
 }
 
 static struct error *set_parameter(struct builder *builder, const struct node *key,
                                    const struct node *node)
 {
     const char *value;
-    AUTO(plan_deinit) struct plan trial = {0};
     TRY(text_of(builder, node, &value));
     AUTO_FREE char *entry = xasprintf("%s=%s", key->text, value);
-    TRY(option_apply(option_named(plan_options, "param"), entry, &trial));
-    assign(&builder->benchmark->plan.params, key->text, value);
+    /* It is checked on an empty plan, as --param refuses a key twice but a later layer may repeat
+     * it. */
+    AUTO(plan_deinit) struct plan empty = {0};
+    TRY(option_apply(option_named(plan_options, "param"), entry, &empty));
+    variables_set(&builder->benchmark->plan.params, TAKE(entry));
     return NULL;
 }
 
@@ -137,9 +117,11 @@ static struct error *add_size(struct builder *builder, const struct node *key,
 static struct error *declare(struct builder *builder, const struct node *metric,
                              enum context_key property, const char *value)
 {
-    ARRAY_PUSH(builder->benchmark->declarations,
-               (struct declaration){keep(builder, xstrdup(metric->text)), property,
-                                    keep(builder, xstrdup(value)), metric->line});
+    struct declaration declaration = {.metric = keep(builder, xstrdup(metric->text)),
+                                      .property = property,
+                                      .value = keep(builder, xstrdup(value)),
+                                      .line = metric->line};
+    ARRAY_PUSH(builder->benchmark->declarations, declaration);
     return NULL;
 }
 
@@ -148,7 +130,8 @@ static struct error *set_tolerance(struct builder *builder, const struct node *m
 {
     struct span digits = span_of(node->text);
     struct number percent;
-    digits.length -= span_ends(digits, "%");
+    if (span_ends(digits, "%"))
+        digits.length--;
     if (node->kind == NODE_TEXT && !*node->text)
         return error_new(
             "'%s' has no percentage; a decimal takes a point, as a comma starts the next entry",
@@ -168,13 +151,13 @@ static struct error *describe_metric(struct builder *builder, const struct node 
     for (size_t i = 0; i < node->items.count; i += 2) {
         const struct node *key = node->items.items[i];
         const struct node *value = node->items.items[i + 1];
-        bool steady;
         if (key_is(key, "unit") && *value->text)
             TRY(declare(builder, metric, KEY_DECLARED_UNIT, value->text));
         else if (key_is(key, "better") && one_of(value->text, directions))
             TRY(declare(builder, metric, KEY_DECLARED_DIRECTION, value->text));
-        else if (key_is(key, "steady") && !failed(truth_of(value, &steady)))
-            TRY(declare(builder, metric, KEY_DECLARED_STEADINESS, steady ? "true" : "false"));
+        else if (key_is(key, "steady") && is_boolean(value))
+            TRY(declare(builder, metric, KEY_DECLARED_STEADINESS,
+                        is_true(value) ? "true" : "false"));
         else
             return error_new("'%s: %s' is not one of unit: TEXT, better: lower|higher|neither, "
                              "steady: true|false",
@@ -183,7 +166,7 @@ static struct error *describe_metric(struct builder *builder, const struct node 
     return NULL;
 }
 
-/* Settings that are mappings; the layers' entries add up. */
+/* These settings are mappings. A later layer adds its entries to those of the earlier ones. */
 static const struct mapping_setting {
     const char *name;
     struct error *(*set)(struct builder *builder, const struct node *key, const struct node *value);
@@ -193,21 +176,38 @@ static const struct mapping_setting {
                 {"tolerances", set_tolerance},
                 {"user-metrics", describe_metric}};
 
+static const struct mapping_setting *find_mapping(const struct node *key)
+{
+    for (size_t i = 0; i < COUNT_OF(mappings); i++)
+        if (key_is(key, mappings[i].name))
+            return &mappings[i];
+    return NULL;
+}
+
+static struct error *apply_entry(struct builder *builder, const struct mapping_setting *setting,
+                                 const struct node *key, const struct node *value)
+{
+    struct error *error = error_at(setting->set(builder, key, value), "%s", setting->name);
+    return document_error(builder->settings->document, key, error);
+}
+
 static struct error *apply_mapping(struct builder *builder, const struct mapping_setting *setting,
                                    const struct node *node)
 {
-    const struct document *document = builder->source->document;
-    bool paired = node->kind == NODE_MAP;
-    if (!paired && setting->set != add_size)
+    const struct document *document = builder->settings->document;
+    if (node->kind == NODE_MAP) {
+        for (size_t i = 0; i < node->items.count; i += 2)
+            TRY(apply_entry(builder, setting, node->items.items[i], node->items.items[i + 1]));
+        return NULL;
+    }
+    if (setting->set != add_size)
         return document_error(document, node,
                               error_new("%s: expected lines of NAME: VALUE", setting->name));
+    /* `sizes` may also be one path or a list of paths, each of which is its own name. */
     if (node->kind == NODE_TEXT)
         return document_error(document, node, add_size(builder, node, node));
-    for (size_t i = 0; i < node->items.count; i += 1U + paired)
-        TRY(document_error(
-            document, node->items.items[i],
-            error_at(setting->set(builder, node->items.items[i], node->items.items[i + paired]),
-                     "%s", setting->name)));
+    for (size_t i = 0; i < node->items.count; i++)
+        TRY(apply_entry(builder, setting, node->items.items[i], node->items.items[i]));
     return NULL;
 }
 
@@ -220,105 +220,134 @@ static struct error *add_arguments(struct builder *builder, const struct node *n
     return NULL;
 }
 
+static struct error *unknown_setting(const struct node *key)
+{
+    static const char *const others[] = {"command", "args", "directory", "glob", "variants"};
+    struct suggestion suggestion = {.word = key->text};
+    for (const struct option_spec *spec = plan_options; spec->name; spec++)
+        suggestion_offer(&suggestion, spec->name);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        suggestion_offer(&suggestion, others[i]);
+    for (size_t i = 0; i < COUNT_OF(mappings); i++)
+        suggestion_offer(&suggestion, mappings[i].name);
+    if (suggestion.best)
+        return error_new("no such setting here; did you mean '%s'?", suggestion.best);
+    return error_new(
+        "no such setting; a benchmark takes 'command', and the long options of 'ghc-perf run'");
+}
+
+/* Applies any setting that is not a mapping. */
 static struct error *apply_plain(struct builder *builder, const struct node *key,
                                  const struct node *node)
 {
-    static const char *const own[] = {"command", "args", "directory", "glob", "variants", NULL};
-    struct suggestion suggestion = {.word = key->text};
     if (key_is(key, "command"))
         return command_of(builder, node, &builder->benchmark->command);
     if (key_is(key, "args"))
         return add_arguments(builder, node);
     if (key_is(key, "directory"))
         return text_of(builder, node, &builder->benchmark->directory);
-    for (const struct option_spec *spec = plan_options; spec->name; spec++) {
-        bool several = node->kind == NODE_LIST && spec->takes_word;
-        for (size_t i = 0; key_is(key, spec->name) && i < (several ? node->items.count : 1); i++)
-            TRY(apply_option(builder, spec, several ? node->items.items[i] : node));
-        if (key_is(key, spec->name))
-            return NULL;
-        suggestion_offer(&suggestion, spec->name);
-    }
-    for (size_t i = 0; own[i]; i++)
-        suggestion_offer(&suggestion, own[i]);
-    for (size_t i = 0; i < COUNT_OF(mappings); i++)
-        suggestion_offer(&suggestion, mappings[i].name);
-    return suggestion.best ? error_new("no such setting here; did you mean '%s'?", suggestion.best)
-                           : error_new("no such setting; a benchmark takes 'command', and the long "
-                                       "options of 'ghc-perf run'");
+    const struct option_spec *spec = plan_options;
+    while (spec->name && !key_is(key, spec->name))
+        spec++;
+    if (!spec->name)
+        return unknown_setting(key);
+    if (node->kind != NODE_LIST || !spec->takes_word)
+        return apply_option(builder, spec, node);
+    for (size_t i = 0; i < node->items.count; i++)
+        TRY(apply_option(builder, spec, node->items.items[i]));
+    return NULL;
 }
 
-static bool is_overridden(const struct benchmark_source *source, size_t layer,
+/* Whether a later layer replaces this setting. The `args` of all layers add up instead. */
+static bool is_overridden(const struct benchmark_settings *settings, size_t layer,
                           const struct node *key)
 {
-    AUTO_FREE char *name = xstrdup(key->text);
-    for (char *at = name; *at; at++)
-        *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
-    while (++layer < source->layer_count)
-        if (map_find(source->layers[layer], name))
+    if (key_is(key, "args"))
+        return false;
+    for (size_t later = layer + 1; later < settings->layer_count; later++)
+        if (map_find(settings->layers[later], key->text))
             return true;
     return false;
 }
 
 static struct error *apply_layer(struct builder *builder, size_t layer)
 {
-    const struct benchmark_source *source = builder->source;
-    const struct node *map = source->layers[layer];
-    for (size_t i = 0; map && i < map->items.count; i += 2) {
+    const struct benchmark_settings *settings = builder->settings;
+    const struct node *map = settings->layers[layer];
+    for (size_t i = 0; i < map->items.count; i += 2) {
         const struct node *key = map->items.items[i];
-        size_t kind = 0;
-        while (kind < COUNT_OF(mappings) && !key_is(key, mappings[kind].name))
-            kind++;
-        if (kind < COUNT_OF(mappings))
-            TRY(apply_mapping(builder, &mappings[kind], map->items.items[i + 1]));
-        else if (!key_is(key, "glob") && !key_is(key, "variants") &&
-                 (key_is(key, "args") || !is_overridden(source, layer, key)))
-            TRY(document_error(
-                source->document, key,
-                error_at(apply_plain(builder, key, map->items.items[i + 1]), "%s", key->text)));
+        const struct node *value = map->items.items[i + 1];
+        /* The suite has dealt with these two, in making the layers. */
+        if (key_is(key, "glob") || key_is(key, "variants"))
+            continue;
+        const struct mapping_setting *mapping = find_mapping(key);
+        if (mapping)
+            TRY(apply_mapping(builder, mapping, value));
+        else if (!is_overridden(settings, layer, key))
+            TRY(document_error(settings->document, key,
+                               error_at(apply_plain(builder, key, value), "%s", key->text)));
     }
     return NULL;
 }
 
+/* Splits a command that no shell will run into WORDS, and refuses one that seems to need a shell.
+ */
+static struct error *split_without_shell(const char *command, struct strvec *words)
+{
+    char special[2] = "";
+    TRY(words_split(command, words, &special[0]));
+    bool has_several_lines = strchr(command, '\n') && !strpbrk(command, "'\"\\");
+    if (!*special && !has_several_lines)
+        return NULL;
+    return error_new("no shell runs this command, and it has %s; add 'shell: true', or quote it",
+                     *special ? special : "several lines");
+}
+
+/* Settles the command and the name, once every layer has been applied. */
 static struct error *complete(struct builder *builder)
 {
     struct benchmark *benchmark = builder->benchmark;
-    AUTO_STRVEC(words);
-    char special = 0;
     if (!benchmark->command || !*benchmark->command)
         return error_new("this benchmark has no 'command'");
     if (builder->arguments && *builder->arguments)
         benchmark->command =
             keep(builder, xasprintf("%s %s", benchmark->command, builder->arguments));
+    AUTO_STRVEC(words);
     if (!benchmark->plan.shell)
-        TRY(words_split(benchmark->command, &words, &special));
-    if (special || (!benchmark->plan.shell && strchr(benchmark->command, '\n') &&
-                    !strpbrk(benchmark->command, "'\"\\")))
-        return error_new(
-            "no shell runs this command, and it has %s; add 'shell: true', or quote it",
-            special ? (char[]){special, 0} : "several lines");
-    const char *name = benchmark->plan.name            ? benchmark->plan.name
-                       : builder->source->default_name ? builder->source->default_name
-                       : words.count                   ? path_base(words.items[0])
-                                                       : "";
-    if (!*name)
+        TRY(split_without_shell(benchmark->command, &words));
+    const char *name = benchmark->plan.name;
+    if (!name)
+        name = builder->settings->default_name;
+    if (!name && words.count)
+        name = path_base(words.items[0]);
+    if (!name || !*name)
         return error_new("this benchmark has no 'name'");
-    benchmark->name = benchmark->plan.name =
-        keep(builder, xasprintf("%s%s", name, builder->source->name_suffix));
+    benchmark->name = keep(builder, xasprintf("%s%s", name, builder->settings->name_suffix));
+    benchmark->plan.name = benchmark->name;
     return NULL;
 }
 
-struct error *benchmark_init(struct benchmark *benchmark, const struct benchmark_source *source)
+static struct error *apply_layers(struct builder *builder)
 {
-    *benchmark = (struct benchmark){0};
-    struct builder builder = {benchmark, source};
-    const struct node *last = NULL;
-    for (size_t layer = 0; layer < source->layer_count; layer++) {
-        TRY(apply_layer(&builder, layer));
-        last = source->layers[layer] ? source->layers[layer] : last;
+    const struct benchmark_settings *settings = builder->settings;
+    for (size_t layer = 0; layer < settings->layer_count; layer++) {
+        if (!settings->layers[layer])
+            continue;
+        TRY(apply_layer(builder, layer));
+        builder->benchmark->line = settings->layers[layer]->line;
     }
-    benchmark->line = last ? last->line : 1;
-    return error_at(complete(&builder), "%s:%zu", source->document->path, benchmark->line);
+    return error_at(complete(builder), "%s:%zu", settings->document->path,
+                    builder->benchmark->line);
+}
+
+struct error *benchmark_init(struct benchmark *benchmark, const struct benchmark_settings *settings)
+{
+    *benchmark = (struct benchmark){.line = 1};
+    struct builder builder = {.benchmark = benchmark, .settings = settings};
+    struct error *error = apply_layers(&builder);
+    if (error)
+        benchmark_deinit(benchmark);
+    return error;
 }
 
 void benchmark_deinit(struct benchmark *benchmark)
@@ -328,6 +357,7 @@ void benchmark_deinit(struct benchmark *benchmark)
     strvec_deinit(&benchmark->sizes);
     free(benchmark->declarations.items);
     strvec_deinit(&benchmark->texts);
+    *benchmark = (struct benchmark){0};
 }
 
 char *benchmark_variables(const struct benchmark *benchmark)

@@ -1,21 +1,12 @@
-#include "ghc-perf/suite/resume.h"
-
-#include <stdint.h>
-#include <sys/stat.h>
+#include "suite/resume.h"
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/results/context.h"
 
-static char *path_from(const struct suite *suite, const struct benchmark *benchmark,
-                       const char *path)
-{
-    AUTO_FREE char *folder = suite_folder_of(suite, benchmark);
-    return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
-}
-
-/* The files that the command names, such as a script or its data; not those that it writes to. */
+/* Adds the fingerprints of the files that the command names and reads, such as a script or its
+ * data. */
 static void add_named_files(struct strbuf *all, const struct suite *suite,
                             const struct benchmark *benchmark, const struct strvec *outputs)
 {
@@ -23,23 +14,13 @@ static void add_named_files(struct strbuf *all, const struct suite *suite,
     char special;
     failed(words_split(benchmark->command, &words, &special));
     for (size_t i = 1; i < words.count; i++) {
-        AUTO_FREE char *path = path_from(suite, benchmark, words.items[i]);
+        AUTO_FREE char *path = suite_path_of(suite, benchmark, words.items[i]);
         const char *before = words.items[i - 1];
-        if (!span_ends(span_of(before), ">") && !equal(before, "-o") &&
-            !strvec_contains(outputs, path))
+        bool is_output = span_ends(span_of(before), ">") || equal(before, "-o") ||
+                         strvec_contains(outputs, path);
+        if (!is_output)
             file_fingerprint(all, path);
     }
-}
-
-void resume_list_outputs(const struct suite *suite, const struct benchmark *benchmark,
-                         struct strvec *paths)
-{
-    const char *files[] = {plan_stdout_file(&benchmark->plan), benchmark->plan.metrics_path};
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (files[i])
-            strvec_adopt(paths, path_from(suite, benchmark, files[i]));
-    for (size_t i = 1; i < benchmark->sizes.count; i += 2)
-        strvec_adopt(paths, path_from(suite, benchmark, benchmark->sizes.items[i]));
 }
 
 char *resume_settings(const struct suite *suite, const struct benchmark *benchmark)
@@ -50,7 +31,8 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
                            plan->metrics_path, plan->shell,          plan->cpus};
     const struct strvec *lists[] = {&benchmark->environment, &benchmark->sizes, &plan->events,
                                     &plan->params};
-    AUTO_FREE char *input = plan->stdin_path ? path_from(suite, benchmark, plan->stdin_path) : NULL;
+    AUTO_FREE char *input =
+        plan->stdin_path ? suite_path_of(suite, benchmark, plan->stdin_path) : NULL;
     AUTO_STRBUF(all);
     strbuf_printf(&all, "%u %a %d%d%d%d%d%d%d", plan->warmup, plan->timeout, plan->rts,
                   plan->default_events, plan->passes, plan->cachegrind, plan->require_events,
@@ -58,7 +40,7 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
     if (input)
         file_fingerprint(&all, input);
     AUTO_STRVEC(outputs);
-    resume_list_outputs(suite, benchmark, &outputs);
+    suite_list_outputs(suite, benchmark, &outputs);
     add_named_files(&all, suite, benchmark, &outputs);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         strbuf_printf(&all, "\n%s", texts[i] ? texts[i] : "");
@@ -68,32 +50,83 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
     return xasprintf("%08x", span_hash(strbuf_span(&all)));
 }
 
+/* IDENTITY is the executable ID that the earlier batch recorded. */
 static bool has_same_program(const struct suite *suite, const struct benchmark *benchmark,
                              const char *identity)
 {
     AUTO_STRVEC(words);
-    AUTO_FREE char *path = NULL;
     if (failed(plan_words(&benchmark->plan, benchmark->command, NULL, &words)))
         return false;
+    AUTO(launch_deinit) struct launch launch;
+    suite_init_launch(suite, benchmark, &launch);
+    /* A program that is named by its path may be missing until --prepare has created it. */
     if (strchr(words.items[0], '/'))
-        path = path_from(suite, benchmark, words.items[0]);
-    else if (failed(path_find_program(words.items[0], &path)))
+        launch.path = xstrdup(words.items[0]);
+    else if (failed(process_env_find_program(&launch.env, words.items[0], &launch.path)))
         return false;
     AUTO(target_deinit) struct target target;
-    target_init(&target, path);
+    launch_inspect(&launch, &target);
     return !target.identity || equal(target.identity, identity);
 }
 
-bool resume_can_keep(const struct suite *suite, const struct batch *batch, unsigned repeat)
+/* Whether BATCH is whole, and was measured as its benchmark would be now. */
+static bool is_measured_as_now(const struct resumption *resumption, const struct batch *batch)
 {
+    const struct suite *suite = resumption->suite;
     const struct benchmark *benchmark = suite_find(suite, batch->benchmark);
     if (!benchmark)
         return true;
-    const char *identity = batch_context(batch, KEY_EXECUTABLE_ID);
+    if (!batch_is_whole(batch) ||
+        batch->rounds < suite_repeat_of(suite, benchmark, resumption->repeat))
+        return false;
     const char *recorded = batch_context(batch, KEY_SUITE_SETTINGS);
     AUTO_FREE char *settings = resume_settings(suite, benchmark);
-    return batch_is_whole(batch) && recorded && equal(recorded, settings) &&
-           batch->rounds >=
-               (repeat && benchmark != &suite->build ? repeat : benchmark->plan.repeat) &&
-           (!identity || has_same_program(suite, benchmark, identity));
+    if (!recorded || !equal(recorded, settings))
+        return false;
+    const char *identity = batch_context(batch, KEY_EXECUTABLE_ID);
+    return !identity || has_same_program(suite, benchmark, identity);
+}
+
+/* What a benchmark runs can depend on any file, so in a repository no file may have changed. */
+static bool can_keep(const struct resumption *resumption, const struct batch *batch,
+                     struct source_check *check)
+{
+    const char *commit = resumption->source->commit;
+    bool files_differ = commit && source_check_batch(check, batch);
+    bool lacks_commit = commit && !batch_has_context(batch, KEY_SOURCE_COMMIT, commit);
+    if (interner_has(resumption->due, batch->benchmark))
+        return !resumption->build_failed && !files_differ && !lacks_commit &&
+               is_measured_as_now(resumption, batch);
+
+    /* A batch that would not be replaced is dropped only if it is known to be of other code. */
+    bool of_other_code = files_differ || (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT));
+    if (of_other_code)
+        warner_say(resumption->warner,
+                   "the earlier results of %s are of other code, and are not kept",
+                   batch->benchmark);
+    return !of_other_code;
+}
+
+void resume_keep(const struct resumption *resumption, const struct results *earlier,
+                 struct results *results, struct interner *kept)
+{
+    AUTO(batches_deinit) struct batches batches;
+    batches_init(&batches, earlier);
+    AUTO(source_check_deinit)
+    struct source_check check = {.repository = resumption->repository,
+                                 .ended = source_end_of(&batches)};
+    AUTO_FREE bool *is_stale = xcalloc(earlier->benchmarks.entries.count, sizeof *is_stale);
+    for (size_t i = 0; i < batches.count; i++)
+        if (!can_keep(resumption, &batches.items[i], &check))
+            is_stale[batches.items[i].benchmark_id] = true;
+    for (size_t i = 0; i < batches.count; i++)
+        if (!is_stale[batches.items[i].benchmark_id])
+            interner_add(kept, span_of(batches.items[i].benchmark));
+    for (size_t i = 0; i < earlier->samples.count; i++) {
+        const struct label_info *label = sample_label(earlier, &earlier->samples.items[i]);
+        /* The rows that name absent benchmarks are written afresh at each saving. */
+        bool is_absence = label->key == KEY_NOT_REACHED || label->key == KEY_LEFT_OUT;
+        if (!is_stale[label->benchmark] && !is_absence)
+            results_copy(results, earlier, &earlier->samples.items[i]);
+    }
 }

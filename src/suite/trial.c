@@ -1,131 +1,130 @@
 #include "ghc-perf/suite/trial.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
-#include "ghc-perf/base/words.h"
+#include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
-#include "ghc-perf/suite/resume.h"
+#include "ghc-perf/run/schedule.h"
+#include "suite/resume.h"
 
-struct entrant {
+/* What a trial needs while it is under way. */
+struct trial_state {
     struct trial *trial;
-    struct plan plan; /* borrows from the benchmark */
+    struct plan plan; /* It borrows from the benchmark's plan. */
+    struct launch base;
+    struct strvec words;
     struct input input;
+    struct warner log_warner;
     struct results results;
-    struct runner *runner;
-    struct error *error;
-    char *folder;
 };
 
-/* What we had before we entered a benchmark's folder. */
-struct home {
-    int folder, output, complaints;
-};
-
-static void home_deinit(struct home *home)
+static void trial_state_deinit(struct trial_state *state)
 {
-    fd_close(&home->folder);
-    fd_close(&home->output);
-    fd_close(&home->complaints);
+    input_deinit(&state->input);
+    strvec_deinit(&state->words);
+    launch_deinit(&state->base);
+    results_deinit(&state->results);
 }
 
-static struct error *enter(const struct entrant *entrant)
+static void warn_in_log(void *data, const char *message)
 {
-    if (entrant->trial->log >= 0) {
-        dup2(entrant->trial->log, STDOUT_FILENO);
-        dup2(entrant->trial->log, STDERR_FILENO);
+    const struct trial *trial = data;
+    AUTO_STRBUF(line);
+    strbuf_puts(&line, "ghc-perf: warning: ");
+    text_printable(&line, span_of(message));
+    strbuf_putc(&line, '\n');
+    fd_write_all(trial->log, strbuf_span(&line));
+}
+
+/* A benchmark's stdout is discarded unless it says otherwise. That of the build goes to stderr. */
+static struct plan plan_of(const struct trial *trial, const struct trial_options *options)
+{
+    struct plan plan = trial->benchmark->plan;
+    plan.repeat = suite_repeat_of(trial->suite, trial->benchmark, options->repeat);
+    plan.stdout_is_taken = true;
+    if (trial->benchmark != &trial->suite->build && !plan.stdout_target)
+        plan.stdout_target = "null";
+    return plan;
+}
+
+/* Finds the words of the command, checks its files, and opens its input. */
+static struct error *open_command(struct trial_state *state)
+{
+    const struct plan *plan = &state->plan;
+    const char *folder = state->base.env.folder;
+    TRY(process_env_check_folder(&state->base.env));
+    TRY(plan_words(plan, state->trial->benchmark->command, NULL, &state->words));
+    const char *program = state->words.items[0];
+    struct other_files others = {.program = strchr(program, '/') ? program : NULL};
+    TRY(plan_check_files(plan, folder, others));
+    return input_init(&state->input, folder, plan->stdin_path ? plan->stdin_path : "/dev/null");
+}
+
+/* Sets up STATE, and the COMMAND for the schedule. A trial that cannot start gets its error there.
+ */
+static void start(struct trial *trial, const struct trial_options *options,
+                  struct trial_state *state, struct scheduled_command *command)
+{
+    *state = (struct trial_state){.trial = trial, .plan = plan_of(trial, options)};
+    suite_init_launch(trial->suite, trial->benchmark, &state->base);
+    const struct warner *warner = options->warner;
+    if (trial->log >= 0) {
+        state->base.stdout_fd = trial->log;
+        state->base.stderr_fd = trial->log;
+        state->log_warner = (struct warner){.warn = warn_in_log, .data = trial};
+        if (warner)
+            warner = &state->log_warner;
     }
-    return chdir(entrant->folder) == 0 ? NULL : error_errno("cannot enter %s", entrant->folder);
+    command->error = open_command(state);
+    command->setup = (struct runner_setup){
+        .plan = &state->plan,
+        .name = trial->benchmark->name,
+        .words = state->words.items,
+        .command = trial->benchmark->command,
+        .base = &state->base,
+        .input = &state->input,
+        .results = &state->results,
+        .warner = warner,
+    };
 }
 
-static struct error *leave(const struct home *home)
+/* SIZES holds names and paths in turn. A later layer of settings may give a name again. */
+static bool is_size_overridden(const struct strvec *sizes, size_t index)
 {
-    dup2(home->output, STDOUT_FILENO);
-    dup2(home->complaints, STDERR_FILENO);
-    return fchdir(home->folder) == 0 ? NULL : error_errno("cannot return to the current folder");
+    for (size_t later = index + 2; later < sizes->count; later += 2)
+        if (equal(sizes->items[index], sizes->items[later]))
+            return true;
+    return false;
 }
 
-static struct error *start(struct entrant *entrant, const char *batch,
-                           const struct trial_options *options)
+static struct error *add_sizes(struct trial_state *state)
 {
-    const struct benchmark *benchmark = entrant->trial->benchmark;
-    AUTO_STRVEC(words);
-    TRY(enter(entrant));
-    TRY(plan_words(&entrant->plan, benchmark->command, NULL, &words));
-    TRY(plan_check_files(&entrant->plan, strchr(words.items[0], '/') ? words.items[0] : NULL, NULL,
-                         NULL));
-    TRY(input_init(&entrant->input,
-                   entrant->plan.stdin_path ? entrant->plan.stdin_path : "/dev/null"));
-    /* Every launch copies the environment, and PATH is looked up in it. */
-    char **ours = environ;
-    AUTO(launch_deinit) struct launch scratch = {0};
-    strvec_extend(&scratch.environment, ours);
-    launch_set_variable(&scratch, xasprintf("PWD=%s", entrant->folder));
-    for (size_t i = 0; i < benchmark->environment.count; i++)
-        launch_set_variable(&scratch, xstrdup(benchmark->environment.items[i]));
-    environ = scratch.environment.items;
-    struct error *error = runner_create(
-        &(struct runner_setup){&entrant->plan, benchmark->name, words.items, benchmark->command,
-                               batch, &entrant->input, &entrant->results, options->warner},
-        &entrant->runner);
-    environ = ours;
-    return error;
-}
-
-/* Makes its next run, or as many as may be if it is ALONE. False if it needs no more. */
-static bool advance(struct entrant *entrant, bool alone)
-{
-    struct runner_tally tally =
-        entrant->runner ? runner_tally(entrant->runner) : (struct runner_tally){0};
-    const struct plan *plan = &entrant->plan;
-    /* One that has only ever failed is not tried for all its runs. */
-    if (entrant->error || signals_received() || tally.rounds == plan->repeat ||
-        (tally.rounds && !tally.good))
-        return false;
-    if (!alone)
-        runner_forget_preparation(entrant->runner);
-    if (!(entrant->error = enter(entrant)))
-        entrant->error =
-            tally.warmups < plan->warmup
-                ? runner_warm_up(entrant->runner, alone ? plan->warmup - tally.warmups : 1)
-                : runner_measure(entrant->runner, alone ? plan->repeat - tally.rounds : 1);
-    return true;
-}
-
-static struct error *add_sizes(struct entrant *entrant)
-{
-    const struct benchmark *benchmark = entrant->trial->benchmark;
+    const struct benchmark *benchmark = state->trial->benchmark;
     for (size_t i = 0; i < benchmark->sizes.count; i += 2) {
-        struct stat status;
-        bool overridden = false;
-        for (size_t later = i + 2; later < benchmark->sizes.count; later += 2)
-            overridden =
-                overridden || equal(benchmark->sizes.items[i], benchmark->sizes.items[later]);
-        if (overridden)
+        if (is_size_overridden(&benchmark->sizes, i))
             continue;
-        if (stat(benchmark->sizes.items[i + 1], &status) != 0)
-            return error_errno("sizes: %s", benchmark->sizes.items[i + 1]);
+        const char *name = benchmark->sizes.items[i];
+        const char *path = benchmark->sizes.items[i + 1];
+        AUTO_FREE char *file = launch_resolve(&state->base, path);
+        struct stat status;
+        if (stat(file, &status) != 0)
+            return error_errno("sizes: %s", path);
         if (!S_ISREG(status.st_mode))
-            return error_new("sizes: %s is not a file", benchmark->sizes.items[i + 1]);
-        results_add(
-            &entrant->results,
-            results_label_of(&entrant->results, benchmark->name, "size", benchmark->sizes.items[i]),
-            number_natural((uint64_t)status.st_size));
+            return error_new("sizes: %s is not a file", path);
+        uint32_t label = results_label_of(&state->results, benchmark->name, "size", name);
+        results_add(&state->results, label, number_natural((uint64_t)status.st_size));
     }
     return NULL;
 }
 
-/* The last declaration comes first, as that is the one that readers take. */
-static void add_declarations(struct entrant *entrant, struct interner *used)
+/* Readers take the first declaration that they find, so those of the last layer are added first. */
+static void add_declarations(struct results *results, const struct benchmark *benchmark,
+                             struct interner *used)
 {
-    const struct benchmark *benchmark = entrant->trial->benchmark;
-    struct results *results = &entrant->results;
     for (size_t i = benchmark->declarations.count; i-- > 0;) {
         const struct declaration *declaration = &benchmark->declarations.items[i];
         for (size_t label = 0; label < results->labels.count; label++) {
@@ -141,102 +140,78 @@ static void add_declarations(struct entrant *entrant, struct interner *used)
     }
 }
 
+/* Describes the first run or warm-up that failed, or returns NULL if none did. */
 static char *first_failure(const struct results *results)
 {
-    for (size_t i = 0; i < results->labels.count; i++)
-        if (results->labels.items[i].key == KEY_FAILED_RUN ||
-            results->labels.items[i].key == KEY_FAILED_WARMUP) {
-            AUTO_FREE char *text =
-                label_decoded(span_of(label_last_part(results->labels.items[i].metric)));
+    for (size_t i = 0; i < results->labels.count; i++) {
+        const struct label_info *label = &results->labels.items[i];
+        if (label->key == KEY_FAILED_RUN || label->key == KEY_FAILED_WARMUP) {
+            AUTO_FREE char *text = label_decoded(span_of(label_last_part(label->metric)));
             return xasprintf("run %s", text);
         }
+    }
     return NULL;
 }
 
-static void add_place_in_suite(struct results *results, const struct suite *suite,
-                               const struct benchmark *benchmark)
+/* Adds the context rows that only a benchmark of a suite has. */
+static void add_suite_context(struct results *results, const struct suite *suite,
+                              const struct benchmark *benchmark)
 {
+    const char *name = benchmark->name;
     bool is_build = benchmark == &suite->build;
-    results_add_context(results, benchmark->name, KEY_SUITE_ROLE,
+    AUTO_FREE char *variables = benchmark_variables(benchmark);
+    AUTO_FREE char *settings = resume_settings(suite, benchmark);
+    results_add_context(results, name, KEY_VARIABLES, variables);
+    results_add_context(results, name, KEY_SUITE_SETTINGS, settings);
+    results_add_context(results, name, KEY_SUITE_ROLE,
                         is_build ? SUITE_ROLE_BUILD : SUITE_ROLE_BENCHMARK);
-    results_add_context(results, benchmark->name, KEY_DIRECTORY, benchmark->directory);
-    results_add_context(results, benchmark->name, KEY_BUILT_BY,
-                        is_build ? NULL : suite->build.command);
+    results_add_context(results, name, KEY_DIRECTORY, benchmark->directory);
+    if (!is_build)
+        results_add_context(results, name, KEY_BUILT_BY, suite->build.command);
 }
 
-/* A shortage is no failure of the benchmark, and is returned. */
-static struct error *finish(struct entrant *entrant, const struct trial_options *options)
+/* Completes the batch and hands it over. Returns the command's error only if that is a shortage. */
+static struct error *finish(struct trial_state *state, struct scheduled_command *command,
+                            const struct trial_options *options)
 {
-    struct trial *trial = entrant->trial;
+    struct trial *trial = state->trial;
     const struct benchmark *benchmark = trial->benchmark;
-    struct error *error = error_first(TAKE(entrant->error), enter(entrant));
-    if (entrant->runner) {
-        error = runner_finish(entrant->runner, error);
-        trial->good_runs = runner_tally(entrant->runner).good;
-        runner_release(&entrant->runner);
-    } else if (!entrant->results.samples.count) {
-        results_open_batch(&entrant->results, benchmark->name, NULL);
-        results_add_context(&entrant->results, benchmark->name, KEY_COMMAND, benchmark->command);
+    struct results *results = &state->results;
+    struct error *error = TAKE(command->error);
+    trial->good_runs = command->tally.good;
+    if (!results->samples.count) {
+        results_open_batch(results, benchmark->name, NULL);
+        results_add_context(results, benchmark->name, KEY_COMMAND, benchmark->command);
     }
     if (!error && trial->good_runs)
-        error = add_sizes(entrant);
-    trial->failure = error ? xstrdup(error->message) : first_failure(&entrant->results);
-    results_add_context(&entrant->results, benchmark->name, KEY_FAILED_RUN,
-                        error ? error->message : NULL);
-    AUTO_FREE char *variables = benchmark_variables(benchmark);
-    results_add_context(&entrant->results, benchmark->name, KEY_VARIABLES, variables);
-    AUTO_FREE char *settings = resume_settings(trial->suite, benchmark);
-    results_add_context(&entrant->results, benchmark->name, KEY_SUITE_SETTINGS, settings);
-    add_place_in_suite(&entrant->results, trial->suite, benchmark);
-    add_declarations(entrant, options->used);
-    results_merge(trial->into, &entrant->results, NULL);
-    input_deinit(&entrant->input);
-    free(entrant->folder);
+        error = add_sizes(state);
+    trial->failure = error ? xstrdup(error->message) : first_failure(results);
+    if (error)
+        results_add_context(results, benchmark->name, KEY_FAILED_RUN, error->message);
+    add_suite_context(results, trial->suite, benchmark);
+    add_declarations(results, benchmark, options->used);
+    results_merge(trial->into, results, NULL);
     if (error_is_shortage(error))
         return error;
     error_destroy(error);
     return NULL;
 }
 
-static struct entrant entrant_of(struct trial *trial, const struct trial_options *options)
-{
-    const struct benchmark *benchmark = trial->benchmark;
-    struct entrant entrant = {trial, benchmark->plan, NO_INPUT,
-                              .folder = suite_folder_of(trial->suite, benchmark)};
-    bool building = benchmark == &trial->suite->build;
-    if (options->repeat && !building)
-        entrant.plan.repeat = options->repeat;
-    entrant.plan.repeat += !entrant.plan.repeat;
-    entrant.plan.stdout_is_taken = true;
-    if (!building && !entrant.plan.stdout_target)
-        entrant.plan.stdout_target = "null";
-    return entrant;
-}
-
 struct error *trials_run(struct trial *trials, size_t count, const struct trial_options *options)
 {
     TRY(signals_catch());
-    AUTO(home_deinit)
-    struct home home = {open(".", O_PATH | O_CLOEXEC), fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
-                        fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
-    if (home.folder < 0 || home.output < 0 || home.complaints < 0)
-        return error_errno("cannot keep hold of the current folder");
-    AUTO_FREE struct entrant *entrants = xcalloc(count, sizeof *entrants);
-    AUTO_FREE char *batch = random_id();
-    for (size_t i = 0; i < count; i++) {
-        entrants[i] = entrant_of(&trials[i], options);
-        entrants[i].error = start(&entrants[i], batch, options);
-    }
-    for (bool more = true; more;) {
-        AUTO_FREE size_t *order = random_order(count);
-        more = false;
-        for (size_t i = 0; i < count; i++)
-            more = advance(&entrants[order[i]], count == 1) || more;
-    }
-    struct error *shortage = NULL;
+    AUTO_FREE struct trial_state *states = xcalloc(count, sizeof *states);
+    AUTO_FREE struct scheduled_command *commands = xcalloc(count, sizeof *commands);
     for (size_t i = 0; i < count; i++)
-        shortage = error_first(shortage, finish(&entrants[i], options));
-    for (size_t i = 0; shortage && i < count; i++)
+        start(&trials[i], options, &states[i], &commands[i]);
+    struct schedule schedule = {
+        .commands = commands, .count = count, .on_error = DROP_FAILING_COMMAND};
+    struct error *error = schedule_run(&schedule);
+    for (size_t i = 0; i < count; i++) {
+        error = error_first(error, finish(&states[i], &commands[i], options));
+        trial_state_deinit(&states[i]);
+    }
+    for (size_t i = 0; error && i < count; i++)
         free(TAKE(trials[i].failure));
-    return error_first(shortage, leave(&home));
+    return error;
 }

@@ -1,47 +1,54 @@
-/* Where one run's stdout and stderr go, and the reading of those that pass through us. */
+/*
+ * Where the stdout and stderr of a run go. Most often the program writes straight to their
+ * destination. A stream passes through us if stdout is compared with a file, or if the runtime's
+ * report has to be taken out of stderr.
+ */
 #pragma once
 
-#include "ghc-perf/base/error.h"
 #include "ghc-perf/ghc/rts/report_filter.h"
+#include "ghc-perf/run/launch.h"
 
-/* Something else to attend to while the program runs. */
+/* A further descriptor to serve while the program runs, such as a sampler's. */
 struct watch {
     int fd;
-    void (*ready)(void *data); /* NULL if there is nothing */
+    void (*ready)(void *data); /* It is called when FD is readable. NULL means no watch. */
     void *data;
 };
 
 struct output_setup {
-    const char *target;          /* --stdout's value, or NULL */
-    const struct span *expected; /* what stdout must be, or NULL */
-    bool stdout_is_taken;
-    struct report_filter *filter; /* for stderr, or NULL to leave it alone */
-    void (*before_write)(void);   /* called before we pass anything on; may be NULL */
+    const struct launch *launch;  /* It gives the folder, and the descriptors for "inherit". */
+    const char *target;           /* The value of --stdout, or NULL. */
+    const struct span *expected;  /* What stdout must be, or NULL. */
+    bool stdout_is_taken;         /* See struct plan. */
+    struct report_filter *filter; /* The filter for stderr, or NULL to leave stderr alone. */
+    void (*before_write)(void);   /* It is called before we pass output on. It may be NULL. */
 };
 
+/* Any of its descriptors may be -1. */
 struct output {
     struct output_setup setup;
-    int child_stdout, child_stderr; /* for the program; -1 to inherit ours */
-    int stdout_pipe, stderr_pipe;   /* our ends, or -1 */
-    int copy;                       /* where checked output goes on to, or -1 */
-    int write_errno;                /* of the copy to a file */
-    size_t matched;
+    int child_stdout, child_stderr; /* For the program. With -1 it gets those of its launch. */
+    int stdout_pipe, stderr_pipe;   /* Our ends of the streams that pass through us. */
+    int copy;                       /* Where stdout goes after it has passed through us. */
+    int write_errno;                /* Set if that is a file, and writing to it failed. */
+    size_t matched;                 /* The bytes of stdout that were as expected. */
     bool differs;
 };
 
-/* OUTPUT must be closed even if this fails. */
+/* If it fails, it leaves OUTPUT closed. Closing an output twice does no harm. */
 MUST_USE struct error *output_open(struct output *output, const struct output_setup *setup);
 void output_close(struct output *output);
 
-/* Whether a run has streams of its own, so that runs cannot share one request. */
+/* Whether each run needs streams of its own, so that runs cannot share a request to the spawner. */
 bool output_needs_each_run(const struct output_setup *setup);
-/* Closes the program's ends, once they are handed over. */
-void output_started(struct output *output);
-/* Reads the pipes until SOCKET is readable. A request to stop is passed on to the process HELPER.
+/* Closes our copies of the program's descriptors, once they have been sent to the spawner. */
+void output_close_child_ends(struct output *output);
+/* Reads the pipes until the spawner's SOCKET is readable. A signal to stop is sent on to SPAWNER.
  */
-void output_pump(struct output *output, int socket, int helper, const struct watch *watch);
-/* Reads what the pipes hold now. */
+void output_pump(struct output *output, int socket, int spawner, const struct watch *watch);
+/* Reads what the pipes hold now, without waiting for more. */
 void output_drain(struct output *output);
+/* Fails if stdout could not be copied to the file that --stdout names. */
 MUST_USE struct error *output_check_saved(const struct output *output);
-/* The line at which stdout left what was expected, or 0. */
+/* Returns the number of the first line at which stdout was not as expected, or 0. */
 size_t output_mismatch(const struct output *output);

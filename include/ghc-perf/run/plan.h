@@ -1,4 +1,8 @@
-/* How a command is to be measured. All zeroes is the default; texts are borrowed. */
+/*
+ * A plan says how a command is to be measured. It holds the options of `run`, which are also the
+ * settings of a suite's benchmark. All zeroes is the default plan. It borrows its texts, but owns
+ * its two lists. Its paths are as the user gave them, and start at the command's working folder.
+ */
 #pragma once
 
 #include "ghc-perf/base/option.h"
@@ -7,18 +11,18 @@
 
 struct plan {
     const char *name;
-    unsigned repeat; /* 0 if not given */
+    unsigned repeat; /* It is 0 if it was not given. */
     unsigned warmup;
-    double timeout;
+    double timeout; /* In seconds, or 0 for none. */
     const char *prepare;
     const char *stdin_path;
-    const char *stdout_target; /* "inherit", "null", "pipe" or a file */
+    const char *stdout_target; /* "inherit", "null", "pipe", a file, or NULL. */
     const char *expected_stdout;
     const char *metrics_path;
     const char *shell;
     const char *cpus;
-    struct strvec events; /* one name each */
-    struct strvec params; /* KEY=VALUE */
+    struct strvec events; /* Each is the name of one event. */
+    struct strvec params; /* Each is KEY=VALUE. */
     enum rts_mode rts;
     bool default_events;
     bool passes;
@@ -26,21 +30,33 @@ struct plan {
     bool require_events;
     bool ignore_failure;
     bool no_aslr;
-    bool stdout_is_taken; /* our stdout carries data, so the program's goes to stderr */
+    bool stdout_is_taken; /* Our stdout carries data, so the program's stdout goes to stderr. */
 };
 
 extern const struct option_spec plan_options[];
 
 void plan_deinit(struct plan *plan);
-/* The file that --stdout names, or NULL. */
+/* Returns the file that --stdout names, or NULL. */
 const char *plan_stdout_file(const struct plan *plan);
-/* The words that run COMMAND, a 'CMD' as the user typed it: by the shell, or split by quoting. */
+/*
+ * Adds the words that run COMMAND, which is one text as the user typed it. They start the plan's
+ * shell if it has one. Otherwise COMMAND is split by the shell's rules of quoting.
+ */
 MUST_USE struct error *plan_words(const struct plan *plan, const char *command,
                                   const struct warner *warner, struct strvec *words);
 /* Discards the program's output unless the user chose otherwise. TAKEN is for stdout_is_taken. */
 void plan_hide_stdout(struct plan *plan, bool taken);
 /* Whether the program's output may appear on our terminal. */
 bool plan_shares_terminal(const struct plan *plan);
-/* Refuses a file that is written and has a second role too. Any of the paths may be NULL. */
-MUST_USE struct error *plan_check_files(const struct plan *plan, const char *program,
-                                        const char *output, const char *page);
+
+/* The files of a measurement that its plan does not name. Any of them may be NULL. */
+struct other_files {
+    const char *program;
+    const char *results;
+    const char *flamegraph;
+};
+
+/* Refuses a file that would be written and has a second role too. Paths start at FOLDER, or ours.
+ */
+MUST_USE struct error *plan_check_files(const struct plan *plan, const char *folder,
+                                        struct other_files others);

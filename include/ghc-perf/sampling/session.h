@@ -1,23 +1,42 @@
-/* The two ways to take a profile: of the runs of a command, and of a process that is running. */
+/*
+ * The ways to take a profile: during the measured runs of a command, in runs of its own, or of a
+ * process that is already running.
+ */
 #pragma once
 
-#include "ghc-perf/run/collector.h"
+#include "ghc-perf/run/schedule.h"
 #include "ghc-perf/sampling/sampler.h"
 
-/* A collector for runner_setup.extra. Its data is a const struct sampling_plan. */
-collector_setup sampling_collector;
+/* The collector for runner_setup.extra. Its extra_data is a const struct sampling_plan. */
+extern const struct collector_type sampling_collector;
 
+/* The mean times of a command's runs, in seconds. */
+struct run_times {
+    double cpu, wall;
+};
+
+/*
+ * Profiles a command that has already been timed, in further runs, so that sampling cannot disturb
+ * its times. SETUP is that of the timed runs, and TIMES decides how many more to make. The profile
+ * is added to SETUP's results only if a run succeeded.
+ */
+MUST_USE struct error *profile_in_extra_runs(struct runner_setup setup,
+                                             const struct sampling_plan *sampling,
+                                             struct run_times times,
+                                             schedule_progress *show_progress);
+
+/* A request to profile a running process. */
 struct attachment {
     pid_t pid;
-    double duration; /* or 0, to go on until a signal or the process's end */
-    const char *name;
+    double duration; /* In seconds. With 0, sampling goes on until a signal or the process's end. */
+    const char *name; /* The benchmark's name. */
     const struct plan *plan;
     const struct sampling_plan *sampling;
     const struct warner *warner;
-    const struct warner *narrator; /* is told when sampling has begun; may be NULL */
+    const struct warner *narrator; /* It is told when sampling has begun. It may be NULL. */
 };
 
-/* The base name of the process's program, for the caller to free. */
+/* Gives the base name of the process's program, which the caller frees. */
 MUST_USE struct error *attachment_name(pid_t pid, char **name);
 /* Samples the process, and adds a batch to RESULTS. */
 MUST_USE struct error *profile_attached(const struct attachment *attachment,

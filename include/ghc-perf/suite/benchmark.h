@@ -1,4 +1,7 @@
-/* One benchmark of a suite, made from layers of settings: defaults, its own, and a variant's. */
+/*
+ * One benchmark of a suite. It is made from layers of settings, each a YAML mapping: the suite's
+ * defaults, the benchmark's own entry, and a variant. A later layer overrides an earlier one.
+ */
 #pragma once
 
 #include "ghc-perf/results/context_key.h"
@@ -6,40 +9,38 @@
 #include "ghc-perf/suite/document.h"
 #include "ghc-perf/suite/placeholders.h"
 
+/* Something that the suite says about a metric, such as its unit; see results/declared.h. */
 struct declaration {
-    const char *metric;        /* whole, or its last part */
-    enum context_key property; /* see results/declared.h */
+    const char *metric; /* The metric's whole name, or its last part. */
+    enum context_key property;
     const char *value;
     size_t line;
 };
 
 struct benchmark {
     const char *name, *command;
-    const char *directory; /* under the suite's folder, or NULL */
+    const char *directory; /* Where it runs, starting from the suite's folder. It may be NULL. */
     size_t line;
     struct plan plan;
-    struct strvec environment; /* NAME=VALUE */
-    struct strvec sizes;       /* names and paths, in turns */
+    struct strvec environment; /* The variables that it sets, each as NAME=VALUE. */
+    struct strvec sizes; /* The files to measure: a name, its path, the next name, and so on. */
     ARRAY(struct declaration) declarations;
-    struct strvec texts; /* owns all that the above borrow */
+    struct strvec texts; /* It owns every text that the other fields borrow. */
 };
 
-/* Whether KEY, in any letter case and with _ for -, is NAME. */
-bool key_is(const struct node *key, const char *name);
-/* The value of that key in a map, or NULL. */
-const struct node *map_find(const struct node *map, const char *name);
-
-struct benchmark_source {
+/* What a benchmark is made from. */
+struct benchmark_settings {
     const struct document *document;
-    const struct node *const *layers; /* maps, or NULL; a later one overrides an earlier */
+    const struct node *const *layers; /* Each is a mapping, or NULL. */
     size_t layer_count;
     const struct placeholders *placeholders;
-    const char *default_name, *name_suffix;
+    const char *default_name; /* If it is NULL too, the benchmark is named after its program. */
+    const char *name_suffix;
 };
 
-/* BENCHMARK must be deinitialised even if this fails. */
 MUST_USE struct error *benchmark_init(struct benchmark *benchmark,
-                                      const struct benchmark_source *source);
+                                      const struct benchmark_settings *settings);
 void benchmark_deinit(struct benchmark *benchmark);
-/* The variables that it sets, as one text for the caller to free; NULL if it sets none. */
+/* Returns the variables that it sets as one text, which the caller frees, or NULL if it sets none.
+ */
 char *benchmark_variables(const struct benchmark *benchmark);

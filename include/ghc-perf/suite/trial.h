@@ -1,24 +1,34 @@
-/* Measuring a benchmark of a suite, alone or interleaved with the same one of other checkouts. */
+/*
+ * A trial measures one benchmark of a suite into one batch. Several trials can be run interleaved,
+ * as when the same benchmark is measured in the checkouts of several commits.
+ */
 #pragma once
 
-#include "ghc-perf/run/runner.h"
+#include "ghc-perf/results/results.h"
 #include "ghc-perf/suite/suite.h"
 
 struct trial {
     const struct suite *suite;
     const struct benchmark *benchmark;
-    struct results *into; /* gets one batch, which says so if the benchmark could not run */
-    int log;              /* for all that it prints, and our warnings of it; or -1 */
-    char *failure;        /* afterwards: the first thing that went wrong, or NULL */
+    struct results *into; /* It gets one batch, even if the benchmark could not be run. */
+    int log; /* Unless it is -1, it gets all that the benchmark prints, and our warnings about it.
+              */
+
+    /* trials_run sets these. */
+    char *failure; /* The first thing that went wrong, or NULL. The caller frees it. */
     unsigned good_runs;
 };
 
 struct trial_options {
-    unsigned repeat; /* or 0, for each benchmark's own */
+    unsigned repeat; /* Unless it is 0, it overrides each benchmark's number of runs. */
     const struct warner *warner;
-    struct interner *used; /* if not NULL, gets the name in each declaration that met its metric */
+    /* Unless it is NULL, it gets the metric name of each declaration that applied to a figure. */
+    struct interner *used;
 };
 
-/* A benchmark's failure is no error. The caller frees each trial's failure. */
+/*
+ * A benchmark's failure is not an error. A shortage on this machine, such as a full disk, is one,
+ * and no trial then has a `failure`.
+ */
 MUST_USE struct error *trials_run(struct trial *trials, size_t count,
                                   const struct trial_options *options);

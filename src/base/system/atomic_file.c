@@ -11,19 +11,21 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/file.h"
 
+enum { MOST_LINKS = 40 }; /* The kernel follows no more than this either. */
+
 /* Unlike realpath, this also follows a link whose target does not exist yet. */
 static char *follow_links(const char *path)
 {
     char *current = xstrdup(path);
     char target[PATH_MAX];
-    for (int depth = 0; depth < 40; depth++) {
+    for (int depth = 0; depth < MOST_LINKS; depth++) {
         ssize_t length = readlink(current, target, sizeof target - 1);
         if (length < 0)
             break;
         target[length] = '\0';
         AUTO_FREE char *folder = path_folder(current);
         free(current);
-        current = target[0] == '/' ? xstrdup(target) : xasprintf("%s/%s", folder, target);
+        current = path_in(folder, target);
     }
     return current;
 }
@@ -40,7 +42,7 @@ bool atomic_file_is_stdout(const char *path)
     return equal(path, "-") || equal(path, "/dev/stdout");
 }
 
-/* A name for one of our descriptors. The file behind it is not ours to replace. */
+/* Whether PATH names one of our descriptors. The file behind that is not ours to replace. */
 static bool names_descriptor(const char *path)
 {
     return equal(path, "/dev/stderr") || starts_with(path, "/dev/fd/") ||
@@ -58,8 +60,9 @@ bool atomic_file_is_direct(const char *path)
 static int create_temporary(struct atomic_file *file)
 {
     AUTO_FREE char *folder = path_folder(file->path);
-    int fd =
-        path_exists("/proc/self/fd") ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    int fd = -1;
+    if (path_exists("/proc/self/fd")) /* give_name needs it. */
+        fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     if (fd < 0) {
         file->temporary = temporary_name(file->path);
         fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -67,7 +70,7 @@ static int create_temporary(struct atomic_file *file)
     struct stat old;
     if (fd >= 0 && stat(file->path, &old) == 0) {
         if (fchown(fd, old.st_uid, old.st_gid) != 0)
-            errno = 0; /* only root may give a file away */
+            errno = 0; /* Only root may give a file away. */
         fchmod(fd, old.st_mode & 0777);
     }
     return fd;
@@ -108,7 +111,9 @@ struct error *atomic_file_open(const char *path, struct atomic_file *file)
         fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
     else if (is_replaceable(file->path))
         fd = create_temporary(file);
-    if (fd >= 0 && (file->stream = fdopen(fd, "w")))
+    if (fd >= 0)
+        file->stream = fdopen(fd, "w");
+    if (file->stream)
         return NULL;
     struct error *error = error_errno("cannot write %s", path);
     fd_close(&fd);
@@ -131,7 +136,8 @@ static bool publish(const struct atomic_file *file, bool replace)
         return rename(file->temporary, file->path) == 0;
     if (renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->path, RENAME_NOREPLACE) == 0)
         return true;
-    return errno != EEXIST && link(file->temporary, file->path) == 0; /* NFS lacks the flag */
+    /* NFS lacks RENAME_NOREPLACE, but link does not replace a file either. */
+    return errno != EEXIST && link(file->temporary, file->path) == 0;
 }
 
 struct error *atomic_file_commit(struct atomic_file *file, bool replace)
@@ -163,12 +169,12 @@ struct error *atomic_file_write(const char *path, struct span contents)
 
 struct error *atomic_file_check(const char *path)
 {
+    if (atomic_file_is_stdout(path))
+        return NULL;
     if (atomic_file_is_direct(path))
-        return atomic_file_is_stdout(path) || access(path, W_OK) == 0
-                   ? NULL
-                   : error_errno("cannot write %s", path);
-    AUTO(atomic_file_deinit) struct atomic_file trial = {0};
-    return atomic_file_open(path, &trial);
+        return access(path, W_OK) == 0 ? NULL : error_errno("cannot write %s", path);
+    AUTO(atomic_file_deinit) struct atomic_file probe = {0};
+    return atomic_file_open(path, &probe);
 }
 
 struct error *atomic_file_lock(const char *path, int *fd)

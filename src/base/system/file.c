@@ -9,6 +9,10 @@
 
 #include "ghc-perf/base/memory.h"
 
+enum { READ_STEP = 1 << 14, TEXT_READ_STEP = 1 << 20, LARGEST_TEXT_GIB = 2 };
+
+#define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
+
 void fd_close(int *fd)
 {
     int code = errno;
@@ -17,6 +21,7 @@ void fd_close(int *fd)
     errno = code;
 }
 
+/* Whether to repeat a failed read or write. It first waits until the descriptor is ready. */
 static bool may_retry(int fd, short events)
 {
     if (errno == EAGAIN)
@@ -36,13 +41,27 @@ bool fd_write_all(int fd, struct span bytes)
     return true;
 }
 
-bool fd_read_all(int fd, struct strbuf *out)
+/* Reads once, up to MOST bytes, and adds them to OUT. Returns what read returns. */
+static ssize_t read_more(int fd, size_t most, struct strbuf *out)
+{
+    ssize_t got = read(fd, strbuf_reserve(out, most + 1), most);
+    strbuf_resize(out, out->length + (got > 0 ? (size_t)got : 0));
+    return got;
+}
+
+/* Returns 0 for anything but a regular file. */
+static size_t regular_size(int fd)
 {
     struct stat status;
-    size_t step = fstat(fd, &status) == 0 && status.st_size > 0 ? (size_t)status.st_size : 0;
-    for (step += 1 << 14;; step = 1 << 14) {
-        ssize_t got = read(fd, strbuf_reserve(out, step), step);
-        strbuf_resize(out, out->length + (got > 0 ? (size_t)got : 0));
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    return (size_t)status.st_size;
+}
+
+bool fd_read_all(int fd, struct strbuf *out)
+{
+    for (size_t step = regular_size(fd) + READ_STEP;; step = READ_STEP) {
+        ssize_t got = read_more(fd, step, out);
         if (got == 0)
             return true;
         if (got < 0 && !may_retry(fd, POLLIN))
@@ -50,48 +69,61 @@ bool fd_read_all(int fd, struct strbuf *out)
     }
 }
 
-struct error *file_open(const char *path, int flags, int *fd)
+struct error *file_open_in(const char *folder, const char *path, int flags, int *fd)
 {
-    int opened = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
-    if (opened < 0)
-        return error_errno("cannot %s %s", (flags & O_ACCMODE) == O_RDONLY ? "read" : "write",
-                           path);
+    AUTO_FREE char *reachable = path_in(folder, path);
+    int opened = open(reachable, flags | O_CLOEXEC | O_NOCTTY, 0666);
+    if (opened < 0) {
+        bool reading = (flags & O_ACCMODE) == O_RDONLY;
+        return error_errno("cannot %s %s", reading ? "read" : "write", path);
+    }
     *fd = opened;
     return NULL;
 }
 
-struct error *file_read(const char *path, struct strbuf *out)
+struct error *file_open(const char *path, int flags, int *fd)
+{
+    return file_open_in(NULL, path, flags, fd);
+}
+
+struct error *file_read_in(const char *folder, const char *path, struct strbuf *out)
 {
     AUTO_CLOSE int fd = -1;
     if (!equal(path, "-"))
-        TRY(file_open(path, O_RDONLY, &fd));
+        TRY(file_open_in(folder, path, O_RDONLY, &fd));
     if (!fd_read_all(fd < 0 ? STDIN_FILENO : fd, out))
         return error_errno("cannot read %s", path);
     return NULL;
 }
 
+struct error *file_read(const char *path, struct strbuf *out)
+{
+    return file_read_in(NULL, path, out);
+}
+
 struct error *file_read_text(const char *path, struct strbuf *out)
 {
-    enum { STEP = 1 << 20, LARGEST_GIB = 2 };
-    const size_t largest = (size_t)LARGEST_GIB << 30;
+    const size_t largest = (size_t)LARGEST_TEXT_GIB << 30;
     AUTO_CLOSE int opened = -1;
-    struct stat status;
     if (!equal(path, "-"))
         TRY(file_open(path, O_RDONLY, &opened));
     int fd = opened < 0 ? STDIN_FILENO : opened;
-    size_t size = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    for (ssize_t got = 1; got && size <= largest && out->length <= largest;) {
-        size_t step = out->length < size ? size - out->length : size ? 1 : STEP;
-        got = read(fd, strbuf_reserve(out, step + 1), step);
+    size_t size = regular_size(fd);
+    bool is_stream = size == 0;
+    while (size <= largest && out->length <= largest) {
+        size_t step = TEXT_READ_STEP;
+        /* Once a file has been read whole, asking for one more byte finds its end. */
+        if (!is_stream)
+            step = out->length < size ? size - out->length : 1;
+        ssize_t got = read_more(fd, step, out);
         if (got < 0 && !may_retry(fd, POLLIN))
             return error_errno("cannot read %s", path);
-        strbuf_resize(out, out->length + (got > 0 ? (size_t)got : 0));
-        if (!size && out->length >= STEP && !out->data[0] && !out->data[1])
+        if (is_stream && out->length >= TEXT_READ_STEP && !out->data[0] && !out->data[1])
             return error_new("%s is not text", path);
+        if (got == 0)
+            return NULL;
     }
-    return size > largest || out->length > largest
-               ? error_new("%s is over %d GiB, the most that is read", path, LARGEST_GIB)
-               : NULL;
+    return error_new("%s is over %d GiB, the most that is read", path, LARGEST_TEXT_GIB);
 }
 
 char *file_read_value(const char *path)
@@ -102,7 +134,8 @@ char *file_read_value(const char *path)
 
 char *file_read_field(const char *path, const char *key)
 {
-    /* One read: on a large machine the rest of /proc/cpuinfo is slow to produce. */
+    /* Only the start is read, as the rest of /proc/cpuinfo is slow to produce on a large machine.
+     */
     char text[4096];
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text);
@@ -170,40 +203,62 @@ const char *path_base(const char *path)
 char *path_folder(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return slash ? xstrndup(path, slash == path ? 1 : (size_t)(slash - path)) : xstrdup(".");
+    if (!slash)
+        return xstrdup(".");
+    if (slash == path)
+        return xstrdup("/");
+    return xstrndup(path, (size_t)(slash - path));
 }
 
-static bool is_runnable(const char *path)
+char *path_in(const char *folder, const char *path)
 {
-    if (path_is_folder(path)) {
+    if (!path)
+        return NULL;
+    if (!folder || !*path || *path == '/')
+        return xstrdup(path);
+    return xasprintf("%s/%s", folder, path);
+}
+
+/* When it is false, errno says why. */
+static bool is_runnable(const char *folder, const char *path)
+{
+    AUTO_FREE char *reachable = path_in(folder, path);
+    if (path_is_folder(reachable)) {
         errno = EISDIR;
         return false;
     }
-    return access(path, X_OK) == 0;
+    return access(reachable, X_OK) == 0;
 }
 
-struct error *path_find_program(const char *name, char **path)
+struct error *path_find_program_in(const char *folder, const char *search, const char *name,
+                                   char **path)
 {
     if (strchr(name, '/')) {
-        if (!is_runnable(name))
+        if (!is_runnable(folder, name))
             return error_errno("cannot run %s", name);
         *path = xstrdup(name);
         return NULL;
     }
-    const char *search = getenv("PATH");
-    struct span rest = span_of(search ? search : "/usr/local/bin:/usr/bin:/bin");
-    struct span folder;
-    while (*name && span_split(&rest, ":", &folder)) {
-        AUTO_FREE char *candidate =
-            xasprintf("%.*s%s/%s", SPAN_ARG(folder), folder.length ? "" : ".", name);
-        if (is_runnable(candidate)) {
+    struct span rest = span_of(search ? search : DEFAULT_SEARCH_PATH);
+    struct span entry;
+    while (*name && span_split(&rest, ":", &entry)) {
+        if (!entry.length)
+            entry = span_of(".");
+        AUTO_FREE char *candidate = xasprintf("%.*s/%s", SPAN_ARG(entry), name);
+        if (is_runnable(folder, candidate)) {
             *path = TAKE(candidate);
             return NULL;
         }
     }
     struct error *error = error_new("cannot run '%s': no such program in PATH", name);
-    return is_runnable(name) ? error_hint(error, "for the one in this folder, type ./%s", name)
-                             : error;
+    if (is_runnable(folder, name))
+        return error_hint(error, "for the one in this folder, type ./%s", name);
+    return error;
+}
+
+struct error *path_find_program(const char *name, char **path)
+{
+    return path_find_program_in(NULL, getenv("PATH"), name, path);
 }
 
 char *path_absolute(const char *path)
@@ -215,33 +270,48 @@ char *path_absolute(const char *path)
 struct file_stamp file_stamp_of(const char *path)
 {
     struct stat status;
-    return path && stat(path, &status) == 0
-               ? (struct file_stamp){status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}
-               : (struct file_stamp){0};
+    if (!path || stat(path, &status) != 0)
+        return (struct file_stamp){0};
+    return (struct file_stamp){.inode = status.st_ino,
+                               .seconds = status.st_mtim.tv_sec,
+                               .nanoseconds = status.st_mtim.tv_nsec};
 }
 
-/* A build may write the same bytes again, so the date serves only where it is too large to read. */
+bool file_stamps_equal(struct file_stamp a, struct file_stamp b)
+{
+    return a.inode == b.inode && a.seconds == b.seconds && a.nanoseconds == b.nanoseconds;
+}
+
+/*
+ * A build may write the same bytes again, so the fingerprint is a hash of the contents. The file's
+ * date takes the place of the hash only where the file is too large to read.
+ */
 void file_fingerprint(struct strbuf *out, const char *path)
 {
     enum { LARGEST_READ = 1 << 26 };
     struct stat status;
-    AUTO_STRBUF(bytes);
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
-    bool read = status.st_size <= LARGEST_READ && !failed(file_read(path, &bytes));
-    strbuf_printf(out, " %jd %jd", (intmax_t)status.st_size,
-                  read ? (intmax_t)span_hash(strbuf_span(&bytes)) : (intmax_t)status.st_mtime);
+    intmax_t version = status.st_mtime;
+    AUTO_STRBUF(bytes);
+    if (status.st_size <= LARGEST_READ && !failed(file_read(path, &bytes)))
+        version = span_hash(strbuf_span(&bytes));
+    strbuf_printf(out, " %jd %jd", (intmax_t)status.st_size, version);
 }
 
 const char *path_within(const char *path, const char *top)
 {
-    const char *rest = path && starts_with(path, top) ? path + strlen(top) : NULL;
-    return rest && (!*rest || *rest == '/') ? rest : NULL;
+    if (!path || !starts_with(path, top))
+        return NULL;
+    const char *rest = path + strlen(top);
+    return !*rest || *rest == '/' ? rest : NULL;
 }
 
 void fd_raise_limit(void)
 {
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return;
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
 }

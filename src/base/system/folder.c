@@ -14,7 +14,7 @@ bool folder_list(const char *path, struct strvec *names)
     DIR *folder = opendir(path);
     if (!folder)
         return false;
-    for (struct dirent *entry; (entry = readdir(folder));)
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
         if (entry->d_name[0] != '.')
             strvec_add(names, entry->d_name);
     closedir(folder);
@@ -58,7 +58,7 @@ static void remove_within(int parent, const char *name)
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     if (!folder)
         return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
         if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
             remove_within(fd, entry->d_name);
     closedir(folder);

@@ -3,20 +3,24 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
+/* Loads the library on the first call. Returns NULL if it cannot be loaded. */
 static void *handle_of(struct lazy_library *library)
 {
-    for (size_t i = 0; i < COUNT_OF(library->names) && !library->tried && !library->handle; i++)
-        library->handle = library->names[i] ? dlopen(library->names[i], RTLD_LAZY) : NULL;
+    if (library->tried)
+        return library->handle;
     library->tried = true;
+    for (size_t i = 0; i < COUNT_OF(library->names) && !library->handle; i++)
+        if (library->names[i])
+            library->handle = dlopen(library->names[i], RTLD_LAZY);
     return library->handle;
 }
 
 struct error *lazy_load(struct lazy_library *library)
 {
-    return handle_of(library)
-               ? NULL
-               : error_new("this needs %s, which cannot be loaded; on Debian, install %s",
-                           library->names[0], library->package);
+    if (handle_of(library))
+        return NULL;
+    return error_new("this needs %s, which cannot be loaded; on Debian, install %s",
+                     library->names[0], library->package);
 }
 
 void *lazy_find(struct lazy_library *library, const char *name)

@@ -16,7 +16,7 @@
 /* The pause lets the spawner end the programs that may still be writing there. */
 #define HELPER_SCRIPT "read -r line; sleep 2; chmod -R u+rwx \"$1\"; rm -rf \"$1\""
 
-/* A lock on a folder is not seen by other machines that share it, so each has its own names. */
+/* A lock on a folder is not seen by other machines that share it, so each machine has a prefix. */
 static char *name_prefix(void)
 {
     struct utsname system = {0};
@@ -59,9 +59,13 @@ static struct error *create_locked(struct scratch *scratch, const char *parent, 
             error_destroy(error);
             continue;
         }
+        if (error) {
+            folder_remove(name);
+            return error;
+        }
         *scratch =
             (struct scratch){.path = path_absolute(name), .lock = fd_take(&folder), .lifeline = -1};
-        return error;
+        return NULL;
     }
 }
 

@@ -6,7 +6,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
+
+enum { HIGHEST_SIGNAL = 64 };
 
 static struct signal_state original;
 static int descriptor = -1;
@@ -54,7 +57,7 @@ struct error *signals_catch(void)
         return error_errno("cannot watch for signals");
     sigset_t before;
     sigprocmask(SIG_BLOCK, &set, &before);
-    for (int number = 1; number <= 64; number++)
+    for (int number = 1; number <= HIGHEST_SIGNAL; number++)
         if (sigismember(&before, number) == 1)
             original.blocked |= UINT64_C(1) << (number - 1);
     return NULL;
@@ -87,17 +90,24 @@ int signals_received(void)
 bool signals_write(int fd, struct span bytes)
 {
     enum { LAST_WAIT_MS = 200 };
-    static int stalled = -1;
+    static int stalled = -1; /* The descriptor that we have given up on. */
     while (bytes.length && fd != stalled) {
-        struct pollfd fds[] = {{fd, POLLOUT}, {descriptor, POLLIN}};
-        if (poll(fds, 2, received ? LAST_WAIT_MS : -1) == 0)
+        struct pollfd fds[] = {{.fd = fd, .events = POLLOUT}, {.fd = descriptor, .events = POLLIN}};
+        if (poll(fds, COUNT_OF(fds), received ? LAST_WAIT_MS : -1) == 0)
             stalled = fd;
         if (fds[1].revents)
             signals_received();
+        /* A pipe that is ready takes PIPE_BUF bytes without blocking. */
         struct span piece = span_head(bytes, fds[0].revents ? PIPE_BUF : 0);
         if (!fd_write_all(fd, piece))
             return false;
         bytes = span_skip(bytes, piece.length);
     }
     return !bytes.length;
+}
+
+char *signal_name(int signal)
+{
+    const char *name = sigabbrev_np(signal);
+    return name ? xasprintf("SIG%s", name) : xasprintf("signal %d", signal);
 }

@@ -12,14 +12,16 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 
-static struct error *memory_file(struct span contents, int *fd)
+/* Makes a nameless file that holds CONTENTS, and that is ready to be read from its start. */
+static struct error *create_file_of(struct span contents, int *fd)
 {
-    *fd = memfd_create("ghc-perf", MFD_CLOEXEC);
-    if (*fd < 0)
-        TRY(file_create_scratch(fd));
-    return fd_write_all(*fd, contents) && lseek(*fd, 0, SEEK_SET) == 0
-               ? NULL
-               : error_errno("cannot write a temporary file");
+    AUTO_CLOSE int file = memfd_create("ghc-perf", MFD_CLOEXEC);
+    if (file < 0)
+        TRY(file_create_scratch(&file));
+    if (!fd_write_all(file, contents) || lseek(file, 0, SEEK_SET) != 0)
+        return error_errno("cannot write a temporary file");
+    *fd = fd_take(&file);
+    return NULL;
 }
 
 /* In a session of its own, a process is out of reach of signals to our process group. */
@@ -47,19 +49,21 @@ static struct error *start(char *const *argv, const int streams[3], bool own_ses
 static struct error *open_process(char *const *argv, struct span input, bool own_session,
                                   struct subprocess *process)
 {
-    AUTO_CLOSE int source = -1;
-    AUTO_CLOSE int complaints = -1;
+    AUTO_CLOSE int stdin_file = -1;
+    AUTO_CLOSE int stderr_file = -1;
     int ends[2];
-    TRY(memory_file(input, &source));
-    TRY(memory_file(span_of(""), &complaints));
+    TRY(create_file_of(input, &stdin_file));
+    TRY(create_file_of(span_of(""), &stderr_file));
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_errno("cannot create a pipe");
     AUTO_CLOSE int reader = ends[0];
     AUTO_CLOSE int writer = ends[1];
     pid_t pid;
-    TRY(start(argv, (int[]){source, writer, complaints}, own_session, &pid));
-    *process =
-        (struct subprocess){argv[0], pid, fdopen(fd_take(&reader), "r"), fd_take(&complaints)};
+    TRY(start(argv, (int[]){stdin_file, writer, stderr_file}, own_session, &pid));
+    *process = (struct subprocess){.name = argv[0],
+                                   .pid = pid,
+                                   .output = fdopen(fd_take(&reader), "r"),
+                                   .stderr_file = fd_take(&stderr_file)};
     if (!process->output)
         out_of_memory();
     return NULL;
@@ -87,10 +91,11 @@ struct error *subprocess_detach(char *const *argv, int input, pid_t *pid)
 }
 
 /*
- * What it said, on one line. The cause may be on any line: git gives a server's reason before its
- * own, and its advice after. Only git's hints are left out, which are for people who run git.
+ * Joins the lines of a program's stderr. The cause may be on any of them: git gives a server's
+ * reason before its own, and its advice after. Only git's hints are left out, as they are meant for
+ * people who run git themselves.
  */
-static char *join_complaints(struct span text)
+static char *stderr_as_one_line(struct span text)
 {
     enum { LONGEST = 1000 };
     struct strbuf joined = {0};
@@ -116,15 +121,15 @@ struct error *subprocess_close(struct subprocess *process)
     int status = 0;
     if (!process->output)
         return NULL;
-    AUTO_CLOSE int complaints = process->complaints;
+    AUTO_CLOSE int stderr_file = process->stderr_file;
     AUTO_STRBUF(text);
     fclose(TAKE(process->output));
     waitpid(process->pid, &status, 0);
     if (!status)
         return NULL;
-    if (lseek(complaints, 0, SEEK_SET) == 0)
-        fd_read_all(complaints, &text);
-    AUTO_FREE char *words = join_complaints(strbuf_span(&text));
+    if (lseek(stderr_file, 0, SEEK_SET) == 0)
+        fd_read_all(stderr_file, &text);
+    AUTO_FREE char *words = stderr_as_one_line(strbuf_span(&text));
     struct error *error = error_new("%s failed%s%s", process->name, *words ? ": " : "", words);
     error->kind = ERROR_HELPER_FAILED;
     error->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;

@@ -1,25 +1,20 @@
 /* ghc-perf explain: why it is slow, or slower. */
-#include <math.h>
 #include <unistd.h>
 
 #include "cli/comparing.h"
 #include "cli/console.h"
-#include "cli/contest.h"
+#include "cli/measuring.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/render/explanation.h"
-#include "ghc-perf/results/context.h"
 #include "ghc-perf/sampling/session.h"
 
-/* CPU time to sample of each command, and the wall time that this may take. */
-#define SAMPLED_SECONDS 1.0
-#define LONGEST_SAMPLING 3.0
 #define DEFAULT_MAX_TIME 5.0
-enum { SAMPLING_FREQUENCY = 997, MOST_SAMPLED_RUNS = 200, ROUNDS_OF_ONE_COMMAND = 3 };
+enum { SAMPLING_FREQUENCY = 997, ROUNDS_OF_ONE_COMMAND = 3 };
 
 struct explain_options {
     struct measure_options measure;
-    struct contest_options limits;
+    struct precision_goal goal;
     struct sampling_plan sampling;
 };
 
@@ -29,54 +24,49 @@ static bool names_results(const char *operand)
            (path_exists(operand) && access(operand, X_OK) != 0);
 }
 
-/* In runs of its own, so that sampling never touches the times. Without it there is less to say,
- * but still some. */
-static void sample(const struct explain_options *options, struct contest *contest,
-                   struct contestant *contestant)
+/* Without a profile there is less to explain, but still something, so a failure is only a warning.
+ */
+static void add_profile(const struct explain_options *options, struct interleaved_run *run,
+                        size_t index)
 {
-    const struct pool *timed = side_entry_pool(contestant->side->entries.items, METRIC_WALL);
+    struct side *side = run->sides.items[index];
+    const struct pool *timed = side_entry_pool(side->entries.items, METRIC_WALL);
     if (!timed || signals_received())
         return;
-    double runs = fmin(SAMPLED_SECONDS / pool_mean(timed, METRIC_CPU),
-                       LONGEST_SAMPLING / pool_mean(timed, METRIC_WALL));
-    struct measure_options sampled = options->measure;
-    sampled.plan.repeat = (unsigned)fmax(fmin(round(runs), MOST_SAMPLED_RUNS), 1);
-    sampled.plan.warmup = 0;
-    sampled.plan.events = (struct strvec){0};
-    sampled.plan.default_events = sampled.plan.cachegrind = false;
-    sampled.extra = sampling_collector;
-    sampled.extra_data = &options->sampling;
-    sampled.warned_already = true;
-    AUTO_RESULTS(results);
-    struct runner_tally tally = {0};
-    struct error *error =
-        measure_subject(&contestant->subject, &sampled, &contest->input, &results, &tally);
-    if (error && contestant == contest->contestants.items)
+    struct run_times times = {.cpu = pool_mean(timed, METRIC_CPU),
+                              .wall = pool_mean(timed, METRIC_WALL)};
+    struct error *error = profile_in_extra_runs(interleaved_setup(run, index), &options->sampling,
+                                                times, progress_of_runs(&options->measure));
+    console_clear_progress();
+    if (error && index == 0)
         warner_say(&console_warner, "no profile, so no functions are named: %s", error->message);
-    if (!failed(error) && tally.good)
-        results_merge(&contestant->side->results, &results, NULL);
-    side_arrange(contestant->side);
+    error_destroy(error);
+    side_arrange(side);
 }
 
+/* Fills each side, by reading its file, or by measuring and profiling its command. */
 static struct error *gather(struct explain_options *options, char **operands, struct sides *sides,
-                            struct contest *contest)
+                            struct interleaved_run *run)
 {
+    struct plan *plan = &options->measure.plan;
     for (size_t i = 0; operands[i]; i++) {
         if (names_results(operands[i]))
             TRY(side_load(&sides->items[i], operands[i]));
         else
-            TRY(error_hint(contest_add(contest, operands[i], &sides->items[i]),
+            TRY(error_hint(interleaved_add(run, operands[i], &sides->items[i]),
                            "nor is it a file of results"));
     }
-    if (contest->contestants.count == 1 && !options->measure.plan.repeat)
-        options->measure.plan.repeat = ROUNDS_OF_ONE_COMMAND;
-    for (size_t i = 0; i < contest->contestants.count; i++)
-        TRY(check_paths(&options->measure.plan, contest->contestants.items[i].subject.path, NULL,
-                        &(struct destination){0}, NULL));
-    if (contest->contestants.count)
-        TRY(contest_run(contest));
-    for (size_t i = 0; i < contest->contestants.count; i++)
-        sample(options, contest, &contest->contestants.items[i]);
+    if (!run->commands.count)
+        return NULL;
+    if (run->commands.count == 1 && !plan->repeat)
+        plan->repeat = ROUNDS_OF_ONE_COMMAND;
+    for (size_t i = 0; i < run->commands.count; i++)
+        TRY(check_paths(plan, &run->commands.items[i], &(struct destination){0}, NULL));
+    struct error *error = interleaved_measure(run);
+    console_clear_progress();
+    TRY(error);
+    for (size_t i = 0; i < run->commands.count; i++)
+        add_profile(options, run, i);
     return NULL;
 }
 
@@ -90,20 +80,21 @@ static struct error *explain(void *data, char **operands, int *status)
     options->sampling.for_explain = true;
     if (!options->sampling.frequency)
         options->sampling.frequency = SAMPLING_FREQUENCY;
-    if (options->limits.max_time == 0)
-        options->limits.max_time = DEFAULT_MAX_TIME;
+    if (options->goal.max_time == 0)
+        options->goal.max_time = DEFAULT_MAX_TIME;
     AUTO(sides_deinit) struct sides sides;
     sides_init(&sides, operands[1] ? 2 : 1);
-    AUTO(contest_deinit)
-    struct contest contest = {&options->measure, options->limits, .input = NO_INPUT};
-    struct error *error = gather(options, operands, &sides, &contest);
-    *status = status_after(contest.tally.failures);
+    AUTO(interleaved_deinit)
+    struct interleaved_run run = interleaved_on_console(&options->measure, options->goal);
+    struct error *error = gather(options, operands, &sides, &run);
+    *status = status_after(run.tally.failures);
     if (error || signals_received())
         return error;
     AUTO(explanation_deinit) struct explanation explanation;
     error = explanation_init(&explanation, sides.items, sides.count, options->measure.plan.name);
-    if (error && contest.tally.failures) {
-        console_error(error->message); /* the program's failure, and so no trouble of ours */
+    if (error && run.tally.failures) {
+        /* The program failed and we did not, so the exit status stays STATUS_NO. */
+        console_error(error->message);
         error_destroy(error);
         return NULL;
     }
@@ -136,7 +127,7 @@ const struct command explain_command = {
                "pasted +RTS -s report. The findings come with their evidence and a next step, the "
                "most important first.",
     .groups = (const struct option_group[]){{own_options, 0},
-                                            {contest_options, FIELD(limits)},
+                                            {precision_options, FIELD(goal)},
                                             {plan_options, FIELD(measure.plan)},
                                             {quiet_options, FIELD(measure)},
                                             {0}},

@@ -16,7 +16,7 @@ struct profile_options {
     double duration;
 };
 
-/* Everything in a plan but its name and parameters is about starting a program. */
+/* Whether the plan has an option about starting a program, as all but --name and --param are. */
 static bool starts_programs(const struct plan *plan)
 {
     return plan->repeat || plan->warmup || plan->timeout > 0 || plan->prepare || plan->stdin_path ||
@@ -34,10 +34,15 @@ static struct error *attach(struct profile_options *options, char **operands)
     AUTO_FREE char *name = NULL;
     TRY(attachment_name((pid_t)options->pid, &name));
     struct attachment attachment = {
-        (pid_t)options->pid, options->duration,  measure->plan.name ? measure->plan.name : name,
-        &measure->plan,      &options->sampling, &console_warner};
-    AUTO_FREE char *fallback = NULL;
-    TRY(choose_output(measure, attachment.name, NULL, &fallback));
+        .pid = (pid_t)options->pid,
+        .duration = options->duration,
+        .name = measure->plan.name ? measure->plan.name : name,
+        .plan = &measure->plan,
+        .sampling = &options->sampling,
+        .warner = &console_warner,
+    };
+    AUTO_FREE char *default_path = NULL;
+    TRY(choose_output(measure, attachment.name, NULL, &default_path));
     if (!measure->quiet && options->duration == 0)
         attachment.narrator = &console_narrator;
     AUTO_RESULTS(results);
@@ -48,20 +53,17 @@ static struct error *attach(struct profile_options *options, char **operands)
 static struct error *profile(void *data, char **operands, int *status)
 {
     struct profile_options *options = data;
-    options->measure.summarize = !atomic_file_is_stdout(
-        options->measure.destination.path ? options->measure.destination.path : "");
+    const char *output = options->measure.destination.path;
+    options->measure.summarize = !output || !atomic_file_is_stdout(output);
     if (options->pid) {
         struct error *error = attach(options, operands);
-        /* Ctrl-C is the usual way to end this, and no interruption. */
-        *status = signals_received() && signals_received() != SIGINT ? 128 + signals_received()
-                                                                     : STATUS_DONE;
+        /* Ctrl-C is the usual way to end this, so it does not count as an interruption. */
+        *status = signals_received() == SIGINT ? STATUS_DONE : status_after(false);
         return error;
     }
     if (options->duration > 0)
         return error_new("--duration goes with -p; to limit a run, use --timeout");
-    options->measure.extra = sampling_collector;
-    options->measure.extra_data = &options->sampling;
-    return measure_program(&options->measure, operands, status);
+    return measure_program(&options->measure, &options->sampling, operands, status);
 }
 
 #define FIELD(name) offsetof(struct profile_options, name)

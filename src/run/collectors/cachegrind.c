@@ -1,14 +1,12 @@
 /* --cachegrind: simulated counts from valgrind, in a pass of their own. */
-
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/system/scratch.h"
-#include "ghc-perf/ghc/binary/wrapper.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
-#include "run/pass.h"
+#include "ghc-perf/run/collector.h"
 
-/* The same on every machine, so that machines agree: size, ways, and the size of a line. */
+/* Each cache's size, ways and line size are fixed, so that all machines give the same counts. */
 #define GEOMETRY "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"
 #define GEOMETRY_NOTE "cachegrind: 32 KiB 8-way first-level caches, 8 MiB 16-way last level"
 
@@ -16,8 +14,9 @@ struct cachegrind {
     struct collector base;
     struct scratch folder;
     struct interner events;
-    ARRAY(uint64_t) totals; /* by event */
-    bool forked, replaced;  /* a child forked without exec; the program itself ran exec */
+    ARRAY(uint64_t) totals; /* The count of each event, over all processes of the last run. */
+    bool forked;            /* A child was forked and did not exec. */
+    bool replaced;          /* The program itself called exec. */
 };
 
 static bool next_word(struct span *rest, struct span *word)
@@ -28,7 +27,7 @@ static bool next_word(struct span *rest, struct span *word)
     return false;
 }
 
-/* The rest of the last line that starts with KEY; empty if there is none. */
+/* Returns the rest of the last line that starts with KEY, which is empty if there is none. */
 static struct span line_after(struct span text, const char *key)
 {
     struct span found = span_of("");
@@ -39,6 +38,7 @@ static struct span line_after(struct span text, const char *key)
     return found;
 }
 
+/* Adds the counts in one process's file to the totals. Returns false if the file is not whole. */
 static bool add_counts(struct cachegrind *cachegrind, const char *path)
 {
     AUTO_STRBUF(text);
@@ -60,21 +60,29 @@ static bool add_counts(struct cachegrind *cachegrind, const char *path)
     return seen > 0;
 }
 
-/* A log starts at time 0 after exec, and later after a fork alone. */
+/* Looks in one process's log for a fork or an exec, either of which makes the counts inexact. */
 static void read_log(struct cachegrind *cachegrind, const char *path)
 {
     AUTO_STRBUF(text);
     struct span first;
     failed(file_read(path, &text));
     struct span rest = strbuf_span(&text);
-    cachegrind->forked |= span_line(&rest, &first) && !span_starts(first, "==00:00:00:00.000 ");
-    AUTO_FREE char *ours = xasprintf(" Parent PID: %d\n", cachegrind->base.pass->spawner.pid);
-    AUTO_FREE char *command = xasprintf(" Command: %s", cachegrind->base.job->words.items[0]);
-    cachegrind->replaced |= span_find(rest, ours) && !span_find(rest, command) &&
-                            !strchr(cachegrind->base.job->words.items[0], ' ');
+    /* The log's clock starts at 0 after an exec, but not after a fork alone. */
+    if (span_line(&rest, &first) && !span_starts(first, "==00:00:00:00.000 "))
+        cachegrind->forked = true;
+
+    /* If the spawner's own child names another command than ours, it has called exec. */
+    const char *program = cachegrind->base.job->words.items[0];
+    AUTO_FREE char *our_parent = xasprintf(" Parent PID: %d\n", cachegrind->base.pass->spawner.pid);
+    AUTO_FREE char *our_command = xasprintf(" Command: %s", program);
+    if (span_find(rest, our_parent) && !span_find(rest, our_command) && !strchr(program, ' '))
+        cachegrind->replaced = true;
 }
 
-/* Each process has a log from its start, and counts once it has ended. */
+/*
+ * Each process writes log.PID from its start, and out.PID with its counts when it ends. Returns why
+ * the counts cannot be used, or NULL.
+ */
 static const char *read_folder(struct cachegrind *cachegrind)
 {
     AUTO_STRVEC(files);
@@ -106,6 +114,7 @@ static struct error *before_run(struct collector *collector)
     return NULL;
 }
 
+/* Returns an error only under --require-events. */
 static struct error *note_missing(struct job *job, const char *why)
 {
     if (job_note(job, KEY_UNAVAILABLE, FIGURES_OF_CACHEGRIND ": %s", why) &&
@@ -119,12 +128,11 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     struct cachegrind *cachegrind = (struct cachegrind *)collector;
     struct job *job = collector->job;
     const char *failure = collector->pass->failure;
-    AUTO_FREE char *failed_run =
-        failure
-            ? xasprintf(
-                  "the program failed only under valgrind (%s); try it with valgrind --tool=none",
-                  failure)
-            : NULL;
+    AUTO_FREE char *failed_run = NULL;
+    if (failure)
+        failed_run = xasprintf(
+            "the program failed only under valgrind (%s); try it with valgrind --tool=none",
+            failure);
     const char *problem = failed_run ? failed_run : read_folder(cachegrind);
     if (problem) {
         job_set_unmet(job, note_missing(job, problem));
@@ -148,6 +156,7 @@ static void destroy(struct collector *collector)
     free(cachegrind->totals.items);
 }
 
+/* In such an option valgrind replaces %p by the process ID, so a % in FOLDER is doubled. */
 static char *file_option(const char *option, const char *folder, const char *stem)
 {
     struct strbuf text = {0};
@@ -158,9 +167,10 @@ static char *file_option(const char *option, const char *folder, const char *ste
     return strbuf_take(&text);
 }
 
+/* The launch takes ownership of VALGRIND, the path of that program. */
 static void wrap_in_valgrind(struct launch *launch, char *valgrind, const char *folder)
 {
-    /* From 3.21 on, the cache is not simulated unless asked for. */
+    /* From valgrind 3.21 on, the cache is not simulated unless asked for. */
     static char *const options[] = {"valgrind",
                                     "--command-line-only=yes",
                                     "--tool=cachegrind",
@@ -176,7 +186,7 @@ static void wrap_in_valgrind(struct launch *launch, char *valgrind, const char *
     strvec_adopt(&arguments, file_option("--cachegrind-out-file=", folder, "out"));
     strvec_adopt(&arguments, file_option("--log-file=", folder, "log"));
     strvec_add(&arguments, "--");
-    AUTO_FREE char *by_shell = wrapper_shell_command(launch->path);
+    AUTO_FREE char *by_shell = launch_shell_command(launch);
     if (by_shell)
         strvec_extend(&arguments, (char *[]){"/bin/sh", "-c", by_shell, NULL});
     strvec_extend(&arguments, launch->arguments.items);
@@ -186,22 +196,29 @@ static void wrap_in_valgrind(struct launch *launch, char *valgrind, const char *
     launch->path = valgrind;
 }
 
-struct error *cachegrind_collector(struct job *job, struct pass *main_pass)
+static struct error *setup(const struct collector_type *type, struct job *job,
+                           struct pass *main_pass)
 {
-    static const struct collector_ops ops = {
-        .before_run = before_run, .record = record, .destroy = destroy};
     if (!job->plan->cachegrind || main_pass->kind != PASS_MAIN)
         return NULL;
     AUTO_FREE char *valgrind = NULL;
-    if (failed(path_find_program("valgrind", &valgrind)))
+    if (failed(process_env_find_program(&job->base.env, "valgrind", &valgrind)))
         return note_missing(job,
                             "valgrind is not installed; on Debian: sudo apt-get install valgrind");
     struct pass *pass;
     TRY(pass_create(job, PASS_SIMULATED, &pass));
-    struct cachegrind *cachegrind = collector_create(job, pass, &ops, sizeof *cachegrind);
+    struct cachegrind *cachegrind = pass_add_collector(pass, type, job);
     TRY(error_hint(scratch_create(&cachegrind->folder, scratch_folder()),
                    "set TMPDIR to a writable folder"));
     wrap_in_valgrind(&pass->launch, TAKE(valgrind), cachegrind->folder.path);
     job_note(job, KEY_COUNTER_SOURCE, GEOMETRY_NOTE);
     return NULL;
 }
+
+const struct collector_type cachegrind_collector = {
+    .size = sizeof(struct cachegrind),
+    .setup = setup,
+    .before_run = before_run,
+    .record = record,
+    .destroy = destroy,
+};

@@ -7,12 +7,12 @@
 #include "ghc-perf/counters/perf_open.h"
 #include "ghc-perf/linux/cpu_list.h"
 
-/* Left free for pipes and for saving the results. */
+/* This many descriptors are left free, for pipes and for saving the results. */
 enum { SPARE_DESCRIPTORS = 8 };
 
-/* The cores' times add up to the program's, but for the instants in which it moves. */
+/* The times on each kind of core add up to the program's, except while it moves between cores. */
 #define FULL_HYBRID_COVERAGE 0.995
-/* From less of a run than this, an estimate would be an invention. */
+/* An event that was counted for a smaller share of a run is not estimated. */
 #define LEAST_COVERAGE 0.02
 
 static void close_all(struct counter_set *set)
@@ -37,7 +37,7 @@ static bool anchor(struct counter_set *set, struct perf_event_attr attr, const s
     attr.disabled = true;
     int fd = perf_open(attr, pid, -1, -1);
     if (fd >= 0)
-        ARRAY_PUSH(set->anchors, (struct counter_anchor){attr.type, pmu, fd});
+        ARRAY_PUSH(set->anchors, (struct counter_anchor){.type = attr.type, .pmu = pmu, .fd = fd});
     return fd >= 0;
 }
 
@@ -47,25 +47,29 @@ static bool open_inherited(struct counter_set *set, struct perf_event_attr attr,
     if (!anchor(set, attr, pmu, pid))
         return false;
     attr.inherit = true;
-    attr.disabled = attr.enable_on_exec = leader < 0;
+    bool is_leader = leader < 0;
+    attr.disabled = is_leader;
+    attr.enable_on_exec = is_leader;
     int fd = perf_open(attr, pid, cpu, leader);
     if (fd >= 0)
         ARRAY_PUSH(set->fds, fd);
     return fd >= 0;
 }
 
-/* The first open event of the slot's group on that PMU, or -1. */
+/* Returns the descriptor of the first open event of the slot's group on that PMU, or -1. */
 static int leader_for(const struct counter_set *set, const struct counter_slot *slot,
                       const struct pmu *pmu)
 {
-    for (const struct counter_slot *other = set->slots.items;
-         other < slot && slot->counter->group && !set->ungrouped; other++) {
-        const struct event *event = &other->counter->event;
-        for (size_t part = 0; other->counter->group == slot->counter->group && !event->absence &&
-                              part < event->part_count;
-             part++)
+    if (!slot->counter->group || set->ungrouped)
+        return -1;
+    for (size_t i = 0; &set->slots.items[i] != slot; i++) {
+        const struct counter_slot *earlier = &set->slots.items[i];
+        const struct event *event = &earlier->counter->event;
+        if (earlier->counter->group != slot->counter->group || event->absence)
+            continue;
+        for (size_t part = 0; part < event->part_count; part++)
             if (event->parts[part].pmu == pmu)
-                return set->fds.items[other->reading + part];
+                return set->fds.items[earlier->reading + part];
     }
     return -1;
 }
@@ -93,7 +97,7 @@ static bool open_clock(struct counter_set *set, const struct pmu *pmu, pid_t pid
     return true;
 }
 
-/* The PMU of an event that only one kind of core counts; else NULL. */
+/* Returns the PMU of an event that only one kind of core counts, and otherwise NULL. */
 static const struct pmu *sole_pmu(const struct event *event)
 {
     return event->part_count == 1 ? event->parts[0].pmu : NULL;
@@ -108,12 +112,17 @@ static bool has_sole_event(const struct counter_set *set, const struct pmu *pmu)
     return false;
 }
 
-/* A core PMU's own time enabled falls short, so coverage is judged against events of no PMU. */
+/*
+ * On a hybrid CPU, the time for which an event was enabled is reported too low. Coverage is
+ * therefore judged against software clocks: one for all cores, and one for each core of a PMU that
+ * needs it.
+ */
 static bool open_clocks(struct counter_set *set, pid_t pid)
 {
     const struct pmus *pmus = pmus_get();
     bool opened = open_clock(set, NULL, pid, -1);
-    for (const struct pmu *pmu = pmus->items; pmu < pmus->items + pmus->cores; pmu++) {
+    for (size_t i = 0; i < pmus->cores; i++) {
+        const struct pmu *pmu = &pmus->items[i];
         cpu_set_t cpus;
         if (!pmu->cpus || !has_sole_event(set, pmu) || failed(cpu_list_parse(pmu->cpus, &cpus)))
             continue;
@@ -126,13 +135,19 @@ static bool open_clocks(struct counter_set *set, pid_t pid)
 static void open_slots(struct counter_set *set, pid_t pid)
 {
     set->clocks.count = 0;
-    int refusal = pmus_get()->cores < 2 || open_clocks(set, pid) ? 0 : errno;
+    bool is_hybrid = pmus_get()->cores > 1;
+    int clock_errno = 0;
+    if (is_hybrid && !open_clocks(set, pid))
+        clock_errno = errno;
     for (size_t i = 0; i < set->slots.count; i++) {
         struct counter_slot *slot = &set->slots.items[i];
         struct event *event = &slot->counter->event;
-        if (!event->absence && !slot->counter->from_rusage &&
-            (refusal || !open_slot(set, slot, pid)))
-            event->absence = perf_open_explain(&event->attr, refusal ? refusal : errno);
+        if (event->absence || slot->counter->from_rusage)
+            continue;
+        if (clock_errno)
+            event->absence = perf_open_explain(&event->attr, clock_errno);
+        else if (!open_slot(set, slot, pid))
+            event->absence = perf_open_explain(&event->attr, errno);
     }
 }
 
@@ -158,20 +173,32 @@ void counter_set_deinit(struct counter_set *set)
     free(set->slots.items);
 }
 
+/* Returns the nanoseconds for which the slot's event should have been counted. */
+static uint64_t wanted_ns(const struct counter_set *set, const struct counter_slot *slot,
+                          const struct spawn_outcome *outcome)
+{
+    const struct event *event = &slot->counter->event;
+    if (!event_is_hybrid(event))
+        return outcome->counters[slot->reading].enabled_ns;
+    uint64_t wanted = 0;
+    for (size_t i = 0; i < set->clocks.count; i++)
+        if (set->clocks.items[i] == sole_pmu(event))
+            wanted += outcome->counters[i].running_ns;
+    return wanted;
+}
+
 struct count counter_set_count(const struct counter_set *set, const struct counter_slot *slot,
                                const struct spawn_outcome *outcome)
 {
     const struct event *event = &slot->counter->event;
     const struct counter_reading *readings = &outcome->counters[slot->reading];
-    struct count count = {COUNT_NONE};
+    struct count count = {0};
     uint64_t running = 0;
     for (size_t part = 0; part < event->part_count; part++) {
         count.raw += readings[part].value;
         running += readings[part].running_ns;
     }
-    uint64_t wanted = event_is_hybrid(event) ? 0 : readings->enabled_ns;
-    for (size_t i = 0; event_is_hybrid(event) && i < set->clocks.count; i++)
-        wanted += set->clocks.items[i] == sole_pmu(event) ? outcome->counters[i].running_ns : 0;
+    uint64_t wanted = wanted_ns(set, slot, outcome);
     count.coverage = running < wanted ? (double)running / (double)wanted : 1;
     /* A program that never ran on one kind of core truly did nothing there. */
     bool elsewhere = sole_pmu(event) && !wanted && outcome->counters[0].running_ns;

@@ -1,4 +1,4 @@
-/* The figures of GHC's runtime, by the route that ghc/route.h chooses. */
+/* The figures of GHC's runtime, which are asked for in the way that ghc/rts/route.h chooses. */
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -13,24 +13,30 @@
 #include "ghc-perf/run/collector.h"
 #include "ghc-perf/run/describe.h"
 
+/* A report counts as partial if it covers less of the command's CPU time than these allow. */
+#define LEAST_REPORTED_SHARE 0.8
+#define REPORTED_SECONDS_SLACK 0.01
+
 struct rts {
     struct collector base;
     struct rts_route route;
     struct report_filter filter;
-    int memory_file;          /* for ROUTE_MACHINE */
-    struct file_stamp before; /* of the user's report file, before this run */
-    bool suspected;           /* we have said that GHCRTS may be to blame for a failure */
+    int memory_file;          /* The report's file under ROUTE_MACHINE, or -1. */
+    char *user_file;          /* The path by which we reach route.user_file, or NULL. */
+    struct file_stamp before; /* The stamp of that file before this run. */
+    bool warned_of_ghcrts;    /* We have said that our GHCRTS may be to blame for a failure. */
+
+    /* These describe the last run. */
     struct rts_reports reports;
-    const struct rts_report *own; /* of the last run, or NULL */
-    const char *problem;          /* why not */
+    const struct rts_report *own; /* The program's own report, or NULL. */
+    const char *problem;          /* Why there is none. */
 };
 
 static bool was_rewritten(const struct rts *rts)
 {
-    struct file_stamp now = file_stamp_of(rts->route.user_file);
     struct stat status;
-    return stat(rts->route.user_file, &status) == 0 && S_ISREG(status.st_mode) &&
-           memcmp(&now, &rts->before, sizeof now) != 0;
+    return stat(rts->user_file, &status) == 0 && S_ISREG(status.st_mode) &&
+           !file_stamps_equal(file_stamp_of(rts->user_file), rts->before);
 }
 
 /* Files are dated by a clock that moves in ticks, so two short runs could leave the same stamp. */
@@ -47,8 +53,8 @@ static void read_reports(struct rts *rts)
     AUTO_STRBUF(text);
     if (rts->memory_file >= 0 && lseek(rts->memory_file, 0, SEEK_SET) == 0)
         fd_read_all(rts->memory_file, &text);
-    else if (rts->route.user_file && was_rewritten(rts))
-        failed(file_read(rts->route.user_file, &text));
+    else if (rts->user_file && was_rewritten(rts))
+        failed(file_read(rts->user_file, &text));
     rts_reports_init(&rts->reports,
                      strbuf_span(rts->base.pass->filter ? &rts->filter.transcript : &text));
 }
@@ -59,7 +65,7 @@ static struct process_evidence evidence_of(const struct spawn_outcome *outcome)
     return (struct process_evidence){
         .wall_seconds = (double)outcome->wall_ns / 1e9,
         .own_cpu_seconds = own,
-        .children_cpu_seconds = (double)(outcome->user_us + outcome->system_us) / 1e6 - own,
+        .children_cpu_seconds = outcome_cpu_seconds(outcome) - own,
         .orphans = outcome->flags & OUTCOME_ORPHANS,
         .bytes_written = outcome->bytes_written,
     };
@@ -71,7 +77,10 @@ static bool had_children(const struct spawn_outcome *outcome)
     return evidence.own_cpu_seconds >= 0 && process_had_children(&evidence);
 }
 
-/* The last report, unless a descendant that the program did not wait for wrote a later one. */
+/*
+ * Finds the program's own report. That is the last one, unless a descendant that the program did
+ * not wait for wrote a later one.
+ */
 static const struct rts_report *find_own(const struct rts *rts, const struct spawn_outcome *outcome)
 {
     struct process_evidence evidence = evidence_of(outcome);
@@ -118,7 +127,7 @@ static struct error *before_run(struct collector *collector)
     struct rts *rts = (struct rts *)collector;
     rts_reports_deinit(&rts->reports);
     report_filter_reset(&rts->filter);
-    rts->before = file_stamp_of(rts->route.user_file);
+    rts->before = file_stamp_of(rts->user_file);
     await_next_tick(rts->before);
     if (rts->memory_file >= 0 && ftruncate(rts->memory_file, 0) != 0)
         return error_errno("cannot empty the file for RTS figures");
@@ -129,23 +138,25 @@ static void after_run(struct collector *collector, const struct spawn_outcome *o
 {
     struct rts *rts = (struct rts *)collector;
     read_reports(rts);
+    rts->own = NULL;
+    rts->problem = why_no_report(rts, outcome);
     if (!rts->route.indirect)
         rts->own = find_own(rts, outcome);
-    else
-        rts->own =
-            rts->reports.count == 1 && rts->filter.report_count <= 1 ? rts->reports.items : NULL;
-    rts->problem =
-        rts->route.indirect && rts->reports.count
-            ? "several Haskell programs reported; measure the one that you mean by itself"
-            : why_no_report(rts, outcome);
-    if (outcome->status && rts->route.way_in == ROUTE_ENVIRONMENT && !rts->suspected &&
+    else if (rts->reports.count == 1 && rts->filter.report_count <= 1)
+        rts->own = &rts->reports.items[0];
+    else if (rts->reports.count)
+        rts->problem = "several Haskell programs reported; measure the one that you mean by itself";
+    if (outcome->status && rts->route.way_in == ROUTE_ENVIRONMENT && !rts->warned_of_ghcrts &&
         had_children(outcome)) {
-        rts->suspected = true;
+        rts->warned_of_ghcrts = true;
         warner_say(collector->job->warner,
                    "the program's children inherit GHCRTS=-s, and print a report on stderr; "
                    "if that is why it failed, use --rts off, or a build that is not stripped");
     }
-    /* An interrupted run has no evidence, but the report that it printed is still our doing. */
+    /*
+     * After an interrupted run we cannot tell whose report it was. It is removed from stderr all
+     * the same, since we asked for it.
+     */
     if (rts->own || outcome->own_cpu_ns < 0)
         report_filter_remove_pending(&rts->filter);
 }
@@ -159,10 +170,10 @@ static void note_missing(struct job *job, const char *why, bool warn)
 /* Behind a script, the one report may be of a small part of the work. */
 static void note_partial(const struct rts *rts, const struct spawn_outcome *outcome)
 {
-    double all = (double)(outcome->user_us + outcome->system_us) / 1e6;
+    double all = outcome_cpu_seconds(outcome);
     double reported = rts_report_cpu_seconds(rts->own);
     struct job *job = rts->base.job;
-    if (reported < all * 0.8 - 0.01 &&
+    if (reported < all * LEAST_REPORTED_SHARE - REPORTED_SECONDS_SLACK &&
         job_note(job, KEY_DISTURBED,
                  "the RTS figures are of one program among others that the command ran"))
         warner_say(
@@ -186,11 +197,12 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     }
     if (rts->route.indirect)
         note_partial(rts, outcome);
-    for (size_t i = 0; i < rts->own->figures.count; i++)
-        if (!(outcome->flags & OUTCOME_SUSPENDED) ||
-            !rts_key_is_wall_time(rts->own->figures.items[i].key))
-            job_record(job, PATH_RTS, rts->own->figures.items[i].key,
-                       rts->own->figures.items[i].value);
+    bool suspended = outcome->flags & OUTCOME_SUSPENDED;
+    for (size_t i = 0; i < rts->own->figures.count; i++) {
+        const struct rts_figure *figure = &rts->own->figures.items[i];
+        if (!suspended || !rts_key_is_wall_time(figure->key))
+            job_record(job, PATH_RTS, figure->key, figure->value);
+    }
     for (size_t i = 0; i < rts->own->dropped.count; i++)
         job_note(job, KEY_DROPPED, RTS_DROPPED_NOTE, rts->own->dropped.items[i]);
 }
@@ -202,11 +214,13 @@ static void destroy(struct collector *collector)
     report_filter_reset(&rts->filter);
     rts_reports_deinit(&rts->reports);
     fd_close(&rts->memory_file);
+    free(rts->user_file);
 }
 
 /*
- * The runtime writes to a file in our memory, by its name under /proc: the program inherits no
- * descriptor, and nothing is left on disk. NULL where the program could not open that name.
+ * Opens a file in our memory for the report, and returns its name under /proc. In this way the
+ * program inherits no descriptor, and nothing is left on disk. Returns NULL if the program would
+ * not be allowed to open that name.
  */
 static char *open_memory_file(struct rts *rts)
 {
@@ -223,6 +237,13 @@ static char *open_memory_file(struct rts *rts)
     return NULL;
 }
 
+/* Returns the value that GHCRTS has for the program before we add to it, or NULL. */
+static const char *users_ghcrts(const struct job *job)
+{
+    return process_env_get(&job->base.env, "GHCRTS");
+}
+
+/* Changes the launch's arguments or variables as the route needs. */
 static void ask_for_report(struct rts *rts, struct launch *launch)
 {
     AUTO_FREE char *file = rts->route.way_in == ROUTE_MACHINE ? open_memory_file(rts) : NULL;
@@ -234,9 +255,9 @@ static void ask_for_report(struct rts *rts, struct launch *launch)
     strvec_extend(&arguments, launch->arguments.items + 1);
     strvec_deinit(&launch->arguments);
     launch->arguments = arguments;
-    char *entry = rts_route_environment(&rts->route, getenv("GHCRTS"));
+    char *entry = rts_route_environment(&rts->route, users_ghcrts(rts->base.job));
     if (entry)
-        launch_set_variable(launch, entry);
+        variables_set(&launch->env.variables, entry);
 }
 
 static void watch_for_report(struct rts *rts, struct pass *pass)
@@ -245,42 +266,56 @@ static void watch_for_report(struct rts *rts, struct pass *pass)
     pass->inspect = true;
     if (way_in == ROUTE_USER_FILE || way_in == ROUTE_MACHINE)
         return;
-    bool inherited = way_in == ROUTE_ENVIRONMENT || rts->base.job->target.binary.forks;
-    rts->filter.policy = way_in == ROUTE_USER_STDERR ? REPORTS_KEEP
-                         : inherited                 ? REPORTS_REMOVE_ALL
-                                                     : REPORTS_REMOVE_LAST;
-    rts->filter.removes_refusals = way_in == ROUTE_ENVIRONMENT && !getenv("GHCRTS");
+    bool children_report = way_in == ROUTE_ENVIRONMENT || rts->base.job->target.binary.forks;
+    if (way_in == ROUTE_USER_STDERR)
+        rts->filter.policy = REPORTS_KEEP;
+    else
+        rts->filter.policy = children_report ? REPORTS_REMOVE_ALL : REPORTS_REMOVE_LAST;
+    rts->filter.removes_refusals = way_in == ROUTE_ENVIRONMENT && !users_ghcrts(rts->base.job);
     pass->filter = &rts->filter;
 }
 
 static void describe_runtime(struct job *job, const struct rts_route *route)
 {
     job_describe_runtime(job);
-    results_add_context(job->results, job->name, KEY_RTS_FLAGS, route->user_flags);
-    results_add_context(job->results, job->name, KEY_RTS_SOURCE, rts_route_name(route));
+    job_add_context(job, KEY_RTS_FLAGS, route->user_flags);
+    job_add_context(job, KEY_RTS_SOURCE, rts_route_name(route));
     if (route->obstacle)
         note_missing(job, route->obstacle, route->expected);
 }
 
-struct error *rts_collector(struct job *job, struct pass *pass)
+static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
 {
-    static const struct collector_ops ops = {
-        .before_run = before_run, .after_run = after_run, .record = record, .destroy = destroy};
-    static const struct collector_ops idle_ops = {.destroy = destroy};
     if (pass->kind == PASS_SIMULATED)
         return NULL;
-    struct rts *rts = collector_create(job, pass, &idle_ops, sizeof *rts);
-    rts->memory_file = -1;
-    rts_route_init(&rts->route, &job->target, job->words.items + 1, getenv("GHCRTS"),
-                   job->plan->rts);
-    if (rts->route.way_in != ROUTE_NONE) {
-        rts->base.ops = &ops;
-        ask_for_report(rts, &pass->launch);
-        watch_for_report(rts, pass);
-    } else if (job->plan->rts == RTS_ON) {
-        return error_new("--rts on: no RTS figures: %s", rts->route.obstacle);
+    struct rts_route route;
+    rts_route_init(&route, &job->target, job->words.items + 1, users_ghcrts(job), job->plan->rts);
+    if (route.way_in == ROUTE_NONE) {
+        /* No collector is added, so the runs can still be made in bursts. */
+        struct error *error = NULL;
+        if (job->plan->rts == RTS_ON)
+            error = error_new("--rts on: no RTS figures: %s", route.obstacle);
+        else if (pass->kind == PASS_MAIN)
+            describe_runtime(job, &route);
+        rts_route_deinit(&route);
+        return error;
     }
+    struct rts *rts = pass_add_collector(pass, type, job);
+    rts->route = route;
+    rts->memory_file = -1;
+    rts->user_file = launch_resolve(&pass->launch, route.user_file);
+    ask_for_report(rts, &pass->launch);
+    watch_for_report(rts, pass);
     if (pass->kind == PASS_MAIN)
         describe_runtime(job, &rts->route);
     return NULL;
 }
+
+const struct collector_type rts_collector = {
+    .size = sizeof(struct rts),
+    .setup = setup,
+    .before_run = before_run,
+    .after_run = after_run,
+    .record = record,
+    .destroy = destroy,
+};

@@ -14,10 +14,14 @@
 
 struct user {
     struct collector base;
+    const char *path;       /* The file as the user named it, for messages. */
+    char *file;             /* The path by which we reach it. */
+    struct strbuf original; /* What it held before the first run. */
+
+    /* These describe the last run. */
     struct interner names;
-    ARRAY(struct number) values; /* by name */
-    struct error *problem;       /* with the last run's file */
-    struct strbuf original;      /* what the file held before the first run */
+    ARRAY(struct number) values; /* The value of each name. */
+    struct error *problem;       /* Why the file gave no figures, or NULL. */
 };
 
 static void forget(struct user *user)
@@ -42,10 +46,11 @@ static struct error *parse_line(struct user *user, struct span line, struct span
     return NULL;
 }
 
-static struct error *read_file(struct user *user, const char *path)
+static struct error *read_figures(struct user *user)
 {
+    const char *path = user->path;
     AUTO_STRBUF(text);
-    TRY(file_read(path, &text));
+    TRY(file_read_in(user->base.job->base.env.folder, path, &text));
     TRY(error_at(text_decode(&text), "%s", path));
     struct source source = {.path = path, .text = strbuf_span(&text)};
     enum decimal_mark mark = DECIMAL_UNKNOWN;
@@ -57,23 +62,25 @@ static struct error *read_file(struct user *user, const char *path)
     return NULL;
 }
 
-/* The file goes before each run, so that no run is given an earlier one's figures. */
+/* The file is removed before each run, so that no run is given an earlier run's figures. */
 static struct error *before_run(struct collector *collector)
 {
-    const char *path = collector->job->plan->metrics_path;
-    forget((struct user *)collector);
-    return unlink(path) == 0 || errno == ENOENT ? NULL
-                                                : error_errno("--metrics: cannot remove %s", path);
+    struct user *user = (struct user *)collector;
+    forget(user);
+    if (unlink(user->file) != 0 && errno != ENOENT)
+        return error_errno("--metrics: cannot remove %s", user->path);
+    return NULL;
 }
 
 static void after_run(struct collector *collector, const struct spawn_outcome *outcome)
 {
     struct user *user = (struct user *)collector;
-    const char *path = collector->job->plan->metrics_path;
-    user->problem =
-        path_exists(path) ? read_file(user, path) : error_new("the program did not write %s", path);
+    if (path_exists(user->file))
+        user->problem = read_figures(user);
+    else
+        user->problem = error_new("the program did not write %s", user->path);
     if (!user->problem && !user->values.count)
-        user->problem = error_new("%s is empty", path);
+        user->problem = error_new("%s is empty", user->path);
 }
 
 static void record(struct collector *collector, const struct spawn_outcome *outcome)
@@ -93,31 +100,40 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
 static void destroy(struct collector *collector)
 {
     struct user *user = (struct user *)collector;
-    const char *path = collector->job->plan->metrics_path;
-    /* If the program never wrote the file, then it was not ours to remove. */
-    if (user->original.length && !path_exists(path))
-        failed(atomic_file_write(path, strbuf_span(&user->original)));
+    /* If the program did not write the file, we put back the one that we removed. */
+    if (user->original.length && !path_exists(user->file))
+        failed(atomic_file_write(user->file, strbuf_span(&user->original)));
     forget(user);
     free(user->values.items);
     strbuf_deinit(&user->original);
+    free(user->file);
 }
 
-struct error *user_collector(struct job *job, struct pass *pass)
+static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
 {
-    static const struct collector_ops ops = {
-        .before_run = before_run, .after_run = after_run, .record = record, .destroy = destroy};
     const char *path = job->plan->metrics_path;
     if (!path || pass->kind != PASS_MAIN)
         return NULL;
-    struct user *user = collector_create(job, pass, &ops, sizeof *user);
+    struct user *user = pass_add_collector(pass, type, job);
+    user->path = path;
+    user->file = launch_resolve(&pass->launch, path);
     struct stat status;
-    if (lstat(path, &status) != 0 && !equal(path, "-"))
-        return NULL;
-    if (equal(path, "-") || !S_ISREG(status.st_mode))
+    bool exists = lstat(user->file, &status) == 0;
+    if (equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
         return error_new("--metrics: %s is not a plain file; name one that the program will create",
                          path);
-    TRY(error_hint(error_at(read_file(user, path), "--metrics"),
-                   "the file is removed before each "
-                   "run, so name one that holds nothing else"));
-    return file_read(path, &user->original);
+    if (!exists)
+        return NULL;
+    TRY(error_hint(error_at(read_figures(user), "--metrics"),
+                   "the file is removed before each run, so name one that holds nothing else"));
+    return file_read(user->file, &user->original);
 }
+
+const struct collector_type user_collector = {
+    .size = sizeof(struct user),
+    .setup = setup,
+    .before_run = before_run,
+    .after_run = after_run,
+    .record = record,
+    .destroy = destroy,
+};

@@ -8,14 +8,19 @@
 
 #include "run/spawner/system.h"
 
+/* A child that has changed its user cannot be killed, so we give up after this long. */
+#define LONGEST_KILLING (10 * SECOND)
+#define PAUSE_AFTER_KILLING (10 * MILLISECOND)
+
 int await_signal(uint64_t signals, int64_t deadline, siginfo_t *info)
 {
     for (;;) {
         int64_t left = deadline ? deadline - clock_ns(CLOCK_MONOTONIC) : 0;
-        left = left < 0 ? 0 : left;
-        struct timespec patience = {left / SECOND, left % SECOND};
+        if (left < 0)
+            left = 0;
+        struct timespec timeout = {.tv_sec = left / SECOND, .tv_nsec = left % SECOND};
         long signal =
-            SYSTEM(rt_sigtimedwait, &signals, info, deadline ? &patience : 0, sizeof signals);
+            SYSTEM(rt_sigtimedwait, &signals, info, deadline ? &timeout : 0, sizeof signals);
         if (signal != -EINTR)
             return signal < 0 ? 0 : (int)signal;
     }
@@ -23,10 +28,12 @@ int await_signal(uint64_t signals, int64_t deadline, siginfo_t *info)
 
 bool children_remain(bool *reaped)
 {
-    long pid;
-    while ((pid = SYSTEM(wait4, -1, 0, WNOHANG | __WALL, 0)) > 0)
+    for (;;) {
+        long pid = SYSTEM(wait4, -1, 0, WNOHANG | __WALL, 0);
+        if (pid <= 0)
+            return pid == 0;
         *reaped = true;
-    return pid == 0;
+    }
 }
 
 bool children_outlast(int64_t deadline)
@@ -46,11 +53,15 @@ static void kill_if_child(long pid)
         SYSTEM(kill, pid, SIGKILL);
 }
 
+/* Kills our children. Their own children then become ours, for the next call to kill. */
 static void kill_generation(void)
 {
     _Alignas(struct dirent64) char entries[2048] = "";
     long folder = SYSTEM(openat, AT_FDCWD, "/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (long size; (size = SYSTEM(getdents64, folder, entries, sizeof entries)) > 0;) {
+    for (;;) {
+        long size = SYSTEM(getdents64, folder, entries, sizeof entries);
+        if (size <= 0)
+            break;
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)(entries + at);
             kill_if_child(parse_digits(entry->d_name));
@@ -62,10 +73,10 @@ static void kill_generation(void)
 
 void children_kill(void)
 {
-    /* A child that has changed its user cannot be killed, so do not try for ever. */
-    int64_t give_up = clock_ns(CLOCK_MONOTONIC) + 10 * SECOND;
-    for (int64_t until = 1; children_outlast(until) && until < give_up;) {
+    int64_t give_up = clock_ns(CLOCK_MONOTONIC) + LONGEST_KILLING;
+    int64_t deadline = DO_NOT_WAIT;
+    while (children_outlast(deadline) && deadline < give_up) {
         kill_generation();
-        until = clock_ns(CLOCK_MONOTONIC) + 10 * MILLISECOND;
+        deadline = clock_ns(CLOCK_MONOTONIC) + PAUSE_AFTER_KILLING;
     }
 }

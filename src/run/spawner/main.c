@@ -8,8 +8,9 @@
 #include "run/spawner/run.h"
 #include "run/spawner/system.h"
 
-#define BURST (100 * MILLISECOND)
-/* Time for what a run left behind, such as the end of a pipeline, to finish by itself. */
+/* A burst ends after this long, so that ghc-perf can show progress. */
+#define LONGEST_BURST (100 * MILLISECOND)
+/* What a run left behind, such as the end of a pipeline, gets this long to finish by itself. */
 #define LEFTOVER_GRACE (200 * MILLISECOND)
 
 struct descriptors {
@@ -18,7 +19,7 @@ struct descriptors {
 };
 
 static struct descriptors counters;
-static struct counter_reading totals[SPAWN_MOST_COUNTERS];
+static struct counter_reading totals[SPAWN_MOST_COUNTERS]; /* As they were last read. */
 static _Alignas(struct spawn_outcome) char reply[SPAWN_REPLY_SIZE];
 
 static void close_all(const struct descriptors *fds)
@@ -27,13 +28,14 @@ static void close_all(const struct descriptors *fds)
         SYSTEM(close, fds->items[i]);
 }
 
+/* Returns false if ghc-perf has closed the socket, or if the descriptors did not all arrive. */
 static bool receive(long socket, struct spawn_request *request, struct descriptors *fds)
 {
     union {
         struct cmsghdr header;
         int words[CMSG_SPACE(sizeof fds->items) / sizeof(int)];
     } control = {.words = {0}};
-    struct iovec part = {request, sizeof *request};
+    struct iovec part = {.iov_base = request, .iov_len = sizeof *request};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
                              .msg_control = &control,
@@ -73,16 +75,19 @@ static bool is_notable(const struct spawn_outcome *outcome)
     return outcome->status || outcome->start_errno || outcome->stop_signal || outcome->flags;
 }
 
+/* This function and the next fill the reply, and return its size. */
 static size_t run_burst(struct program *program, const struct descriptors *fds)
 {
     unsigned next = 0;
-    for (unsigned fd = 0; fd < 3; fd++)
-        program->streams[fd] =
-            (program->request.streams >> fd & 1) && next < fds->count ? fds->items[next++] : -1;
+    for (unsigned fd = 0; fd < STANDARD_STREAMS; fd++) {
+        bool was_sent = (program->request.streams & (1U << fd)) && next < fds->count;
+        program->streams[fd] = was_sent ? fds->items[next++] : -1;
+    }
     int64_t spent = 0;
     size_t used = 0;
-    for (uint32_t left = program->request.runs;
-         left && spent < BURST && used + outcome_size() <= sizeof reply; left--) {
+    for (uint32_t run = 0; run < program->request.runs; run++) {
+        if (spent >= LONGEST_BURST || used + outcome_size() > sizeof reply)
+            break;
         struct spawn_outcome *outcome = (void *)(reply + used);
         run_program(program, outcome);
         read_counters(outcome->counters);
@@ -102,7 +107,8 @@ static size_t sweep(void)
     if (children_outlast(clock_ns(CLOCK_MONOTONIC) + LEFTOVER_GRACE))
         outcome->flags = OUTCOME_LEFTOVERS;
     children_kill();
-    read_counters(outcome->counters); /* so that their work is not added to the next run */
+    /* Reading the counters now keeps the work of those processes out of the next run. */
+    read_counters(outcome->counters);
     return outcome_size();
 }
 
@@ -114,30 +120,33 @@ static void replace_counters(const struct descriptors *fds)
         totals[i] = (struct counter_reading){0};
 }
 
-static void prepare(long socket)
+static void set_up_process(long socket)
 {
     uint64_t all = UINT64_MAX;
     SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
     SYSTEM(prctl, PR_SET_CHILD_SUBREAPER, 1);
     SYSTEM(prctl, PR_SET_PDEATHSIG, SIGTERM);
-    SYSTEM(prctl, PR_SET_PTRACER, SYSTEM(getppid, 0)); /* under Yama, for the tracer of a profile */
+    /* Under Yama, this lets ghc-perf trace us for a profile. */
+    SYSTEM(prctl, PR_SET_PTRACER, SYSTEM(getppid, 0));
     SYSTEM(prctl, PR_SET_NAME, "ghc-perf-spawn");
     SYSTEM(fcntl, socket, F_SETFD, FD_CLOEXEC);
     /* Fill any closed standard descriptor, so that none that we receive lands there. */
     long fd;
-    while ((fd = SYSTEM(fcntl, socket, F_DUPFD_CLOEXEC, 0)) >= 0 && fd < 3)
-        ;
+    do
+        fd = SYSTEM(fcntl, socket, F_DUPFD_CLOEXEC, 0);
+    while (fd >= 0 && fd < STANDARD_STREAMS);
     SYSTEM(close, fd);
 }
 
 void spawner_main(long *stack)
 {
+    long argc = stack[0];
     char **argv = (char **)(stack + 1);
     struct program program = {
-        .path = argv[2], .arguments = argv + 3, .environment = argv + stack[0] + 1};
+        .path = argv[2], .arguments = argv + 3, .environment = argv + argc + 1};
     long socket = parse_digits(argv[1]);
-    prepare(socket);
-    SYSTEM(write, socket, reply, 1); /* ready */
+    set_up_process(socket);
+    SYSTEM(write, socket, reply, 1); /* One byte says that we are ready. */
     struct descriptors fds;
     while (receive(socket, &program.request, &fds)) {
         if (program.request.kind == SPAWN_COUNTERS) {

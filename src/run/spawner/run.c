@@ -11,24 +11,26 @@
 /* How long a program gets to clean up after it is asked to stop. */
 #define GRACE SECOND
 
-/* Shared with the child until it execs. */
+/* The child shares these with us until it execs. */
 static const struct program *starting;
 static volatile long start_result;
 static _Alignas(16) char child_stack[1024];
 
 static void become_program(void)
 {
-    static const unsigned long ignore[4] = {1}; /* the kernel's struct sigaction, with SIG_IGN */
-    for (int fd = 0; fd < 3; fd++)
+    /* This is the kernel's struct sigaction, with SIG_IGN as its handler. */
+    static const unsigned long ignore[4] = {1};
+    for (int fd = 0; fd < STANDARD_STREAMS; fd++)
         if (starting->streams[fd] >= 0)
             SYSTEM(dup3, starting->streams[fd], fd, 0);
     if (starting->request.flags & SPAWN_IGNORE_CHILDREN)
         SYSTEM(rt_sigaction, SIGCHLD, ignore, 0, sizeof(uint64_t));
     SYSTEM(rt_sigprocmask, SIG_SETMASK, &starting->request.blocked_signals, 0, sizeof(uint64_t));
     start_result = SYSTEM(execve, starting->path, starting->arguments, starting->environment);
-    SYSTEM(exit, 127);
+    SYSTEM(exit, EXIT_CANNOT_EXEC);
 }
 
+/* Writes TEXT at AT, and then NUMBER unless it is 0. Returns the new end of the string. */
 static char *append(char *at, const char *text, long number)
 {
     while (*text)
@@ -42,17 +44,27 @@ static char *append(char *at, const char *text, long number)
     return at;
 }
 
-/* Must be opened while the process lives: a zombie's file belongs to root. */
+/* The file must be opened while the process lives, because a zombie's file belongs to root. */
 static long open_io_file(long pid)
 {
     char path[64];
-    append(append(append(path, "/proc/", pid), "/task/", pid), "/io", 0);
+    char *end = append(path, "/proc/", pid);
+    end = append(end, "/task/", pid);
+    append(end, "/io", 0);
     return SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 }
 
+/* Returns the ID of a process's CPU clock, as clock_getcpuclockid would. */
+static int cpu_clock_of(long pid)
+{
+    enum { CLOCK_TYPE_BITS = 3, CPUCLOCK_SCHED = 2 };
+    return (int)(~(unsigned)pid << CLOCK_TYPE_BITS | CPUCLOCK_SCHED);
+}
+
+/* Reads the CPU time and the "wchar" count of the process alone, before reaping it loses them. */
 static void inspect_zombie(long pid, long io_file, struct spawn_outcome *outcome)
 {
-    outcome->own_cpu_ns = clock_ns((int)(~(unsigned)pid << 3 | 2)); /* the process's CPU clock */
+    outcome->own_cpu_ns = clock_ns(cpu_clock_of(pid));
     char text[80] = "";
     SYSTEM(read, io_file, text, sizeof text - 1);
     for (const char *at = text; *at; at++) {
@@ -93,7 +105,7 @@ static void stop_program(long pid, int signal, struct spawn_outcome *outcome)
     children_kill();
 }
 
-/* False if the run had to be cut short. */
+/* Returns false if a timeout or a signal cut the run short. */
 static bool await_end(long pid, int64_t deadline, uint32_t flags, struct spawn_outcome *outcome)
 {
     uint64_t signals = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGTERM);
@@ -101,15 +113,18 @@ static bool await_end(long pid, int64_t deadline, uint32_t flags, struct spawn_o
         signals |= SIGNAL_BIT(SIGHUP);
     siginfo_t info;
     int signal;
-    while ((signal = await_signal(signals, deadline, &info)) == SIGCHLD)
-        if (has_ended(pid, outcome))
+    do {
+        signal = await_signal(signals, deadline, &info);
+        if (signal == SIGCHLD && has_ended(pid, outcome))
             return true;
+    } while (signal == SIGCHLD);
     outcome->stop_signal = signal;
     if (!signal) {
         outcome->flags |= OUTCOME_TIMED_OUT;
         signal = SIGTERM;
     } else if (info.si_code == SI_KERNEL) {
-        signal = 0; /* the terminal has told the program too, and a second Ctrl-C would be rude */
+        /* The terminal has sent the signal to the program too, so we do not send a second. */
+        signal = 0;
     }
     stop_program(pid, signal, outcome);
     return false;
@@ -133,11 +148,13 @@ static void reap(long pid, struct spawn_outcome *outcome)
         outcome->flags |= OUTCOME_ORPHANS;
 }
 
-/* Since the last time of asking. When the whole group is stopped, we see no stop of the program's.
+/*
+ * Whether we ourselves were stopped and continued since the last call. When the whole process group
+ * is stopped, as by Ctrl-Z, we are not running and so do not see the program stop.
  */
 static bool were_suspended(void)
 {
-    return await_signal(SIGNAL_BIT(SIGCONT), 1, 0) != 0;
+    return await_signal(SIGNAL_BIT(SIGCONT), DO_NOT_WAIT, 0) != 0;
 }
 
 void run_program(const struct program *program, struct spawn_outcome *outcome)
@@ -146,15 +163,15 @@ void run_program(const struct program *program, struct spawn_outcome *outcome)
     *outcome = (struct spawn_outcome){.own_cpu_ns = -1, .bytes_written = -1};
     starting = program;
     start_result = 0;
-    were_suspended();
+    were_suspended(); /* This forgets a suspension between runs. */
     int64_t start = clock_ns(CLOCK_MONOTONIC);
     long pid = system_vfork(become_program, child_stack + sizeof child_stack);
     outcome->start_errno = (int32_t)(pid < 0 ? -pid : -start_result);
     if (pid < 0)
         return;
     long io_file = request->flags & SPAWN_INSPECT ? open_io_file(pid) : -1;
-    if (await_end(pid, request->timeout_ns ? start + request->timeout_ns : 0, request->flags,
-                  outcome)) {
+    int64_t deadline = request->timeout_ns ? start + request->timeout_ns : 0;
+    if (await_end(pid, deadline, request->flags, outcome)) {
         outcome->wall_ns = clock_ns(CLOCK_MONOTONIC) - start;
         if (were_suspended())
             outcome->flags |= OUTCOME_SUSPENDED;

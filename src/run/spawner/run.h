@@ -1,4 +1,4 @@
-/* One run of the program. */
+/* Starting the program once, waiting for it, and reading what the kernel says that it used. */
 #pragma once
 
 #include "ghc-perf/run/spawner_protocol.h"
@@ -6,7 +6,7 @@
 struct program {
     const char *path;
     char **arguments, **environment;
-    int streams[3]; /* -1 to leave ours */
+    int streams[STANDARD_STREAMS]; /* With -1 the program inherits the spawner's. */
     struct spawn_request request;
 };
 

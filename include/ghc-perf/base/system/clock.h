@@ -1,9 +1,11 @@
-/* The time. */
+/* Reading the time, for durations and for timestamps. */
 #pragma once
+
 #include <stdint.h>
 
-/* Seconds on a clock that never goes back. */
+/* Returns the seconds on a clock that never goes back. Only differences mean anything. */
 double clock_seconds(void);
-/* The present in UTC, as 2026-01-31T12:00:00Z, for the caller to free. */
+/* Returns the present time in UTC, as in 2026-01-31T12:00:00Z. The caller frees it. */
 char *clock_timestamp(void);
+/* Returns the timestamp of a time in SECONDS since 1970. The caller frees it. */
 char *clock_timestamp_of(int64_t seconds);

@@ -1,0 +1,40 @@
+/*
+ * A job is one command while it is being measured into one batch. It holds what collectors may read
+ * about the command, and the results in which they record figures and context rows.
+ */
+#pragma once
+
+#include "ghc-perf/ghc/binary/target.h"
+#include "ghc-perf/results/results.h"
+#include "ghc-perf/run/launch.h"
+#include "ghc-perf/run/plan.h"
+
+struct job {
+    const struct plan *plan;
+    const char *name;    /* The benchmark's name. */
+    struct strvec words; /* The command, before any collector changed it. */
+    struct launch base;  /* The folder, variables and descriptors that each of its launches gets. */
+    struct target target; /* What kind of program the command starts. */
+    const struct warner *warner;
+    struct results *results;
+    struct interner notes;       /* The rows that job_note has added. */
+    struct error *unmet;         /* See job_set_unmet. */
+    bool warming_up;             /* The current run is a warm-up. */
+    const void *extra_data;      /* See runner_setup.extra. */
+    ARRAY(struct pass *) passes; /* The main pass comes first. */
+};
+
+/* Adds the figure BENCHMARK//PATH//NAME. PATH is already encoded, and NAME may be NULL. */
+void job_record(struct job *job, const char *path, const char *name, struct number value);
+/* Adds a context row, unless VALUE is NULL. */
+void job_add_context(struct job *job, enum context_key key, const char *value);
+/*
+ * Adds a context row unless the batch has it already. Returns whether the row is new, so that the
+ * caller can warn once and not after every run.
+ */
+bool job_note(struct job *job, enum context_key key, const char *format, ...) PRINTF_LIKE(3, 4);
+/*
+ * Reports that figures which the user insisted on did not come. The runs go on, and the first such
+ * error becomes the command's when they are over. ERROR may be NULL.
+ */
+void job_set_unmet(struct job *job, struct error *error);
