@@ -1,3 +1,4 @@
+"""`ab`: interleaved runs, when they stop, and what is saved of them."""
 import json
 import os
 import signal

@@ -1,3 +1,4 @@
+"""Simulated counts from valgrind."""
 import os
 import re
 import subprocess

@@ -1,4 +1,4 @@
-"""Nothing is lost, and nothing is left behind."""
+"""Failures, timeouts and signals lose no finished run, and leave no process behind."""
 import os
 import resource
 import shutil

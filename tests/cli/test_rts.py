@@ -23,7 +23,11 @@ def probe(mode="some", strip=False):
 
 
 def without_prefixes(stderr):
-    """The RTS writes its name apart from a refusal. If it stalls between the two, the name passes as a prompt would."""
+    """Removes a stray "Probe: " from STDERR.
+
+    The RTS writes the program's name and its refusal of GHCRTS separately. If it stalls between the two, ghc-perf
+    passes the name on, as it would a prompt.
+    """
     return re.sub(r"Probe: (?=Probe: |ghc-perf: |$)", "", stderr)
 
 
