@@ -1,4 +1,4 @@
-/* An explanation, in every format. */
+/* The report of `explain`, as text, Markdown, JSON or HTML. docs/explain.md lists the JSON keys. */
 #pragma once
 
 #include "ghc-perf/analysis/explain/explain.h"

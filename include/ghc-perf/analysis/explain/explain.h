@@ -1,4 +1,11 @@
-/* Why a program is slow, or slower than another. */
+/*
+ * Explains why a program is slow, or slower than another.
+ *
+ * Each program is a side, and its evidence is what was measured of it. An explanation splits the
+ * extra time of the slow side among activities and functions, and lists findings. A finding is one
+ * cause, with its share of the extra time and a next step. With one program, all of its time counts
+ * as extra. src/analysis/explain/finder.h says how to add a finding.
+ */
 #pragma once
 
 #include "ghc-perf/analysis/compare/judge.h"
@@ -9,33 +16,40 @@
 
 struct finding {
     const char *id;
-    double share; /* of the difference; with one program, of its time */
-    char *text, *next;
+    double share; /* Of the extra time, from 0 to 1. */
+    char *text;   /* The evidence, in sentences. */
+    char *next;   /* What to try. */
 };
 
+/* The seconds of one run that an activity or a function takes on each side. */
 struct growth {
     const char *name;
-    double base, new; /* seconds in one run */
+    double base; /* On the first side; 0 if there is only one. */
+    double new;  /* On the last side. */
 };
 
+typedef ARRAY(struct growth) growth_list;
+
 struct explanation {
-    struct evidence sides[2];
+    struct evidence sides[2]; /* In the order in which they were given. */
     size_t side_count;
-    const struct evidence *slow, *fast; /* with one program, FAST is NULL */
-    struct judgement time;
-    bool differs;
-    bool same_program, other_arguments;
-    double whole; /* the seconds of which findings take shares */
+    const struct evidence *slow, *fast; /* With one program, FAST is NULL. */
+    struct judgement time;              /* The change in wall time from the first side. */
+    bool differs;         /* The times differ by enough to explain, or there is one program. */
+    bool same_program;    /* The sides have the same executable, command and allocation. */
+    bool other_arguments; /* The sides were given different arguments, RTS flags aside. */
+    double extra_seconds; /* Summed over the activities in which the slow side spends more. */
     char *headline;
-    ARRAY(struct growth)
-    activities, functions;          /* those that the slow side has most more of come first */
-    ARRAY(struct finding) findings; /* most important first */
+    /* These two are sorted by growth from the fast side to the slow, largest first. */
+    growth_list activities, functions;
+    ARRAY(struct finding) findings; /* Largest share first. */
     struct strvec warnings;
 };
 
-/* Takes one side or two, and borrows from them. BENCHMARK chooses among several, or is NULL. */
+/*
+ * Explains one side or two, and borrows from them. BENCHMARK chooses where a side has several, and
+ * may be NULL.
+ */
 MUST_USE struct error *explanation_init(struct explanation *explanation, const struct side *sides,
                                         size_t count, const char *benchmark);
 void explanation_deinit(struct explanation *explanation);
-
-void explanation_add_findings(struct explanation *explanation);
