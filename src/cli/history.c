@@ -1,4 +1,3 @@
-/* ghc-perf history, and what its commands share. */
 #include "cli/history.h"
 
 #include "cli/console.h"
@@ -8,7 +7,8 @@
 #include "ghc-perf/formats/save.h"
 #include "ghc-perf/history/notes/notes.h"
 
-static struct error *set_field(const struct option_spec *spec, const char *value, void *field)
+/* The value becomes a field of a line in the notes, so it must not be able to break the line. */
+static struct error *set_note_field(const struct option_spec *spec, const char *value, void *field)
 {
     AUTO_STRBUF(printable);
     text_printable(&printable, span_of(value));
@@ -18,16 +18,20 @@ static struct error *set_field(const struct option_spec *spec, const char *value
 }
 
 const struct option_spec note_scope_options[] = {
-    {"test-env", 0, "NAME", set_field, offsetof(struct note_scope, env),
+    {"test-env", 0, "NAME", set_note_field, offsetof(struct note_scope, env),
      "the machine or setting that results are from (default local)"},
-    {"way", 0, "WAY", set_field, offsetof(struct note_scope, way),
+    {"way", 0, "WAY", set_note_field, offsetof(struct note_scope, way),
      "how the program was built (default normal)"},
     {0},
 };
 
 struct note_scope note_scope_or_default(struct note_scope scope)
 {
-    return (struct note_scope){scope.env ? scope.env : "local", scope.way ? scope.way : "normal"};
+    if (!scope.env)
+        scope.env = "local";
+    if (!scope.way)
+        scope.way = "normal";
+    return scope;
 }
 
 const struct option_spec measurer_options[] = {
@@ -43,21 +47,24 @@ const struct option_spec measurer_options[] = {
 struct error *measurer_open(struct measurer *measurer, struct repository *repository,
                             const struct measurer_options *options)
 {
-    *measurer = (struct measurer){repository,
-                                  note_scope_or_default(options->scope),
-                                  options->suite ? options->suite : DEFAULT_SUITE,
-                                  options->repeat,
-                                  &console_warner,
-                                  options->quiet ? NULL : &console_narrator,
-                                  results_rescue};
+    *measurer = (struct measurer){
+        .repository = repository,
+        .scope = note_scope_or_default(options->scope),
+        .suite_path = options->suite ? options->suite : DEFAULT_SUITE,
+        .repeat = options->repeat,
+        .warner = &console_warner,
+        .rescue = results_rescue,
+    };
+    if (!options->quiet)
+        measurer->narrator = &console_narrator;
     TRY(repository_open(repository));
-    return measurer_begin(measurer);
+    return measurer_init(measurer);
 }
 
-const struct option_spec series_options[] = {
-    {"test-name", 0, "REGEX", option_text, offsetof(struct series_filter, test_name),
+const struct option_spec history_series_options[] = {
+    {"test-name", 0, "REGEX", option_text, offsetof(struct history_series_filter, test_name),
      "only the tests in whose names this is found"},
-    {"metric", 'm', "GLOB", option_list, offsetof(struct series_filter, metrics),
+    {"metric", 'm', "GLOB", option_list, offsetof(struct history_series_filter, metrics),
      "these metrics, and not the headlines"},
     {0},
 };
@@ -75,32 +82,16 @@ const struct option_spec selection_options[] = {
     {0},
 };
 
-void series_filter_release(void *options)
+void history_series_filter_release(void *options)
 {
-    strvec_deinit(&((struct series_filter *)options)->metrics);
+    strvec_deinit(&((struct history_series_filter *)options)->metrics);
 }
 
-struct error *history_load(struct history *history, const struct selection *selection,
-                           char **operands, unsigned flags)
+/* Says why the timeline has no history series. */
+static struct error *no_results(const struct history *history,
+                                const struct history_series_filter *filter)
 {
-    const struct series_filter *filter = &selection->filter;
-    const char *ref = filter->ci ? NOTES_CI_LINES : NOTES_LINES;
-    *history = (struct history){0};
-    TRY(repository_open(&history->repository));
-    TRY(commits_list(&history->commits, &history->repository, operands,
-                     flags | (selection->first_parent ? COMMITS_FIRST_PARENT : 0), 0));
-    if (!history->commits.count)
-        return error_new("the range %s holds no commit; the older end comes first", operands[0]);
-    TRY(timeline_load(&history->timeline, &history->repository, &history->commits, filter));
-    if (history->timeline.bad_lines)
-        warner_say(&console_warner,
-                   "left out %zu line%s of %s: each must have five fields, the last a number",
-                   history->timeline.bad_lines, plural(history->timeline.bad_lines), ref);
-    TRY(timeline_find_broken(&history->timeline, &history->repository, filter));
-    bool is_range = operands[0] && strstr(operands[0], "..");
-    if (history->timeline.series.count)
-        return is_range ? timeline_look_back(&history->timeline, &history->repository, filter)
-                        : NULL;
+    const char *ref = history_series_filter_ref(filter);
     if (history->timeline.breakages.count)
         return error_new("none of these commits has such results, and %.*s is broken: %s", SHORT_ID,
                          interner_text(&history->timeline.broken, 0),
@@ -115,9 +106,46 @@ struct error *history_load(struct history *history, const struct selection *sele
                   ref));
 }
 
+static struct error *fill_history(struct history *history, const struct selection *selection,
+                                  char **operands, unsigned flags)
+{
+    const struct history_series_filter *filter = &selection->filter;
+    struct timeline *timeline = &history->timeline;
+    if (selection->first_parent)
+        flags |= COMMITS_FIRST_PARENT;
+    TRY(repository_open(&history->repository));
+    TRY(commits_list(&history->commits, &history->repository, operands, flags, 0));
+    if (!history->commits.count)
+        return error_new("the range %s holds no commit; the older end comes first", operands[0]);
+    TRY(timeline_load(timeline, &history->repository, &history->commits, filter));
+    if (timeline->bad_lines)
+        warner_say(&console_warner,
+                   "left out %zu line%s of %s: each must have five fields, the last a number",
+                   timeline->bad_lines, plural(timeline->bad_lines),
+                   history_series_filter_ref(filter));
+    TRY(timeline_find_broken(timeline, &history->repository, filter));
+    if (!timeline->series.count)
+        return no_results(history, filter);
+    bool is_range = operands[0] && strstr(operands[0], "..");
+    if (is_range)
+        TRY(timeline_look_back(timeline, &history->repository, filter));
+    return NULL;
+}
+
+struct error *history_load(struct history *history, const struct selection *selection,
+                           char **operands, unsigned flags)
+{
+    *history = (struct history){0};
+    struct error *error = fill_history(history, selection, operands, flags);
+    if (error)
+        history_deinit(history);
+    return error;
+}
+
 void history_deinit(struct history *history)
 {
     timeline_deinit(&history->timeline);
     commits_deinit(&history->commits);
     repository_deinit(&history->repository);
+    *history = (struct history){0};
 }

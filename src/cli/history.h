@@ -1,12 +1,13 @@
-/* What the history commands share. */
+/* The options and the first steps that the `history` commands and `dashboard` share. */
 #pragma once
 
 #include "cli/command.h"
 #include "ghc-perf/history/measuring/measurer.h"
 #include "ghc-perf/history/timeline/timeline.h"
 
-/* They fill a struct note_scope; note_scope_or_default gives what was left out. */
+/* These options fill a struct note_scope. */
 extern const struct option_spec note_scope_options[];
+/* Supplies the default environment and way where SCOPE has none. */
 struct note_scope note_scope_or_default(struct note_scope scope);
 
 struct measurer_options {
@@ -16,21 +17,24 @@ struct measurer_options {
     bool quiet;
 };
 
-/* Fills a struct measurer_options, but for its scope. */
+/* These options fill a struct measurer_options, apart from its scope. */
 extern const struct option_spec measurer_options[];
-/* CAMPAIGN must be deinitialised even if this fails. */
+/* Opens the current repository, and a measurer that borrows it and reports to the console. */
 MUST_USE struct error *measurer_open(struct measurer *measurer, struct repository *repository,
                                      const struct measurer_options *options);
 
+/* Which part of the history to show. */
 struct selection {
-    struct series_filter filter;
+    struct history_series_filter filter;
     bool first_parent;
 };
 
-/* The first fills a struct series_filter, and the second the rest of a struct selection. */
-extern const struct option_spec series_options[], selection_options[];
-/* For struct command; OPTIONS starts with a struct series_filter. */
-void series_filter_release(void *options);
+/* These options fill a struct history_series_filter's test name and metrics. */
+extern const struct option_spec history_series_options[];
+/* These options fill the rest of a struct selection. */
+extern const struct option_spec selection_options[];
+/* The `release` function of a command whose options start with a struct history_series_filter. */
+void history_series_filter_release(void *options);
 
 struct history {
     struct repository repository;
@@ -38,7 +42,10 @@ struct history {
     struct timeline timeline;
 };
 
-/* It is an error if nothing is selected. HISTORY must be deinitialised even then. */
+/*
+ * Loads the timeline of the commits that OPERANDS name, as commits_list reads them with FLAGS. It
+ * is an error if no history series is selected.
+ */
 MUST_USE struct error *history_load(struct history *history, const struct selection *selection,
                                     char **operands, unsigned flags);
 void history_deinit(struct history *history);

@@ -1,3 +1,4 @@
+/* The report of `history show`: readings, change points and broken commits. */
 #include <math.h>
 
 #include "ghc-perf/base/text.h"
@@ -7,7 +8,9 @@
 #include "render/table.h"
 
 /* Past this many readings, only those that changed are listed. */
-enum { MOST_LISTED = 300, SUBJECT_WIDTH = 36 };
+enum { MOST_LISTED = 300 };
+/* On a terminal, a commit's subject is cut to this many bytes. */
+enum { SUBJECT_WIDTH = 36 };
 
 json_t *commit_json(const struct commit *commit)
 {
@@ -16,13 +19,18 @@ json_t *commit_json(const struct commit *commit)
                      json_text(commit->tags), "time", (json_int_t)commit->time);
 }
 
-static json_t *series_json(const struct history_series *series)
+static json_t *history_series_json(const struct history_series *series)
 {
-    return json_pack("{so so so so so so so so}", "test_env", json_text(series->env), "test",
-                     json_text(series->test), "way", json_text(series->way), "metric",
-                     json_text(series->metric), "label", json_text(series->label), "unit",
-                     json_text(metric_unit_name(&series->info)), "noise",
-                     json_figure(series->noise), "threshold", json_figure(series->threshold));
+    json_t *object = json_object();
+    json_object_set_new(object, "test_env", json_text(series->env));
+    json_object_set_new(object, "test", json_text(series->test));
+    json_object_set_new(object, "way", json_text(series->way));
+    json_object_set_new(object, "metric", json_text(series->metric));
+    json_object_set_new(object, "label", json_text(series->label));
+    json_object_set_new(object, "unit", json_text(metric_unit_name(&series->info)));
+    json_object_set_new(object, "noise", json_figure(series->noise));
+    json_object_set_new(object, "threshold", json_figure(series->threshold));
+    return object;
 }
 
 static double point_change(const struct change_point *point)
@@ -33,33 +41,37 @@ static double point_change(const struct change_point *point)
 static json_t *points_json(const struct history_series *series, const struct commits *commits)
 {
     json_t *list = json_array();
-    for (const struct change_point *point = series->points.items;
-         point && point < series->points.items + series->points.count; point++)
-        json_array_append_new(
-            list,
-            json_pack("{ss ss so so so ss sb}", "commit", commits->items[point->commit].id,
-                      "last_before",
-                      point->last_before == NO_COMMIT ? series->earlier.commit
-                                                      : commits->items[point->last_before].id,
-                      "before", json_figure(point->before), "after", json_figure(point->after),
-                      "change", json_figure(point_change(point)), "verdict",
-                      verdict_name(series_verdict(series, point->after - point->before)), "open",
-                      point->open));
+    for (size_t i = 0; i < series->points.count; i++) {
+        const struct change_point *point = &series->points.items[i];
+        const char *last_before = series->earlier.commit;
+        if (point->last_before != NO_COMMIT)
+            last_before = commits->items[point->last_before].id;
+        enum verdict verdict = history_series_verdict(series, point->after - point->before);
+        json_t *object = json_object();
+        json_object_set_new(object, "commit", json_text(commits->items[point->commit].id));
+        json_object_set_new(object, "last_before", json_text(last_before));
+        json_object_set_new(object, "before", json_figure(point->before));
+        json_object_set_new(object, "after", json_figure(point->after));
+        json_object_set_new(object, "change", json_figure(point_change(point)));
+        json_object_set_new(object, "verdict", json_text(verdict_name(verdict)));
+        json_object_set_new(object, "open", json_boolean(point->open));
+        json_array_append_new(list, object);
+    }
     return list;
 }
 
-/* Takes VALUE over. Leaves an object OPEN for more keys. */
-static void add_json(struct strbuf *out, json_t *value, bool open)
+/* Adds OBJECT without its closing brace, so that more keys can follow. Takes OBJECT over. */
+static void add_open_object(struct strbuf *out, json_t *object)
 {
-    AUTO_FREE char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    AUTO_FREE char *text = json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(15));
     if (!text)
         out_of_memory();
-    strbuf_add(out, (struct span){text, strlen(text) - open});
-    json_decref(value);
+    strbuf_add(out, (struct span){text, strlen(text) - 1});
+    json_decref(object);
 }
 
-/* No more is kept of a margin or a change. */
-static double six_digits(double value)
+/* Margins and changes are floats, whose further digits are noise. A whole part is never cut. */
+static double round_to_six_digits(double value)
 {
     double scale = 1;
     while (fabs(value) * scale < 1e5 && scale < 1e22)
@@ -67,14 +79,33 @@ static double six_digits(double value)
     return round(value * scale) / scale;
 }
 
-static void add_figure(struct strbuf *out, const char *key, double value)
+/* Adds PREFIX, and then VALUE, or null if it is not finite. */
+static void add_figure(struct strbuf *out, const char *prefix, double value)
 {
     char digits[NUMBER_TEXT_SIZE];
-    strbuf_puts(out, key);
+    strbuf_puts(out, prefix);
     strbuf_add(out, isfinite(value) ? number_format(number_real(value), digits) : span_of("null"));
 }
 
-/* There can be millions of readings, which a tree of JSON values would not hold. */
+static void add_readings_json(struct strbuf *out, const struct history_series *series)
+{
+    strbuf_putc(out, '[');
+    for (size_t i = 0; i < series->readings.count; i++) {
+        const struct reading *reading = &series->readings.items[i];
+        if (i > 0)
+            strbuf_putc(out, ',');
+        add_figure(out, "{\"index\":", reading->commit);
+        add_figure(out, ",\"mean\":", reading->mean);
+        add_figure(out, ",\"margin\":", round_to_six_digits(reading->margin));
+        add_figure(out, ",\"samples\":", reading->samples);
+        add_figure(out, ",\"change\":", round_to_six_digits(reading->change));
+        strbuf_puts(out, ",\"changed\":");
+        strbuf_puts(out, reading_has_changed(series, reading) ? "true}" : "false}");
+    }
+    strbuf_putc(out, ']');
+}
+
+/* There can be millions of readings, too many for a tree of JSON values, so they go out as text. */
 static void render_json(struct strbuf *out, const struct timeline *timeline)
 {
     const struct commits *commits = timeline->commits;
@@ -85,38 +116,31 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
                             json_text(timeline_breakage(timeline, &commits->items[i])));
         json_array_append_new(list, commit);
     }
-    add_json(out, json_pack("{so}", "commits", list), true);
+    add_open_object(out, json_pack("{so}", "commits", list));
     strbuf_puts(out, ",\"series\":[");
     for (size_t i = 0; i < timeline->series.count; i++) {
         const struct history_series *series = &timeline->series.items[i];
-        json_t *head = series_json(series);
+        json_t *head = history_series_json(series);
         json_object_set_new(head, "change_points", points_json(series, commits));
         strbuf_puts(out, i ? ",\n" : "\n");
-        add_json(out, head, true);
-        strbuf_puts(out, ",\"readings\":[");
-        for (const struct reading *reading = series->readings.items;
-             reading < series->readings.items + series->readings.count; reading++) {
-            add_figure(out, reading == series->readings.items ? "{\"index\":" : ",{\"index\":",
-                       reading->commit);
-            add_figure(out, ",\"mean\":", reading->mean);
-            add_figure(out, ",\"margin\":", six_digits(reading->margin));
-            add_figure(out, ",\"samples\":", reading->samples);
-            add_figure(out, ",\"change\":", six_digits(reading->change));
-            strbuf_puts(out, reading_has_changed(series, reading) ? ",\"changed\":true}"
-                                                                  : ",\"changed\":false}");
-        }
-        strbuf_puts(out, "]}");
+        add_open_object(out, head);
+        strbuf_puts(out, ",\"readings\":");
+        add_readings_json(out, series);
+        strbuf_putc(out, '}');
     }
     strbuf_puts(out, "]}\n");
 }
 
+/* Adds two cells: the change, and its verdict if it COUNTS. */
 static void add_change(struct table *table, const struct history_series *series, double change,
                        bool counts)
 {
-    enum verdict verdict = series_verdict(series, change);
+    enum verdict verdict = history_series_verdict(series, change);
     enum tone tone = counts ? verdict_tone(verdict) : TONE_FAINT;
-    table_adopt(table, tone,
-                isfinite(change) ? human_change(change) : xstrdup(isnan(change) ? "" : "from 0"));
+    if (isfinite(change))
+        table_adopt(table, tone, human_change(change));
+    else
+        table_adopt(table, tone, xstrdup(isnan(change) ? "" : "from 0"));
     table_adopt(table, tone, xstrdup(counts ? verdict_name(verdict) : ""));
 }
 
@@ -126,45 +150,47 @@ static void add_readings(struct strbuf *out, const struct style *style,
 {
     AUTO_TABLE(table, "lrrll");
     table_header(&table, "commit|mean|change||subject");
-    for (const struct reading *reading = series->readings.items;
-         reading < series->readings.items + series->readings.count; reading++) {
+    size_t subject_width = style->format == REPORT_MARKDOWN ? SIZE_MAX : SUBJECT_WIDTH;
+    for (size_t i = 0; i < series->readings.count; i++) {
+        const struct reading *reading = &series->readings.items[i];
         const struct commit *commit = &timeline->commits->items[reading->commit];
         if (!all && !reading_has_changed(series, reading))
             continue;
         table_printf(&table, "%.*s", SHORT_ID, commit->id);
         table_adopt(&table, TONE_PLAIN, human_figure(reading->mean, &series->info));
         add_change(&table, series, reading->change, reading_has_changed(series, reading));
-        table_adopt(&table, TONE_PLAIN,
-                    text_shortened(commit->subject,
-                                   style->format == REPORT_MARKDOWN ? SIZE_MAX : SUBJECT_WIDTH));
+        table_adopt(&table, TONE_PLAIN, text_shortened(commit->subject, subject_width));
     }
     if (table_rows(&table) == 1)
         return;
-    AUTO_FREE char *title = series_title(timeline, series);
+    AUTO_FREE char *title = history_series_title(timeline, series);
     AUTO_FREE char *threshold = human_percent(series->threshold);
     AUTO_FREE char *heading = xasprintf("%s, threshold %s", title, threshold);
     style_heading(out, style, heading);
     table_render(out, style, &table);
 }
 
-/* The change points of one commit, from FIRST. Returns the one after them. */
-static const struct placed_point *add_points(struct strbuf *out, const struct style *style,
-                                             const struct timeline *timeline,
-                                             const struct placed_point *first,
-                                             const struct placed_point *end)
+/* Adds a table of the leading POINTS that are at one commit, and returns how many those are. */
+static size_t add_points(struct strbuf *out, const struct style *style,
+                         const struct timeline *timeline, const struct timeline_point *points,
+                         size_t count)
 {
-    const struct commit *commit = &timeline->commits->items[first->point->commit];
-    const struct placed_point *at = first;
+    uint32_t index = points[0].point->commit;
+    const struct commit *commit = &timeline->commits->items[index];
+    size_t added = 0;
     size_t gap = 0;
     AUTO_TABLE(table, "lrrrl");
     table_header(&table, "series|before|after|change|");
-    for (; at < end && at->point->commit == first->point->commit; at++) {
-        table_adopt(&table, TONE_PLAIN, series_title(timeline, at->series));
-        table_adopt(&table, TONE_PLAIN, human_figure(at->point->before, &at->series->info));
-        table_adopt(&table, TONE_PLAIN, human_figure(at->point->after, &at->series->info));
-        add_change(&table, at->series, point_change(at->point), true);
-        size_t own = change_point_gap(at->point, timeline->commits);
-        gap = own > gap ? own : gap;
+    for (; added < count && points[added].point->commit == index; added++) {
+        const struct history_series *series = points[added].series;
+        const struct change_point *point = points[added].point;
+        table_adopt(&table, TONE_PLAIN, history_series_title(timeline, series));
+        table_adopt(&table, TONE_PLAIN, human_figure(point->before, &series->info));
+        table_adopt(&table, TONE_PLAIN, human_figure(point->after, &series->info));
+        add_change(&table, series, point_change(point), true);
+        size_t own_gap = change_point_gap(point, timeline->commits);
+        if (own_gap > gap)
+            gap = own_gap;
     }
     AUTO_FREE char *heading =
         xasprintf("New level from %.*s %s", SHORT_ID, commit->id, commit->subject);
@@ -175,7 +201,7 @@ static const struct placed_point *add_points(struct strbuf *out, const struct st
                    "history bisect' tells.",
                    gap, plural(gap));
     table_render(out, style, &table);
-    return at;
+    return added;
 }
 
 static void add_broken(struct strbuf *out, const struct style *style,
@@ -203,12 +229,12 @@ void timeline_render(struct strbuf *out, const struct style *style, const struct
     }
     for (size_t i = 0; i < timeline->series.count; i++)
         readings += timeline->series.items[i].readings.count;
-    AUTO_FREE struct placed_point *points = timeline_points(timeline, &count);
+    AUTO_FREE struct timeline_point *points = timeline_points(timeline, &count);
     bool all = every_commit || readings <= MOST_LISTED || timeline->measured <= 2;
     for (size_t i = 0; i < timeline->series.count; i++)
         add_readings(out, style, timeline, &timeline->series.items[i], all);
-    for (const struct placed_point *at = points; at < points + count;)
-        at = add_points(out, style, timeline, at, points + count);
+    for (size_t i = 0; i < count;)
+        i += add_points(out, style, timeline, &points[i], count - i);
     add_broken(out, style, timeline);
     style_note(out, style, "%zu series; %zu of %zu commit%s measured; %zu change point%s.%s",
                timeline->series.count, timeline->measured, timeline->commits->count,

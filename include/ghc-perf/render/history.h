@@ -1,4 +1,4 @@
-/* What the history commands report. docs/history.md lists the JSON keys. */
+/* The reports of `history show`, `check` and `bisect`. docs/history.md lists the JSON keys. */
 #pragma once
 
 #include "ghc-perf/base/json.h"
@@ -6,8 +6,7 @@
 #include "ghc-perf/history/measuring/bisect.h"
 #include "ghc-perf/render/style.h"
 
-/* With EVERY_COMMIT it lists all readings, and not only those that changed, however many they are.
- */
+/* Of a long timeline it lists only the readings that changed, unless EVERY_COMMIT is set. */
 void timeline_render(struct strbuf *out, const struct style *style, const struct timeline *timeline,
                      bool every_commit);
 void check_render(struct strbuf *out, const struct style *style, const struct check *check);

@@ -7,7 +7,7 @@
 #include "ghc-perf/render/history.h"
 
 struct bisect_options {
-    struct series_filter filter;
+    struct history_series_filter filter;
     struct measurer_options measurer;
     struct report_options report;
 };
@@ -42,12 +42,12 @@ const struct command history_bisect_command = {
     .details = "Follow the series that differs most clearly between GOOD and BAD, of those chosen, "
                "to the first commit at its new level. A noisy metric is measured beside both ends "
                "until there is no doubt. Exit is 1 if no one commit is found.",
-    .groups = (const struct option_group[]){{series_options, FIELD(filter)},
+    .groups = (const struct option_group[]){{history_series_options, FIELD(filter)},
                                             {measurer_options, FIELD(measurer)},
                                             {note_scope_options, FIELD(measurer.scope)},
                                             {format_options, FIELD(report)},
                                             {0}},
     .options_size = sizeof(struct bisect_options),
     .run = run_bisect,
-    .release = series_filter_release,
+    .release = history_series_filter_release,
 };

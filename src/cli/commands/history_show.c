@@ -18,8 +18,12 @@ static struct error *write_chart(const struct history *history, const char *path
 {
     AUTO_STRBUF(page);
     TRY(check_page_is_ours(path));
-    TRY(chart_render(&page, &(struct dashboard){&history->repository, &history->timeline,
-                                                path_base(history->repository.top)}));
+    struct dashboard dashboard = {
+        .repository = &history->repository,
+        .timeline = &history->timeline,
+        .title = path_base(history->repository.top),
+    };
+    TRY(chart_render(&page, &dashboard));
     return atomic_file_write(path, strbuf_span(&page));
 }
 
@@ -50,12 +54,12 @@ const struct command history_show_command = {
     .details =
         "List the stored figures of A..B, of the commits given, or of all HEAD's history, with "
         "each change from the commit before and the commits at which a series took a new level.",
-    .groups = (const struct option_group[]){{series_options, FIELD(selection.filter)},
+    .groups = (const struct option_group[]){{history_series_options, FIELD(selection.filter)},
                                             {selection_options, FIELD(selection)},
                                             {own_options, 0},
                                             {format_options, FIELD(report)},
                                             {0}},
     .options_size = sizeof(struct show_options),
     .run = show,
-    .release = series_filter_release,
+    .release = history_series_filter_release,
 };

@@ -3,23 +3,36 @@
 #include <math.h>
 
 #include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/history/measuring/catch_up.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/stats/describe.h"
+#include "history/measuring/benchmarks.h"
 
-/* We look after every set of rounds, so each look must be stricter than the answer need be. */
-#define SURE 0.003
+/*
+ * A difference is sure once its chance of being noise is below this. It is tested after every set
+ * of rounds, so each test must be stricter than the final answer need be.
+ */
+#define MOST_CHANCE_OF_NOISE 0.003
+/* A steady metric that changed by more than this is preferred to any noisy one. */
+#define CLEAR_STEADY_CHANGE 0.02
+#define STEADY_PREFERENCE 1e9
+
 enum { ROUNDS_IN_SET = 10, MOST_SETS = 10, MOST_NOISY_TRIES = 3 };
-enum { GOOD, BAD, MIDDLE };
-enum finding { FOUND_GOOD, FOUND_BAD, FOUND_BROKEN };
+
+/* The indices of the two ends, and of the commit between them that is being examined. */
+enum { GOOD, BAD, MIDDLE, BUILDS };
+
+enum outcome { LIKE_GOOD, LIKE_BAD, BROKEN };
 
 struct search {
     struct bisection *bisection;
     const struct measurer *measurer;
     struct commits ends;
-    struct build builds[3]; /* only for a noisy metric, which is measured beside both ends */
-    char *bad;
-    struct strvec excluded, broken;
-    enum stage stage;
+    struct build builds[BUILDS]; /* Only a noisy metric needs them. */
+    char *bad;                   /* The oldest commit that is known to be like the bad end. */
+    struct strvec good;          /* The commits that are like the good end. */
+    struct strvec broken;
+    enum stage stage; /* Of the history series that is followed. */
     unsigned noisy_tries;
 };
 
@@ -29,54 +42,49 @@ static void search_deinit(struct search *search)
         build_deinit(&search->builds[i]);
     commits_deinit(&search->ends);
     free(search->bad);
-    strvec_deinit(&search->excluded);
+    strvec_deinit(&search->good);
     strvec_deinit(&search->broken);
 }
 
-static struct error *ensure_measured(const struct measurer *measurer, const struct commits *commits)
-{
-    AUTO_FREE enum commit_state *states = NULL;
-    unsigned troubled = 0;
-    TRY(records_survey(measurer->repository, commits, measurer->scope, &states));
-    for (size_t i = 0; i < commits->count; i++) {
-        bool gap = states[i] == COMMIT_UNMEASURED;
-        if (states[i] == COMMIT_MEASURED)
-            TRY(measurer_find_gap(measurer, commits->items[i].id, &gap));
-        if (gap)
-            TRY(measurer_run(measurer, (const struct commit *[]){&commits->items[i]}, 1,
-                             &troubled));
-    }
-    return NULL;
-}
-
-/* A near-deterministic metric needs no repeated runs, so it is preferred unless its change is tiny.
+/*
+ * Scores how clearly a history series moved between the ends, where 0 is not at all. A steady
+ * metric needs no repeated runs, so it is preferred unless its change is tiny.
  */
-static double clarity(const struct history_series *series, bool only_one)
+static double clarity(const struct history_series *series)
 {
-    const struct reading *last = &series->readings.items[series->readings.count - 1];
+    const struct reading *last = history_series_last(series);
     double size = isnan(last->change) ? 0 : fabsf(last->change);
-    if (series->info.flags & METRIC_STEADY)
-        return reading_has_changed(series, last) ? (size > 0.02 ? 1e9 : 1) * size : 0;
-    return size + only_one;
+    if (!(series->info.flags & METRIC_STEADY))
+        return size;
+    if (!reading_has_changed(series, last))
+        return 0;
+    return size > CLEAR_STEADY_CHANGE ? STEADY_PREFERENCE * size : size;
 }
 
-/* A second build of one checkout would do nothing, so the build's times cannot be followed. */
-static bool can_follow(const struct search *search, const struct series_filter *filter,
+static bool can_follow(const struct search *search, const struct history_series_filter *filter,
                        const struct history_series *series)
 {
-    const char *build = search->measurer->suite.build.name;
-    return series->readings.count == 2 &&
-           (!build || !equal(series->test, build) ||
-            (filter->test_name && (series->info.flags & METRIC_STEADY)));
+    if (series->readings.count != 2)
+        return false;
+    /*
+     * A second build of one checkout would do nothing, so the build's times cannot be followed. Its
+     * steady metrics can, if the user asks for it by name.
+     */
+    if (equal_or_null(series->test, search->measurer->suite.build.name))
+        return filter->test_name && (series->info.flags & METRIC_STEADY);
+    return true;
 }
 
+/* Returns the pool of SIDE that has the figures being followed, or NULL. */
 static const struct pool *pool_of(const struct search *search, const struct side *side)
 {
     for (size_t i = side->entries.count; i-- > 0;) {
         const struct pool *pool =
             side_entry_pool(&side->entries.items[i], search->bisection->label);
-        if (pool && equal(pool->benchmark, search->bisection->test) &&
-            (!search->stage || stage_of_batch(pool->batches.items[0]) == search->stage))
+        if (!pool || !equal(pool->benchmark, search->bisection->test))
+            continue;
+        if (search->stage == STAGE_EITHER ||
+            stage_of_batch(pool->batches.items[0]) == search->stage)
             return pool;
     }
     return NULL;
@@ -88,7 +96,10 @@ static const struct column *column_of(const struct search *search, const struct 
     return pool ? pool_column(pool, search->bisection->label) : NULL;
 }
 
-/* In the series' unit: a user's milliseconds are seconds there. NaN if SIDE lacks it. */
+/*
+ * Returns the AVERAGE of SIDE's figures, or NaN if it has none. It is in the unit of the history
+ * series, where a user's milliseconds have become seconds.
+ */
 static double level_of(const struct search *search, const struct side *side,
                        double (*average)(const double *, size_t))
 {
@@ -96,76 +107,95 @@ static double level_of(const struct search *search, const struct side *side,
     const struct column *column = column_of(search, side);
     if (!pool || !column)
         return NAN;
-    bool converted =
+    bool in_milliseconds =
         search->bisection->info.unit == UNIT_SECONDS &&
         batch_metric_info(pool->batches.items[0], column->metric)->unit == UNIT_MILLISECONDS;
-    return average(column->values.items, column->values.count) / (converted ? 1000 : 1);
+    return average(column->values.items, column->values.count) / (in_milliseconds ? 1000 : 1);
 }
 
-/* How SECOND differs from the mean of FIRST and OTHER, round by round. False if a run failed. */
-static bool differ(const struct search *search, size_t first, size_t other, size_t second,
-                   struct difference *difference)
+static bool is_sure(const struct difference *difference)
 {
-    const struct column *columns[] = {column_of(search, &search->builds[first].side),
-                                      column_of(search, &search->builds[other].side),
-                                      column_of(search, &search->builds[second].side)};
-    if (!columns[0] || !columns[1] || !columns[2] ||
-        columns[0]->values.count != columns[2]->values.count ||
-        columns[1]->values.count != columns[2]->values.count)
+    return difference->chance < MOST_CHANCE_OF_NOISE;
+}
+
+/*
+ * Compares, round by round, the BAD build with the good one, or the MIDDLE build with the mean of
+ * both ends. Returns false if a run failed.
+ */
+static bool compare_build(const struct search *search, size_t examined,
+                          struct difference *difference)
+{
+    size_t other_end = examined == MIDDLE ? BAD : GOOD;
+    const struct column *first = column_of(search, &search->builds[GOOD].side);
+    const struct column *second = column_of(search, &search->builds[other_end].side);
+    const struct column *own = column_of(search, &search->builds[examined].side);
+    if (!first || !second || !own)
         return false;
-    size_t count = columns[2]->values.count;
-    AUTO_FREE double *between = xcalloc(count, sizeof *between);
+    size_t count = own->values.count;
+    if (first->values.count != count || second->values.count != count)
+        return false;
+    AUTO_FREE double *reference = xcalloc(count, sizeof *reference);
     for (size_t i = 0; i < count; i++)
-        between[i] = (columns[0]->values.items[i] + columns[1]->values.items[i]) / 2;
-    *difference = stats_difference((struct values){between, count},
-                                   (struct values){columns[2]->values.items, count}, true);
+        reference[i] = (first->values.items[i] + second->values.items[i]) / 2;
+    *difference = stats_difference((struct values){reference, count},
+                                   (struct values){own->values.items, count}, true);
     return true;
 }
 
-/* Measures the first COUNT builds afresh until it is sure how the last differs from the others. */
-static struct error *measure_until_sure(struct search *search, size_t count,
+/*
+ * Measures the builds up to EXAMINED afresh, until it is sure how that one differs from the others
+ * or the sets run out. *RAN is false if a run failed.
+ */
+static struct error *measure_until_sure(struct search *search, size_t examined,
                                         struct difference *difference, bool *ran)
 {
     struct build *builds[] = {&search->builds[GOOD], &search->builds[BAD], &search->builds[MIDDLE]};
+    size_t count = examined + 1;
     for (size_t i = 0; i < count; i++)
         results_deinit(&builds[i]->side.results);
     *difference = (struct difference){.chance = 1};
     *ran = true;
-    for (unsigned set = 0;
-         set < MOST_SETS && *ran && !(difference->chance < SURE) && !signals_received(); set++) {
-        TRY(builds_measure(builds, count, search->measurer, search->bisection->test,
+    for (unsigned set = 0; set < MOST_SETS && !signals_received(); set++) {
+        TRY(benchmarks_run(builds, count, search->measurer, search->bisection->test,
                            ROUNDS_IN_SET));
-        *ran = differ(search, GOOD, count - 2, count - 1, difference);
+        *ran = compare_build(search, examined, difference);
+        if (!*ran || is_sure(difference))
+            break;
     }
     return NULL;
 }
 
-/* Stored times are from separate batches, so the ends must be seen to differ side by side. */
+/*
+ * Stored times are from separate batches, so the ends must be seen to differ when interleaved. If
+ * they do not, this clears the bisection's test.
+ */
 static struct error *confirm_ends(struct search *search)
 {
     struct bisection *bisection = search->bisection;
     struct difference difference;
     bool ran;
-    for (size_t end = GOOD; end <= BAD && !search->noisy_tries; end++)
-        TRY(build_init(&search->builds[end], search->measurer, &search->ends.items[end]));
+    if (!search->noisy_tries) {
+        TRY(build_init(&search->builds[GOOD], search->measurer, &search->ends.items[GOOD]));
+        TRY(build_init(&search->builds[BAD], search->measurer, &search->ends.items[BAD]));
+    }
     search->noisy_tries++;
-    TRY(measure_until_sure(search, 2, &difference, &ran));
+    TRY(measure_until_sure(search, BAD, &difference, &ran));
     if (signals_received())
         return NULL;
-    if (!ran)
-        return error_new(
-            "%s does not run at both ends; see %s", bisection->test,
-            search
-                ->builds[search->builds[GOOD].broken || search->builds[GOOD].failures ? GOOD : BAD]
-                .log_path);
+    if (!ran) {
+        const struct build *good = &search->builds[GOOD];
+        const struct build *failing = good->broken || good->failures ? good : &search->builds[BAD];
+        return error_new("%s does not run at both ends; see %s", bisection->test,
+                         failing->log.path);
+    }
     bisection->good = level_of(search, &search->builds[GOOD].side, stats_median);
     bisection->bad = level_of(search, &search->builds[BAD].side, stats_median);
-    if (!(difference.chance < SURE))
+    if (!is_sure(&difference))
         free(TAKE(bisection->test));
     return NULL;
 }
 
-static struct error *try_series(struct search *search, const struct history_series *series)
+static struct error *try_history_series(struct search *search, const struct history_series *series)
 {
     struct bisection *bisection = search->bisection;
     bool steady = series->info.flags & METRIC_STEADY;
@@ -174,8 +204,13 @@ static struct error *try_series(struct search *search, const struct history_seri
         return NULL;
     }
     free(TAKE(bisection->label));
-    *bisection = (struct bisection){xstrdup(series->test), xstrdup(series->label), series->info,
-                                    series->readings.items[0].mean, series->readings.items[1].mean};
+    *bisection = (struct bisection){
+        .test = xstrdup(series->test),
+        .label = xstrdup(series->label),
+        .info = series->info,
+        .good = series->readings.items[GOOD].mean,
+        .bad = series->readings.items[BAD].mean,
+    };
     search->stage = series->stage;
     warner_say(search->measurer->narrator, "following %s of %s", series->label, series->test);
     return steady ? NULL : confirm_ends(search);
@@ -185,11 +220,14 @@ static int clearest_first(const void *a, const void *b)
 {
     const struct history_series *left = *(const struct history_series *const *)a;
     const struct history_series *right = *(const struct history_series *const *)b;
-    double lead = clarity(left, false) - clarity(right, false);
-    return lead != 0 ? (lead < 0) - (lead > 0) : (left > right) - (left < right);
+    double lead = clarity(left) - clarity(right);
+    if (lead == 0)
+        return (int)(left - right);
+    return lead > 0 ? -1 : 1;
 }
 
-static struct error *choose_series(struct search *search, const struct series_filter *filter)
+static struct error *choose_history_series(struct search *search,
+                                           const struct history_series_filter *filter)
 {
     AUTO(timeline_deinit) struct timeline timeline = {0};
     TRY(ensure_measured(search->measurer, &search->ends));
@@ -204,47 +242,62 @@ static struct error *choose_series(struct search *search, const struct series_fi
         return error_new("the two ends have no such benchmark and metric in common, or one is "
                          "broken; 'ghc-perf history show GOOD BAD' lists theirs");
     qsort(choices, count, sizeof(struct history_series *), clearest_first);
-    for (size_t i = 0; i < count && !search->bisection->test && !signals_received(); i++)
-        if (clarity(choices[i], count == 1) > 0)
-            TRY(try_series(search, choices[i]));
+    for (size_t i = 0; i < count && !search->bisection->test && !signals_received(); i++) {
+        /* A lone noisy metric is worth measuring again even if its stored figures are equal. */
+        bool lone_and_noisy = count == 1 && !(choices[i]->info.flags & METRIC_STEADY);
+        if (clarity(choices[i]) > 0 || lone_and_noisy)
+            TRY(try_history_series(search, choices[i]));
+    }
     return NULL;
 }
 
-static struct error *examine(struct search *search, const struct commits *one,
-                             enum finding *finding)
+/* OFFSET is how far a commit lies above the midpoint of the ends. Only its sign matters. */
+static enum outcome nearer_end(const struct bisection *bisection, double offset)
+{
+    bool bad_is_higher = bisection->bad > bisection->good;
+    return (offset > 0) == bad_is_higher ? LIKE_BAD : LIKE_GOOD;
+}
+
+/* ONE is a list of just the commit to examine. */
+static struct error *examine_steady(struct search *search, const struct commits *one,
+                                    enum outcome *outcome)
 {
     struct bisection *bisection = search->bisection;
-    struct difference difference = {.chance = 1};
-    bool ran = false;
-    if (bisection->info.flags & METRIC_STEADY) {
-        AUTO_STORED_RESULTS(stored);
-        TRY(ensure_measured(search->measurer, one));
-        TRY(stored_results_load(&stored, search->measurer->repository, one->items->id,
-                                search->measurer->scope));
-        difference.estimate =
-            level_of(search, &stored.side, stats_mean) - (bisection->good + bisection->bad) / 2;
-        ran = !isnan(difference.estimate);
-        difference.chance = fabs(difference.estimate) < fabs(bisection->bad - bisection->good) / 4;
-    } else {
-        TRY(build_init(&search->builds[MIDDLE], search->measurer, one->items));
-        if (!search->builds[MIDDLE].broken)
-            TRY(measure_until_sure(search, 3, &difference, &ran));
-        build_deinit(&search->builds[MIDDLE]);
-    }
-    bisection->doubts += ran && !(difference.chance < SURE);
-    *finding = !ran                                                              ? FOUND_BROKEN
-               : (difference.estimate > 0) == (bisection->bad > bisection->good) ? FOUND_BAD
-                                                                                 : FOUND_GOOD;
+    const struct measurer *measurer = search->measurer;
+    AUTO_STORED_RESULTS(stored);
+    TRY(ensure_measured(measurer, one));
+    TRY(stored_results_load(&stored, measurer->repository, one->items->id, measurer->scope));
+    double midpoint = (bisection->good + bisection->bad) / 2;
+    double offset = level_of(search, &stored.side, stats_mean) - midpoint;
+    *outcome = isnan(offset) ? BROKEN : nearer_end(bisection, offset);
+    bool nearer_to_midpoint = fabs(offset) < fabs(bisection->bad - bisection->good) / 4;
+    if (nearer_to_midpoint)
+        bisection->doubts++;
     return NULL;
 }
 
-/* The commits that may still be the culprit, the best to try first. */
+static struct error *examine_noisy(struct search *search, const struct commit *commit,
+                                   enum outcome *outcome)
+{
+    struct difference difference = {.chance = 1};
+    bool ran = false;
+    TRY(build_init(&search->builds[MIDDLE], search->measurer, commit));
+    if (!search->builds[MIDDLE].broken)
+        TRY(measure_until_sure(search, MIDDLE, &difference, &ran));
+    build_deinit(&search->builds[MIDDLE]);
+    *outcome = ran ? nearer_end(search->bisection, difference.estimate) : BROKEN;
+    if (ran && !is_sure(&difference))
+        search->bisection->doubts++;
+    return NULL;
+}
+
+/* Lists the older commits that may still be the cause, with the best one to examine first. */
 static struct error *list_candidates(const struct search *search, struct strvec *ids)
 {
     AUTO_STRVEC(words);
     AUTO_STRBUF(out);
     strvec_extend(&words, (char *[]){"rev-list", "--bisect-all", search->bad, "--not", NULL});
-    strvec_extend(&words, search->excluded.items);
+    strvec_extend(&words, search->good.items);
     strvec_add(&words, "--");
     TRY(git_run(search->measurer->repository, (const char *const *)words.items, span_of(""), &out));
     struct span id;
@@ -255,52 +308,75 @@ static struct error *list_candidates(const struct search *search, struct strvec 
     return NULL;
 }
 
-static struct error *narrow(struct search *search, bool *done)
+static void record_outcome(struct search *search, const char *id, enum outcome outcome)
 {
-    static const char *const words[] = {"like the good end", "like the bad end", "broken"};
+    static const char *const descriptions[] = {
+        [LIKE_GOOD] = "like the good end", [LIKE_BAD] = "like the bad end", [BROKEN] = "broken"};
+    search->bisection->steps++;
+    if (!signals_received())
+        warner_say(search->measurer->narrator, "%.*s is %s", SHORT_ID, id, descriptions[outcome]);
+    if (outcome == LIKE_BAD) {
+        free(search->bad);
+        search->bad = xstrdup(id);
+    } else {
+        strvec_add(outcome == LIKE_GOOD ? &search->good : &search->broken, id);
+    }
+}
+
+/* Examines one more commit. If only broken ones are left, it lists the suspects and sets *DONE. */
+static struct error *take_step(struct search *search, bool *done)
+{
     const struct repository *repository = search->measurer->repository;
     AUTO_STRVEC(ids);
-    AUTO_COMMITS(one);
-    enum finding finding = FOUND_BROKEN;
-    size_t next = 0;
     TRY(list_candidates(search, &ids));
+    size_t next = 0;
     while (next < ids.count && strvec_contains(&search->broken, ids.items[next]))
         next++;
-    if ((*done = next == ids.count)) {
+    *done = next == ids.count;
+    if (*done) {
         strvec_add(&ids, search->bad);
         return commits_list(&search->bisection->suspects, repository, ids.items, 0, 0);
     }
+    AUTO_COMMITS(one);
+    enum outcome outcome = BROKEN;
     TRY(commits_list(&one, repository, (char *[]){ids.items[next], NULL}, 0, 0));
-    TRY(examine(search, &one, &finding));
-    search->bisection->steps++;
-    warner_say(signals_received() ? NULL : search->measurer->narrator, "%.*s is %s", SHORT_ID,
-               ids.items[next], words[finding]);
-    if (finding == FOUND_BAD)
-        memcpy(search->bad, ids.items[next], strlen(search->bad));
+    if (search->bisection->info.flags & METRIC_STEADY)
+        TRY(examine_steady(search, &one, &outcome));
     else
-        strvec_add(finding == FOUND_GOOD ? &search->excluded : &search->broken, ids.items[next]);
+        TRY(examine_noisy(search, &one.items[0], &outcome));
+    record_outcome(search, ids.items[next], outcome);
+    return NULL;
+}
+
+static struct error *run_search(struct search *search, const char *good, const char *bad,
+                                const struct history_series_filter *filter)
+{
+    const struct repository *repository = search->measurer->repository;
+    struct commits *ends = &search->ends;
+    TRY(commits_list(ends, repository, (char *[]){(char *)good, (char *)bad, NULL}, 0, 0));
+    if (ends->count < 2 || failed(GIT(repository, NULL, "merge-base", "--is-ancestor",
+                                      ends->items[GOOD].id, ends->items[BAD].id)))
+        return git_hint_shallow(
+            repository,
+            error_new("%s is not an ancestor of %s; give the older commit first", good, bad));
+    search->bad = xstrdup(ends->items[BAD].id);
+    strvec_add(&search->good, ends->items[GOOD].id);
+    TRY(choose_history_series(search, filter));
+    bool done = !search->bisection->test;
+    while (!done && !signals_received())
+        TRY(take_step(search, &done));
     return NULL;
 }
 
 struct error *bisect(struct bisection *bisection, const struct measurer *measurer, const char *good,
-                     const char *bad, const struct series_filter *filter)
+                     const char *bad, const struct history_series_filter *filter)
 {
     *bisection = (struct bisection){0};
-    AUTO(search_deinit) struct search search = {bisection, measurer};
-    TRY(commits_list(&search.ends, measurer->repository,
-                     (char *[]){(char *)good, (char *)bad, NULL}, 0, 0));
-    if (search.ends.count < 2 ||
-        failed(GIT(measurer->repository, NULL, "merge-base", "--is-ancestor",
-                   search.ends.items[GOOD].id, search.ends.items[BAD].id)))
-        return git_hint_shallow(
-            measurer->repository,
-            error_new("%s is not an ancestor of %s; give the older commit first", good, bad));
-    search.bad = xstrdup(search.ends.items[BAD].id);
-    strvec_add(&search.excluded, search.ends.items[GOOD].id);
-    TRY(choose_series(&search, filter));
-    for (bool done = !bisection->test; !done && !signals_received();)
-        TRY(narrow(&search, &done));
-    return NULL;
+    AUTO(search_deinit) struct search search = {.bisection = bisection, .measurer = measurer};
+    struct error *error = run_search(&search, good, bad, filter);
+    if (error)
+        bisection_deinit(bisection);
+    return error;
 }
 
 void bisection_deinit(struct bisection *bisection)
@@ -308,4 +384,5 @@ void bisection_deinit(struct bisection *bisection)
     free(bisection->test);
     free(bisection->label);
     commits_deinit(&bisection->suspects);
+    *bisection = (struct bisection){0};
 }

@@ -1,21 +1,29 @@
-/* Finding the commit that moved a metric. */
+/*
+ * Finds the commit that moved a metric.
+ *
+ * The ends are an older, "good" commit and a newer, "bad" one, whichever way the metric moved. Each
+ * step measures a commit between them, and decides which end it is like. A steady metric is read
+ * from stored results. A noisy one is measured afresh, interleaved with both ends.
+ */
 #pragma once
 
 #include "ghc-perf/history/measuring/measurer.h"
 #include "ghc-perf/history/timeline/timeline.h"
 
 struct bisection {
-    char *test, *label; /* the series that was followed; NULL if none differs between the ends */
+    /* The history series that was followed. TEST is NULL if none differs between the ends. */
+    char *test, *label;
     struct metric_info info;
-    double good, bad;        /* its means at the ends */
-    struct commits suspects; /* the culprit, after any broken commits that it may be instead */
-    unsigned steps, doubts;  /* a doubt is a commit that lay about midway between the ends */
-    unsigned untried; /* noisy series that were not measured again, after others proved alike */
+    double good, bad; /* Its levels at the two ends. */
+    /* The first commit that is like the bad end, after any broken ones that may be the cause. */
+    struct commits suspects;
+    unsigned steps;
+    unsigned doubts;  /* The commits that lay about midway between the ends. */
+    unsigned untried; /* Noisy history series that were passed over, after others proved alike. */
 };
 
-/* Of the series that FILTER takes, follows the one that moved most clearly. BISECTION must be
- * deinitialised even if this fails. */
+/* Of the history series that FILTER takes, follows the one that moved most clearly. */
 MUST_USE struct error *bisect(struct bisection *bisection, const struct measurer *measurer,
                               const char *good, const char *bad,
-                              const struct series_filter *filter);
+                              const struct history_series_filter *filter);
 void bisection_deinit(struct bisection *bisection);

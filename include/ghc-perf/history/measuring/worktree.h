@@ -9,12 +9,12 @@
 
 struct worktree {
     const struct repository *repository;
-    char *name, *path;    /* NULL until made */
-    struct scratch place; /* holds it */
-    int lock;             /* held for as long as it is in use */
+    char *name, *path;     /* NULL until it is made. */
+    struct scratch holder; /* The temporary folder that it lies in. */
+    int lock;              /* On its marker in the git folder, for as long as it is in use. */
 };
 
-/* With its submodules. WORKTREE must be removed even if this fails. */
+/* Checks out the commit ID, with its submodules. */
 MUST_USE struct error *worktree_create(struct worktree *worktree,
                                        const struct repository *repository, const char *id);
 void worktree_remove(struct worktree *worktree);
