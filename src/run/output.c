@@ -70,7 +70,8 @@ static struct error *duplicate(int original, int *fd)
     return *fd < 0 ? error_errno("cannot pass the program's output on") : NULL;
 }
 
-/* The names /dev/stdout and /dev/stderr stand for the launch's descriptors, which may not be ours.
+/*
+ * The names /dev/stdout and /dev/stderr stand for the launch's descriptors, which may not be ours.
  */
 static struct error *open_target_file(const struct output_setup *setup, int *fd)
 {

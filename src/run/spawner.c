@@ -73,7 +73,8 @@ static int become_spawner(void *data)
     return EXIT_CANNOT_EXEC;
 }
 
-/* The child borrows our memory until it execs, as fork would copy the page tables of our results.
+/*
+ * The child borrows our memory until it execs, as fork would copy the page tables of our results.
  */
 static pid_t start_child(struct spawner_exec *exec)
 {

@@ -94,8 +94,10 @@ static struct error *set_parameter(struct builder *builder, const struct node *k
     const char *value;
     TRY(text_of(builder, node, &value));
     AUTO_FREE char *entry = xasprintf("%s=%s", key->text, value);
-    /* It is checked on an empty plan, as --param refuses a key twice but a later layer may repeat
-     * it. */
+    /*
+     * It is checked on an empty plan, as --param refuses a key twice but a later layer may repeat
+     * it.
+     */
     AUTO(plan_deinit) struct plan empty = {0};
     TRY(option_apply(option_named(plan_options, "param"), entry, &empty));
     variables_set(&builder->benchmark->plan.params, TAKE(entry));
@@ -290,7 +292,8 @@ static struct error *apply_layer(struct builder *builder, size_t layer)
     return NULL;
 }
 
-/* Splits a command that no shell will run into WORDS, and refuses one that seems to need a shell.
+/*
+ * Splits a command that no shell will run into WORDS, and refuses one that seems to need a shell.
  */
 static struct error *split_without_shell(const char *command, struct strvec *words)
 {

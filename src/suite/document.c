@@ -148,8 +148,9 @@ static struct error *attach(struct reader *reader, const struct node *node, cons
                               error_new("a suite is one YAML document, and a second starts here"));
     if (reader->items > MOST_ITEMS)
         return document_error(document, node, error_new("the file has too many values"));
-    if (reader->depth)
-        ARRAY_PUSH(reader->open[reader->depth - 1]->items, node);
+    struct node *parent = reader->depth ? reader->open[reader->depth - 1] : NULL;
+    if (parent)
+        ARRAY_PUSH(parent->items, node);
     else
         document->root = node;
     return NULL;

@@ -32,7 +32,8 @@ static const char *next_star(const char *glob)
     return glob;
 }
 
-/* Returns the length of the shortest start of TEXT that PART matches, while REST matches the rest.
+/*
+ * Returns the length of the shortest start of TEXT that PART matches, while REST matches the rest.
  */
 static size_t take_part(struct span part, const char *rest, const char *text)
 {

@@ -5,8 +5,10 @@
 #include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/results/context.h"
 
-/* Adds the fingerprints of the files that the command names and reads, such as a script or its
- * data. */
+/*
+ * Adds the fingerprints of the files that the command names and reads, such as a script or its
+ * data.
+ */
 static void add_named_files(struct strbuf *all, const struct suite *suite,
                             const struct benchmark *benchmark, const struct strvec *outputs)
 {

@@ -23,7 +23,8 @@ static bool holds_benchmarks(const struct node *node, size_t index)
     return key_is(key, "variants") || key_is(key, "benchmarks");
 }
 
-/* Returns a node's size with its aliases expanded, to DEPTH levels. It stops once that passes MOST.
+/*
+ * Returns a node's size with its aliases expanded, to DEPTH levels. It stops once that passes MOST.
  */
 static size_t expanded_size_of(const struct node *node, size_t depth, size_t most)
 {

@@ -64,7 +64,8 @@ static struct error *open_command(struct trial_state *state)
     return input_init(&state->input, folder, plan->stdin_path ? plan->stdin_path : "/dev/null");
 }
 
-/* Sets up STATE, and the COMMAND for the schedule. A trial that cannot start gets its error there.
+/*
+ * Sets up STATE, and the COMMAND for the schedule. A trial that cannot start gets its error there.
  */
 static void start(struct trial *trial, const struct trial_options *options,
                   struct trial_state *state, struct scheduled_command *command)

@@ -1,5 +1,5 @@
 /*
- * Collectors turn runs into figures. Each has one kind of figure, such as the kernel's accounts of
+ * Collectors turn runs into figures. Each reads one kind of them, such as the kernel's accounts of
  * the process or the report of GHC's runtime. job.h and pass.h describe what a collector works on.
  *
  * To add a collector, write one file in src/run/collectors/, and give it a row in the table in

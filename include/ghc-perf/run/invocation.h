@@ -10,7 +10,8 @@ struct invocation {
     char *path;          /* The program's file, which --prepare may have yet to create. */
 };
 
-/* Takes PROGRAM [ARG...], at least one word. Under --shell they are joined into one shell command.
+/*
+ * Takes PROGRAM [ARG...], at least one word. Under --shell they are joined into one shell command.
  */
 MUST_USE struct error *invocation_init_words(struct invocation *invocation, const struct plan *plan,
                                              char **words);

@@ -21,7 +21,8 @@ struct launch {
 void launch_init(struct launch *launch, const char *folder);
 /* Copies the base launch BASE. */
 void launch_init_copy(struct launch *launch, const struct launch *base);
-/* Copies BASE, and makes the copy run WORDS. The program is looked for in BASE's PATH and folder.
+/*
+ * Copies BASE, and makes the copy run WORDS. The program is looked for in BASE's PATH and folder.
  */
 MUST_USE struct error *launch_init_program(struct launch *launch, const struct launch *base,
                                            char *const *words);

@@ -43,7 +43,8 @@ void output_close(struct output *output);
 bool output_needs_each_run(const struct output_setup *setup);
 /* Closes our copies of the program's descriptors, once they have been sent to the spawner. */
 void output_close_child_ends(struct output *output);
-/* Reads the pipes until the spawner's SOCKET is readable. A signal to stop is sent on to SPAWNER.
+/*
+ * Reads the pipes until the spawner's SOCKET is readable. A signal to stop is sent on to SPAWNER.
  */
 void output_pump(struct output *output, int socket, int spawner, const struct watch *watch);
 /* Reads what the pipes hold now, without waiting for more. */

@@ -34,8 +34,10 @@ MUST_USE struct error *pass_create(struct job *job, enum pass_kind kind, struct 
 void pass_destroy(struct pass *pass);
 /* Adds a collector to the pass, which owns it. Returns the collector's own structure. */
 void *pass_add_collector(struct pass *pass, const struct collector_type *type, struct job *job);
-/* Starts the spawner with the CPUs and the ASLR that the plan asks for, and attaches the
- * collectors. */
+/*
+ * Starts the spawner with the CPUs and the ASLR that the plan asks for, and attaches the
+ * collectors.
+ */
 MUST_USE struct error *pass_start(struct job *job, struct pass *pass);
 
 struct pass_request {

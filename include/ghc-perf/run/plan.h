@@ -56,7 +56,8 @@ struct other_files {
     const char *flamegraph;
 };
 
-/* Refuses a file that would be written and has a second role too. Paths start at FOLDER, or ours.
+/*
+ * Refuses a file that would be written and has a second role too. Paths start at FOLDER, or ours.
  */
 MUST_USE struct error *plan_check_files(const struct plan *plan, const char *folder,
                                         struct other_files others);

@@ -18,8 +18,10 @@ struct spawner {
     size_t outcome_size, outcome_count; /* The size and the number of those. */
 };
 
-/* Starts a spawner that has the launch's folder, variables and descriptors, for its runs to
- * inherit. */
+/*
+ * Starts a spawner that has the launch's folder, variables and descriptors, for its runs to
+ * inherit.
+ */
 MUST_USE struct error *spawner_start(struct spawner *spawner, const struct launch *launch);
 /* Ends the spawner and every descendant of it, and waits for that. */
 void spawner_stop(struct spawner *spawner);

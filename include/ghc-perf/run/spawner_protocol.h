@@ -3,8 +3,8 @@
  *
  * The spawner is a tiny program with no C library that starts the measured program for us. The
  * kernel charges a new program with the peak RSS of the memory that it was started from, so that
- * memory must be smaller than any real program's. Counters are opened on the spawner once, and
- * each run inherits them.
+ * memory must be smaller than any real program's. Counters are opened on the spawner once, and each
+ * run inherits them.
  *
  * Its arguments are SOCKET PATH ARGV... Its variables and its working folder are the program's.
  */
@@ -21,11 +21,11 @@ enum {
     EXIT_CANNOT_EXEC = 127,
 };
 
+/* Each request gets one reply, except SPAWN_COUNTERS, which gets none. */
 enum spawn_kind {
     SPAWN_RUN,      /* Make a burst of runs. The reply holds an outcome for each. */
     SPAWN_SWEEP,    /* End what the last run left behind. The reply is one outcome. */
-    SPAWN_COUNTERS, /* The descriptors sent are counters, to read after each run. It has no reply.
-                     */
+    SPAWN_COUNTERS, /* The descriptors sent are counters to read after each run. */
 };
 
 enum spawn_flags {

@@ -41,6 +41,7 @@ struct benchmark_settings {
 MUST_USE struct error *benchmark_init(struct benchmark *benchmark,
                                       const struct benchmark_settings *settings);
 void benchmark_deinit(struct benchmark *benchmark);
-/* Returns the variables that it sets as one text, which the caller frees, or NULL if it sets none.
+/*
+ * Returns the variables that it sets as one text, which the caller frees, or NULL if it sets none.
  */
 char *benchmark_variables(const struct benchmark *benchmark);

@@ -18,10 +18,12 @@ struct selection {
 /* Reads K/N. */
 MUST_USE struct error *shard_parse(const char *text, struct shard *shard);
 
-/* Adds the names of the selected benchmarks, without the build. It fails if --only matches nothing.
+/*
+ * Adds the names of the selected benchmarks, without the build. It fails if --only matches nothing.
  */
 MUST_USE struct error *selection_list(const struct selection *selection, const struct suite *suite,
                                       struct strvec *names);
-/* Whether the build's figures go in the results. Every shard builds, but only the first records it.
+/*
+ * Whether the build's figures go in the results. Every shard builds, but only the first records it.
  */
 bool selection_records_build(const struct selection *selection, const struct suite *suite);

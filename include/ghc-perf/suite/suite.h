@@ -24,7 +24,8 @@ struct suite {
         expanded_size; /* Roughly the bytes of its settings, with aliases and defaults spelt out. */
 };
 
-/* Reads the file at PATH, which must outlive the suite. TEXT must be empty, and gets its contents.
+/*
+ * Reads the file at PATH, which must outlive the suite. TEXT must be empty, and gets its contents.
  */
 MUST_USE struct error *suite_load(struct suite *suite, const char *path, struct strbuf *text);
 /* Reads a suite from TEXT. PATH is only for messages, and must outlive the suite. */
@@ -36,7 +37,8 @@ void suite_deinit(struct suite *suite);
 
 /* Returns the benchmark or the build that has this name, or NULL. */
 struct benchmark *suite_find(const struct suite *suite, const char *name);
-/* Returns BENCHMARK's number of runs. Unless it is 0, REPEAT overrides that of all but the build.
+/*
+ * Returns BENCHMARK's number of runs. Unless it is 0, REPEAT overrides that of all but the build.
  */
 unsigned suite_repeat_of(const struct suite *suite, const struct benchmark *benchmark,
                          unsigned repeat);

@@ -11,8 +11,8 @@ struct trial {
     const struct suite *suite;
     const struct benchmark *benchmark;
     struct results *into; /* It gets one batch, even if the benchmark could not be run. */
-    int log; /* Unless it is -1, it gets all that the benchmark prints, and our warnings about it.
-              */
+    /* Unless it is -1, it gets all that the benchmark prints, and our warnings about it. */
+    int log;
 
     /* trials_run sets these. */
     char *failure; /* The first thing that went wrong, or NULL. The caller frees it. */

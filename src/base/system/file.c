@@ -134,7 +134,8 @@ char *file_read_value(const char *path)
 
 char *file_read_field(const char *path, const char *key)
 {
-    /* Only the start is read, as the rest of /proc/cpuinfo is slow to produce on a large machine.
+    /*
+     * Only the start is read, as the rest of /proc/cpuinfo is slow to produce on a large machine.
      */
     char text[4096];
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -24,7 +24,8 @@ static bool names_results(const char *operand)
            (path_exists(operand) && access(operand, X_OK) != 0);
 }
 
-/* Without a profile there is less to explain, but still something, so a failure is only a warning.
+/*
+ * Without a profile there is less to explain, but still something, so a failure is only a warning.
  */
 static void add_profile(const struct explain_options *options, struct interleaved_run *run,
                         size_t index)

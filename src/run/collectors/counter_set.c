@@ -24,8 +24,8 @@ static void close_all(struct counter_set *set)
 }
 
 /*
- * When a child's counters are an exact copy of its parent's, the kernel may swap the two sets at
- * a context switch, and later runs then count nothing. An event that is not inherited, and never
+ * When a child's counters are an exact copy of its parent's, the kernel may swap the two sets at a
+ * context switch, and later runs then count nothing. An event that is not inherited, and never
  * switched on, stops that. Before Linux 6.2 hardware events are a set apart, so each PMU needs one.
  */
 static bool anchor(struct counter_set *set, struct perf_event_attr attr, const struct pmu *pmu,

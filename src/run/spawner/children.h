@@ -10,7 +10,8 @@
 
 /* Waits for one of SIGNALS, until DEADLINE unless that is 0. Returns the signal, or 0. */
 int await_signal(uint64_t signals, int64_t deadline, siginfo_t *info);
-/* Reaps the children that have ended, and sets *REAPED if there were any. Returns whether any live.
+/*
+ * Reaps the children that have ended, and sets *REAPED if there were any. Returns whether any live.
  */
 bool children_remain(bool *reaped);
 /* Gives the children until DEADLINE to end by themselves. Returns whether any are left. */

@@ -27,6 +27,7 @@ MUST_USE struct error *process_env_check_folder(const struct process_env *env);
 MUST_USE struct error *process_env_find_program(const struct process_env *env, const char *name,
                                                 char **path);
 
-/* Puts ENTRY, which is NAME=VALUE, in the place of any entry of that name. The list then owns it.
+/*
+ * Puts ENTRY, which is NAME=VALUE, in the place of any entry of that name. The list then owns it.
  */
 void variables_set(struct strvec *variables, char *entry);
