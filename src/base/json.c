@@ -5,17 +5,18 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"
 
+/* A whole number below this fits a json_int_t with room to spare. */
+#define INTEGER_LIMIT 0x1p62
+
 json_t *json_text(const char *text)
 {
     if (!text)
         return json_null();
     AUTO_STRBUF(valid);
-    for (struct span rest = span_of(text); rest.length;) {
-        uint32_t character = 0xfffd;
-        size_t length = utf8_decode(rest, &character);
-        utf8_encode(&valid, character);
-        rest = span_skip(rest, length ? length : 1);
-    }
+    struct span rest = span_of(text);
+    struct utf8_character next;
+    while (utf8_next(&rest, &next))
+        utf8_encode(&valid, next.code);
     return json_string(strbuf_text(&valid));
 }
 
@@ -31,8 +32,9 @@ json_t *json_figure(double value)
 {
     if (!isfinite(value))
         return json_null();
-    return value == trunc(value) && fabs(value) < 0x1p62 ? json_integer((json_int_t)value)
-                                                         : json_real(value);
+    if (value == trunc(value) && fabs(value) < INTEGER_LIMIT)
+        return json_integer((json_int_t)value);
+    return json_real(value);
 }
 
 void json_render(struct strbuf *out, json_t *root)
@@ -57,8 +59,10 @@ struct error *json_parse(const char *path, struct span text, json_t **root)
     json_error_t problem;
     *root = json_loadb(text.data, text.length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES,
                        &problem);
-    if (!*root && json_error_code(&problem) == json_error_stack_overflow)
+    if (*root)
+        return NULL;
+    if (json_error_code(&problem) == json_error_stack_overflow)
         return error_new("%s:%d: this JSON is nested more than %d levels deep", path, problem.line,
                          JSON_PARSER_MAX_DEPTH);
-    return *root ? NULL : error_new("%s:%d: not JSON: %s", path, problem.line, problem.text);
+    return error_new("%s:%d: not JSON: %s", path, problem.line, problem.text);
 }

@@ -1,12 +1,15 @@
 #include "ghc-perf/base/number.h"
 
-#include <ctype.h>
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LARGEST_EXACT_DOUBLE 9007199254740992.0
+#define LARGEST_EXACT_DOUBLE 0x1p53
+#define BILLION 1000000000U
+
+enum { LONGEST_REAL_TEXT = 400 }; /* The largest double has 309 digits before its point. */
 
 struct number number_real(double value)
 {
@@ -42,13 +45,13 @@ bool range_parse(struct span text, uint64_t *first, uint64_t *last)
 {
     struct span start = text;
     span_split(&text, "-", &start);
-    return natural_parse(start, first) && natural_parse(text.data ? text : start, last) &&
-           *first <= *last;
+    struct span end = text.data ? text : start;
+    return natural_parse(start, first) && natural_parse(end, last) && *first <= *last;
 }
 
 static bool parse_real(struct span text, struct number *number)
 {
-    char copy[400];
+    char copy[LONGEST_REAL_TEXT];
     if (!text.length || text.length >= sizeof copy)
         return false;
     memcpy(copy, text.data, text.length);
@@ -68,7 +71,7 @@ bool number_parse(struct span text, struct number *number)
     bool negative = text.length && text.data[0] == '-';
     bool has_sign = negative || (text.length && text.data[0] == '+');
     uint64_t size;
-    if (!natural_parse(span_skip(text, has_sign), &size))
+    if (!natural_parse(has_sign ? span_skip(text, 1) : text, &size))
         return parse_real(text, number);
     if (!negative || size == 0)
         *number = number_natural(size);
@@ -81,7 +84,7 @@ bool number_parse(struct span text, struct number *number)
 
 static int format_real(double value, char buffer[NUMBER_TEXT_SIZE])
 {
-    /* Fifteen digits lose their trailing zeroes, so they cover every shorter normal number. */
+    /* %g drops trailing zeroes, so 15 digits cover every shorter text, except of a subnormal. */
     for (int digits = fabs(value) < DBL_MIN ? 1 : DBL_DIG;; digits++) {
         int length = snprintf(buffer, NUMBER_TEXT_SIZE, "%.*g", digits, value);
         if (digits == DBL_DECIMAL_DIG || strtod(buffer, NULL) == value)
@@ -89,37 +92,40 @@ static int format_real(double value, char buffer[NUMBER_TEXT_SIZE])
     }
 }
 
-/* SIZE has PLACES decimals. Most figures take this way, which is many times faster than printf. */
-static size_t format_fixed(bool negative, uint64_t size, unsigned places,
-                           char buffer[NUMBER_TEXT_SIZE])
+/*
+ * Most reals are times, and so a whole number of billionths. This writes such a VALUE as
+ * format_real would, but as two integers, which printf does several times faster. It returns 0 for
+ * any other.
+ */
+static int format_billionths(double value, char buffer[NUMBER_TEXT_SIZE])
 {
-    char reversed[NUMBER_TEXT_SIZE];
-    size_t length = 0;
-    for (; places && size % 10 == 0; places--)
-        size /= 10;
-    for (unsigned place = 0; size || place <= places; place++, size /= 10) {
-        if (place && place == places)
-            reversed[length++] = '.';
-        reversed[length++] = (char)('0' + size % 10);
-    }
-    if (negative)
-        reversed[length++] = '-';
-    for (size_t i = 0; i < length; i++)
-        buffer[i] = reversed[length - 1 - i];
+    double size = fabs(value);
+    double rounded = round(size * BILLION);
+    /* A smaller number is written with an exponent, and a larger one has more than 15 digits. */
+    if (size < 1e-4 || size >= 1e6 || rounded / BILLION != size)
+        return 0;
+    uint64_t billionths = (uint64_t)rounded;
+    int length = snprintf(buffer, NUMBER_TEXT_SIZE, "%s%" PRIu64 ".%09" PRIu64,
+                          value < 0 ? "-" : "", billionths / BILLION, billionths % BILLION);
+    while (buffer[length - 1] == '0')
+        length--;
+    if (buffer[length - 1] == '.')
+        length--;
     buffer[length] = '\0';
     return length;
 }
 
 struct span number_format(struct number number, char buffer[NUMBER_TEXT_SIZE])
 {
-    if (number.kind == NUMBER_NATURAL)
-        return (struct span){buffer, format_fixed(false, number.as.natural, 0, buffer)};
-    if (number.kind == NUMBER_NEGATIVE)
-        return (struct span){buffer, format_fixed(true, -(uint64_t)number.as.negative, 0, buffer)};
-    double size = fabs(number.as.real);
-    double billionths = round(size * 1e9);
-    return (struct span){buffer,
-                         size >= 1e-4 && size < 1e6 && billionths / 1e9 == size
-                             ? format_fixed(number.as.real < 0, (uint64_t)billionths, 9, buffer)
-                             : (size_t)format_real(number.as.real, buffer)};
+    int length;
+    if (number.kind == NUMBER_NATURAL) {
+        length = snprintf(buffer, NUMBER_TEXT_SIZE, "%" PRIu64, number.as.natural);
+    } else if (number.kind == NUMBER_NEGATIVE) {
+        length = snprintf(buffer, NUMBER_TEXT_SIZE, "%" PRId64, number.as.negative);
+    } else {
+        length = format_billionths(number.as.real, buffer);
+        if (!length)
+            length = format_real(number.as.real, buffer);
+    }
+    return (struct span){buffer, (size_t)length};
 }

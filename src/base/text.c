@@ -8,7 +8,10 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { LONGEST_CHARACTER = 4 }; /* In bytes of UTF-8. */
+enum {
+    LONGEST_CHARACTER = 4, /* In bytes of UTF-8. */
+    REPLACEMENT_CHARACTER = 0xfffd,
+};
 
 size_t utf8_decode(struct span text, uint32_t *character)
 {
@@ -28,16 +31,34 @@ void utf8_encode(struct strbuf *out, uint32_t character)
     strbuf_add(out, (struct span){(const char *)bytes, (size_t)length});
 }
 
+bool utf8_next(struct span *rest, struct utf8_character *next)
+{
+    if (!rest->length)
+        return false;
+    next->code = REPLACEMENT_CHARACTER;
+    size_t length = utf8_decode(*rest, &next->code);
+    next->valid = length > 0;
+    next->bytes = span_head(*rest, next->valid ? length : 1);
+    *rest = span_skip(*rest, next->bytes.length);
+    return true;
+}
+
 bool utf8_is_valid(struct span text)
 {
-    while (text.length) {
-        uint32_t character;
-        size_t length = utf8_decode(text, &character);
-        if (!length)
+    struct utf8_character next;
+    while (utf8_next(&text, &next))
+        if (!next.valid)
             return false;
-        text = span_skip(text, length);
-    }
     return true;
+}
+
+size_t utf8_count(struct span text)
+{
+    size_t count = 0;
+    struct utf8_character next;
+    while (utf8_next(&text, &next))
+        count++;
+    return count;
 }
 
 static struct error *decode_utf16(struct strbuf *bytes)
@@ -124,35 +145,25 @@ static bool is_control(uint32_t character)
 
 void text_printable(struct strbuf *out, struct span text)
 {
-    while (text.length) {
-        uint32_t character;
-        size_t length = utf8_decode(text, &character);
-        if (!length || is_control(character)) {
-            strbuf_printf(out, "\\x%02x", (unsigned char)text.data[0]);
-            length = 1;
-        } else {
-            strbuf_add(out, span_head(text, length));
+    struct utf8_character next;
+    while (utf8_next(&text, &next)) {
+        if (next.valid && !is_control(next.code)) {
+            strbuf_add(out, next.bytes);
+            continue;
         }
-        text = span_skip(text, length);
+        for (size_t i = 0; i < next.bytes.length; i++)
+            strbuf_printf(out, "\\x%02x", (unsigned char)next.bytes.data[i]);
     }
-}
-
-static size_t character_width(uint32_t character)
-{
-    if (character <= 0x7f)
-        return 1;
-    return (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
 }
 
 size_t text_width(struct span text)
 {
+    if (is_ascii(text))
+        return text.length;
     size_t width = 0;
-    while (text.length) {
-        uint32_t character = '?';
-        size_t length = utf8_decode(text, &character);
-        width += character_width(character);
-        text = span_skip(text, length ? length : 1);
-    }
+    struct utf8_character next;
+    while (utf8_next(&text, &next))
+        width += (size_t)utf8proc_charwidth((utf8proc_int32_t)next.code);
     return width;
 }
 

@@ -1,28 +1,10 @@
 #include "ghc-perf/formats/format.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
-#include "ghc-perf/base/random.h"
 #include "ghc-perf/base/registry.h"
-#include "ghc-perf/base/strbuf.h"
-#include "ghc-perf/base/system/file.h"
-#include "ghc-perf/results/context.h"
 
-const struct format json_format = {"json", ".json", true, json_recognise, json_read, json_write};
-const struct format lnt_format = {"lnt",         NULL,     false,
-                                  lnt_recognise, lnt_read, .export = lnt_export};
-const struct format hyperfine_format = {"hyperfine", NULL, false, hyperfine_recognise,
-                                        hyperfine_read};
-const struct format perf_stat_format = {"perf stat", NULL, false, perf_stat_recognise,
-                                        perf_stat_read};
-const struct format csv_format = {"csv", ".csv", true, csv_recognise, csv_read, csv_write};
-const struct format tsv_format = {"tsv", ".tsv", true, tsv_recognise, tsv_read, tsv_write};
-const struct format rts_format = {"rts", NULL, false, rts_text_recognise, rts_text_read, NULL};
-const struct format codespeed_format = {"codespeed", .export = codespeed_export};
-const struct format gipeda_format = {"gipeda", .export = gipeda_export};
-
-/* In the order in which they are tried on a file's contents. */
+/* A file is read by the first of these formats that recognises it. */
 // clang-format off
 #define FORMATS(ROW)       \
     ROW(json_format)       \
@@ -42,44 +24,41 @@ REGISTRY(struct format, formats, FORMATS);
 
 const struct format *format_of_text(struct span text)
 {
-    for (const struct format *const *row = formats, *format; (format = *row); row++)
-        if (format->recognise && format->recognise(text))
-            return format;
+    for (size_t i = 0; formats[i]; i++)
+        if (formats[i]->recognise && formats[i]->recognise(text))
+            return formats[i];
     return NULL;
 }
 
 const struct format *format_of_path(const char *path)
 {
     const char *extension = strrchr(path, '.');
-    for (const struct format *const *row = formats, *format; extension && (format = *row); row++)
-        if (format->extension && strcasecmp(extension, format->extension) == 0)
-            return format;
-    return format_of_path(".tsv");
+    for (size_t i = 0; extension && formats[i]; i++)
+        if (formats[i]->extension && strcasecmp(extension, formats[i]->extension) == 0)
+            return formats[i];
+    return &tsv_format;
 }
 
-struct error *format_named(const char *name, const struct format **found)
+struct error *format_named(const char *name, const struct format **format)
 {
     AUTO_STRBUF(names);
-    for (const struct format *const *row = formats, *format; (format = *row); row++) {
-        if ((format->write || format->export) && equal(name, format->name)) {
-            *found = format;
+    for (size_t i = 0; formats[i]; i++) {
+        if (!formats[i]->write && !formats[i]->export)
+            continue;
+        if (equal(name, formats[i]->name)) {
+            *format = formats[i];
             return NULL;
         }
-        if (format->write || format->export)
-            strbuf_list(&names, ", ", format->name);
+        strbuf_list(&names, ", ", formats[i]->name);
     }
-    return error_new("'%s' is not one of %s", name, names.data);
+    return error_new("'%s' is not one of %s", name, strbuf_text(&names));
 }
 
-void source_open_batch(struct source *source, struct results *results, const char *benchmark)
+char *format_descriptions(void)
 {
-    if (!source->identity) {
-        struct file_stamp stamp = file_stamp_of(source->path);
-        source->identity = stamp.inode
-                               ? (uint64_t)span_hash(source->text) << 32 |
-                                     span_hash((struct span){(const char *)&stamp, sizeof stamp})
-                               : random_bits();
-    }
-    AUTO_FREE char *id = xasprintf("%016" PRIx64, source->identity + results->samples.count);
-    results_open_batch(results, benchmark, id);
+    struct strbuf list = {0};
+    for (size_t i = 0; formats[i]; i++)
+        if (formats[i]->read)
+            strbuf_list(&list, ", ", formats[i]->description);
+    return strbuf_take(&list);
 }

@@ -1,5 +1,6 @@
 #include "ghc-perf/formats/load.h"
 
+#include "formats/legacy.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
@@ -12,22 +13,27 @@ static struct error *unknown_contents(const struct source *source)
         return error_new("%s is not text in UTF-8, or in UTF-16 with a byte order mark; give a "
                          "file of results, or to measure a program, use 'ghc-perf run'",
                          source->path);
-    return error_new("%s:%zu: no results found; expected JSON, TSV or CSV results, or a report of "
-                     "+RTS -s, -t or --machine-readable, hyperfine, perf stat -x or LNT. A table "
-                     "may have %d columns, and %d lines above its header",
-                     source->path, span_line_number(source->text, span_trim(source->text).data),
-                     MOST_CELLS, MOST_HEADING_LINES);
+    AUTO_FREE char *readable = format_descriptions();
+    struct error *error = error_new("no results found; expected one of: %s. A table may have %d "
+                                    "columns, and %d lines above its header",
+                                    readable, MOST_CELLS, MOST_HEADING_LINES);
+    return source_error(source, span_trim(source->text).data, error);
 }
 
-/* Blanks the ``` lines around a file that was copied from Markdown. Line numbers stay right. */
+/*
+ * Overwrites with spaces the ``` lines around a file that was copied from Markdown, so that line
+ * numbers stay right. Returns whether there were any.
+ */
 static bool blank_fences(struct strbuf *bytes)
 {
+    static const char fence[] = "```";
     struct span text = span_trim(strbuf_span(bytes));
-    struct span first;
-    if (!span_starts(text, "```") || !span_line(&text, &first) || !span_ends(text, "```"))
+    struct span opening;
+    if (!span_starts(text, fence) || !span_line(&text, &opening) || !span_ends(text, fence))
         return false;
-    memset(bytes->data + (first.data - bytes->data), ' ', first.length);
-    memset(bytes->data + (span_end(text) - 3 - bytes->data), ' ', 3);
+    const char *closing = span_end(text) - strlen(fence);
+    memset(bytes->data + (opening.data - bytes->data), ' ', opening.length);
+    memset(bytes->data + (closing - bytes->data), ' ', strlen(fence));
     return true;
 }
 
@@ -44,10 +50,11 @@ struct error *results_parse(struct source *source, struct strbuf *bytes, struct 
         TRY(format->read(source, results));
     TRY(error_at(results_check_format(results), "%s", source->path));
     results_modernise(results);
-    *loaded = (struct loaded){format, source->lossy || fenced};
+    *loaded = (struct loaded){.format = format, .lossy = source->lossy || fenced};
     return NULL;
 }
 
+/* The file's name without its folder and its extension. The caller frees it. */
 static char *name_of_file(const char *path)
 {
     const char *base = equal(path, "-") ? "stdin" : path_base(path);
@@ -71,8 +78,7 @@ static void warn_of_spelling(const struct source *source, const struct results *
     }
     const char *position = span_find(source->text, name);
     if (position)
-        warner_say(source->warner, "%s:%zu: %s", source->path,
-                   span_line_number(source->text, position), warning);
+        source_warn(source, position, warning);
     else
         warner_say(source->warner, "%s: %s", source->path, warning);
 }
@@ -94,8 +100,10 @@ static struct error *load_file(const char *path, const char *name, const struct 
     return NULL;
 }
 
-/* Each of these files is from runs of its own, and times under valgrind are not real ones: so those
- * come first, as comparisons take the latest. */
+/*
+ * Each of nofib-run's files is from runs of its own. Times under valgrind are not real ones, and a
+ * comparison takes the latest batch, so cachegrind's file is loaded first.
+ */
 static struct error *load_nofib_folder(const char *folder, const struct warner *warner,
                                        struct results *results)
 {
@@ -108,15 +116,18 @@ static struct error *load_nofib_folder(const char *folder, const struct warner *
             any = true;
         }
     }
-    return any ? NULL
-               : error_new("%s is a folder with none of nofib-run's run.results.tsv, "
-                           "perf.results.tsv and cachegrind.results.tsv",
-                           folder);
+    if (any)
+        return NULL;
+    return error_new(
+        "%s is a folder with none of nofib-run's run.results.tsv, perf.results.tsv and "
+        "cachegrind.results.tsv",
+        folder);
 }
 
 struct error *results_load(const char *path, const char *name, const struct warner *warner,
                            struct results *results)
 {
-    return path_is_folder(path) ? load_nofib_folder(path, warner, results)
-                                : load_file(path, name, warner, results);
+    if (path_is_folder(path))
+        return load_nofib_folder(path, warner, results);
+    return load_file(path, name, warner, results);
 }

@@ -1,24 +1,36 @@
-/* perf stat -x: value, unit, event, with -r a spread, then time counted and its share in percent.
+/*
+ * Reads the output of perf stat -x. Each line has these fields: the value, its unit, the event, the
+ * spread (only with -r), the time for which it was counted, and that time's share in percent.
  */
 #include <ctype.h>
 
+#include "formats/import.h"
 #include "ghc-perf/formats/format.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
+#define SEPARATORS ",;\t|"
+#define NANOSECONDS_PER_MILLISECOND 1e6
+
+/* One line. */
 struct count {
-    struct span value, unit, event;
-    bool averaged;
-    double coverage;
+    struct span value; /* A number, or "<not counted>" or "<not supported>". */
+    struct span unit, event;
+    bool averaged;   /* It is a mean of several runs. */
+    double coverage; /* The share of the run in which the event was counted, from 0 to 1. */
 };
 
-/* Commas inside pmu/.../ do not split. */
+/* Takes the event and its separator off *REST. A separator inside pmu/.../ does not end it. */
 static bool take_event(struct span *rest, const char *separator, struct span *event)
 {
     size_t length = 0;
-    for (bool inside = false; length < rest->length && (inside || rest->data[length] != *separator);
-         length++)
-        inside ^= rest->data[length] == '/';
+    bool between_slashes = false;
+    for (; length < rest->length; length++) {
+        if (rest->data[length] == *separator && !between_slashes)
+            break;
+        if (rest->data[length] == '/')
+            between_slashes = !between_slashes;
+    }
     *event = span_head(*rest, length);
     *rest = span_skip(*rest, length);
     return length && isalpha((unsigned char)*event->data) && span_eat(rest, separator);
@@ -26,19 +38,28 @@ static bool take_event(struct span *rest, const char *separator, struct span *ev
 
 static bool parse_with(struct span line, const char *separator, struct count *count)
 {
-    struct span field;
     struct number number;
-    uint64_t time;
-    if (!span_split(&line, separator, &count->value) ||
-        !span_split(&line, separator, &count->unit) || !line.data ||
-        !(span_starts(count->value, "<not ") || number_parse(count->value, &number)) ||
-        (count->unit.length && !isalpha((unsigned char)*count->unit.data)) ||
-        !take_event(&line, separator, &count->event) || !span_split(&line, separator, &field))
+    if (!span_split(&line, separator, &count->value))
+        return false;
+    if (!span_starts(count->value, "<not ") && !number_parse(count->value, &number))
+        return false;
+
+    if (!span_split(&line, separator, &count->unit) || !line.data)
+        return false;
+    if (count->unit.length && !isalpha((unsigned char)*count->unit.data))
+        return false;
+
+    struct span field;
+    if (!take_event(&line, separator, &count->event) || !span_split(&line, separator, &field))
         return false;
     count->averaged = span_ends(field, "%");
-    if ((count->averaged && !span_split(&line, separator, &field)) ||
-        !natural_parse(field, &time) || !span_split(&line, separator, &field) ||
-        !number_parse(field, &number))
+    if (count->averaged && !span_split(&line, separator, &field))
+        return false;
+
+    uint64_t time_counted;
+    if (!natural_parse(field, &time_counted))
+        return false;
+    if (!span_split(&line, separator, &field) || !number_parse(field, &number))
         return false;
     count->coverage = number_value(number) / 100;
     return true;
@@ -46,19 +67,24 @@ static bool parse_with(struct span line, const char *separator, struct count *co
 
 static bool parse_count(struct span line, struct count *count)
 {
-    return parse_with(line, ",", count) || parse_with(line, ";", count) ||
-           parse_with(line, "\t", count) || parse_with(line, "|", count);
+    for (const char *each = SEPARATORS; *each; each++) {
+        const char separator[] = {*each, '\0'};
+        if (parse_with(line, separator, count))
+            return true;
+    }
+    return false;
 }
 
-/* A further metric of the event above has no value, and so starts with separators. */
+/* Whether LINE is blank, a comment, or a further derived metric of the event above it. */
 static bool is_remark(struct span line)
 {
-    bool valueless = line.length >= 3 && strchr(",;\t|", *line.data) &&
-                     line.data[1] == *line.data && line.data[2] == *line.data;
-    return !span_trim(line).length || span_starts(line, "# ") || valueless;
+    /* A derived metric has no value, unit or event, so it starts with three separators. */
+    bool is_derived = line.length >= 3 && strchr(SEPARATORS, line.data[0]) &&
+                      line.data[1] == line.data[0] && line.data[2] == line.data[0];
+    return !span_trim(line).length || span_starts(line, "# ") || is_derived;
 }
 
-/* A label may hold anything, a line of perf's too. */
+/* A label may hold any text, even a line of perf's, so a row of TSV can look like one. */
 static bool is_tsv_row(struct span line)
 {
     struct span label;
@@ -66,17 +92,20 @@ static bool is_tsv_row(struct span line)
     return span_split(&line, "\t", &label) && line.data && number_parse(line, &number);
 }
 
-bool perf_stat_recognise(struct span text)
+static bool recognise(struct span text)
 {
     struct count count;
-    struct span line = text;
-    while (span_line(&text, &line) && is_remark(line))
-        ;
-    return parse_count(line, &count) && !is_tsv_row(line);
+    struct span line;
+    while (span_line(&text, &line))
+        if (!is_remark(line))
+            return parse_count(line, &count) && !is_tsv_row(line);
+    return false;
 }
 
-/* We keep clocks in milliseconds. With no unit, perf writes those with decimals, and nanoseconds
- * without. */
+/*
+ * We keep clocks in milliseconds. Where perf gives no unit, it writes milliseconds with decimals
+ * and nanoseconds without.
+ */
 static struct error *convert_clock(const struct count *count, struct number *value)
 {
     if (span_is(count->unit, "msec") || (!count->unit.length && span_find(count->value, ".")))
@@ -84,7 +113,7 @@ static struct error *convert_clock(const struct count *count, struct number *val
     if (count->unit.length && !span_is(count->unit, "ns"))
         return error_new("%.*s is in '%.*s', and not in msec or ns", SPAN_ARG(count->event),
                          SPAN_ARG(count->unit));
-    *value = number_real(number_value(*value) / 1e6);
+    *value = number_real(number_value(*value) / NANOSECONDS_PER_MILLISECOND);
     return NULL;
 }
 
@@ -92,36 +121,39 @@ static struct error *add_count(const char *name, const struct count *count, stru
 {
     AUTO_FREE char *event = span_dup(count->event);
     struct number value;
-    bool counted = number_parse(count->value, &value);
-    AUTO_FREE char *note = counted ? xasprintf("%s: scaled by perf", event)
-                                   : xasprintf("%s: %.*s", event, SPAN_ARG(count->value));
-    if (counted) {
-        TRY(event_is_in_milliseconds(event) ? convert_clock(count, &value) : NULL);
-        results_add(results, results_label_of(results, name, PATH_PERF, event), value);
+    if (!number_parse(count->value, &value)) {
+        AUTO_FREE char *caveat = xasprintf("%s: %.*s", event, SPAN_ARG(count->value));
+        results_add_context(results, name, KEY_UNAVAILABLE, caveat);
+        return NULL;
     }
-    if (counted && count->coverage < 1)
+    if (event_is_in_milliseconds(event))
+        TRY(convert_clock(count, &value));
+    results_add(results, results_label_of(results, name, PATH_PERF, event), value);
+    if (count->coverage < 1) {
+        AUTO_FREE char *caveat = xasprintf("%s: scaled by perf", event);
         results_add(results, results_label_of(results, name, PATH_COVERAGE, event),
                     number_real(count->coverage));
-    if (!counted || count->coverage < 1)
-        results_add_context(results, name, counted ? KEY_ESTIMATED : KEY_UNAVAILABLE, note);
+        results_add_context(results, name, KEY_ESTIMATED, caveat);
+    }
     return NULL;
 }
 
-struct error *perf_stat_read(struct source *source, struct results *results)
+static struct error *read_counts(struct source *source, struct results *results)
 {
-    struct span rest = source->text;
-    struct count count;
-    bool averaged = false;
-    source_open_batch(source, results, source->name);
+    import_open_batch(source, results, source->name);
     results_add_context(results, source->name, KEY_SOURCE_FILE, source->path);
-    for (struct span line; span_line(&rest, &line);) {
+    bool averaged = false;
+    struct span rest = source->text;
+    struct span line;
+    while (span_line(&rest, &line)) {
         if (is_remark(line))
             continue;
-        if (!parse_count(line, &count))
-            return source_error(
-                source, line.data,
-                error_new(
-                    "not a line of 'perf stat -x,'; run that with LC_ALL=C, and without -I or -A"));
+        struct count count;
+        if (!parse_count(line, &count)) {
+            struct error *error = error_new(
+                "not a line of 'perf stat -x,'; run that with LC_ALL=C, and without -I or -A");
+            return source_error(source, line.data, error);
+        }
         TRY(source_error(source, line.data, add_count(source->name, &count, results)));
         averaged = averaged || count.averaged;
     }
@@ -131,3 +163,10 @@ struct error *perf_stat_read(struct source *source, struct results *results)
                    source->path);
     return NULL;
 }
+
+const struct format perf_stat_format = {
+    .name = "perf stat",
+    .description = "the output of perf stat -x",
+    .recognise = recognise,
+    .read = read_counts,
+};

@@ -1,24 +1,28 @@
-/* Saved or pasted reports of GHC's runtime, as results. */
+/* Reads saved or pasted reports of GHC's runtime. ghc/rts/report.h finds and parses them. */
 #include <math.h>
 
+#include "formats/import.h"
 #include "ghc-perf/formats/format.h"
 #include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
-bool rts_text_recognise(struct span text)
+/* Runs of one program differ in their allocation by no more than this fraction. */
+#define ALLOCATION_TOLERANCE 0.01
+
+static bool recognise(struct span text)
 {
     AUTO(rts_reports_deinit) struct rts_reports reports;
     rts_reports_init(&reports, text);
     return reports.count > 0;
 }
 
-/* A program allocates the same each time, so reports that differ are not runs of one program. */
-static bool is_another_run(const struct rts_report *first, const struct rts_report *next)
+static bool is_of_same_program(const struct rts_report *first, const struct rts_report *next)
 {
     double bytes = rts_report_get(first, RTS_KEY_ALLOCATED, -1);
+    double difference = fabs(rts_report_get(next, RTS_KEY_ALLOCATED, -1) - bytes);
     return equal(first->form, next->form) && bytes > 0 &&
-           fabs(rts_report_get(next, RTS_KEY_ALLOCATED, -1) - bytes) <= bytes / 100;
+           difference <= bytes * ALLOCATION_TOLERANCE;
 }
 
 static void add_round(const struct rts_report *report, const char *name, unsigned round,
@@ -35,58 +39,83 @@ static void add_round(const struct rts_report *report, const char *name, unsigne
     }
 }
 
-/* A diff mixes the lines of two reports, and figures must not be taken from both. */
+/* Whether LINE holds the same line of two reports, as a diff that is side by side does. */
+static bool is_side_by_side(struct span line)
+{
+    const char *first = span_find(line, " bytes copied");
+    if (!first)
+        return false;
+    const char *second = span_find(span_between(first + 1, span_end(line)), " bytes copied");
+    /* Two whole reports that were run together have the second one's allocation in between. */
+    return second && !span_find(span_between(first, second), "allocated");
+}
+
+/* A diff mixes the lines of two reports. This finds the first line that shows one, or NULL. */
 static const char *find_diff(struct span text)
 {
-    bool removed = false;
+    bool had_removed_line = false;
     struct span line;
     while (span_line(&text, &line)) {
-        const char *copied = span_find(line, " bytes copied");
-        const char *again =
-            copied ? span_find(span_between(copied + 1, span_end(line)), " bytes copied") : NULL;
-        bool of_report = span_find(line, " bytes ") || span_find(line, "elapsed)") ||
-                         span_find(line, "_seconds\"");
-        if ((again && !span_find(span_between(copied, again), "allocated")) ||
-            (of_report && removed && strchr("+>", line.data[0])))
+        if (is_side_by_side(line))
             return line.data;
-        removed = removed || (of_report && (span_starts(line, "- ") || span_starts(line, "< ")));
+        bool is_of_report = span_find(line, " bytes ") || span_find(line, "elapsed)") ||
+                            span_find(line, "_seconds\"");
+        if (!is_of_report)
+            continue;
+        if (had_removed_line && strchr("+>", line.data[0]))
+            return line.data;
+        if (span_starts(line, "- ") || span_starts(line, "< "))
+            had_removed_line = true;
     }
     return NULL;
 }
 
-struct error *rts_text_read(struct source *source, struct results *results)
+/* Opens the batch that starts with REPORT, which has this INDEX among those of the file. */
+static void open_batch(struct source *source, const struct rts_report *report, size_t index,
+                       struct results *results)
+{
+    AUTO_STRBUF(place);
+    strbuf_puts(&place, source->path);
+    if (index)
+        strbuf_printf(&place, ", report %zu", index + 1);
+    import_open_batch(source, results, source->name);
+    results_add_context(results, source->name, KEY_SOURCE_FILE, strbuf_text(&place));
+    results_add_context(results, source->name, KEY_RTS_SOURCE, report->form);
+}
+
+static void warn_of_damage(const struct source *source, const struct rts_report *report)
+{
+    if (report->inconsistent)
+        source_warn(source, report->start,
+                    "the allocation does not fit the report's own allocation rate; were digits cut "
+                    "off?");
+    if (rts_report_get(report, RTS_KEY_ALLOCATED, -1) < 0)
+        source_warn(source, report->start,
+                    "this report's allocation is missing or damaged, and other figures may be; "
+                    "digits must be grouped by commas");
+}
+
+static struct error *read_reports(struct source *source, struct results *results)
 {
     const char *diff = find_diff(source->text);
-    if (diff)
-        return source_error(
-            source, diff,
-            error_new("this looks like a diff of two reports; give each in a file of its own"));
+    if (diff) {
+        struct error *error =
+            error_new("this looks like a diff of two reports; give each in a file of its own");
+        return source_error(source, diff, error);
+    }
     AUTO(rts_reports_deinit) struct rts_reports reports;
     rts_reports_init(&reports, source->text);
-    const struct rts_report *first = NULL;
+    size_t first = 0; /* The index of the report that opened the current batch. */
     size_t batches = 0;
-    for (const struct rts_report *report = reports.items; report < reports.items + reports.count;
-         report++) {
-        if (!first || !is_another_run(first, report)) {
-            first = report;
-            AUTO_FREE char *place =
-                batches++ ? xasprintf("%s, report %td", source->path, report - reports.items + 1)
-                          : xstrdup(source->path);
-            source_open_batch(source, results, source->name);
-            results_add_context(results, source->name, KEY_SOURCE_FILE, place);
-            results_add_context(results, source->name, KEY_RTS_SOURCE, report->form);
+    for (size_t i = 0; i < reports.count; i++) {
+        const struct rts_report *report = &reports.items[i];
+        if (i == 0 || !is_of_same_program(&reports.items[first], report)) {
+            open_batch(source, report, i, results);
+            first = i;
+            batches++;
         }
-        if (report->inconsistent)
-            warner_say(source->warner,
-                       "%s:%zu: the allocation does not fit the report's own allocation rate; were "
-                       "digits cut off?",
-                       source->path, span_line_number(source->text, report->start));
-        if (rts_report_get(report, RTS_KEY_ALLOCATED, -1) < 0)
-            warner_say(source->warner,
-                       "%s:%zu: this report's allocation is missing or damaged, and other figures "
-                       "may be; digits must be grouped by commas",
-                       source->path, span_line_number(source->text, report->start));
-        add_round(report, source->name, (unsigned)(report - first) + 1, results);
+        warn_of_damage(source, report);
+        add_round(report, source->name, (unsigned)(i - first) + 1, results);
     }
     if (batches > 1)
         warner_say(source->warner,
@@ -98,3 +127,10 @@ struct error *rts_text_read(struct source *source, struct results *results)
                    source->path, reports.count);
     return NULL;
 }
+
+const struct format rts_format = {
+    .name = "rts",
+    .description = "a report of +RTS -s, -t or --machine-readable",
+    .recognise = recognise,
+    .read = read_reports,
+};

@@ -7,10 +7,10 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/formats/load.h"
 #include "ghc-perf/results/context.h"
-#include "ghc-perf/results/metric.h"
 
 #define NOT_APPENDED "nothing is appended to such a file; choose another with -o"
 
+/* Reads the file that is to be appended to, and fails if writing it again would lose anything. */
 static struct error *read_old(const struct destination *destination, struct results *old,
                               const struct format **format)
 {
@@ -29,9 +29,9 @@ static struct error *read_old(const struct destination *destination, struct resu
 static const struct format *choose_format(const struct destination *destination,
                                           const struct format *old)
 {
-    return destination->format ? destination->format
-           : old               ? old
-                               : format_of_path(destination->path);
+    if (destination->format)
+        return destination->format;
+    return old ? old : format_of_path(destination->path);
 }
 
 struct error *destination_check(const struct destination *destination)
@@ -47,26 +47,7 @@ struct error *destination_check(const struct destination *destination)
     return read_old(destination, &old, &format);
 }
 
-/* nofib-compare takes EVENT and EVENT:u for one row, and shows only one of them. */
-static void warn_of_aliases(const struct results *results, const struct warner *warner)
-{
-    static const char *const shown[] = {PATH_PERF "//instructions", PATH_PERF "//cycles",
-                                        PATH_PERF "//cache-misses", NULL};
-    for (size_t i = 0; i < results->samples.count; i++) {
-        const struct label_info *label = sample_label(results, &results->samples.items[i]);
-        if (!starts_with(label->metric, PATH_PERF) || !one_of(label->metric, shown))
-            continue;
-        AUTO_FREE char *alias = xasprintf("%s:u", label->text);
-        if (interner_find(&results->texts, span_of(alias)) != NOT_INTERNED) {
-            warner_say(warner,
-                       "the results hold %s both with and without :u, and nofib-compare cannot "
-                       "tell the two apart",
-                       label->text);
-            return;
-        }
-    }
-}
-
+/* Unless REPLACE is set, this fails with EEXIST if the file exists by the time it is written. */
 static struct error *write_file(const char *path, const struct format *format,
                                 const struct results *results, bool replace,
                                 const struct warner *warner)
@@ -77,8 +58,8 @@ static struct error *write_file(const char *path, const struct format *format,
     TRY(atomic_file_open(path, &file));
     format->write(results, file.stream);
     TRY(atomic_file_commit(&file, replace));
-    if (format->write == tsv_write)
-        warn_of_aliases(results, warner);
+    if (format->warn)
+        format->warn(results, warner);
     return NULL;
 }
 
@@ -89,11 +70,11 @@ static struct error *append_once(const struct destination *destination,
     AUTO_RESULTS(all);
     const struct format *format = NULL;
     TRY(atomic_file_lock(destination->path, &lock));
-    if (lock >= 0)
+    bool exists = lock >= 0;
+    if (exists)
         TRY(read_old(destination, &all, &format));
     results_append(&all, results, NULL);
-    return write_file(destination->path, choose_format(destination, format), &all, lock >= 0,
-                      warner);
+    return write_file(destination->path, choose_format(destination, format), &all, exists, warner);
 }
 
 struct error *destination_save(const struct destination *destination, const struct results *results,
@@ -106,7 +87,8 @@ struct error *destination_save(const struct destination *destination, const stru
         struct error *error = append_once(destination, results, warner);
         if (!error_has_errno(error, EEXIST))
             return error;
-        error_destroy(error); /* another writer created the file first */
+        /* Another writer created the file first, so append to that. */
+        error_destroy(error);
     }
 }
 
@@ -122,7 +104,7 @@ static char *rescue_in(const char *folder, const struct results *results)
     return NULL;
 }
 
-/* Many machines have one disk for everything, and then only memory has room. */
+/* If a full disk was the cause, the scratch folder may be on it too, and only memory has room. */
 char *results_rescue(const struct results *results)
 {
     char *path = rescue_in(scratch_folder(), results);

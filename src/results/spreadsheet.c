@@ -1,43 +1,49 @@
 #include "ghc-perf/results/spreadsheet.h"
 
-#include "ghc-perf/base/compiler.h"
+#include <utf8proc.h>
 
-/* A leading space is here because some spreadsheets trim it, and then see what follows. */
+#include "ghc-perf/base/compiler.h"
+#include "ghc-perf/base/text.h"
+
+/* A space is among these because some spreadsheets trim it, and then see what follows. */
 static const struct {
     const char *plain, *escape;
-} openers[] = {{"=", "%3D"}, {"+", "%2B"}, {"-", "%2D"}, {"@", "%40"}, {" ", "%20"}};
+} formula_starts[] = {{"=", "%3D"}, {"+", "%2B"}, {"-", "%2D"}, {"@", "%40"}, {" ", "%20"}};
 
-bool spreadsheet_is_control(const char *start, const char *at)
+void spreadsheet_escape(struct strbuf *out, struct span text, const char *also)
 {
-    const unsigned char *byte = (const unsigned char *)at;
-    const unsigned char *lead = at > start && byte[-1] == 0xc2 ? byte - 1 : byte;
-    return *byte < ' ' || *byte == 0x7f || (*lead == 0xc2 && lead[1] >= 0x80 && lead[1] <= 0x9f);
+    struct utf8_character next;
+    while (utf8_next(&text, &next)) {
+        bool is_control = utf8proc_category((utf8proc_int32_t)next.code) == UTF8PROC_CATEGORY_CC;
+        if (!is_control && !strchr(also, next.bytes.data[0])) {
+            strbuf_add(out, next.bytes);
+            continue;
+        }
+        for (size_t i = 0; i < next.bytes.length; i++)
+            strbuf_printf(out, "%%%02X", (unsigned char)next.bytes.data[i]);
+    }
 }
 
 void spreadsheet_write_cell(struct strbuf *out, struct span text)
 {
-    const char *quote =
-        span_find(text, ",") || span_find(text, ";") || span_ends(text, " ") ? "\"" : "";
+    bool needs_quotes = span_find(text, ",") || span_find(text, ";") || span_ends(text, " ");
+    const char *quote = needs_quotes ? "\"" : "";
     strbuf_puts(out, quote);
-    for (size_t i = 0; i < COUNT_OF(openers); i++) {
-        if (span_eat(&text, openers[i].plain)) {
-            strbuf_puts(out, openers[i].escape);
+    for (size_t i = 0; i < COUNT_OF(formula_starts); i++) {
+        if (span_eat(&text, formula_starts[i].plain)) {
+            strbuf_puts(out, formula_starts[i].escape);
             break;
         }
     }
-    for (const char *at = text.data; at < span_end(text); at++)
-        if (spreadsheet_is_control(text.data, at))
-            strbuf_printf(out, "%%%02X", (unsigned char)*at);
-        else
-            strbuf_putc(out, *at);
+    spreadsheet_escape(out, text, "");
     strbuf_puts(out, quote);
 }
 
 void spreadsheet_read_cell(struct strbuf *out, struct span cell)
 {
-    for (size_t i = 0; i < COUNT_OF(openers) && span_starts(cell, "%"); i++) {
-        if (span_eat(&cell, openers[i].escape)) {
-            strbuf_puts(out, openers[i].plain);
+    for (size_t i = 0; i < COUNT_OF(formula_starts) && span_starts(cell, "%"); i++) {
+        if (span_eat(&cell, formula_starts[i].escape)) {
+            strbuf_puts(out, formula_starts[i].plain);
             break;
         }
     }

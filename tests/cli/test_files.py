@@ -254,6 +254,18 @@ def test_sorted_tables_are_refused():
     assert "sorted:4: " in error_of("show", "sorted")
 
 
+@pytest.mark.parametrize("extension", ["tsv", "csv"])
+@pytest.mark.parametrize("label, sorted_rows", [
+    (["run", "rts stats", "bytes allocated"], True), (["pause"], False), (["series", "pause", "0.5"], False)])
+def test_only_a_repeat_of_a_figure_that_a_run_has_once_shows_sorting(extension, label, sorted_rows):
+    rounds = [[["b", "meta", "run"], number] for number in (1, 2)]
+    write_samples("in.json", rounds + [[["b", *label], value] for value in (5, 6)])
+    path = f"table.{extension}"
+    ghc_perf("convert", "in.json", "-o", path)
+    done = ghc_perf("convert", path, "-o", "out.json", status=2 if sorted_rows else 0)
+    assert ("had been sorted" in done.stderr) == sorted_rows
+
+
 @pytest.mark.parametrize("text, status, message", [
     (b"b//meta//run\t1\nb//size//a\t609", 0, "file:2: this line has no end"),
     (b"Results\t2024\nb//size//a\t5\n", 0, "file:1: this row is read as a figure"),
@@ -280,6 +292,14 @@ def test_names_that_only_look_alike_are_pointed_out(name, odd):
     for files in (["plain", "odd"], ["odd", "plain"]):
         assert f"odd: '{odd}'" in ghc_perf("compare", *files).stderr
     assert "two names" not in ghc_perf("show", "odd", "other").stderr
+
+
+def test_a_lookalike_is_found_among_any_number_of_names_and_other_letters_are_none():
+    others = "".join(f"{number}o\u0308//size//a\t5\n" for number in range(100))
+    Path("file").write_text(others + "7ü//size//a\t5\n")
+    assert "two names" not in ghc_perf("show", "file").stderr
+    Path("file").write_text(others + "99ö//size//a\t5\n")
+    assert "file:100: '99o\u0308' is written with" in ghc_perf("show", "file").stderr
 
 
 @pytest.mark.parametrize("value", ["500.00,msec", "500.00,", "500000000,ns", "500000000,"])

@@ -1,4 +1,7 @@
-/* Numbers as they are stored: exact 64-bit integers or finite doubles, in no locale. */
+/*
+ * Numbers as results store them: exact 64-bit integers, or finite doubles. They are read and
+ * written in the same way in every locale.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -18,7 +21,10 @@ struct number {
     union number_bits as;
 };
 
-enum { NUMBER_TEXT_SIZE = 32 };
+enum {
+    NUMBER_TEXT_SIZE = 32,      /* Room for the text of any number, and a NUL. */
+    LONGEST_QUOTED_NUMBER = 40, /* A message quotes this many bytes of what is not a number. */
+};
 
 static inline struct number number_natural(uint64_t value)
 {
@@ -33,7 +39,7 @@ double number_value(struct number number);
 bool number_parse(struct span text, struct number *number);
 /* Reads all of TEXT as digits alone. */
 bool natural_parse(struct span text, uint64_t *value);
-/* Reads "3-5", or "3" as 3-3. */
+/* Reads a range such as "3-5". A single number, "3", is the range from 3 to 3. */
 bool range_parse(struct span text, uint64_t *first, uint64_t *last);
-/* The shortest text that reads back the same. The result points into BUFFER. */
+/* Writes the shortest text that reads back as the same number into BUFFER, and returns it. */
 struct span number_format(struct number number, char buffer[NUMBER_TEXT_SIZE]);

@@ -9,6 +9,12 @@
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
 
+struct utf8_character {
+    struct span bytes;
+    uint32_t code; /* U+FFFD, the replacement character, if the bytes are not valid. */
+    bool valid;
+};
+
 /*
  * Reads the character that starts TEXT, and returns its length in bytes. If TEXT does not start
  * with valid UTF-8, this returns 0 and leaves *CHARACTER alone.
@@ -17,6 +23,13 @@ size_t utf8_decode(struct span text, uint32_t *character);
 /* Adds the UTF-8 bytes of CHARACTER to OUT. */
 void utf8_encode(struct strbuf *out, uint32_t character);
 bool utf8_is_valid(struct span text);
+/* The number of characters in TEXT. A byte that is not valid UTF-8 counts as one. */
+size_t utf8_count(struct span text);
+/*
+ * Takes the next character off *REST, and returns false at the end. A byte that is not valid UTF-8
+ * is taken alone.
+ */
+bool utf8_next(struct span *rest, struct utf8_character *next);
 
 /* Converts a file's bytes to UTF-8 as their byte order mark says, and removes the mark. */
 MUST_USE struct error *text_decode(struct strbuf *bytes);

@@ -1,15 +1,16 @@
-/* Reading results from anything that holds them. */
+/* Reads results from a file in any format of format.h, which is told by the file's contents. */
 #pragma once
 
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/formats/format.h"
 
+/* What reading showed about a file. */
 struct loaded {
-    const struct format *format; /* NULL for an empty file */
-    bool lossy;
+    const struct format *format; /* NULL for an empty file. */
+    bool lossy;                  /* It holds more than the results, such as a title or comments. */
 };
 
-/* Reads a file's BYTES, which it may change, into empty RESULTS. SOURCE's text is set here. */
+/* Reads a file's BYTES into empty RESULTS. It decodes BYTES in place, and sets SOURCE's text. */
 MUST_USE struct error *results_parse(struct source *source, struct strbuf *bytes,
                                      struct results *results, struct loaded *loaded);
 

@@ -1,11 +1,14 @@
-/* Label text in a CSV cell, kept from being run as a formula. */
+/*
+ * How CSV holds the text of a label. A spreadsheet would run a cell that starts with =, +, - or @
+ * as a formula, so such a first character is percent-encoded, as label.h encodes others.
+ */
 #pragma once
 
 #include "ghc-perf/base/strbuf.h"
 
-/* Adds encoded label TEXT as a cell. A leading =, +, - or @ is percent-encoded too. */
+/* Adds the encoded label TEXT as one cell, in quotes if it needs them. */
 void spreadsheet_write_cell(struct strbuf *out, struct span text);
-/* Adds the label text that an unquoted CELL holds. */
+/* Adds the encoded label text that CELL holds. Any quotes must have been removed already. */
 void spreadsheet_read_cell(struct strbuf *out, struct span cell);
-/* Whether the byte AT, in the string from START, is part of a character that a terminal obeys. */
-bool spreadsheet_is_control(const char *start, const char *at);
+/* Adds TEXT with each control character, and each of the characters in ALSO, percent-encoded. */
+void spreadsheet_escape(struct strbuf *out, struct span text, const char *also);

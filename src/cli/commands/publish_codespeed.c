@@ -3,6 +3,7 @@
 #include "cli/history.h"
 #include "cli/publishing.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/formats/servers/codespeed.h"
 #include "ghc-perf/publish/servers.h"
 
 static struct error *gather(void *all, const struct side *side, const struct origin *origin,

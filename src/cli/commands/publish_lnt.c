@@ -5,6 +5,7 @@
 #include "cli/history.h"
 #include "cli/publishing.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/formats/servers/lnt_report.h"
 #include "ghc-perf/publish/servers.h"
 
 struct lnt_options {

@@ -1,10 +1,14 @@
+#include "ghc-perf/formats/servers/codespeed.h"
+
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/formats/servers/export.h"
+#include "ghc-perf/formats/format.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/stats/describe.h"
 
-/* In characters. Past some of these Codespeed fails, and yet creates the benchmark with wrong
- * units. */
+/*
+ * The most characters that each field may have. Past some of these limits Codespeed fails, and yet
+ * creates the benchmark, with wrong units.
+ */
 static const struct {
     const char *key, *cure;
     size_t most;
@@ -19,12 +23,10 @@ static struct error *check_limits(json_t *result)
 {
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         const char *text = json_string_value(json_object_get(result, limits[i].key));
-        size_t length = 0;
         if (!text || !*text)
             return error_new("Codespeed needs a %s, and git does not tell; give %s", limits[i].key,
                              limits[i].cure);
-        for (const char *at = text; *at; at++)
-            length += (*at & 0xc0) != 0x80;
+        size_t length = utf8_count(span_of(text));
         if (length > limits[i].most)
             return error_new("the %s '%s' has %zu characters, and Codespeed takes %zu; give %s",
                              limits[i].key, text, length, limits[i].most, limits[i].cure);
@@ -34,10 +36,18 @@ static struct error *check_limits(json_t *result)
 
 static const char *title_of(enum unit unit)
 {
-    return unit == UNIT_SECONDS || unit == UNIT_MILLISECONDS ? "Time"
-           : unit == UNIT_BYTES || unit == UNIT_MEBIBYTES    ? "Size"
-           : unit == UNIT_COUNT                              ? "Count"
-                                                             : "Value";
+    switch (unit) {
+    case UNIT_SECONDS:
+    case UNIT_MILLISECONDS:
+        return "Time";
+    case UNIT_BYTES:
+    case UNIT_MEBIBYTES:
+        return "Size";
+    case UNIT_COUNT:
+        return "Count";
+    default:
+        return "Value";
+    }
 }
 
 static json_t *result_of(const struct exported *each, const struct origin *origin,
@@ -47,18 +57,25 @@ static json_t *result_of(const struct exported *each, const struct origin *origi
         stats_describe(each->column->values.items, each->column->values.count);
     AUTO_FREE char *name = exported_name(each);
     const char *unit = metric_unit_name(each->info);
-    json_t *result =
-        json_pack("{so so so so so so so so so ss sb}", "commitid", json_text(origin->commit),
-                  "branch", json_text(origin->branch), "project", json_text(origin->project),
-                  "executable", json_text(origin->executable ? origin->executable : "normal"),
-                  "environment", json_text(machine), "revision_date", json_text(origin->date),
-                  "benchmark", json_text(name), "result_value", json_figure(values.mean), "units",
-                  json_text(*unit ? unit : "units"), "units_title", title_of(each->info->unit),
-                  "lessisbetter", !(each->info->flags & METRIC_HIGHER_IS_BETTER));
-    if (values.count > 1)
-        json_object_update_new(
-            result, json_pack("{so so so}", "std_dev", json_figure(values.deviation), "min",
-                              json_figure(values.min), "max", json_figure(values.max)));
+    const char *executable = origin->executable ? origin->executable : "normal";
+    bool less_is_better = !(each->info->flags & METRIC_HIGHER_IS_BETTER);
+    json_t *result = json_object();
+    json_object_set_new(result, "commitid", json_text(origin->commit));
+    json_object_set_new(result, "branch", json_text(origin->branch));
+    json_object_set_new(result, "project", json_text(origin->project));
+    json_object_set_new(result, "executable", json_text(executable));
+    json_object_set_new(result, "environment", json_text(machine));
+    json_object_set_new(result, "revision_date", json_text(origin->date));
+    json_object_set_new(result, "benchmark", json_text(name));
+    json_object_set_new(result, "result_value", json_figure(values.mean));
+    json_object_set_new(result, "units", json_text(*unit ? unit : "units"));
+    json_object_set_new(result, "units_title", json_text(title_of(each->info->unit)));
+    json_object_set_new(result, "lessisbetter", json_boolean(less_is_better));
+    if (values.count > 1) {
+        json_object_set_new(result, "std_dev", json_figure(values.deviation));
+        json_object_set_new(result, "min", json_figure(values.min));
+        json_object_set_new(result, "max", json_figure(values.max));
+    }
     return result;
 }
 
@@ -78,11 +95,16 @@ struct error *codespeed_results(const struct side *side, const struct origin *or
     return NULL;
 }
 
-struct error *codespeed_export(const struct side *side, const struct origin *origin,
-                               const struct warner *warner, struct strbuf *out)
+static struct error *export(const struct side *side, const struct origin *origin,
+                            const struct warner *warner, struct strbuf *out)
 {
     json_t *results = NULL;
     TRY(codespeed_results(side, origin, &results));
     json_render(out, results);
     return NULL;
 }
+
+const struct format codespeed_format = {
+    .name = "codespeed",
+    .export = export,
+};

@@ -1,14 +1,8 @@
 #include "ghc-perf/formats/servers/export.h"
 
-#include <errno.h>
-
-#include "ghc-perf/base/number.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
-#include "ghc-perf/results/label.h"
-#include "ghc-perf/results/spreadsheet.h"
 #include "ghc-perf/results/units.h"
-#include "ghc-perf/stats/describe.h"
 
 void exports_deinit(struct exports *exports)
 {
@@ -21,57 +15,77 @@ static bool is_wanted(const struct origin *origin, const char *metric,
     for (size_t i = 0; i < origin->metrics.count; i++)
         if (metric_matches(metric, origin->metrics.items[i]))
             return true;
+    if (origin->metrics.count || (info->flags & METRIC_HIDDEN))
+        return false;
+    if (origin->all)
+        return true;
     /* Each module's figures would be metrics of their own on a server, which cannot drop them. */
-    bool by_default = (info->flags & METRIC_HEADLINE) && !metric_is_of_a_module(metric);
-    return !origin->metrics.count && !(info->flags & METRIC_HIDDEN) && (origin->all || by_default);
+    return (info->flags & METRIC_HEADLINE) && !metric_is_of_a_module(metric);
 }
 
-static size_t stage_of(const struct side_entry *entry)
+/* How many entries of a side have one benchmark's name. */
+struct name_uses {
+    size_t of_program, of_compiler;
+};
+
+/* The count in USES, which is by benchmark, that ENTRY belongs to. */
+static size_t *count_of(struct name_uses *uses, const struct side_entry *entry)
 {
     const struct batch *batch = side_entry_latest(entry)->batches.items[0];
-    return 2 * (size_t)batch->benchmark_id + batch_is_of_compiler(batch);
+    struct name_uses *own = &uses[batch->benchmark_id];
+    return batch_is_of_compiler(batch) ? &own->of_compiler : &own->of_program;
 }
 
-/* How many entries each benchmark has, of the program and of the compiler. */
-static size_t *count_stages(const struct side *side)
+/* Adds the wanted figures of ENTRY under NAME, each from the latest pool that has it. */
+static void add_entry(struct exports *exports, const struct side_entry *entry, const char *name,
+                      const struct origin *origin)
 {
-    size_t *counts = xcalloc(2 * side->results.benchmarks.entries.count, sizeof *counts);
-    for (size_t i = 0; i < side->entries.count; i++)
-        counts[stage_of(&side->entries.items[i])]++;
-    return counts;
+    for (size_t i = 0; i < entry->pools.count; i++) {
+        const struct pool *pool = entry->pools.items[i];
+        if (!pool_has_figures(pool))
+            continue;
+        const struct batch *batch = pool->batches.items[0];
+        for (size_t j = 0; j < pool->columns.count; j++) {
+            const struct column *column = &pool->columns.items[j];
+            struct exported figure = {
+                .benchmark = name,
+                .column = column,
+                .info = batch_metric_info(batch, column->metric),
+                .of_compiler = batch_is_of_compiler(batch),
+            };
+            bool is_latest = side_entry_pool(entry, column->metric) == pool;
+            if (is_latest && is_wanted(origin, column->metric, figure.info))
+                ARRAY_PUSH(*exports, figure);
+        }
+    }
 }
 
 struct error *exports_init(struct exports *exports, const struct side *side,
                            const struct origin *origin)
 {
-    AUTO_FREE size_t *namesakes = count_stages(side);
     *exports = (struct exports){0};
+    AUTO_FREE struct name_uses *uses =
+        xcalloc(side->results.benchmarks.entries.count, sizeof *uses);
+    for (size_t i = 0; i < side->entries.count; i++)
+        (*count_of(uses, &side->entries.items[i]))++;
     for (size_t i = 0; i < side->entries.count; i++) {
         const struct side_entry *entry = &side->entries.items[i];
-        /* The metric tells the stages apart, so a series keeps its name when the other one comes.
+        /*
+         * On a server, the metric tells a program from its compile. So the two share the plain
+         * name, and the history of one goes on unbroken when the other is first measured.
          */
-        const char *name =
-            namesakes[stage_of(entry)] > 1 ? entry->name : side_entry_latest(entry)->benchmark;
-        for (size_t j = 0; j < entry->pools.count; j++) {
-            const struct pool *pool = entry->pools.items[j];
-            if (!pool_has_figures(pool))
-                continue;
-            for (size_t k = 0; k < pool->columns.count; k++) {
-                const struct column *column = &pool->columns.items[k];
-                const struct metric_info *info =
-                    batch_metric_info(pool->batches.items[0], column->metric);
-                if (side_entry_pool(entry, column->metric) == pool &&
-                    is_wanted(origin, column->metric, info))
-                    ARRAY_PUSH(*exports, (struct exported){name, pool, column, info});
-            }
-        }
+        bool is_ambiguous = *count_of(uses, entry) > 1;
+        const char *name = is_ambiguous ? entry->name : side_entry_latest(entry)->benchmark;
+        add_entry(exports, entry, name, origin);
     }
-    return exports->count ? NULL
-                          : error_as(ERROR_NOTHING_TO_EXPORT,
-                                     error_new("the results hold no such figure; choose metrics "
-                                               "with --metric, or --all"));
+    if (exports->count)
+        return NULL;
+    return error_as(ERROR_NOTHING_TO_EXPORT,
+                    error_new("the results hold no such figure; choose metrics with --metric, or "
+                              "--all"));
 }
 
+/* Whether some metric of ENTRY is in two pools, so that the earlier one's runs are left out. */
 static bool has_superseded_runs(const struct side_entry *entry)
 {
     for (size_t i = 0; i < entry->pools.count; i++) {
@@ -91,66 +105,46 @@ void warn_of_left_out_runs(const struct side *side, const struct warner *warner)
                        "%s has runs of several builds or settings, which cannot be pooled; only "
                        "the last one's go out",
                        side->entries.items[i].name);
-    for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
-         pool++)
-        if (pool_context(pool, KEY_FAILED_RUN) || pool_context(pool, KEY_IGNORED_FAILURE))
-            warner_say(warner,
-                       pool_context(pool, KEY_IGNORED_FAILURE)
-                           ? "%s failed (%s), and its figures go out even so"
-                           : "%s has failed runs (%s), which are left out",
-                       pool->benchmark,
-                       pool_context(pool, pool_context(pool, KEY_IGNORED_FAILURE)
-                                              ? KEY_IGNORED_FAILURE
-                                              : KEY_FAILED_RUN));
+    for (size_t i = 0; i < side->pools.count; i++) {
+        const struct pool *pool = &side->pools.items[i];
+        const char *ignored = pool_context(pool, KEY_IGNORED_FAILURE);
+        const char *failure = pool_context(pool, KEY_FAILED_RUN);
+        if (ignored)
+            warner_say(warner, "%s failed (%s), and its figures go out even so", pool->benchmark,
+                       ignored);
+        else if (failure)
+            warner_say(warner, "%s has failed runs (%s), which are left out", pool->benchmark,
+                       failure);
+    }
 }
 
 char *exported_name(const struct exported *exported)
 {
     AUTO_FREE char *metric = human_metric_apart(exported->column->metric);
-    return xasprintf("%s/%s%s", exported->benchmark,
-                     batch_is_of_compiler(exported->pool->batches.items[0]) ? "compile_time/" : "",
-                     metric);
+    const char *stage = exported->of_compiler ? "compile_time/" : "";
+    return xasprintf("%s/%s%s", exported->benchmark, stage, metric);
 }
 
 struct error *origin_machine(const struct origin *origin, const struct side *side,
                              const char **machine)
 {
-    *machine = origin->machine;
-    for (size_t i = 0; !origin->machine && i < side->pools.count; i++) {
+    if (origin->machine) {
+        *machine = origin->machine;
+        return NULL;
+    }
+    const char *found = NULL;
+    for (size_t i = 0; i < side->pools.count; i++) {
         const char *host = pool_context(&side->pools.items[i], KEY_HOST);
-        if (host && *machine && !equal(host, *machine))
+        if (!host)
+            continue;
+        if (found && !equal(host, found))
             return error_new("the results are from several hosts, such as %s and %s; name the "
                              "machine with --machine",
-                             *machine, host);
-        *machine = host ? host : *machine;
+                             found, host);
+        found = host;
     }
-    return *machine
-               ? NULL
-               : error_new("the results do not say which machine they are from; give --machine");
-}
-
-struct error *gipeda_export(const struct side *side, const struct origin *origin,
-                            const struct warner *warner, struct strbuf *out)
-{
-    AUTO(exports_deinit) struct exports exports;
-    char digits[NUMBER_TEXT_SIZE];
-    TRY(exports_init(&exports, side, origin));
-    for (const struct exported *each = exports.items; each < exports.items + exports.count;
-         each++) {
-        AUTO_FREE char *name = exported_name(each);
-        /* As in our own CSV, what could end the cell or start a formula is percent-encoded. */
-        for (const char *at = name; *at; at++)
-            strbuf_printf(out,
-                          spreadsheet_is_control(name, at) ||
-                                  strchr(at == name ? ";\"=+-@" : ";\"", *at)
-                              ? "%%%02X"
-                              : "%c",
-                          (unsigned char)*at);
-        strbuf_printf(out, ";%s\n",
-                      number_format(number_real(stats_mean(each->column->values.items,
-                                                           each->column->values.count)),
-                                    digits)
-                          .data);
-    }
+    if (!found)
+        return error_new("the results do not say which machine they are from; give --machine");
+    *machine = found;
     return NULL;
 }

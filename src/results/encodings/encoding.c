@@ -6,3 +6,9 @@ struct error *source_error(const struct source *source, const char *position, st
         return NULL;
     return error_at(error, "%s:%zu", source->path, span_line_number(source->text, position));
 }
+
+void source_warn(const struct source *source, const char *position, const char *message)
+{
+    warner_say(source->warner, "%s:%zu: %s", source->path, span_line_number(source->text, position),
+               message);
+}

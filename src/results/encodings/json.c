@@ -1,9 +1,9 @@
 /*
  * Results as [[["T","run","perf","instructions"], 123], ...].
  *
- * This one fixed shape is read here and not by jansson, which would hold a tree of thirty times
- * the file's size, refuses integers above 2^63, and refuses the lone surrogates U+DC80 to U+DCFF
- * with which Python, and so we, write bytes that are not UTF-8.
+ * This one fixed shape is read here and not by jansson, for three reasons. jansson would hold a
+ * tree of thirty times the file's size. It refuses integers above 2^63. And it refuses the lone
+ * surrogates U+DC80 to U+DCFF, with which we write bytes that are not UTF-8, as Python does.
  */
 #include <ctype.h>
 
@@ -11,9 +11,22 @@
 #include "ghc-perf/results/encodings/encoding.h"
 #include "ghc-perf/results/label.h"
 
+/* UTF-16, and so JSON, writes a character above U+FFFF as a high surrogate and a low one. */
+enum {
+    HIGH_SURROGATES = 0xd800,
+    LOW_SURROGATES = 0xdc00,
+    LAST_SURROGATE = 0xdfff,
+    BITS_IN_SURROGATE = 10,
+    FIRST_PAIRED_CHARACTER = 0x10000,
+    FIRST_ESCAPED_BYTE = 0xdc80,
+    LAST_ESCAPED_BYTE = 0xdcff,
+};
+
+enum { UNIT_DIGITS = 4 }; /* The hexadecimal digits that follow \u. */
+
 struct reader {
     struct span rest;
-    struct strbuf part, label;
+    struct strbuf part, label; /* These are reused for each sample. */
 };
 
 static void reader_deinit(struct reader *reader)
@@ -28,6 +41,7 @@ static void skip_space(struct span *rest)
         *rest = span_skip(*rest, 1);
 }
 
+/* Takes white space off *REST, and then the character WANTED if that is next. */
 static bool eat(struct span *rest, char wanted)
 {
     skip_space(rest);
@@ -47,45 +61,66 @@ static struct error *unexpected(struct span rest, const char *wanted)
 
 static struct error *expect(struct span *rest, char wanted)
 {
-    return eat(rest, wanted) ? NULL : unexpected(*rest, (char[]){'\'', wanted, '\'', '\0'});
+    if (eat(rest, wanted))
+        return NULL;
+    const char quoted[] = {'\'', wanted, '\'', '\0'};
+    return unexpected(*rest, quoted);
 }
 
+/* Takes an escape of the form \uXXXX off *REST. */
 static bool read_code_unit(struct span *rest, uint32_t *unit)
 {
-    char digits[5] = "";
-    if (rest->length < 6 || !span_starts(*rest, "\\u"))
+    struct span after = *rest;
+    if (!span_eat(&after, "\\u") || after.length < UNIT_DIGITS)
         return false;
-    memcpy(digits, rest->data + 2, 4);
-    if (strspn(digits, "0123456789abcdefABCDEF") != 4)
+    char digits[UNIT_DIGITS + 1] = "";
+    memcpy(digits, after.data, UNIT_DIGITS);
+    if (strspn(digits, "0123456789abcdefABCDEF") != UNIT_DIGITS)
         return false;
     *unit = (uint32_t)strtoul(digits, NULL, 16);
-    *rest = span_skip(*rest, 6);
+    *rest = span_skip(after, UNIT_DIGITS);
     return true;
 }
 
-static bool read_escape(struct span *rest, struct strbuf *out)
+static bool read_unicode_escape(struct span *rest, struct strbuf *out)
 {
-    static const char names[] = "\"\\/bfnrt";
-    const char *named = rest->length > 1 ? memchr(names, rest->data[1], sizeof names - 1) : NULL;
     uint32_t unit;
-    uint32_t low;
-    if (named) {
-        strbuf_putc(out, "\"\\/\b\f\n\r\t"[named - names]);
-        *rest = span_skip(*rest, 2);
-        return true;
-    }
     if (!read_code_unit(rest, &unit))
         return false;
-    if (unit < 0xd800 || unit > 0xdfff) {
+    if (unit < HIGH_SURROGATES || unit > LAST_SURROGATE) {
         utf8_encode(out, unit);
-    } else if (unit >= 0xdc80 && unit <= 0xdcff) {
-        strbuf_putc(out, (char)(unit & 0xff));
-    } else if (unit < 0xdc00 && read_code_unit(rest, &low) && low >= 0xdc00 && low <= 0xdfff) {
-        utf8_encode(out, 0x10000 + ((unit - 0xd800) << 10) + (low - 0xdc00));
-    } else {
-        return false;
+        return true;
     }
+    if (unit >= FIRST_ESCAPED_BYTE && unit <= LAST_ESCAPED_BYTE) {
+        strbuf_putc(out, (char)(unit - LOW_SURROGATES));
+        return true;
+    }
+    uint32_t low;
+    if (unit >= LOW_SURROGATES || !read_code_unit(rest, &low))
+        return false;
+    if (low < LOW_SURROGATES || low > LAST_SURROGATE)
+        return false;
+    uint32_t offset = (unit - HIGH_SURROGATES) << BITS_IN_SURROGATE | (low - LOW_SURROGATES);
+    utf8_encode(out, FIRST_PAIRED_CHARACTER + offset);
     return true;
+}
+
+/* Takes the escape that starts *REST off it, and adds what it stands for to OUT. */
+static bool read_escape(struct span *rest, struct strbuf *out)
+{
+    static const char letters[] = "\"\\/bfnrt";
+    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = rest->length > 1 ? memchr(letters, rest->data[1], strlen(letters)) : NULL;
+    if (!letter)
+        return read_unicode_escape(rest, out);
+    strbuf_putc(out, meanings[letter - letters]);
+    *rest = span_skip(*rest, 2);
+    return true;
+}
+
+static bool stands_for_itself(char byte)
+{
+    return byte != '"' && byte != '\\' && (unsigned char)byte >= ' ';
 }
 
 static struct error *read_string(struct span *rest, struct strbuf *out)
@@ -94,8 +129,7 @@ static struct error *read_string(struct span *rest, struct strbuf *out)
         return unexpected(*rest, "a string");
     for (;;) {
         size_t plain = 0;
-        while (plain < rest->length && rest->data[plain] != '"' && rest->data[plain] != '\\' &&
-               (unsigned char)rest->data[plain] >= 0x20)
+        while (plain < rest->length && stands_for_itself(rest->data[plain]))
             plain++;
         strbuf_add(out, span_head(*rest, plain));
         *rest = span_skip(*rest, plain);
@@ -132,7 +166,7 @@ static struct error *read_number(struct span *rest, struct number *number)
         return unexpected(*rest, "a number");
     if (!number_parse(text, number))
         return error_new("%.*s is not a finite number; correct or remove this sample",
-                         SPAN_ARG(span_head(text, 40)));
+                         SPAN_ARG(span_head(text, LONGEST_QUOTED_NUMBER)));
     *rest = span_skip(*rest, text.length);
     return NULL;
 }
@@ -163,20 +197,6 @@ static struct error *read_list(struct reader *reader, struct results *results)
     return NULL;
 }
 
-bool json_recognise(struct span text)
-{
-    if (!eat(&text, '['))
-        return false;
-    if (eat(&text, ']'))
-        return !span_trim(text).length;
-    /* A benchmark's name may start with [[ too, and then its first line ends in a tab and a number.
-     */
-    struct span rest = span_trim(text);
-    struct span line = rest;
-    span_line(&rest, &line);
-    return !line.length || (eat(&line, '[') && !(span_find(line, "\t") && tsv_recognise(line)));
-}
-
 struct error *json_read(struct source *source, struct results *results)
 {
     AUTO(reader_deinit) struct reader reader = {.rest = source->text};
@@ -187,23 +207,21 @@ struct error *json_read(struct source *source, struct results *results)
 static void write_string(struct strbuf *out, struct span text)
 {
     strbuf_putc(out, '"');
-    while (text.length) {
-        uint32_t character;
-        size_t length = utf8_decode(text, &character);
-        if (!length)
-            strbuf_printf(out, "\\udc%02x", (unsigned char)text.data[0]);
-        else if (character < 0x20 || character == 0x7f)
-            strbuf_printf(out, "\\u%04x", character);
-        else if (character == '"' || character == '\\')
-            strbuf_printf(out, "\\%c", (char)character);
+    struct utf8_character next;
+    while (utf8_next(&text, &next)) {
+        if (!next.valid)
+            strbuf_printf(out, "\\u%04x", LOW_SURROGATES + (unsigned char)next.bytes.data[0]);
+        else if (next.code < ' ' || next.code == 0x7f)
+            strbuf_printf(out, "\\u%04x", next.code);
+        else if (next.code == '"' || next.code == '\\')
+            strbuf_printf(out, "\\%c", (char)next.code);
         else
-            strbuf_add(out, span_head(text, length));
-        text = span_skip(text, length ? length : 1);
+            strbuf_add(out, next.bytes);
     }
     strbuf_putc(out, '"');
 }
 
-/* A sample's text up to its number. */
+/* The text of a sample of LABEL, up to its number. The caller frees it. */
 static char *opening_of(const char *label)
 {
     struct strbuf out = {0};
@@ -229,9 +247,9 @@ void json_write(const struct results *results, FILE *out)
         const struct sample *sample = &results->samples.items[i];
         if (!openings[sample->label])
             openings[sample->label] = opening_of(sample_label(results, sample)->text);
-        fputs(openings[sample->label], out);
-        fputs(number_format(sample_number(sample), number).data, out);
-        fputs(i + 1 < results->samples.count ? "]," : "]", out);
+        fputs_unlocked(openings[sample->label], out);
+        fputs_unlocked(number_format(sample_number(sample), number).data, out);
+        fputs_unlocked(i + 1 < results->samples.count ? "]," : "]", out);
     }
     fputs("\n]\n", out);
     for (size_t i = 0; i < results->labels.count; i++)

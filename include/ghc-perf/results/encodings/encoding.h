@@ -1,4 +1,9 @@
-/* The three lossless encodings of results. docs/files.md describes them. */
+/*
+ * The three lossless encodings of results: JSON, TSV and CSV. docs/files.md describes them.
+ *
+ * This is the plain form of each. People's TSV and CSV files may have been through a spreadsheet,
+ * so they are read by formats/spreadsheet/, which accepts the plain forms too.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -6,29 +11,30 @@
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/results/results.h"
 
-/* A file being read. */
+/* A file that is being read. */
 struct source {
     const char *path;
-    struct span text; /* UTF-8 */
-    const char *name; /* for a benchmark that the file does not name */
+    struct span text; /* Its contents, in UTF-8. */
+    const char *name; /* The name for a benchmark that the file does not name. */
     const struct warner *warner;
-    bool untouched; /* as we wrote it, so no editor's doings are looked for */
-    bool lossy; /* set by a reader that passed over something, so the file must not be rewritten */
-    uint64_t identity; /* of the file, once it has been needed */
+    bool untouched;
+    /* A reader sets this if it passed over something, so that the file must not be rewritten. */
+    bool lossy;
+    uint64_t identity; /* The base of its imported batches' IDs; 0 until the first is needed. */
 };
 
-/* Puts "PATH:LINE: " before the error, for the line of POSITION. */
+/* Puts "PATH:LINE: " before ERROR, for the line that holds POSITION. It passes NULL through. */
 MUST_USE struct error *source_error(const struct source *source, const char *position,
                                     struct error *error);
+/* Gives the warning MESSAGE, after "PATH:LINE: " for the line that holds POSITION. */
+void source_warn(const struct source *source, const char *position, const char *message);
 
-bool json_recognise(struct span text);
+/* The readers add the file's samples to RESULTS. */
 MUST_USE struct error *json_read(struct source *source, struct results *results);
 void json_write(const struct results *results, FILE *out);
 
-bool tsv_recognise(struct span text);
+/* Reads TSV as tsv_write wrote it, such as the text of a note or a message between processes. */
 MUST_USE struct error *tsv_read(struct source *source, struct results *results);
 void tsv_write(const struct results *results, FILE *out);
 
-bool csv_recognise(struct span text);
-MUST_USE struct error *csv_read(struct source *source, struct results *results);
 void csv_write(const struct results *results, FILE *out);

@@ -1,0 +1,116 @@
+#include "formats/spreadsheet/order.h"
+
+#include <inttypes.h>
+
+#include "ghc-perf/results/label.h"
+#include "ghc-perf/results/metric.h"
+
+#define AS_IF_SORTED "as if the table had been sorted; restore the order, or remove all meta rows"
+#define COMES_TWICE "this figure comes twice under one meta//run row, " AS_IF_SORTED
+
+/* The state of a benchmark's current batch. */
+struct benchmark_order {
+    size_t batch;         /* The number of batches that the benchmark has opened. */
+    uint32_t round;       /* Its round, counted as row_order.rounds is; 0 before the first. */
+    uint64_t run;         /* The number that this round's marker gave. */
+    bool round_is_empty;  /* No row has followed that marker yet. */
+    bool had_empty_round; /* Sorting by label brings the markers together, with nothing between. */
+    bool had_early_run;   /* A row stated its run before any marker. */
+    ARRAY(uint64_t) runs; /* Without markers: the run of each label's first row, second row, ... */
+};
+
+/* Where a label's last row was. */
+struct label_order {
+    size_t batch;
+    uint32_t round;
+    size_t count;    /* Without markers: the number of its rows in that batch so far. */
+    bool may_repeat; /* It has been found to be no figure that a run has only one of. */
+};
+
+void row_order_deinit(struct row_order *order)
+{
+    for (size_t i = 0; i < order->benchmarks.count; i++)
+        free(order->benchmarks.items[i].runs.items);
+    free(order->benchmarks.items);
+    free(order->labels.items);
+}
+
+static void follow_markers(struct row_order *order, struct benchmark_order *benchmark,
+                           enum label_role role, const struct sample *sample)
+{
+    if (role == ROLE_BATCH) {
+        free(benchmark->runs.items);
+        *benchmark = (struct benchmark_order){.batch = benchmark->batch + 1};
+    } else if (role == ROLE_ROUND) {
+        benchmark->round = ++order->rounds;
+        benchmark->run = sample->kind == NUMBER_NATURAL ? sample->bits.natural : 0;
+        benchmark->had_empty_round |= benchmark->round_is_empty;
+    }
+    benchmark->round_is_empty = role == ROLE_ROUND;
+}
+
+/* After an empty round, a repeat shows sorting. Otherwise a file may just have been joined on. */
+static struct error *check_repeat(const struct benchmark_order *benchmark,
+                                  struct label_order *label, const char *metric,
+                                  const char **warning)
+{
+    if (!benchmark->had_empty_round) {
+        if (starts_with(metric, PATH_PROCESS))
+            *warning = COMES_TWICE;
+        return NULL;
+    }
+    if (!label->may_repeat && metric_occurs_once_per_run(metric))
+        return error_new(COMES_TWICE);
+    label->may_repeat = true;
+    return NULL;
+}
+
+static bool is_used_in_ratios(const char *metric)
+{
+    return starts_with(metric, PATH_PERF LABEL_SEPARATOR) || starts_with(metric, PATH_RTS) ||
+           starts_with(metric, PATH_CACHEGRIND);
+}
+
+static struct error *check_stated_run(struct benchmark_order *benchmark, struct label_order *label,
+                                      const char *metric, uint64_t run)
+{
+    if (benchmark->round) {
+        if (benchmark->had_early_run || run != benchmark->run)
+            return error_new("this row is not under the meta//run row of its run, " AS_IF_SORTED);
+        return NULL;
+    }
+    benchmark->had_early_run = true;
+    if (!is_used_in_ratios(metric))
+        return NULL;
+    /* Without markers, a ratio pairs the first rows of two metrics, the second rows, and so on. */
+    size_t index = label->batch == benchmark->batch ? label->count : 0;
+    label->batch = benchmark->batch;
+    label->count = index + 1;
+    if (index == benchmark->runs.count)
+        ARRAY_PUSH(benchmark->runs, run);
+    if (benchmark->runs.items[index] == run)
+        return NULL;
+    return error_new("this is run %" PRIu64 ", where an earlier metric has run %" PRIu64
+                     "; give these metrics the same runs in the same order, or their ratios would "
+                     "mix runs",
+                     run, benchmark->runs.items[index]);
+}
+
+struct error *row_order_check(struct row_order *order, const struct results *results,
+                              const uint64_t *stated_run, const char **warning)
+{
+    const struct sample *sample = &results->samples.items[results->samples.count - 1];
+    const struct label_info *info = sample_label(results, sample);
+    while (order->benchmarks.count <= info->benchmark)
+        ARRAY_PUSH(order->benchmarks, (struct benchmark_order){0});
+    while (order->labels.count <= sample->label)
+        ARRAY_PUSH(order->labels, (struct label_order){0});
+    struct benchmark_order *benchmark = &order->benchmarks.items[info->benchmark];
+    struct label_order *label = &order->labels.items[sample->label];
+
+    follow_markers(order, benchmark, info->role, sample);
+    if (info->role == ROLE_FIGURE && benchmark->round && label->round == benchmark->round)
+        TRY(check_repeat(benchmark, label, info->metric, warning));
+    label->round = benchmark->round;
+    return stated_run ? check_stated_run(benchmark, label, info->metric, *stated_run) : NULL;
+}
