@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/base/strbuf.h"
-#include "ghc-perf/results/context.h"
+#include "ghc-perf/results/label.h"
 #include "ghc-perf/stats/describe.h"
 
 static void add_batch(struct pool *pool, const struct batch *batch)
@@ -25,36 +25,44 @@ static void add_batch(struct pool *pool, const struct batch *batch)
         pool->latest = batch;
 }
 
-/* The pools of batches that may be pooled, by their places plus one. */
-struct homes {
+/* The pools for batches of one pooling key. Here and below, a pool is its index plus one, or 0. */
+struct pools_of_key {
     size_t first;
-    size_t unmarked; /* a batch without a marker joins no pool that began with one */
+    /* A batch without a marker may be from anywhere, so it joins no pool that began with one. */
+    size_t unmarked;
 };
 
 struct pool_index {
     struct interner keys;
-    ARRAY(struct homes) homes;
-    size_t *newest; /* by benchmark: the place of its last pool, plus one */
+    ARRAY(struct pools_of_key) by_key;
+    size_t *newest_by_benchmark;
 };
+
+static size_t open_pool(struct pools *pools, struct pool_index *index, const struct batch *batch)
+{
+    size_t *newest = &index->newest_by_benchmark[batch->benchmark_id];
+    struct pool pool = {.benchmark = batch->benchmark};
+    if (*newest)
+        pool.apart = batch_difference(pools->items[*newest - 1].latest, batch);
+    ARRAY_PUSH(*pools, pool);
+    *newest = pools->count;
+    return pools->count;
+}
 
 static struct pool *find_pool(struct pools *pools, struct pool_index *index,
                               const struct batch *batch)
 {
     AUTO_FREE char *key = batch_pooling_key(batch);
     uint32_t id = interner_add(&index->keys, span_of(key));
-    if (id == index->homes.count)
-        ARRAY_PUSH(index->homes, (struct homes){0});
-    struct homes *homes = &index->homes.items[id];
-    size_t *home = batch->id ? &homes->first : &homes->unmarked;
-    if (!*home) {
-        size_t *newest = &index->newest[batch->benchmark_id];
-        const struct context_row *apart =
-            *newest ? batch_difference(pools->items[*newest - 1].latest, batch) : NULL;
-        ARRAY_PUSH(*pools, (struct pool){.benchmark = batch->benchmark, .apart = apart});
-        *home = *newest = pools->count;
-        homes->first = homes->first ? homes->first : *home;
-    }
-    return &pools->items[*home - 1];
+    if (id == index->by_key.count)
+        ARRAY_PUSH(index->by_key, (struct pools_of_key){0});
+    struct pools_of_key *known = &index->by_key.items[id];
+    size_t *pool = batch->id ? &known->first : &known->unmarked;
+    if (!*pool)
+        *pool = open_pool(pools, index, batch);
+    if (!known->first)
+        known->first = *pool;
+    return &pools->items[*pool - 1];
 }
 
 /* A file merged twice must not make its runs count twice. */
@@ -70,7 +78,7 @@ void pools_init(struct pools *pools, const struct results *results)
     *pools = (struct pools){0};
     batches_init(&pools->batches, results);
     AUTO_FREE size_t *newest = xcalloc(results->benchmarks.entries.count, sizeof *newest);
-    struct pool_index index = {.newest = newest};
+    struct pool_index index = {.newest_by_benchmark = newest};
     AUTO(interner_deinit) struct interner seen = {0};
     for (size_t i = 0; i < pools->batches.count; i++) {
         const struct batch *batch = &pools->batches.items[i];
@@ -80,7 +88,7 @@ void pools_init(struct pools *pools, const struct results *results)
             add_batch(find_pool(pools, &index, batch), batch);
     }
     interner_deinit(&index.keys);
-    free(index.homes.items);
+    free(index.by_key.items);
 }
 
 void pools_deinit(struct pools *pools)
@@ -139,7 +147,7 @@ size_t pool_runs(const struct pool *pool)
 {
     size_t runs = 0;
     for (size_t i = 0; i < pool->columns.count; i++)
-        if (starts_with(pool->columns.items[i].metric, "run//") &&
+        if (metric_is_of_a_run(pool->columns.items[i].metric) &&
             pool->columns.items[i].values.count > runs)
             runs = pool->columns.items[i].values.count;
     return runs;
@@ -149,15 +157,27 @@ double column_value_in_run(const struct column *column, uint64_t key, size_t *cu
 {
     while (*cursor < column->runs.count && column->runs.items[*cursor] < key)
         ++*cursor;
-    return *cursor < column->runs.count && column->runs.items[*cursor] == key
-               ? column->values.items[*cursor]
-               : NAN;
+    if (*cursor == column->runs.count || column->runs.items[*cursor] != key)
+        return NAN;
+    return column->values.items[*cursor];
 }
 
 double pool_mean(const struct pool *pool, const char *metric)
 {
     const struct column *column = pool ? pool_column(pool, metric) : NULL;
     return column ? stats_mean(column->values.items, column->values.count) : NAN;
+}
+
+double pool_coverage(const struct pool *pool, const char *metric)
+{
+    if (!starts_with(metric, PATH_PERF LABEL_SEPARATOR))
+        return 0;
+    AUTO_FREE char *name = xasprintf(PATH_COVERAGE "%s", metric + strlen(PATH_PERF));
+    const struct column *column = pool_column(pool, name);
+    double least = column ? 1 : 0;
+    for (size_t i = 0; column && i < column->values.count; i++)
+        least = fmin(least, column->values.items[i]);
+    return least;
 }
 
 bool pool_has_only_failures(const struct pool *pool)

@@ -4,7 +4,8 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
 
-/* What makes batches of one name different benchmarks, and not one benchmark measured again. */
+/* A variant is a command with its parameters. Batches of one name with different variants are
+ * different benchmarks, and not one benchmark measured again. */
 static char *variant_of(const struct pool *pool)
 {
     const struct batch *batch = pool->batches.items[0];
@@ -25,7 +26,7 @@ static void forget_entries(struct side *side)
 {
     for (size_t i = 0; i < side->entries.count; i++) {
         free(side->entries.items[i].pools.items);
-        free(side->entries.items[i].sources.items);
+        free(side->entries.items[i].metric_pools.items);
         interner_deinit(&side->entries.items[i].metrics);
     }
     side->entries.count = side->keyed.count = side->absences.count = 0;
@@ -35,62 +36,74 @@ static void forget_entries(struct side *side)
     pools_deinit(&side->pools);
 }
 
-static bool is_compile_apart(const struct side *side, const struct pool *pool)
+/* Only a commit's results tell the compiling of a benchmark from its running. */
+static enum stage stage_within_side(const struct side *side, const struct pool *pool)
 {
-    return side->of_history && batch_is_of_compiler(pool->latest);
+    return side->of_history && batch_is_of_compiler(pool->latest) ? STAGE_COMPILING : STAGE_RUNNING;
 }
 
-/* How many ways a benchmark's runs, and its compiles if those are apart, were measured: 0, 1 or 2.
- */
-struct variety {
-    char *first[2];
-    unsigned count[2];
+/* The variants of one benchmark at one stage. */
+struct variants {
+    bool any, several;
+    char *first;
 };
 
-static struct variety *survey_variants(const struct side *side)
+struct benchmark_variants {
+    struct variants running, compiling;
+};
+
+static struct variants *variants_of_pool(struct benchmark_variants *by_benchmark,
+                                         const struct side *side, const struct pool *pool)
 {
-    size_t benchmarks = side->results.benchmarks.entries.count;
-    struct variety *varieties = xcalloc(benchmarks, sizeof *varieties);
-    for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
-         pool++) {
-        struct variety *variety = &varieties[pool->latest->benchmark_id];
-        bool stage = is_compile_apart(side, pool);
-        AUTO_FREE char *variant = variant_of(pool);
-        if (!variety->count[stage]) {
-            variety->first[stage] = TAKE(variant);
-            variety->count[stage] = 1;
-        } else if (!equal(variant, variety->first[stage])) {
-            variety->count[stage] = 2;
-        }
-    }
-    for (size_t i = 0; i < benchmarks; i++) {
-        free(TAKE(varieties[i].first[0]));
-        free(TAKE(varieties[i].first[1]));
-    }
-    return varieties;
+    struct benchmark_variants *both = &by_benchmark[pool->latest->benchmark_id];
+    return stage_within_side(side, pool) == STAGE_COMPILING ? &both->compiling : &both->running;
 }
 
-static char *entry_name(const struct side *side, const struct pool *pool,
-                        const struct variety *variety)
+/* Finds out which benchmarks have several variants. The caller frees the array. */
+static struct benchmark_variants *survey_variants(const struct side *side)
 {
-    bool stage = is_compile_apart(side, pool);
+    size_t benchmarks = side->results.benchmarks.entries.count;
+    struct benchmark_variants *by_benchmark = xcalloc(benchmarks, sizeof *by_benchmark);
+    for (size_t i = 0; i < side->pools.count; i++) {
+        const struct pool *pool = &side->pools.items[i];
+        struct variants *variants = variants_of_pool(by_benchmark, side, pool);
+        AUTO_FREE char *variant = variant_of(pool);
+        if (!variants->any)
+            *variants = (struct variants){.any = true, .first = TAKE(variant)};
+        else if (!equal(variant, variants->first))
+            variants->several = true;
+    }
+    for (size_t i = 0; i < benchmarks; i++) {
+        free(TAKE(by_benchmark[i].running.first));
+        free(TAKE(by_benchmark[i].compiling.first));
+    }
+    return by_benchmark;
+}
+
+/* The benchmark's name, with only as much more as it takes to tell the entry from the others. */
+static char *entry_name(const struct side *side, const struct pool *pool,
+                        struct benchmark_variants *by_benchmark)
+{
+    bool has_several = variants_of_pool(by_benchmark, side, pool)->several;
+    bool is_also_run = by_benchmark[pool->latest->benchmark_id].running.any;
+    AUTO_FREE char *variant = has_several ? variant_of(pool) : NULL;
     struct strbuf name = {0};
-    AUTO_FREE char *variant = variety->count[stage] > 1 ? variant_of(pool) : NULL;
     strbuf_puts(&name, pool->benchmark);
-    if (stage && variety->count[0])
+    if (stage_within_side(side, pool) == STAGE_COMPILING && is_also_run)
         strbuf_puts(&name, " (compile time)");
     if (variant && *variant)
         strbuf_printf(&name, " (%s)", variant);
     return strbuf_take(&name);
 }
 
-/* With EXACT it tells the entry from all others; without, from those of other benchmarks. */
+/* An EXACT key tells the entry from all others. The other kind is shared by the variants of a
+ * benchmark. */
 static char *entry_key(const struct side *side, const struct side_entry *entry, bool exact)
 {
     const struct pool *pool = side_entry_latest(entry);
     AUTO_FREE char *variant = exact ? variant_of(pool) : NULL;
-    return xasprintf("%d %d %zu %s%s", exact, is_compile_apart(side, pool), strlen(pool->benchmark),
-                     pool->benchmark, exact ? variant : "");
+    return xasprintf("%d %d %zu %s%s", exact, stage_within_side(side, pool),
+                     strlen(pool->benchmark), pool->benchmark, exact ? variant : "");
 }
 
 /* A key that several entries share finds none. */
@@ -107,9 +120,9 @@ static void add_key(struct side *side, size_t place, bool exact)
 static const struct side_entry *find_by_key(const struct side *side, const char *key)
 {
     uint32_t id = interner_find(&side->keys, span_of(key));
-    return id == NOT_INTERNED || side->keyed.items[id] == SIZE_MAX
-               ? NULL
-               : &side->entries.items[side->keyed.items[id]];
+    if (id == NOT_INTERNED || side->keyed.items[id] == SIZE_MAX)
+        return NULL;
+    return &side->entries.items[side->keyed.items[id]];
 }
 
 /* A later batch may have joined an earlier pool, as after a revert. */
@@ -120,7 +133,7 @@ static int by_latest_batch(const void *a, const void *b)
     return (int)batch_is_later(left, right) - (int)batch_is_later(right, left);
 }
 
-static void choose_sources(struct side_entry *entry)
+static void choose_metric_pools(struct side_entry *entry)
 {
     qsort(entry->pools.items, entry->pools.count, sizeof(struct pool *), by_latest_batch);
     entry->build = batch_context(side_entry_latest(entry)->latest, KEY_EXECUTABLE_ID);
@@ -131,10 +144,10 @@ static void choose_sources(struct side_entry *entry)
             continue;
         for (size_t j = 0; j < pool->columns.count; j++) {
             uint32_t id = interner_add(&entry->metrics, span_of(pool->columns.items[j].metric));
-            if (id == entry->sources.count)
-                ARRAY_PUSH(entry->sources, pool);
-            else if (!sampled || batch_context(entry->sources.items[id]->latest, KEY_SAMPLED))
-                entry->sources.items[id] = pool;
+            if (id == entry->metric_pools.count)
+                ARRAY_PUSH(entry->metric_pools, pool);
+            else if (!sampled || batch_context(entry->metric_pools.items[id]->latest, KEY_SAMPLED))
+                entry->metric_pools.items[id] = pool;
         }
     }
 }
@@ -157,17 +170,17 @@ void side_arrange(struct side *side)
 {
     forget_entries(side);
     pools_init(&side->pools, &side->results);
-    AUTO_FREE struct variety *varieties = survey_variants(side);
-    for (const struct pool *pool = side->pools.items; pool < side->pools.items + side->pools.count;
-         pool++) {
-        AUTO_FREE char *name = entry_name(side, pool, &varieties[pool->latest->benchmark_id]);
+    AUTO_FREE struct benchmark_variants *variants = survey_variants(side);
+    for (size_t i = 0; i < side->pools.count; i++) {
+        const struct pool *pool = &side->pools.items[i];
+        AUTO_FREE char *name = entry_name(side, pool, variants);
         uint32_t id = interner_add(&side->names, span_of(name));
         if (id == side->entries.count)
-            ARRAY_PUSH(side->entries, (struct side_entry){interner_text(&side->names, id)});
+            ARRAY_PUSH(side->entries, (struct side_entry){.name = interner_text(&side->names, id)});
         ARRAY_PUSH(side->entries.items[id].pools, pool);
     }
     for (size_t i = 0; i < side->entries.count; i++) {
-        choose_sources(&side->entries.items[i]);
+        choose_metric_pools(&side->entries.items[i]);
         add_key(side, i, true);
         add_key(side, i, false);
     }
@@ -240,7 +253,7 @@ bool side_entry_is_current(const struct side_entry *entry, const struct pool *po
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric)
 {
     uint32_t id = entry ? interner_find(&entry->metrics, span_of(metric)) : NOT_INTERNED;
-    return id == NOT_INTERNED ? NULL : entry->sources.items[id];
+    return id == NOT_INTERNED ? NULL : entry->metric_pools.items[id];
 }
 
 const struct pool *side_find_current(const struct side *side, bool (*test)(const struct pool *))

@@ -57,11 +57,15 @@ static void add_setting(struct strbuf *out, const struct style *style, const str
                    pool->apart->name, value_of_named_key(pool, pool->apart->name));
 }
 
+/* AMOUNT as a share of MEAN. The cell stays empty where a mean of 0 makes that meaningless. */
 static void add_share(struct table *table, const char *prefix, double amount, double mean)
 {
+    if (mean == 0 && amount != 0) {
+        table_add(table, "");
+        return;
+    }
     AUTO_FREE char *share = human_percent(amount == 0 ? 0 : amount / mean);
-    table_printf(table, "%s%s", mean == 0 && amount != 0 ? "" : prefix,
-                 mean == 0 && amount != 0 ? "" : share);
+    table_printf(table, "%s%s", prefix, share);
 }
 
 static void add_figure(struct table *table, const struct figure *figure, bool spread)
@@ -84,10 +88,15 @@ static void add_figure(struct table *table, const struct figure *figure, bool sp
 static size_t add_figures(struct strbuf *out, const struct summary_view *view,
                           const struct summary *summary, bool *spread)
 {
+    const struct figure *figures = summary->figures.items;
     size_t shown = 0;
-    while (shown < summary->figures.count && (view->all || summary->figures.items[shown].headline ||
-                                              !summary->figures.items[0].headline))
-        *spread |= summary->figures.items[shown++].values.count > 1;
+    for (; shown < summary->figures.count; shown++) {
+        bool has_headlines = figures[0].headline;
+        if (has_headlines && !figures[shown].headline && !view->all)
+            break;
+        if (figures[shown].values.count > 1)
+            *spread = true;
+    }
     AUTO_TABLE(table, *spread ? "lrrrrrr" : "lr");
     table_header(&table, *spread ? "|mean|95% CI|median|spread|min|max" : "|value");
     for (size_t i = 0; i < shown; i++)
@@ -95,6 +104,23 @@ static size_t add_figures(struct strbuf *out, const struct summary_view *view,
     if (shown)
         table_render(out, &view->style, &table);
     return summary->figures.count - shown;
+}
+
+static void add_series(struct strbuf *out, const struct style *style, const struct summary *summary)
+{
+    AUTO_TABLE(table, "lrrrrr");
+    table_header(&table, "series within runs|runs|values|min|median|max");
+    for (size_t i = 0; i < summary->series.count; i++) {
+        const struct series_summary *series = &summary->series.items[i];
+        table_adopt(&table, TONE_PLAIN, human_metric(series->metric));
+        table_printf(&table, "%zu", series->runs);
+        table_printf(&table, "%zu", series->values.count);
+        table_adopt(&table, TONE_PLAIN, human_value(series->values.min, series->unit));
+        table_adopt(&table, TONE_STRONG, human_value(series->values.median, series->unit));
+        table_adopt(&table, TONE_PLAIN, human_value(series->values.max, series->unit));
+    }
+    if (summary->series.count)
+        table_render(out, style, &table);
 }
 
 /* Nobody expects RTS figures of an executable that GHC did not link. */
@@ -107,8 +133,8 @@ static bool goes_without_saying(const struct pool *pool, const struct context_ro
 }
 
 /* Figures that are missing for the same reason are told together. */
-static void add_absences(struct strbuf *out, const struct summary_view *view,
-                         const struct pool *pool)
+static void add_unavailable(struct strbuf *out, const struct summary_view *view,
+                            const struct pool *pool)
 {
     const struct batch *batch = pool->batches.items[pool->batches.count - 1];
     AUTO_STRBUF(names);
@@ -149,14 +175,14 @@ static void add_estimates(struct strbuf *out, const struct style *style,
     }
 }
 
-static void add_gaps(struct strbuf *out, const struct summary_view *view,
-                     const struct summary *summary)
+static void add_incomplete_figures(struct strbuf *out, const struct summary_view *view,
+                                   const struct summary *summary)
 {
     size_t runs = pool_runs(summary->pool);
     AUTO_STRBUF(list);
     for (size_t i = 0; i < summary->figures.count; i++) {
         const struct figure *figure = &summary->figures.items[i];
-        if ((figure->headline || view->all) && starts_with(figure->metric, "run//") &&
+        if ((figure->headline || view->all) && metric_is_of_a_run(figure->metric) &&
             figure->values.count < runs) {
             AUTO_FREE char *name = human_metric(figure->metric);
             strbuf_list(&list, ", ", name);
@@ -167,7 +193,8 @@ static void add_gaps(struct strbuf *out, const struct summary_view *view,
         style_note(out, &view->style, "From only some of the %zu runs: %s.", runs, list.data);
 }
 
-static void add_mishaps(struct strbuf *out, const struct style *style, const struct pool *pool)
+static void add_failures_and_disturbances(struct strbuf *out, const struct style *style,
+                                          const struct pool *pool)
 {
     static const struct {
         enum context_key key;
@@ -198,6 +225,7 @@ static void add_context(struct strbuf *out, const struct style *style, const str
                    batch->context.items[i].value);
 }
 
+/* Rounding to the millisecond matters only where the times are very short. */
 static bool has_coarse_times(const struct pool *pool)
 {
     const struct column *gc = pool_column(pool, PATH_RTS "//GC_cpu_seconds");
@@ -212,10 +240,11 @@ void summary_render(struct strbuf *out, const struct summary_view *view,
     add_heading(out, style, summary->pool);
     add_setting(out, style, summary->pool);
     size_t hidden = add_figures(out, view, summary, &spread);
+    add_series(out, style, summary);
     add_estimates(out, style, summary);
-    add_gaps(out, view, summary);
-    add_absences(out, view, summary->pool);
-    add_mishaps(out, style, summary->pool);
+    add_incomplete_figures(out, view, summary);
+    add_unavailable(out, view, summary->pool);
+    add_failures_and_disturbances(out, style, summary->pool);
     if (has_coarse_times(summary->pool))
         style_note(out, style,
                    "RTS times are rounded to the millisecond; link with -rtsopts for finer ones.");

@@ -9,16 +9,36 @@ static json_t *figure_json(const struct figure *figure)
 {
     const struct description *values = &figure->values;
     double margin = values->count > 1 ? values->margin : NAN;
-    return json_pack("{so so sI so so so so so so so sb sb so}",
-                     figure->derived ? "name" : "metric", json_text(figure->metric), "unit",
-                     json_text(metric_unit_name(&figure->info)), "count", (json_int_t)values->count,
-                     "mean", json_figure(values->mean), "low", json_figure(values->mean - margin),
-                     "high", json_figure(values->mean + margin), "median",
-                     json_figure(values->median), "stddev",
-                     json_figure(values->count > 1 ? values->deviation : NAN), "min",
-                     json_figure(values->min), "max", json_figure(values->max), "headline",
-                     figure->headline, "estimate", figure->coverage > 0, "coverage",
-                     json_figure(figure->coverage > 0 ? figure->coverage : NAN));
+    double deviation = values->count > 1 ? values->deviation : NAN;
+    bool is_estimate = figure->coverage > 0;
+    json_t *object = json_object();
+    json_object_set_new(object, figure->derived ? "name" : "metric", json_text(figure->metric));
+    json_object_set_new(object, "unit", json_text(metric_unit_name(&figure->info)));
+    json_object_set_new(object, "count", json_integer((json_int_t)values->count));
+    json_object_set_new(object, "mean", json_figure(values->mean));
+    json_object_set_new(object, "low", json_figure(values->mean - margin));
+    json_object_set_new(object, "high", json_figure(values->mean + margin));
+    json_object_set_new(object, "median", json_figure(values->median));
+    json_object_set_new(object, "stddev", json_figure(deviation));
+    json_object_set_new(object, "min", json_figure(values->min));
+    json_object_set_new(object, "max", json_figure(values->max));
+    json_object_set_new(object, "headline", json_boolean(figure->headline));
+    json_object_set_new(object, "estimate", json_boolean(is_estimate));
+    json_object_set_new(object, "coverage", json_figure(is_estimate ? figure->coverage : NAN));
+    return object;
+}
+
+static json_t *series_json(const struct series_summary *series)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "metric", json_text(series->metric));
+    json_object_set_new(object, "unit", json_text(unit_name(series->unit)));
+    json_object_set_new(object, "runs", json_integer((json_int_t)series->runs));
+    json_object_set_new(object, "count", json_integer((json_int_t)series->values.count));
+    json_object_set_new(object, "min", json_figure(series->values.min));
+    json_object_set_new(object, "median", json_figure(series->values.median));
+    json_object_set_new(object, "max", json_figure(series->values.max));
+    return object;
 }
 
 static json_t *batch_json(const struct batch *batch)
@@ -45,10 +65,20 @@ json_t *summary_json(const struct summary *summary)
                               figure_json(&summary->figures.items[i]));
     for (size_t i = 0; i < pool->batches.count; i++)
         json_array_append_new(batches, batch_json(pool->batches.items[i]));
-    return json_pack("{so sI sI sb sf so so so so}", "benchmark", json_text(pool->benchmark),
-                     "runs", (json_int_t)pool_runs(pool), "failed",
-                     (json_int_t)pool_context_count(pool, KEY_FAILED_RUN), "partial",
-                     pool_context(pool, KEY_INTERRUPTED) != NULL, "confidence", 0.95, "metrics",
-                     metrics, "derived", derived, "batches", batches, "warnings",
-                     json_texts(&summary->warnings));
+    json_t *series = json_array();
+    for (size_t i = 0; i < summary->series.count; i++)
+        json_array_append_new(series, series_json(&summary->series.items[i]));
+    size_t failures = pool_context_count(pool, KEY_FAILED_RUN);
+    json_t *object = json_object();
+    json_object_set_new(object, "benchmark", json_text(pool->benchmark));
+    json_object_set_new(object, "runs", json_integer((json_int_t)pool_runs(pool)));
+    json_object_set_new(object, "failed", json_integer((json_int_t)failures));
+    json_object_set_new(object, "partial", json_boolean(pool_context(pool, KEY_INTERRUPTED)));
+    json_object_set_new(object, "confidence", json_real(0.95));
+    json_object_set_new(object, "metrics", metrics);
+    json_object_set_new(object, "derived", derived);
+    json_object_set_new(object, "series", series);
+    json_object_set_new(object, "batches", batches);
+    json_object_set_new(object, "warnings", json_texts(&summary->warnings));
+    return object;
 }

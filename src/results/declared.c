@@ -23,19 +23,36 @@ static const char *declared(const struct batch *batch, const char *metric,
     return "";
 }
 
+/* A unit that is not one of ours is a count under the user's name for it. */
 static struct metric_info *make_info(const struct metric_info *row, const char *unit,
                                      unsigned flags)
 {
     struct metric_info *info = xcalloc(1, sizeof *info);
-    *info = (struct metric_info){row->pattern, UNIT_NONE, flags};
-    while (info->unit <= UNIT_FRACTION && !equal(unit, unit_name(info->unit)))
-        info->unit++;
-    if (info->unit > UNIT_FRACTION)
-        *info = (struct metric_info){row->pattern, UNIT_COUNT, flags, xstrdup(unit)};
+    *info = *row;
+    info->flags = flags;
+    for (info->unit = UNIT_NONE; info->unit <= UNIT_FRACTION; info->unit++)
+        if (equal(unit, unit_name(info->unit)))
+            return info;
+    info->unit = UNIT_COUNT;
+    info->own_unit = xstrdup(unit);
     return info;
 }
 
-/* In a compile the executable is ghc, or make, and not what they built. So it is no headline. */
+static unsigned declared_flags(const struct batch *batch, const char *metric)
+{
+    const char *direction = declared(batch, metric, KEY_DECLARED_DIRECTION);
+    unsigned flags = 0;
+    if (equal(direction, "higher"))
+        flags |= METRIC_HIGHER_IS_BETTER;
+    if (equal(direction, "neither"))
+        flags |= METRIC_NO_DIRECTION;
+    if (equal(declared(batch, metric, KEY_DECLARED_STEADINESS), "true"))
+        flags |= METRIC_STEADY;
+    return flags;
+}
+
+/* When compiling is measured, the executable is ghc or make, and not what they built. Its size is
+ * then no headline. */
 static const struct metric_info *size_of_build_tool(const struct metric_info *row)
 {
     static struct metric_info info;
@@ -46,6 +63,7 @@ static const struct metric_info *size_of_build_tool(const struct metric_info *ro
 
 const struct metric_info *batch_metric_info(const struct batch *batch, const char *metric)
 {
+    /* Each distinct declaration gets one row, which all batches share. */
     static struct interner keys;
     static ARRAY(struct metric_info *) made;
     const struct metric_info *row = metric_info(metric);
@@ -54,11 +72,7 @@ const struct metric_info *batch_metric_info(const struct batch *batch, const cha
     if (!starts_with(metric, PATH_USER))
         return row;
     const char *unit = declared(batch, metric, KEY_DECLARED_UNIT);
-    const char *direction = declared(batch, metric, KEY_DECLARED_DIRECTION);
-    unsigned flags =
-        row->flags | (equal(direction, "higher") ? METRIC_HIGHER_IS_BETTER : 0U) |
-        (equal(direction, "neither") ? METRIC_NO_DIRECTION : 0U) |
-        (equal(declared(batch, metric, KEY_DECLARED_STEADINESS), "true") ? METRIC_STEADY : 0U);
+    unsigned flags = row->flags | declared_flags(batch, metric);
     if (!*unit && flags == row->flags)
         return row;
     AUTO_FREE char *key = xasprintf("%u %s", flags, unit);
@@ -71,7 +85,7 @@ const struct metric_info *batch_metric_info(const struct batch *batch, const cha
 double batch_tolerance(const struct batch *batch, const char *metric)
 {
     struct number percent;
-    return number_parse(span_of(declared(batch, metric, KEY_DECLARED_TOLERANCE)), &percent)
-               ? fabs(number_value(percent)) / 100
-               : NAN;
+    if (!number_parse(span_of(declared(batch, metric, KEY_DECLARED_TOLERANCE)), &percent))
+        return NAN;
+    return fabs(number_value(percent)) / 100;
 }

@@ -36,7 +36,7 @@ static char *sorted_parameters(const struct definition *definition)
 }
 
 /* The part of a command that must agree, quoted in one way. */
-static char *essence_of(const char *command, enum likeness likeness)
+static char *comparable_command(const char *command, enum likeness likeness)
 {
     AUTO_STRVEC(words);
     char special;
@@ -52,8 +52,8 @@ static char *essence_of(const char *command, enum likeness likeness)
 
 static bool commands_differ(const char *from, const char *to, enum likeness likeness)
 {
-    AUTO_FREE char *before = essence_of(from, likeness);
-    AUTO_FREE char *after = essence_of(to, likeness);
+    AUTO_FREE char *before = comparable_command(from, likeness);
+    AUTO_FREE char *after = comparable_command(to, likeness);
     return !equal(before, after);
 }
 

@@ -5,13 +5,35 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 #include "ghc-perf/results/label.h"
+#include "ghc-perf/results/results.h"
 
 #define HEADLINE METRIC_HEADLINE
 #define STEADY METRIC_STEADY
 #define HIGHER METRIC_HIGHER_IS_BETTER
 #define NEITHER METRIC_NO_DIRECTION
 
-/* The first row that matches applies. */
+#define MODULE_RTS PATH_MODULES "//*//rts stats//"
+
+/*
+ * The runtime's figures that are no headlines. GHC computes the two gc_*_percent by integer
+ * division, so they read 0 whatever the collector took, and are hidden.
+ */
+// clang-format off
+#define OTHER_RTS_FIGURES(path, stage)                             \
+    {path "bytes allocated", UNIT_BYTES, STEADY, stage},           \
+    {path "gc_*_percent", UNIT_FRACTION, METRIC_HIDDEN, stage},    \
+    {path "*_seconds", UNIT_SECONDS, 0, stage},                    \
+    {path "*_bytes*", UNIT_BYTES, 0, stage},                       \
+    {path "peak_megabytes_allocated", UNIT_MEBIBYTES, 0, stage},   \
+    {path "alloc_rate", UNIT_BYTES_PER_SECOND, NEITHER, stage},    \
+    {path "productivity_*_percent", UNIT_FRACTION, HIGHER, stage}, \
+    {path "work_balance", UNIT_FRACTION, HIGHER, stage},           \
+    {path "*_collections", UNIT_COUNT, 0, stage},                  \
+    {path "*_[gG][cC]s", UNIT_COUNT, 0, stage},                    \
+    {path "*", UNIT_COUNT, NEITHER, stage}
+// clang-format on
+
+/* The first row that matches applies. A row without a stage has that of its batch. */
 static const struct metric_info metrics[] = {
     {METRIC_WALL, UNIT_SECONDS, HEADLINE},
     {METRIC_CPU, UNIT_SECONDS, HEADLINE},
@@ -26,22 +48,13 @@ static const struct metric_info metrics[] = {
     {PATH_RTS "//GC_cpu_seconds", UNIT_SECONDS, HEADLINE},
     {PATH_RTS "//nonmoving_concurrent_cpu_seconds", UNIT_SECONDS, HEADLINE},
     {PATH_RTS "//allocated_bytes", UNIT_BYTES, STEADY},
-    /* What nofib-compare shows of each module's compile. */
-    {PATH_MODULES "//*//rts stats//bytes allocated", UNIT_BYTES, HEADLINE | STEADY},
-    {PATH_MODULES "//*//rts stats//mut_cpu_seconds", UNIT_SECONDS, HEADLINE},
-    {PATH_MODULES "//*//rts stats//GC_cpu_seconds", UNIT_SECONDS, HEADLINE},
-    {"*//rts stats//bytes allocated", UNIT_BYTES, STEADY},
-    /* GHC computes these two by integer division, so they read 0 whatever the GC took. */
-    {"*//rts stats//gc_*_percent", UNIT_FRACTION, METRIC_HIDDEN},
-    {"*//rts stats//*_seconds", UNIT_SECONDS, 0},
-    {"*//rts stats//*_bytes*", UNIT_BYTES, 0},
-    {"*//rts stats//peak_megabytes_allocated", UNIT_MEBIBYTES, 0},
-    {"*//rts stats//alloc_rate", UNIT_BYTES_PER_SECOND, NEITHER},
-    {"*//rts stats//productivity_*_percent", UNIT_FRACTION, HIGHER},
-    {"*//rts stats//work_balance", UNIT_FRACTION, HIGHER},
-    {"*//rts stats//*_collections", UNIT_COUNT, 0},
-    {"*//rts stats//*_[gG][cC]s", UNIT_COUNT, 0},
-    {"*//rts stats//*", UNIT_COUNT, NEITHER},
+    /* nofib-compare shows these of each module's compile. */
+    {MODULE_RTS "bytes allocated", UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING},
+    {MODULE_RTS "mut_cpu_seconds", UNIT_SECONDS, HEADLINE, STAGE_COMPILING},
+    {MODULE_RTS "GC_cpu_seconds", UNIT_SECONDS, HEADLINE, STAGE_COMPILING},
+
+    OTHER_RTS_FIGURES(MODULE_RTS, STAGE_COMPILING),
+    OTHER_RTS_FIGURES("*//rts stats//", STAGE_EITHER),
 
     {PATH_PERF "//instructions", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_PERF "//instructions:u", UNIT_COUNT, HEADLINE | STEADY},
@@ -62,11 +75,15 @@ static const struct metric_info metrics[] = {
     {METRIC_EXECUTABLE_SIZE, UNIT_BYTES, HEADLINE | STEADY},
     {"size", UNIT_BYTES, HEADLINE | STEADY},
     {"size//*", UNIT_BYTES, HEADLINE | STEADY},
-    {PATH_MODULES "//*//size", UNIT_BYTES, HEADLINE | STEADY},
+    {PATH_MODULES "//*//size", UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING},
+    {PATH_MODULES "//*", UNIT_NONE, METRIC_MAY_REPEAT, STAGE_COMPILING},
+
+    {PATH_SERIES "//*_seconds", UNIT_SECONDS, METRIC_MAY_REPEAT},
+    {PATH_SERIES "//*_bytes", UNIT_BYTES, METRIC_MAY_REPEAT},
     {"profile//event//*", UNIT_COUNT, 0},
     {"profile//quality//*samples", UNIT_COUNT, NEITHER},
     {"profile//*", UNIT_SECONDS, 0},
-    {"*", UNIT_NONE, 0},
+    {"*", UNIT_NONE, METRIC_MAY_REPEAT},
 };
 
 static const struct metric_info *first_match(const char *metric, int flags)
@@ -92,10 +109,9 @@ static bool take_modifiers(struct span *event, bool *user, bool *kernel)
     return true;
 }
 
-/*
- * A counter's metric without its PMU, and with its levels in one spelling: that of
- * cpu_core/instructions/u is that of instructions:u. NULL for other metrics. The caller frees it.
- */
+/* A counter's metric without its PMU, and with its privilege levels in one spelling, so that
+ * cpu_core/instructions/u becomes instructions:u. It is NULL for other metrics. The caller frees
+ * it. */
 static char *plain_counter(const char *metric)
 {
     struct span encoded = span_of(metric);
@@ -106,7 +122,7 @@ static char *plain_counter(const char *metric)
     bool user = false;
     bool kernel = false;
     while (take_modifiers(&event, &user, &kernel))
-        ;
+        continue;
     const char *pmu_end = span_find(event, "/");
     if (pmu_end)
         event = span_between(pmu_end + 1, span_end(event));
@@ -115,12 +131,17 @@ static char *plain_counter(const char *metric)
                      user == kernel ? "" : levels);
 }
 
+/*
+ * A count of instructions is steady however it is spelt. Other counters go by their own spelling,
+ * since that decides the unit in which a clock is stored.
+ */
 const struct metric_info *metric_info(const char *metric)
 {
     AUTO_FREE char *counter = plain_counter(metric);
     const struct metric_info *plain = counter ? first_match(counter, 0) : NULL;
-    /* A clock keeps the unit that its own spelling is stored in. */
-    return plain && (plain->flags & METRIC_STEADY) ? plain : first_match(metric, 0);
+    if (plain && (plain->flags & METRIC_STEADY))
+        return plain;
+    return first_match(metric, 0);
 }
 
 char *metric_of_all_modules(const char *metric)
@@ -135,7 +156,12 @@ char *metric_of_all_modules(const char *metric)
 
 bool metric_occurs_once_per_run(const char *metric)
 {
-    return !equal(metric_info(metric)->pattern, "*");
+    return !(metric_info(metric)->flags & METRIC_MAY_REPEAT);
+}
+
+bool metric_is_of_a_run(const char *metric)
+{
+    return starts_with(metric, PATH_RUN LABEL_SEPARATOR);
 }
 
 bool metric_is_of_a_module(const char *metric)
@@ -143,12 +169,14 @@ bool metric_is_of_a_module(const char *metric)
     return starts_with(metric, PATH_MODULES LABEL_SEPARATOR);
 }
 
-/* An event may be named in any case. */
 bool metric_is_miscased(const char *metric)
 {
-    return strncasecmp(metric, "run//", strlen("run//")) == 0 && !starts_with(metric, PATH_PERF) &&
-           strpbrk(metric, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
-           first_match(metric, 0) != first_match(metric, FNM_CASEFOLD);
+    static const char run[] = PATH_RUN LABEL_SEPARATOR;
+    bool is_counter = starts_with(metric, PATH_PERF); /* Events may be named in any case. */
+    bool has_capitals = strpbrk(metric, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL;
+    if (strncasecmp(metric, run, strlen(run)) != 0 || is_counter || !has_capitals)
+        return false;
+    return first_match(metric, 0) != first_match(metric, FNM_CASEFOLD);
 }
 
 bool event_is_in_milliseconds(const char *name)

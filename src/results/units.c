@@ -4,21 +4,35 @@
 
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/results/label.h"
+#include "ghc-perf/results/results.h"
+
+/* The limits lie where rounding would add a digit: 9.9995 is written as 10.00. */
+static int decimals_for_four_digits(double size)
+{
+    if (size >= 999.95 || size == 0)
+        return 0;
+    if (size >= 99.995)
+        return 1;
+    return size >= 9.9995 ? 2 : 3;
+}
+
+static int decimals_for_two_digits(double size)
+{
+    if (size >= 9.95 || size == 0)
+        return 0;
+    return size >= 0.995 ? 1 : 2;
+}
 
 static char *four_digits(double value, const char *suffix)
 {
     double size = fabs(value);
     if (size >= 1e5 || (size < 0.01 && size > 0))
         return xasprintf("%.3g%s", value, suffix);
-    return xasprintf("%.*f%s",
-                     size >= 999.95 || size == 0 ? 0
-                     : size >= 99.995            ? 1
-                     : size >= 9.9995            ? 2
-                                                 : 3,
-                     value, suffix);
+    return xasprintf("%.*f%s", decimals_for_four_digits(size), value, suffix);
 }
 
-/* SUFFIXES go up in steps of 1000 from the unit that VALUE is in. */
+/* SUFFIXES go up in steps of 1000 from the unit that VALUE is in. A whole number under WHOLE_BELOW
+ * is written as it is. */
 static char *scaled(double value, const char *const *suffixes, double whole_below)
 {
     if (fabs(value) < whole_below && value == trunc(value))
@@ -57,8 +71,9 @@ char *human_value(double value, enum unit unit)
 char *human_figure(double value, const struct metric_info *info)
 {
     AUTO_FREE char *text = human_value(value, info->unit);
-    return xasprintf("%s%s%s", text, info->own_unit ? " " : "",
-                     info->own_unit ? info->own_unit : "");
+    if (!info->own_unit)
+        return TAKE(text);
+    return xasprintf("%s %s", text, info->own_unit);
 }
 
 char *human_percent(double fraction)
@@ -68,11 +83,7 @@ char *human_percent(double fraction)
         return xstrdup("<0.01%");
     if (percent >= 9999.5)
         return xstrdup(">9999%");
-    return xasprintf("%.*f%%",
-                     percent >= 9.95 || percent == 0 ? 0
-                     : percent >= 0.995              ? 1
-                                                     : 2,
-                     percent);
+    return xasprintf("%.*f%%", decimals_for_two_digits(percent), percent);
 }
 
 /* A fall to a tenth or less reads badly as a percentage, and soon rounds to 100. */
@@ -81,14 +92,16 @@ static bool is_steep_fall(double fraction)
     return fraction > -1 && fraction <= -0.9;
 }
 
-/* A fall that is not to nothing gets the digits that it needs to show that. */
+/* A fall that stops short of zero gets enough digits not to read as -100%. */
 static char *signed_percent(double fraction)
 {
     enum { MOST_DECIMALS = 6 };
     double size = fabs(fraction) * 100;
-    if (size == 0 || size >= 1e6)
-        return xasprintf(size == 0 ? "0%%" : "%+.1Le%%", fraction * 100.0L);
-    int decimals = size >= 9.95 ? 0 : size >= 0.995 ? 1 : 2;
+    if (size == 0)
+        return xstrdup("0%");
+    if (size >= 1e6)
+        return xasprintf("%+.1Le%%", fraction * 100.0L);
+    int decimals = decimals_for_two_digits(size);
     while (is_steep_fall(fraction) && 100 - size <= 0.5 * pow(10, -decimals) &&
            decimals < MOST_DECIMALS)
         decimals++;
@@ -117,7 +130,8 @@ char *human_ratio(double larger, double smaller)
     double ratio = larger / smaller;
     if (!(ratio < 1e9))
         return xstrdup("many times");
-    return xasprintf("%.*f times", ratio >= 9.95 ? 0 : ratio >= 2 ? 1 : 2, ratio);
+    int decimals = ratio < 2 ? 2 : decimals_for_two_digits(ratio);
+    return xasprintf("%.*f times", decimals, ratio);
 }
 
 char *human_duration(double seconds)
@@ -130,8 +144,8 @@ char *human_duration(double seconds)
 
 char *human_metric(const char *metric)
 {
-    static const char *const understood[] = {PATH_PROCESS, PATH_RTS, PATH_PERF, PATH_CACHEGRIND,
-                                             PATH_USER};
+    static const char *const understood[] = {PATH_PROCESS,    PATH_RTS,  PATH_PERF,
+                                             PATH_CACHEGRIND, PATH_USER, PATH_SERIES};
     for (size_t i = 0; i < COUNT_OF(understood); i++) {
         struct span rest = span_of(metric);
         if (span_eat(&rest, understood[i]) && span_eat(&rest, LABEL_SEPARATOR))

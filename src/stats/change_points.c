@@ -7,6 +7,10 @@
 
 enum { FEWEST_FOR_NOISE = 5, MOST_CANDIDATES = 24 };
 
+/* The median and the 90th percentile of the size of a standard normal variable. */
+#define NORMAL_MEDIAN_SIZE 0.6745
+#define NORMAL_HIGH_SIZE 1.645
+
 double stats_noise(const double *values, size_t count, bool steady)
 {
     if (count < FEWEST_FOR_NOISE)
@@ -16,9 +20,11 @@ double stats_noise(const double *values, size_t count, bool steady)
     for (size_t i = 0; i < steps; i++)
         sizes[i] = fabs(values[i + 1] - values[i]);
     AUTO_FREE double *sorted = stats_sorted(sizes, steps);
-    /* The upper quantile serves series that mostly repeat one value, and now and then another. */
-    double rough =
-        fmax(sorted[(steps - 1) / 2] / 0.6745, steady ? 0 : sorted[steps - 2 - steps / 10] / 1.645);
+    double rough = sorted[(steps - 1) / 2] / NORMAL_MEDIAN_SIZE;
+    /* The median step is 0 where the values mostly repeat, and only now and then differ. */
+    if (!steady)
+        rough = fmax(rough, sorted[steps - 2 - steps / 10] / NORMAL_HIGH_SIZE);
+    /* Steps far beyond that rough estimate are changes of level, and are left out. */
     double squares = 0;
     size_t kept = 0;
     for (; kept < steps && sorted[kept] <= 3 * rough; kept++)
@@ -26,7 +32,8 @@ double stats_noise(const double *values, size_t count, bool steady)
     return sqrt(squares / (double)kept / 2);
 }
 
-/* The values in units of the noise, as running sums. */
+/* The values in units of the noise, as running sums. With SPIKY, a stray value between two that
+ * agree is replaced by their mean. */
 static double *running_sums(const double *values, size_t count, double noise, bool spiky)
 {
     double *sums = xcalloc(count + 1, sizeof *sums);
@@ -44,7 +51,8 @@ static double *running_sums(const double *values, size_t count, double noise, bo
 
 struct candidate {
     size_t start;
-    double before, cost; /* of the best split up to START, and with one level from there to now */
+    double before; /* The cost of the best split of the values before START. */
+    double cost;   /* That, plus the cost of one level from START to the present value. */
 };
 
 /*
@@ -63,12 +71,17 @@ static void partition(const double *sums, size_t count, double penalty, size_t *
             double sum = sums[end] - sums[candidates[i].start];
             candidates[i].cost =
                 candidates[i].before - sum * sum / (double)(end - candidates[i].start);
-            best = candidates[i].cost < candidates[best].cost ? i : best;
-            worst = candidates[i].cost >= candidates[worst].cost ? i : worst;
+            if (candidates[i].cost < candidates[best].cost)
+                best = i;
+            if (candidates[i].cost >= candidates[worst].cost)
+                worst = i;
         }
         starts[end] = candidates[best].start;
         struct candidate next = {end, candidates[best].cost + penalty};
-        candidates[held < MOST_CANDIDATES ? held++ : worst] = next;
+        if (held < MOST_CANDIDATES)
+            candidates[held++] = next;
+        else
+            candidates[worst] = next;
     }
 }
 
@@ -78,9 +91,10 @@ void stats_find_levels(const double *values, size_t count, double noise, double 
     AUTO_FREE double *sums = running_sums(values, count, noise, spiky);
     AUTO_FREE size_t *starts = xcalloc(count + 1, sizeof *starts);
     AUTO_FREE size_t *ends = xcalloc(count + 1, sizeof *ends);
-    /* The last factor allows for how badly a short series shows its own noise. */
-    partition(sums, count, (3 * log((double)count + 1) + 4) * (1 + 12 / ((double)count + 4)),
-              starts);
+    /* Few values show their own noise badly, so a new level must then explain more. */
+    double caution = 1 + 12 / ((double)count + 4);
+    double penalty = (3 * log((double)count + 1) + 4) * caution;
+    partition(sums, count, penalty, starts);
     for (size_t end = count; end; end = starts[end])
         ends[starts[end]] = end;
     *levels = (struct levels){0};

@@ -36,7 +36,7 @@ double stats_median(const double *values, size_t count)
 
 double stats_mean(const double *values, size_t count)
 {
-    /* Summing differences from the first value keeps the mean of a constant series exact. */
+    /* Summing differences from the first value keeps the mean of constant values exact. */
     long double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += (long double)values[i] - values[0];

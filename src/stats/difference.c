@@ -6,6 +6,7 @@
 #include "ghc-perf/stats/describe.h"
 #include "ghc-perf/stats/distribution.h"
 
+/* If trimming moves the estimate by more than this and finds nothing, it is not used. */
 #define MOST_HIDDEN_CHANGE 0.1
 
 static bool all_positive(struct values values)
@@ -36,8 +37,8 @@ static void welch(struct difference *result, struct values base, struct values n
                            pow(second / result->error, 4) / ((double)new.count - 1));
 }
 
-/* Tukey and McLaughlin's test of the mean without the CUT highest and lowest; with none, Student's.
- */
+/* Tukey and McLaughlin's test of the mean without the CUT highest and the CUT lowest differences.
+ * If CUT is 0, this is Student's test. */
 static void trimmed(struct difference *result, const double *differences, size_t count, size_t cut)
 {
     AUTO_FREE double *sorted = cut ? stats_sorted(differences, count)
@@ -59,8 +60,9 @@ static void paired_test(struct difference *result, const double *differences, si
     enum { CLEAR = 3 }; /* standard errors */
     trimmed(result, differences, count, count / 5);
     double hidden = fabs(stats_mean(differences, count) - result->estimate);
-    if (fabs(result->estimate) <= CLEAR * result->error &&
-        hidden > (result->logarithmic ? MOST_HIDDEN_CHANGE : CLEAR * result->error))
+    double clear_change = CLEAR * result->error;
+    double most_hidden = result->logarithmic ? MOST_HIDDEN_CHANGE : clear_change;
+    if (fabs(result->estimate) <= clear_change && hidden > most_hidden)
         trimmed(result, differences, count, 0);
 }
 
@@ -89,7 +91,7 @@ static struct difference difference_of(struct values base, struct values new, bo
         trimmed(&result, second, new.count, 0);
     if (result.error == 0) {
         result.margin = 0;
-        result.chance = result.estimate == 0;
+        result.chance = result.estimate == 0 ? 1 : 0;
     } else if (isfinite(result.error)) {
         result.margin = t_critical(0.05, result.freedom) * result.error;
         result.chance = t_two_sided(result.estimate / result.error, result.freedom);

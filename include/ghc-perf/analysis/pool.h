@@ -1,24 +1,29 @@
-/* Batches of one benchmark whose commands and contexts agree, so that their runs count together. */
+/*
+ * A pool is a set of batches of one benchmark whose contexts agree, so that their runs count
+ * together. Summaries and comparisons are made of pools, and never of single batches.
+ */
 #pragma once
 
 #include "ghc-perf/results/batch.h"
 
+/* One metric's values over all runs of a pool. */
 struct column {
     const char *metric;
     ARRAY(double) values;
-    ARRAY(uint64_t) runs; /* for each value: its batch's place in the pool, and its round */
+    ARRAY(uint64_t) runs; /* For each value, the RUN_KEY of the run that gave it. */
 };
 
+/* Identifies a run by the index of its batch in the pool, and by its round. */
 #define RUN_KEY(batch, round) ((uint64_t)(batch) << 32 | (round))
 #define RUN_KEY_BATCH(key) ((key) >> 32)
 
 struct pool {
     const char *benchmark;
     ARRAY(const struct batch *) batches;
-    const struct batch *latest; /* of those, by time */
+    const struct batch *latest; /* The one that was measured last. */
     ARRAY(struct column) columns;
-    struct interner metrics; /* numbers the columns */
-    /* If an earlier pool has the same benchmark: the context key that keeps this one apart. */
+    struct interner metrics; /* Gives the index of each column. */
+    /* If an earlier pool has the same benchmark, the context row that keeps this one apart. */
     const struct context_row *apart;
 };
 
@@ -27,7 +32,7 @@ struct pools {
     struct pool *items;
     size_t count, capacity;
     struct batches batches;
-    size_t repeats; /* batches left out because they were there already */
+    size_t repeats; /* How many batches were left out as copies of others. */
 };
 
 void pools_init(struct pools *pools, const struct results *results);
@@ -47,7 +52,10 @@ size_t pool_runs(const struct pool *pool);
 bool pool_has_only_failures(const struct pool *pool);
 /* Whether it has anything to store or export. */
 bool pool_has_figures(const struct pool *pool);
+/* For an estimated counter, the least share of any run that was counted. Otherwise it is 0. */
+double pool_coverage(const struct pool *pool, const char *metric);
 /* NaN if POOL is NULL or lacks the metric. */
 double pool_mean(const struct pool *pool, const char *metric);
-/* The value of run KEY, moving *CURSOR on through the column; NaN if it has none. */
+/* The value that run KEY gave, or NaN. Runs must be asked for in order: *CURSOR starts at 0, and
+ * keeps the position between calls. */
 double column_value_in_run(const struct column *column, uint64_t key, size_t *cursor);

@@ -1,15 +1,19 @@
-/* One side of a comparison: a file's or a command's results, by benchmark. */
+/*
+ * A side is one party to a comparison: the results of one file, command or commit. It has an entry
+ * for each benchmark, and knows which of that benchmark's pools each metric is taken from.
+ */
 #pragma once
 
 #include "ghc-perf/analysis/pool.h"
 
 /* The pools of one benchmark, with one command and set of parameters. */
 struct side_entry {
-    const char *name; /* the benchmark; with its command and parameters if the side has several */
-    ARRAY(const struct pool *) pools; /* the one that was measured last comes last */
+    const char *name; /* The benchmark, with its command and parameters if the side has several. */
+    ARRAY(const struct pool *) pools; /* In the order in which they were last measured. */
     struct interner metrics;
-    ARRAY(const struct pool *) sources; /* for each of those metrics, the pool that counts */
-    const char *build;                  /* the latest executable's ID, or NULL */
+    ARRAY(const struct pool *)
+    metric_pools;      /* For each of those metrics, the pool that it is taken from. */
+    const char *build; /* The ID of the latest executable, or NULL. */
 };
 
 /* Why a side lacks a benchmark that its suite has. */
@@ -19,21 +23,22 @@ struct side {
     const char *name;
     struct results results;
     struct pools pools;
-    struct interner names;
+    struct interner names; /* Gives the index of each entry. */
     ARRAY(struct side_entry) entries;
-    struct interner keys; /* by which other sides find an entry */
-    ARRAY(size_t) keyed;  /* for each key, the place of that entry */
-    struct interner absent;
-    ARRAY(enum absence) absences;
-    /* It is a commit's. A lone benchmark then matches only its namesake, and a compile no run. */
+    struct interner keys;         /* The keys by which another side's entries find their matches. */
+    ARRAY(size_t) keyed;          /* For each key, the index of its entry. */
+    struct interner absent;       /* Benchmarks that it ought to have, and lacks. */
+    ARRAY(enum absence) absences; /* Why each of those is missing. */
+    /* The results are a commit's. A lone benchmark then matches only one of its own name, and
+     * compiling a benchmark never matches running it. */
     bool of_history;
 };
 
 /* Arranges the side's results, once they are complete. It may be called again after they grow. */
 void side_arrange(struct side *side);
 void side_deinit(struct side *side);
-/* The entry that matches one of another side's, or NULL. Sides of one benchmark each always match.
- */
+/* The entry of SIDE that matches ENTRY of the OTHER side, or NULL. Two files of one benchmark each
+ * always match. */
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry);
 bool side_has_benchmark(const struct side *side, const char *benchmark);
@@ -45,9 +50,8 @@ const struct pool *side_entry_latest(const struct side_entry *entry);
 const char *side_entry_benchmark(const struct side_entry *entry);
 /* Whether POOL is of ENTRY's latest build. */
 bool side_entry_is_current(const struct side_entry *entry, const struct pool *pool);
-/* The latest build's last pool that has METRIC, preferring one that was not sampled; or NULL. ENTRY
- * may be NULL.
- */
+/* The latest build's last pool that has METRIC, or NULL. A pool that was not sampled is preferred.
+ * ENTRY may be NULL. */
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric);
 /* The first pool of a latest build that passes TEST, or NULL. */
 const struct pool *side_find_current(const struct side *side, bool (*test)(const struct pool *));

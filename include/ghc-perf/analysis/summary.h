@@ -1,4 +1,4 @@
-/* What the runs of one pool come to. */
+/* The summary of one pool: statistics of each figure over its runs, and warnings about them. */
 #pragma once
 
 #include "ghc-perf/analysis/pool.h"
@@ -7,25 +7,30 @@
 #include "ghc-perf/stats/describe.h"
 
 struct figure {
-    const char *metric; /* for a derived figure, its name */
+    const char *metric; /* A derived figure has its name here. */
     struct metric_info info;
-    unsigned rank; /* its place in a report */
-    bool headline, derived;
-    double coverage; /* for an estimate, the least share of a run that was counted; else 0 */
+    unsigned rank; /* Orders the figures of one group in a report. */
+    bool headline;
+    bool derived;    /* It is a ratio of other figures. */
+    double coverage; /* See pool_coverage. */
     struct description values;
 };
 
+/* The points of one series, from all runs that have it. */
+struct series_summary {
+    const char *metric;
+    enum unit unit;
+    size_t runs;
+    struct description values;
+};
+
+/* It borrows from the pool. */
 struct summary {
     const struct pool *pool;
-    ARRAY(struct figure) figures; /* headlines, then derived figures, then the rest */
-    struct strvec warnings;       /* reasons to doubt the figures */
+    ARRAY(struct figure) figures; /* Headlines come first, then derived figures, then the rest. */
+    ARRAY(struct series_summary) series;
+    struct strvec warnings; /* Reasons not to take the figures at face value. */
 };
 
 void summary_init(struct summary *summary, const struct pool *pool);
 void summary_deinit(struct summary *summary);
-
-/* For an estimated counter, the least share of a run that was counted; else 0. */
-double pool_coverage(const struct pool *pool, const char *metric);
-/* Adds ratios such as the GC's share of CPU time, each taken run by run. */
-void summary_derive(struct summary *summary);
-void summary_find_doubts(struct summary *summary);

@@ -1,4 +1,4 @@
-/* The summary of results, for people and for scripts. */
+/* The report that `run` and `show` print on each pool's summary, as text and as JSON. */
 #pragma once
 
 #include <jansson.h>
@@ -8,8 +8,8 @@
 
 struct summary_view {
     struct style style;
-    bool all;   /* every figure and context row, and not only the headlines */
-    bool fresh; /* the user has just been warned of what is missing, so do not repeat the reasons */
+    bool all;   /* Show every figure and context row, and not only the headlines. */
+    bool fresh; /* The user has just been warned of what is missing, so the reasons are left out. */
 };
 
 void summary_render(struct strbuf *out, const struct summary_view *view,

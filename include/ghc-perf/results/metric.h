@@ -1,15 +1,21 @@
-/* What is known about each metric. */
+/*
+ * What is known about each metric. A metric is a figure's label without the benchmark, such as
+ * "run//process//wall_seconds". One table, in metric.c, gives each its unit, the direction that is
+ * better, whether it is steady from run to run, and its stage.
+ */
 #pragma once
 
 #include <stdbool.h>
 
+#define PATH_RUN "run"
 #define PATH_PROCESS "run//process"
 #define PATH_RTS "run//rts stats"
 #define PATH_PERF "run//perf"
 #define PATH_COVERAGE "run//perf coverage"
 #define PATH_CACHEGRIND "run//cachegrind"
 #define PATH_USER "run//user"
-#define PATH_MODULES "objects" /* nofib's: then a module, and a figure of its compile */
+/* nofib writes this, then the name of a module, then a figure of compiling that module. */
+#define PATH_MODULES "objects"
 
 #define METRIC_WALL PATH_PROCESS "//wall_seconds"
 #define METRIC_CPU PATH_PROCESS "//cpu_seconds"
@@ -35,41 +41,46 @@ enum stage {
 };
 
 enum metric_flags {
-    METRIC_HEADLINE = 1 << 0,
-    METRIC_STEADY = 1 << 1,           /* near-deterministic: one run is enough */
-    METRIC_HIGHER_IS_BETTER = 1 << 2, /* lower is better unless this or the next is set */
+    METRIC_HEADLINE = 1 << 0,         /* Reports show it unless the user chooses others. */
+    METRIC_STEADY = 1 << 1,           /* It is near-deterministic, so one run is enough. */
+    METRIC_HIGHER_IS_BETTER = 1 << 2, /* Without this flag or the next, lower is better. */
     METRIC_NO_DIRECTION = 1 << 3,
-    METRIC_HIDDEN = 1 << 4, /* kept in files, but never reported as a figure */
+    METRIC_HIDDEN = 1 << 4,     /* It is kept in files, but never reported as a figure. */
+    METRIC_MAY_REPEAT = 1 << 5, /* One run may have many values of it, which form a series. */
 };
 
 struct metric_info {
-    const char *pattern; /* a glob */
+    const char *pattern; /* A glob that the metric matches. */
     enum unit unit;
     unsigned flags;
-    const char *own_unit; /* a name that the user gave to a count, or NULL */
+    enum stage stage;
+    const char *own_unit; /* The name that the user gave to a count's unit, or NULL. */
 };
 
-/* Never NULL: an unknown metric has no unit, and lower is taken to be better. */
+/* The metric's row. An unknown metric gets one too: it has no unit, and lower is better. */
 const struct metric_info *metric_info(const char *metric);
-/* Whether it is one of the figures that we know a run to have only one of. */
-bool metric_occurs_once_per_run(const char *metric);
-bool metric_is_of_a_module(const char *metric);
-/* The same figure of every module, with * for the module's name, for the caller to free; or NULL.
- */
-char *metric_of_all_modules(const char *metric);
-/* Whether it would be a figure that we know, but for its letter case. */
-bool metric_is_miscased(const char *metric);
-/* Whether the counter of this name is a clock that is kept in milliseconds. */
-bool event_is_in_milliseconds(const char *name);
-/* The place of a metric's row in the table, which is the order of reports. */
+/* The index of a metric's row in the table, which is the order of headlines in reports. */
 unsigned metric_rank(const struct metric_info *info);
+/* The least change that counts, as a fraction, unless the user says otherwise. */
+double metric_threshold(const struct metric_info *info);
 const char *unit_name(enum unit unit);
 const char *metric_unit_name(const struct metric_info *info);
-/* The least change that counts, unless the user says otherwise. */
-double metric_threshold(const struct metric_info *info);
-/* Whether NAME is the whole metric or its last part. */
+
+/* Whether it is a figure of each run, as a time is, and not of the whole batch, as a size is. */
+bool metric_is_of_a_run(const char *metric);
+/* Whether we know that a run has only one value of it. */
+bool metric_occurs_once_per_run(const char *metric);
+bool metric_is_of_a_module(const char *metric);
+/* The metric with * in the place of its module, for the caller to free; NULL if it has none. */
+char *metric_of_all_modules(const char *metric);
+/* Whether it differs from a figure that we know only in its letter case. */
+bool metric_is_miscased(const char *metric);
+/* Whether the counter of this name is a clock that is stored in milliseconds. */
+bool event_is_in_milliseconds(const char *name);
+
+/* Whether NAME, as a user typed it, is the whole metric or its last part. */
 bool metric_has_name(const char *metric, const char *name);
-/* The same, but a counter may have gained ":u", or a PMU as in cpu_core/instructions/u. */
+/* Like metric_has_name, but "instructions" also names instructions:u and cpu_core/instructions/. */
 bool metric_is_named(const char *metric, const char *name);
-/* The same for a glob, without that allowance. */
+/* Whether GLOB matches the whole metric or its last part. */
 bool metric_matches(const char *metric, const char *glob);

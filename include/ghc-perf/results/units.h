@@ -1,11 +1,11 @@
-/* Figures in units for people. The caller frees each text. */
+/* Figures and metrics as people read them in reports. The caller frees each text. */
 #pragma once
 
 #include "ghc-perf/results/metric.h"
 
 /* Four significant digits, such as "445.2 ms" or "189.1 MB". Bytes go in powers of 1000. */
 char *human_value(double value, enum unit unit);
-/* The same, in the unit that the user gave, if any. */
+/* Like human_value, followed by the user's own name for the unit, if there is one. */
 char *human_figure(double value, const struct metric_info *info);
 /* A fraction as a percentage of two significant digits. */
 char *human_percent(double fraction);
@@ -19,5 +19,5 @@ char *human_ratio(double larger, double smaller);
 char *human_duration(double seconds);
 /* A metric's name for a table: its last part where that says enough. */
 char *human_metric(const char *metric);
-/* The same, but a user's metric cannot be taken for another. */
+/* Like human_metric, but a user's metric starts with "user/", so it cannot pass for one of ours. */
 char *human_metric_apart(const char *metric);

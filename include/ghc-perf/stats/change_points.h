@@ -1,14 +1,16 @@
-/* Where a series changes its level. docs/history.md gives the method. */
+/*
+ * Finds where a sequence of values changes its level, as a benchmark's figures do over commits.
+ * docs/history.md gives the method.
+ */
 #pragma once
 
 #include <stdbool.h>
 
 #include "ghc-perf/base/memory.h"
 
-/*
- * The standard deviation of a series about its levels, from the differences between neighbours;
- * NaN if it is too short to tell. In a STEADY series even frequent steps are not taken for noise.
- */
+/* The standard deviation of the values about their levels, estimated from the differences between
+ * neighbours. It is NaN if there are too few values. If they are STEADY, even frequent steps are
+ * not taken for noise. */
 double stats_noise(const double *values, size_t count, bool steady);
 
 struct level {

@@ -1,4 +1,4 @@
-/* What one series of values looks like. */
+/* Descriptive statistics of one list of values: its centre, spread, outliers and trend. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +7,7 @@
 struct description {
     size_t count;
     double mean, median, min, max;
-    /* These need two values. */
+    /* The next two are 0 unless there are two values or more. */
     double deviation; /* the sample standard deviation */
     double margin;    /* half the width of the mean's 95% interval, by Student's t */
 };
@@ -21,7 +21,8 @@ double stats_median(const double *values, size_t count);
 /* A sorted copy, for the caller to free. */
 double *stats_sorted(const double *values, size_t count);
 
-/* Whether a value lies over ten robust deviations and 10% from the median; needs five values. */
+/* Counts the values that lie over ten robust deviations and 10% from the median. Among fewer than
+ * five values there are none. */
 size_t stats_count_outliers(const double *values, size_t count);
 /*
  * Whether the values trend over time: Spearman's test at 1%, and the median of the last third at

@@ -1,4 +1,7 @@
-/* How two series of values differ. docs/compare.md gives the methods, and the reasons for them. */
+/*
+ * Estimates how two lists of values differ, with an interval and a p-value. docs/compare.md gives
+ * the methods, and the reasons for them.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -13,19 +16,21 @@ struct values {
 };
 
 struct difference {
-    bool logarithmic; /* the figures below are of logarithms, as all values are positive */
+    bool logarithmic; /* All values are positive, so the figures below are of logarithms. */
     bool paired;
-    size_t count;    /* pairs, or values on the smaller side */
-    double estimate; /* new minus base */
-    /* NaN where a side has one value. */
-    double error, freedom;
-    double margin; /* half the width of the 95% interval */
-    double chance; /* of so large an estimate if nothing differs */
+    size_t count;    /* The number of pairs, or of values on the smaller side. */
+    double estimate; /* New minus base. */
+    /* The rest are NaN if a side has only one value. */
+    double error;   /* The standard error of the estimate. */
+    double freedom; /* Its degrees of freedom. */
+    double margin;  /* half the width of the 95% interval */
+    double chance;  /* The p-value: the chance of so large an estimate if nothing differs. */
 };
 
-/* That of a typical run. With PAIRED, values at one index belong together. No side may be empty. */
+/* The difference in a typical run. With PAIRED, the values at one index belong together. Neither
+ * side may be empty. */
 struct difference stats_difference(struct values base, struct values new, bool paired);
-/* That of the plain means, in which a few slow runs count in full. */
+/* The difference of the plain means, in which a few slow runs count in full. */
 struct difference stats_difference_of_means(struct values base, struct values new, bool paired);
 
 /* Whether, after this many rounds, it is time to look at the interval again. */

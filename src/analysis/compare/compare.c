@@ -131,9 +131,9 @@ static void add_benchmark(struct comparison *comparison, const struct side *side
                           const struct side_entry *first, const struct side_entry *second)
 {
     size_t start = comparison->rows.count;
-    for (uint32_t i = 0; first && i < first->sources.count; i++)
+    for (uint32_t i = 0; first && i < first->metric_pools.count; i++)
         add_row(comparison, side, first, second, interner_text(&first->metrics, i));
-    for (uint32_t i = 0; second && i < second->sources.count; i++)
+    for (uint32_t i = 0; second && i < second->metric_pools.count; i++)
         if (!side_entry_pool(first, interner_text(&second->metrics, i)))
             add_row(comparison, side, first, second, interner_text(&second->metrics, i));
     if (comparison->rows.count > start)
@@ -212,7 +212,7 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
 }
 
 static void warn_of_spelling(struct comparison *comparison, const struct side *one,
-                              const struct side *other)
+                             const struct side *other)
 {
     AUTO_FREE char *warning = label_spelling_warning(&one->results, &other->results, NULL);
     if (warning)

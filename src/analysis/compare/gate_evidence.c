@@ -228,7 +228,7 @@ static bool may_lack_figure(const struct weighing *weighing, const struct compar
 
 static bool has_modules(const struct side_entry *entry)
 {
-    for (uint32_t i = 0; i < entry->sources.count; i++)
+    for (uint32_t i = 0; i < entry->metric_pools.count; i++)
         if (metric_is_of_a_module(interner_text(&entry->metrics, i)))
             return true;
     return false;

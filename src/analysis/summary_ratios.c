@@ -1,18 +1,17 @@
 /* Figures that are one metric over another. */
 #include <math.h>
 
-#include "ghc-perf/analysis/summary.h"
+#include "analysis/summary_parts.h"
 
 #define RTS(key) PATH_RTS "//" key
 #define PERF(event) PATH_PERF "//" event
-#define RATIO(name, unit, above, below)                                                            \
-    {name, unit, {PERF(above)}, {PERF(below)}},                                                    \
-    {                                                                                              \
-        name " (user)", unit, {PERF(above ":u")},                                                  \
-        {                                                                                          \
-            PERF(below ":u")                                                                       \
-        }                                                                                          \
-    }
+
+/* Gives two rows: one for the counters as they are, and one for them in user space only. */
+// clang-format off
+#define RATIO(name, unit, numerator, denominator)         \
+    {name, unit, {PERF(numerator)}, {PERF(denominator)}}, \
+    {name " (user)", unit, {PERF(numerator ":u")}, {PERF(denominator ":u")}}
+// clang-format on
 
 enum { MOST_TERMS = 3 };
 
@@ -20,8 +19,9 @@ enum { MOST_TERMS = 3 };
 static const struct ratio {
     const char *name;
     enum unit unit;
-    const char *above[MOST_TERMS], *below[MOST_TERMS]; /* sums; only the first term must exist */
-    double least; /* below this, rounding leaves too little of the denominator */
+    /* Each is a sum of metrics, of which only the first must exist. */
+    const char *numerator[MOST_TERMS], *denominator[MOST_TERMS];
+    double least_denominator; /* Below this, rounding leaves too little of it. */
 } ratios[] = {
     {"GC share",
      UNIT_FRACTION,
@@ -67,32 +67,42 @@ static double sum_in_run(struct sum *sum, uint64_t key)
     return total;
 }
 
-static void derive(struct summary *summary, const struct ratio *ratio)
+/* A ratio is as uncertain as the less covered of its two counters. 0 stands for an exact one. */
+static double coverage_of(const struct pool *pool, const struct ratio *ratio)
 {
-    struct sum above = sum_of(summary->pool, ratio->above);
-    struct sum below = sum_of(summary->pool, ratio->below);
-    if (!above.terms[0] || !below.terms[0])
+    double first = pool_coverage(pool, ratio->numerator[0]);
+    double second = pool_coverage(pool, ratio->denominator[0]);
+    return first > 0 && second > 0 ? fmin(first, second) : fmax(first, second);
+}
+
+static void add_ratio(struct summary *summary, const struct ratio *ratio)
+{
+    struct sum numerator = sum_of(summary->pool, ratio->numerator);
+    struct sum denominator = sum_of(summary->pool, ratio->denominator);
+    const struct column *leading = numerator.terms[0];
+    if (!leading || !denominator.terms[0])
         return;
-    AUTO_FREE double *values = xcalloc(above.terms[0]->runs.count, sizeof *values);
+    AUTO_FREE double *values = xcalloc(leading->runs.count, sizeof *values);
     size_t count = 0;
-    for (size_t i = 0; i < above.terms[0]->runs.count; i++) {
-        double denominator = sum_in_run(&below, above.terms[0]->runs.items[i]);
-        values[count] = sum_in_run(&above, above.terms[0]->runs.items[i]) / denominator;
-        count += isfinite(values[count]) && denominator >= ratio->least;
+    for (size_t i = 0; i < leading->runs.count; i++) {
+        uint64_t run = leading->runs.items[i];
+        double divisor = sum_in_run(&denominator, run);
+        double value = sum_in_run(&numerator, run) / divisor;
+        if (isfinite(value) && divisor >= ratio->least_denominator)
+            values[count++] = value;
     }
-    double first = pool_coverage(summary->pool, ratio->above[0]);
-    double second = pool_coverage(summary->pool, ratio->below[0]);
-    if (count)
-        ARRAY_PUSH(summary->figures, (struct figure){
-                                         .metric = ratio->name,
-                                         .info.unit = ratio->unit,
-                                         .rank = (unsigned)(ratio - ratios),
-                                         .headline = true,
-                                         .derived = true,
-                                         .coverage = first > 0 && second > 0 ? fmin(first, second)
-                                                                             : fmax(first, second),
-                                         .values = stats_describe(values, count),
-                                     });
+    if (!count)
+        return;
+    struct figure figure = {
+        .metric = ratio->name,
+        .info.unit = ratio->unit,
+        .rank = (unsigned)(ratio - ratios),
+        .headline = true,
+        .derived = true,
+        .coverage = coverage_of(summary->pool, ratio),
+        .values = stats_describe(values, count),
+    };
+    ARRAY_PUSH(summary->figures, figure);
 }
 
 static bool has_figure(const struct summary *summary, const char *name)
@@ -103,9 +113,9 @@ static bool has_figure(const struct summary *summary, const char *name)
     return false;
 }
 
-void summary_derive(struct summary *summary)
+void summary_add_ratios(struct summary *summary)
 {
     for (size_t i = 0; i < COUNT_OF(ratios); i++)
         if (!has_figure(summary, ratios[i].name))
-            derive(summary, &ratios[i]);
+            add_ratio(summary, &ratios[i]);
 }

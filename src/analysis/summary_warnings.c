@@ -1,5 +1,5 @@
 /* Reasons not to take a summary's figures at face value. */
-#include "ghc-perf/analysis/summary.h"
+#include "analysis/summary_parts.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/results/context.h"
@@ -8,7 +8,7 @@
 #define ALLOCATION_TOLERANCE 0.01
 #define ALLOCATION_SLACK_BYTES 16384
 
-static void doubt_timing(struct summary *summary)
+static void warn_of_timing(struct summary *summary)
 {
     const struct column *wall = pool_column(summary->pool, METRIC_WALL);
     if (!wall)
@@ -19,14 +19,13 @@ static void doubt_timing(struct summary *summary)
     double change;
     if (outliers) {
         bool only_first = outliers == 1 && times[0] == stats_describe(times, count).max;
-        strvec_adopt(
-            &summary->warnings,
-            xasprintf(
-                "%zu of %zu runs took a wall time far from the rest (outlier%s); %s", outliers,
-                count, plural(outliers),
-                only_first
-                    ? "it was the first, so try --warmup 1"
-                    : "the median is safer than the mean, and a quieter machine safer still"));
+        const char *advice = "the median is safer than the mean, and a quieter machine safer still";
+        if (only_first)
+            advice = "it was the first, so try --warmup 1";
+        char *warning =
+            xasprintf("%zu of %zu runs took a wall time far from the rest (outlier%s); %s",
+                      outliers, count, plural(outliers), advice);
+        strvec_adopt(&summary->warnings, warning);
     }
     if (stats_drift(times, count, &change))
         strvec_adopt(
@@ -37,7 +36,7 @@ static void doubt_timing(struct summary *summary)
                 change * 100));
 }
 
-static void doubt_runtime(struct summary *summary)
+static void warn_of_runtime(struct summary *summary)
 {
     const char *way = pool_context(summary->pool, KEY_RTS_WAY);
     if (ghc_way_has(way, "debug"))
@@ -53,7 +52,7 @@ static void doubt_runtime(struct summary *summary)
             "without -prof to measure speed");
 }
 
-static void doubt_allocation(struct summary *summary)
+static void warn_of_allocation(struct summary *summary)
 {
     const struct column *column = pool_column(summary->pool, METRIC_ALLOCATED);
     if (!column)
@@ -68,9 +67,9 @@ static void doubt_allocation(struct summary *summary)
                 bytes.min, bytes.max));
 }
 
-void summary_find_doubts(struct summary *summary)
+void summary_add_warnings(struct summary *summary)
 {
-    doubt_runtime(summary);
-    doubt_allocation(summary);
-    doubt_timing(summary);
+    warn_of_runtime(summary);
+    warn_of_allocation(summary);
+    warn_of_timing(summary);
 }
