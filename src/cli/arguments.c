@@ -10,12 +10,13 @@ struct parser {
     struct arguments *arguments;
 };
 
+/* An option, and the structure that holds its field. */
 struct found {
     const struct option_spec *spec;
     void *target;
 };
 
-/* By NAME, or by LETTER if NAME is NULL. */
+/* Finds an option by NAME, or by LETTER if NAME is NULL. SUGGESTION may be NULL. */
 static struct found find_option(const struct parser *parser, const char *name, char letter,
                                 struct suggestion *suggestion)
 {
@@ -30,6 +31,7 @@ static struct found find_option(const struct parser *parser, const char *name, c
     return (struct found){0};
 }
 
+/* As in "-e cycles instructions -- ./Program". The words count only if all suit the option. */
 static struct error *take_further_words(struct parser *parser, struct found option)
 {
     char **end = parser->next;
@@ -72,19 +74,25 @@ static struct error *parse_long(struct parser *parser, const char *word)
     AUTO_FREE char *option = xstrndup(word, strcspn(word, "="));
     struct suggestion suggestion = {.word = option + 2};
     struct found found = find_option(parser, option + 2, 0, &suggestion);
-    return found.spec ? apply(parser, found, value ? value + 1 : NULL)
-                      : unknown_option(parser, option, suggestion.best);
+    if (!found.spec)
+        return unknown_option(parser, option, suggestion.best);
+    return apply(parser, found, value ? value + 1 : NULL);
 }
 
+/* A word such as -qs, -r5 or -r=5. The first letter that takes a value ends the options in it. */
 static struct error *parse_letters(struct parser *parser, const char *word)
 {
-    for (const char *at = word + 1; *at; at++) {
+    const char *letters = word + 1;
+    for (const char *at = letters; *at; at++) {
         struct found found = find_option(parser, NULL, *at, NULL);
-        if (!found.spec)
-            return unknown_option(parser, (char[]){'-', *at, '\0'},
-                                  find_option(parser, word + 1, 0, NULL).spec ? word + 1 : NULL);
-        if (found.spec->metavar)
-            return apply(parser, found, at[1] ? at + 1 + (at[1] == '=') : NULL);
+        if (!found.spec) {
+            bool is_long_name = find_option(parser, letters, 0, NULL).spec != NULL;
+            return unknown_option(parser, (char[]){'-', *at, '\0'}, is_long_name ? letters : NULL);
+        }
+        if (found.spec->metavar) {
+            const char *value = at[1] == '=' ? at + 2 : at + 1;
+            return apply(parser, found, at[1] ? value : NULL);
+        }
         TRY(apply(parser, found, NULL));
     }
     return NULL;
@@ -93,7 +101,8 @@ static struct error *parse_letters(struct parser *parser, const char *word)
 struct error *arguments_parse(const struct command *command, char **words, void *options,
                               struct arguments *arguments)
 {
-    struct parser parser = {command, words, options, arguments};
+    struct parser parser = {
+        .command = command, .next = words, .options = options, .arguments = arguments};
     while (*parser.next && !arguments->help && !arguments->version) {
         const char *word = *parser.next++;
         bool is_option = word[0] == '-' && word[1];

@@ -1,4 +1,7 @@
-/* The commands. Each is one file, and one row of the table in main.c. */
+/*
+ * The commands. Each is one file in commands/, which defines a struct command, and one row of the
+ * table in commands.c. That structure also gives its help, its manual and its completions.
+ */
 #pragma once
 
 #include "ghc-perf/base/option.h"
@@ -12,23 +15,17 @@ struct option_group {
 };
 
 struct command {
-    const char *name;    /* one word, or a family's and its own */
-    const char *usage;   /* what follows the name */
-    const char *purpose; /* one line */
-    const char *details; /* a paragraph for its help */
+    const char *name;    /* One word, or two for a member of a family such as history. */
+    const char *usage;   /* What follows the name in a line of usage. */
+    const char *purpose; /* One line, for the list of commands. */
+    const char *details; /* A paragraph, for its own help. */
     const struct option_group *groups;
-    bool takes_program; /* options end at the first other word */
+    bool takes_program; /* Options end at the first word that is not one. */
     size_t options_size;
     /* OPERANDS ends with NULL. An error gives STATUS_TROUBLE. */
     struct error *(*run)(void *options, char **operands, int *status);
-    void (*release)(void *options); /* may be NULL */
+    void (*release)(void *options); /* Frees what the options own. It may be NULL. */
 };
 
-extern const struct command run_command, profile_command, ab_command, compare_command,
-    explain_command, show_command, convert_command, events_command, doctor_command, suite_command,
-    history_add_command, history_measure_command, history_show_command, history_check_command,
-    history_bisect_command, history_watch_command, history_sync_command, dashboard_command,
-    publish_lnt_command, publish_codespeed_command, manual_command;
-
-/* All of them, the default first; ends with NULL. */
-extern const struct command *const commands[];
+/* All commands, with the default one first and NULL at the end. */
+extern const struct command *const *const commands;

@@ -13,7 +13,7 @@ const struct option_spec comparison_format_options[] = {
 
 void sides_init(struct sides *sides, size_t count)
 {
-    *sides = (struct sides){xcalloc(count, sizeof *sides->items), count};
+    *sides = (struct sides){.items = xcalloc(count, sizeof *sides->items), .count = count};
 }
 
 void sides_deinit(struct sides *sides)

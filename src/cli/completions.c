@@ -1,5 +1,5 @@
-/* Each script works out the command that is being typed, and offers its options and their choices.
- */
+/* Completions for bash, zsh and fish. Each script works out which command is being typed, and
+ * offers its options and their choices. */
 #include <ctype.h>
 
 #include "cli/command.h"
@@ -45,17 +45,17 @@ static char *words_of(const char *family)
         struct span second = span_of((*command)->name);
         struct span first = second;
         span_split(&second, " ", &first);
-        AUTO_FREE char *word = !family                                 ? span_dup(first)
-                               : second.data && span_is(first, family) ? span_dup(second)
-                                                                       : NULL;
-        if (word && !strvec_contains(&words, word))
+        if (family && !(second.data && span_is(first, family)))
+            continue;
+        AUTO_FREE char *word = span_dup(family ? second : first);
+        if (!strvec_contains(&words, word))
             strvec_add(&words, word);
     }
     return strvec_join(&words, " ");
 }
 
-/* For bash and zsh: a function from the words so far, the last of them, and the new one, to what
- * fits. */
+/* Writes the shell function that bash and zsh share. It is given the words so far, the last of
+ * them, and the word being typed, and prints the words that fit. */
 static void add_lookup(struct strbuf *out)
 {
     AUTO_FREE char *firsts = words_of(NULL);

@@ -30,7 +30,7 @@ void console_clear_progress(void)
     progress_shown = false;
 }
 
-/* One line, however long, so that it can be searched for. */
+/* A message is one line, however long, so that it can be searched for. */
 static void tell(enum tone tone, const char *kind, const char *message)
 {
     struct style style = {.colour = console_has_colour(STDERR_FILENO)};
@@ -67,9 +67,9 @@ void console_say(const char *format, ...)
 struct error *console_print(const struct strbuf *report)
 {
     console_clear_progress();
-    return fd_write_all(STDOUT_FILENO, strbuf_span(report))
-               ? NULL
-               : error_errno("cannot write the report");
+    if (!fd_write_all(STDOUT_FILENO, strbuf_span(report)))
+        return error_errno("cannot write the report");
+    return NULL;
 }
 
 void console_progress(bool shared, const char *format, ...)
@@ -102,4 +102,4 @@ static void narrate(void *unused, const char *message)
     console_say("%s", message);
 }
 
-const struct warner console_narrator = {narrate};
+const struct warner console_narrator = {.warn = narrate};

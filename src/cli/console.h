@@ -4,8 +4,10 @@
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
 
-/* The second says what it is told as it is, for progress that should stay on the screen. */
-extern const struct warner console_warner, console_narrator;
+/* Prints each message as a warning. */
+extern const struct warner console_warner;
+/* Prints each message as it is, for progress that should stay on the screen. */
+extern const struct warner console_narrator;
 
 void console_error(const char *message);
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);

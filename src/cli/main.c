@@ -1,3 +1,4 @@
+/* Finds the command that was asked for, runs it, and turns its outcome into an exit status. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,45 +9,26 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/signals.h"
 
-const struct command *const commands[] = {&run_command,
-                                          &profile_command,
-                                          &ab_command,
-                                          &compare_command,
-                                          &explain_command,
-                                          &show_command,
-                                          &convert_command,
-                                          &events_command,
-                                          &doctor_command,
-                                          &suite_command,
-                                          &history_add_command,
-                                          &history_measure_command,
-                                          &history_show_command,
-                                          &history_check_command,
-                                          &history_bisect_command,
-                                          &history_watch_command,
-                                          &history_sync_command,
-                                          &dashboard_command,
-                                          &publish_lnt_command,
-                                          &publish_codespeed_command,
-                                          &manual_command,
-                                          NULL};
-
 /* Takes the words that name a command off *WORDS. */
 static const struct command *find_command(char ***words)
 {
-    AUTO_FREE char *pair =
-        (*words)[0] && (*words)[1] ? xasprintf("%s %s", (*words)[0], (*words)[1]) : NULL;
-    for (const struct command *const *command = commands; **words && *command; command++) {
-        bool paired = strchr((*command)->name, ' ');
-        if (paired ? pair && equal(pair, (*command)->name) : equal(**words, (*command)->name)) {
-            *words += paired ? 2 : 1;
-            return *command;
+    const char *first = (*words)[0];
+    if (!first)
+        return NULL;
+    const char *second = (*words)[1];
+    AUTO_FREE char *both = second ? xasprintf("%s %s", first, second) : NULL;
+    for (size_t i = 0; commands[i]; i++) {
+        bool has_two_words = strchr(commands[i]->name, ' ');
+        if (equal_or_null(commands[i]->name, has_two_words ? both : first)) {
+            *words += has_two_words ? 2 : 1;
+            return commands[i];
         }
     }
     return NULL;
 }
 
-/* For "history" without one of its commands. *FOUND says whether WORDS start with a family. */
+/* Deals with a family's name, such as "history", that no member follows. *FOUND says whether WORDS
+ * start with such a name. */
 static struct error *explain_family(char **words, bool *found)
 {
     AUTO_STRBUF(out);
@@ -64,8 +46,8 @@ static struct error *explain_family(char **words, bool *found)
     return console_print(&out);
 }
 
-/* A closed standard descriptor must not become one of our files. For the program it stays closed.
- */
+/* If a standard descriptor is closed, one of our files could get its number. The stand-in is
+ * close-on-exec, so the measured program still finds it closed. */
 static void fill_standard_descriptors(void)
 {
     for (int fd = 0; fd < 3; fd++)
@@ -117,7 +99,7 @@ int main(int argc, char **argv)
     struct error *error = dispatch(argv + (argc > 0), &status);
     if (!error)
         return status;
-    /* A reader that has seen enough, such as head, needs no telling. */
+    /* A closed pipe means that a reader such as head has seen enough, so nothing is said. */
     if (!error_has_errno(error, EPIPE))
         console_error(error->message);
     error_destroy(error);

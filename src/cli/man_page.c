@@ -1,3 +1,4 @@
+/* The man page, in roff. */
 #include "cli/command.h"
 #include "cli/manual.h"
 
@@ -5,11 +6,14 @@ static void add_roff(struct strbuf *out, const char *before, const char *text, c
 {
     strbuf_printf(out, "%s\\&", before);
     for (; *text; text++) {
-        const char *escape = *text == '-'    ? "\\-"
-                             : *text == '\\' ? "\\e"
-                             : *text == '\'' ? "\\(aq"
-                                             : NULL;
-        strbuf_add(out, escape ? span_of(escape) : (struct span){text, 1});
+        if (*text == '-')
+            strbuf_puts(out, "\\-");
+        else if (*text == '\\')
+            strbuf_puts(out, "\\e");
+        else if (*text == '\'')
+            strbuf_puts(out, "\\(aq");
+        else
+            strbuf_putc(out, *text);
     }
     strbuf_puts(out, after);
 }
@@ -20,9 +24,10 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
     if (spec->letter)
         strbuf_printf(out, "\\fB\\-%c\\fR, ", spec->letter);
     add_roff(out, "\\fB\\-\\-", spec->name, "\\fR");
-    if (spec->metavar)
-        add_roff(out, *spec->metavar == '[' ? "[=\\fI" : " \\fI",
-                 spec->metavar + (*spec->metavar == '['), "\\fR");
+    if (spec->metavar && *spec->metavar == '[')
+        add_roff(out, "[=\\fI", spec->metavar + 1, "\\fR");
+    else if (spec->metavar)
+        add_roff(out, " \\fI", spec->metavar, "\\fR");
     add_roff(out, "\n", spec->help, "\n");
 }
 

@@ -1,40 +1,62 @@
 /* A comparison for scripts, spreadsheets and the page. docs/compare.md lists the keys. */
+#include "render/comparison_data.h"
+
 #include <math.h>
 
 #include "ghc-perf/base/json.h"
-#include "ghc-perf/render/comparison.h"
 #include "ghc-perf/render/page.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/spreadsheet.h"
 #include "ghc-perf/results/units.h"
+#include "render/comparison_text.h"
 
-static const char *stage_name(bool of_compiling)
+static const char *stage_name(enum stage stage)
 {
-    return of_compiling ? "compile" : "run";
+    return stage == STAGE_COMPILING ? "compile" : "run";
 }
 
 static json_t *row_json(const struct compare_row *row)
 {
     const struct judgement *judgement = &row->judgement;
-    json_t *object = json_pack(
-        "{so so so so so so so so ss so so so so so sb sI sb}", "benchmark",
-        json_text(row->benchmark), "metric", json_text(row->rule->metric), "file",
-        json_text(row->side->name), "base", json_figure(judgement->base), "new",
-        json_figure(judgement->new), "change", json_figure(judgement->change), "low",
-        json_figure(judgement->low), "high", json_figure(judgement->high), "verdict",
-        verdict_name(judgement->verdict), "unit", json_text(metric_unit_name(row->info)),
-        "difference", json_figure(judgement->new - judgement->base), "threshold",
-        json_figure(judgement->threshold), "p", json_figure(judgement->difference.chance),
-        "runs_needed", json_figure(judgement->runs_needed), "paired", judgement->difference.paired,
-        "runs", (json_int_t)judgement->difference.count, "estimate", row->estimated);
-    json_object_update_new(
-        object,
-        json_pack("{so so so so sb sI sI ss}", "mean_change", json_figure(judgement->mean_change),
-                  "mean_low", json_figure(judgement->mean_low), "mean_high",
-                  json_figure(judgement->mean_high), "mean_p",
-                  json_figure(judgement->of_means.chance), "by_means", judgement->by_means,
-                  "base_runs", (json_int_t)judgement->base_runs, "new_runs",
-                  (json_int_t)judgement->new_runs, "stage", stage_name(row->of_compiling)));
+    json_t *object = json_object();
+    json_object_set_new(object, "benchmark", json_text(row->benchmark));
+    json_object_set_new(object, "metric", json_text(row->rule->metric));
+    json_object_set_new(object, "file", json_text(row->side->name));
+    json_object_set_new(object, "base", json_figure(judgement->base));
+    json_object_set_new(object, "new", json_figure(judgement->new));
+    json_object_set_new(object, "change", json_figure(judgement->change));
+    json_object_set_new(object, "low", json_figure(judgement->low));
+    json_object_set_new(object, "high", json_figure(judgement->high));
+    json_object_set_new(object, "verdict", json_text(verdict_name(judgement->verdict)));
+    json_object_set_new(object, "unit", json_text(metric_unit_name(row->info)));
+    json_object_set_new(object, "difference", json_figure(judgement->new - judgement->base));
+    json_object_set_new(object, "threshold", json_figure(judgement->threshold));
+    json_object_set_new(object, "p", json_figure(judgement->difference.chance));
+    json_object_set_new(object, "runs_needed", json_figure(judgement->runs_needed));
+    json_object_set_new(object, "paired", json_boolean(judgement->difference.paired));
+    json_object_set_new(object, "runs", json_integer((json_int_t)judgement->difference.count));
+    json_object_set_new(object, "estimate", json_boolean(row->estimated));
+    json_object_set_new(object, "mean_change", json_figure(judgement->mean_change));
+    json_object_set_new(object, "mean_low", json_figure(judgement->mean_low));
+    json_object_set_new(object, "mean_high", json_figure(judgement->mean_high));
+    json_object_set_new(object, "mean_p", json_figure(judgement->of_means.chance));
+    json_object_set_new(object, "by_means", json_boolean(judgement->by_means));
+    json_object_set_new(object, "base_runs", json_integer((json_int_t)judgement->base_runs));
+    json_object_set_new(object, "new_runs", json_integer((json_int_t)judgement->new_runs));
+    json_object_set_new(object, "stage", json_text(stage_name(row->stage)));
+    return object;
+}
+
+static json_t *mean_json(const struct geometric_mean *mean)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "metric", json_text(mean->metric));
+    json_object_set_new(object, "file", json_text(mean->side->name));
+    json_object_set_new(object, "change", json_figure(mean->change));
+    json_object_set_new(object, "benchmarks", json_integer((json_int_t)mean->benchmarks));
+    json_object_set_new(object, "stage", json_text(stage_name(mean->stage)));
+    json_object_set_new(object, "modules",
+                        json_figure(mean->modules ? (double)mean->modules : NAN));
     return object;
 }
 
@@ -44,15 +66,8 @@ json_t *comparison_json(const struct comparison *comparison)
     json_t *means = json_array();
     for (size_t i = 0; i < comparison->rows.count; i++)
         json_array_append_new(rows, row_json(&comparison->rows.items[i]));
-    for (size_t i = 0; i < comparison->means.count; i++) {
-        const struct geometric_mean *mean = &comparison->means.items[i];
-        json_array_append_new(
-            means, json_pack("{so so so sI ss so}", "metric", json_text(mean->metric), "file",
-                             json_text(mean->side->name), "change", json_figure(mean->change),
-                             "benchmarks", (json_int_t)mean->benchmarks, "stage",
-                             stage_name(mean->of_compiling), "modules",
-                             json_figure(mean->modules ? (double)mean->modules : NAN)));
-    }
+    for (size_t i = 0; i < comparison->means.count; i++)
+        json_array_append_new(means, mean_json(&comparison->means.items[i]));
     return json_pack("{so ss sf so so so}", "base_file", json_text(comparison->sides->name),
                      "verdict", verdict_name(comparison->verdict), "confidence", 0.95, "rows", rows,
                      "geomeans", means, "warnings", json_texts(&comparison->warnings));

@@ -8,10 +8,11 @@
 static void add_markdown(struct strbuf *out, struct span text)
 {
     for (size_t i = 0; i < text.length; i++) {
-        /* GitHub and GitLab also act on @name, #1, !1 and $x$. */
-        bool in_word = i && i + 1 < text.length && isalnum((unsigned char)text.data[i - 1]) &&
-                       isalnum((unsigned char)text.data[i + 1]);
-        if (strchr("\\`*_[]<>|&~#@!$", text.data[i]) && !(text.data[i] == '_' && in_word))
+        bool has_letter_before = i > 0 && isalnum((unsigned char)text.data[i - 1]);
+        bool has_letter_after = i + 1 < text.length && isalnum((unsigned char)text.data[i + 1]);
+        bool is_inner_underscore = text.data[i] == '_' && has_letter_before && has_letter_after;
+        /* Beside Markdown's own marks, GitHub and GitLab act on @name, #1, !1 and $x$. */
+        if (strchr("\\`*_[]<>|&~#@!$", text.data[i]) && !is_inner_underscore)
             strbuf_putc(out, '\\');
         strbuf_putc(out, text.data[i]);
     }

@@ -1,5 +1,7 @@
 #include "render/table.h"
 
+#include <stdint.h>
+
 #include "ghc-perf/base/text.h"
 
 enum { GAP = 2, NARROWEST_FIRST_COLUMN = 12 };
@@ -55,21 +57,29 @@ static size_t cell_width(const struct table_cell *cell)
     return text_width(strbuf_span(&safe));
 }
 
+static size_t widest_cell(const struct table *table, size_t column, size_t most)
+{
+    size_t widest = 0;
+    for (size_t i = column; i < table->cells.count; i += strlen(table->alignment)) {
+        size_t width = cell_width(&table->cells.items[i]);
+        if (width > widest && width <= most)
+            widest = width;
+    }
+    return widest;
+}
+
+/* The first column gets only the room that the others leave on the screen. */
 static size_t *column_widths(const struct table *table)
 {
     size_t columns = strlen(table->alignment);
     size_t *widths = xcalloc(columns, sizeof *widths);
     size_t others = 0;
-    for (size_t column = columns; column-- > 0;) {
-        size_t room = others + NARROWEST_FIRST_COLUMN < SCREEN_WIDTH ? SCREEN_WIDTH - others
-                                                                     : NARROWEST_FIRST_COLUMN;
-        for (size_t i = column; i < table->cells.count; i += columns) {
-            size_t width = cell_width(&table->cells.items[i]);
-            if (width > widths[column] && (column || width <= room))
-                widths[column] = width;
-        }
+    for (size_t column = 1; column < columns; column++) {
+        widths[column] = widest_cell(table, column, SIZE_MAX);
         others += widths[column] + GAP;
     }
+    bool has_room = others + NARROWEST_FIRST_COLUMN < SCREEN_WIDTH;
+    widths[0] = widest_cell(table, 0, has_room ? SCREEN_WIDTH - others : NARROWEST_FIRST_COLUMN);
     return widths;
 }
 
@@ -77,24 +87,31 @@ static void render_text_row(struct strbuf *out, const struct style *style,
                             const struct table *table, const struct table_cell *row,
                             const size_t *widths)
 {
-    size_t owed = 0; /* spaces are written only when text follows them */
+    size_t pending_spaces = 0; /* They are written only if text follows them. */
     for (size_t column = 0; table->alignment[column]; column++) {
         size_t width = cell_width(&row[column]);
         size_t spare = width > widths[column] ? 0 : widths[column] - width;
         bool right = table->alignment[column] == 'r';
-        owed += right ? spare : 0;
+        pending_spaces += right ? spare : 0;
         if (width) {
-            strbuf_repeat(out, ' ', owed);
+            strbuf_repeat(out, ' ', pending_spaces);
             style_text(out, style, row[column].tone, row[column].text);
-            owed = 0;
+            pending_spaces = 0;
         }
         if (width > widths[column]) {
             strbuf_putc(out, '\n');
-            owed = widths[column];
+            pending_spaces = widths[column];
         }
-        owed += GAP + (right ? 0 : spare);
+        pending_spaces += GAP + (right ? 0 : spare);
     }
     strbuf_putc(out, '\n');
+}
+
+static void add_markdown_alignment(struct strbuf *out, const struct table *table)
+{
+    for (const char *alignment = table->alignment; *alignment; alignment++)
+        strbuf_puts(out, *alignment == 'r' ? "|---:" : "|:---");
+    strbuf_puts(out, "|\n");
 }
 
 static void render_markdown(struct strbuf *out, const struct style *style,
@@ -105,9 +122,8 @@ static void render_markdown(struct strbuf *out, const struct style *style,
         strbuf_puts(out, "| ");
         style_text(out, style, table->cells.items[i].tone, table->cells.items[i].text);
         strbuf_puts(out, (i + 1) % columns ? " " : " |\n");
-        for (size_t column = 0; i + 1 == columns && column < columns; column++)
-            strbuf_printf(out, "|%s%s", table->alignment[column] == 'r' ? "---:" : ":---",
-                          column + 1 == columns ? "|\n" : "");
+        if (i + 1 == columns)
+            add_markdown_alignment(out, table);
     }
 }
 
@@ -117,9 +133,12 @@ static void render_latex(struct strbuf *out, const struct style *style, const st
     strbuf_printf(out, "\\noindent\\begin{tabular}{%s}\n", table->alignment);
     for (size_t i = 0; i < table->cells.count; i++) {
         style_text(out, style, table->cells.items[i].tone, table->cells.items[i].text);
-        strbuf_puts(out, (i + 1) % columns  ? " & "
-                         : i + 1 == columns ? " \\\\ \\hline\n"
-                                            : " \\\\\n");
+        if ((i + 1) % columns)
+            strbuf_puts(out, " & ");
+        else if (i + 1 == columns)
+            strbuf_puts(out, " \\\\ \\hline\n");
+        else
+            strbuf_puts(out, " \\\\\n");
     }
     strbuf_puts(out, "\\end{tabular}\n");
 }

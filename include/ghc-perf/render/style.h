@@ -1,4 +1,7 @@
-/* How a report is written. */
+/*
+ * The style of a report: its format, and whether it has colour. Renderers write all text through
+ * these functions, which escape it for that format, so that a user's names are never markup.
+ */
 #pragma once
 
 #include "ghc-perf/base/strbuf.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ghc-perf/analysis/summary.h"
+#include "analysis/compare/compare_parts.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
@@ -11,13 +11,16 @@
 static const struct metric_info *info_of(const struct metric_rule *rule, const struct pool *base,
                                          const struct pool *new)
 {
-    const struct metric_info *info =
-        new ? batch_metric_info(new->batches.items[0], rule->metric) : rule->info;
-    return info == rule->info && base ? batch_metric_info(base->batches.items[0], rule->metric)
-                                      : info;
+    const struct metric_info *info = rule->info;
+    if (new)
+        info = batch_metric_info(new->batches.items[0], rule->metric);
+    if (info == rule->info && base)
+        info = batch_metric_info(base->batches.items[0], rule->metric);
+    return info;
 }
 
-/* Ours is the file's length, and comes with its ID. nofib's is the text column of `size`. */
+/* Our executable size is the file's length, and comes with an executable ID. nofib's is the text
+ * column of `size`. */
 static bool sizes_are_unlike(const struct compare_row *row)
 {
     const struct batch *base = row->base_pool->latest;
@@ -66,6 +69,14 @@ static bool is_of_compiling(const struct pool *pool)
     return pool && batch_stage(pool->latest) == STAGE_COMPILING;
 }
 
+static enum stage stage_of(const struct compare_row *row)
+{
+    if (row->info->stage != STAGE_EITHER)
+        return row->info->stage;
+    bool compiles = is_of_compiling(row->base_pool) || is_of_compiling(row->new_pool);
+    return compiles ? STAGE_COMPILING : STAGE_RUNNING;
+}
+
 static bool has_tolerance(const struct pool *pool, const char *metric)
 {
     return pool && !isnan(batch_tolerance(pool->latest, metric));
@@ -101,8 +112,7 @@ static void add_row(struct comparison *comparison, const struct side *side,
     };
     if (!is_wanted(comparison, &row))
         return;
-    row.of_compiling =
-        metric_is_of_a_module(metric) || is_of_compiling(base) || is_of_compiling(new);
+    row.stage = stage_of(&row);
     if (!base || !new) {
         row.judgement = judgement_of_one_side(&row);
     } else if (sizes_are_unlike(&row)) {
@@ -117,13 +127,19 @@ static void add_row(struct comparison *comparison, const struct side *side,
     ARRAY_PUSH(comparison->rows, row);
 }
 
+static unsigned headline_rank(const struct metric_rule *rule)
+{
+    return rule->info->flags & METRIC_HEADLINE ? metric_rank(rule->info) : UINT32_MAX;
+}
+
+/* Headlines come first. Other metrics keep the order of the files, which is that of their rules. */
 static int in_report_order(const void *a, const void *b)
 {
     const struct metric_rule *left = ((const struct compare_row *)a)->rule;
     const struct metric_rule *right = ((const struct compare_row *)b)->rule;
-    unsigned first = left->info->flags & METRIC_HEADLINE ? metric_rank(left->info) : UINT32_MAX;
-    unsigned second = right->info->flags & METRIC_HEADLINE ? metric_rank(right->info) : UINT32_MAX;
-    return first != second ? (first < second ? -1 : 1) : (left > right) - (left < right);
+    if (headline_rank(left) != headline_rank(right))
+        return headline_rank(left) < headline_rank(right) ? -1 : 1;
+    return (left > right) - (left < right);
 }
 
 /* Either entry may be NULL. */
@@ -156,36 +172,51 @@ static void add_side(struct comparison *comparison, const struct side *side)
     comparison_add_means(comparison, side, start);
 }
 
-bool compare_row_is_shared(const struct compare_row *row)
-{
-    return row->judgement.verdict != VERDICT_ADDED && row->judgement.verdict != VERDICT_REMOVED;
-}
-
 /* Sizes alone must not make a verdict on a program that does not run. */
 static bool has_only_failures(const struct comparison *comparison)
 {
-    for (const struct side *side = comparison->sides;
-         side < comparison->sides + comparison->side_count; side++)
-        if (side_find_current(side, pool_has_only_failures))
+    for (size_t i = 0; i < comparison->side_count; i++)
+        if (side_find_current(&comparison->sides[i], pool_has_only_failures))
             return true;
     return false;
 }
 
+/* The user's threshold comes first, then the suite's, then what the history shows of the noise. */
 static double threshold_of(const struct compare_row *row, const struct compare_plan *plan)
 {
-    if (!isnan(row->rule->threshold) || !isnan(row->tolerance))
-        return isnan(row->rule->threshold) ? row->tolerance : row->rule->threshold;
-    bool drifts = plan->drift && !row->interleaved && !(row->info->flags & METRIC_STEADY);
-    return drifts ? plan->drift(plan->drift_data, side_entry_benchmark(row->new_entry),
-                                row->rule->metric)
-                  : metric_threshold(row->info);
+    if (!isnan(row->rule->threshold))
+        return row->rule->threshold;
+    if (!isnan(row->tolerance))
+        return row->tolerance;
+    bool can_drift = !row->interleaved && !(row->info->flags & METRIC_STEADY);
+    if (can_drift && plan->drift)
+        return plan->drift(plan->drift_data, side_entry_benchmark(row->new_entry),
+                           row->rule->metric);
+    return metric_threshold(row->info);
+}
+
+static enum verdict overall_verdict(const struct comparison *comparison)
+{
+    const size_t *counts = comparison->counts;
+    if (counts[VERDICT_REGRESSED])
+        return counts[VERDICT_IMPROVED] ? VERDICT_MIXED : VERDICT_REGRESSED;
+    if (has_only_failures(comparison))
+        return VERDICT_INCONCLUSIVE;
+    if (counts[VERDICT_IMPROVED])
+        return VERDICT_IMPROVED;
+    if (counts[VERDICT_CHANGED])
+        return VERDICT_CHANGED;
+    if (counts[VERDICT_UNCHANGED] && !counts[VERDICT_INCONCLUSIVE])
+        return VERDICT_UNCHANGED;
+    return VERDICT_INCONCLUSIVE;
 }
 
 static void decide(struct comparison *comparison, const struct compare_plan *plan)
 {
     size_t judged = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)
-        judged += compare_row_is_shared(&comparison->rows.items[i]);
+        if (compare_row_is_shared(&comparison->rows.items[i]))
+            judged++;
     double alpha = FALSE_ALARMS / (double)(judged ? judged : 1);
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct compare_row *row = &comparison->rows.items[i];
@@ -196,16 +227,7 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
             judgement_decide(&row->judgement, &info, threshold_of(row, plan), alpha);
         comparison->counts[row->judgement.verdict]++;
     }
-    const size_t *counts = comparison->counts;
-    if (counts[VERDICT_REGRESSED])
-        comparison->verdict = counts[VERDICT_IMPROVED] ? VERDICT_MIXED : VERDICT_REGRESSED;
-    else if (counts[VERDICT_IMPROVED] || counts[VERDICT_CHANGED])
-        comparison->verdict = counts[VERDICT_IMPROVED] ? VERDICT_IMPROVED : VERDICT_CHANGED;
-    else
-        comparison->verdict =
-            counts[VERDICT_INCONCLUSIVE] || !judged ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
-    if (!counts[VERDICT_REGRESSED] && has_only_failures(comparison))
-        comparison->verdict = VERDICT_INCONCLUSIVE;
+    comparison->verdict = overall_verdict(comparison);
     if (!judged)
         strvec_add(&comparison->warnings,
                    "the sides have no benchmark and metric in common, so nothing was compared");
@@ -224,7 +246,11 @@ struct error *comparison_init(struct comparison *comparison, const struct compar
 {
     *comparison = (struct comparison){
         .sides = sides, .side_count = count, .by_default = !plan->metrics.count};
-    TRY(metric_rules_init(&comparison->rules, plan, sides, count));
+    struct error *error = metric_rules_fill(&comparison->rules, plan, sides, count);
+    if (error) {
+        comparison_deinit(comparison);
+        return error;
+    }
     for (size_t i = 1; i < count; i++) {
         add_side(comparison, &sides[i]);
         warn_of_spelling(comparison, &sides[i], sides);
@@ -243,4 +269,5 @@ void comparison_deinit(struct comparison *comparison)
         free(comparison->means.items[i].metric);
     free(comparison->means.items);
     strvec_deinit(&comparison->warnings);
+    *comparison = (struct comparison){0};
 }

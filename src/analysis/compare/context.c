@@ -1,4 +1,4 @@
-/* What makes two sides hard to compare. */
+/* Warnings about what makes two sides hard to compare: their machines, settings and failures. */
 #include "ghc-perf/results/context.h"
 
 #include "ghc-perf/analysis/compare/compare.h"
@@ -25,7 +25,8 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
     const struct pool *pool = main_pool(entry);
     const char *apart = "their origin";
     for (size_t i = entry->pools.count; i-- > 0;)
-        apart = entry->pools.items[i]->apart ? entry->pools.items[i]->apart->name : apart;
+        if (entry->pools.items[i]->apart)
+            apart = entry->pools.items[i]->apart->name;
     if (entry->pools.count > 1)
         warn(warnings,
              xasprintf(
@@ -61,40 +62,69 @@ static size_t count_times(const struct pool *pool)
     return times ? times->values.count : 0;
 }
 
+/* A setting that is worth a warning if the sides differ in it. */
+static const struct setting {
+    enum context_key key;
+    const char *title;
+    bool has_default;        /* A batch that lacks the key was measured with the default. */
+    bool is_part_of_command; /* Commands that differ may well do so on purpose. */
+} settings[] = {
+    {.key = KEY_RTS_WAY, .title = "RTS way"},
+    {.key = KEY_GHC_VERSION, .title = "GHC version"},
+    {.key = KEY_CPU_LIST, .title = "list of CPUs", .has_default = true},
+    {.key = KEY_ASLR, .title = "ASLR setting", .has_default = true},
+    {.key = KEY_SHELL, .title = "shell", .has_default = true},
+    {.key = KEY_STDIN, .title = "input", .has_default = true},
+    {.key = KEY_RTS_FLAGS,
+     .title = "list of RTS flags",
+     .has_default = true,
+     .is_part_of_command = true},
+};
+
+struct named_pool {
+    const char *name; /* That of its side. */
+    const struct pool *pool;
+};
+
+static void warn_if_different(const struct setting *setting, struct named_pool base,
+                              struct named_pool new, struct strvec *warnings)
+{
+    const char *before = pool_context(base.pool, setting->key);
+    const char *after = pool_context(new.pool, setting->key);
+    if (equal_or_null(before, after) || (!setting->has_default && !(before && after)))
+        return;
+    if (setting->is_part_of_command && !pools_agree(base.pool, new.pool, KEY_COMMAND))
+        return;
+    before = before ? before : "the default";
+    after = after ? after : "the default";
+    warn(warnings, xasprintf("the %s differs: %s in %s, %s in %s", setting->title, before,
+                             base.name, after, new.name));
+}
+
+static void warn_of_differences(struct named_pool base, struct named_pool new,
+                                struct strvec *warnings)
+{
+    for (unsigned key = 0; key < CONTEXT_KEYS; key++) {
+        const struct context_key_info *info = context_key_info(key);
+        struct setting machine = {.key = key, .title = key == KEY_CPU ? "CPU" : info->name};
+        if (info->role == CONTEXT_MACHINE)
+            warn_if_different(&machine, base, new, warnings);
+    }
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        warn_if_different(&settings[i], base, new, warnings);
+}
+
 void compare_contexts(const struct side *base, const struct side_entry *first,
                       const struct side *new, const struct side_entry *second,
                       struct strvec *warnings)
 {
-    static const struct {
-        enum context_key key;
-        const char *title;
-        bool optional; /* its absence says something too */
-        bool typed;    /* commands that differ may well show it */
-    } keys[] = {{KEY_CPU, "CPU"},
-                {KEY_HOST, "host"},
-                {KEY_KERNEL, "kernel"},
-                {KEY_RTS_WAY, "RTS way"},
-                {KEY_GHC_VERSION, "GHC version"},
-                {KEY_CPU_LIST, "list of CPUs", true},
-                {KEY_ASLR, "ASLR setting", true},
-                {KEY_SHELL, "shell", true},
-                {KEY_STDIN, "input", true},
-                {KEY_RTS_FLAGS, "list of RTS flags", true, true}};
     const struct pool *left = main_pool(first);
     const struct pool *right = main_pool(second);
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *one = pool_context(left, keys[i].key);
-        const char *other = pool_context(right, keys[i].key);
-        if (keys[i].typed && !pools_agree(left, right, KEY_COMMAND))
-            continue;
-        if (one && other ? !equal(one, other) : keys[i].optional && (one || other))
-            warn(warnings, xasprintf("the %s differs: %s in %s, %s in %s", keys[i].title,
-                                     one ? one : "the default", base->name,
-                                     other ? other : "the default", new->name));
-    }
+    warn_of_differences((struct named_pool){base->name, left},
+                        (struct named_pool){new->name, right}, warnings);
     warn_of_side(base, first, second, warnings);
     warn_of_side(new, second, first, warnings);
-    /* One run a side, as of a build, has no interval to mislead. */
+    /* With one run on each side, as of a build, there is no interval that could mislead. */
     if (count_times(left) * count_times(right) > 1 && !pools_are_paired(left, right))
         warn(warnings, xstrdup("times from separate batches can drift apart with the machine's "
                                "state, which no interval shows; "

@@ -1,26 +1,26 @@
 /* Whether a gated figure was measured whole, on both sides, of the code that it claims to be. */
 #include <math.h>
 
-#include "ghc-perf/analysis/compare/gate.h"
+#include "analysis/compare/gate_parts.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/definition.h"
 #include "ghc-perf/results/label.h"
 
-/* The weighing of one new side against the base. */
-struct weighing {
+/* The check of one new side against the base. */
+struct evidence_check {
     struct gate *gate;
     const struct gate_policy *policy;
     const struct side *base, *new;
-    struct interner base_batches; /* their identities */
+    struct interner base_batches; /* Their identities. */
     /* The benchmarks of each side that have an entry which matches none of the other's. */
     struct interner unmatched_in_base, unmatched_in_new;
-    /* The next steps where the sides are not alike, the base lacks a figure, and the new side does.
-     */
-    char *unalike, *without_base, *without_figure;
+    char *cure_of_unlike_sides;
+    char *cure_of_missing_base;
+    char *cure_of_missing_figure; /* For a figure that the new side lacks. */
 };
 
-static void doubt_unless_whole(struct gate *gate, const struct side *side, const char *name,
-                               const struct batch *batch, const char *cure)
+static void require_whole(struct gate *gate, const struct side *side, const char *name,
+                          const struct batch *batch, const char *cure)
 {
     const char *interruption = batch_context(batch, KEY_INTERRUPTED);
     if (batch_failure(batch))
@@ -37,7 +37,7 @@ static void doubt_unless_whole(struct gate *gate, const struct side *side, const
 static bool has_good_runs(const struct batch *batch)
 {
     for (size_t i = 0; i < batch->columns.count; i++)
-        if (starts_with(batch->columns.items[i].metric, "run//"))
+        if (metric_is_of_a_run(batch->columns.items[i].metric))
             return true;
     return false;
 }
@@ -103,7 +103,7 @@ void gate_examine_side(struct gate *gate, const struct side *side)
         const struct side_entry *entry = &side->entries.items[i];
         const struct batch *flawed = find_flawed_batch(entry);
         if (flawed)
-            doubt_unless_whole(gate, side, entry->name, flawed, cure_of_new(flawed));
+            require_whole(gate, side, entry->name, flawed, cure_of_new(flawed));
         examine_shard(gate, side, side_entry_latest(entry)->latest);
         if (flawed && batch_failure(flawed))
             strvec_add(&gate->failures, entry->name);
@@ -116,7 +116,7 @@ void gate_examine_side(struct gate *gate, const struct side *side)
                 side->name, interner_text(&side->absent, i));
 }
 
-/* Whether every run of POOL ended as those of MODEL did: under --ignore-failure, too. */
+/* Whether every run of POOL ended as those of MODEL did, ignored failures included. */
 static bool ends_like(const struct pool *pool, const struct batch *model)
 {
     for (size_t i = 0; i < pool->batches.count; i++) {
@@ -130,98 +130,99 @@ static bool ends_like(const struct pool *pool, const struct batch *model)
 }
 
 /* Accepting a change does not accept a crash, so this goes for every row. */
-static void weigh_endings(const struct weighing *weighing, const struct compare_row *row)
+static void check_endings(const struct evidence_check *check, const struct compare_row *row)
 {
     const struct batch *base = row->base_pool->latest;
     const struct batch *new = row->new_pool->latest;
     bool fails = pool_context(row->new_pool, KEY_IGNORED_FAILURE) != NULL;
-    if (!gate_covers(weighing->policy, row) && !(fails && weighing->policy->every_row))
+    if (!gate_covers(check->policy, row) && !(fails && check->policy->every_row))
         return;
     if (!ends_like(row->base_pool, base) || !ends_like(row->new_pool, base))
-        gate_doubt(weighing->gate,
-                   "%s has failed runs that others have not, though they were ignored",
+        gate_doubt(check->gate, "%s has failed runs that others have not, though they were ignored",
                    row->benchmark);
     if (batch_has_context(new, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS) &&
         !batch_has_context(base, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS))
-        gate_doubt(weighing->gate,
+        gate_doubt(check->gate,
                    "%s now leaves processes running, whose work is not in its figures; make it "
                    "wait for them",
                    row->benchmark);
 }
 
 /* The base may be a commit of the past, which no one can mend. */
-static void weigh_batch(const struct weighing *weighing, const struct side *side, const char *name,
-                        const struct batch *batch)
+static void check_batch(const struct evidence_check *check, const struct side *side,
+                        const char *name, const struct batch *batch)
 {
-    bool of_the_past = side == weighing->base && weighing->policy->remeasuring;
-    doubt_unless_whole(weighing->gate, side, name, batch,
-                       of_the_past ? weighing->without_base : cure_of_new(batch));
+    bool of_the_past = side == check->base && check->policy->remeasuring;
+    require_whole(check->gate, side, name, batch,
+                  of_the_past ? check->cure_of_missing_base : cure_of_new(batch));
 }
 
 /* The runs that a figure is missing from may be the very ones that were slow. */
-static void weigh_coverage(const struct weighing *weighing, const struct side *side,
+static void check_coverage(const struct evidence_check *check, const struct side *side,
                            const struct pool *pool, const struct compare_row *row)
 {
-    struct gate *gate = weighing->gate;
+    struct gate *gate = check->gate;
     const struct column *column = pool_column(pool, row->rule->metric);
     size_t count = 0;
-    weigh_batch(weighing, side, row->benchmark, pool->latest);
+    check_batch(check, side, row->benchmark, pool->latest);
     for (size_t i = 0; i < column->runs.count; i++)
-        count += pool->batches.items[RUN_KEY_BATCH(column->runs.items[i])] == pool->latest;
-    if (batch_is_whole(pool->latest) && starts_with(column->metric, "run//") && count &&
+        if (pool->batches.items[RUN_KEY_BATCH(column->runs.items[i])] == pool->latest)
+            count++;
+    if (batch_is_whole(pool->latest) && metric_is_of_a_run(column->metric) && count &&
         count < pool->latest->rounds)
         gate_doubt(gate, "%s has %s for only %zu of the %zu runs of %s; measure it again",
                    side->name, column->metric, count, pool->latest->rounds, row->benchmark);
 }
 
-static void weigh_origin(const struct weighing *weighing, const struct compare_row *row)
+static void check_origin(const struct evidence_check *check, const struct compare_row *row)
 {
-    for (size_t i = 0; !weighing->policy->same_source && i < row->new_pool->batches.count; i++) {
+    for (size_t i = 0; !check->policy->same_source && i < row->new_pool->batches.count; i++) {
         AUTO_FREE char *identity = batch_identity(row->new_pool->batches.items[i]);
-        if (identity && interner_has(&weighing->base_batches, identity))
-            gate_doubt(weighing->gate,
+        if (identity && interner_has(&check->base_batches, identity))
+            gate_doubt(check->gate,
                        "%s holds the baseline's own runs of %s, as in %s; measure again",
-                       weighing->new->name, row->benchmark, weighing->base->name);
+                       check->new->name, row->benchmark, check->base->name);
     }
 }
 
 /* Two commands that the user set side by side may differ at will. A suite's benchmark may not. */
-static enum likeness likeness_needed(const struct weighing *weighing, const struct compare_row *row)
+static enum likeness likeness_needed(const struct evidence_check *check,
+                                     const struct compare_row *row)
 {
     bool of_suites = batch_context(row->base_pool->latest, KEY_SUITE_SETTINGS) &&
                      batch_context(row->new_pool->latest, KEY_SUITE_SETTINGS);
-    bool lone = weighing->base->entries.count == 1 && weighing->new->entries.count == 1;
-    if (weighing->new->of_history)
+    bool lone = check->base->entries.count == 1 && check->new->entries.count == 1;
+    if (check->new->of_history)
         return row->interleaved && !of_suites ? ALIKE_IN_PARAMETERS : ALIKE_IN_PROGRAM;
     if (of_suites)
         return ALIKE_IN_PROGRAM;
     return lone || row->interleaved ? ALIKE_IN_PARAMETERS : ALIKE_IN_ARGUMENTS;
 }
 
-static void weigh_definition(const struct weighing *weighing, const struct compare_row *row)
+static void check_definition(const struct evidence_check *check, const struct compare_row *row)
 {
     AUTO_DEFINITION(before);
     AUTO_DEFINITION(after);
     definition_of_batch(&before, row->base_pool->latest);
     definition_of_batch(&after, row->new_pool->latest);
-    AUTO_FREE char *change = definition_change(&before, &after, likeness_needed(weighing, row));
+    AUTO_FREE char *change = definition_change(&before, &after, likeness_needed(check, row));
     /* To build the base in the new way would hide all that the change of the build does. */
     bool is_build = batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, SUITE_ROLE_BUILD);
-    const char *cure =
-        is_build && weighing->policy->accepting ? weighing->policy->accepting : weighing->unalike;
-    if (change && !weighing->policy->allow_changed)
-        gate_doubt(weighing->gate,
+    const char *cure = is_build && check->policy->accepting ? check->policy->accepting
+                                                            : check->cure_of_unlike_sides;
+    if (change && !check->policy->allow_changed)
+        gate_doubt(check->gate,
                    "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
                    row->benchmark, change, cure);
 }
 
 /* Plain perf notes hold only a few figures, and another machine has other counters. */
-static bool may_lack_figure(const struct weighing *weighing, const struct compare_row *row)
+static bool may_lack_figure(const struct evidence_check *check, const struct compare_row *row)
 {
     const char *base = batch_context(side_entry_latest(row->base_entry)->latest, KEY_FIGURES_ONLY);
     const char *new = batch_context(side_entry_latest(row->new_entry)->latest, KEY_FIGURES_ONLY);
     if (row->new_pool)
-        return weighing->policy->allow_new || base;
+        return check->policy->allow_new || base;
     return !equal(row->rule->metric, METRIC_ALLOCATED) &&
            (equal_or_null(base, FIGURES_OF_CI) || (new && !base));
 }
@@ -235,64 +236,64 @@ static bool has_modules(const struct side_entry *entry)
 }
 
 /* Both sides have the benchmark, and one lacks the figure. */
-static void weigh_missing_figure(const struct weighing *weighing, const struct compare_row *row)
+static void check_missing_figure(const struct evidence_check *check, const struct compare_row *row)
 {
-    const struct side *side = row->new_pool ? weighing->base : weighing->new;
+    const struct side *side = row->new_pool ? check->base : check->new;
     const struct side_entry *entry = row->new_pool ? row->base_entry : row->new_entry;
     const struct batch *latest = side_entry_latest(entry)->latest;
     /* Modules come and go as benchmarks do. */
-    if (may_lack_figure(weighing, row) ||
+    if (may_lack_figure(check, row) ||
         (metric_is_of_a_module(row->rule->metric) && has_modules(entry)))
         return;
     if (batch_is_whole(latest))
-        gate_doubt(weighing->gate, "%s has no %s for %s; %s", side->name, row->rule->metric,
+        gate_doubt(check->gate, "%s has no %s for %s; %s", side->name, row->rule->metric,
                    row->benchmark,
-                   row->new_pool ? weighing->without_base : weighing->without_figure);
+                   row->new_pool ? check->cure_of_missing_base : check->cure_of_missing_figure);
     else
-        weigh_batch(weighing, side, entry->name, latest);
+        check_batch(check, side, entry->name, latest);
 }
 
 /* One side lacks the benchmark. That passes only if it was truly added or removed. */
-static void weigh_missing_benchmark(const struct weighing *weighing, const struct compare_row *row)
+static void check_missing_benchmark(const struct evidence_check *check,
+                                    const struct compare_row *row)
 {
-    const struct gate_policy *policy = weighing->policy;
+    const struct gate_policy *policy = check->policy;
     bool added = row->new_entry != NULL;
     const char *benchmark = side_entry_benchmark(added ? row->new_entry : row->base_entry);
-    const struct side *side = added ? weighing->base : weighing->new;
+    const struct side *side = added ? check->base : check->new;
     enum absence absence =
         added && policy->allow_new ? ABSENCE_NONE : side_absence(side, benchmark);
-    if (interner_has(&weighing->unmatched_in_base, benchmark) &&
-        interner_has(&weighing->unmatched_in_new, benchmark))
+    if (interner_has(&check->unmatched_in_base, benchmark) &&
+        interner_has(&check->unmatched_in_new, benchmark))
         gate_doubt(
-            weighing->gate,
+            check->gate,
             "%s has other commands or parameters in %s than in %s, so it cannot be matched; %s",
-            benchmark, weighing->new->name, weighing->base->name, weighing->unalike);
+            benchmark, check->new->name, check->base->name, check->cure_of_unlike_sides);
     else if (absence == ABSENCE_NOT_REACHED && added)
-        gate_doubt(weighing->gate, "%s is of a suite that stopped before %s; %s", side->name,
-                   benchmark, weighing->unalike);
+        gate_doubt(check->gate, "%s is of a suite that stopped before %s; %s", side->name,
+                   benchmark, check->cure_of_unlike_sides);
     else if (absence == ABSENCE_LEFT_OUT && !policy->allow_partial)
-        gate_doubt(weighing->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
-                   side->name, benchmark, added ? weighing->unalike : "measure that too");
+        gate_doubt(check->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
+                   side->name, benchmark, added ? check->cure_of_unlike_sides : "measure that too");
     else if (absence == ABSENCE_NONE)
-        interner_add(added ? &weighing->gate->added : &weighing->gate->removed,
-                     span_of(row->benchmark));
+        interner_add(added ? &check->gate->added : &check->gate->removed, span_of(row->benchmark));
 }
 
-static void weigh_row(const struct weighing *weighing, const struct compare_row *row)
+static void check_row(const struct evidence_check *check, const struct compare_row *row)
 {
     if (compare_row_is_shared(row))
-        weigh_endings(weighing, row);
-    if (!gate_covers(weighing->policy, row))
+        check_endings(check, row);
+    if (!gate_covers(check->policy, row))
         return;
     if (!row->base_entry || !row->new_entry) {
-        weigh_missing_benchmark(weighing, row);
+        check_missing_benchmark(check, row);
     } else if (!compare_row_is_shared(row)) {
-        weigh_missing_figure(weighing, row);
+        check_missing_figure(check, row);
     } else {
-        weigh_origin(weighing, row);
-        weigh_definition(weighing, row);
-        weigh_coverage(weighing, weighing->base, row->base_pool, row);
-        weigh_coverage(weighing, weighing->new, row->new_pool, row);
+        check_origin(check, row);
+        check_definition(check, row);
+        check_coverage(check, check->base, row->base_pool, row);
+        check_coverage(check, check->new, row->new_pool, row);
     }
 }
 
@@ -305,20 +306,20 @@ static void list_unmatched(struct interner *unmatched, const struct side *side,
 }
 
 /* A gate never passes on nothing: each of its metrics needs a benchmark that both sides have. */
-static void weigh_rules(const struct weighing *weighing, const struct comparison *comparison)
+static void check_rules(const struct evidence_check *check, const struct comparison *comparison)
 {
     const struct metric_rules *rules = &comparison->rules;
     AUTO(interner_deinit) struct interner compared = {0};
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct compare_row *row = &comparison->rows.items[i];
-        if (weighing->new == row->side && compare_row_is_shared(row) && !isnan(row->rule->gate))
+        if (check->new == row->side && compare_row_is_shared(row) && !isnan(row->rule->gate))
             interner_add(&compared, span_of(label_last_part(row->rule->metric)));
     }
     for (size_t i = 0; i < comparison->unlike_rows.count; i++) {
         const struct compare_row *row = &comparison->unlike_rows.items[i];
-        if (weighing->new == row->side && (row->rule->named || !isnan(row->rule->gate)) &&
-            gate_covers(weighing->policy, row))
-            gate_doubt(weighing->gate,
+        if (check->new == row->side && (row->rule->named || !isnan(row->rule->gate)) &&
+            gate_covers(check->policy, row))
+            gate_doubt(check->gate,
                        "the sides measure the executable size of %s differently; measure both with "
                        "one tool",
                        row->benchmark);
@@ -326,45 +327,47 @@ static void weigh_rules(const struct weighing *weighing, const struct comparison
     for (size_t i = 0; i < rules->items.count; i++) {
         const struct metric_rule *rule = &rules->items.items[i];
         if (!isnan(rule->gate) && !interner_has(&compared, label_last_part(rule->metric)) &&
-            !weighing->gate->doubts.entries.count)
-            gate_doubt(weighing->gate,
+            !check->gate->doubts.entries.count)
+            gate_doubt(check->gate,
                        "%s has no %s for any benchmark that has it in %s; measure it on both sides",
-                       weighing->new->name, rule->metric, weighing->base->name);
+                       check->new->name, rule->metric, check->base->name);
     }
 }
 
-static void word_cures(struct weighing *weighing)
+static void write_cures(struct evidence_check *check)
 {
-    const struct gate_policy *policy = weighing->policy;
+    const struct gate_policy *policy = check->policy;
     if (policy->remeasuring) {
-        weighing->unalike = xasprintf("%s, or %s", policy->remeasuring, policy->accepting);
-        weighing->without_base = xasprintf("give --allow-new, or %s", weighing->unalike);
-        weighing->without_figure =
+        check->cure_of_unlike_sides =
+            xasprintf("%s, or %s", policy->remeasuring, policy->accepting);
+        check->cure_of_missing_base =
+            xasprintf("give --allow-new, or %s", check->cure_of_unlike_sides);
+        check->cure_of_missing_figure =
             xasprintf("measure it, choose others with --metric, or %s", policy->accepting);
     } else {
-        weighing->unalike = xstrdup("measure it alike on both sides");
-        weighing->without_base = xstrdup("measure it on both sides");
-        weighing->without_figure = xstrdup(weighing->without_base);
+        check->cure_of_unlike_sides = xstrdup("measure it alike on both sides");
+        check->cure_of_missing_base = xstrdup("measure it on both sides");
+        check->cure_of_missing_figure = xstrdup(check->cure_of_missing_base);
     }
 }
 
-void gate_weigh_evidence(struct gate *gate, const struct comparison *comparison,
+void gate_check_evidence(struct gate *gate, const struct comparison *comparison,
                          const struct side *side, const struct gate_policy *policy)
 {
-    struct weighing weighing = {
+    struct evidence_check check = {
         .gate = gate, .policy = policy, .base = comparison->sides, .new = side};
-    word_cures(&weighing);
-    side_list_identities(weighing.base, &weighing.base_batches);
-    list_unmatched(&weighing.unmatched_in_base, weighing.base, side);
-    list_unmatched(&weighing.unmatched_in_new, side, weighing.base);
+    write_cures(&check);
+    side_list_identities(check.base, &check.base_batches);
+    list_unmatched(&check.unmatched_in_base, check.base, side);
+    list_unmatched(&check.unmatched_in_new, side, check.base);
     for (size_t i = 0; i < comparison->rows.count; i++)
         if (comparison->rows.items[i].side == side)
-            weigh_row(&weighing, &comparison->rows.items[i]);
-    weigh_rules(&weighing, comparison);
-    free(weighing.unalike);
-    free(weighing.without_base);
-    free(weighing.without_figure);
-    interner_deinit(&weighing.base_batches);
-    interner_deinit(&weighing.unmatched_in_base);
-    interner_deinit(&weighing.unmatched_in_new);
+            check_row(&check, &comparison->rows.items[i]);
+    check_rules(&check, comparison);
+    free(check.cure_of_unlike_sides);
+    free(check.cure_of_missing_base);
+    free(check.cure_of_missing_figure);
+    interner_deinit(&check.base_batches);
+    interner_deinit(&check.unmatched_in_base);
+    interner_deinit(&check.unmatched_in_new);
 }

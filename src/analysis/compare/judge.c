@@ -8,8 +8,8 @@
 
 /* Trimming ignores the slowest runs, which must not hide that some have become far slower. */
 #define MOST_MEAN_EXCESS 0.05
-/* The two changes disagree if their logarithms are this far apart, and by this share of the larger.
- */
+/* The two changes disagree if their logarithms are this far apart, and also differ by this share of
+ * the larger. */
 #define LEAST_DISAGREEMENT 0.02
 #define LEAST_SHARE_OF_CHANGE 0.1
 /* One run settles a near-deterministic metric, so several must too, if the sides lie this far
@@ -19,9 +19,12 @@ enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
 
 const char *verdict_name(enum verdict verdict)
 {
-    static const char *const names[VERDICTS] = {"unchanged", "inconclusive", "improved",
-                                                "regressed", "changed",      "added",
-                                                "removed",   "mixed"};
+    static const char *const names[VERDICTS] = {
+        [VERDICT_UNCHANGED] = "unchanged", [VERDICT_INCONCLUSIVE] = "inconclusive",
+        [VERDICT_IMPROVED] = "improved",   [VERDICT_REGRESSED] = "regressed",
+        [VERDICT_CHANGED] = "changed",     [VERDICT_ADDED] = "added",
+        [VERDICT_REMOVED] = "removed",     [VERDICT_MIXED] = "mixed",
+    };
     return names[verdict];
 }
 
@@ -36,7 +39,8 @@ static double as_fraction(const struct judgement *judgement, const struct differ
     return judgement->base != 0 ? amount / fabs(judgement->base) : NAN;
 }
 
-/* Rounded values can differ by a STEP and hardly at all in truth, however many runs agree. */
+/* Rounded values can differ by a whole STEP when the true ones hardly differ, however many runs
+ * agree. */
 static void allow_for_rounding(struct difference *difference, double step)
 {
     if (difference->estimate == 0 || !(difference->margin < step))
@@ -70,9 +74,8 @@ void judgement_init(struct judgement *judgement, struct values base, struct valu
     struct difference *typical = &judgement->difference;
     struct difference *means = &judgement->of_means;
     judgement->disjoint = are_disjoint(base, new) || are_disjoint(new, base);
-    allow_for_rounding(typical, typical->logarithmic
-                                    ? resolution / fmin(judgement->base, judgement->new)
-                                    : resolution);
+    double relative_resolution = resolution / fmin(judgement->base, judgement->new);
+    allow_for_rounding(typical, typical->logarithmic ? relative_resolution : resolution);
     allow_for_rounding(means, resolution);
     judgement->change = as_fraction(judgement, typical, 0);
     judgement->low = as_fraction(judgement, typical, -typical->margin);
@@ -125,14 +128,18 @@ void judgement_of_pools(struct judgement *judgement, const struct pool *base,
     const struct column *first = pool_column(base, metric);
     const struct column *second = pool_column(new, metric);
     double resolution = fmax(resolution_of(base, metric), resolution_of(new, metric));
-    size_t room = pools_are_paired(base, new) ? first->values.count : 0;
-    AUTO_FREE double *left = xcalloc(room, sizeof *left);
-    AUTO_FREE double *right = xcalloc(room, sizeof *right);
+    size_t most_pairs = pools_are_paired(base, new) ? first->values.count : 0;
+    AUTO_FREE double *left = xcalloc(most_pairs, sizeof *left);
+    AUTO_FREE double *right = xcalloc(most_pairs, sizeof *right);
     size_t pairs = 0;
-    for (size_t i = 0, j = 0; i < room; i++) {
+    size_t cursor = 0;
+    for (size_t i = 0; i < most_pairs; i++) {
+        double partner = column_value_in_run(second, first->runs.items[i], &cursor);
+        if (isnan(partner))
+            continue;
         left[pairs] = first->values.items[i];
-        right[pairs] = column_value_in_run(second, first->runs.items[i], &j);
-        pairs += isnan(right[pairs]) ? 0 : 1;
+        right[pairs] = partner;
+        pairs++;
     }
     if (pairs >= FEWEST_PAIRS)
         judgement_init(judgement, (struct values){left, pairs}, (struct values){right, pairs}, true,
@@ -157,32 +164,39 @@ static double runs_needed(const struct judgement *judgement, double alpha)
     /* The last term is what Student's wider tails cost. */
     double runs =
         ceil((double)difference->count * ratio * ratio + pow(normal_critical(alpha), 2) / 2);
-    return difference->error > 0 && runs <= MOST_RUNS_ADVISED
-               ? fmax(runs, (double)difference->count + 1)
-               : NAN;
+    if (difference->error > 0 && runs <= MOST_RUNS_ADVISED)
+        return fmax(runs, (double)difference->count + 1);
+    return NAN;
 }
 
 enum verdict metric_verdict(const struct metric_info *info, bool rise)
 {
-    bool worse = rise != ((info->flags & METRIC_HIGHER_IS_BETTER) != 0);
-    return info->flags & METRIC_NO_DIRECTION ? VERDICT_CHANGED
-           : worse                           ? VERDICT_REGRESSED
-                                             : VERDICT_IMPROVED;
+    if (info->flags & METRIC_NO_DIRECTION)
+        return VERDICT_CHANGED;
+    bool rise_is_better = info->flags & METRIC_HIGHER_IS_BETTER;
+    return rise == rise_is_better ? VERDICT_IMPROVED : VERDICT_REGRESSED;
 }
 
 void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
                       double alpha)
 {
     const struct difference *difference = &judgement->difference;
-    bool exact = isnan(difference->margin) && (info->flags & METRIC_STEADY);
-    bool within = exact ? fabs(judgement->change) <= threshold
-                        : judgement->low >= -threshold && judgement->high <= threshold;
+    bool steady = info->flags & METRIC_STEADY;
+    /* A steady figure that has no interval, as after one run, is taken to be exact. */
+    bool exact = steady && isnan(difference->margin);
+    bool within;
+    if (exact) {
+        within = fabs(judgement->change) <= threshold;
+        judgement->real = difference->estimate != 0;
+    } else {
+        within = judgement->low >= -threshold && judgement->high <= threshold;
+        judgement->real = difference->chance < alpha || (steady && judgement->disjoint);
+    }
     bool lopsided = fabs(judgement->mean_change) > threshold + MOST_MEAN_EXCESS;
     judgement->threshold = threshold;
     judgement->decidable = exact || !isnan(difference->margin);
-    judgement->real = exact ? difference->estimate != 0
-                            : difference->chance < alpha ||
-                                  (judgement->disjoint && (info->flags & METRIC_STEADY));
+
+    /* A change from zero is NaN. It counts, which is why these comparisons are negated. */
     bool typical_counts = judgement->real && !(fabs(judgement->change) <= threshold);
     bool means_count =
         judgement_means_differ(judgement, alpha) && !(fabs(judgement->mean_change) <= threshold);

@@ -1,14 +1,15 @@
 /* Geometric means of a comparison's changes. Compiling and running never share one. */
 #include <math.h>
 
-#include "ghc-perf/analysis/compare/compare.h"
+#include "analysis/compare/compare_parts.h"
 
 struct sum {
     char *metric;
-    bool of_compiling, of_modules;
+    enum stage stage;
+    bool of_modules;
     double logarithms;
     size_t rows, benchmarks;
-    size_t higher_is_better; /* of the rows */
+    size_t higher_is_better; /* For how many of the rows that is so. */
     const char *last_benchmark;
     const struct metric_rule *first_rule;
 };
@@ -22,19 +23,21 @@ static void add_to_sum(struct sums *sums, const struct compare_row *row)
 {
     AUTO_FREE char *of_modules = metric_of_all_modules(row->rule->metric);
     const char *metric = of_modules ? of_modules : row->rule->metric;
-    AUTO_FREE char *key = xasprintf("%d %s", row->of_compiling, metric);
+    AUTO_FREE char *key = xasprintf("%d %s", row->stage, metric);
     uint32_t id = interner_add(&sums->keys, span_of(key));
     if (id == sums->items.count)
         ARRAY_PUSH(sums->items, (struct sum){.metric = xstrdup(metric),
-                                             .of_compiling = row->of_compiling,
+                                             .stage = row->stage,
                                              .of_modules = of_modules != NULL,
                                              .first_rule = row->rule});
     struct sum *sum = &sums->items.items[id];
     sum->logarithms += log1p(row->judgement.change);
     sum->rows++;
-    sum->benchmarks += sum->last_benchmark != row->benchmark;
+    if (sum->last_benchmark != row->benchmark)
+        sum->benchmarks++;
     sum->last_benchmark = row->benchmark;
-    sum->higher_is_better += (row->info->flags & METRIC_HIGHER_IS_BETTER) != 0;
+    if (row->info->flags & METRIC_HIGHER_IS_BETTER)
+        sum->higher_is_better++;
 }
 
 /* Running comes first, and then metrics go in the order of the files. */
@@ -42,21 +45,21 @@ static int in_report_order(const void *a, const void *b)
 {
     const struct sum *left = a;
     const struct sum *right = b;
-    if (left->of_compiling != right->of_compiling)
-        return left->of_compiling - right->of_compiling;
+    if (left->stage != right->stage)
+        return left->stage == STAGE_RUNNING ? -1 : 1;
     return (left->first_rule > right->first_rule) - (left->first_rule < right->first_rule);
 }
 
-/* There is none of a metric that is better higher for some benchmarks, and lower for others. */
+/* A metric has no mean if higher is better for some benchmarks, and lower for others. */
 static bool has_mean(const struct sum *sum)
 {
     return sum->rows > 1 && (!sum->higher_is_better || sum->higher_is_better == sum->rows);
 }
 
-void comparison_add_means(struct comparison *comparison, const struct side *side, size_t start)
+void comparison_add_means(struct comparison *comparison, const struct side *side, size_t first_row)
 {
     struct sums sums = {0};
-    for (size_t i = start; i < comparison->rows.count; i++) {
+    for (size_t i = first_row; i < comparison->rows.count; i++) {
         const struct judgement *judgement = &comparison->rows.items[i].judgement;
         if (judgement->base > 0 && judgement->new > 0 && judgement->change > -1)
             add_to_sum(&sums, &comparison->rows.items[i]);
@@ -69,7 +72,7 @@ void comparison_add_means(struct comparison *comparison, const struct side *side
             ARRAY_PUSH(comparison->means, (struct geometric_mean){
                                               .metric = TAKE(sum->metric),
                                               .side = side,
-                                              .of_compiling = sum->of_compiling,
+                                              .stage = sum->stage,
                                               .benchmarks = sum->benchmarks,
                                               .modules = sum->of_modules ? sum->rows : 0,
                                               .change = expm1(sum->logarithms / (double)sum->rows),

@@ -1,4 +1,8 @@
-/* Comparing one or more sides with a base. */
+/*
+ * Comparing one or more sides (see side.h) with a base. A comparison has a row for each side,
+ * benchmark and metric, with the verdict on it. The plan, which the user's options fill in, says
+ * which metrics are compared and what change counts.
+ */
 #pragma once
 
 #include "ghc-perf/analysis/compare/judge.h"
@@ -8,13 +12,14 @@
 
 /* All zeroes is the default. */
 struct compare_plan {
-    struct strvec metrics;    /* globs */
-    struct strvec thresholds; /* PERCENT or METRIC=PERCENT */
-    struct strvec gates;      /* METRIC=PERCENT */
+    struct strvec metrics;    /* Globs, from --metric. */
+    struct strvec thresholds; /* Each is PERCENT or METRIC=PERCENT. */
+    struct strvec gates;      /* Each is METRIC=PERCENT. */
     bool all;
-    bool may_lack_metrics; /* the sides are only a part of the results, so that is no error */
-    bool allow_partial, allow_changed; /* see gate.h */
-    /* If not NULL: how far a metric moves by itself between separate batches, as a fraction. */
+    bool may_lack_metrics; /* The sides are only part of the results, so a metric that they lack is
+                              no error. */
+    bool allow_partial, allow_changed; /* See struct gate_policy. */
+    /* Unless NULL, it tells how far a metric moves by itself between batches, as a fraction. */
     double (*drift)(const void *data, const char *benchmark, const char *metric);
     const void *drift_data;
 };
@@ -27,10 +32,10 @@ MUST_USE struct error *percent_parse(const char *text, double *fraction);
 /* What the plan says about one metric that some side has. */
 struct metric_rule {
     const char *metric;
-    const struct metric_info *info; /* before any benchmark's declarations */
+    const struct metric_info *info; /* Without any benchmark's declarations. */
     bool wanted;
-    bool by_headline;       /* it is wanted only where it is a headline of the benchmark */
-    bool named;             /* by --metric, and not by a glob */
+    bool by_headline;       /* It is wanted only where it is a headline of the benchmark. */
+    bool named;             /* --metric gave its name, and not a glob. */
     double threshold, gate; /* NaN where the plan gives none */
 };
 
@@ -39,61 +44,58 @@ struct metric_rules {
     ARRAY(struct metric_rule) items;
 };
 
-/* A METRIC of the plan that no side has, or that could mean several, is an error. */
-MUST_USE struct error *metric_rules_init(struct metric_rules *rules,
-                                         const struct compare_plan *plan, const struct side *sides,
-                                         size_t count);
-void metric_rules_deinit(struct metric_rules *rules);
-
 struct compare_row {
     const char *benchmark;
     const struct metric_rule *rule;
     const struct side *side;
-    const struct metric_info *info;                  /* as this benchmark declares it */
+    const struct metric_info *info;                  /* As this benchmark declares it. */
     const struct side_entry *base_entry, *new_entry; /* either may be NULL */
     const struct pool *base_pool, *new_pool;         /* NULL on a side that lacks the figure */
-    bool of_compiling;                               /* and not of running what was compiled */
-    bool estimated;                                  /* a side's counter was multiplexed */
+    enum stage stage;
+    bool estimated; /* A side's counter was multiplexed. */
     struct judgement judgement;
     bool interleaved;
-    double tolerance; /* that a suite declared, or NaN */
+    double tolerance; /* The one that a suite declared, or NaN. */
 };
 
-bool compare_row_is_shared(const struct compare_row *row);
+/* Whether both sides have the row's figure. */
+static inline bool compare_row_is_shared(const struct compare_row *row)
+{
+    return row->base_pool && row->new_pool;
+}
 
-/* Over the benchmarks of one stage; for a figure of each module, over all their modules. */
+/* The mean change of a metric over the benchmarks of one stage. For a figure that each module has,
+ * it is taken over all their modules. */
 struct geometric_mean {
     char *metric;
     const struct side *side;
-    bool of_compiling;
-    size_t benchmarks, modules; /* the second is 0 for other figures */
+    enum stage stage;
+    size_t benchmarks, modules; /* MODULES is 0 unless it is a figure of modules. */
     double change;
 };
 
-/* Borrows from the sides. The first is the base. */
+/* It borrows from the sides, of which the first is the base. */
 struct comparison {
     const struct side *sides;
     size_t side_count;
-    bool by_default; /* the plan names no metric, so a declared tolerance selects one too */
+    bool by_default; /* The plan names no metric, so a declared tolerance selects one too. */
     struct metric_rules rules;
     ARRAY(struct compare_row) rows;
-    ARRAY(struct compare_row) unlike_rows; /* left out, as the sides measure them differently */
+    ARRAY(struct compare_row) unlike_rows; /* Left out, since the sides measure them differently. */
     ARRAY(struct geometric_mean) means;
     size_t counts[VERDICTS];
     enum verdict verdict;
     struct strvec warnings;
 };
 
-/* COMPARISON must be deinitialised even if this fails. */
+/* A metric of the plan that no side has, or that could mean several, is an error. */
 MUST_USE struct error *comparison_init(struct comparison *comparison,
                                        const struct compare_plan *plan, const struct side *sides,
                                        size_t count);
 void comparison_deinit(struct comparison *comparison);
 
-/* Adds warnings, each once, of what makes two matched benchmarks hard to compare. */
+/* Adds a warning, unless it is there already, for each thing that makes two matched benchmarks hard
+ * to compare. */
 void compare_contexts(const struct side *base, const struct side_entry *first,
                       const struct side *new, const struct side_entry *second,
                       struct strvec *warnings);
-
-/* Adds the means of a side's rows, which run from START to the end. */
-void comparison_add_means(struct comparison *comparison, const struct side *side, size_t start);

@@ -1,7 +1,10 @@
 /*
- * The one rule of every gate, for `compare`, `ab` and `history check`: it passes only if every
+ * The one rule of every gate, for `compare`, `ab` and `history check`. A gate passes only if every
  * gated figure was measured whole, on both sides, of the code that it claims to be, and none is
- * worse. gate_evidence.c holds the first half of that, and gate.c the second.
+ * worse than its limit allows.
+ *
+ * A figure that is worse is a regression, and the answer is no. Missing or unsound evidence is an
+ * obstacle, and the gate then cannot be judged at all.
  */
 #pragma once
 
@@ -9,26 +12,27 @@
 
 /* All zeroes gates the metrics of --fail-above, and allows nothing. */
 struct gate_policy {
-    bool every_row;     /* gates all rows, each at its threshold */
-    bool same_source;   /* the user named one file or commit for both sides */
-    bool allow_new;     /* a figure that the base lacks needs none */
-    bool allow_partial; /* nor does a benchmark that was left out on purpose */
-    bool allow_changed; /* a benchmark is the same one whatever its command */
-    /* If not NULL: whether the row may get worse by any amount, and so needs no evidence. */
+    bool every_row;     /* All rows are gated, each at its threshold. */
+    bool same_source;   /* The user named one file or commit for both sides. */
+    bool allow_new;     /* A figure that the base lacks may pass. */
+    bool allow_partial; /* So may a benchmark that was left out on purpose. */
+    bool allow_changed; /* A benchmark is the same one whatever its command. */
+    /* Unless NULL, it tells whether a row may get worse by any amount, and so needs no evidence. */
     bool (*is_accepted)(const void *data, const struct compare_row *row);
     const void *data;
-    const char *remeasuring; /* how to measure the base again, as a next step; or NULL */
-    const char *accepting;   /* how to accept a change, likewise */
+    const char *remeasuring; /* Advice on how to measure the base again, or NULL. */
+    const char *accepting;   /* Advice on how to accept a change, or NULL. */
 };
 
-/* What stands against passing. All zeroes is nothing. */
+/* What stands against passing. If it is all zeroes, nothing does. */
 struct gate {
-    struct strvec regressions; /* a sentence for each row that is worse by too much */
-    struct strvec failures;    /* the new side's benchmarks that had failed runs */
-    struct interner doubts;    /* why it cannot be judged, each with its cure; failures too */
-    /* These are said, and do not stop it. */
+    struct strvec regressions; /* A sentence for each row that is worse by too much. */
+    struct strvec failures;    /* The new side's benchmarks that had failed runs. */
+    struct interner
+        doubts; /* Why it cannot be judged, each with its cure. Failures are among them. */
+    /* The user is told of the rest, which does not stop the gate. */
     struct strvec warnings;
-    struct interner added, removed; /* benchmarks */
+    struct interner added, removed; /* Names of benchmarks. */
 };
 
 enum { MOST_DOUBTS_TOLD = 10 };
@@ -36,16 +40,13 @@ enum { MOST_DOUBTS_TOLD = 10 };
 void gate_deinit(struct gate *gate);
 #define AUTO_GATE(name) AUTO(gate_deinit) struct gate name = {0}
 
-/* Holds a new side to having run all that it set out to, without failures. */
+/* Checks that a new side ran all that it set out to, without failures. */
 void gate_examine_side(struct gate *gate, const struct side *side);
 /* Judges the gated rows. Each new side must be examined too. */
 void gate_judge(struct gate *gate, const struct comparison *comparison,
                 const struct gate_policy *policy);
-/* The doubts as one error, or NULL if there are none. */
+/* The obstacles as one error, or NULL if there are none. */
 MUST_USE struct error *gate_error(const struct gate *gate);
 
-/* For the two files of the gate. */
+/* Adds an obstacle, unless the gate has it already. */
 void gate_doubt(struct gate *gate, const char *format, ...) PRINTF_LIKE(2, 3);
-bool gate_covers(const struct gate_policy *policy, const struct compare_row *row);
-void gate_weigh_evidence(struct gate *gate, const struct comparison *comparison,
-                         const struct side *side, const struct gate_policy *policy);

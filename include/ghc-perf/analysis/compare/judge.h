@@ -1,4 +1,8 @@
-/* The verdict on one metric. Figures are NaN where they are undefined. */
+/*
+ * The verdict on one metric of one benchmark, from its values on two sides. Two changes are
+ * tested: that of a typical run, in which extreme runs count less, and that of the plain means.
+ * docs/compare.md gives the method. Figures are NaN where they are undefined.
+ */
 #pragma once
 
 #include "ghc-perf/analysis/pool.h"
@@ -10,10 +14,10 @@ enum verdict {
     VERDICT_INCONCLUSIVE,
     VERDICT_IMPROVED,
     VERDICT_REGRESSED,
-    VERDICT_CHANGED, /* for a metric that has no good direction */
+    VERDICT_CHANGED, /* For a metric that has no good direction. */
     VERDICT_ADDED,
     VERDICT_REMOVED,
-    VERDICT_MIXED, /* of a whole comparison only */
+    VERDICT_MIXED, /* Only a whole comparison has this one. */
     VERDICTS,
 };
 
@@ -28,29 +32,30 @@ enum verdict metric_verdict(const struct metric_info *info, bool rise);
 #define FALSE_ALARMS 0.04
 
 struct judgement {
-    double base, new;         /* means */
-    double change, low, high; /* of a typical run, as fractions; with its 95% interval */
+    double base, new;         /* The mean of each side. */
+    double change, low, high; /* The change of a typical run, and its 95% interval, as fractions. */
     double threshold;
     struct difference difference;
-    double mean_change, mean_low, mean_high; /* the same of the means, which a slow tail moves */
+    double mean_change, mean_low,
+        mean_high; /* The change of the means, which a slow tail moves, and its interval. */
     struct difference of_means;
     size_t base_runs, new_runs;
-    bool by_means;  /* the verdict rests on the means, and not on the typical run */
-    bool rise;      /* the direction of the change that it rests on */
-    bool disjoint;  /* every value of one side is clearly above all of the other */
-    bool decidable; /* there is an interval, or none is needed */
-    bool real;      /* the difference is more than noise, whatever its size */
+    bool by_means;  /* The verdict rests on the means, and not on the typical run. */
+    bool rise;      /* The change that the verdict rests on is a rise. */
+    bool disjoint;  /* Every value of one side is clearly above all of the other. */
+    bool decidable; /* There is an interval, or the metric needs none. */
+    bool real;      /* The difference is more than noise, whatever its size. */
     enum verdict verdict;
-    double runs_needed; /* on each side, for an inconclusive verdict */
+    double runs_needed; /* On each side, to settle an inconclusive verdict. */
 };
 
 /* RESOLUTION is the step to which the values were rounded, or 0. */
 void judgement_init(struct judgement *judgement, struct values base, struct values new, bool paired,
                     double resolution);
-/* The same for a metric that both pools have. Rounds of the same batches are paired. */
+/* Like judgement_init, for a metric that both pools have. Runs of one round are paired. */
 void judgement_of_pools(struct judgement *judgement, const struct pool *base,
                         const struct pool *new, const char *metric);
-/* ALPHA is this row's part of the false alarms. */
+/* Sets the verdict. ALPHA is this row's part of FALSE_ALARMS. */
 void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
                       double alpha);
 

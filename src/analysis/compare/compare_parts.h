@@ -1,0 +1,13 @@
+/* The steps of comparison_init that have files of their own. */
+#pragma once
+
+#include "ghc-perf/analysis/compare/compare.h"
+
+/* Fills RULES, which is empty, with a rule for each metric that any side has. */
+MUST_USE struct error *metric_rules_fill(struct metric_rules *rules,
+                                         const struct compare_plan *plan, const struct side *sides,
+                                         size_t count);
+void metric_rules_deinit(struct metric_rules *rules);
+
+/* Adds the geometric means of a side's rows, which run from FIRST_ROW to the end. */
+void comparison_add_means(struct comparison *comparison, const struct side *side, size_t first_row);

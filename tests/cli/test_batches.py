@@ -1,0 +1,88 @@
+"""How samples are arranged: which context keeps batches apart, and what is a series and no run."""
+import json
+import statistics
+
+import pytest
+
+from support.tool import Results, ghc_perf, imported, summary_of, write_samples
+
+WALL = ["T", "run", "process", "wall_seconds"]
+
+
+def batch(name, runs, **context):
+    """Each of RUNS is a list of samples. An underscore in a key of CONTEXT stands for a space."""
+    samples = [[["T", "meta", "batch", name], 1]]
+    samples += [[["T", "meta", key.replace("_", " "), value], 1] for key, value in context.items()]
+    for number, run in enumerate(runs, start=1):
+        samples += [[["T", "meta", "run"], number], *run]
+    return samples
+
+
+def two_batches_that_differ_in(key):
+    first = batch("a", [[[WALL, 1]]], **{key: "one"})
+    second = batch("b", [[[WALL, 3]]], **{key: "other"})
+    return write_samples("two.json", first + second)
+
+
+@pytest.mark.parametrize("key", ["slurm_job", "time", "tool_version"])
+def test_an_unknown_or_incidental_key_splits_no_pool(key):
+    [pool] = summary_of(two_batches_that_differ_in(key))
+    assert pool["runs"] == 2
+    assert pool["metrics"][0]["mean"] == 2
+    assert [each["context"][key.replace("_", " ")] for each in pool["batches"]] == [["one"], ["other"]]
+
+
+@pytest.mark.parametrize("key", ["size", "command", "host", "rts_flags", "unit_of_run//user//x"])
+def test_a_parameter_or_a_key_of_the_benchmark_or_machine_does(key):
+    path = two_batches_that_differ_in(key)
+    assert [pool["runs"] for pool in summary_of(path)] == [1, 1]
+    assert f"its {key.replace('_', ' ')} differs: other" in " ".join(ghc_perf("show", path).stdout.split())
+
+
+PAUSES = [[0.004, 0.001, 0.009], [0.002, 0.003]]
+
+
+def timed(pause, index):
+    return [["T", "series", "pause_seconds", str(index / 10)], pause]
+
+
+def untimed(pause, index):
+    return [["T", "run", "gc", "pause"], pause]
+
+
+def with_pauses(row, pauses=PAUSES):
+    runs = [[*(row(pause, index) for index, pause in enumerate(run)), [WALL, 1]] for run in pauses]
+    return batch("a", runs)
+
+
+@pytest.mark.parametrize("row, metric, unit", [(timed, "series//pause_seconds", "seconds"),
+                                               (untimed, "run//gc//pause", "")])
+@pytest.mark.parametrize("extension", ["json", "tsv", "csv"])
+def test_many_values_of_one_run_are_a_series_and_no_new_batch_or_run(row, metric, unit, extension):
+    write_samples("pauses.json", with_pauses(row))
+    ghc_perf("convert", "pauses.json", "-o", f"saved.{extension}")
+    assert imported(f"saved.{extension}").samples == Results("pauses.json").samples
+    [pool] = summary_of(f"saved.{extension}")
+    every_pause = sum(PAUSES, [])
+    assert pool["runs"] == 2
+    assert len(pool["batches"]) == 1
+    assert [figure["metric"] for figure in pool["metrics"]] == ["run//process//wall_seconds"]
+    assert pool["series"] == [{"metric": metric, "unit": unit, "runs": 2, "count": 5, "min": min(every_pause),
+                               "median": statistics.median(every_pause), "max": max(every_pause)}]
+
+
+def test_the_report_lists_a_series():
+    report = ghc_perf("show", write_samples("pauses.json", with_pauses(timed))).stdout
+    assert "pause_seconds 2 5 1.000 ms 3.000 ms 9.000 ms" in " ".join(report.split())
+
+
+def test_the_values_of_a_series_are_never_compared_as_runs():
+    write_samples("a.json", with_pauses(timed))
+    write_samples("b.json", with_pauses(timed, [[1, 1, 1], [1, 1]]))
+    rows = json.loads(ghc_perf("compare", "--all", "--format", "json", "a.json", "b.json").stdout)["rows"]
+    assert [(row["metric"], row["runs"]) for row in rows] == [("run//process//wall_seconds", 2)]
+
+
+def test_a_second_wall_time_in_one_run_is_a_file_that_was_joined_on():
+    pools = summary_of(write_samples("joined.json", batch("a", [[[WALL, 1]]], command="x") + [[WALL, 5], [WALL, 7]]))
+    assert [(pool["runs"], pool["metrics"][0]["mean"]) for pool in pools] == [(1, 1), (2, 6)]
