@@ -42,7 +42,7 @@ ghc-perf-spawn: $(spawner_sources) $(spawner_headers)
 	$(AM_V_CCLD)$(CC) $(spawner_flags) $(WARNING_CFLAGS) -I$(srcdir)/include -I$(srcdir)/src \
 		$(CPPFLAGS) -o $@ $(filter %.c,$^)
 
-# These two objects embed other files.
+# These two objects embed other files, which the compiler does not list as their dependencies.
 src/run/spawner.o: ghc-perf-spawn
 src/render/page.o: $(call find_files,src/render/assets/*)
 
@@ -53,12 +53,13 @@ unit_tests_LDADD = $(unit_test_objects) $(LDADD) -lcmocka
 unit_tests_DEPENDENCIES = $(unit_test_objects) libghc-perf.a
 endif
 
-# For contrib/fuzz.sh; it needs clang.
+# contrib/fuzz.sh builds the fuzzer, which needs clang.
 EXTRA_PROGRAMS = fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.c
 fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 
-# ghc-perf prints these itself, from the tables behind --help.
+# ghc-perf prints its man page and completions itself, from the tables behind --help. A cross build
+# cannot run it, and leaves them out.
 manuals = ghc-perf.1 completions/ghc-perf completions/_ghc-perf completions/ghc-perf.fish
 bashdir = $(datadir)/bash-completion/completions
 zshdir = $(datadir)/zsh/site-functions
@@ -87,18 +88,37 @@ uninstall-local:
 run_pytest = GHC_PERF_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1 \
 	$(PYTHON) -m pytest -p no:cacheprovider $(PYTEST_FLAGS)
 
-# For example: make check PYTEST_FLAGS='-k rts'
+# PYTEST_FLAGS can choose among the tests: make check PYTEST_FLAGS='-k rts'
+# So can test_paths, which starts from tests/ and spares pytest the loading of the other files.
+test_paths = unit cli
 check-local: ghc-perf $(check_PROGRAMS)
-	$(run_pytest) $(srcdir)/tests/unit $(srcdir)/tests/cli
+	$(run_pytest) $(addprefix $(srcdir)/tests/,$(test_paths))
 
-# The counter tests on AArch64, under QEMU with its emulated PMU.
+# Runs the counter tests on AArch64, under QEMU with its emulated PMU.
 .PHONY: check-pmu
 check-pmu: ghc-perf
 	$(run_pytest) $(srcdir)/tests/pmu
 
-clean-local:
-	rm -rf test-programs pmu
+# distcheck deletes what it installed, so contrib/check-install.sh asks for a copy to try.
+installcheck-local:
+	$(DESTDIR)$(bindir)/ghc-perf --version
+	test -z '$(COPY_INSTALLED_TO)' || cp -R '$(DESTDIR)$(prefix)' '$(COPY_INSTALLED_TO)'
 
-CLEANFILES = $(objects) $(objects:.o=.d) ghc-perf-spawn $(manuals) $(EXTRA_PROGRAMS)
+# Objects are found by their endings, so that those of renamed sources go too.
+clean-local:
+	rm -rf completions test-programs pmu
+	for folder in src tests/unit; do \
+		test ! -d $$folder || find $$folder -name '*.[od]' -type f -delete; \
+	done
+
+CLEANFILES = ghc-perf-spawn ghc-perf.1 $(EXTRA_PROGRAMS)
+
+# The tarball holds these folders whole, except for what builds, tests and editors leave in them.
+distributed_folders = .ci contrib docs include src tests
+leftovers = -name '*.[od]' -o -name '*~' -o -name '*.perf.json' -o -name .deps -o -name .dirstamp \
+	-o -name __pycache__ -o -name '.*_cache' -o -path contrib/examples/build
+distributed_files = $(shell cd $(srcdir) && \
+	find $(distributed_folders) '(' $(leftovers) ')' -prune -o -type f -print)
+
 dist_doc_DATA = README.md LICENSE
-EXTRA_DIST = contrib docs include src tests .clang-format .clang-tidy .flake8
+EXTRA_DIST = $(distributed_files) .clang-format .clang-tidy .flake8

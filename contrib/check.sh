@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the linters, the fuzzers briefly, and the tests against a strict build and one with ASan and UBSan.
+# Runs every check: the linters, `make distcheck`, a short pass of the fuzzers, and the tests. The tests run
+# against two builds, one with warnings as errors and one with ASan and UBSan.
 set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/setup.sh"
@@ -17,7 +18,7 @@ mkdir -p "$reports"
 export GHC_PERF_PROGRAMS=$root/build/test-programs
 passed=0 failed=0 skipped=0
 
-# step NAME COMMAND...: counts as one check.
+# step NAME COMMAND...: runs COMMAND, and counts it as one check.
 step() {
     say "$1"
     if "${@:2}"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
@@ -43,6 +44,7 @@ check_shell() {
     { sources -name '*.sh' && echo .ci/run; } | xargs shellcheck -x
 }
 
+# attribute NAME FILE: prints one of the totals in a JUnit report.
 attribute() {
     sed -n "s/.*<testsuite [^>]*\b$1=\"\([0-9]*\)\".*/\1/p" "$2"
 }
@@ -59,7 +61,11 @@ run_tests() {
         passed=$((passed + $(attribute tests "$report") - bad - skips))
         skipped=$((skipped + skips))
     fi
-    failed=$((failed + (bad == 0 && status != 0 ? 1 : bad)))
+    # If make failed although no test did, that counts as one failure.
+    if [ "$bad" -eq 0 ] && [ "$status" -ne 0 ]; then
+        bad=1
+    fi
+    failed=$((failed + bad))
 }
 
 step "Build, with warnings as errors" build build/check/strict --enable-werror
@@ -69,7 +75,7 @@ step clang-tidy check_tidy
 step shellcheck check_shell
 step flake8 /usr/bin/env flake8 contrib tests
 step mypy mypy --strict --cache-dir build/check/mypy contrib
-step "Install from the tarball" contrib/check-install.sh
+step "make distcheck, and what the tarball installs" contrib/check-install.sh
 step "A short pass of each fuzzer" contrib/fuzz.sh 0
 run_tests strict check -n "$(nproc)"
 run_tests sanitized check -n "$(nproc)" -m "'not accuracy'"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the scripts beside it: installing what is missing, and building.
+# Functions for the other scripts in contrib/, which install missing packages and build ghc-perf.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -42,7 +42,7 @@ need() {
     fi
 }
 
-# need_to_build [PACKAGE...]
+# need_to_build [PACKAGE...]: installs what a full build needs, and these packages too.
 need_to_build() {
     need gcc libc6-dev make autoconf automake pkg-config "${library_packages[@]}" libcurl4-openssl-dev libjs-chart.js "$@"
 }
@@ -59,7 +59,8 @@ need_perf() {
     fi
 }
 
-# build FOLDER [CONFIGURE-OPTION...]
+# build FOLDER [CONFIGURE-OPTION...]: builds in FOLDER, under the top of the sources. The options
+# count only the first time.
 build() {
     local folder=$root/$1
     shift

@@ -1,4 +1,4 @@
-"""compare on two TSV files of a million samples each, beside awk summing their values by label."""
+"""The cost of compare on two TSV files of a million samples each, beside awk summing their values by label."""
 import random
 
 from harness import GHC_PERF, interleave, judge, main, peak_megabytes, ratio

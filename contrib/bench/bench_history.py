@@ -1,4 +1,4 @@
-"""history show and dashboard on long histories, beside git printing the same notes."""
+"""The cost of history show and dashboard on long histories, beside git printing the same notes."""
 import os
 import random
 import subprocess
@@ -9,7 +9,7 @@ from harness import GHC_PERF, interleave, judge, main, peak_megabytes, ratio, ru
 
 
 def make_history(commits: int) -> None:
-    """200 series, half of them noisy, with a step now and then."""
+    """Makes and enters a repository with 200 history series. Half are noisy, and now and then one takes a step."""
     run(["git", "init", "-q", "-b", "main", str(commits)])
     os.chdir(str(commits))
     chance = random.Random(commits)

@@ -18,13 +18,13 @@ def own_wall_time(command: str) -> float:
 
 def overhead() -> None:
     ratios: List[float] = []
-    # Many short pairs, as the two runs of a long one meet different noise.
+    # The pairs are many and short, because two long runs would meet different noise.
     for round_number in range(800):
-        order = ["run", "profile"][::1 if round_number % 2 else -1]
+        order = ["run", "profile"] if round_number % 2 else ["profile", "run"]
         times = {command: own_wall_time(command) for command in order}
         ratios.append(times["profile"] / times["run"])
     ratios.sort()
-    # The median's 95% interval, by order statistics.
+    # Of 800 sorted values, those at 372 and 427 bound the median with 95% confidence.
     print(f"overhead's 95% interval: {100 * ratios[372] - 100:.1f}% to {100 * ratios[427] - 100:.1f}%")
     judge("overhead on the program, %", 100 * statistics.median(ratios) - 100, 2)
 
@@ -51,7 +51,7 @@ def accuracy() -> None:
 
 
 def memory() -> None:
-    # The peak is that of the larger process, so the program is one that stays small.
+    # time reports the peak of the largest process. The program stays small, so that peak is ghc-perf's.
     short, long = (peak_megabytes([GHC_PERF, "profile", "./Work", "small", seconds]) for seconds in ("10", "100"))
     print(f"peak memory: {short:.1f} MB in 10 s, {long:.1f} MB in 100 s")
     judge("peak memory, 100 s against 10 s", long / short, 1.1)

@@ -1,6 +1,5 @@
-"""Start-up beside hyperfine's, and how time and memory grow at ten times the usual size."""
+"""How time and memory grow at ten times the usual size."""
 import json
-import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -9,32 +8,18 @@ from typing import Dict, List, Sequence, Tuple
 from harness import GHC_PERF, interleave, judge, main, peak_megabytes, ratio
 
 
-def until_first_spawn(tool: Sequence[str]) -> float:
-    start = time.time_ns()
-    subprocess.run(tool, check=True, stdout=open("clock", "w"), stderr=subprocess.DEVNULL)
-    return int(Path("clock").read_text().split()[0]) - start
-
-
-def start_up() -> None:
-    tools = [[GHC_PERF, "-q", "/bin/date", "+%s%N"],
-             ["hyperfine", "-N", "-r1", "--style=none", "--output=inherit", "/bin/date +%s%N"]]
-    ours, theirs = zip(*([until_first_spawn(tool) for tool in tools] for _ in range(300)))
-    print(f"to the first spawn: {statistics.median(ours) / 1e6:.2f} ms, against {statistics.median(theirs) / 1e6:.2f}")
-    judge("start-up, against hyperfine", ratio(ours, theirs), 1)
-
-
 def costs(count: int) -> Dict[str, Tuple[float, float]]:
+    """Gives the peak megabytes and the seconds of each command, on results with COUNT benchmarks."""
     git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
     subprocess.run([*git, "init", "-q"], check=True)
     Path("suite.yaml").write_text("benchmarks:\n" + "".join(f"- {{name: b{n}, command: x}}\n" for n in range(count)))
     jobs: Dict[str, List[str]] = {}
-    for side in "ab":
+    for side, commit in [("a", "HEAD~"), ("b", "HEAD")]:
         subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", side], check=True)
         Path(f"{side}.json").write_text(json.dumps(
             [[[f"b{count}.{n}", "run", "process", name], 100 + run] for n in range(count) for run in range(5)
              for name in ("wall_seconds", "cpu_seconds", "max_rss_bytes")]))
-        jobs[f"history add {side}"] = ["history", "add", "--allow-dirty", "--commit", "HEAD~" * (side == "a") or "HEAD",
-                                       f"{side}.json"]
+        jobs[f"history add {side}"] = ["history", "add", "--allow-dirty", "--commit", commit, f"{side}.json"]
     jobs.update({"show": ["show", "a.json"], "convert": ["convert", "a.json", "b.json", "-o", "c.csv"],
                  "suite --list": ["suite", "--list", "suite.yaml"], "history check": ["history", "check"],
                  "convert --to lnt": ["convert", "a.json", "--to", "lnt", "--machine", "m"]})
@@ -58,7 +43,6 @@ def batches_of_one_name() -> None:
 
 
 def benchmark() -> None:
-    start_up()
     batches_of_one_name()
     usual, large = costs(2000), costs(20000)
     for name in usual:

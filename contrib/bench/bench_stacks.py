@@ -26,7 +26,7 @@ def overhead(name: str, source: Path, args: Sequence[str], rounds: int) -> None:
         for way in random.sample(list(commands), len(commands)):
             times[way].append(figures(*commands[way], *args)["wall_seconds"])
     slower = {way: sorted(100 * a / b - 100 for a, b in zip(times[way], times["plain"])) for way in commands}
-    margin = round(rounds ** 0.5)  # the median's 95% interval, by order statistics
+    margin = round(rounds ** 0.5)  # so many places either side of the median bound it with 95% confidence
     for way, title in {"prof": "-prof -fprof-auto", "floor": "only stopping it", "sampled": "ghc-perf"}.items():
         low, middle, high = (slower[way][rounds // 2 + offset] for offset in (-margin, 0, margin))
         print(f"{name}: {title} adds {middle:.1f}% ({low:.1f} to {high:.1f})")
@@ -34,7 +34,7 @@ def overhead(name: str, source: Path, args: Sequence[str], rounds: int) -> None:
 
 
 def stop_per_sample(mode: str) -> float:
-    """For how long the program is kept off the CPU."""
+    """Gives the seconds for which one sample keeps the program off the CPU."""
     taken = figures("profile", "--haskell-stacks", "-F", "2000", "./Stacks", mode, "2")
     return (taken["wall_seconds"] - taken["cpu_seconds"]) / taken["samples"]
 
@@ -48,7 +48,7 @@ def depth() -> None:
 
 
 def benchmark() -> None:
-    """Many short runs, as the machine's speed drifts between the long ones of a pair."""
+    """The runs are many and short, because the machine's speed would drift between two long ones."""
     run(["cc", "-O2", "-D_GNU_SOURCE", "-static", str(ROOT / "contrib/bench/stopper.c"), "-o", "stopper"])
     overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["50000"], 1000)
     overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "10"], 300)

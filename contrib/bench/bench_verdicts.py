@@ -6,7 +6,7 @@ from typing import Dict, List
 from harness import GHC_PERF, ROOT, judge, main, run
 
 TRIALS = 100
-# On a shared core the first runs at one of two speeds, a factor of two apart; the second is steadier.
+# On a shared core, loop runs at one of two speeds that are a factor of two apart. chain is steadier.
 TURNS = {"loop": 10_000_000, "chain": 5_000_000}
 
 
@@ -22,7 +22,10 @@ def ab(program: str, factor: float, *options: str) -> Dict[str, str]:
 
 
 def misses_one_of_a_hundred(program: str) -> bool:
-    """The other 99 are measured once and kept, as they matter only by their number."""
+    """Tells whether compare misses a doubling of PROGRAM's time among 99 benchmarks that did not change.
+
+    Those 99 are measured once and reused, since only their number matters.
+    """
     for side in "ab":
         run(["cp", f"others-{side}.tsv", f"{side}.tsv"])
     ab(program, 2, "-r", "5", "-a", "-o", "a.tsv", "-o", "b.tsv")

@@ -1,5 +1,7 @@
-/* chain TURNS: multiplications that each wait for the last, so a busy sibling thread matters
- * little. */
+/*
+ * chain TURNS: does a chain of multiplications. Each waits for the one before, so the speed hardly
+ * depends on what the core's other hardware thread is doing.
+ */
 #include <stdlib.h>
 
 int main(int argc, char **argv)

@@ -44,13 +44,15 @@ def ratio(ours: Sequence[float], theirs: Sequence[float]) -> float:
 
 
 def judge(what: str, value: float, most: float) -> None:
+    """Prints a figure beside its target, which is MOST or less, and remembers a miss."""
     print(f"{what:52} {value:8.3f}   target {most:g}: {'met' if value <= most else 'MISSED'}")
     if value > most:
         misses.append(what)
 
 
 def main(benchmark: Callable[[], None]) -> None:
+    """Runs BENCHMARK in a scratch folder, and exits with 1 if it missed a target."""
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         benchmark()
-    sys.exit(bool(misses))
+    sys.exit(1 if misses else 0)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the benchmarks named (default: all) beside their peers. docs/performance.md has the figures.
+# run.sh [NAME...]: runs each bench_NAME.py, or all of them. docs/performance.md has the figures.
 set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/../setup.sh"

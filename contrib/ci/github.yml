@@ -1,4 +1,4 @@
-# For .github/workflows/. The runner needs ghc-perf and the project's compiler.
+# Copy this into .github/workflows/. The runner needs ghc-perf and the project's compiler.
 name: performance
 on:
   pull_request:

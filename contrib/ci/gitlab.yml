@@ -1,4 +1,4 @@
-# For .gitlab-ci.yml. The image needs ghc-perf and the project's compiler.
+# Copy this into .gitlab-ci.yml. The image needs ghc-perf and the project's compiler.
 
 # Both sides are measured here, interleaved, so a shared runner's speed does not matter.
 # In a merged-results pipeline or a merge train, HEAD is a merge into the target's tip, HEAD^1.

@@ -1,5 +1,5 @@
-# GHC's own cost on each Haskell file beside this one. In a GHC checkout, add a build, such as
-# "hadrian/build -j --flavour=perf", and make the command _build/stage1/bin/ghc.
+# Measures GHC itself as it compiles each Haskell file in this folder. In a GHC checkout, add a build,
+# such as "hadrian/build -j --flavour=perf", and make the command _build/stage1/bin/ghc.
 defaults:
   repeat: 3
 

@@ -1,4 +1,4 @@
-# A Haskell program at two sizes, and with two settings of the collector.
+# Measures a Haskell program at two sizes, and with two settings of the collector.
 build:
   command: ghc -O -rtsopts -fforce-recomp -outputdir build WordCount.hs -o build/WordCount
   prepare: mkdir -p build

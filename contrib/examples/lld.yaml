@@ -1,4 +1,5 @@
-# Put this at the top of lld-speed-test: DIR/response.txt is DIR, and DIR/response-icf.txt is DIR-icf.
+# Put this file at the top of lld-speed-test. DIR/response.txt becomes the benchmark DIR, and
+# DIR/response-icf.txt becomes DIR-icf.
 benchmarks:
   - glob: "*/response*.txt"
     name: "{1}{2}"
