@@ -346,6 +346,11 @@ def differences(old, new, place):
         yield f"{place} was {old!r}, and is {new!r}"
 
 
+def without_file_stamps(answer):
+    """An imported report's batch id is a hash of its text, and then one of its file's inode and time, which vary."""
+    return json.loads(re.sub(r'"([0-9a-f]{8})[0-9a-f]{8}"', r'"\1"', json.dumps(answer)))
+
+
 @pytest.fixture(scope="module")
 def recorded():
     return json.loads(lzma.decompress((FORMAT_1 / "answers.json.xz").read_bytes()))
@@ -354,7 +359,10 @@ def recorded():
 @pytest.mark.parametrize("line, read, setup", CASES)
 def test_the_answer_is_what_it_was(line, read, setup, recorded):
     answer, stderr = answer_to(line, read, setup)
-    found = list(differences(recorded[line], answer, ""))
+    expected = recorded[line]
+    if " rts/" in line:
+        expected, answer = without_file_stamps(expected), without_file_stamps(answer)
+    found = list(differences(expected, answer, ""))
     assert not found, "\n".join([*found[:20], stderr])
 
 
