@@ -44,6 +44,7 @@ def test_notes_of_a_newer_format_are_refused_and_never_added_to():
 
 
 def capped(**limits):
+    """Gives the options that run a command under resource limits, such as NOFILE=5."""
     def apply():
         for name, most in limits.items():
             if not (name == "AS" and SANITIZED):  # the sanitizer reserves terabytes
@@ -51,12 +52,13 @@ def capped(**limits):
     return {"preexec_fn": apply}
 
 
-LAUGHS = "x-0: &a0 [a, a]\n" + "".join(f"x-{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 40))
+# Two small suites that are huge once their aliases are spelt out: one by depth, and one by width.
+DEEP = "x-0: &a0 [a, a]\n" + "".join(f"x-{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 40))
 WIDE = "x-v: &v {" + ", ".join(f"v{n}: " for n in range(900)) + "}\nbenchmarks:\n"
 
 
 @pytest.mark.parametrize("command, text, message", [
-    ("suite", LAUGHS + "benchmarks: [{command: *a39}]", "128 MB of settings|expected text"),
+    ("suite", DEEP + "benchmarks: [{command: *a39}]", "128 MB of settings|expected text"),
     ("suite", WIDE + "".join(f"- {{name: b{n}, command: x, variants: *v}}\n" for n in range(900)),
      "at most 100000 benchmarks"),
     ("suite", "benchmarks: &a [*a]", "no anchor"),
@@ -92,7 +94,8 @@ def test_few_descriptors_give_an_error_or_a_result_and_never_a_crash(args):
         statuses.add(done.returncode)
     assert 2 in statuses
     assert done.returncode == 0
-    assert args[0] != "history" or history("show", "-m", "cost")["series"][0]["readings"][0]["mean"] == 1
+    if args[0] == "history":
+        assert history("show", "-m", "cost")["series"][0]["readings"][0]["mean"] == 1
 
 
 def test_a_full_disk_leaves_the_site_and_the_notes_as_they_were():

@@ -12,7 +12,7 @@
     "child: Warning: Ignoring GHCRTS variable as RTS options are disabled.\n"                      \
     "         Link with -rtsopts to enable them.\n"
 
-/* However the stream is cut in two, the same must come out. */
+/* Feeds STREAM in two pieces, cut at each place in turn. EXPECTED must come out every time. */
 static void check(enum report_policy policy, const char *stream, const char *expected)
 {
     for (size_t cut = 0; cut <= strlen(stream); cut++) {
@@ -51,7 +51,8 @@ static void holds_back_only_what_could_be_ours(void **state)
     assert_string_equal(strbuf_text(&filter.out), "prompt>");
     assert_true(filter.deadline == 0);
     report_filter_feed(&filter, span_of("\nchild: "), 1);
-    assert_true(filter.deadline > 1 && filter.deadline < 1.1);
+    assert_true(filter.deadline > 1);
+    assert_true(filter.deadline < 1.1);
     report_filter_feed(&filter, span_skip(span_of(REFUSAL "end\n"), strlen("child: ")), 1);
     assert_string_equal(strbuf_text(&filter.out), "prompt>\nend\n");
     assert_true(filter.refused);

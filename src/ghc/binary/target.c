@@ -8,9 +8,12 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/ghc/binary/wrapper.h"
 
+/* The most wrapper scripts that are followed, one behind another. */
 enum { DEEPEST_WRAPPER = 4 };
 
-/* Some of these are Haskell programs, whose own figures must not pass for those of what they run.
+/*
+ * Some launchers are Haskell programs themselves. Their figures must not be taken for those of the
+ * program that they start.
  */
 static bool is_launcher(const char *name)
 {
@@ -30,26 +33,34 @@ static void inspect_elf(struct target *target, const struct elf_file *file, cons
     target->kind = target->binary.haskell ? TARGET_HASKELL : TARGET_NATIVE;
     target->executable = xstrdup(path);
     target->size = (uint64_t)status.st_size;
-    target->privileged = ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
-                         ((status.st_mode & S_ISGID) && status.st_gid != getgid());
+    bool changes_user = (status.st_mode & S_ISUID) && status.st_uid != getuid();
+    bool changes_group = (status.st_mode & S_ISGID) && status.st_gid != getgid();
+    target->privileged = changes_user || changes_group;
     target->identity = elf_file_build_id(file);
     if (!target->identity)
         target->identity = xasprintf("%jd bytes, modified %jd.%09ld", (intmax_t)status.st_size,
                                      (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-/* The path of the program behind the wrapper script at PATH, or NULL. */
+/*
+ * Adds the text of the script at PATH to SCRIPTS. If the script is a wrapper, returns the path of
+ * the program behind it, for the caller to free. Otherwise returns NULL.
+ */
 static char *unwrap(const char *path, struct strbuf *scripts)
 {
     AUTO_STRBUF(text);
     bool whole = wrapper_read(path, &text);
     strbuf_add(scripts, strbuf_span(&text));
-    AUTO_FREE char *name = whole ? wrapper_target(strbuf_span(&text)) : NULL;
+    if (!whole)
+        return NULL;
+    AUTO_FREE char *name = wrapper_target(strbuf_span(&text));
     char *found = NULL;
-    return !name || failed(path_find_program(name, &found)) ? NULL : found;
+    if (!name || failed(path_find_program(name, &found)))
+        return NULL;
+    return found;
 }
 
-/* SCRIPTS gets the text of the scripts on the way. */
+/* Follows wrappers from PATH to the target. SCRIPTS gets the text of the scripts on the way. */
 static void follow(struct target *target, const char *path, struct strbuf *scripts)
 {
     AUTO_FREE char *current = xstrdup(path);
@@ -58,8 +69,10 @@ static void follow(struct target *target, const char *path, struct strbuf *scrip
         target->name = xstrdup(path_base(current));
         AUTO(elf_file_close) struct elf_file file = {0};
         bool is_elf = elf_file_open(current, &file);
-        /* A user's own program may happen to be called "stack" or "time"; it is not in a bin
-         * folder. */
+        /*
+         * A user's own executable may happen to be called "stack" or "time", so an executable
+         * counts as a launcher only if it lies in a bin folder.
+         */
         if (is_launcher(target->name) && (!is_elf || strstr(current, "bin/"))) {
             target->kind = TARGET_LAUNCHER;
             return;
@@ -81,9 +94,12 @@ void target_init(struct target *target, const char *path)
     if (!scripts.length)
         return;
     target->wrapped = target->executable != NULL;
-    AUTO_FREE char *inner = target->identity;
-    target->identity = xasprintf("script %08x%s%s", span_hash(strbuf_span(&scripts)),
-                                 inner ? ", " : "", inner ? inner : "");
+    AUTO_FREE char *executable_identity = target->identity;
+    uint32_t hash = span_hash(strbuf_span(&scripts));
+    if (executable_identity)
+        target->identity = xasprintf("script %08x, %s", hash, executable_identity);
+    else
+        target->identity = xasprintf("script %08x", hash);
 }
 
 void target_deinit(struct target *target)

@@ -8,8 +8,15 @@
 #include "ghc-perf/base/strvec.h"
 #include "ghc-perf/base/system/file.h"
 
-enum { LONGEST_WRAPPER = 1 << 14 };
+enum { LONGEST_WRAPPER = 1 << 14, LONGEST_WORD = 1 << 16 };
 
+/* The characters for which the shell does more than this file follows. */
+#define SPECIAL_IN_DOUBLE_QUOTES "`\\"
+#define SPECIAL_UNQUOTED "`\\;&|<>()*?[~#"
+/* The shell splits or globs an unquoted variable whose value holds one of these. */
+#define SPECIAL_IN_VALUE " \t\n*?["
+
+/* Returns the length of the variable's name that starts TEXT. */
 static size_t name_length(struct span text)
 {
     size_t length = 0;
@@ -19,7 +26,10 @@ static size_t name_length(struct span text)
     return length;
 }
 
-/* VARIABLES holds names and values in turn; the last assignment counts. */
+/*
+ * Returns the value that the script last gave NAME, or else that of the environment, or NULL.
+ * VARIABLES holds the script's assignments, as names and values in turn.
+ */
 static const char *value_of(const struct strvec *variables, struct span name)
 {
     for (size_t i = variables->count; i > 0; i -= 2)
@@ -29,33 +39,41 @@ static const char *value_of(const struct strvec *variables, struct span name)
     return getenv(key);
 }
 
+/* Takes NAME or {NAME}, which followed a $, and adds its value to WORD. */
 static bool expand_variable(struct span *rest, const struct strvec *variables, bool quoted,
                             struct strbuf *word)
 {
     bool braces = span_eat(rest, "{");
     struct span name = span_head(*rest, name_length(*rest));
     *rest = span_skip(*rest, name.length);
+    if (braces && !span_eat(rest, "}"))
+        return false;
     const char *value = value_of(variables, name);
-    if (!value || (braces && !span_eat(rest, "}")) || (!quoted && strpbrk(value, " \t\n*?[")))
+    if (!value || (!quoted && strpbrk(value, SPECIAL_IN_VALUE)))
         return false;
     strbuf_puts(word, value);
-    return word->length < 1 << 16;
+    return word->length < LONGEST_WORD;
 }
 
-/* Takes one word. False for anything beyond quotes and plain variables. */
+/* Takes one word, and the spaces after it. Fails if it uses more than quotes and plain variables.
+ */
 static bool take_word(struct span *rest, const struct strvec *variables, struct strbuf *word)
 {
-    char quote = 0;
+    char quote = '\0'; /* The quote mark that is open, if any. */
     strbuf_resize(word, 0);
     while (rest->length && (quote || !isspace((unsigned char)rest->data[0]))) {
         char byte = rest->data[0];
         *rest = span_skip(*rest, 1);
-        if (quote ? byte == quote : byte == '"' || byte == '\'') {
-            quote = (char)(quote ? 0 : byte);
-        } else if (quote != '\'' && byte == '$') {
-            if (!expand_variable(rest, variables, quote != 0, word))
+        const char *special = quote ? SPECIAL_IN_DOUBLE_QUOTES : SPECIAL_UNQUOTED;
+        bool literal = quote == '\'';
+        if (quote && byte == quote) {
+            quote = '\0';
+        } else if (!quote && (byte == '"' || byte == '\'')) {
+            quote = byte;
+        } else if (!literal && byte == '$') {
+            if (!expand_variable(rest, variables, quote == '"', word))
                 return false;
-        } else if (quote != '\'' && strchr(quote ? "`\\" : "`\\;&|<>()*?[~#", byte)) {
+        } else if (!literal && strchr(special, byte)) {
             return false;
         } else {
             strbuf_putc(word, byte);
@@ -65,31 +83,38 @@ static bool take_word(struct span *rest, const struct strvec *variables, struct 
     return !quote;
 }
 
+/* Reads a LINE that only sets or exports a variable. Returns false for any other. */
 static bool read_assignment(struct span line, struct strvec *variables)
 {
     bool exported = span_eat(&line, "export ");
     struct span name = span_head(line, name_length(line));
     line = span_skip(line, name.length);
+    /* These two would change which RTS flags are in force, or which program is found. */
     if (span_is(name, "GHCRTS") || span_is(name, "PATH"))
         return false;
     if (exported && !line.length)
         return true;
+    if (!name.length || !span_eat(&line, "="))
+        return false;
     AUTO_STRBUF(value);
-    if (!name.length || !span_eat(&line, "=") || !take_word(&line, variables, &value) ||
-        line.length)
+    if (!take_word(&line, variables, &value) || line.length)
         return false;
     strvec_adopt(variables, span_dup(name));
     strvec_add(variables, strbuf_text(&value));
     return true;
 }
 
+/*
+ * Returns the program that the command LINE runs, for the caller to free. Returns NULL unless the
+ * script's arguments come last, and no earlier word changes how the runtime reads them.
+ */
 static char *read_exec(struct span line, const struct strvec *variables)
 {
     static const char *const rts_words[] = {"--", "+RTS", "--RTS", NULL};
-    const char *forward = span_ends(line, " \"$@\"") ? " \"$@\"" : " ${1+\"$@\"}";
-    if (!span_ends(line, forward))
+    const char *all_arguments = span_ends(line, " \"$@\"") ? " \"$@\"" : " ${1+\"$@\"}";
+    if (!span_ends(line, all_arguments))
         return NULL;
-    line = span_trim(span_head(line, line.length - strlen(forward)));
+    line = span_trim(span_head(line, line.length - strlen(all_arguments)));
     span_eat(&line, "-a \"$0\" ");
     AUTO_STRBUF(program);
     AUTO_STRBUF(word);
@@ -113,7 +138,7 @@ static bool names_a_shell(struct span line)
     return false;
 }
 
-/* *COMMAND gets the place in SCRIPT where the program is named. */
+/* Does the work of wrapper_target. *COMMAND gets the place in SCRIPT where the program is named. */
 static char *read_wrapper(struct span script, const char **command)
 {
     AUTO_STRVEC(variables);
@@ -146,10 +171,13 @@ bool wrapper_read(const char *path, struct strbuf *text)
 {
     char bytes[LONGEST_WRAPPER];
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t length = fd < 0 ? -1 : read(fd, bytes, sizeof bytes);
-    if (length > 0)
-        strbuf_add(text, (struct span){bytes, (size_t)length});
-    return length > 0 && length < LONGEST_WRAPPER;
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, bytes, sizeof bytes);
+    if (length <= 0)
+        return false;
+    strbuf_add(text, (struct span){bytes, (size_t)length});
+    return length < LONGEST_WRAPPER;
 }
 
 char *wrapper_shell_command(const char *path)
@@ -163,6 +191,6 @@ char *wrapper_shell_command(const char *path)
         return NULL;
     /* With exec the shell does not stay on as the program's parent, to be measured with it. */
     struct span before = span_between(text.data, command);
-    return xasprintf("%.*s%s%s", SPAN_ARG(before), span_ends(before, "exec ") ? "" : "exec ",
-                     command);
+    const char *exec = span_ends(before, "exec ") ? "" : "exec ";
+    return xasprintf("%.*s%s%s", SPAN_ARG(before), exec, command);
 }

@@ -1,56 +1,87 @@
 #include "ghc-perf/ghc/binary/zcode.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"
 
-enum { LARGEST_TUPLE = 1000, MOST_PARTS = 4 };
+enum { LARGEST_TUPLE = 1000, MOST_HEX_DIGITS = 7, LAST_CHARACTER = 0x10ffff };
+/* The parts of a symbol before its suffix: a package, a module, a name and a unique. */
+enum { MOST_PARTS = 4 };
 
-/* Each of these takes what follows its 'z' or 'Z', and returns how much it used: 0 if it is no
- * code. */
+/*
+ * Each decoder below is given REST, the text after a z or Z. It adds the code's meaning to OUT, and
+ * returns how many bytes of REST it used. It returns 0 if REST starts with no such code.
+ */
+
+/* Decodes one of LETTERS to the character at the same place in MEANINGS. */
 static size_t decode_letter(struct strbuf *out, struct span rest, const char *letters,
                             const char *meanings)
 {
-    const char *letter = rest.length && rest.data[0] ? strchr(letters, rest.data[0]) : NULL;
-    if (letter)
-        strbuf_putc(out, meanings[letter - letters]);
-    return letter != NULL;
+    if (!rest.length || rest.data[0] == '\0')
+        return 0;
+    const char *letter = strchr(letters, rest.data[0]);
+    if (!letter)
+        return 0;
+    strbuf_putc(out, meanings[letter - letters]);
+    return 1;
 }
 
-/* z3bbU is U+03BB. */
+/* Decodes a character that is given by its number: z3bbU is U+03BB. */
 static size_t decode_character(struct strbuf *out, struct span rest)
 {
+    char digits[MOST_HEX_DIGITS + 1] = {0};
     size_t length = 0;
-    uint32_t code = 0;
-    for (; length < rest.length && length < 7 && isxdigit((unsigned char)rest.data[length]);
-         length++)
-        code = code * 16 + (uint32_t)(isdigit((unsigned char)rest.data[length])
-                                          ? rest.data[length] - '0'
-                                          : tolower(rest.data[length]) - 'a' + 10);
-    if (!code || code > 0x10ffff || !span_starts(span_skip(rest, length), "U"))
+    while (length < rest.length && length < MOST_HEX_DIGITS &&
+           isxdigit((unsigned char)rest.data[length])) {
+        digits[length] = rest.data[length];
+        length++;
+    }
+    unsigned long code = strtoul(digits, NULL, 16);
+    if (!code || code > LAST_CHARACTER || !span_starts(span_skip(rest, length), "U"))
         return 0;
-    utf8_encode(out, code);
+    utf8_encode(out, (uint32_t)code);
     return length + 1;
 }
 
-/* Z3T is (,,) and Z3H is (#,,#). */
+/* Decodes a tuple's constructor: Z3T is (,,), Z3H is (#,,#), and Z1H is (# #). */
 static size_t decode_tuple(struct strbuf *out, struct span rest)
 {
     size_t length = 0;
     size_t size = 0;
-    for (;
-         length < rest.length && size < LARGEST_TUPLE && isdigit((unsigned char)rest.data[length]);
-         length++)
+    while (length < rest.length && isdigit((unsigned char)rest.data[length])) {
         size = size * 10 + (size_t)(rest.data[length] - '0');
+        if (size >= LARGEST_TUPLE)
+            return 0;
+        length++;
+    }
+    bool boxed = span_starts(span_skip(rest, length), "T");
     bool unboxed = span_starts(span_skip(rest, length), "H");
-    if (size >= LARGEST_TUPLE || (!unboxed && !span_starts(span_skip(rest, length), "T")))
+    if (!boxed && !unboxed)
         return 0;
     strbuf_puts(out, unboxed ? "(#" : "(");
-    strbuf_repeat(out, unboxed && size == 1 ? ' ' : ',',
-                  size > 1 ? size - 1 : unboxed && size == 1);
+    if (size > 1)
+        strbuf_repeat(out, ',', size - 1);
+    else if (size == 1 && unboxed)
+        strbuf_putc(out, ' ');
     strbuf_puts(out, unboxed ? "#)" : ")");
     return length + 1;
+}
+
+/* Chooses the decoder for REST, which follows the character FIRST. */
+static size_t decode_code(struct strbuf *out, char first, struct span rest)
+{
+    bool numbered = rest.length && isdigit((unsigned char)rest.data[0]);
+    if (first == 'z' && numbered)
+        return decode_character(out, rest);
+    if (first == 'z')
+        return decode_letter(out, rest, "zabcdeghilmnpqrstuv", "z&|^$=>#.<-!+'\\/*_%");
+    if (first == 'Z' && numbered)
+        return decode_tuple(out, rest);
+    if (first == 'Z')
+        return decode_letter(out, rest, "ZLRMNC", "Z()[]:");
+    return 0;
 }
 
 void zcode_decode(struct strbuf *out, struct span encoded)
@@ -58,15 +89,7 @@ void zcode_decode(struct strbuf *out, struct span encoded)
     while (encoded.length) {
         char first = encoded.data[0];
         encoded = span_skip(encoded, 1);
-        bool number = encoded.length && isdigit((unsigned char)encoded.data[0]);
-        size_t used = 0;
-        if (first == 'z')
-            used = number
-                       ? decode_character(out, encoded)
-                       : decode_letter(out, encoded, "zabcdeghilmnpqrstuv", "z&|^$=>#.<-!+'\\/*_%");
-        else if (first == 'Z')
-            used = number ? decode_tuple(out, encoded)
-                          : decode_letter(out, encoded, "ZLRMNC", "Z()[]:");
+        size_t used = decode_code(out, first, encoded);
         if (!used)
             strbuf_putc(out, first);
         encoded = span_skip(encoded, used);
@@ -98,37 +121,48 @@ static bool is_capitalised(struct span part)
     return part.length && isupper((unsigned char)part.data[0]);
 }
 
+/* The parts of a symbol, still encoded. They are all empty if it is no Haskell name. */
 struct name_parts {
-    struct span package, module, name; /* MODULE is empty if it is no Haskell name */
+    struct span package, module, name;
 };
 
 static struct name_parts parts_of(const char *symbol)
 {
+    const struct name_parts none = {0};
     struct span rest = span_of(symbol);
+    if (is_stg_symbol(symbol) || !drop_suffix(&rest))
+        return none;
+    /* An underscore in a name is encoded, so each one here is a separator. */
     struct span parts[MOST_PARTS];
     size_t count = 0;
-    if (is_stg_symbol(symbol) || !drop_suffix(&rest))
-        return (struct name_parts){0};
-    /* An underscore in a name is encoded, so each one here is a separator. */
     while (count < MOST_PARTS && span_split(&rest, "_", &parts[count]))
         count++;
-    /* An internal symbol has a unique after its name: Main_go_r2Xy_info. */
-    size_t module = count > 2 && is_capitalised(parts[1]);
-    if (rest.data || count < module + 2 || !is_capitalised(parts[module]) ||
-        !parts[module + 1].length)
-        return (struct name_parts){0};
-    return (struct name_parts){module ? parts[0] : span_of("main"), parts[module],
-                               parts[module + 1]};
+    bool too_many = rest.data != NULL;
+    if (count < 2 || too_many)
+        return none;
+
+    /*
+     * Three parts may be a package, a module and a name. They may also be a module, a name and the
+     * unique of an internal symbol, as in Main_go_r2Xy_info. A module's name has a capital.
+     */
+    struct name_parts found = {.package = span_of("main"), .module = parts[0], .name = parts[1]};
+    if (count > 2 && is_capitalised(parts[1]))
+        found = (struct name_parts){.package = parts[0], .module = parts[1], .name = parts[2]};
+    if (!is_capitalised(found.module) || !found.name.length)
+        return none;
+    return found;
 }
 
 bool haskell_name_init(struct haskell_name *name, const char *symbol)
 {
     struct name_parts parts = parts_of(symbol);
     *name = (struct haskell_name){0};
-    if (parts.module.length)
-        *name = (struct haskell_name){decoded(parts.package), decoded(parts.module),
-                                      decoded(parts.name)};
-    return parts.module.length > 0;
+    if (!parts.module.length)
+        return false;
+    name->package = decoded(parts.package);
+    name->module = decoded(parts.module);
+    name->name = decoded(parts.name);
+    return true;
 }
 
 struct span haskell_module_of(const char *symbol)

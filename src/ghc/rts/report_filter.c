@@ -5,20 +5,28 @@
 
 #include "ghc-perf/ghc/rts/report.h"
 
+/* What follows the number in a report's first line, and how its last line starts. */
 #define FIRST_LINE " bytes allocated in the heap\n"
+#define LAST_LINE "  Productivity "
+/* What follows the program's name in a refusal's first line. */
 #define REFUSAL ": Warning: Ignoring GHCRTS variable as RTS options are disabled.\n"
 
 enum {
-    NUMBER_WIDTH = 16, /* the first line's number is padded to this */
-    WIDEST_NUMBER = 26,
+    NUMBER_WIDTH = 16,  /* The runtime pads the first line's number to this width. */
+    WIDEST_NUMBER = 26, /* The width of 2^64 with its commas. */
+    LONGEST_PROGRAM_NAME = 256,
+    /* Text that has more other lines than this for each line of a report is no report. */
+    MOST_OTHER_LINES = 64,
     MOST_HELD = 1 << 16,
     TRANSCRIPT_SIZE = 1 << 18,
 };
 
-#define REPORT_PATIENCE 1.0
-#define FRAGMENT_PATIENCE 0.05
+/* For how long a report is held back, and for how long text that may only be the start of one. */
+#define REPORT_HOLD_SECONDS 1.0
+#define FRAGMENT_HOLD_SECONDS 0.05
 
-static void pass(struct report_filter *filter, size_t count)
+/* Passes on the first COUNT bytes that are held. */
+static void release_held(struct report_filter *filter, size_t count)
 {
     strbuf_add(&filter->out, span_head(strbuf_span(&filter->held), count));
     strbuf_drop_front(&filter->held, count);
@@ -32,6 +40,7 @@ static void release_pending(struct report_filter *filter)
     strbuf_resize(&filter->pending, 0);
 }
 
+/* Adds TEXT to the transcript, which always keeps at least its last TRANSCRIPT_SIZE bytes. */
 static void transcribe(struct report_filter *filter, struct span text)
 {
     if (filter->transcript.length > 2 * (size_t)TRANSCRIPT_SIZE)
@@ -39,7 +48,7 @@ static void transcribe(struct report_filter *filter, struct span text)
     strbuf_add(&filter->transcript, text);
 }
 
-/* Where the padded number that ends at END may start. */
+/* Returns the earliest offset in TEXT at which a padded number that ends at END may start. */
 static size_t number_start(struct span text, size_t end)
 {
     size_t start = end;
@@ -49,6 +58,17 @@ static size_t number_start(struct span text, size_t end)
     while (start && end - start < NUMBER_WIDTH && text.data[start - 1] == ' ')
         start--;
     return start;
+}
+
+/* Takes a line off *REST, without its newline. Returns false if no whole line is left. */
+static bool take_whole_line(struct span *rest, struct span *line)
+{
+    return span_split(rest, "\n", line) && rest->data;
+}
+
+static struct span with_newline(struct span whole_line)
+{
+    return (struct span){whole_line.data, whole_line.length + 1};
 }
 
 static bool is_report_line(struct span line)
@@ -67,15 +87,18 @@ static bool is_report_line(struct span line)
                                         "% elapsed)",
                                         "time (elapsed)",
                                         "  Alloc rate ",
-                                        "  Productivity "};
+                                        LAST_LINE};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (span_find(line, marks[i]))
             return true;
     return line.length == 0;
 }
 
-/* How many of the first line's leading digits were the program's own. */
-static size_t foreign_digits(struct span report)
+/*
+ * A wide number has no padding, so digits that the program wrote just before REPORT look like part
+ * of it. Returns how many bytes at the start of REPORT are the program's.
+ */
+static size_t program_digits(struct span report)
 {
     size_t width = (size_t)(span_find(report, FIRST_LINE) - report.data);
     if (width <= NUMBER_WIDTH)
@@ -84,8 +107,9 @@ static size_t foreign_digits(struct span report)
     rts_reports_init(&parsed, report);
     double bytes = parsed.count ? rts_report_get(parsed.items, RTS_KEY_ALLOCATED, 1) : 1;
     size_t digits = (size_t)log10(fmax(bytes, 1)) + 1;
-    size_t own = digits + (digits - 1) / 3;
-    return own < width ? width - own : 0;
+    size_t commas = (digits - 1) / 3;
+    size_t true_width = digits + commas;
+    return true_width < width ? width - true_width : 0;
 }
 
 void report_filter_remove_pending(struct report_filter *filter)
@@ -94,40 +118,47 @@ void report_filter_remove_pending(struct report_filter *filter)
     struct span line;
     if (!rest.length)
         return;
-    strbuf_add(&filter->out, span_head(rest, foreign_digits(rest)));
+    strbuf_add(&filter->out, span_head(rest, program_digits(rest)));
     span_split(&rest, "\n", &line);
     /* Another thread or process may have written between the report's lines. */
-    while (span_split(&rest, "\n", &line) && rest.data)
+    while (take_whole_line(&rest, &line))
         if (!is_report_line(line))
-            strbuf_add(&filter->out, (struct span){line.data, line.length + 1});
+            strbuf_add(&filter->out, with_newline(line));
     strbuf_resize(&filter->pending, 0);
 }
 
-/* The length of the whole report that starts TEXT; 0 if it is unfinished; -1 if it is none. */
-static ptrdiff_t report_length(struct span text)
+enum report_state { REPORT_WHOLE, REPORT_UNFINISHED, NOT_A_REPORT };
+
+/* Judges TEXT, which starts with a report's first line. *LENGTH gets that of a whole report. */
+static enum report_state measure_report(struct span text, size_t *length)
 {
     struct span rest = text;
     struct span line;
-    size_t own = 0;
-    size_t foreign = 0;
+    size_t report_lines = 0;
+    size_t other_lines = 0;
     span_split(&rest, "\n", &line);
-    while (span_split(&rest, "\n", &line) && rest.data) {
-        if (span_starts(line, "  Productivity ") && span_starts(rest, "\n"))
-            return rest.data + 1 - text.data;
-        if (span_starts(line, "  Productivity "))
-            return rest.length ? rest.data - text.data : 0;
-        if (span_find((struct span){line.data, line.length + 1}, FIRST_LINE))
-            return -1;
+    while (take_whole_line(&rest, &line)) {
+        if (span_starts(line, LAST_LINE)) {
+            /* An empty line may yet follow, and it would belong to the report. */
+            if (!rest.length)
+                return REPORT_UNFINISHED;
+            span_eat(&rest, "\n");
+            *length = text.length - rest.length;
+            return REPORT_WHOLE;
+        }
+        if (span_find(with_newline(line), FIRST_LINE))
+            return NOT_A_REPORT;
         if (is_report_line(line))
-            own++;
+            report_lines++;
         else
-            foreign++;
-        if (foreign > 64 * own)
-            return -1;
+            other_lines++;
+        if (other_lines > MOST_OTHER_LINES * report_lines)
+            return NOT_A_REPORT;
     }
-    return text.length > MOST_HELD ? -1 : 0;
+    return text.length > MOST_HELD ? NOT_A_REPORT : REPORT_UNFINISHED;
 }
 
+/* Makes the first LENGTH bytes that are held the pending report. */
 static void take_report(struct report_filter *filter, size_t length)
 {
     struct span report = span_head(strbuf_span(&filter->held), length);
@@ -140,65 +171,106 @@ static void take_report(struct report_filter *filter, size_t length)
         report_filter_remove_pending(filter);
 }
 
-/* Deals with the next report in what is held. False if there is none, or it is unfinished. */
-static bool next_report(struct report_filter *filter)
+/*
+ * Finds the next first line of a report in the held text, and takes the report, or passes the line
+ * on if it starts none. Returns false if there is no such line, or if its report is unfinished.
+ */
+static bool handle_next_report(struct report_filter *filter)
 {
     struct span held = strbuf_span(&filter->held);
-    const char *first = span_find(held, FIRST_LINE);
-    filter->inside = first != NULL;
-    if (!first)
+    const char *first_line = span_find(held, FIRST_LINE);
+    filter->inside = first_line != NULL;
+    if (!first_line)
         return false;
-    size_t number_end = (size_t)(first - held.data);
+    size_t number_end = (size_t)(first_line - held.data);
     size_t start = number_start(held, number_end);
+    size_t number_width = number_end - start;
     release_pending(filter);
-    pass(filter, start);
-    ptrdiff_t length =
-        number_end - start < NUMBER_WIDTH ? -1 : report_length(strbuf_span(&filter->held));
-    if (length < 0)
-        pass(filter, number_end - start + strlen(FIRST_LINE));
-    if (length > 0)
-        take_report(filter, (size_t)length);
-    return length != 0;
+    release_held(filter, start);
+
+    size_t length = 0;
+    enum report_state state = NOT_A_REPORT;
+    if (number_width >= NUMBER_WIDTH)
+        state = measure_report(strbuf_span(&filter->held), &length);
+    if (state == NOT_A_REPORT)
+        release_held(filter, number_width + strlen(FIRST_LINE));
+    else if (state == REPORT_WHOLE)
+        take_report(filter, length);
+    return state != REPORT_UNFINISHED;
 }
 
+/* Returns the offset of the start of the line that holds the offset AT. */
 static size_t line_start(struct span text, size_t at)
 {
     const char *newline = memrchr(text.data, '\n', at);
     return newline ? (size_t)(newline + 1 - text.data) : 0;
 }
 
-/* Removes whole refusals, which take two lines. Returns where an unfinished one may start. */
-static size_t remove_refusals(struct report_filter *filter)
+/* Whether LINE is a program's name and as much of a refusal as has arrived. */
+static bool may_become_refusal(struct span line)
 {
-    struct strbuf *held = &filter->held;
-    for (const char *found; (found = span_find(strbuf_span(held), REFUSAL));) {
-        size_t start = line_start(strbuf_span(held), (size_t)(found - held->data));
-        const char *end =
-            span_find(span_between(found + strlen(REFUSAL), held->data + held->length), "\n");
-        if (!end)
-            return start;
-        size_t rest = held->length - (size_t)(end + 1 - held->data);
-        memmove(held->data + start, end + 1, rest);
-        strbuf_resize(held, start + rest);
-        filter->refused = true;
-    }
-    size_t start = line_start(strbuf_span(held), held->length);
-    struct span line = span_skip(strbuf_span(held), start);
-    const char *colon = span_find(span_head(line, 256), ": ");
-    line = colon ? span_between(colon, span_end(line)) : line;
-    return colon && span_equal(line, span_head(span_of(REFUSAL), line.length)) ? start
-                                                                               : held->length;
+    const char *colon = span_find(span_head(line, LONGEST_PROGRAM_NAME), ": ");
+    if (!colon)
+        return false;
+    struct span message = span_between(colon, span_end(line));
+    return span_equal(message, span_head(span_of(REFUSAL), message.length));
 }
 
-/* Where a first line that has not all arrived may start. A terminal can split it anywhere. */
+/*
+ * Removes the whole refusals from the held text. Returns the offset at which an unfinished refusal
+ * may start, or else the length of the text.
+ */
+static size_t remove_refusals(struct report_filter *filter)
+{
+    for (;;) {
+        struct span held = strbuf_span(&filter->held);
+        const char *found = span_find(held, REFUSAL);
+        if (!found) {
+            size_t last_line = line_start(held, held.length);
+            return may_become_refusal(span_skip(held, last_line)) ? last_line : held.length;
+        }
+        size_t start = line_start(held, (size_t)(found - held.data));
+        struct span rest = span_between(found + strlen(REFUSAL), span_end(held));
+        struct span second_line;
+        if (!take_whole_line(&rest, &second_line))
+            return start;
+        memmove(filter->held.data + start, rest.data, rest.length);
+        strbuf_resize(&filter->held, start + rest.length);
+        filter->refused = true;
+    }
+}
+
+/*
+ * Returns the offset of the end of TEXT that may be the start of a report's first line. A terminal
+ * can split that line anywhere, in its number or in its words.
+ */
 static size_t fragment_start(struct span text)
 {
-    size_t length = strlen(FIRST_LINE) - 1;
-    while (length > text.length || memcmp(span_end(text) - length, FIRST_LINE, length) != 0)
-        length--;
-    size_t with_words = number_start(text, text.length - length);
-    size_t without = number_start(text, text.length);
-    return with_words < without ? with_words : without;
+    size_t words = strlen(FIRST_LINE) - 1;
+    while (words > text.length || memcmp(span_end(text) - words, FIRST_LINE, words) != 0)
+        words--;
+    size_t if_split_in_words = number_start(text, text.length - words);
+    size_t if_split_in_number = number_start(text, text.length);
+    return if_split_in_words < if_split_in_number ? if_split_in_words : if_split_in_number;
+}
+
+/* Passes on all of the held text but an end that may start a report or a refusal. */
+static void hold_fragment(struct report_filter *filter, double now)
+{
+    size_t refusal = filter->removes_refusals ? remove_refusals(filter) : filter->held.length;
+    size_t fragment = fragment_start(strbuf_span(&filter->held));
+    release_held(filter, refusal < fragment ? refusal : fragment);
+    if (filter->deadline == 0 && filter->held.length)
+        filter->deadline = now + FRAGMENT_HOLD_SECONDS;
+}
+
+/* Sets the deadline for a report that is pending or unfinished. */
+static void hold_report(struct report_filter *filter, double now)
+{
+    /* When a fragment has become a report, its short deadline gives way to the long one. */
+    bool was_fragment = !filter->pending.length && filter->deadline < now + FRAGMENT_HOLD_SECONDS;
+    if (filter->deadline == 0 || was_fragment)
+        filter->deadline = now + REPORT_HOLD_SECONDS;
 }
 
 void report_filter_feed(struct report_filter *filter, struct span bytes, double now)
@@ -211,26 +283,20 @@ void report_filter_feed(struct report_filter *filter, struct span bytes, double 
     strbuf_add(&filter->held, bytes);
     if (filter->removes_refusals)
         remove_refusals(filter);
-    while (next_report(filter))
-        ;
+    while (handle_next_report(filter))
+        continue;
     if (filter->held.length > MOST_HELD)
         release_pending(filter);
-    bool patient = filter->inside || filter->pending.length;
-    if (!patient) {
-        size_t refusal = filter->removes_refusals ? remove_refusals(filter) : filter->held.length;
-        size_t fragment = fragment_start(strbuf_span(&filter->held));
-        pass(filter, refusal < fragment ? refusal : fragment);
-    }
-    if (patient && filter->deadline < now + FRAGMENT_PATIENCE && !filter->pending.length)
-        filter->deadline = 0; /* a fragment has become a report */
-    if (filter->deadline == 0 && (patient || filter->held.length))
-        filter->deadline = now + (patient ? REPORT_PATIENCE : FRAGMENT_PATIENCE);
+    if (filter->inside || filter->pending.length)
+        hold_report(filter, now);
+    else
+        hold_fragment(filter, now);
 }
 
 void report_filter_flush(struct report_filter *filter)
 {
     release_pending(filter);
-    pass(filter, filter->held.length);
+    release_held(filter, filter->held.length);
     filter->inside = false;
     filter->deadline = 0;
 }

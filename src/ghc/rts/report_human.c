@@ -1,20 +1,33 @@
-/* The reports of +RTS -s, -S and -t, from GHC 7.0 on. */
+#include "ghc/rts/report_human.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "ghc-perf/base/strbuf.h"
-#include "ghc-perf/ghc/rts/report.h"
+#include "ghc/rts/report_builder.h"
 #include "ghc/rts/report_tokens.h"
 
 enum { MOST_SLOTS = 12, MOST_GENERATIONS = 64 };
+enum { DIGITS_IN_GROUP = 3, PAUSE_DECIMALS = 4 };
+/* A line may be the first of a report, its last, or both. */
 enum { OPENS = 1, CLOSES = 2 };
 
 /*
- * A line, as tokens. Slots take the keys in turn: # a count, $ seconds, ~ a pause (seconds with
- * four decimals), . a bare decimal, % a percentage. @ is the generation, and stands for it in the
- * keys. A word that ends in * is a prefix. The line may be cut off at any |. A key "a=b" is two
- * keys for one figure, and "" is a figure that --machine-readable does not have.
+ * The lines that a report may hold. A pattern is a list of elements, which match tokens in turn:
+ *
+ *   #       a count
+ *   $       seconds: a decimal and an "s"
+ *   ~       a pause, which is seconds with four decimals
+ *   .       a bare decimal
+ *   %       a percentage
+ *   @       the number of a generation, which replaces the @ in the keys
+ *   |       no token; the line may have been cut off here
+ *   word*   any word that starts so
+ *   word    that word
+ *
+ * The first five are slots, whose figures take the keys in turn. A key "a=b" stores one figure
+ * under both a and b. An empty key skips a figure that --machine-readable does not have.
  */
 static const struct line {
     const char *pattern;
@@ -76,41 +89,51 @@ static const struct line {
      OPENS | CLOSES},
 };
 
+/* How far a pattern has matched, and the figures that it has found. */
 struct match {
-    const char *start;
-    size_t end; /* the next token */
-    size_t slots;
+    const char *start; /* The text of the line's first token. */
+    size_t end;        /* The index of the next token. */
+    size_t slots;      /* The number of values that are filled. */
     uint64_t generation;
     struct number values[MOST_SLOTS];
 };
 
-/* Digits, in groups of three after the first comma. */
+/* Reads a count such as 1,234,567. Each group after the first must have three digits. */
 static bool parse_count(struct span token, struct number *value)
 {
     AUTO_STRBUF(digits);
     struct span group;
-    span_eat(&token, "-"); /* a diff's marker; counts are printed unsigned */
+    /* Counts are printed unsigned, so a minus sign can only be the marker of a diff. */
+    span_eat(&token, "-");
     while (span_split(&token, ",", &group)) {
-        if ((digits.length && group.length != 3) || span_find(group, "."))
+        if ((digits.length && group.length != DIGITS_IN_GROUP) || span_find(group, "."))
             return false;
         strbuf_add(&digits, group);
     }
     return number_parse(strbuf_span(&digits), value);
 }
 
-/* Whether the token at INDEX is only the last digits of a count whose commas were changed or cut.
+/*
+ * Whether the token at INDEX is only the last digits of a count. That happens when the start of
+ * the count was cut off, or when its commas were changed to other separators, as in "1 234 567".
  */
-static bool is_stump(const struct tokens *tokens, size_t index)
+static bool is_tail_of_count(const struct tokens *tokens, size_t index)
 {
+    enum { LONGEST_SEPARATOR = 3 }; /* A narrow no-break space takes three bytes. */
     struct span token = tokens->items[index];
     if (token.length > 1 && token.data[0] == '0')
         return true;
-    struct span before = index ? tokens->items[index - 1] : span_of("");
+    if (index == 0 || token.length != DIGITS_IN_GROUP)
+        return false;
+    struct span before = tokens->items[index - 1];
+    if (!token_is_number(before) || before.length > DIGITS_IN_GROUP)
+        return false;
     struct span gap = span_between(span_end(before), token.data);
-    return token.length == 3 && token_is_number(before) && before.length <= 3 && gap.length <= 3 &&
-           !span_find(gap, "\n") && !span_find(gap, "(") && !span_find(gap, "  ");
+    return gap.length <= LONGEST_SEPARATOR && !span_find(gap, "\n") && !span_find(gap, "(") &&
+           !span_find(gap, "  ");
 }
 
+/* Counts the digits after the point of a number. */
 static size_t decimals_of(struct span token)
 {
     size_t count = 0;
@@ -119,24 +142,38 @@ static size_t decimals_of(struct span token)
     return count < token.length ? count : 0;
 }
 
+/* Takes the "s" that must follow a number of seconds. */
+static bool match_seconds_unit(const struct tokens *tokens, struct match *match)
+{
+    if (match->end == tokens->count)
+        return false;
+    return span_is(tokens->items[match->end++], "s");
+}
+
+/* Matches the token that was taken last with SLOT, which is one of the characters #$~.%@. */
 static bool match_slot(char slot, const struct tokens *tokens, struct match *match)
 {
-    struct span token = tokens->items[match->end - 1];
+    size_t index = match->end - 1;
+    struct span token = tokens->items[index];
     if (!token_is_number(token))
         return false;
     if (slot == '@')
         return natural_parse(token, &match->generation) && match->generation < MOST_GENERATIONS;
     struct number *value = &match->values[match->slots++];
-    if (slot == '#')
-        return (match->slots > 1 || token.data != match->start ||
-                !is_stump(tokens, match->end - 1)) &&
-               parse_count(token, value);
+    if (slot == '#') {
+        bool starts_line = token.data == match->start;
+        if (starts_line && is_tail_of_count(tokens, index))
+            return false;
+        return parse_count(token, value);
+    }
     if (slot == '$' || slot == '~') {
-        if (match->end == tokens->count || !span_is(tokens->items[match->end++], "s") ||
-            (decimals_of(token) == 4) != (slot == '~'))
+        bool wants_pause = slot == '~';
+        bool is_pause = decimals_of(token) == PAUSE_DECIMALS;
+        if (!match_seconds_unit(tokens, match) || is_pause != wants_pause)
             return false;
     }
-    return rts_decimal_parse(token, slot == '%' ? -2 : 0, value);
+    int exponent = slot == '%' ? -2 : 0;
+    return rts_decimal_parse(token, exponent, value);
 }
 
 static bool match_element(struct span element, const struct tokens *tokens, struct match *match)
@@ -146,18 +183,31 @@ static bool match_element(struct span element, const struct tokens *tokens, stru
     struct span token = tokens->items[match->end++];
     if (strchr("#$~.%@", element.data[0]))
         return match_slot(element.data[0], tokens, match);
-    if (span_ends(element, "*"))
-        token = span_head(token, --element.length);
+    if (span_ends(element, "*")) {
+        struct span prefix = span_head(element, element.length - 1);
+        return span_equal(span_head(token, prefix.length), prefix);
+    }
     return span_equal(token, element);
 }
 
-static bool match_line(const struct line *line, const struct tokens *tokens, size_t start,
-                       struct match *best)
+/* A quick test that spares most tokens the matching of most patterns. */
+static bool may_start(const struct line *line, struct span token)
 {
-    struct span first = tokens->items[start];
-    if (line->pattern[0] == '#' ? !token_is_number(first) : line->pattern[0] != first.data[0])
+    if (line->pattern[0] == '#')
+        return token_is_number(token);
+    return line->pattern[0] == token.data[0];
+}
+
+/*
+ * Matches LINE with the tokens from START on. *LONGEST gets the match up to the last place where
+ * the line may end.
+ */
+static bool match_line(const struct line *line, const struct tokens *tokens, size_t start,
+                       struct match *longest)
+{
+    if (!may_start(line, tokens->items[start]))
         return false;
-    struct match match = {.start = first.data, .end = start};
+    struct match match = {.start = tokens->items[start].data, .end = start};
     struct span rest = span_of(line->pattern);
     struct span element;
     bool matched = false;
@@ -165,8 +215,9 @@ static bool match_line(const struct line *line, const struct tokens *tokens, siz
         bool may_stop = span_is(element, "|");
         if (!may_stop && !match_element(element, tokens, &match))
             break;
-        if (may_stop || !rest.data) {
-            *best = match;
+        bool pattern_ends = !rest.data;
+        if (may_stop || pattern_ends) {
+            *longest = match;
             matched = true;
         }
     }
@@ -175,9 +226,10 @@ static bool match_line(const struct line *line, const struct tokens *tokens, siz
 
 struct parser {
     struct rts_reports *reports;
-    struct rts_report report;
-    size_t line_count;
-    uint64_t seen[COUNT_OF(lines)]; /* a bit for each generation */
+    struct rts_report report; /* The report that is being read. */
+    size_t line_count;        /* The number of its lines so far. */
+    /* For each pattern, a bit for each generation that the report has had that line for. */
+    uint64_t seen[COUNT_OF(lines)];
 };
 
 static void add_figures(struct rts_report *report, const struct line *line,
@@ -196,7 +248,10 @@ static void add_figures(struct rts_report *report, const struct line *line,
     }
 }
 
-/* The oldest generation's collections are the residency samples, which shows that none is missing.
+/*
+ * Adds up the generations' collections as num_GCs, which the long report does not print. The sum
+ * counts only if no generation's line is missing. The last line found must therefore be the oldest
+ * generation's, which has as many collections as the report has residency samples.
  */
 static void count_collections(struct rts_report *report)
 {
@@ -216,36 +271,48 @@ static void count_collections(struct rts_report *report)
 }
 
 /*
- * Digits that came just before the first line can join its number: from 10^12 on it has no
- * padding, nor has it in a paste. The allocation rate tells which digits belong.
+ * Checks the allocation against the allocation rate times the mutator time, and mends it if it can.
+ * Digits that the program wrote just before the report can join the first line's number. That
+ * number has no padding from 10^12 on, nor in a pasted report. The rate tells which digits belong.
  */
 static void check_allocation(struct rts_report *report)
 {
+    const double least_seconds = 0.02;     /* A shorter time has too few digits to judge by. */
+    const double rounding_seconds = 0.006; /* Old GHCs print times with two decimals. */
+    const uint64_t largest_power_of_ten = 10000000000000000000U;
+    const uint64_t smallest_allocation = 1000;
+
     struct number *bytes = rts_report_find(report, RTS_KEY_ALLOCATED);
     double rate = rts_report_get(report, "alloc_rate", 0);
     double seconds = rts_report_get(report, "mut_cpu_seconds", 0);
-    if (!bytes || bytes->kind != NUMBER_NATURAL || rate <= 0 || seconds < 0.02)
+    if (!bytes || bytes->kind != NUMBER_NATURAL || rate <= 0 || seconds < least_seconds)
         return;
-    double tolerance = rate * (0.006 + seconds / 100);
-    report->inconsistent =
-        fabs(number_value(*bytes) - rate * seconds) > fmax(tolerance, rate * seconds / 2);
-    for (uint64_t limit = 10000000000000000000U; report->inconsistent && limit > 1000;
-         limit /= 10) {
-        if (fabs((double)(bytes->as.natural % limit) - rate * seconds) <= tolerance) {
-            *bytes = *rts_report_find(report, "allocated_bytes") =
-                number_natural(bytes->as.natural % limit);
-            report->inconsistent = false;
+    double expected = rate * seconds;
+    double tolerance = rate * (rounding_seconds + seconds / 100);
+    if (fabs(number_value(*bytes) - expected) <= fmax(tolerance, expected / 2))
+        return;
+    /* Drop leading digits one by one, until the rest agrees. */
+    for (uint64_t power = largest_power_of_ten; power > smallest_allocation; power /= 10) {
+        uint64_t last_digits = bytes->as.natural % power;
+        if (fabs((double)last_digits - expected) <= tolerance) {
+            *bytes = number_natural(last_digits);
+            *rts_report_find(report, "allocated_bytes") = *bytes;
+            return;
         }
     }
+    report->inconsistent = true;
 }
 
-/* One line alone is more likely prose that quotes a figure than a report. */
+/*
+ * Ends the report that is being read. A single line is more likely prose that quotes a figure, so
+ * it is kept only if it is the one-line report of +RTS -t.
+ */
 static void close_report(struct parser *parser)
 {
     struct rts_report *report = &parser->report;
-    if (parser->line_count > 1 ||
-        (report->complete && rts_report_find(report, RTS_KEY_ALLOCATED))) {
-        report->form = parser->line_count > 1 ? "+RTS -s" : "+RTS -t";
+    bool is_long_form = parser->line_count > 1;
+    if (is_long_form || (report->complete && rts_report_find(report, RTS_KEY_ALLOCATED))) {
+        report->form = is_long_form ? "+RTS -s" : "+RTS -t";
         count_collections(report);
         check_allocation(report);
         ARRAY_PUSH(*parser->reports, *report);
@@ -255,17 +322,20 @@ static void close_report(struct parser *parser)
     *parser = (struct parser){.reports = parser->reports};
 }
 
+/* Adds a line that matched lines[INDEX], and that ends at END in the text. */
 static void add_line(struct parser *parser, size_t index, const struct match *match,
-                     struct span text)
+                     const char *end)
 {
     const struct line *line = &lines[index];
-    uint64_t bit = UINT64_C(1) << match->generation;
-    if ((line->role & OPENS) || (parser->seen[index] & bit))
+    uint64_t generation_bit = UINT64_C(1) << match->generation;
+    bool repeated = (parser->seen[index] & generation_bit) != 0;
+    if ((line->role & OPENS) || repeated)
         close_report(parser);
-    if (!parser->line_count++)
-        parser->report.start = text.data;
-    parser->seen[index] |= bit;
-    parser->report.length = (size_t)(span_end(text) - parser->report.start);
+    if (parser->line_count == 0)
+        parser->report.start = match->start;
+    parser->line_count++;
+    parser->seen[index] |= generation_bit;
+    parser->report.length = (size_t)(end - parser->report.start);
     add_figures(&parser->report, line, match);
     if (line->role & CLOSES) {
         parser->report.complete = true;
@@ -273,22 +343,26 @@ static void add_line(struct parser *parser, size_t index, const struct match *ma
     }
 }
 
+/* Reads the line that starts at the token START, if any. Returns the index at which to go on. */
+static size_t parse_line(struct parser *parser, const struct tokens *tokens, size_t start)
+{
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        struct match match;
+        if (match_line(&lines[i], tokens, start, &match)) {
+            add_line(parser, i, &match, span_end(tokens->items[match.end - 1]));
+            return match.end;
+        }
+    }
+    return start + 1;
+}
+
 void rts_parse_human(struct span text, struct rts_reports *reports)
 {
     AUTO(tokens_deinit) struct tokens tokens;
     tokens_init(&tokens, text);
     struct parser parser = {.reports = reports};
-    for (size_t at = 0; at < tokens.count; at++) {
-        struct match match;
-        for (size_t i = 0; i < COUNT_OF(lines); i++) {
-            if (match_line(&lines[i], &tokens, at, &match)) {
-                add_line(
-                    &parser, i, &match,
-                    span_between(tokens.items[at].data, span_end(tokens.items[match.end - 1])));
-                at = match.end - 1;
-                break;
-            }
-        }
-    }
+    size_t next = 0;
+    while (next < tokens.count)
+        next = parse_line(&parser, &tokens, next);
     close_report(&parser);
 }

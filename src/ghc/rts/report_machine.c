@@ -1,7 +1,9 @@
-/* The report of +RTS -t --machine-readable: a Haskell list of ("key", "value") pairs. */
-#include "ghc-perf/ghc/rts/report.h"
-#include "ghc-perf/results/context_key.h"
+#include "ghc/rts/report_machine.h"
 
+#include "ghc-perf/results/context_key.h"
+#include "ghc/rts/report_builder.h"
+
+/* The parser looks no more than this many bytes ahead, so damaged text cannot make it slow. */
 enum { LONGEST_PAIR = 256 };
 
 static bool take_string(struct span *rest, struct span *contents)
@@ -16,7 +18,7 @@ static bool take_mark(struct span *rest, const char *mark)
     return span_eat(rest, mark);
 }
 
-/* Reads the pair that starts TEXT, and returns its end; or NULL. */
+/* Reads the pair that starts TEXT. Returns its end, or NULL if no whole pair is there. */
 static const char *read_pair(struct span text, struct span *key, struct span *value)
 {
     struct span rest = span_head(text, LONGEST_PAIR);
@@ -29,10 +31,14 @@ static void add_pair(struct rts_report *report, struct span key, struct span tex
 {
     AUTO_FREE char *name = span_dup(key);
     struct number value;
-    rts_report_add(report, name, rts_decimal_parse(text, 0, &value) ? &value : NULL);
+    bool is_number = rts_decimal_parse(text, 0, &value);
+    rts_report_add(report, name, is_number ? &value : NULL);
 }
 
-/* Whether the list's closing bracket comes before the next pair, perhaps after quote marks. */
+/*
+ * Whether the list's closing bracket comes before the next pair. Other text may lie between, such
+ * as the "> " of a quoted email.
+ */
 static bool list_ends(struct span rest)
 {
     rest = span_head(rest, LONGEST_PAIR);
@@ -45,23 +51,29 @@ static bool list_ends(struct span rest)
 
 void rts_parse_machine(struct span text, struct rts_reports *reports)
 {
-    struct rts_report *open = NULL;
-    for (const char *at; (at = span_find(text, "(\""));) {
+    struct rts_report *unfinished = NULL;
+    for (;;) {
+        const char *start = span_find(text, "(\"");
+        if (!start)
+            return;
         struct span key;
         struct span value;
-        const char *end = read_pair(span_between(at, span_end(text)), &key, &value);
-        text = span_between(end ? end : at + 1, span_end(text));
-        if (end && span_is(key, RTS_KEY_ALLOCATED)) {
-            ARRAY_PUSH(*reports,
-                       (struct rts_report){.form = RTS_SOURCE_MACHINE_READABLE, .start = at});
-            open = &reports->items[reports->count - 1];
-        }
-        if (!end || !open)
+        const char *end = read_pair(span_between(start, span_end(text)), &key, &value);
+        text = span_between(end ? end : start + 1, span_end(text));
+        if (!end)
             continue;
-        add_pair(open, key, value);
-        open->length = (size_t)(end - open->start);
-        open->complete = list_ends(text);
-        if (open->complete)
-            open = NULL;
+        /* Every report starts with the allocation. */
+        if (span_is(key, RTS_KEY_ALLOCATED)) {
+            ARRAY_PUSH(*reports,
+                       (struct rts_report){.form = RTS_SOURCE_MACHINE_READABLE, .start = start});
+            unfinished = &reports->items[reports->count - 1];
+        }
+        if (!unfinished)
+            continue;
+        add_pair(unfinished, key, value);
+        unfinished->length = (size_t)(end - unfinished->start);
+        unfinished->complete = list_ends(text);
+        if (unfinished->complete)
+            unfinished = NULL;
     }
 }

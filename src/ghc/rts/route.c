@@ -4,74 +4,104 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/results/context_key.h"
 
+#define WHITE_SPACE " \t\r\n"
+
+/* Adds the words of TEXT, which may be NULL. */
 static void add_flag_text(struct strvec *flags, const char *text)
 {
-    while (text && *(text += strspn(text, " \t\r\n"))) {
-        size_t length = strcspn(text, " \t\r\n");
+    if (!text)
+        return;
+    text += strspn(text, WHITE_SPACE);
+    while (*text) {
+        size_t length = strcspn(text, WHITE_SPACE);
         strvec_adopt(flags, xstrndup(text, length));
         text += length;
+        text += strspn(text, WHITE_SPACE);
     }
 }
 
-/* The runtime stops looking at "--", but a launcher hands on what follows it. */
+/*
+ * Adds the flags between +RTS and -RTS. The runtime stops looking at "--", but a launcher hands on
+ * what follows that. A launcher's argument may also be a whole shell command, with flags inside.
+ */
 static void add_argument_flags(struct strvec *flags, char *const *arguments, bool launcher)
 {
     bool inside = false;
-    for (; arguments && *arguments; arguments++) {
-        AUTO_STRVEC(words);
-        char special;
-        if (equal(*arguments, "--RTS") || (equal(*arguments, "--") && !launcher))
+    for (size_t i = 0; arguments && arguments[i]; i++) {
+        const char *argument = arguments[i];
+        if (equal(argument, "--RTS") || (equal(argument, "--") && !launcher))
             return;
-        if (equal(*arguments, "+RTS") || equal(*arguments, "-RTS"))
-            inside = **arguments == '+';
-        else if (inside)
-            strvec_adopt(flags, xstrndup(*arguments, launcher ? strcspn(*arguments, ";&|")
-                                                              : strlen(*arguments)));
-        else if (launcher && strstr(*arguments, " +RTS ") &&
-                 !failed(words_split(*arguments, &words, &special)))
-            add_argument_flags(flags, words.items, true); /* the text of a shell command */
+        if (equal(argument, "+RTS")) {
+            inside = true;
+        } else if (equal(argument, "-RTS")) {
+            inside = false;
+        } else if (inside) {
+            /* In a shell command, an operator may follow the flag with no space between. */
+            size_t length = launcher ? strcspn(argument, ";&|") : strlen(argument);
+            strvec_adopt(flags, xstrndup(argument, length));
+        } else if (launcher && strstr(argument, " +RTS ")) {
+            AUTO_STRVEC(words);
+            char special;
+            if (!failed(words_split(argument, &words, &special)))
+                add_argument_flags(flags, words.items, true);
+        }
     }
 }
 
-/* Build tools are Haskell programs too, and take the flags before "--" for themselves. */
+/*
+ * Skips the arguments that never reach the program. cabal and stack are Haskell programs too, and
+ * take the RTS flags before "--" for themselves.
+ */
 static char *const *program_arguments(const struct target *target, char *const *arguments)
 {
-    if (target->kind != TARGET_LAUNCHER ||
-        (!starts_with(target->name, "cabal") && !equal(target->name, "stack")))
+    if (target->kind != TARGET_LAUNCHER)
+        return arguments;
+    if (!starts_with(target->name, "cabal") && !equal(target->name, "stack"))
         return arguments;
     while (*arguments && !equal(*arguments, "--"))
         arguments++;
     return arguments;
 }
 
-/* In the order in which the runtime reads them, so the last of a kind wins. */
+/* Lists the user's flags in the order in which the runtime reads them, so the last of a kind wins.
+ */
 static void find_user_flags(struct strvec *flags, const struct target *target,
                             char *const *arguments, const char *ghcrts)
 {
     enum link_mode mode = target->binary.mode;
+    bool launcher = target->kind != TARGET_HASKELL;
     add_flag_text(flags, target->binary.with_rtsopts);
     if (mode != LINK_NONE && mode != LINK_IGNORE_ALL)
         add_flag_text(flags, ghcrts);
     if (mode != LINK_IGNORE && mode != LINK_IGNORE_ALL)
-        add_argument_flags(flags, program_arguments(target, arguments),
-                           target->kind != TARGET_HASKELL);
+        add_argument_flags(flags, program_arguments(target, arguments), launcher);
     /* With this flag the compiler turns on the one-line report itself. */
     if (target->binary.compiler && one_of("-Rghc-timing", (const char *const *)arguments))
         strvec_add(flags, "-t");
 }
 
-static bool follow_user(struct rts_route *route, const struct strvec *flags)
+/* Returns the last of the flags that ask for a report, or NULL. */
+static const char *last_report_flag(const struct strvec *flags)
 {
-    for (size_t i = flags->count; i-- > 0;) {
+    const char *last = NULL;
+    for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
-        if (flag[0] != '-' || !flag[1] || !strchr("sSt", flag[1]))
-            continue;
-        bool to_stderr = !flag[2] || equal(flag + 2, "stderr") || equal(flag + 2, "/dev/stderr");
-        route->way_in = to_stderr ? ROUTE_USER_STDERR : ROUTE_USER_FILE;
-        route->user_file = to_stderr ? NULL : xstrdup(flag + 2);
-        return true;
+        if (starts_with(flag, "-s") || starts_with(flag, "-S") || starts_with(flag, "-t"))
+            last = flag;
     }
-    return false;
+    return last;
+}
+
+/* FLAG is the user's -s, -S or -t, which the name of a file may follow. */
+static void choose_user_report(struct rts_route *route, const char *flag)
+{
+    const char *file = flag + strlen("-s");
+    if (equal(file, "") || equal(file, "stderr") || equal(file, "/dev/stderr")) {
+        route->way_in = ROUTE_USER_STDERR;
+    } else {
+        route->way_in = ROUTE_USER_FILE;
+        route->user_file = xstrdup(file);
+    }
 }
 
 static char *launcher_obstacle(const struct target *target)
@@ -83,9 +113,9 @@ static char *launcher_obstacle(const struct target *target)
         cure = "measure \"$(stack exec which NAME)\" itself, or end the command with -- +RTS -s";
     else if (starts_with(target->name, "run"))
         cure = "compile the program with ghc -O and measure the executable";
+    const char *cause = target->kind == TARGET_SCRIPT ? "is a script" : "starts other programs";
     return xasprintf("%s %s, and which Haskell program it runs, if any, cannot be told; %s",
-                     target->name,
-                     target->kind == TARGET_SCRIPT ? "is a script" : "starts other programs", cure);
+                     target->name, cause, cure);
 }
 
 static void choose_for_haskell(struct rts_route *route, const struct target *target)
@@ -99,10 +129,12 @@ static void choose_for_haskell(struct rts_route *route, const struct target *tar
         route->obstacle = xasprintf("%s is set-user-ID or set-group-ID, so its runtime refuses "
                                     "flags; measure a copy without that bit",
                                     target->name);
+    else if (mode == LINK_ALL)
+        route->way_in = ROUTE_MACHINE;
+    else if (mode == LINK_SOME)
+        route->way_in = ROUTE_ARGUMENT;
     else
-        route->way_in = mode == LINK_ALL    ? ROUTE_MACHINE
-                        : mode == LINK_SOME ? ROUTE_ARGUMENT
-                                            : ROUTE_ENVIRONMENT;
+        route->way_in = ROUTE_ENVIRONMENT;
 }
 
 void rts_route_init(struct rts_route *route, const struct target *target, char *const *arguments,
@@ -117,10 +149,11 @@ void rts_route_init(struct rts_route *route, const struct target *target, char *
     find_user_flags(&flags, target, arguments, ghcrts);
     route->user_flags = flags.count ? strvec_join(&flags, " ") : NULL;
     route->expected = mode != RTS_OFF;
+    const char *report_flag = last_report_flag(&flags);
     if (mode == RTS_OFF)
         route->obstacle = xstrdup("--rts off");
-    else if (follow_user(route, &flags))
-        return;
+    else if (report_flag)
+        choose_user_report(route, report_flag);
     else if (target->kind == TARGET_HASKELL)
         choose_for_haskell(route, target);
     else if (mode == RTS_ON)
@@ -168,5 +201,7 @@ char *rts_route_environment(const struct rts_route *route, const char *ghcrts)
 {
     if (route->way_in != ROUTE_ENVIRONMENT)
         return NULL;
-    return ghcrts && *ghcrts ? xasprintf("GHCRTS=%s -s", ghcrts) : xstrdup("GHCRTS=-s");
+    if (ghcrts && *ghcrts)
+        return xasprintf("GHCRTS=%s -s", ghcrts);
+    return xstrdup("GHCRTS=-s");
 }

@@ -5,78 +5,112 @@
 
 enum {
     WORD = 8,
-    /* Arguments and spills may lie above the first frame. */
+    /* In running code, arguments and spilled registers may lie above the first frame. */
     MOST_SKIPPED_WORDS = 32,
-    /* No more is read of one chunk, and no new chunk is begun after as much as this in all. It is
-     * a little more than a chunk of the default size, so at least that depth is always walked. */
+    /*
+     * No more words than this are read from one chunk, and no new chunk is begun once this many
+     * have been read in all. It is a little more than a chunk of the default size, so at least
+     * that depth is always walked.
+     */
     MOST_WORDS = 4200,
-    MOST_STEPS = 1024, /* a run of equal frames is one step */
-    MOST_TRIES = 4,
+    MOST_STEPS = 1024, /* A step is one frame, or a run of equal frames. */
+    MOST_TRIES = 4,    /* How often a walk is tried while the collector keeps moving the stack. */
+};
+
+/* The places of words in the frames that have no fixed size, and in an underflow frame. */
+enum {
+    /* A RET_FUN frame holds the size of a function's arguments, the function, and the arguments. */
+    FUN_SIZE = 1,
+    FUN_FUNCTION = 2,
+    FUN_PAYLOAD = 3,
+    /* A RET_BCO frame holds a bytecode object, whose bitmap gives the size of the rest. */
+    BCO_OBJECT = 1,
+    BCO_PAYLOAD = 2,
+    UNDERFLOW_NEXT_CHUNK = 1,
 };
 
 struct chunk {
-    uint64_t start, end; /* of the room for frames */
-    uint64_t pointer;    /* as last saved */
+    uint64_t start, end; /* The bounds of the room for frames. The stack grows down from END. */
+    uint64_t pointer;    /* The stack pointer, as the runtime last saved it. */
 };
 
 struct walk {
     const struct stg_memory *memory;
     struct stg_stack *stack;
-    bool plumbing, full;
-    uint64_t words[MOST_WORDS];
-    size_t count;  /* of words read from this chunk */
-    size_t length; /* of words to its end */
-    uint64_t next; /* the chunk beneath */
+    bool all_frames;
+    bool full; /* A frame was left out, because STACK had no room for it. */
     size_t steps;
+
+    /* These describe the chunk that is being walked. */
+    uint64_t words[MOST_WORDS]; /* A copy of it, from its stack pointer on. */
+    size_t copied;              /* The number of words in that copy. */
+    size_t length;              /* The number of words from its stack pointer to its end. */
+    uint64_t next_chunk;        /* The chunk beneath it, once that is known, and otherwise 0. */
 };
 
-static bool read_chunk(const struct stg_memory *memory, uint64_t object, struct chunk *chunk)
+static void set_failed(struct stg_stack *stack)
+{
+    stack->end = STG_FAILED;
+    stack->count = 0;
+}
+
+/* Reads the bounds of the chunk that POINTER points at. Returns false if it is no chunk. */
+static bool find_chunk(const struct stg_memory *memory, uint64_t pointer, struct chunk *chunk)
 {
     const struct stg_layout *layout = &memory->layout;
+    uint64_t object;
+    if (stg_object(memory, pointer, &object).type != layout->types.stack)
+        return false;
     uint64_t fields = object + layout->header;
+    uint32_t size_in_words = (uint32_t)stg_word(memory, fields + layout->at.stack_size);
     chunk->start = fields + layout->at.stack_frames;
-    chunk->end =
-        chunk->start + (uint64_t)WORD * (uint32_t)stg_word(memory, fields + layout->at.stack_size);
+    chunk->end = chunk->start + (uint64_t)WORD * size_in_words;
     chunk->pointer = stg_word(memory, fields + layout->at.stack_pointer);
     return chunk->end > chunk->start;
 }
 
-static bool find_chunk(const struct stg_memory *memory, uint64_t pointer, struct chunk *chunk)
-{
-    uint64_t object;
-    return stg_object(memory, pointer, &object).type == memory->layout.types.stack &&
-           read_chunk(memory, object, chunk);
-}
-
-static bool load(struct walk *walk, struct chunk chunk)
+static bool copy_chunk(struct walk *walk, struct chunk chunk)
 {
     if (chunk.pointer % WORD || chunk.pointer < chunk.start || chunk.pointer >= chunk.end)
         return false;
     walk->length = (chunk.end - chunk.pointer) / WORD;
-    walk->count = walk->length < MOST_WORDS ? walk->length : MOST_WORDS;
-    return walk->memory->read(walk->memory->data, chunk.pointer, walk->words, walk->count * WORD);
+    walk->copied = walk->length < MOST_WORDS ? walk->length : MOST_WORDS;
+    return walk->memory->read(walk->memory->data, chunk.pointer, walk->words, walk->copied * WORD);
 }
 
-/* 0 if it is no frame. */
+/* Whether the copy holds all the words that may be read of a frame at the word AT. */
+static bool frame_head_is_copied(const struct walk *walk, size_t at)
+{
+    return at + FUN_FUNCTION < walk->copied;
+}
+
+/* Returns the size in words of the frame at the word AT, or 0 if no frame is there. */
 static uint64_t size_of_frame(const struct walk *walk, struct stg_info info, size_t at)
 {
     const struct stg_layout *layout = &walk->memory->layout;
-    if (info.words || at + 2 >= walk->count)
+    if (info.words)
         return info.words;
-    if (info.type == layout->types.ret_fun)
-        return 3 + (uint64_t)(uint32_t)walk->words[at + 1];
-    uint64_t code;
-    if (info.type != layout->types.ret_bco ||
-        !stg_object(walk->memory, walk->words[at + 1], &code).type)
+    if (!frame_head_is_copied(walk, at))
         return 0;
-    return 2 + (uint64_t)(uint32_t)stg_word(walk->memory,
-                                            code + layout->header + layout->at.bco_bitmap);
+    if (info.type == layout->types.ret_fun) {
+        uint32_t arguments = (uint32_t)walk->words[at + FUN_SIZE];
+        return FUN_PAYLOAD + (uint64_t)arguments;
+    }
+    if (info.type != layout->types.ret_bco)
+        return 0;
+    uint64_t bytecode;
+    if (!stg_object(walk->memory, walk->words[at + BCO_OBJECT], &bytecode).type)
+        return 0;
+    uint64_t bitmap = bytecode + layout->header + layout->at.bco_bitmap;
+    uint32_t payload = (uint32_t)stg_word(walk->memory, bitmap);
+    return BCO_PAYLOAD + (uint64_t)payload;
 }
 
 static void add_code(struct walk *walk, uint64_t address)
 {
     struct stg_stack *stack = walk->stack;
-    walk->full = walk->full || stack->count == MOST_STG_FRAMES;
+    if (stack->count == MOST_STG_FRAMES)
+        walk->full = true;
     if (!walk->full)
         stack->count = push_collapsing(stack->frames, stack->count, address);
 }
@@ -85,136 +119,162 @@ static void add_frame(struct walk *walk, struct stg_info info, size_t at)
 {
     const struct stg_types *types = &walk->memory->layout.types;
     if (info.type == types->ret_fun) {
-        /* A function whose heap or stack check failed, which has no frame of its own yet. */
+        /* This stands for a function whose heap or stack check failed before it had a frame. */
         uint64_t object;
-        struct stg_info function = stg_object(walk->memory, walk->words[at + 2], &object);
+        struct stg_info function =
+            stg_object(walk->memory, walk->words[at + FUN_FUNCTION], &object);
         if (function.type >= types->function_first && function.type <= types->function_last)
             add_code(walk, function.address);
-    } else if (walk->plumbing || info.type == types->ret_small || info.type == types->ret_big) {
+    } else if (walk->all_frames || info.type == types->ret_small || info.type == types->ret_big) {
         add_code(walk, info.address);
     }
 }
 
-/* Follows the chain from the word AT. Sets walk->next if another chunk follows. */
-static enum stg_end follow(struct walk *walk, size_t at)
+/*
+ * Follows the chain of frames in the copied chunk from the word AT. If the chain leads on to
+ * another chunk, this sets walk->next_chunk and returns STG_CAPPED.
+ */
+static enum stg_end follow_frames(struct walk *walk, size_t at)
 {
     const struct stg_types *types = &walk->memory->layout.types;
-    walk->next = 0;
+    bool copied_in_part = walk->copied < walk->length;
+    walk->next_chunk = 0;
     for (size_t frames = 0;; frames++) {
-        /* So long a run of valid frames is proof enough, without the chunk's end. */
-        if (++walk->steps > MOST_STEPS)
+        /* Where the chunk's end is out of reach, a long run of valid frames is proof enough. */
+        walk->steps++;
+        if (walk->steps > MOST_STEPS)
             return STG_CAPPED;
-        if (walk->count < walk->length && at + 2 >= walk->count)
+        if (copied_in_part && !frame_head_is_copied(walk, at))
             return frames > MOST_SKIPPED_WORDS ? STG_CAPPED : STG_FAILED;
-        if (at >= walk->count)
+        if (at >= walk->copied)
             return STG_FAILED;
+
         struct stg_info info = stg_info_at(walk->memory, walk->words[at]);
         uint64_t size = size_of_frame(walk, info, at);
         if (!size || size > walk->length - at)
             return STG_FAILED;
         add_frame(walk, info, at);
-        if (info.type == types->underflow && at + 1 < walk->count)
-            walk->next = walk->words[at + 1];
+        if (info.type == types->underflow && at + UNDERFLOW_NEXT_CHUNK < walk->copied)
+            walk->next_chunk = walk->words[at + UNDERFLOW_NEXT_CHUNK];
         at += size;
-        if (info.type == types->underflow || info.type == types->stop)
-            return at != walk->length         ? STG_FAILED
-                   : info.type == types->stop ? STG_WHOLE
-                                              : STG_CAPPED;
-        for (; info.words && at + size < walk->count && walk->words[at] == info.address; frames++)
+
+        bool ends_chunk = at == walk->length;
+        if (info.type == types->stop)
+            return ends_chunk ? STG_WHOLE : STG_FAILED;
+        if (info.type == types->underflow)
+            return ends_chunk ? STG_CAPPED : STG_FAILED;
+        /* Skip the equal frames that a recursion leaves. */
+        while (info.words && at + size < walk->copied && walk->words[at] == info.address) {
             at += size;
+            frames++;
+        }
     }
 }
 
+/* Walks from CHUNK down. Its first frame may lie up to MOST_SKIPPED words below its pointer. */
 static enum stg_end walk_chunks(struct walk *walk, struct chunk chunk, size_t most_skipped)
 {
+    if (!copy_chunk(walk, chunk))
+        return STG_FAILED;
     enum stg_end end = STG_FAILED;
-    if (!load(walk, chunk))
-        return end;
     for (size_t skipped = 0; end == STG_FAILED && skipped <= most_skipped; skipped++) {
-        walk->stack->count = walk->steps = 0;
+        walk->stack->count = 0;
+        walk->steps = 0;
         walk->full = false;
-        end = follow(walk, skipped);
+        end = follow_frames(walk, skipped);
     }
-    for (size_t read = walk->count;
-         end == STG_CAPPED && walk->next && !walk->full && read < MOST_WORDS; read += walk->count)
-        end = find_chunk(walk->memory, walk->next, &chunk) && load(walk, chunk) ? follow(walk, 0)
-                                                                                : STG_FAILED;
-    return walk->full && end == STG_WHOLE ? STG_CAPPED : end;
+    size_t words_read = walk->copied;
+    while (end == STG_CAPPED && walk->next_chunk && !walk->full && words_read < MOST_WORDS) {
+        if (!find_chunk(walk->memory, walk->next_chunk, &chunk) || !copy_chunk(walk, chunk))
+            return STG_FAILED;
+        end = follow_frames(walk, 0);
+        words_read += walk->copied;
+    }
+    if (end == STG_WHOLE && walk->full)
+        return STG_CAPPED;
+    return end;
 }
 
 static void walk_from(const struct stg_memory *memory, struct chunk chunk, size_t most_skipped,
-                      bool plumbing, struct stg_stack *stack)
+                      bool all_frames, struct stg_stack *stack)
 {
-    struct walk walk; /* not zeroed, as it is large */
+    /* This is not zeroed, because it is large and the program is stopped while we work. */
+    struct walk walk;
     walk.memory = memory;
     walk.stack = stack;
-    walk.plumbing = plumbing;
+    walk.all_frames = all_frames;
     stack->end = walk_chunks(&walk, chunk, most_skipped);
     if (stack->end == STG_FAILED)
-        stack->count = 0;
+        set_failed(stack);
 }
 
+/* Returns the address of the chunk that SpLim points into. */
 static uint64_t chunk_of(const struct stg_layout *layout, struct stg_registers registers)
 {
     return registers.limit - layout->at.stack_reserve - layout->at.stack_frames - layout->header;
 }
 
-static void walk_saved(const struct stg_memory *memory, uint64_t pointer, bool plumbing,
+/* Walks a thread that is not running, whose top chunk, at POINTER, holds its stack pointer. */
+static void walk_saved(const struct stg_memory *memory, uint64_t pointer, bool all_frames,
                        struct stg_stack *stack)
 {
     struct chunk chunk;
-    stack->end = STG_FAILED;
-    stack->count = 0;
     if (find_chunk(memory, pointer, &chunk))
-        walk_from(memory, chunk, 0, plumbing, stack);
+        walk_from(memory, chunk, 0, all_frames, stack);
+    else
+        set_failed(stack);
 }
 
-static void walk_live(const struct stg_memory *memory, struct stg_registers registers,
-                      bool plumbing, struct stg_stack *stack)
+/* Walks a running thread, whose stack pointer is in a register. */
+static void walk_running(const struct stg_memory *memory, struct stg_registers registers,
+                         bool all_frames, struct stg_stack *stack)
 {
     uint64_t object = chunk_of(&memory->layout, registers);
     struct chunk chunk;
     if (object % WORD || !find_chunk(memory, object, &chunk))
         return;
     chunk.pointer = registers.pointer;
-    walk_from(memory, chunk, MOST_SKIPPED_WORDS, plumbing, stack);
+    walk_from(memory, chunk, MOST_SKIPPED_WORDS, all_frames, stack);
 }
 
 /*
- * During a safe foreign call the collector may move the stack, and put another where the registers
- * point. It may do so as we read, too. False if OS_THREAD makes no such call.
+ * Walks the thread whose safe foreign call OS_THREAD is making. Returns false if there is none.
+ *
+ * The registers are of no use here, since the collector may move the stack during such a call, and
+ * put another where they point. It may even do so while we read, so a walk counts only if the
+ * stack is still in the same place afterwards.
  */
-static bool walk_caller(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
-                        bool plumbing, struct stg_stack *stack)
+static bool walk_foreign_caller(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
+                                bool all_frames, struct stg_stack *stack)
 {
     uint64_t found = stg_calling_stack(memory, base, os_thread);
     for (int tries = 0; found && tries < MOST_TRIES; tries++) {
         uint64_t walked = found;
-        walk_saved(memory, walked, plumbing, stack);
+        walk_saved(memory, walked, all_frames, stack);
         found = stg_calling_stack(memory, base, os_thread);
         if (found == walked && stack->end != STG_FAILED)
             break;
-        stack->end = STG_FAILED;
-        stack->count = 0;
+        set_failed(stack);
     }
     return found != 0;
 }
 
 void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
-              bool plumbing, struct stg_stack *stack)
+              bool all_frames, struct stg_stack *stack)
 {
-    bool holds = stg_holds_capability(memory, registers.base, os_thread);
-    uint64_t running = holds ? stg_running_stack(memory, registers.base) : 0;
-    stack->end = STG_FAILED;
-    stack->count = 0;
-    if (!running && walk_caller(memory, registers.base, os_thread, plumbing, stack))
+    bool holds_capability = stg_holds_capability(memory, registers.base, os_thread);
+    uint64_t running_chunk = holds_capability ? stg_running_stack(memory, registers.base) : 0;
+    set_failed(stack);
+    if (!running_chunk && walk_foreign_caller(memory, registers.base, os_thread, all_frames, stack))
         return;
-    if (holds && (!running || running == chunk_of(&memory->layout, registers)))
-        walk_live(memory, registers, plumbing, stack);
+    /* Registers that point into another chunk than the running thread's are stale. */
+    bool stale = running_chunk && running_chunk != chunk_of(&memory->layout, registers);
+    if (holds_capability && !stale)
+        walk_running(memory, registers, all_frames, stack);
 }
 
 void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, size_t count,
-                      bool plumbing, struct stg_stack *stack)
+                      bool all_frames, struct stg_stack *stack)
 {
-    walk_saved(memory, stg_starved_stack(memory, bases, count), plumbing, stack);
+    walk_saved(memory, stg_triggering_stack(memory, bases, count), all_frames, stack);
 }

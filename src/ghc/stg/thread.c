@@ -2,29 +2,37 @@
 
 #include "ghc-perf/base/compiler.h"
 
-enum { MOST_CALLS = 1024, TASK_WORDS = 20, HEAP_OVERFLOW = 1 };
+enum {
+    MOST_CALLS = 1024, /* No more of a capability's suspended calls are searched. */
+    TASK_WORDS = 20,   /* A task's capability and its innermost call lie within these words. */
+    HEAP_OVERFLOW = 1, /* The stop reason of a thread that ran out of heap. */
+};
 
 static uint64_t stack_of_thread(const struct stg_memory *memory, uint64_t pointer)
 {
     const struct stg_layout *layout = &memory->layout;
     uint64_t thread;
-    return pointer && stg_object(memory, pointer, &thread).type == layout->types.thread
-               ? stg_word(memory, thread + layout->header + layout->at.thread_stack)
-               : 0;
+    if (!pointer || stg_object(memory, pointer, &thread).type != layout->types.thread)
+        return 0;
+    return stg_word(memory, thread + layout->header + layout->at.thread_stack);
 }
 
-/* A task starts with its pthread_t or, in a runtime with only one, with its capability. */
+/*
+ * Whether TASK is that of OS_THREAD. In the threaded runtime a task starts with its pthread_t. The
+ * other runtime has only one OS thread, and there a task starts with its capability.
+ */
 static bool is_own_task(const struct stg_memory *memory, uint64_t task, uint64_t base,
                         uint64_t os_thread)
 {
-    uint64_t first = task ? stg_word(memory, task) : 0;
-    return first && (first == os_thread || first == base - memory->layout.at.base_in_capability);
+    uint64_t first_word = task ? stg_word(memory, task) : 0;
+    uint64_t capability = base - memory->layout.at.base_in_capability;
+    return first_word && (first_word == os_thread || first_word == capability);
 }
 
 bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
 {
-    return is_own_task(memory, stg_word(memory, base + memory->layout.at.running_task), base,
-                       os_thread);
+    uint64_t task = stg_word(memory, base + memory->layout.at.running_task);
+    return is_own_task(memory, task, base, os_thread);
 }
 
 uint64_t stg_running_stack(const struct stg_memory *memory, uint64_t base)
@@ -32,7 +40,10 @@ uint64_t stg_running_stack(const struct stg_memory *memory, uint64_t base)
     return stack_of_thread(memory, stg_word(memory, base + memory->layout.at.current_thread));
 }
 
-/* A task's innermost call follows its capability, after locks whose size is the C library's. */
+/*
+ * Returns the innermost call of the capability's task. That field follows the task's pointer to its
+ * capability. Locks whose size depends on the C library come first, so the pointer is searched for.
+ */
 static uint64_t call_of_running_task(const struct stg_memory *memory, uint64_t base)
 {
     const struct stg_offsets *at = &memory->layout.at;
@@ -45,7 +56,7 @@ static uint64_t call_of_running_task(const struct stg_memory *memory, uint64_t b
     return 0;
 }
 
-/* The list has the latest call first. */
+/* Returns the latest of OS_THREAD's suspended calls, which is the first on the list, or 0. */
 static uint64_t suspended_call(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
 {
     const struct stg_offsets *at = &memory->layout.at;
@@ -61,31 +72,42 @@ static uint64_t suspended_call(const struct stg_memory *memory, uint64_t base, u
 
 static uint64_t stack_of_call(const struct stg_memory *memory, uint64_t call)
 {
-    return call ? stack_of_thread(memory, stg_word(memory, call + memory->layout.at.call_thread))
-                : 0;
+    if (!call)
+        return 0;
+    return stack_of_thread(memory, stg_word(memory, call + memory->layout.at.call_thread));
 }
 
 uint64_t stg_calling_stack(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
 {
-    /* As a call begins and ends, it is not on the list. */
-    uint64_t stack = stg_holds_capability(memory, base, os_thread)
-                         ? stack_of_call(memory, call_of_running_task(memory, base))
-                         : 0;
-    return stack ? stack : stack_of_call(memory, suspended_call(memory, base, os_thread));
+    /* While a call begins or ends, its task holds the capability and the call is not on the list.
+     */
+    if (stg_holds_capability(memory, base, os_thread)) {
+        uint64_t stack = stack_of_call(memory, call_of_running_task(memory, base));
+        if (stack)
+            return stack;
+    }
+    return stack_of_call(memory, suspended_call(memory, base, os_thread));
 }
 
-uint64_t stg_starved_stack(const struct stg_memory *memory, const uint64_t *bases, size_t count)
+/*
+ * The scheduler puts a thread that ran out of heap back on its capability's run queue. It is known
+ * for certain only if just one capability stopped for that reason, and has just one thread queued.
+ */
+uint64_t stg_triggering_stack(const struct stg_memory *memory, const uint64_t *bases, size_t count)
 {
     const struct stg_offsets *at = &memory->layout.at;
     uint64_t base = 0;
-    size_t candidates = 0;
+    size_t out_of_heap = 0;
     for (size_t i = 0; i < count; i++) {
-        if (stg_word(memory, bases[i] + at->stop_reason) != HEAP_OVERFLOW)
-            continue;
-        base = bases[i];
-        candidates += (uint32_t)stg_word(memory, base + at->run_queue_length) == 1 ? 1 : 2;
+        if (stg_word(memory, bases[i] + at->stop_reason) == HEAP_OVERFLOW) {
+            base = bases[i];
+            out_of_heap++;
+        }
     }
-    return candidates == 1 && !stg_word(memory, base + at->current_thread)
-               ? stack_of_thread(memory, stg_word(memory, base + at->run_queue))
-               : 0;
+    if (out_of_heap != 1)
+        return 0;
+    uint32_t queued = (uint32_t)stg_word(memory, base + at->run_queue_length);
+    if (queued != 1 || stg_word(memory, base + at->current_thread))
+        return 0;
+    return stack_of_thread(memory, stg_word(memory, base + at->run_queue));
 }

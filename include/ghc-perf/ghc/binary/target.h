@@ -1,26 +1,35 @@
-/* What kind of program a command starts. */
+/*
+ * Finds out what kind of program a command starts, without running anything.
+ *
+ * The target is the program that runs in the end. If the command names a wrapper script (see
+ * wrapper.h), the target is the program behind it.
+ */
 #pragma once
 
 #include "ghc-perf/ghc/binary/binary.h"
 
 enum target_kind {
-    TARGET_HASKELL,  /* built by GHC, perhaps behind a wrapper script */
-    TARGET_NATIVE,   /* in another language */
-    TARGET_LAUNCHER, /* starts the program of interest: cabal, env, sh, ... */
-    TARGET_SCRIPT,   /* a script that could do anything */
+    TARGET_HASKELL,  /* An executable built by GHC. */
+    TARGET_NATIVE,   /* An executable in another language. */
+    TARGET_LAUNCHER, /* A program that starts the one of interest: cabal, env, sh, ... */
+    TARGET_SCRIPT,   /* A script that could do anything. */
 };
 
 struct target {
     enum target_kind kind;
-    char *name;       /* the base name of what finally runs */
-    char *executable; /* the ELF file of a Haskell or native program; else NULL */
-    char *identity;   /* changes when that file is rebuilt, or a script is edited */
-    uint64_t size;
-    bool wrapped;    /* it is behind a plain wrapper script */
-    bool privileged; /* set-user-ID or set-group-ID */
+    char *name;       /* The target's base name. */
+    char *executable; /* The path of a Haskell or native program's ELF file, or else NULL. */
+    /*
+     * A text that changes when that file is rebuilt, or when a script on the way to it is edited.
+     * Results store it as "executable id". It is NULL if there is neither.
+     */
+    char *identity;
+    uint64_t size;   /* The size of the executable, in bytes. */
+    bool wrapped;    /* The executable is behind a wrapper script. */
+    bool privileged; /* It is set-user-ID or set-group-ID, to a user or group that is not ours. */
     struct ghc_binary binary;
 };
 
-/* Looks at the file PATH, following wrapper scripts. Nothing is run. */
+/* Looks at the file PATH, and follows wrapper scripts. */
 void target_init(struct target *target, const char *path);
 void target_deinit(struct target *target);

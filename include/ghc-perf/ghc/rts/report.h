@@ -1,4 +1,10 @@
-/* The runtime's statistics reports, in every form, under the keys of --machine-readable. */
+/*
+ * The statistics reports of GHC's runtime system (RTS).
+ *
+ * A report is what a Haskell program prints as it exits when given +RTS -s, -S or -t, with or
+ * without --machine-readable. A figure is one number in it. Whatever the form of the report, each
+ * figure is stored under the key that --machine-readable gives it.
+ */
 #pragma once
 
 #include "ghc-perf/base/memory.h"
@@ -6,7 +12,7 @@
 #include "ghc-perf/base/strvec.h"
 
 #define RTS_KEY_ALLOCATED "bytes allocated"
-/* The context row for a key that was dropped. */
+/* The printf format of the context row that records a dropped figure. It takes the key. */
 #define RTS_DROPPED_NOTE "%s: the runtime's value underflowed, or was not a number"
 
 struct rts_figure {
@@ -15,13 +21,17 @@ struct rts_figure {
 };
 
 struct rts_report {
-    const char *form;  /* "+RTS -s", "+RTS -t" or "+RTS --machine-readable" */
-    const char *start; /* in the text that was parsed */
-    size_t length;
-    bool complete;     /* its last line was seen */
-    bool inconsistent; /* its allocation is not its allocation rate times its mutator time */
+    /*
+     * "+RTS -s", "+RTS -t" or "+RTS --machine-readable". Results store this as the value of their
+     * "rts source" key, so it must not be reworded.
+     */
+    const char *form;
+    const char *start; /* Where the report starts in the text that was parsed. */
+    size_t length;     /* Its length there, in bytes. */
+    bool complete;     /* The report's last line was seen. */
+    bool inconsistent; /* Its allocation is far from its allocation rate times its mutator time. */
     ARRAY(struct rts_figure) figures;
-    struct strvec dropped; /* keys whose values underflowed or were not numbers */
+    struct strvec dropped; /* The keys whose values underflowed or were not numbers. */
 };
 
 struct rts_reports {
@@ -29,23 +39,17 @@ struct rts_reports {
     size_t count, capacity;
 };
 
-/* Finds every report in TEXT, in order, whatever surrounds it. */
+/* Finds every report in TEXT, in order, whatever surrounds it. The reports point into TEXT. */
 void rts_reports_init(struct rts_reports *reports, struct span text);
 void rts_reports_deinit(struct rts_reports *reports);
 
+/* Returns the figure called KEY, or NULL if the report lacks it. */
 struct number *rts_report_find(const struct rts_report *report, const char *key);
-/* The figure, or OTHERWISE if the report lacks it. */
+/* Returns the value of the figure called KEY, or OTHERWISE if the report lacks it. */
 double rts_report_get(const struct rts_report *report, const char *key, double otherwise);
 
-/* Today's name for a key that older GHCs spelled otherwise. */
+/* Returns today's name for a key that older GHCs spelt differently, and any other key as it is. */
 const char *rts_key_current(const char *key);
 bool rts_key_is_wall_time(const char *key);
+/* Whether VALUE is negative, or is a negative number that the runtime printed as unsigned. */
 bool rts_figure_underflowed(struct number value);
-
-/* For the parsers. A key that the report already has is ignored; a NULL value is dropped. */
-void rts_report_add(struct rts_report *report, const char *key, const struct number *value);
-void rts_report_deinit(struct rts_report *report);
-/* Reads a decimal that has a point, or a comma if the program set its locale. */
-bool rts_decimal_parse(struct span text, int exponent, struct number *value);
-void rts_parse_human(struct span text, struct rts_reports *reports);
-void rts_parse_machine(struct span text, struct rts_reports *reports);

@@ -1,32 +1,47 @@
-/* All that a walk of the Haskell stack must know of a GHC version and way, on x86-64. */
+/*
+ * The numbers that a walk of the Haskell stack must know about one version and way of GHC's
+ * runtime, on x86-64. STG is the abstract machine that this runtime implements.
+ *
+ * The terms are the runtime's own. A thread is a Haskell thread (a TSO), and its stack is a list of
+ * chunks, each a heap object. A capability is the right to run Haskell code, and BaseReg points at
+ * its table of registers. A task is an OS thread, and an InCall records a task's call into Haskell.
+ */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The closure types that info tables hold. */
 struct stg_types {
+    /* The return frames of bytecode, of compiled code, and of a function that must be retried. */
     uint32_t ret_bco, ret_small, ret_big, ret_fun;
+    /* The frames that the runtime pushes for its own ends. */
     uint32_t update, catch, underflow, stop, atomically, catch_retry, catch_stm;
-    uint32_t annotation; /* 0 where there is none */
+    uint32_t annotation; /* This is 0 in versions that have no annotation frames. */
+    /* Heap objects: the range of the functions' types, a thread, and a chunk of a stack. */
     uint32_t function_first, function_last, thread, stack;
 };
 
-/* In bytes. */
+/* Offsets and sizes, in bytes. */
 struct stg_offsets {
-    /* In a heap object, from the end of its header. */
-    unsigned stack_size, stack_pointer, stack_frames, stack_reserve, thread_stack, bco_bitmap;
-    unsigned base_in_capability;
-    /* From BaseReg. */
+    /* The fields of a chunk, from the end of its header. */
+    unsigned stack_size, stack_pointer, stack_frames;
+    unsigned stack_reserve;      /* The room between the start of a chunk's frames and SpLim. */
+    unsigned thread_stack;       /* A thread's top chunk, from the end of its header. */
+    unsigned bco_bitmap;         /* A bytecode object's bitmap, from the end of its header. */
+    unsigned base_in_capability; /* BaseReg, from the start of its capability. */
+    /* The fields of a capability, from BaseReg. */
     unsigned current_thread, stop_reason, running_task, run_queue, run_queue_length,
         suspended_calls;
-    unsigned call_thread, call_task, call_next; /* in an InCall */
+    /* The fields of an InCall. */
+    unsigned call_thread, call_task, call_next;
 };
 
 struct stg_layout {
     struct stg_types types;
     struct stg_offsets at;
-    unsigned header; /* the size of a heap object's header; 0 if the layout is unknown */
+    unsigned header; /* The size of a heap object's header, or 0 if the layout is unknown. */
 };
 
-/* VERSION is such as "9.6.6", or NULL. */
+/* VERSION is such as "9.6.6". If it is NULL or an unknown version, the layout is all zeroes. */
 struct stg_layout stg_layout_of(const char *version, bool profiling);

@@ -1,29 +1,43 @@
-/* The heap and info tables of a Haskell process, read from outside. Nothing in them is trusted. */
+/*
+ * Reads the heap and the info tables of a Haskell process from outside. The process may be changing
+ * them, so nothing that is read is trusted.
+ *
+ * Every heap object and stack frame starts with the address of some code. The info table lies just
+ * before that code, and gives the type and the layout of the object or frame.
+ */
 #pragma once
 
 #include <stddef.h>
 
 #include "ghc-perf/ghc/stg/layout.h"
 
+/* What one info table says. */
 struct stg_info {
-    uint64_t address; /* of the code that follows the table */
-    uint32_t type;    /* 0 if there is no table there */
-    uint32_t words;   /* of a frame whose table alone gives its size; else 0 */
+    uint64_t address; /* The address of the code that follows the table. */
+    uint32_t type;    /* The closure type, or 0 if there is no table there. */
+    uint32_t words;   /* The size of the frame, if the table alone gives it, and otherwise 0. */
 };
 
 enum { STG_CACHE_SIZE = 2048 };
 
+/* The caller's means of reaching one process. */
 struct stg_memory {
     struct stg_layout layout;
-    /* Both are given DATA. READ reads all of SIZE, or fails. */
+    /* Reads all SIZE bytes at ADDRESS, or returns false. */
     bool (*read)(void *data, uint64_t address, void *bytes, size_t size);
     bool (*is_code)(void *data, uint64_t address);
-    void *data;
-    struct stg_info *cache; /* STG_CACHE_SIZE of them, to be zeroed when the code changes */
+    void *data; /* The first argument of both functions. */
+    /* STG_CACHE_SIZE entries, which the caller owns and must zero when the process's code changes.
+     */
+    struct stg_info *cache;
 };
 
-/* 0 if it cannot be read. */
+/* Returns the word at ADDRESS, or 0 if it cannot be read. */
 uint64_t stg_word(const struct stg_memory *memory, uint64_t address);
+/* Reads the info table of the code at ADDRESS. */
 struct stg_info stg_info_at(const struct stg_memory *memory, uint64_t address);
-/* The table of the object that POINTER means, and in *OBJECT where the collector has moved it. */
+/*
+ * Reads the info table of the heap object that POINTER, which may be tagged, points at. *OBJECT
+ * gets the object's address, which is the new one if the collector has just moved it.
+ */
 struct stg_info stg_object(const struct stg_memory *memory, uint64_t pointer, uint64_t *object);

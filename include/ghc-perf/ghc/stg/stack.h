@@ -1,6 +1,9 @@
 /*
- * Walks a Haskell thread's own stack. A chain of frames counts only if it ends exactly where its
- * chunk of the stack does, so a wrong start or a stack in flux gives nothing rather than a guess.
+ * Walks the stack of a Haskell thread, which is apart from the C stack and lies in the heap.
+ *
+ * A chain of frames counts only if it ends exactly where its chunk of the stack does. A wrong
+ * start, or a stack that is changing, therefore gives nothing rather than a guess. layout.h
+ * defines the terms.
  */
 #pragma once
 
@@ -8,23 +11,34 @@
 
 enum { MOST_STG_FRAMES = 256 };
 
-/* Sp, SpLim and BaseReg: rbp, r15 and r13 while Haskell code runs. */
+/* The STG registers Sp, SpLim and BaseReg. While Haskell code runs, they are rbp, r15 and r13. */
 struct stg_registers {
     uint64_t pointer, limit, base;
 };
 
-enum stg_end { STG_FAILED, STG_WHOLE, STG_CAPPED };
+enum stg_end {
+    STG_FAILED, /* No valid chain was found, and there are no frames. */
+    STG_WHOLE,  /* The walk reached the bottom of the stack. */
+    STG_CAPPED, /* The walk stopped at a limit on depth, and the deeper frames are missing. */
+};
 
 struct stg_stack {
     enum stg_end end;
     size_t count;
-    uint64_t frames[MOST_STG_FRAMES]; /* addresses of code, from the top, with repeats collapsed */
+    /* The addresses of the frames' code, from the top of the stack, with repeats collapsed. */
+    uint64_t frames[MOST_STG_FRAMES];
 };
 
-/* OS_THREAD is the pthread_t. Frames that only update, catch or link are left out, unless PLUMBING.
+/*
+ * Walks the Haskell thread that an OS thread is running, or making a foreign call for. OS_THREAD is
+ * its pthread_t. The frames that only update a thunk, catch an exception or link chunks are left
+ * out, unless ALL_FRAMES is set.
  */
 void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
-              bool plumbing, struct stg_stack *stack);
-/* Walks the thread that ran out of heap, given the BaseReg of each capability. */
+              bool all_frames, struct stg_stack *stack);
+/*
+ * Walks the thread that triggered the present collection by running out of heap. BASES holds the
+ * BaseReg of each capability.
+ */
 void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, size_t count,
-                      bool plumbing, struct stg_stack *stack);
+                      bool all_frames, struct stg_stack *stack);
