@@ -3,101 +3,147 @@
 #include "ghc-perf/base/strvec.h"
 #include "ghc-perf/base/system/file.h"
 
-enum { FIELDS = 8 };
-
 bool is_commit_range(const char *word)
 {
     return strstr(word, "..") && !strstr(word, "../") && !path_exists(word);
 }
 
-/* "grafted, tag: v1, tag: v2" becomes "v1, v2". */
-static void keep_tags(char *decorations)
+uint32_t commits_find(const struct commits *commits, struct span id)
+{
+    uint32_t index = interner_find(&commits->ids, id);
+    return index == NOT_INTERNED ? NO_COMMIT : index;
+}
+
+/* Reduces git's decorations to the tags, in place: "grafted, tag: v1, tag: v2" becomes "v1, v2". */
+static const char *keep_tags(char *decorations)
 {
     char *end = decorations;
     struct span rest = span_of(decorations);
-    for (struct span each; span_split(&rest, ", ", &each);) {
-        if (!span_eat(&each, "tag: "))
+    for (struct span decoration; span_split(&rest, ", ", &decoration);) {
+        if (!span_eat(&decoration, "tag: "))
             continue;
         if (end > decorations)
-            end = mempcpy(end, ", ", 2);
-        end = (char *)memmove(end, each.data, each.length) + each.length;
+            end = mempcpy(end, ", ", strlen(", "));
+        memmove(end, decoration.data, decoration.length);
+        end += decoration.length;
     }
     *end = '\0';
+    return decorations;
 }
 
-static void parse(struct commits *commits, bool chained)
+/* The option that makes git print the fields that take_commit reads. The caller frees it. */
+static char *format_option(unsigned flags)
 {
-    for (char *at = commits->text.data; at && at < commits->text.data + commits->text.length;) {
-        char *fields[FIELDS];
-        for (size_t i = 0; i < FIELDS; i++) {
-            fields[i] = at;
-            at += strlen(at) + (at + strlen(at) < commits->text.data + commits->text.length);
-        }
-        keep_tags(fields[5]);
-        uint32_t parent =
-            chained
-                ? (uint32_t)commits->count - 1
-                : interner_find(&commits->ids, (struct span){fields[1], strcspn(fields[1], " ")});
-        if (interner_add(&commits->ids, span_of(fields[0])) == commits->count)
-            ARRAY_PUSH(*commits, (struct commit){fields[0], fields[1], fields[3], fields[4],
-                                                 fields[5], fields[6], strtoll(fields[2], NULL, 10),
-                                                 parent, .tree = fields[7]});
+    const char *body = flags & COMMITS_WITH_BODIES ? "%b" : "";
+    return xasprintf(
+        "--format=tformat:%%H%%x00%%P%%x00%%ct%%x00%%an%%x00%%s%%x00%%D%%x00%s%%x00%%T", body);
+}
+
+static struct commit take_commit(struct span *log)
+{
+    struct commit commit = {.parent = NO_COMMIT};
+    commit.id = git_take_field(log);
+    commit.parents = git_take_field(log);
+    commit.time = strtoll(git_take_field(log), NULL, 10);
+    commit.author = git_take_field(log);
+    commit.subject = git_take_field(log);
+    commit.tags = keep_tags((char *)git_take_field(log));
+    commit.body = git_take_field(log);
+    commit.tree = git_take_field(log);
+    return commit;
+}
+
+/* Fills the list from its text. Outside a range, each commit counts as the parent of the next. */
+static void parse_log(struct commits *commits, bool is_range)
+{
+    uint32_t last = NO_COMMIT;
+    for (struct span log = strbuf_span(&commits->text); log.length;) {
+        struct commit commit = take_commit(&log);
+        if (interner_has(&commits->ids, commit.id))
+            continue;
+        struct span first_parent = {commit.parents, strcspn(commit.parents, " ")};
+        commit.parent = is_range ? commits_find(commits, first_parent) : last;
+        last = interner_add(&commits->ids, span_of(commit.id));
+        ARRAY_PUSH(*commits, commit);
     }
-    for (uint32_t i = (uint32_t)commits->count - 1; i != NO_COMMIT; i = commits->items[i].parent)
+    for (uint32_t i = last; i != NO_COMMIT; i = commits->items[i].parent)
         commits->items[i].mainline = true;
 }
 
+/* Adds PREFIX and the ID of the commit NAME to ARGS. As in git, an empty name means HEAD. */
 static struct error *add_revision(const struct repository *repository, struct span name,
-                                  const char *prefix, struct strvec *words)
+                                  const char *prefix, struct strvec *args)
 {
     AUTO_FREE char *revision = name.length ? span_dup(name) : xstrdup("HEAD");
     AUTO_FREE char *id = NULL;
     TRY(git_resolve(repository, revision, &id));
-    strvec_adopt(words, xasprintf("%s%s", prefix, id));
+    strvec_adopt(args, xasprintf("%s%s", prefix, id));
     return NULL;
 }
 
+/* RANGE is A..B, or a single revision that stands for its whole history. */
 static struct error *add_range(const struct repository *repository, const char *range,
-                               struct strvec *words)
+                               struct strvec *args)
 {
-    struct span last = span_of(range);
-    struct span first = last;
-    span_split(&last, "..", &first);
-    if (last.data && span_starts(last, "."))
+    strvec_extend(args, (char *[]){"--topo-order", "--reverse", NULL});
+    const char *dots = strstr(range, "..");
+    if (!dots)
+        return add_revision(repository, span_of(range), "", args);
+    struct span newer_end = span_of(dots + strlen(".."));
+    if (span_starts(newer_end, "."))
         return error_new("'%s': a range has two dots, as in main..topic", range);
-    strvec_extend(words, (char *[]){"--topo-order", "--reverse", NULL});
-    if (last.data)
-        TRY(add_revision(repository, first, "^", words));
-    return add_revision(repository, last.data ? last : first, "", words);
+    TRY(add_revision(repository, span_between(range, dots), "^", args));
+    return add_revision(repository, newer_end, "", args);
+}
+
+static struct error *add_separate_revisions(const struct repository *repository,
+                                            char *const *revisions, struct strvec *args)
+{
+    strvec_add(args, "--no-walk=unsorted");
+    for (size_t i = 0; revisions[i]; i++) {
+        if (strstr(revisions[i], ".."))
+            return error_new("give one range, or several commits, but not both");
+        TRY(add_revision(repository, span_of(revisions[i]), "", args));
+    }
+    return NULL;
+}
+
+/* The range that the operands name, or NULL if they are separate revisions. */
+static const char *range_of(char *const *operands, unsigned flags)
+{
+    if (!operands[0])
+        return "HEAD";
+    if (operands[1])
+        return NULL;
+    bool is_range = (flags & COMMITS_ANCESTORS) || strstr(operands[0], "..");
+    return is_range ? operands[0] : NULL;
 }
 
 struct error *commits_list(struct commits *commits, const struct repository *repository,
                            char *const *operands, unsigned flags, unsigned most)
 {
-    AUTO_STRVEC(words);
+    AUTO_STRVEC(args);
     *commits = (struct commits){0};
-    strvec_extend(&words, (char *[]){"log", "-z", "--no-show-signature", "--encoding=UTF-8",
-                                     "--decorate=short", "--decorate-refs=refs/tags/", NULL});
-    strvec_adopt(
-        &words,
-        xasprintf("--format=tformat:%%H%%x00%%P%%x00%%ct%%x00%%an%%x00%%s%%x00%%D%%x00%s%%x00%%T",
-                  flags & COMMITS_WITH_BODIES ? "%b" : ""));
+    strvec_extend(&args, (char *[]){"log", "-z", "--no-show-signature", "--encoding=UTF-8",
+                                    "--decorate=short", "--decorate-refs=refs/tags/", NULL});
+    strvec_adopt(&args, format_option(flags));
     if (flags & COMMITS_FIRST_PARENT)
-        strvec_add(&words, "--first-parent");
+        strvec_add(&args, "--first-parent");
     if (most)
-        strvec_adopt(&words, xasprintf("--max-count=%u", most));
-    bool ranged = !operands[0] ||
-                  (!operands[1] && ((flags & COMMITS_ANCESTORS) || strstr(operands[0], "..")));
-    if (ranged)
-        TRY(add_range(repository, operands[0] ? operands[0] : "HEAD", &words));
+        strvec_adopt(&args, xasprintf("--max-count=%u", most));
+    const char *range = range_of(operands, flags);
+    if (range)
+        TRY(add_range(repository, range, &args));
     else
-        strvec_add(&words, "--no-walk=unsorted");
-    for (; !ranged && *operands; operands++)
-        TRY(strstr(*operands, "..") ? error_new("give one range, or several commits, but not both")
-                                    : add_revision(repository, span_of(*operands), "", &words));
-    strvec_add(&words, "--");
-    TRY(git_run(repository, (const char *const *)words.items, span_of(""), &commits->text));
-    parse(commits, !ranged);
+        TRY(add_separate_revisions(repository, operands, &args));
+    strvec_add(&args, "--");
+
+    struct error *error = git_run_list(repository, &args, &commits->text);
+    if (error) {
+        commits_deinit(commits);
+        return error;
+    }
+    parse_log(commits, range != NULL);
     return NULL;
 }
 

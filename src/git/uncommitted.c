@@ -3,52 +3,86 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
-#include "ghc-perf/base/text.h"
 
-/* Results open with a batch marker, and our pages and their data name their maker. */
-bool file_is_ours(const char *path, char *const *ours)
+bool file_is_our_output(const char *path)
 {
-    static const char *const marks[] = {"//meta//batch//",
-                                        "\"meta\",\"batch\"",
-                                        "\"meta\", \"batch\"",
-                                        ",meta//batch//",
-                                        "name=\"generator\" content=\"ghc-perf\"",
-                                        "ghcPerfData("};
+    static const char *const signatures[] = {
+        /* Results open with a batch marker, in each of their encodings. */
+        "//meta//batch//",
+        "\"meta\",\"batch\"",
+        "\"meta\", \"batch\"",
+        ",meta//batch//",
+        /* Pages, and the scripts that hold their data, name ghc-perf. */
+        "name=\"generator\" content=\"ghc-perf\"",
+        "ghcPerfData(",
+    };
     char head[1024];
-    for (; *ours; ours++)
-        if (path_same_file(path, *ours))
-            return true;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-    ssize_t length = fd < 0 ? 0 : read(fd, head, sizeof head);
-    for (size_t i = 0; length > 0 && i < COUNT_OF(marks); i++)
-        if (span_find((struct span){head, (size_t)length}, marks[i]))
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, head, sizeof head);
+    if (length <= 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (span_find((struct span){head, (size_t)length}, signatures[i]))
             return true;
     return false;
 }
 
-struct error *uncommitted_changes_find(const struct repository *repository, char *const *ours,
+static bool is_among(const char *path, char *const *paths)
+{
+    for (size_t i = 0; paths[i]; i++)
+        if (path_same_file(path, paths[i]))
+            return true;
+    return false;
+}
+
+/* An entry of `git status --porcelain` is two letters of status, a space and a path. */
+static const char *entry_path(const char *entry)
+{
+    return entry + strlen("XY ");
+}
+
+static bool entry_is_untracked(const char *entry)
+{
+    return *entry == '?';
+}
+
+/* Names the file of the entry EXAMPLE, and says how many OTHERS differ too. */
+static char *describe_changes(const char *example, size_t others)
+{
+    struct strbuf phrase = {0};
+    strbuf_printf(&phrase, "%s is %s", entry_path(example),
+                  entry_is_untracked(example) ? "not tracked" : "changed");
+    if (others)
+        strbuf_printf(&phrase, ", and %zu more %s", others,
+                      others == 1 ? "file differs" : "files differ");
+    return strbuf_take(&phrase);
+}
+
+struct error *uncommitted_changes_find(const struct repository *repository, char *const *ignored,
                                        bool untracked_too, char **changes)
 {
     AUTO_STRBUF(status);
-    const char *first = NULL;
-    size_t count = 0;
     if (!repository->bare)
         TRY(GIT(repository, &status, "status", "--porcelain", "-z", "--no-renames",
                 untracked_too ? "--untracked-files=all" : "--untracked-files=no"));
-    for (const char *entry = strbuf_text(&status); strlen(entry) > 3; entry += strlen(entry) + 1) {
-        AUTO_FREE char *path = xasprintf("%s/%s", repository->top, entry + 3);
-        if (file_is_ours(path, ours))
+
+    /* The example is the first changed file or, if there is none, the first untracked one. */
+    const char *example = NULL;
+    size_t count = 0;
+    for (struct span rest = strbuf_span(&status); rest.length;) {
+        const char *entry = git_take_field(&rest);
+        if (strlen(entry) <= strlen("XY "))
+            break;
+        AUTO_FREE char *path = xasprintf("%s/%s", repository->top, entry_path(entry));
+        if (is_among(path, ignored) || file_is_our_output(path))
             continue;
-        first = !first || (*first == '?' && *entry != '?') ? entry : first;
+        if (!example || (entry_is_untracked(example) && !entry_is_untracked(entry)))
+            example = entry;
         count++;
     }
-    AUTO_FREE char *others = count > 1 ? xasprintf(", and %zu more file%s differ%s", count - 1,
-                                                   plural(count - 1), count == 2 ? "s" : "")
-                                       : xstrdup("");
-    *changes = first ? xasprintf("%s is %s%s", first + 3, *first == '?' ? "not tracked" : "changed",
-                                 others)
-                     : NULL;
+    *changes = example ? describe_changes(example, count - 1) : NULL;
     return NULL;
 }

@@ -1,6 +1,9 @@
 /*
- * Which code a suite measured: the commit that was checked out, and how the tracked files differed
- * from it. A batch that says so can later be held against the checkout.
+ * Recording which code a suite measured.
+ *
+ * The source state is the commit that was checked out, and a hash of how the tracked files differed
+ * from it. It is stored in the context of each batch, so that source_check.h can later tell whether
+ * the checkout still holds that code.
  */
 #pragma once
 
@@ -8,40 +11,23 @@
 #include "ghc-perf/git/repository.h"
 #include "ghc-perf/results/batch.h"
 
-/* All zeroes is code that is not known. */
+/* All zeroes means that the code is not known. */
 struct source_state {
     char *commit;
-    char *changes;         /* a hash; NULL if there are none */
-    struct strvec added;   /* tracked files that the commit lacks; the hash covers them too */
-    struct strvec outputs; /* tracked files that the suite writes, and that so are no source */
+    char *changes;         /* a hash of the uncommitted changes, or NULL if there are none */
+    struct strvec added;   /* tracked files that the commit lacks, which the hash covers too */
+    struct strvec outputs; /* tracked files that the suite writes, which the hash leaves out */
 };
 
-/* WRITTEN has the absolute paths of the files that the suite writes. */
+/* Reads the state of the checkout. WRITTEN has the absolute paths of the suite's output files. */
 void source_state_read(struct source_state *state, const struct repository *repository,
                        const struct strvec *written);
 void source_state_deinit(struct source_state *state);
-/* Adds it to the open batch of BENCHMARK. */
+/* Adds the state, and the present time, to the context of the open batch of BENCHMARK. */
 void source_state_record(const struct source_state *state, struct results *results,
                          const char *benchmark);
-/* Call it after the last batch. A file that is written after it has a later date than that.
+/*
+ * Call this after the last batch. It waits a few milliseconds, so that any file that is written
+ * afterwards gets a later date than the time that was recorded.
  */
 void source_state_settle(const struct source_state *state);
-
-/* Holds batches against a checkout, and asks git once for each state of the code. */
-struct source_check {
-    const struct repository *repository;
-    /*
-     * When the last batch ended, or 0. A file that git did not track then is not in the hash, so
-     * one that it tracks now is a change only if it was written after this.
-     */
-    uint64_t ended;
-    struct interner states;
-    struct strvec answers;
-};
-
-/* The time for a source_check of these batches. */
-uint64_t source_end_of(const struct batches *batches);
-/* How the checkout differs from the code that BATCH is of. NULL if it does not, or none can tell.
- */
-const char *source_check_batch(struct source_check *check, const struct batch *batch);
-void source_check_deinit(struct source_check *check);

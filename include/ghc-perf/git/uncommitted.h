@@ -1,14 +1,17 @@
-/* Whether the user's checkout is what its commit says. */
+/*
+ * Whether the user's checkout differs from HEAD. Results and pages that ghc-perf wrote are no
+ * source code, so they never count as a difference.
+ */
 #pragma once
 
 #include "ghc-perf/git/repository.h"
 
 /*
- * Sets *DIRT, for the caller to free, to a phrase that names what differs; or NULL if nothing
- * does. Files that ghc-perf wrote do not count, nor do the NULL-terminated OURS.
+ * Sets *CHANGES to a phrase such as "Main.hs is changed", for the caller to free, or to NULL if
+ * nothing differs. The files in the NULL-terminated list IGNORED do not count.
  */
 MUST_USE struct error *uncommitted_changes_find(const struct repository *repository,
-                                                char *const *ours, bool untracked_too,
+                                                char *const *ignored, bool untracked_too,
                                                 char **changes);
-/* Whether ghc-perf wrote the file at PATH, or it is among the NULL-terminated OURS. */
-bool file_is_ours(const char *path, char *const *ours);
+/* Whether the file at PATH starts like one that ghc-perf writes. */
+bool file_is_our_output(const char *path);

@@ -1,20 +1,27 @@
-/* What git knows of where results are from. */
+/*
+ * The origin of results: the commit, branch, project and machine under which a server such as LNT
+ * or Codespeed files them. The user gives some of that as options, and git knows the rest.
+ */
 #pragma once
 
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strvec.h"
 
-/* Where results are from, and which of them to send. Texts are borrowed, and NULL if not known. */
+/* The texts are borrowed, and each is NULL if it is not known. */
 struct origin {
-    const char *commit, *order, *date, *branch, *project, *machine, *executable;
-    const char *suite;     /* LNT's; NULL for its stock one */
+    const char *commit;
+    const char *order; /* the text by which LNT sorts commits */
+    const char *date;  /* the commit's date, by which Codespeed sorts them */
+    const char *branch, *project, *machine, *executable;
+    const char *suite; /* LNT's test suite, or NULL for its stock one */
+    /* These two choose the metrics that are sent. */
     struct strvec metrics; /* globs */
     bool all;
 };
 
 /*
- * Fills in what ORIGIN lacks, from the commit that it names or else HEAD. Without a repository, or
- * for the full name of a commit that is not in it, it stays as it is. TEXTS keeps what it then
- * borrows.
+ * Fills in what ORIGIN lacks, from the commit that it names or else from HEAD. The new texts are
+ * added to TEXTS, which must outlive ORIGIN. It is no error if there is no repository, or if ORIGIN
+ * names by its full ID a commit that the repository lacks.
  */
 MUST_USE struct error *origin_complete(struct origin *origin, struct strvec *texts);

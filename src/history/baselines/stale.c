@@ -1,6 +1,6 @@
 #include "ghc-perf/history/baselines/stale.h"
 
-#include "ghc-perf/git/source_state.h"
+#include "ghc-perf/git/source_check.h"
 #include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/results/context.h"

@@ -1,40 +1,59 @@
-/* The versions of one notes ref that a merge needs: the two sides, and their common ancestors. */
+/*
+ * The versions of one notes ref that a three-way merge needs: the two sides, and their merge base.
+ *
+ * Clones that sync with each other in turn can have several nearest common ancestors. As in git's
+ * own recursive merge, the base is then the merge of those ancestors, which has a base of its own.
+ * The versions thus form a graph. Its leaves are real commits of the ref, and every other version
+ * is a virtual merge, which is never written to the repository.
+ */
 #pragma once
 
-#include "ghc-perf/history/notes/notes.h"
+#include "history/notes/refs.h"
 
-/*
- * One notes ref at some time. It is either a commit of that ref, or a merge of two versions. Where
- * two sides have several nearest common ancestors, their base is the merge of those.
- */
 struct notes_version {
-    size_t place;                                    /* among the versions of its ref */
-    const struct notes_version *left, *right, *base; /* of a merge; else NULL */
-    struct note_list list;
-    /* How often its lines count in the base of the outermost merge: each merge adds its two sides,
-     * and subtracts its own base. */
+    size_t index;                                    /* in its struct notes_versions */
+    const struct notes_version *left, *right, *base; /* the parts of a merge; NULL in a leaf */
+    struct note_list list;                           /* the notes of a leaf */
+    /*
+     * How many times the lines of this version count in the base of the final merge. The lines of
+     * a merge are those of its two sides, less those of its base, so a weight can be negative.
+     */
     long weight;
-    /* Of the commit that is being merged. */
-    const char *blob; /* "" if it has no note; NULL for a merge of two that were both changed */
-    struct strbuf note;
+
+    /* These two describe the note on the one commit that is being merged at present. */
+    const char *blob;   /* "" if there is no note; NULL in a merge whose sides both changed it */
+    struct strbuf note; /* the contents of a leaf's blob, once they have been read */
 };
 
-/* Each comes after its parts. The last is the merge of ours, on its left, and theirs. */
+/* Each version comes after its parts. All zeroes is the empty list. */
 struct notes_versions {
     struct notes_version **items;
     size_t count, capacity;
-    bool ours_is_ancestor, theirs_is_ancestor;
+    bool ours_is_ancestor, theirs_is_ancestor; /* of the other side; a missing ref is one too */
 };
 
-static inline const struct notes_version *notes_outermost(const struct notes_versions *versions)
+/* The merge that is to be made. Its left is our side, and its right is theirs. */
+static inline const struct notes_version *notes_final_merge(const struct notes_versions *versions)
 {
     return versions->items[versions->count - 1];
 }
 
-/* Either side may be NULL. VERSIONS, which is empty, must be deinitialised even if this fails. */
+static inline bool notes_version_is_merge(const struct notes_version *version)
+{
+    return version->base != NULL;
+}
+
+/* Whether SIDE, which is the left or right of MERGE, changed the note that is selected. */
+static inline bool notes_side_changed(const struct notes_version *merge,
+                                      const struct notes_version *side)
+{
+    return !equal_or_null(side->blob, merge->base->blob);
+}
+
+/* OURS and THEIRS are the tips of the ref on each side, or NULL where it does not exist. */
 MUST_USE struct error *notes_versions_load(struct notes_versions *versions,
                                            const struct repository *repository, char *ours,
                                            char *theirs);
 void notes_versions_deinit(struct notes_versions *versions);
-/* Sets the blob of each version to that of its note on the commit ID. */
+/* Selects the commit ID: sets the blob of each version to that of its note on that commit. */
 void notes_versions_select(const struct notes_versions *versions, const char *id);

@@ -1,72 +1,53 @@
-/* Reading and writing git notes. */
+/*
+ * How results are stored in git. This header names the refs and reads their notes.
+ *
+ * A git note is a text that is attached to a commit. Each notes ref holds at most one note for each
+ * commit, and has a history of its own. A measured commit has two notes, which are written together:
+ *
+ * - Its note in NOTES_WHOLE holds records (records.h). A record is one line of JSON, which holds
+ *   one addition of results with all their context, or the reason why the commit is broken.
+ * - Its note in NOTES_LINES holds lines (lines.h), one for each sample, in the format of GHC's
+ *   perf_notes.py. Most are derived from the records, but GHC's test driver may write others.
+ *
+ * NOTES_CI_LINES holds the lines of another machine, as the user fetched them. It is only read.
+ * Every record and line has a scope (scope.h), and is compared only with others of that scope.
+ *
+ * Results are added by records_add, which writes both notes through store.h. sync.h exchanges the
+ * two refs with a remote; it merges them by ref_merge.h, which leaves to merge.h each commit whose
+ * notes both sides changed. docs/history.md describes the formats for users.
+ */
 #pragma once
 
-#include "ghc-perf/base/strvec.h"
 #include "ghc-perf/git/commits.h"
 
+#define NOTES_WHOLE "refs/notes/ghc-perf"
 #define NOTES_LINES "refs/notes/perf"
 #define NOTES_CI_LINES "refs/notes/ci/perf"
-#define NOTES_WHOLE "refs/notes/ghc-perf"
 
-/* The two refs that hold our results: whole records, and GHC's lines of the same samples. */
-enum notes_kind { KIND_RECORDS, KIND_LINES, NOTES_KINDS };
-extern const char *const notes_refs[NOTES_KINDS];
-
-/* The commit that each ref names, or NULL. */
-struct notes_tips {
-    char *of[NOTES_KINDS];
-};
-
-void notes_tips_read(struct notes_tips *tips, const struct repository *repository);
-bool notes_tips_equal(const struct notes_tips *a, const struct notes_tips *b);
-void notes_tips_deinit(struct notes_tips *tips);
-#define AUTO_NOTES_TIPS(name) AUTO(notes_tips_deinit) struct notes_tips name = {0}
-
-/* The notes of a list of commits, from one run of git. All zeroes is a closed one. */
+/* Reads many notes from a single run of git. All zeroes is a closed reader. */
 struct note_reader {
     struct subprocess process;
-    ARRAY(uint32_t) places; /* of the commits that have a note, in the order of reading */
-    size_t next;
-    struct strbuf note;
+    ARRAY(uint32_t) indexes; /* of the commits whose notes are read, in the order of reading */
+    size_t next;             /* how many of those have been read */
+    struct strbuf note;      /* the note that was read last */
 };
 
-/* If not NULL, WANTED says for each commit whether its note is to be read. */
+/*
+ * Starts to read the notes that COMMITS have in REF. WANTED says for each commit whether to read
+ * its note, or is NULL to read them all.
+ */
 MUST_USE struct error *note_reader_open(struct note_reader *reader,
                                         const struct repository *repository, const char *ref,
                                         const struct commits *commits, const bool *wanted,
                                         bool newest_first);
-/* Reads these blobs instead, one to a line. The places then count them. */
+/* Starts to read the blobs whose IDs are the lines of BLOBS. An index is then a line's number. */
 MUST_USE struct error *note_reader_open_blobs(struct note_reader *reader,
                                               const struct repository *repository,
                                               struct span blobs);
-/* Sets reader->note, and *PLACE to its commit's; or *PLACE to NO_COMMIT after the last. */
-MUST_USE struct error *note_reader_next(struct note_reader *reader, uint32_t *place);
+/* Reads a note into reader->note. *INDEX gets its commit's index, or NO_COMMIT at the end. */
+MUST_USE struct error *note_reader_next(struct note_reader *reader, uint32_t *index);
 void note_reader_close(struct note_reader *reader);
 
-/* Adds the note of one commit to OUT; nothing if it has none. */
+/* Appends to OUT the note that the commit ID has in REF, if it has one. */
 MUST_USE struct error *note_read(const struct repository *repository, const char *ref,
                                  const char *id, struct strbuf *out);
-/* Adds TEXT to NOTE, on lines of its own. */
-void note_add_lines(struct strbuf *note, struct span text);
-
-/* All the notes at one commit of a notes ref. All zeroes is none. */
-struct note_list {
-    struct interner commits; /* numbers the blobs */
-    struct strvec blobs;
-};
-
-MUST_USE struct error *note_list_load(struct note_list *list, const struct repository *repository,
-                                      const char *tip);
-void note_list_deinit(struct note_list *list);
-/* The blob of the note on the commit ID; "" if there is none. */
-const char *note_list_blob(const struct note_list *list, const char *id);
-
-/* These add one change to EDITS. An empty BLOB or TEXT removes the note. */
-void notes_edit_blob(struct strbuf *edits, const char *id, const char *blob);
-void notes_edit_text(struct strbuf *edits, const char *id, struct span text);
-/*
- * Makes a commit of notes: PARENT with these EDITS, and with MERGED as a second parent. Either may
- * be NULL. No ref moves, and no lock is taken. The caller frees *TIP.
- */
-MUST_USE struct error *notes_commit(const struct repository *repository, const char *parent,
-                                    const char *merged, struct span edits, char **tip);

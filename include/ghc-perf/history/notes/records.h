@@ -1,56 +1,61 @@
-/* Whole results on a commit: each line of a note in NOTES_WHOLE is one record, as JSON. */
+/*
+ * The results that are stored on a commit.
+ *
+ * Each line of the commit's note in NOTES_WHOLE is a record. It holds either one addition of
+ * results, with all their context, or the reason why the commit is broken, which means that it
+ * could not be built or measured. notes.h gives an overview of the storage.
+ *
+ * Under notes.rewriteRef, git copies notes to the commit that a rebase or an amendment makes,
+ * whatever its code. A record therefore names the tree that was measured. On a commit with another
+ * tree it is a copied record, and does not count.
+ */
 #pragma once
 
+#include "ghc-perf/analysis/side.h"
 #include "ghc-perf/git/commits.h"
 #include "ghc-perf/history/notes/lines.h"
-#include "ghc-perf/history/notes/store.h"
 
-/* What a commit holds on one scope. */
+/* What one commit holds in one scope. All zeroes is nothing. */
 struct stored_results {
     struct side side;
-    struct interner measured; /* the benchmarks that have a whole batch of figures */
-    char *broken;             /* why it could not be measured, if nothing else is there; or NULL */
-    bool has_copies; /* of another tree's records, as git makes under notes.rewriteRef; not in SIDE
-                      */
+    struct interner measured; /* the benchmarks that have a whole batch with figures */
+    char *broken;             /* why the commit is broken; NULL if it is not, or if it has results */
+    bool has_copies;          /* The commit has copied records, which were left out. */
 };
 
-void stored_results_deinit(struct stored_results *stored);
-#define AUTO_STORED_RESULTS(name) AUTO(stored_results_deinit) struct stored_results name = {0}
-/* For once its results are complete. */
-void stored_results_arrange(struct stored_results *stored);
-/* Whether that benchmark was measured whole. */
-bool stored_results_has(const struct stored_results *stored, const char *benchmark);
 /*
- * Adds the records of NOTE that are on the scope, and of a commit with that TREE. A NULL env, way
- * or tree stands for any.
+ * Fills STORED, which must be empty, from the commit ID. It reads the records, and the lines of any
+ * test that has no record, such as those that GHC's own driver writes.
  */
-MUST_USE struct error *records_parse(struct span note, struct note_scope scope, const char *tree,
-                                     struct stored_results *stored);
-/* The records; and the plain lines of any test that has none, as GHC's own driver writes them. */
 MUST_USE struct error *stored_results_load(struct stored_results *stored,
                                            const struct repository *repository, const char *id,
                                            struct note_scope scope);
+void stored_results_deinit(struct stored_results *stored);
+#define AUTO_STORED_RESULTS(name) AUTO(stored_results_deinit) struct stored_results name = {0}
+/* Arranges the side and fills `measured`. Call it once all results have been added by hand. */
+void stored_results_arrange(struct stored_results *stored);
+/* Whether BENCHMARK was measured whole. */
+bool stored_results_has(const struct stored_results *stored, const char *benchmark);
 
 /*
- * Stores SIDE's results on the commit ID, or else why it is BROKEN. *FRESH says whether anything
- * was stored: the same results are never stored twice.
+ * Adds to STORED the records of NOTE that are in SCOPE, without arranging them. TREE is that of the
+ * note's commit. A NULL environment, way or tree matches any.
+ */
+MUST_USE struct error *records_parse(struct span note, struct note_scope scope, const char *tree,
+                                     struct stored_results *stored);
+/* Returns why NOTE's commit is broken in SCOPE, for the caller to free, or NULL if it is not. */
+char *records_breakage(struct span note, struct note_scope scope, const char *tree);
+
+/*
+ * Stores the results of SIDE on the commit ID or, if BROKEN is not NULL, that reason instead. The
+ * same results are never stored twice, and *ADDED says whether anything was new.
  */
 MUST_USE struct error *records_add(const struct repository *repository, const char *id,
                                    struct note_scope scope, const struct side *side,
-                                   const char *broken, const struct warner *warner, bool *fresh);
-
-/* KEY is the same for all copies of a batch, or of the reason why a commit is broken. */
-typedef bool batch_test(void *data, const char *key);
-/* Adds the records of NOTE to KEPT, which may be NULL, with only the batches that pass TEST. */
-MUST_USE struct error *records_filter(struct span note, batch_test *test, void *data,
-                                      struct strbuf *kept);
-/* Adds the lines for NOTES_LINES that go with the records of NOTE. */
-void records_lines(struct span note, struct strbuf *lines);
-/* Why NOTE says that its commit is broken on the scope, for the caller to free; or NULL. */
-char *records_breakage(struct span note, struct note_scope scope, const char *tree);
+                                   const char *broken, const struct warner *warner, bool *added);
 
 enum commit_state { COMMIT_UNMEASURED, COMMIT_BROKEN, COMMIT_MEASURED };
-/* One for each commit, for the caller to free. */
+/* Sets *STATES to an array with the state of each of COMMITS in SCOPE. The caller frees it. */
 MUST_USE struct error *records_survey(const struct repository *repository,
                                       const struct commits *commits, struct note_scope scope,
                                       enum commit_state **states);
