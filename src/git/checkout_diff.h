@@ -5,9 +5,9 @@
 
 /* Paths are relative to the top of the checkout. */
 struct checkout_diff {
-    char *hash;             /* of the names and contents of the files that differ; NULL if none do */
-    char *example;          /* the first of those files */
-    struct strvec added;    /* files that the commit lacks, and that are in the hash */
+    char *hash;          /* of the names and contents of the files that differ; NULL if none do */
+    char *example;       /* the first of those files */
+    struct strvec added; /* files that the commit lacks, and that are in the hash */
     struct strvec unhashed; /* files that the commit lacks, and that were left out of the hash */
 };
 

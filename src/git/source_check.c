@@ -1,7 +1,7 @@
-#include "ghc-perf/git/source_check.h"
-
+/* Tells whether the checkout still holds the code that a batch measured. */
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/git/commits.h"
+#include "ghc-perf/git/source_state.h"
 #include "ghc-perf/results/context.h"
 #include "git/checkout_diff.h"
 

@@ -1,60 +1,75 @@
-/* The reports of `history check` and `history bisect`. */
+/* The report of `history check`. docs/history.md lists its JSON keys. */
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/render/comparison.h"
 #include "ghc-perf/render/history.h"
-#include "ghc-perf/results/units.h"
 
-static json_t *baseline_json(const struct set_member *member, struct note_scope scope)
+static json_t *nearest_baseline_json(const struct baseline_comparison *compared)
 {
-    const struct baseline *baseline = &member->baseline;
+    if (!compared->baselines.count)
+        return json_null();
+    const struct baseline *baseline = &compared->baselines.items[0];
+    const char *ref = baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES;
     return json_pack("{ss so sI so so ss}", "commit", baseline->id, "subject",
-                     json_text(baseline->subject), "distance", (json_int_t)member->distance,
-                     "test_env", json_text(baseline->env), "way", json_text(scope.way), "ref",
-                     baseline->from_ci ? NOTES_CI_LINES : NOTES_LINES);
+                     json_text(baseline->subject), "distance", (json_int_t)baseline->distance,
+                     "test_env", json_text(baseline->env), "way", json_text(compared->scope.way),
+                     "ref", ref);
 }
 
-static json_t *against_json(const struct baseline_comparison *against)
+static json_t *older_baselines_json(const struct baseline_set *baselines)
 {
-    const struct set_member *members = against->set.members.items;
-    size_t count = against->set.members.count;
-    json_t *root = count ? comparison_json(&against->comparison)
-                         : json_pack("{sn ss sf s[] s[] s[]}", "base_file", "verdict",
-                                     verdict_name(VERDICT_ADDED), "confidence", 0.95, "rows",
-                                     "geomeans", "warnings");
-    for (size_t i = 0; i < against->comparison.rows.count; i++)
-        json_object_set_new(json_array_get(json_object_get(root, "rows"), i), "accepted",
-                            json_boolean(against->accepted[i]));
-    json_object_set_new(root, "baseline",
-                        count ? baseline_json(members, against->scope) : json_null());
-    json_t *older = json_array();
-    for (size_t i = 1; i < count; i++)
-        json_array_append_new(older, json_pack("{ss sI so}", "commit", members[i].baseline.id,
-                                               "distance", (json_int_t)members[i].distance, "tests",
-                                               json_texts(&members[i].tests)));
-    json_object_set_new(root, "older_baselines", older);
+    json_t *list = json_array();
+    for (size_t i = 1; i < baselines->count; i++) {
+        const struct baseline *baseline = &baselines->items[i];
+        json_array_append_new(list, json_pack("{ss sI so}", "commit", baseline->id, "distance",
+                                              (json_int_t)baseline->distance, "tests",
+                                              json_texts(&baseline->tests)));
+    }
+    return list;
+}
+
+/* Without a baseline there is no comparison, but the report still has the keys of one. */
+static json_t *empty_comparison_json(void)
+{
+    const double confidence = 0.95;
+    return json_pack("{sn ss sf s[] s[] s[]}", "base_file", "verdict", verdict_name(VERDICT_ADDED),
+                     "confidence", confidence, "rows", "geomeans", "warnings");
+}
+
+static json_t *baseline_comparison_json(const struct baseline_comparison *compared)
+{
+    json_t *root = compared->baselines.count ? comparison_json(&compared->comparison)
+                                             : empty_comparison_json();
+    json_t *rows = json_object_get(root, "rows");
+    for (size_t i = 0; i < compared->comparison.rows.count; i++)
+        json_object_set_new(json_array_get(rows, i), "accepted",
+                            json_boolean(compared->accepted[i]));
+    json_object_set_new(root, "baseline", nearest_baseline_json(compared));
+    json_object_set_new(root, "older_baselines", older_baselines_json(&compared->baselines));
     return root;
 }
 
 static json_t *check_json(const struct check *check)
 {
     const struct gate *gate = &check->gate;
-    json_t *root = against_json(&check->nearest);
+    json_t *whole_branch = json_null();
+    if (check->whole_branch.baselines.count)
+        whole_branch = baseline_comparison_json(&check->whole_branch);
+    json_t *within_branch = json_array();
+    for (size_t i = 0; i < check->within_branch.count; i++)
+        json_array_append_new(within_branch,
+                              baseline_comparison_json(check->within_branch.items[i]));
     json_t *doubts = json_array();
     for (uint32_t i = 0; i < gate->doubts.entries.count; i++)
         json_array_append_new(doubts, json_text(interner_text(&gate->doubts, i)));
-    json_object_set_new(root, "branch_point",
-                        check->branch.set.members.count ? against_json(&check->branch)
-                                                        : json_null());
-    json_t *within = json_array();
-    for (size_t i = 0; i < check->within.count; i++)
-        json_array_append_new(within, against_json(check->within.items[i]));
-    json_object_set_new(root, "within_branch", within);
+
+    json_t *root = baseline_comparison_json(&check->nearest);
+    json_object_set_new(root, "branch_point", whole_branch);
+    json_object_set_new(root, "within_branch", within_branch);
     json_object_set_new(root, "block", json_text(check->block.length ? check->block.data : NULL));
     json_object_set_new(root, "failed_benchmarks", json_texts(&gate->failures));
     json_object_set_new(root, "doubts", doubts);
-    json_object_set_new(root, "passed",
-                        json_boolean(!check_has_failed(check) && !gate->doubts.entries.count));
+    json_object_set_new(root, "passed", json_boolean(check_has_passed(check)));
     return root;
 }
 
@@ -90,31 +105,34 @@ static void add_outcome(struct strbuf *out, const struct style *style, const str
     style_note(out, style,
                "%zu regression%s not accepted. If that is meant, put this in a commit message:",
                check->unaccepted, check->unaccepted == 1 ? " is" : "s are");
-    /* Its names are encoded, and so harmless; in Markdown a fence keeps its indentation. */
-    strbuf_printf(out, style->format == REPORT_MARKDOWN ? "\n```\n%s```\n" : "\n%s",
-                  check->block.data);
+    /* The block needs no escaping, as its names are encoded. A fence keeps its indentation. */
+    if (style->format == REPORT_MARKDOWN)
+        strbuf_printf(out, "\n```\n%s```\n", check->block.data);
+    else
+        strbuf_printf(out, "\n%s", check->block.data);
 }
 
-static void add_against(struct strbuf *out, const struct style *style, const char *title,
-                        const struct baseline_comparison *against)
+/* Says which the baselines are, in a line that starts with TITLE, and then shows the comparison. */
+static void add_comparison(struct strbuf *out, const struct style *style, const char *title,
+                           const struct baseline_comparison *compared)
 {
-    const struct set_member *members = against->set.members.items;
-    const struct baseline *nearest = &members[0].baseline;
+    const struct baseline *nearest = &compared->baselines.items[0];
     style_note(out, style,
                "%s: %.*s \"%s\", %zu commit%s back, measured in environment '%s', way '%s'.", title,
-               SHORT_ID, nearest->id, nearest->subject, members[0].distance,
-               plural(members[0].distance), nearest->env, against->scope.way);
-    for (size_t i = 1; i < against->set.members.count; i++) {
-        AUTO_FREE char *tests = strvec_join(&members[i].tests, ", ");
+               SHORT_ID, nearest->id, nearest->subject, nearest->distance,
+               plural(nearest->distance), nearest->env, compared->scope.way);
+    for (size_t i = 1; i < compared->baselines.count; i++) {
+        const struct baseline *older = &compared->baselines.items[i];
+        AUTO_FREE char *tests = strvec_join(&older->tests, ", ");
         style_note(out, style, "For %s it is %.*s, %zu commit%s back%s.", tests, SHORT_ID,
-                   members[i].baseline.id, members[i].distance, plural(members[i].distance),
-                   members[i].baseline.from_ci ? ", as CI measured it" : "");
+                   older->id, older->distance, plural(older->distance),
+                   older->from_ci ? ", as CI measured it" : "");
     }
     if (nearest->from_ci)
         style_note(out, style,
                    "No ancestor has local figures, so these are CI's, from " NOTES_CI_LINES
                    ", and only near-deterministic metrics are compared.");
-    comparison_render(out, style, &against->comparison);
+    comparison_render(out, style, &compared->comparison);
 }
 
 void check_render(struct strbuf *out, const struct style *style, const struct check *check)
@@ -123,70 +141,23 @@ void check_render(struct strbuf *out, const struct style *style, const struct ch
         json_render(out, check_json(check));
         return;
     }
-    if (check->nearest.set.members.count)
-        add_against(out, style, "Baseline", &check->nearest);
+    if (check->nearest.baselines.count)
+        add_comparison(out, style, "Baseline", &check->nearest);
     else
         style_note(out, style, "There is no baseline, so every figure is new.");
-    if (check->branch.set.members.count) {
+    if (check->whole_branch.baselines.count) {
         AUTO_FREE char *heading =
             xasprintf("The whole branch, since it left %s", check->branch_point.branch);
         style_heading(out, style, heading);
-        add_against(out, style, "Its baseline", &check->branch);
+        add_comparison(out, style, "Its baseline", &check->whole_branch);
     }
-    for (size_t i = 0; i < check->within.count; i++) {
-        if (!check->within.items[i]->comparison.counts[VERDICT_REGRESSED])
+    /* A branch can have many baselines within it, so only those with a regression are shown. */
+    for (size_t i = 0; i < check->within_branch.count; i++) {
+        const struct baseline_comparison *compared = check->within_branch.items[i];
+        if (!compared->comparison.counts[VERDICT_REGRESSED])
             continue;
         style_heading(out, style, "What the branch has added or accepted, since it did so");
-        add_against(out, style, "Its baseline", check->within.items[i]);
+        add_comparison(out, style, "Its baseline", compared);
     }
     add_outcome(out, style, check);
-}
-
-static json_t *bisection_json(const struct bisection *bisection)
-{
-    const struct commits *suspects = &bisection->suspects;
-    json_t *list = json_array();
-    for (size_t i = 0; i < suspects->count; i++)
-        json_array_append_new(list, commit_json(&suspects->items[i]));
-    return json_pack("{so so so so so so si si}", "commit",
-                     json_text(suspects->count == 1 ? suspects->items->id : NULL), "suspects", list,
-                     "test", json_text(bisection->test), "metric", json_text(bisection->label),
-                     "good", bisection->label ? json_figure(bisection->good) : json_null(), "bad",
-                     bisection->label ? json_figure(bisection->bad) : json_null(), "steps",
-                     bisection->steps, "doubts", bisection->doubts);
-}
-
-void bisection_render(struct strbuf *out, const struct style *style,
-                      const struct bisection *bisection)
-{
-    const struct commits *suspects = &bisection->suspects;
-    if (style->format == REPORT_JSON) {
-        json_render(out, bisection_json(bisection));
-        return;
-    }
-    if (!bisection->test) {
-        style_note(
-            out, style,
-            "Nothing that was measured differs between the two commits by more than its noise.");
-        if (bisection->untried)
-            style_note(out, style,
-                       "%u more noisy series, which moved less, %s not measured again; choose one "
-                       "with --test-name and --metric.",
-                       bisection->untried, bisection->untried == 1 ? "was" : "were");
-        return;
-    }
-    AUTO_FREE char *metric = human_metric(bisection->label);
-    AUTO_FREE char *good = human_figure(bisection->good, &bisection->info);
-    AUTO_FREE char *bad = human_figure(bisection->bad, &bisection->info);
-    style_note(out, style, "%s of %s went from %s to %s between the ends. %s", metric,
-               bisection->test, good, bad,
-               suspects->count == 1 ? "The first commit at the new level is:"
-                                    : "Broken commits hide which of these moved it:");
-    for (size_t i = 0; i < suspects->count; i++)
-        style_note(out, style, "%s %s", suspects->items[i].id, suspects->items[i].subject);
-    if (bisection->doubts)
-        style_note(out, style,
-                   "%u commit%s lay about midway between the ends, so several commits may share "
-                   "the change; see 'ghc-perf history show'.",
-                   bisection->doubts, plural(bisection->doubts));
 }

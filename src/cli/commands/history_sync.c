@@ -1,4 +1,4 @@
-/* ghc-perf history sync. */
+/* ghc-perf history sync: share the stored results through a remote. */
 #include "cli/console.h"
 #include "cli/history.h"
 #include "ghc-perf/base/text.h"
@@ -8,14 +8,14 @@ struct sync_options {
     bool no_push, quiet;
 };
 
-static struct error *exchange(void *data, char **operands, int *status)
+static struct error *run_history_sync(void *data, char **operands, int *status)
 {
     const struct sync_options *options = data;
     AUTO_REPOSITORY(repository);
     if (operands[0] && operands[1])
         return error_new("give one remote");
     TRY(repository_open(&repository));
-    const char *remote = *operands ? *operands : "origin";
+    const char *remote = operands[0] ? operands[0] : "origin";
     struct merge_counts moved;
     TRY(notes_sync(&repository, remote, !options->no_push, &moved));
     if (!options->quiet)
@@ -38,8 +38,8 @@ const struct command history_sync_command = {
     .usage = "[OPTION...] [REMOTE]",
     .purpose = "share the stored results through a remote",
     .details = "Fetch the notes of REMOTE (default: origin), merge them with ours so that every "
-               "sample counts once, and push the whole back.",
+               "sample counts once, and push the merged notes back.",
     .groups = (const struct option_group[]){{own_options, 0}, {0}},
     .options_size = sizeof(struct sync_options),
-    .run = exchange,
+    .run = run_history_sync,
 };

@@ -4,43 +4,58 @@
 
 #include "ghc-perf/history/notes/notes.h"
 
-struct visit {
-    size_t distance; /* from the start, plus one; 0 until reached */
-    bool covered;    /* a nearer commit is measured */
+/* The ancestors are searched once in each of these passes, until one finds a baseline. */
+enum search_pass {
+    PASS_LOCAL,    /* local notes */
+    PASS_PLAIN_CI, /* CI's notes, in our own environment or that of the plain native job */
+    PASS_ANY_CI,   /* CI's notes, in any environment */
 };
 
-/* Where a baseline is looked for, in this order. */
-enum origin_of_figures { FROM_LOCAL, FROM_PLAIN_CI, FROM_ANY_CI, ORIGINS_OF_FIGURES };
+/* How well an environment can stand in for this machine's, from worst to best. */
+enum env_rank {
+    RANK_UNUSABLE,
+    RANK_UNRELATED,
+    RANK_ARCHITECTURE_OR_SYSTEM,
+    RANK_ARCHITECTURE_AND_SYSTEM,
+    RANK_PLAIN_NATIVE,
+    RANK_EXACT,
+};
 
 /*
- * Whether ENV is ARCH-linux-DISTRIBUTION or that and -validate, on our architecture. GHC's other
- * jobs add words such as unreg, int_native or +llvm, and build a compiler that allocates otherwise.
+ * Whether ENV is ARCHITECTURE-linux-DISTRIBUTION, alone or followed by -validate. GHC's other jobs
+ * add words such as unreg, int_native or +llvm, and build a compiler that allocates differently.
  */
-static bool is_plain_native(struct span env, const char *machine)
+static bool is_plain_native(struct span env, const char *architecture)
 {
     struct span distribution;
-    if (!span_eat(&env, machine) || !span_eat(&env, "-linux-") ||
+    if (!span_eat(&env, architecture) || !span_eat(&env, "-linux-") ||
         !span_split(&env, "-", &distribution))
         return false;
     return !span_find(distribution, "+") && (!env.data || span_is(env, "validate"));
 }
 
-/* How well ENV stands in for ours: higher is better, and 0 is not at all. */
-static int rank_env(struct span env, const struct baseline_search *search,
-                    enum origin_of_figures origin)
+static enum env_rank rank_env(struct span env, const struct baseline_search *search,
+                              enum search_pass pass)
 {
-    enum { RANK_PLAIN = 4, RANK_OURS };
-    struct utsname system = {0};
-    if (origin == FROM_LOCAL || search->ci_env)
-        return span_is(env, origin == FROM_LOCAL ? search->scope.env : search->ci_env);
+    const char *required = pass == PASS_LOCAL ? search->scope.env : search->ci_env;
+    if (required)
+        return span_is(env, required) ? RANK_EXACT : RANK_UNUSABLE;
     if (span_is(env, search->scope.env))
-        return RANK_OURS;
+        return RANK_EXACT;
+
+    struct utsname system = {0};
     uname(&system);
     if (is_plain_native(env, system.machine))
-        return RANK_PLAIN;
-    if (origin == FROM_PLAIN_CI)
-        return 0;
-    return 1 + span_starts(env, system.machine) + (span_find(env, "linux") != NULL);
+        return RANK_PLAIN_NATIVE;
+    if (pass == PASS_PLAIN_CI)
+        return RANK_UNUSABLE;
+    bool same_architecture = span_starts(env, system.machine);
+    bool same_system = span_find(env, "linux") != NULL;
+    if (same_architecture && same_system)
+        return RANK_ARCHITECTURE_AND_SYSTEM;
+    if (same_architecture || same_system)
+        return RANK_ARCHITECTURE_OR_SYSTEM;
+    return RANK_UNRELATED;
 }
 
 static bool is_steady(struct span metric)
@@ -49,19 +64,24 @@ static bool is_steady(struct span metric)
     return metric_info(label)->flags & METRIC_STEADY;
 }
 
-/* Sets BEST to the best environments in which NOTE has something to compare. They rank equally. */
-static void find_usable_envs(struct span note, const struct baseline_search *search,
-                             enum origin_of_figures origin, struct strvec *best)
+/* Fills BEST with the highest-ranking environments in which NOTE has something to compare with. */
+static void find_best_envs(struct span note, const struct baseline_search *search,
+                           enum search_pass pass, struct strvec *best)
 {
-    int best_rank = 1;
-    struct note_line line;
+    enum env_rank best_rank = RANK_UNRELATED;
     for (struct span text; span_line(&note, &text);) {
+        struct note_line line;
         if (!note_line_parse(text, &line) || !span_is(line.way, search->scope.way) ||
-            interner_find(search->wanted, line.test) == NOT_INTERNED)
+            interner_find(search->tests, line.test) == NOT_INTERNED)
             continue;
-        int rank = rank_env(line.env, search, origin);
-        AUTO_FREE char *env = rank >= best_rank ? span_dup(line.env) : NULL;
-        if (!env || strvec_contains(best, env) || (origin != FROM_LOCAL && !is_steady(line.metric)))
+        enum env_rank rank = rank_env(line.env, search, pass);
+        if (rank < best_rank)
+            continue;
+        AUTO_FREE char *env = span_dup(line.env);
+        if (strvec_contains(best, env))
+            continue;
+        /* Only near-deterministic figures carry over from another machine. */
+        if (pass != PASS_LOCAL && !is_steady(line.metric))
             continue;
         if (rank > best_rank)
             strvec_deinit(best);
@@ -70,32 +90,52 @@ static void find_usable_envs(struct span note, const struct baseline_search *sea
     }
 }
 
-/* Returns how many more commits are reached, and not covered, than before. */
-static long pass_on(const struct commits *commits, struct visit *visits, size_t place)
+/* What the search knows about one commit. It visits children before their parents. */
+struct visit {
+    size_t distance; /* the length of the shortest path from the start, plus 1; 0 until reached */
+    bool hidden;     /* It is measured, or is an ancestor of a commit that is. */
+};
+
+/* A link to a later parent is slightly longer, so that the line of first parents wins a tie. */
+enum { FIRST_PARENT_LINK = 1024, LATER_PARENT_LINK = FIRST_PARENT_LINK + 1 };
+
+/* A candidate is a commit that has been reached, and could still be the baseline. */
+static bool is_candidate(const struct visit *visit)
 {
-    struct span rest = span_of(commits->items[place].parents);
-    long gained = 0;
-    for (struct span id; span_split(&rest, " ", &id);) {
-        uint32_t found = interner_find(&commits->ids, id);
-        struct visit *parent = found == NOT_INTERNED ? NULL : &visits[found];
-        if (!parent)
-            continue;
-        /* A later parent is a hair further, so that the first wins a tie. */
-        size_t distance =
-            visits[place].distance + (id.data == commits->items[place].parents ? 1024 : 1025);
-        gained -= parent->distance && !parent->covered;
-        parent->distance =
-            parent->distance && parent->distance < distance ? parent->distance : distance;
-        parent->covered = parent->covered || visits[place].covered;
-        gained += !parent->covered;
-    }
-    return gained;
+    return visit->distance && !visit->hidden;
 }
 
-/* The nearest commit that has usable figures so far. */
+/* Passes what is known of the commit at INDEX on to its parents, and updates *CANDIDATE_COUNT. */
+static void reach_parents(const struct commits *commits, struct visit *visits, size_t index,
+                          long *candidate_count)
+{
+    const char *parents = commits->items[index].parents;
+    for (struct span rest = span_of(parents), id; span_split(&rest, " ", &id);) {
+        uint32_t parent_index = commits_find(commits, id);
+        if (parent_index == NO_COMMIT)
+            continue;
+        struct visit *parent = &visits[parent_index];
+        if (is_candidate(parent))
+            --*candidate_count;
+
+        bool is_first = id.data == parents;
+        size_t distance =
+            visits[index].distance + (is_first ? FIRST_PARENT_LINK : LATER_PARENT_LINK);
+        if (!parent->distance || distance < parent->distance)
+            parent->distance = distance;
+        if (visits[index].hidden)
+            parent->hidden = true;
+
+        if (is_candidate(parent))
+            ++*candidate_count;
+    }
+}
+
+/* The nearest commit with usable figures that has been found so far. */
 struct nearest {
-    const struct commit *commit;
-    struct strvec envs;
+    const struct commit *commit; /* NULL while there is none */
+    size_t distance;
+    struct strvec envs; /* its best environments, which rank equally */
 };
 
 static void nearest_deinit(struct nearest *nearest)
@@ -103,48 +143,61 @@ static void nearest_deinit(struct nearest *nearest)
     strvec_deinit(&nearest->envs);
 }
 
-static bool may_serve(const struct commits *commits, size_t place,
-                      const struct baseline_search *search, enum origin_of_figures origin)
+static void nearest_offer(struct nearest *nearest, const struct commit *commit, size_t distance,
+                          const struct strvec *envs)
 {
-    if (place + 1 == commits->count && !search->includes_start)
-        return false;
-    return origin != FROM_LOCAL || !search->passed_over ||
-           !strvec_contains(search->passed_over, commits->items[place].id);
+    if (nearest->commit && nearest->distance <= distance)
+        return;
+    nearest_deinit(nearest);
+    *nearest = (struct nearest){.commit = commit, .distance = distance};
+    strvec_extend(&nearest->envs, envs->items);
 }
 
-static struct error *search_ref(struct nearest *nearest, const struct repository *repository,
-                                const struct commits *commits, const struct baseline_search *search,
-                                enum origin_of_figures origin)
+static bool is_excluded(const struct commits *commits, size_t index,
+                        const struct baseline_search *search, enum search_pass pass)
+{
+    bool is_start = index == commits->count - 1;
+    if (is_start && !search->includes_start)
+        return true;
+    return pass == PASS_LOCAL && search->skipped &&
+           strvec_contains(search->skipped, commits->items[index].id);
+}
+
+/* Goes back through COMMITS from the last, until no candidate or no note is left. */
+static struct error *search_once(struct nearest *nearest, const struct repository *repository,
+                                 const struct commits *commits,
+                                 const struct baseline_search *search, enum search_pass pass)
 {
     AUTO(note_reader_close) struct note_reader reader = {0};
-    AUTO_FREE struct visit *visits = xcalloc(commits->count, sizeof *visits);
-    uint32_t noted;
-    size_t least_distance = SIZE_MAX;
-    TRY(note_reader_open(&reader, repository, origin == FROM_LOCAL ? NOTES_LINES : NOTES_CI_LINES,
-                         commits, NULL, true));
+    uint32_t noted; /* the index of the commit whose note is in the reader */
+    const char *ref = pass == PASS_LOCAL ? NOTES_LINES : NOTES_CI_LINES;
+    TRY(note_reader_open(&reader, repository, ref, commits, NULL, true));
     TRY(note_reader_next(&reader, &noted));
+
+    AUTO_FREE struct visit *visits = xcalloc(commits->count, sizeof *visits);
     visits[commits->count - 1].distance = 1;
-    long open = 1;
-    for (size_t place = commits->count; open && noted != NO_COMMIT && place-- > 0;) {
-        AUTO_STRVEC(envs);
-        if (place == noted && !visits[place].covered && may_serve(commits, place, search, origin))
-            find_usable_envs(strbuf_span(&reader.note), search, origin, &envs);
-        open -= !visits[place].covered;
-        visits[place].covered = visits[place].covered || envs.count;
-        if (envs.count && visits[place].distance < least_distance) {
-            least_distance = visits[place].distance;
-            nearest_deinit(nearest);
-            *nearest = (struct nearest){.commit = &commits->items[place]};
-            strvec_extend(&nearest->envs, envs.items);
+    long candidate_count = 1; /* of the commits that have not been visited yet */
+    for (size_t left = commits->count; left && candidate_count && noted != NO_COMMIT; left--) {
+        size_t index = left - 1;
+        struct visit *visit = &visits[index];
+        if (!visit->hidden) {
+            candidate_count--;
+            AUTO_STRVEC(envs);
+            if (index == noted && !is_excluded(commits, index, search, pass))
+                find_best_envs(strbuf_span(&reader.note), search, pass, &envs);
+            if (envs.count) {
+                nearest_offer(nearest, &commits->items[index], visit->distance, &envs);
+                visit->hidden = true;
+            }
         }
-        open += pass_on(commits, visits, place);
-        if (place == noted)
+        reach_parents(commits, visits, index, &candidate_count);
+        if (index == noted)
             TRY(note_reader_next(&reader, &noted));
     }
     return NULL;
 }
 
-static struct error *ask_for_env(struct nearest *nearest)
+static struct error *ambiguous_env(struct nearest *nearest)
 {
     strvec_sort(&nearest->envs);
     AUTO_FREE char *names = strvec_join(&nearest->envs, ", ");
@@ -161,28 +214,36 @@ struct error *baseline_find(struct baseline *baseline, const struct repository *
     *baseline = (struct baseline){0};
     TRY(commits_list(&commits, repository, (char *[]){(char *)search->start, NULL},
                      COMMITS_ANCESTORS, 0));
-    for (enum origin_of_figures origin = FROM_LOCAL; origin < ORIGINS_OF_FIGURES && !nearest.commit;
-         origin++) {
-        baseline->from_ci = origin != FROM_LOCAL;
-        TRY(search_ref(&nearest, repository, &commits, search, origin));
-    }
+    TRY(search_once(&nearest, repository, &commits, search, PASS_LOCAL));
+    bool from_ci = !nearest.commit;
+    if (!nearest.commit)
+        TRY(search_once(&nearest, repository, &commits, search, PASS_PLAIN_CI));
+    if (!nearest.commit)
+        TRY(search_once(&nearest, repository, &commits, search, PASS_ANY_CI));
     if (!nearest.commit)
         return NULL;
     if (nearest.envs.count > 1)
-        return ask_for_env(&nearest);
-    baseline->id = xstrdup(nearest.commit->id);
-    baseline->subject = xstrdup(nearest.commit->subject);
-    baseline->env = xstrdup(nearest.envs.items[0]);
-    return baseline_load(baseline, repository, search->scope.way);
+        return ambiguous_env(&nearest);
+
+    *baseline = (struct baseline){
+        .id = xstrdup(nearest.commit->id),
+        .subject = xstrdup(nearest.commit->subject),
+        .env = xstrdup(nearest.envs.items[0]),
+        .from_ci = from_ci,
+    };
+    struct error *error = baseline_load(baseline, repository, search->scope.way);
+    if (error)
+        baseline_deinit(baseline);
+    return error;
 }
 
 struct error *baseline_load(struct baseline *baseline, const struct repository *repository,
                             const char *way)
 {
-    AUTO_STRBUF(note);
-    struct note_scope scope = {baseline->env, way};
+    struct note_scope scope = {.env = baseline->env, .way = way};
     if (!baseline->from_ci)
         return stored_results_load(&baseline->stored, repository, baseline->id, scope);
+    AUTO_STRBUF(note);
     TRY(note_read(repository, NOTES_CI_LINES, baseline->id, &note));
     note_lines_read(strbuf_span(&note), scope, true, &baseline->stored.side.results);
     stored_results_arrange(&baseline->stored);
@@ -195,4 +256,7 @@ void baseline_deinit(struct baseline *baseline)
     free(baseline->subject);
     free(baseline->env);
     stored_results_deinit(&baseline->stored);
+    strvec_deinit(&baseline->tests);
+    blocks_deinit(&baseline->blocks);
+    *baseline = (struct baseline){0};
 }

@@ -1,142 +1,172 @@
 #include "history/baselines/branch_walk.h"
 
-static bool waits_at_fork(const struct branch_walk *walk, const char *fork,
-                          const struct baseline_set *at_fork, struct metric_change change)
+/* Whether the baselines AT_START, of the branch point START, could fail to show REGRESSION. */
+static bool is_pending_at_start(const struct branch_walk *walk, const char *start,
+                                const struct baseline_set *at_start,
+                                struct metric_change regression)
 {
-    if (!interner_has(&at_fork->served, change.test))
+    if (!interner_has(&at_start->assigned, regression.test))
         return true;
-    const struct set_member *member = baseline_set_member(at_fork, change.test);
-    /* A benchmark that is found only further back may have been removed, and now added again. */
-    if (member != at_fork->members.items)
+    /* A benchmark that is found only further back may have been removed, and then added again. */
+    const struct baseline *baseline = baseline_set_lookup(at_start, regression.test);
+    if (baseline != &at_start->items[0])
         return true;
-    /* Where the fork is not measured itself, a block before it can hide a change too. */
-    return !equal(member->baseline.id, fork) && blocks_accept(&member->blocks, walk->scope, change);
+    /* If the branch point itself is not measured, a block before it can hide a change too. */
+    return !equal(baseline->id, start) && blocks_accept(&baseline->blocks, walk->scope, regression);
 }
 
-static void wait_after_blocks(const struct branch_walk *walk, const char *message,
-                              struct interner *waiting)
+/* Adds to PENDING each test of which a block in MESSAGE accepts a regression. */
+static void add_accepted_tests(const struct branch_walk *walk, struct span message,
+                               struct interner *pending)
 {
     AUTO(blocks_deinit) struct blocks blocks = {0};
-    blocks_parse(&blocks, span_of(message));
-    for (size_t i = 0; blocks.count && i < walk->worsenings.count; i++)
-        if (blocks_accept(&blocks, walk->scope, walk->worsenings.items[i]))
-            interner_add(waiting, span_of(walk->worsenings.items[i].test));
+    blocks_parse(&blocks, message);
+    if (!blocks.count)
+        return;
+    for (size_t i = 0; i < walk->regressions.count; i++) {
+        struct metric_change regression = walk->regressions.items[i];
+        if (blocks_accept(&blocks, walk->scope, regression))
+            interner_add(pending, span_of(regression.test));
+    }
 }
 
+/* Makes each test pending at the commits of RANGE that accept a regression of it. */
 static struct error *read_messages(struct branch_walk *walk, const char *range)
 {
     AUTO_STRBUF(log);
     TRY(GIT(walk->repository, &log, "log", "-z", "--no-show-signature", "--format=tformat:%H%n%B",
             range, "--"));
-    for (size_t at = 0; at < log.length; at += strlen(log.data + at) + 1) {
-        struct span id = {log.data + at, strcspn(log.data + at, "\n")};
-        uint32_t place = interner_find(&walk->commits.ids, id);
-        if (place != NOT_INTERNED)
-            wait_after_blocks(walk, id.data + id.length, &walk->waiting[place]);
+    for (struct span rest = strbuf_span(&log); rest.length;) {
+        struct span message = span_of(git_take_field(&rest));
+        struct span id = {0};
+        span_split(&message, "\n", &id);
+        uint32_t index = commits_find(&walk->commits, id);
+        if (index != NO_COMMIT)
+            add_accepted_tests(walk, message, &walk->pending[index]);
     }
     return NULL;
 }
 
-struct error *branch_walk_begin(struct branch_walk *walk, const char *fork,
-                                const struct baseline_set *at_fork)
+struct error *branch_walk_begin(struct branch_walk *walk, const char *start,
+                                const struct baseline_set *at_start)
 {
-    for (size_t i = 0; i < walk->worsenings.count; i++)
-        if (waits_at_fork(walk, fork, at_fork, walk->worsenings.items[i]))
-            interner_add(&walk->waiting_at_fork, span_of(walk->worsenings.items[i].test));
-    AUTO_FREE char *range = xasprintf("%s..%s", fork, walk->head);
+    for (size_t i = 0; i < walk->regressions.count; i++) {
+        struct metric_change regression = walk->regressions.items[i];
+        if (is_pending_at_start(walk, start, at_start, regression))
+            interner_add(&walk->pending_at_start, span_of(regression.test));
+    }
+    AUTO_FREE char *range = xasprintf("%s..%s", start, walk->head);
     TRY(commits_list(&walk->commits, walk->repository, (char *[]){range, NULL}, 0, 0));
-    walk->waiting = xcalloc(walk->commits.count, sizeof *walk->waiting);
+    walk->pending = xcalloc(walk->commits.count, sizeof *walk->pending);
     TRY(read_messages(walk, range));
     return records_survey(walk->repository, &walk->commits, walk->scope, &walk->states);
 }
 
-static void inherit_from_parents(struct branch_walk *walk, size_t place)
+/* A test that is pending after any parent is pending at the commit INDEX too. */
+static void inherit_from_parents(struct branch_walk *walk, size_t index)
 {
-    struct span rest = span_of(walk->commits.items[place].parents);
-    for (struct span id; span_split(&rest, " ", &id);) {
-        uint32_t parent = interner_find(&walk->commits.ids, id);
+    struct span parents = span_of(walk->commits.items[index].parents);
+    for (struct span id; span_split(&parents, " ", &id);) {
+        uint32_t parent = commits_find(&walk->commits, id);
         const struct interner *tests =
-            parent == NOT_INTERNED ? &walk->waiting_at_fork : &walk->waiting[parent];
+            parent == NO_COMMIT ? &walk->pending_at_start : &walk->pending[parent];
         for (uint32_t i = 0; i < tests->entries.count; i++)
-            interner_add(&walk->waiting[place], span_of(interner_text(tests, i)));
+            interner_add(&walk->pending[index], interner_span(tests, i));
     }
 }
 
-/* The environment of CI's figures, if TEST has no local ones to be judged against; else NULL. */
+/* CI's environment if the nearest baseline of TEST is from CI, and NULL if it is a local one. */
 static const char *ci_env_for(const struct branch_walk *walk, const char *test)
 {
-    const struct baseline *nearest = &baseline_set_member(walk->nearest, test)->baseline;
+    const struct baseline *nearest = baseline_set_lookup(walk->nearest, test);
     return nearest->from_ci ? nearest->env : NULL;
 }
 
 /*
- * Makes the commit at PLACE the baseline of the waiting tests that it has measured, and leaves the
- * others waiting. CI_ENV is NULL for local figures.
+ * Makes the commit at INDEX the baseline of the pending tests that it has measured, which are then
+ * no longer pending. It uses CI's figures of CI_ENV, or the local ones if that is NULL. SET stays
+ * empty unless this calls for a comparison that has not been made yet.
  */
-static struct error *serve_waiting(struct branch_walk *walk, struct baseline_set *set, size_t place,
-                                   const char *ci_env)
+static struct error *assign_pending(struct branch_walk *walk, struct baseline_set *set,
+                                    size_t index, const char *ci_env)
 {
-    AUTO_STRVEC(served);
-    struct interner unserved = {0};
-    struct interner *waiting = &walk->waiting[place];
-    const struct commit *commit = &walk->commits.items[place];
-    TRY(baseline_set_add(set, walk->repository, commit, ci_env ? ci_env : walk->scope.env,
-                         walk->head));
-    struct baseline *baseline = &set->members.items[0].baseline;
+    const struct commit *commit = &walk->commits.items[index];
+    const char *env = ci_env ? ci_env : walk->scope.env;
+    TRY(baseline_set_add(set, walk->repository, commit, env, walk->head));
+    struct baseline *baseline = &set->items[0];
     baseline->from_ci = ci_env != NULL;
     TRY(baseline_load(baseline, walk->repository, walk->scope.way));
-    for (uint32_t i = 0; i < waiting->entries.count; i++) {
-        const char *test = interner_text(waiting, i);
-        if (!stored_results_has(&baseline->stored, test) || (ci_env && !ci_env_for(walk, test)))
-            interner_add(&unserved, span_of(test));
-        else if (!equal(baseline_set_member(walk->nearest, test)->baseline.id, commit->id))
-            strvec_add(&served, test);
+
+    struct interner *pending = &walk->pending[index];
+    struct interner still_pending = {0};
+    AUTO_STRVEC(to_compare);
+    for (uint32_t i = 0; i < pending->entries.count; i++) {
+        const char *test = interner_text(pending, i);
+        /* CI's figures stand in only for a test that has no local baseline. */
+        bool is_usable = !baseline->from_ci || ci_env_for(walk, test);
+        bool is_compared_already = equal(baseline_set_lookup(walk->nearest, test)->id, commit->id);
+        if (!is_usable || !stored_results_has(&baseline->stored, test))
+            interner_add(&still_pending, span_of(test));
+        else if (!is_compared_already)
+            strvec_add(&to_compare, test);
     }
-    interner_deinit(waiting);
-    *waiting = unserved;
-    baseline_set_serve(set, &served);
-    if (!served.count)
+    interner_deinit(pending);
+    *pending = still_pending;
+
+    if (to_compare.count)
+        baseline_set_assign(set, &to_compare);
+    else
         baseline_set_drop_last(set);
     return NULL;
 }
 
-static struct error *try_commit(struct branch_walk *walk, struct baseline_set *set, size_t place)
+/* Tries the commit's local figures as a baseline, and then CI's. */
+static struct error *visit_commit(struct branch_walk *walk, struct baseline_set *set, size_t index)
 {
-    const struct interner *waiting = &walk->waiting[place];
-    const char *ci_env = NULL;
-    if (walk->states[place] == COMMIT_MEASURED && waiting->entries.count)
-        TRY(serve_waiting(walk, set, place, NULL));
-    for (uint32_t i = 0; i < waiting->entries.count && !ci_env; i++)
-        ci_env = ci_env_for(walk, interner_text(waiting, i));
-    return ci_env && !set->members.count ? serve_waiting(walk, set, place, ci_env) : NULL;
+    inherit_from_parents(walk, index);
+    const struct interner *pending = &walk->pending[index];
+    if (walk->states[index] == COMMIT_MEASURED && pending->entries.count)
+        TRY(assign_pending(walk, set, index, NULL));
+    if (set->count)
+        return NULL;
+    for (uint32_t i = 0; i < pending->entries.count; i++) {
+        const char *ci_env = ci_env_for(walk, interner_text(pending, i));
+        if (ci_env)
+            return assign_pending(walk, set, index, ci_env);
+    }
+    return NULL;
 }
 
 struct error *branch_walk_next(struct branch_walk *walk, struct baseline_set *set)
 {
-    set->only_served = true;
-    /* The last commit is HEAD. */
-    while (!set->members.count && walk->next + 1 < walk->commits.count) {
-        inherit_from_parents(walk, walk->next);
-        TRY(try_commit(walk, set, walk->next++));
+    set->only_assigned = true;
+    /* The last commit is HEAD, which cannot be its own baseline. */
+    while (!set->count && walk->next + 1 < walk->commits.count) {
+        TRY(visit_commit(walk, set, walk->next));
+        walk->next++;
     }
     return NULL;
 }
 
 bool branch_walk_is_cut_short(const struct branch_walk *walk)
 {
-    bool has_root = false;
+    if (!walk->repository->shallow || !walk->pending_at_start.entries.count)
+        return false;
+    /* Where a shallow clone ends, git shows a commit as having no parents. */
     for (size_t i = 0; i < walk->commits.count; i++)
-        has_root = has_root || !*walk->commits.items[i].parents;
-    return has_root && walk->repository->shallow && walk->waiting_at_fork.entries.count;
+        if (!*walk->commits.items[i].parents)
+            return true;
+    return false;
 }
 
 void branch_walk_deinit(struct branch_walk *walk)
 {
-    for (size_t i = 0; walk->waiting && i < walk->commits.count; i++)
-        interner_deinit(&walk->waiting[i]);
-    free(walk->waiting);
-    interner_deinit(&walk->waiting_at_fork);
+    if (walk->pending)
+        for (size_t i = 0; i < walk->commits.count; i++)
+            interner_deinit(&walk->pending[i]);
+    free(walk->pending);
+    interner_deinit(&walk->pending_at_start);
     commits_deinit(&walk->commits);
     free(walk->states);
-    free(walk->worsenings.items);
+    free(walk->regressions.items);
 }

@@ -2,106 +2,26 @@
 
 #include "ghc-perf/results/label.h"
 
-/* A benchmark that is never whole must not cost a search for each commit. */
-enum { MOST_SEARCHES_IN_VAIN = 20 };
+/* A benchmark that no commit measured whole must not cost one search for each commit. */
+enum { MOST_FRUITLESS_SEARCHES = 20 };
 
-static struct error *read_blocks(struct set_member *member, const struct repository *repository,
-                                 const char *head)
+static struct baseline *last_baseline(const struct baseline_set *set)
+{
+    return &set->items[set->count - 1];
+}
+
+/* Fills in the baseline's distance and blocks, from the commits between it and HEAD. */
+static struct error *read_commits_since(struct baseline *baseline,
+                                        const struct repository *repository, const char *head)
 {
     AUTO_STRBUF(messages);
-    AUTO_FREE char *range = xasprintf("%s..%s", member->baseline.id, head);
+    AUTO_FREE char *range = xasprintf("%s..%s", baseline->id, head);
     TRY(GIT(repository, &messages, "log", "-z", "--no-show-signature", "--format=tformat:%B", range,
             "--"));
-    for (size_t at = 0; at < messages.length; at += strlen(messages.data + at) + 1) {
-        blocks_parse(&member->blocks, span_of(messages.data + at));
-        member->distance++;
+    for (struct span rest = strbuf_span(&messages); rest.length;) {
+        blocks_parse(&baseline->blocks, span_of(git_take_field(&rest)));
+        baseline->distance++;
     }
-    return NULL;
-}
-
-/* The names are encoded, as they are in the notes. */
-static void list_unserved(const struct baseline_set *set, const struct strvec *tests,
-                          struct interner *unserved)
-{
-    for (size_t i = 0; i < tests->count; i++) {
-        AUTO_STRBUF(encoded);
-        label_encode_part(&encoded, span_of(tests->items[i]));
-        if (!interner_has(&set->served, tests->items[i]))
-            interner_add(unserved, strbuf_span(&encoded));
-    }
-}
-
-void baseline_set_serve(struct baseline_set *set, const struct strvec *tests)
-{
-    struct set_member *member = &set->members.items[set->members.count - 1];
-    for (size_t i = 0; i < tests->count; i++) {
-        const char *test = tests->items[i];
-        if (interner_has(&set->served, test) || !stored_results_has(&member->baseline.stored, test))
-            continue;
-        interner_add(&set->served, span_of(test));
-        ARRAY_PUSH(set->servers, set->members.count - 1);
-        strvec_add(&member->tests, test);
-    }
-}
-
-void baseline_set_drop_last(struct baseline_set *set)
-{
-    struct set_member *member = &set->members.items[--set->members.count];
-    baseline_deinit(&member->baseline);
-    strvec_deinit(&member->tests);
-    blocks_deinit(&member->blocks);
-}
-
-/* Looks for one more baseline, and sets *MORE to whether another look could find anything. */
-static struct error *find_member(struct baseline_set *set, const struct repository *repository,
-                                 struct baseline_search *search, const struct strvec *tests,
-                                 struct strvec *visited, bool *more)
-{
-    AUTO(interner_deinit) struct interner unserved = {0};
-    struct baseline_search own = *search;
-    own.wanted = &unserved;
-    own.passed_over = visited;
-    list_unserved(set, tests, &unserved);
-    *more = unserved.entries.count > 0;
-    if (!*more)
-        return NULL;
-    ARRAY_PUSH(set->members, (struct set_member){0});
-    struct set_member *member = &set->members.items[set->members.count - 1];
-    TRY(baseline_find(&member->baseline, repository, &own));
-    baseline_set_serve(set, tests);
-    bool found = member->baseline.id != NULL;
-    bool kept = member->tests.count || (found && set->members.count == 1);
-    *more = found && (!member->baseline.from_ci || member->tests.count);
-    if (found && !member->baseline.from_ci)
-        strvec_add(visited, member->baseline.id);
-    if (kept && member->baseline.from_ci)
-        search->ci_env = member->baseline.env;
-    if (!kept)
-        baseline_set_drop_last(set);
-    return NULL;
-}
-
-struct error *baseline_set_find(struct baseline_set *set, const struct repository *repository,
-                                struct baseline_search search, const char *head,
-                                const struct side *new)
-{
-    AUTO_STRVEC(tests);
-    AUTO_STRVEC(visited);
-    bool more = true;
-    *set = (struct baseline_set){0};
-    for (size_t i = 0; i < new->entries.count; i++)
-        strvec_add(&tests, side_entry_benchmark(&new->entries.items[i]));
-    TRY(find_member(set, repository, &search, &tests, &visited, &more));
-    if (!set->members.count)
-        return NULL;
-    /* A benchmark that was left out matters if any ancestor has it. */
-    for (uint32_t i = 0; i < new->absences.count; i++)
-        strvec_add(&tests, interner_text(&new->absent, i));
-    baseline_set_serve(set, &tests);
-    while (more && visited.count < set->members.count + MOST_SEARCHES_IN_VAIN)
-        TRY(find_member(set, repository, &search, &tests, &visited, &more));
-    for (size_t i = 0; i < set->members.count; i++)
-        TRY(read_blocks(&set->members.items[i], repository, head));
     return NULL;
 }
 
@@ -109,38 +29,160 @@ struct error *baseline_set_add(struct baseline_set *set, const struct repository
                                const struct commit *commit, const char *env, const char *head)
 {
     struct baseline baseline = {
-        .id = xstrdup(commit->id), .subject = xstrdup(commit->subject), .env = xstrdup(env)};
-    ARRAY_PUSH(set->members, (struct set_member){.baseline = baseline});
-    return read_blocks(&set->members.items[set->members.count - 1], repository, head);
+        .id = xstrdup(commit->id),
+        .subject = xstrdup(commit->subject),
+        .env = xstrdup(env),
+    };
+    ARRAY_PUSH(*set, baseline);
+    return read_commits_since(last_baseline(set), repository, head);
+}
+
+void baseline_set_assign(struct baseline_set *set, const struct strvec *tests)
+{
+    struct baseline *baseline = last_baseline(set);
+    for (size_t i = 0; i < tests->count; i++) {
+        const char *test = tests->items[i];
+        if (interner_has(&set->assigned, test) || !stored_results_has(&baseline->stored, test))
+            continue;
+        interner_add(&set->assigned, span_of(test));
+        ARRAY_PUSH(set->assigned_to, set->count - 1);
+        strvec_add(&baseline->tests, test);
+    }
+}
+
+void baseline_set_drop_last(struct baseline_set *set)
+{
+    baseline_deinit(last_baseline(set));
+    set->count--;
+}
+
+/* The state of baseline_set_find, which searches again while some tests have no baseline. */
+struct set_search {
+    const struct repository *repository;
+    struct baseline_search search;
+    struct strvec tests;
+    struct strvec tried; /* the commits whose local results have been looked at */
+    bool is_finished;    /* Another search could find nothing more. */
+};
+
+/* Adds each of TESTS that has no baseline yet to UNASSIGNED, encoded as in the notes. */
+static void list_unassigned(const struct baseline_set *set, const struct strvec *tests,
+                            struct interner *unassigned)
+{
+    for (size_t i = 0; i < tests->count; i++) {
+        if (interner_has(&set->assigned, tests->items[i]))
+            continue;
+        AUTO_STRBUF(encoded);
+        label_encode_part(&encoded, span_of(tests->items[i]));
+        interner_add(unassigned, strbuf_span(&encoded));
+    }
+}
+
+/* Looks for one more baseline, for the tests that have none. */
+static struct error *find_another(struct baseline_set *set, struct set_search *state)
+{
+    AUTO(interner_deinit) struct interner unassigned = {0};
+    struct baseline found = {0};
+    list_unassigned(set, &state->tests, &unassigned);
+    if (unassigned.entries.count) {
+        struct baseline_search search = state->search;
+        search.tests = &unassigned;
+        search.skipped = &state->tried;
+        TRY(baseline_find(&found, state->repository, &search));
+    }
+    if (!found.id) {
+        state->is_finished = true;
+        return NULL;
+    }
+
+    ARRAY_PUSH(*set, found);
+    baseline_set_assign(set, &state->tests);
+    const struct baseline *baseline = last_baseline(set);
+    bool is_useful = baseline->tests.count > 0;
+    if (!baseline->from_ci)
+        strvec_add(&state->tried, baseline->id);
+    else if (!is_useful)
+        state->is_finished = true; /* The next search would find the same commit again. */
+
+    /* The nearest baseline stays even if it measured nothing whole. */
+    bool is_nearest = set->count == 1;
+    if (!is_useful && !is_nearest)
+        baseline_set_drop_last(set);
+    else if (baseline->from_ci)
+        state->search.ci_env = baseline->env; /* All of CI's baselines share one environment. */
+    return NULL;
+}
+
+static struct error *find_all(struct baseline_set *set, struct set_search *state, const char *head,
+                              const struct side *new)
+{
+    for (size_t i = 0; i < new->entries.count; i++)
+        strvec_add(&state->tests, side_entry_benchmark(&new->entries.items[i]));
+    TRY(find_another(set, state));
+    if (!set->count)
+        return NULL;
+
+    /*
+     * A benchmark that NEW left out matters if any ancestor has it, so it is looked for too. It had
+     * no say in the choice of the nearest baseline.
+     */
+    for (uint32_t i = 0; i < new->absences.count; i++)
+        strvec_add(&state->tests, interner_text(&new->absent, i));
+    baseline_set_assign(set, &state->tests);
+    while (!state->is_finished && state->tried.count < set->count + MOST_FRUITLESS_SEARCHES)
+        TRY(find_another(set, state));
+
+    for (size_t i = 0; i < set->count; i++)
+        TRY(read_commits_since(&set->items[i], state->repository, head));
+    return NULL;
+}
+
+struct error *baseline_set_find(struct baseline_set *set, const struct repository *repository,
+                                struct baseline_search search, const char *head,
+                                const struct side *new)
+{
+    *set = (struct baseline_set){0};
+    struct set_search state = {.repository = repository, .search = search};
+    struct error *error = find_all(set, &state, head, new);
+    strvec_deinit(&state.tests);
+    strvec_deinit(&state.tried);
+    if (error)
+        baseline_set_deinit(set);
+    return error;
 }
 
 void baseline_set_deinit(struct baseline_set *set)
 {
-    while (set->members.count)
-        baseline_set_drop_last(set);
-    free(set->members.items);
-    free(set->servers.items);
-    interner_deinit(&set->served);
+    for (size_t i = 0; i < set->count; i++)
+        baseline_deinit(&set->items[i]);
+    free(set->items);
+    free(set->assigned_to.items);
+    interner_deinit(&set->assigned);
     *set = (struct baseline_set){0};
 }
 
-const struct set_member *baseline_set_member(const struct baseline_set *set, const char *test)
+const struct baseline *baseline_set_lookup(const struct baseline_set *set, const char *test)
 {
-    uint32_t id = interner_find(&set->served, span_of(test));
-    return &set->members.items[id == NOT_INTERNED ? 0 : set->servers.items[id]];
+    uint32_t number = interner_find(&set->assigned, span_of(test));
+    if (number == NOT_INTERNED)
+        return &set->items[0];
+    return &set->items[set->assigned_to.items[number]];
 }
 
-bool baseline_set_assigns(const struct baseline_set *set, const char *test,
-                          const struct set_member *member)
+bool baseline_set_compares(const struct baseline_set *set, const char *test,
+                           const struct baseline *baseline)
 {
-    return baseline_set_member(set, test) == member &&
-           (!set->only_served || interner_has(&set->served, test));
+    if (set->only_assigned && !interner_has(&set->assigned, test))
+        return false;
+    return baseline_set_lookup(set, test) == baseline;
 }
 
 bool baseline_sets_equal(const struct baseline_set *a, const struct baseline_set *b)
 {
-    for (size_t i = 0; i < a->members.count && i < b->members.count; i++)
-        if (!equal(a->members.items[i].baseline.id, b->members.items[i].baseline.id))
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (!equal(a->items[i].id, b->items[i].id))
             return false;
-    return a->members.count == b->members.count;
+    return true;
 }

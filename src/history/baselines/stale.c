@@ -1,157 +1,197 @@
-#include "ghc-perf/history/baselines/stale.h"
+#include "history/baselines/stale.h"
 
-#include "ghc-perf/git/source_check.h"
+#include "ghc-perf/git/source_state.h"
 #include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/results/context.h"
 
-/* Older baselines are held against the results by the gate. */
+/* If a baseline is older than this, the gate still notices that the two sides share a batch. */
 enum { ANCESTORS_SEARCHED = 200 };
 
-/* For each batch of a side: why it is stale, or NULL. */
-struct reasons {
+struct staleness {
     const struct batches *batches;
-    char **of;
+    char **reasons; /* for each batch, why it is stale; NULL if it is fresh */
 };
 
-static void reasons_deinit(struct reasons *reasons)
+static void staleness_deinit(struct staleness *staleness)
 {
-    for (size_t i = 0; i < reasons->batches->count; i++)
-        free(reasons->of[i]);
-    free(reasons->of);
+    for (size_t i = 0; i < staleness->batches->count; i++)
+        free(staleness->reasons[i]);
+    free(staleness->reasons);
 }
 
-/* This spares parsing the many notes that share no batch's ID with the results. */
+/*
+ * Whether the records in NOTE have a batch with one of these IDS. Most notes have none, and this
+ * saves parsing them. The results are TSV within a JSON string, so an ID ends at an escaped tab.
+ */
 static bool mentions_any(struct span note, const struct interner *ids)
 {
-    struct span piece;
-    span_split(&note, "//meta//batch//", &piece);
-    while (span_split(&note, "//meta//batch//", &piece)) {
-        struct span id = piece;
-        span_split(&piece, "\\t", &id);
+    static const char marker[] = "//meta//batch//";
+    struct span before_first;
+    span_split(&note, marker, &before_first);
+    for (struct span after_marker; span_split(&note, marker, &after_marker);) {
+        struct span id = after_marker;
+        span_split(&after_marker, "\\t", &id);
         if (interner_find(ids, id) != NOT_INTERNED)
             return true;
     }
     return false;
 }
 
-static void mark_copies(struct reasons *reasons, struct span note, const char *place)
+/* Marks the batches that NOTE holds too, in any scope. COMMIT_NAME says whose note it is. */
+static void mark_stored_batches(struct staleness *staleness, struct span note,
+                                const char *commit_name)
 {
-    AUTO_STORED_RESULTS(held);
+    AUTO_STORED_RESULTS(stored);
     AUTO(interner_deinit) struct interner identities = {0};
-    failed(records_parse(note, (struct note_scope){0}, NULL, &held));
-    side_arrange(&held.side);
-    side_list_identities(&held.side, &identities);
-    for (size_t i = 0; i < reasons->batches->count; i++) {
-        const struct batch *batch = &reasons->batches->items[i];
+    failed(records_parse(note, (struct note_scope){0}, NULL, &stored));
+    side_arrange(&stored.side);
+    side_list_identities(&stored.side, &identities);
+    for (size_t i = 0; i < staleness->batches->count; i++) {
+        const struct batch *batch = &staleness->batches->items[i];
         AUTO_FREE char *identity = batch_identity(batch);
-        if (!reasons->of[i] && identity && interner_has(&identities, identity))
-            reasons->of[i] = xasprintf("the runs of %s are stored on %s already, so they are the "
-                                       "baseline's own runs or older",
-                                       batch->benchmark, place);
+        if (staleness->reasons[i] || !identity || !interner_has(&identities, identity))
+            continue;
+        staleness->reasons[i] = xasprintf("the runs of %s are stored on %s already, so they are "
+                                          "the baseline's own runs or older",
+                                          batch->benchmark, commit_name);
     }
 }
 
-static struct error *find_on_ancestors(struct reasons *reasons, const struct repository *repository,
-                                       const char *head)
+static struct error *mark_by_ancestors(struct staleness *staleness,
+                                       const struct repository *repository, const char *head)
 {
-    AUTO_COMMITS(commits);
     AUTO(interner_deinit) struct interner ids = {0};
+    for (size_t i = 0; i < staleness->batches->count; i++)
+        if (staleness->batches->items[i].id)
+            interner_add(&ids, span_of(staleness->batches->items[i].id));
+
+    AUTO_COMMITS(commits);
     AUTO(note_reader_close) struct note_reader reader = {0};
-    for (size_t i = 0; i < reasons->batches->count; i++)
-        if (reasons->batches->items[i].id)
-            interner_add(&ids, span_of(reasons->batches->items[i].id));
     TRY(commits_list(&commits, repository, (char *[]){(char *)head, NULL}, COMMITS_ANCESTORS,
                      ANCESTORS_SEARCHED));
-    uint32_t last = (uint32_t)commits.count - 1;
-    uint32_t place;
     TRY(note_reader_open(&reader, repository, NOTES_WHOLE, &commits, NULL, true));
-    TRY(note_reader_next(&reader, &place));
-    while (place != NO_COMMIT) {
-        AUTO_FREE char *name = place == commits.items[last].parent
-                                   ? xstrdup("HEAD's parent")
-                                   : xasprintf("%.*s", SHORT_ID, commits.items[place].id);
-        if (place != last && mentions_any(strbuf_span(&reader.note), &ids))
-            mark_copies(reasons, strbuf_span(&reader.note), name);
-        TRY(note_reader_next(&reader, &place));
+    size_t head_index = commits.count - 1;
+    for (;;) {
+        uint32_t index;
+        TRY(note_reader_next(&reader, &index));
+        if (index == NO_COMMIT)
+            return NULL;
+        struct span note = strbuf_span(&reader.note);
+        if (index == head_index || !mentions_any(note, &ids))
+            continue;
+        AUTO_FREE char *short_id = xstrndup(commits.items[index].id, SHORT_ID);
+        bool is_parent = index == commits.items[head_index].parent;
+        mark_stored_batches(staleness, note, is_parent ? "HEAD's parent" : short_id);
     }
-    return NULL;
 }
 
-static void find_by_checkout(struct reasons *reasons, const struct repository *repository,
+static void mark_by_checkout(struct staleness *staleness, const struct repository *repository,
                              const struct stale_search *search)
 {
     AUTO(source_check_deinit) struct source_check check = {.repository = repository};
     /* Notes are read in other checkouts too, where the dates of files mean nothing. */
-    check.ended = search->stored ? 0 : source_end_of(reasons->batches);
-    for (size_t i = 0; i < reasons->batches->count; i++) {
-        const struct batch *batch = &reasons->batches->items[i];
-        /* Uncommitted changes are stored on their own commit only because the user insisted. */
-        bool vouched_for =
-            search->stored && batch_has_context(batch, KEY_SOURCE_COMMIT, search->head);
-        const char *difference =
-            reasons->of[i] || vouched_for ? NULL : source_check_batch(&check, batch);
+    if (!search->from_notes)
+        check.ended = source_end_of(staleness->batches);
+    for (size_t i = 0; i < staleness->batches->count; i++) {
+        const struct batch *batch = &staleness->batches->items[i];
+        if (staleness->reasons[i])
+            continue;
+        /*
+         * A batch that is stored on the commit where it was measured is trusted. If it had
+         * uncommitted changes, the user insisted on storing it.
+         */
+        if (search->from_notes && batch_has_context(batch, KEY_SOURCE_COMMIT, search->head))
+            continue;
+        const char *difference = source_check_batch(&check, batch);
         if (difference)
-            reasons->of[i] = xasprintf("%s was measured %s", batch->benchmark, difference);
+            staleness->reasons[i] = xasprintf("%s was measured %s", batch->benchmark, difference);
     }
 }
 
-static struct error *find_reasons(struct reasons *reasons, const struct repository *repository,
-                                  const struct stale_search *search)
-{
-    TRY(find_on_ancestors(reasons, repository, search->head));
-    if (search->by_checkout)
-        find_by_checkout(reasons, repository, search);
-    return NULL;
-}
-
-/* Marks the entry's batches that are FRESH. If it has none, this gives a reason; else NULL. */
-static const char *mark_fresh(const struct reasons *reasons, const struct side_entry *entry,
-                              bool *fresh, size_t *stale_count)
+/* If all the batches of ENTRY are stale, returns the reason of the last. Otherwise returns NULL. */
+static const char *why_entry_is_stale(const struct staleness *staleness,
+                                      const struct side_entry *entry)
 {
     const char *reason = NULL;
-    bool any_fresh = false;
     for (size_t i = 0; i < entry->pools.count; i++) {
-        for (size_t j = 0; j < entry->pools.items[i]->batches.count; j++) {
-            size_t place =
-                (size_t)(entry->pools.items[i]->batches.items[j] - reasons->batches->items);
-            fresh[place] = !reasons->of[place];
-            any_fresh |= fresh[place];
-            *stale_count += !fresh[place];
-            reason = reasons->of[place];
+        const struct pool *pool = entry->pools.items[i];
+        for (size_t j = 0; j < pool->batches.count; j++) {
+            reason = staleness->reasons[pool->batches.items[j] - staleness->batches->items];
+            if (!reason)
+                return NULL;
         }
     }
-    return any_fresh ? NULL : reason;
+    return reason;
 }
 
-/* Fills FRESH and *STALE_COUNT, unless there is a *REASON to refuse. */
-static struct error *sort_out(const struct side *side, const struct repository *repository,
-                              const struct stale_search *search, bool *fresh, size_t *stale_count,
-                              char **reason)
+/* Why SIDE cannot be used even without its stale batches, or NULL if it can. */
+static const char *why_side_is_stale(const struct staleness *staleness, const struct side *side,
+                                     const struct stale_search *search)
 {
-    const struct batches *batches = &side->pools.batches;
-    AUTO(reasons_deinit)
-    struct reasons reasons = {batches, xcalloc(batches->count, sizeof(char *))};
-    TRY(find_reasons(&reasons, repository, search));
-    AUTO_FREE const char **whys = xcalloc(side->entries.count, sizeof *whys);
-    AUTO(interner_deinit) struct interner with_fresh = {0};
+    AUTO(interner_deinit) struct interner fresh_benchmarks = {0};
     for (size_t i = 0; i < side->entries.count; i++) {
-        whys[i] = mark_fresh(&reasons, &side->entries.items[i], fresh, stale_count);
-        if (!whys[i])
-            interner_add(&with_fresh, span_of(side_entry_benchmark(&side->entries.items[i])));
+        const struct side_entry *entry = &side->entries.items[i];
+        if (!why_entry_is_stale(staleness, entry))
+            interner_add(&fresh_benchmarks, span_of(side_entry_benchmark(entry)));
     }
-    *reason = NULL;
-    if (search->allow_partial && with_fresh.entries.count)
+    if (search->allow_partial && fresh_benchmarks.entries.count)
         return NULL;
-    for (size_t i = 0; i < side->entries.count && !*reason; i++) {
-        /* Notes cannot be taken back, so there a fresh batch makes up for one of an older command.
+
+    for (size_t i = 0; i < side->entries.count; i++) {
+        const struct side_entry *entry = &side->entries.items[i];
+        /*
+         * Measuring again replaces a file, but only adds to notes. So in notes, a fresh batch makes
+         * up for stale ones of its benchmark, even if they ran another command.
          */
-        bool replaced = search->stored &&
-                        interner_has(&with_fresh, side_entry_benchmark(&side->entries.items[i]));
-        if (whys[i] && !replaced)
-            *reason = xstrdup(whys[i]);
+        if (search->from_notes && interner_has(&fresh_benchmarks, side_entry_benchmark(entry)))
+            continue;
+        const char *reason = why_entry_is_stale(staleness, entry);
+        if (reason)
+            return reason;
     }
     return NULL;
+}
+
+/* Sets FRESH for each batch of SIDE, and *REASON as stale_remove does. */
+static struct error *find_fresh(const struct side *side, const struct repository *repository,
+                                const struct stale_search *search, bool *fresh, char **reason)
+{
+    const struct batches *batches = &side->pools.batches;
+    AUTO(staleness_deinit) struct staleness staleness = {.batches = batches};
+    staleness.reasons = xcalloc(batches->count, sizeof *staleness.reasons);
+    TRY(mark_by_ancestors(&staleness, repository, search->head));
+    if (search->by_checkout)
+        mark_by_checkout(&staleness, repository, search);
+    for (size_t i = 0; i < batches->count; i++)
+        fresh[i] = !staleness.reasons[i];
+    const char *why = why_side_is_stale(&staleness, side, search);
+    *reason = why ? xstrdup(why) : NULL;
+    return NULL;
+}
+
+/*
+ * Returns how many batches of the side's entries are not FRESH. A batch that is in no entry, such
+ * as a second copy of another, is not counted, and is no longer marked as FRESH.
+ */
+static size_t count_stale(const struct side *side, bool *fresh)
+{
+    const struct batches *batches = &side->pools.batches;
+    AUTO_FREE bool *in_entry = xcalloc(batches->count, sizeof *in_entry);
+    for (size_t i = 0; i < side->entries.count; i++) {
+        const struct side_entry *entry = &side->entries.items[i];
+        for (size_t j = 0; j < entry->pools.count; j++)
+            for (size_t k = 0; k < entry->pools.items[j]->batches.count; k++)
+                in_entry[entry->pools.items[j]->batches.items[k] - batches->items] = true;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < batches->count; i++) {
+        if (!in_entry[i])
+            fresh[i] = false;
+        else if (!fresh[i])
+            count++;
+    }
+    return count;
 }
 
 struct error *stale_remove(struct side *side, const struct repository *repository,
@@ -159,12 +199,15 @@ struct error *stale_remove(struct side *side, const struct repository *repositor
                            char **reason)
 {
     AUTO_FREE bool *fresh = xcalloc(side->pools.batches.count, sizeof *fresh);
-    size_t stale_count = 0;
-    TRY(sort_out(side, repository, search, fresh, &stale_count, reason));
+    TRY(find_fresh(side, repository, search, fresh, reason));
+    size_t stale_count = count_stale(side, fresh);
     if (*reason || !stale_count)
         return NULL;
-    warner_say(warner, "%zu batch%s of earlier code in %s %s left out", stale_count,
-               stale_count == 1 ? "" : "es", side->name, stale_count == 1 ? "is" : "are");
+    if (stale_count == 1)
+        warner_say(warner, "1 batch of earlier code in %s is left out", side->name);
+    else
+        warner_say(warner, "%zu batches of earlier code in %s are left out", stale_count,
+                   side->name);
     AUTO(results_deinit) struct results all = side->results;
     side->results = (struct results){0};
     results_copy_batches(&side->results, &all, fresh);

@@ -25,7 +25,8 @@ static long merge_batch_count(long left, long right, long base)
     return left + right - base;
 }
 
-/* A line that both sides removed is removed once, but equal lines that both added are two samples. */
+/* A line that both sides removed is removed once, but equal lines that both added are two samples.
+ */
 static long merge_line_count(long left, long right, long base)
 {
     /*
@@ -124,7 +125,8 @@ static void count_derived_lines(struct multiset *lines, const struct strbuf *rec
 
 /*
  * Merges the lines that are derived from no record, and adds them to MERGED. They are a version's
- * lines less its derived ones, so a count is negative if lines were removed but their record was not.
+ * lines less its derived ones, so a count is negative if lines were removed but their record was
+ * not.
  */
 static void merge_independent_lines(struct multiset *merged,
                                     const struct notes_versions versions[NOTES_KINDS])

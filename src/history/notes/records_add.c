@@ -21,9 +21,10 @@ static char *batch_key(const struct batch *batch)
 
 /* An index of the batches that a commit holds. */
 struct batch_index {
-    struct interner batches;            /* by batch_key */
-    struct interner tests;              /* by test_key */
-    ARRAY(const struct batch *) latest; /* for each of those tests, the batch that was stored last */
+    struct interner batches; /* by batch_key */
+    struct interner tests;   /* by test_key */
+    ARRAY(const struct batch *)
+    latest; /* for each of those tests, the batch that was stored last */
 };
 
 static void batch_index_add(struct batch_index *index, const struct batch *batch)
@@ -100,7 +101,8 @@ struct error *records_add(const struct repository *repository, const char *id,
                           struct note_scope scope, const struct side *side, const char *broken,
                           const struct warner *warner, bool *added)
 {
-    /* The store is locked before the note is read, so that no other writer adds the same results. */
+    /* The store is locked before the note is read, so that no other writer adds the same results.
+     */
     AUTO(store_close) struct store store = {0};
     AUTO_STRBUF(note);
     AUTO_STORED_RESULTS(earlier);

@@ -1,6 +1,7 @@
 /* Reads the results that are stored on one commit. */
 #include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/history/notes/records.h"
+#include "ghc-perf/results/context.h"
 #include "history/notes/record.h"
 
 void stored_results_deinit(struct stored_results *stored)
@@ -68,7 +69,8 @@ static void add_unrecorded_tests(struct results *results, struct span lines,
 {
     AUTO_RESULTS(from_lines);
     note_lines_read(lines, scope, false, &from_lines);
-    /* Benchmarks are numbered in order of arrival, so those that are added here come after these. */
+    /* Benchmarks are numbered in order of arrival, so those that are added here come after these.
+     */
     size_t recorded_count = results->benchmarks.entries.count;
     for (size_t i = 0; i < from_lines.samples.count; i++) {
         const struct sample *sample = &from_lines.samples.items[i];

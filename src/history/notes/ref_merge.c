@@ -23,7 +23,8 @@ static void merger_deinit(struct merger *merger)
 
 /*
  * Takes the notes of the commit ID from the side that changed them, or lists it as a conflict if
- * both did. A commit's two notes belong together, so it conflicts even if each side changed another.
+ * both did. A commit's two notes belong together, so it conflicts even if each side changed
+ * another.
  */
 static void merge_or_list_conflict(struct merger *merger, const char *id)
 {

@@ -201,6 +201,6 @@ struct error *store_append(struct store *store, const char *id, struct span reco
     strbuf_add(&journal, lines);
     TRY(atomic_file_write(path, strbuf_span(&journal)));
     struct error *error = apply_journal(store, path, strbuf_span(&journal), false);
-    return error_at(error,
-                    "the results are kept, and the next write will store them, but this one failed");
+    return error_at(
+        error, "the results are kept, and the next write will store them, but this one failed");
 }

@@ -1,16 +1,19 @@
-/* Where a branch left the repository's default branch. */
+/*
+ * The branch point: the commit at which HEAD's branch left the repository's default branch, which
+ * is their merge base.
+ */
 #pragma once
 
 #include "ghc-perf/git/repository.h"
 
-/* All zeroes if HEAD is on the default branch, or is not related to it. */
+/* All zeroes means that there is none: HEAD is on the default branch, or is not related to it. */
 struct branch_point {
     char *id;
-    char *branch; /* the default one */
+    char *branch; /* the name of the default branch */
 };
 
-/* NAMED is the default branch, or NULL to find that out. POINT must be deinitialised. */
+/* If DEFAULT_BRANCH is NULL it is guessed, and WARNER is told if there is none to be found. */
 MUST_USE struct error *branch_point_find(struct branch_point *point,
                                          const struct repository *repository, const char *head,
-                                         const char *named, const struct warner *warner);
+                                         const char *default_branch, const struct warner *warner);
 void branch_point_deinit(struct branch_point *point);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "ghc-perf/analysis/side.h"
+#include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/history/notes/scope.h"
 #include "ghc-perf/results/metric.h"
@@ -57,8 +58,8 @@ void note_stages_add(struct interner *stages, struct note_scope scope, const str
 MUST_USE struct error *note_lines_write(struct strbuf *out, struct note_scope scope,
                                         const struct side *side, const struct interner *earlier);
 /*
- * Adds a batch to RESULTS for each test and stage that NOTE has in SCOPE. If the note is OF_CI, only
- * near-deterministic figures are read, since no others carry over from another machine.
+ * Adds a batch to RESULTS for each test and stage that NOTE has in SCOPE. If the note is OF_CI,
+ * only near-deterministic figures are read, since no others carry over from another machine.
  */
 void note_lines_read(struct span note, struct note_scope scope, bool of_ci,
                      struct results *results);

@@ -2,7 +2,8 @@
  * How results are stored in git. This header names the refs and reads their notes.
  *
  * A git note is a text that is attached to a commit. Each notes ref holds at most one note for each
- * commit, and has a history of its own. A measured commit has two notes, which are written together:
+ * commit, and has a history of its own. A measured commit has two notes, which are written
+ * together:
  *
  * - Its note in NOTES_WHOLE holds records (records.h). A record is one line of JSON, which holds
  *   one addition of results with all their context, or the reason why the commit is broken.

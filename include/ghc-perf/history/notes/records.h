@@ -19,8 +19,8 @@
 struct stored_results {
     struct side side;
     struct interner measured; /* the benchmarks that have a whole batch with figures */
-    char *broken;             /* why the commit is broken; NULL if it is not, or if it has results */
-    bool has_copies;          /* The commit has copied records, which were left out. */
+    char *broken;    /* why the commit is broken; NULL if it is not, or if it has results */
+    bool has_copies; /* The commit has copied records, which were left out. */
 };
 
 /*
