@@ -46,7 +46,7 @@ def test_fractions_and_odd_names_come_back_whole():
     assert (series["test"], series["label"], series["readings"][0]["mean"]) == ("a\tb \"c\"", "run//user//ratio", 0.375)
 
 
-def test_dirt_is_refused_but_our_own_files_are_none():
+def test_uncommitted_changes_are_refused_but_our_own_files_do_not_count():
     init()
     old = commit(files={"a": "1"})
     commit()

@@ -9,13 +9,14 @@
 enum { ANCESTORS_SEARCHED = 200 };
 
 struct staleness {
-    const struct batches *batches;
+    const struct batch *batches; /* those of the side */
+    size_t count;
     char **reasons; /* for each batch, why it is stale; NULL if it is fresh */
 };
 
 static void staleness_deinit(struct staleness *staleness)
 {
-    for (size_t i = 0; i < staleness->batches->count; i++)
+    for (size_t i = 0; i < staleness->count; i++)
         free(staleness->reasons[i]);
     free(staleness->reasons);
 }
@@ -47,8 +48,8 @@ static void mark_stored_batches(struct staleness *staleness, struct span note,
     failed(records_parse(note, (struct note_scope){0}, NULL, &stored));
     side_arrange(&stored.side);
     side_list_identities(&stored.side, &identities);
-    for (size_t i = 0; i < staleness->batches->count; i++) {
-        const struct batch *batch = &staleness->batches->items[i];
+    for (size_t i = 0; i < staleness->count; i++) {
+        const struct batch *batch = &staleness->batches[i];
         AUTO_FREE char *identity = batch_identity(batch);
         if (staleness->reasons[i] || !identity || !interner_has(&identities, identity))
             continue;
@@ -62,9 +63,9 @@ static struct error *mark_by_ancestors(struct staleness *staleness,
                                        const struct repository *repository, const char *head)
 {
     AUTO(interner_deinit) struct interner ids = {0};
-    for (size_t i = 0; i < staleness->batches->count; i++)
-        if (staleness->batches->items[i].id)
-            interner_add(&ids, span_of(staleness->batches->items[i].id));
+    for (size_t i = 0; i < staleness->count; i++)
+        if (staleness->batches[i].id)
+            interner_add(&ids, span_of(staleness->batches[i].id));
 
     AUTO_COMMITS(commits);
     AUTO(note_reader_close) struct note_reader reader = {0};
@@ -86,15 +87,15 @@ static struct error *mark_by_ancestors(struct staleness *staleness,
     }
 }
 
-static void mark_by_checkout(struct staleness *staleness, const struct repository *repository,
-                             const struct stale_search *search)
+static void mark_by_checkout(struct staleness *staleness, const struct side *side,
+                             const struct repository *repository, const struct stale_search *search)
 {
     AUTO(source_check_deinit) struct source_check check = {.repository = repository};
     /* Notes are read in other checkouts too, where the dates of files mean nothing. */
     if (!search->from_notes)
-        check.ended = source_end_of(staleness->batches);
-    for (size_t i = 0; i < staleness->batches->count; i++) {
-        const struct batch *batch = &staleness->batches->items[i];
+        check.ended = source_end_of(&side->pools.batches);
+    for (size_t i = 0; i < staleness->count; i++) {
+        const struct batch *batch = &staleness->batches[i];
         if (staleness->reasons[i])
             continue;
         /*
@@ -117,7 +118,7 @@ static const char *why_entry_is_stale(const struct staleness *staleness,
     for (size_t i = 0; i < entry->pools.count; i++) {
         const struct pool *pool = entry->pools.items[i];
         for (size_t j = 0; j < pool->batches.count; j++) {
-            reason = staleness->reasons[pool->batches.items[j] - staleness->batches->items];
+            reason = staleness->reasons[pool->batches.items[j] - staleness->batches];
             if (!reason)
                 return NULL;
         }
@@ -153,64 +154,59 @@ static const char *why_side_is_stale(const struct staleness *staleness, const st
     return NULL;
 }
 
-/* Sets FRESH for each batch of SIDE, and *REASON as stale_remove does. */
-static struct error *find_fresh(const struct side *side, const struct repository *repository,
-                                const struct stale_search *search, bool *fresh, char **reason)
+/* Sets FRESH for each fresh batch of ENTRY, and returns how many of its batches are stale. */
+static size_t mark_fresh(const struct staleness *staleness, const struct side_entry *entry,
+                         bool *fresh)
 {
-    const struct batches *batches = &side->pools.batches;
-    AUTO(staleness_deinit) struct staleness staleness = {.batches = batches};
-    staleness.reasons = xcalloc(batches->count, sizeof *staleness.reasons);
-    TRY(mark_by_ancestors(&staleness, repository, search->head));
-    if (search->by_checkout)
-        mark_by_checkout(&staleness, repository, search);
-    for (size_t i = 0; i < batches->count; i++)
-        fresh[i] = !staleness.reasons[i];
-    const char *why = why_side_is_stale(&staleness, side, search);
-    *reason = why ? xstrdup(why) : NULL;
-    return NULL;
+    size_t stale_count = 0;
+    for (size_t i = 0; i < entry->pools.count; i++) {
+        const struct pool *pool = entry->pools.items[i];
+        for (size_t j = 0; j < pool->batches.count; j++) {
+            ptrdiff_t index = pool->batches.items[j] - staleness->batches;
+            if (staleness->reasons[index])
+                stale_count++;
+            else
+                fresh[index] = true;
+        }
+    }
+    return stale_count;
 }
 
-/*
- * Returns how many batches of the side's entries are not FRESH. A batch that is in no entry, such
- * as a second copy of another, is not counted, and is no longer marked as FRESH.
- */
-static size_t count_stale(const struct side *side, bool *fresh)
+static void keep_only(struct side *side, const bool *kept)
 {
-    const struct batches *batches = &side->pools.batches;
-    AUTO_FREE bool *in_entry = xcalloc(batches->count, sizeof *in_entry);
-    for (size_t i = 0; i < side->entries.count; i++) {
-        const struct side_entry *entry = &side->entries.items[i];
-        for (size_t j = 0; j < entry->pools.count; j++)
-            for (size_t k = 0; k < entry->pools.items[j]->batches.count; k++)
-                in_entry[entry->pools.items[j]->batches.items[k] - batches->items] = true;
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < batches->count; i++) {
-        if (!in_entry[i])
-            fresh[i] = false;
-        else if (!fresh[i])
-            count++;
-    }
-    return count;
+    AUTO(results_deinit) struct results all = side->results;
+    side->results = (struct results){0};
+    results_copy_batches(&side->results, &all, kept);
+    side_arrange(side);
 }
 
 struct error *stale_remove(struct side *side, const struct repository *repository,
                            const struct stale_search *search, const struct warner *warner,
                            char **reason)
 {
-    AUTO_FREE bool *fresh = xcalloc(side->pools.batches.count, sizeof *fresh);
-    TRY(find_fresh(side, repository, search, fresh, reason));
-    size_t stale_count = count_stale(side, fresh);
-    if (*reason || !stale_count)
+    const struct batches *batches = &side->pools.batches;
+    AUTO(staleness_deinit)
+    struct staleness staleness = {.batches = batches->items, .count = batches->count};
+    staleness.reasons = xcalloc(batches->count, sizeof *staleness.reasons);
+    TRY(mark_by_ancestors(&staleness, repository, search->head));
+    if (search->by_checkout)
+        mark_by_checkout(&staleness, side, repository, search);
+    const char *why = why_side_is_stale(&staleness, side, search);
+    *reason = why ? xstrdup(why) : NULL;
+    if (why)
+        return NULL;
+
+    AUTO_FREE bool *fresh = xcalloc(batches->count, sizeof *fresh);
+    size_t stale_count = 0;
+    for (size_t i = 0; i < side->entries.count; i++)
+        stale_count += mark_fresh(&staleness, &side->entries.items[i], fresh);
+    if (!stale_count)
         return NULL;
     if (stale_count == 1)
         warner_say(warner, "1 batch of earlier code in %s is left out", side->name);
     else
         warner_say(warner, "%zu batches of earlier code in %s are left out", stale_count,
                    side->name);
-    AUTO(results_deinit) struct results all = side->results;
-    side->results = (struct results){0};
-    results_copy_batches(&side->results, &all, fresh);
-    side_arrange(side);
+    keep_only(side, fresh);
     return NULL;
 }
