@@ -9,7 +9,7 @@ import pytest
 from support.repos import commit, git, init
 from support.tool import ghc_perf, start, wait_for
 
-# Each benchmark's work is its size, times the cost in a file that no command names.
+# Each benchmark's work is its size times a cost. The cost is in a file, so changing it changes no command.
 PROGRAM = """\
 if [ -e "$PLACE/hang-$1" ]; then touch "$PLACE/hanging"; exec sleep 100; fi
 printf 'work\\t%d\\n' $(($(cat "cost-$1") * $2)) >"$PLACE/figures"
@@ -20,8 +20,8 @@ NAMES = "ABC"
 class Project:
     """A branch under review. Its methods are the events."""
 
-    def __init__(self, dice):
-        self.dice = dice
+    def __init__(self, rng):
+        self.rng = rng
         self.sizes = dict.fromkeys(NAMES, 64)
         self.commits = 0
         init()
@@ -40,7 +40,8 @@ class Project:
             + "".join(f"- {{name: {name}, command: sh program {name} {size}}}\n" for name, size in self.sizes.items()))
 
     def plant(self):
-        commit(files={f"cost-{self.dice.choice(NAMES)}": "1500"})
+        """Commits a regression of 50% in one benchmark."""
+        commit(files={f"cost-{self.rng.choice(NAMES)}": "1500"})
 
     def commit(self):
         self.commits += 1
@@ -52,31 +53,32 @@ class Project:
     def resume(self):
         self.suite("--resume")
 
-    def part(self):
-        self.suite("--only", self.dice.choice(NAMES), *self.dice.choice([[], ["--resume"]]))
+    def measure_one_benchmark(self):
+        self.suite("--only", self.rng.choice(NAMES), *self.rng.choice([[], ["--resume"]]))
 
     def interrupt(self):
-        hang = Path(f"../hang-{self.dice.choice(NAMES)}")
+        hang = Path(f"../hang-{self.rng.choice(NAMES)}")
         hang.touch()
-        tool = start("suite", "-o", "../s.json", *self.dice.choice([[], ["--resume"]]))
+        tool = start("suite", "-o", "../s.json", *self.rng.choice([[], ["--resume"]]))
         wait_for(lambda: Path("../hanging").exists() or tool.poll() is not None)
-        tool.send_signal(self.dice.choice([signal.SIGINT, signal.SIGTERM, signal.SIGKILL]))
+        tool.send_signal(self.rng.choice([signal.SIGINT, signal.SIGTERM, signal.SIGKILL]))
         tool.communicate(timeout=60)
         hang.unlink()
         Path("../hanging").unlink(missing_ok=True)
 
     def add(self):
-        ghc_perf("history", "add", "../s.json", *self.dice.choice([[], ["--commit", "HEAD"]]), status=None)
+        ghc_perf("history", "add", "../s.json", *self.rng.choice([[], ["--commit", "HEAD"]]), status=None)
 
     def shrink(self):
-        self.sizes[self.dice.choice(NAMES)] //= 2
+        """Halves the size of one benchmark, which changes its command and could hide the regression."""
+        self.sizes[self.rng.choice(NAMES)] //= 2
         self.write_suite()
         commit()
 
     def measure(self):
         revs = git("rev-list", "HEAD").split()
-        options = self.dice.choice([[], ["--again"], ["--retry"], ["--interleave"]])
-        ghc_perf("history", "measure", *options, *self.dice.sample(revs, 2))
+        options = self.rng.choice([[], ["--again"], ["--retry"], ["--interleave"]])
+        ghc_perf("history", "measure", *options, *self.rng.sample(revs, 2))
 
     def measure_head(self):
         ghc_perf("history", "measure", "HEAD")
@@ -88,26 +90,26 @@ class Project:
             git("clone", "-q", ".", "../other")
         git("-C", "../other", "fetch", "-q")
         git("-C", "../other", "checkout", "-q", "--detach", "origin/topic")
-        ghc_perf("history", "measure", self.dice.choice(["HEAD", "HEAD~"]), cwd="../other")
+        ghc_perf("history", "measure", self.rng.choice(["HEAD", "HEAD~"]), cwd="../other")
         ghc_perf("history", "sync", "../hub", cwd="../other")
         ghc_perf("history", "sync")
 
     def rebase(self):
         git("checkout", "-q", "main")
         self.commit()
-        if self.dice.random() < 0.5:
+        if self.rng.random() < 0.5:
             self.measure_head()
         git("checkout", "-q", "topic")
         git("rebase", "-q", "main")
 
     def statuses(self):
-        """Of the check of HEAD's notes, and of the file."""
+        """Returns the exit statuses of two checks: that of HEAD's notes, and that of the suite's file."""
         return [ghc_perf("history", "check", "-m", "work", *file, status=None).returncode
                 for file in ([], ["../s.json"])]
 
 
-EVENTS = ["commit", "suite", "resume", "part", "interrupt", "interrupt", "add", "add", "add", "shrink", "measure",
-          "measure_head", "sync", "rebase"]
+EVENTS = ["commit", "suite", "resume", "measure_one_benchmark", "interrupt", "interrupt", "add", "add", "add",
+          "shrink", "measure", "measure_head", "sync", "rebase"]
 SEEDS = pytest.mark.parametrize("seed", range(int(os.environ.get("GHC_PERF_SEEDS", 6))))
 
 
@@ -119,10 +121,10 @@ def project(seed, monkeypatch):
 
 @SEEDS
 def test_a_planted_regression_never_passes(project):
-    before = project.dice.choices(EVENTS, k=3)
+    before = project.rng.choices(EVENTS, k=3)
     for event in [*before, "suite", "plant"]:
         getattr(project, event)()
-    events = project.dice.choices(EVENTS, k=16)
+    events = project.rng.choices(EVENTS, k=16)
     for count, event in enumerate(events, 1):
         getattr(project, event)()
         assert 0 not in project.statuses(), (before, events[:count])
@@ -134,7 +136,7 @@ def test_a_planted_regression_never_passes(project):
 
 @SEEDS
 def test_with_none_planted_and_nothing_broken_it_passes(project):
-    events = project.dice.choices([event for event in EVENTS if event != "shrink"], k=16)
+    events = project.rng.choices([event for event in EVENTS if event != "shrink"], k=16)
     for count, event in enumerate(events, 1):
         getattr(project, event)()
         assert 1 not in project.statuses(), events[:count]

@@ -9,25 +9,26 @@ from support.tool import ghc_perf
 
 
 def branch_of(*values, message="change"):
-    """Main allocates 1,000,000 bytes, and each commit of a branch one of VALUES."""
+    """Makes a branch whose commits allocate VALUES, and returns its branch point, which allocates 1,000,000 bytes."""
     init()
-    fork = commit()
-    allocates(fork, 1000000)
+    branch_point = commit()
+    allocates(branch_point, 1000000)
     git("checkout", "-q", "-b", "topic")
     for value in values:
         allocates(commit(message), value)
-    return fork
+    return branch_point
 
 
 @pytest.mark.parametrize("values", [[2000000] * 2, [1000000 + 900 * n for n in range(1, 6)]], ids=["step", "creep"])
 @pytest.mark.parametrize("detached", [False, True])
 def test_a_branch_is_judged_against_its_branch_point_too(values, detached):
-    fork = branch_of(*values)
+    branch_point = branch_of(*values)
     if detached:
         git("checkout", "-q", "--detach")
     report = history("check", status=1)
-    assert (report["verdict"], report["branch_point"]["verdict"]) == ("unchanged", "regressed")
-    assert report["branch_point"]["baseline"]["commit"] == fork
+    assert report["verdict"] == "unchanged"
+    assert report["branch_point"]["verdict"] == "regressed"
+    assert report["branch_point"]["baseline"]["commit"] == branch_point
     assert "since it left main" in ghc_perf("history", "check", status=1).stdout
     assert history("check", "--baseline", "HEAD~")["branch_point"] is None
     allocates(commit("why\n\n" + report["block"]), values[-1])
@@ -100,7 +101,7 @@ def test_each_line_of_a_branch_has_baselines_of_its_own(into, other):
     assert [each["baseline"]["commit"] for each in history("check", status=1)["within_branch"]] == [accepted]
 
 
-def test_a_block_just_before_the_fork_does_not_excuse_the_branch():
+def test_a_block_just_before_the_branch_point_does_not_excuse_the_branch():
     init()
     allocates(commit(), 1000000)
     commit("why\n\nMetric Increase: T")
@@ -112,7 +113,7 @@ def test_a_block_just_before_the_fork_does_not_excuse_the_branch():
 
 @pytest.mark.parametrize("test, message", [("T", "why\n\nMetric Increase: T"), ("N", "a new benchmark")],
                          ids=["accepted", "added"])
-def test_cis_figures_serve_within_a_branch_too(test, message):
+def test_cis_figures_are_baselines_within_a_branch_too(test, message):
     init()
     ci = {"env": "ci", "ref": "ci/perf"}
     allocates(commit(), 100, **ci)
@@ -122,7 +123,8 @@ def test_cis_figures_serve_within_a_branch_too(test, message):
         for name, figure in {"T": 100, test: value}.items():
             allocates(rev, figure, test=name, **where)
     [within] = history("check", status=1)["within_branch"]
-    assert (within["baseline"]["commit"], within["baseline"]["ref"]) == (first, "refs/notes/ci/perf")
+    assert within["baseline"]["commit"] == first
+    assert within["baseline"]["ref"] == "refs/notes/ci/perf"
 
 
 def test_a_benchmark_that_was_once_removed_is_new_again():
@@ -163,8 +165,8 @@ def test_a_branch_that_improves_is_not_blamed_for_what_it_merges():
     assert history("check")["within_branch"] == []
 
 
-def test_a_branch_whose_fork_is_not_measured_cannot_vouch_for_itself():
-    fork = branch_of(2000000, 2000000)
-    git("notes", "--ref", "perf", "remove", fork)
+def test_a_branch_whose_branch_point_is_not_measured_cannot_vouch_for_itself():
+    branch_point = branch_of(2000000, 2000000)
+    git("notes", "--ref", "perf", "remove", branch_point)
     assert "where this branch left main" in ghc_perf("history", "check", status=2).stderr
     history("check", "--allow-new")

@@ -60,7 +60,8 @@ def test_ci_stands_in_for_steady_metrics_only_and_local_comes_first():
          ref="ci/perf")
     note(commit(), ("local", "T", "normal", ALLOCATED, 120), ("local", "T", "normal", wall, 900))
     report = history("check", status=1)
-    assert (report["baseline"]["ref"], report["baseline"]["test_env"]) == ("refs/notes/ci/perf", "x86_64-linux-deb9")
+    assert report["baseline"]["ref"] == "refs/notes/ci/perf"
+    assert report["baseline"]["test_env"] == "x86_64-linux-deb9"
     assert [row["metric"] for row in report["rows"]] == ["run//rts stats//bytes allocated"]
     assert "these are CI's" in ghc_perf("history", "check", status=1).stdout
     assert history("show", "--ci")["series"][0]["test_env"] == "x86_64-linux-deb9"

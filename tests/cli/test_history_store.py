@@ -17,7 +17,7 @@ def figures(name, value):
     return write_samples(f"../{name}.json", [[[name, "run", "user", "cost"], value]])
 
 
-def test_lines_are_ghcs_and_the_whole_is_kept():
+def test_lines_have_ghcs_format_and_the_full_results_are_kept():
     init()
     commit(files={"M.hs": "module M where"})
     ghc_perf("-n", "T", "-r", "3", "-e", "task-clock", "-o", "out.json", haskell("Cost"), "crunch", "0")
@@ -25,7 +25,10 @@ def test_lines_are_ghcs_and_the_whole_is_kept():
     results = Results("out.json")
     ghc_perf("history", "add", "out.json", "--test-env", "box", "--way", "optasm")
     lines = notes_of("HEAD")
-    assert all(line[:3] == ["box", "T", "optasm"] and len(line) == 5 and line[4].isdigit() for line in lines)
+    for line in lines:
+        assert len(line) == 5
+        assert line[:3] == ["box", "T", "optasm"]
+        assert line[4].isdigit()
     values = {metric: [int(line[4]) for line in lines if line[3] == metric] for metric in {line[3] for line in lines}}
     assert values["runtime/bytes allocated"] + values["compile_time/bytes allocated"] == results.rts()
     assert values["run//process//wall_seconds_ns"] == [round(value * 1e9)
@@ -43,7 +46,9 @@ def test_fractions_and_odd_names_come_back_whole():
     ghc_perf("history", "add", "../a.json")
     assert notes_of("HEAD") == [["local", "a%09b %22c%22", "normal", "run//user//ratio_millionths", "375000"]]
     [series] = history("show")["series"]
-    assert (series["test"], series["label"], series["readings"][0]["mean"]) == ("a\tb \"c\"", "run//user//ratio", 0.375)
+    assert series["test"] == "a\tb \"c\""
+    assert series["label"] == "run//user//ratio"
+    assert series["readings"][0]["mean"] == 0.375
 
 
 def test_uncommitted_changes_are_refused_but_our_own_files_do_not_count():
@@ -183,7 +188,7 @@ def test_no_repository_at_all():
     assert "history bisect" in ghc_perf("history", "--help").stdout
 
 
-def test_interleaving_again_takes_the_measured_side_along_and_keeps_the_fine_threshold():
+def test_interleaving_again_includes_the_measured_commit_and_keeps_the_fine_threshold():
     init()
     text = "benchmarks: [{name: T, command: cp cost figures, metrics: figures, repeat: 3}]"
     base = commit(files={"ghc-perf.yaml": text, "cost": "cost\t100\n"})
@@ -192,7 +197,8 @@ def test_interleaving_again_takes_the_measured_side_along_and_keeps_the_fine_thr
         git("commit", "-q", "--amend", "-m", message)
         ghc_perf("history", "measure", "--interleave", base, "HEAD")
         [row] = history("check", "-m", "cost", status=1)["rows"]
-        assert (row["threshold"], row["runs"]) == (0.01, 3)
+        assert row["threshold"] == 0.01
+        assert row["runs"] == 3
 
 
 def test_a_missing_compiler_is_not_the_commits_fault_and_gaps_are_filled():

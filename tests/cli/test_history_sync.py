@@ -46,13 +46,14 @@ def clones(names, *flags):
 
 
 def add_in(clone, *batches):
-    """Each batch is its ID and its one figure."""
+    """Stores BATCHES on HEAD in CLONE. Each is an ID, whose first letter names the benchmark, and one figure."""
     os.chdir(f"../{clone}")
     ghc_perf("history", "add", write_samples("../new.json", [row for name, value in batches for row in (
         [[name[0], "meta", "batch", name], 1], [[name[0], "size", "x"], value])]))
 
 
 def sync_in(clone, *args):
+    """Syncs CLONE, and returns the sorted values of the lines on its HEAD."""
     os.chdir(f"../{clone}")
     ghc_perf("history", "sync", *args)
     return sorted(int(fields[-1]) for fields in notes_of("HEAD"))
@@ -62,7 +63,9 @@ def test_sync_tells_equal_results_from_the_same_ones():
     clones("ab")
     add_in("a", ("t1", 7))
     add_in("b", ("t2", 7))
-    assert (sync_in("a"), sync_in("b"), sync_in("a")) == ([7], [7, 7], [7, 7])
+    assert sync_in("a") == [7]
+    assert sync_in("b") == [7, 7]
+    assert sync_in("a") == [7, 7]
     add_in("a", ("t3", 8))
     add_in("b", ("t3", 8), ("u1", 9))
     allocates("HEAD", 5)
@@ -188,7 +191,7 @@ def test_a_hook_may_store_results_while_the_notes_are_pushed():
     assert sync_in("a") == [1, 2]
 
 
-def test_clones_that_sync_in_a_ring_need_little_git_for_it():
+def test_clones_that_sync_in_a_ring_run_git_only_a_few_times():
     clones("abc")
     for turn in range(8):
         for clone in "abc":
@@ -277,7 +280,7 @@ def assert_holds(folder, replica, revs):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GHC_PERF_SEEDS", 6))))
 def test_three_clones_converge_on_a_model_of_their_samples(seed):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     clones("abc")
     os.chdir("../repo")
     revs = [git("rev-parse", "HEAD"), commit()]
@@ -294,12 +297,12 @@ def test_three_clones_converge_on_a_model_of_their_samples(seed):
         assert_holds(name, model[name], revs)
 
     for step in range(50):
-        name, rev = dice.choice("abc"), dice.choice(revs)
-        event = dice.choice(["add"] * 4 + ["driver", "remove"] + ["sync"] * 3 + ["fetch"] * 3)
+        name, rev = rng.choice("abc"), rng.choice(revs)
+        event = rng.choice(["add"] * 4 + ["driver", "remove"] + ["sync"] * 3 + ["fetch"] * 3)
         os.chdir(f"../{name}")
         if event == "add":
             # Few values, so that different samples often have equal lines.
-            value = dice.randint(1, 2)
+            value = rng.randint(1, 2)
             rows = [[["T", "meta", "batch", f"b{step:03}"], 1], [["T", "run", "rts stats", "bytes allocated"], value]]
             ghc_perf("history", "add", "--commit", rev, write_samples("../new.json", rows))
             model[name].seen.add((rev, f"b{step:03}", value))
@@ -310,7 +313,7 @@ def test_three_clones_converge_on_a_model_of_their_samples(seed):
             remove_notes(rev)
             model[name].removed |= set(model[name].samples(rev))
         else:
-            sync(name, dice.choice([other for other in model if other != name]), push=event == "sync")
+            sync(name, rng.choice([other for other in model if other != name]), push=event == "sync")
     for name in "abcab":
         sync(name, "hub")
     for name in model:

@@ -77,8 +77,7 @@ bool blocks_accept(const struct blocks *blocks, struct note_scope scope,
     return false;
 }
 
-/* Writes the block for the changes in one direction. It names a metric only if they all share it.
- */
+/* Writes the block for the changes in one direction. It names a metric only if all share it. */
 static void write_block(struct strbuf *out, const struct metric_change *changes, size_t count,
                         bool increase)
 {

@@ -64,8 +64,7 @@ static bool take_metric_list(struct span *rest, struct strvec *metrics)
     return span_eat(rest, "]");
 }
 
-/* Takes one metric or a list. Malformed text stays in *REST, and is later read as names of tests.
- */
+/* Takes one metric or a list. Malformed text stays in *REST, and is later read as tests. */
 static void take_metrics(struct span *rest, struct strvec *metrics)
 {
     struct span ahead = *rest;

@@ -25,8 +25,7 @@ static long merge_batch_count(long left, long right, long base)
     return left + right - base;
 }
 
-/* A line that both sides removed is removed once, but equal lines that both added are two samples.
- */
+/* A line that both sides removed is removed once, but equal added lines are separate samples. */
 static long merge_line_count(long left, long right, long base)
 {
     /*

@@ -32,8 +32,7 @@ MUST_USE struct error *baseline_set_add(struct baseline_set *set,
                                         const struct repository *repository,
                                         const struct commit *commit, const char *env,
                                         const char *head);
-/* Assigns to the last baseline each of TESTS that it measured whole, and that has no baseline yet.
- */
+/* Assigns to the last baseline each of TESTS that it measured whole and that has none yet. */
 void baseline_set_assign(struct baseline_set *set, const struct strvec *tests);
 /* Removes the last baseline, to which nothing may be assigned. */
 void baseline_set_drop_last(struct baseline_set *set);
