@@ -21,7 +21,7 @@ struct error *drifts_learn(struct drifts *drifts, const struct repository *repos
     AUTO(timeline_deinit) struct timeline timeline = {0};
     TRY(commits_list(&commits, repository, (char *[]){(char *)id, NULL},
                      COMMITS_ANCESTORS | COMMITS_FIRST_PARENT, COMMITS_TO_LEARN_FROM));
-    struct series_filter filter = {.env = scope.env, .way = scope.way, .all = true};
+    struct history_series_filter filter = {.env = scope.env, .way = scope.way, .all = true};
     TRY(timeline_load(&timeline, repository, &commits, &filter));
     for (size_t i = 0; i < timeline.series.count; i++) {
         const struct history_series *series = &timeline.series.items[i];
