@@ -1,11 +1,18 @@
 #include "ghc-perf/symbols/process.h"
 
-#include "ghc-perf/base/system/file.h"
-#include "ghc-perf/symbols/unwind.h"
+#include <libunwind.h>
+
+#include "ghc-perf/linux/proc_maps.h"
+
+static void drop_unwind_cache(struct process *process)
+{
+    if (process->unwind_cache)
+        unw_destroy_addr_space(TAKE(process->unwind_cache));
+}
 
 static void forget_mappings(struct process *process)
 {
-    unwind_cache_drop(process);
+    drop_unwind_cache(process);
     process->mappings.count = 0;
     free(TAKE(process->runtime.infos));
 }
@@ -45,9 +52,11 @@ void processes_map(struct processes *processes, struct mapping mapping, struct m
     size_t kept = 0;
     for (size_t i = 0; i < process->mappings.count; i++) {
         struct mapping old = process->mappings.items[i];
-        if (old.start < mapping.end && mapping.start < old.end)
-            unwind_cache_drop(process);
-        if (old.start < mapping.start || old.end > mapping.end)
+        bool overlaps = old.start < mapping.end && mapping.start < old.end;
+        bool is_hidden = old.start >= mapping.start && old.end <= mapping.end;
+        if (overlaps)
+            drop_unwind_cache(process);
+        if (!is_hidden)
             process->mappings.items[kept++] = old;
     }
     process->mappings.count = kept;
@@ -64,15 +73,15 @@ void processes_exec(struct processes *processes, uint32_t pid)
 
 void processes_fork(struct processes *processes, uint32_t parent, uint32_t child)
 {
-    struct process *old = processes_get(processes, parent);
+    struct process *original = processes_get(processes, parent);
     if (parent == child) {
-        old->threads++;
+        original->threads++;
         return;
     }
-    processes_exec(processes, child);
-    struct process *new = processes_get(processes, child);
-    for (size_t i = 0; i < old->mappings.count; i++)
-        ARRAY_PUSH(new->mappings, old->mappings.items[i]);
+    processes_exec(processes, child); /* An earlier process may have had the same id. */
+    struct process *copy = processes_get(processes, child);
+    for (size_t i = 0; i < original->mappings.count; i++)
+        ARRAY_PUSH(copy->mappings, original->mappings.items[i]);
 }
 
 void processes_remove(struct processes *processes, uint32_t pid)
@@ -84,45 +93,36 @@ void processes_remove(struct processes *processes, uint32_t pid)
 
 void processes_exit_thread(struct processes *processes, uint32_t pid)
 {
-    if (!--processes_get(processes, pid)->threads)
+    struct process *process = processes_get(processes, pid);
+    process->threads--;
+    if (!process->threads)
         processes_remove(processes, pid);
 }
 
-/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
-static void adopt_line(struct processes *processes, uint32_t pid, struct span line)
+static void map_line(struct processes *processes, uint32_t pid, struct span line)
 {
     AUTO_FREE char *text = span_dup(line);
-    char *at = text;
-    struct mapping mapping = {.start = strtoull(at, &at, 16)};
-    mapping.end = *at ? strtoull(at + 1, &at, 16) : 0;
-    if (strlen(at) < 6)
+    struct proc_mapping listed;
+    if (!proc_maps_parse(text, &listed))
         return;
-    mapping.offset = strtoull(at + 5, &at, 16);
-    at = *at ? strchr(at + 1, ' ') : NULL;
-    if (!at)
-        return;
-    uint64_t inode = strtoull(at, &at, 10);
-    processes_map(processes, mapping, (struct mapped_file){at + strspn(at, " "), inode, pid});
+    struct mapping mapping = {.start = listed.start, .end = listed.end, .offset = listed.offset};
+    struct mapped_file file = {.path = listed.path, .inode = listed.inode, .pid = pid};
+    processes_map(processes, mapping, file);
 }
 
 bool process_refresh(struct processes *processes, struct process *process, uint32_t tid)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%u/maps", tid);
-    AUTO_STRBUF(text);
-    AUTO_STRBUF(code);
-    struct span line;
-    failed(file_read(path, &text));
-    for (struct span rest = strbuf_span(&text); span_split(&rest, "\n", &line);) {
-        const char *permissions = span_find(line, " ");
-        if (permissions && permissions + 3 < span_end(line) && permissions[3] == 'x')
-            strbuf_printf(&code, "%.*s\n", SPAN_ARG(line));
-    }
-    if (!code.length || span_hash(strbuf_span(&code)) == process->listing)
+    AUTO_STRBUF(lines);
+    proc_maps_read_code((pid_t)tid, &lines);
+    struct span rest = strbuf_span(&lines);
+    uint32_t hash = span_hash(rest);
+    if (!lines.length || hash == process->mappings_hash)
         return false;
-    process->listing = span_hash(strbuf_span(&code));
+    process->mappings_hash = hash;
     forget_mappings(process);
-    for (struct span rest = strbuf_span(&code); span_line(&rest, &line);)
-        adopt_line(processes, process->pid, line);
+    struct span line;
+    while (span_line(&rest, &line))
+        map_line(processes, process->pid, line);
     return true;
 }
 
@@ -139,12 +139,12 @@ struct location process_locate(struct processes *processes, const struct process
 {
     const struct mapping *mapping = process_mapping_at(process, address);
     if (!mapping)
-        return (struct location){NOT_INTERNED};
-    struct location location = {mapping->object};
+        return (struct location){.object = NOT_INTERNED};
+    struct location location = {.object = mapping->object};
     struct object *object = processes->objects.items.items[mapping->object];
     object_load(object);
-    location.readable =
-        object_address_of(object, address - mapping->start + mapping->offset, &location.address);
+    uint64_t offset = address - mapping->start + mapping->offset;
+    location.readable = object_address_of(object, offset, &location.address);
     return location;
 }
 
@@ -152,8 +152,9 @@ bool process_is_haskell(struct processes *processes, const struct process *proce
 {
     for (size_t i = 0; i < process->mappings.count; i++) {
         struct object *object = processes->objects.items.items[process->mappings.items[i].object];
+        /* A library's name tells, but the executable, which is mapped first, must be read. */
         if (i == 0)
-            object_load(object); /* the executable */
+            object_load(object);
         if (object->has_haskell)
             return true;
     }

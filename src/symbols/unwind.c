@@ -1,111 +1,77 @@
 #include "ghc-perf/symbols/unwind.h"
 
-#include <asm/perf_regs.h>
 #include <libunwind.h>
 
-/* Exported for remote unwinders such as this, but in no header. */
+/* libunwind exports this for remote unwinders such as ours, but declares it in no header. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
 extern int search_unwind_table(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *,
                                int, void *);
 
-#if defined(__x86_64__)
-/* AX to IP, then R8 to R15; the flags and segment registers between them are left out. */
-const uint64_t unwind_register_mask = 0xff01ff;
+/*
+ * libunwind reads its search table from the thread's memory. Ours is not there, so we make it
+ * appear at this address, where no program can have memory of its own.
+ */
+#define TABLE_ADDRESS UINT64_C(0xffff800000000000)
+
 enum {
-    STACK_POINTER = PERF_REG_X86_SP,
-    FRAME_POINTER = PERF_REG_X86_BP,
-    PROGRAM_COUNTER = PERF_REG_X86_IP
+    WORD = sizeof(uint64_t),
+    /* An address this near to the copy of the stack is taken to be in the stack. */
+    LARGEST_STACK = 1 << 26,
 };
-
-static int register_place(unw_regnum_t number)
-{
-    static const int places[] = {
-        [UNW_X86_64_RAX] = PERF_REG_X86_AX, [UNW_X86_64_RDX] = PERF_REG_X86_DX,
-        [UNW_X86_64_RCX] = PERF_REG_X86_CX, [UNW_X86_64_RBX] = PERF_REG_X86_BX,
-        [UNW_X86_64_RSI] = PERF_REG_X86_SI, [UNW_X86_64_RDI] = PERF_REG_X86_DI,
-        [UNW_X86_64_RBP] = PERF_REG_X86_BP, [UNW_X86_64_RSP] = PERF_REG_X86_SP};
-    if (number >= UNW_X86_64_R8 && number <= UNW_X86_64_R15)
-        return PROGRAM_COUNTER + 1 + number - UNW_X86_64_R8;
-    return number == UNW_X86_64_RIP                ? PROGRAM_COUNTER
-           : number >= 0 && number < UNW_X86_64_R8 ? places[number]
-                                                   : -1;
-}
-
-static struct stg_registers stg_registers_at(unw_cursor_t *cursor)
-{
-    struct stg_registers registers = {0};
-    unw_get_reg(cursor, UNW_X86_64_RBP, &registers.pointer);
-    unw_get_reg(cursor, UNW_X86_64_R15, &registers.limit);
-    unw_get_reg(cursor, UNW_X86_64_R13, &registers.base);
-    return registers;
-}
-
-static struct stg_registers stg_registers_of(const struct snapshot *snapshot)
-{
-    return (struct stg_registers){snapshot->registers[register_place(UNW_X86_64_RBP)],
-                                  snapshot->registers[register_place(UNW_X86_64_R15)],
-                                  snapshot->registers[register_place(UNW_X86_64_R13)]};
-}
-#else
-const uint64_t unwind_register_mask = (UINT64_C(1) << PERF_REG_ARM64_MAX) - 1;
-enum {
-    STACK_POINTER = PERF_REG_ARM64_SP,
-    FRAME_POINTER = PERF_REG_ARM64_X29,
-    PROGRAM_COUNTER = PERF_REG_ARM64_PC
-};
-
-static int register_place(unw_regnum_t number)
-{
-    return number >= 0 && number <= UNW_AARCH64_PC ? number : -1;
-}
-
-#define stg_registers_at(cursor) ((struct stg_registers){0})
-#define stg_registers_of(snapshot) ((struct stg_registers){0})
-#endif
 
 uint64_t snapshot_program_counter(const struct snapshot *snapshot)
 {
-    return snapshot->registers[PROGRAM_COUNTER];
+    return snapshot->registers[arch_program_counter_index];
+}
+
+uint64_t snapshot_stack_address(const struct snapshot *snapshot)
+{
+    return snapshot->registers[arch_stack_pointer_index] - snapshot->below;
 }
 
 size_t snapshot_depth(const struct snapshot *snapshot)
 {
-    return snapshot->stack.length > snapshot->below
-               ? (snapshot->stack.length - snapshot->below) / sizeof(uint64_t)
-               : 0;
+    if (snapshot->stack.length <= snapshot->below)
+        return 0;
+    return (snapshot->stack.length - snapshot->below) / WORD;
 }
 
 struct snapshot snapshot_after_return(const struct snapshot *snapshot, size_t depth)
 {
     struct snapshot after = *snapshot;
-    memcpy(&after.registers[PROGRAM_COUNTER],
-           snapshot->stack.data + snapshot->below + depth * sizeof(uint64_t), sizeof(uint64_t));
-    after.registers[STACK_POINTER] += (depth + 1) * sizeof(uint64_t);
-    after.below += (depth + 1) * sizeof(uint64_t);
+    const char *return_address = snapshot->stack.data + snapshot->below + depth * WORD;
+    size_t popped = (depth + 1) * WORD;
+    memcpy(&after.registers[arch_program_counter_index], return_address, WORD);
+    after.registers[arch_stack_pointer_index] += popped;
+    after.below += popped;
     after.returned = true;
     return after;
 }
 
 void snapshot_pop_frame_pointer(struct snapshot *returned)
 {
-    if (returned->below >= 2 * sizeof(uint64_t))
-        memcpy(&returned->registers[FRAME_POINTER],
-               returned->stack.data + returned->below - 2 * sizeof(uint64_t), sizeof(uint64_t));
+    /* The saved frame pointer lies under the return address, which has just been popped. */
+    size_t distance = 2 * sizeof(uint64_t);
+    if (returned->below >= distance)
+        memcpy(&returned->registers[arch_frame_pointer_index],
+               returned->stack.data + returned->below - distance, WORD);
 }
 
-/* libunwind reads its search table from the target's memory, so ours appears where no program's can
- * be. */
-#define TABLE_ADDRESS UINT64_C(0xffff800000000000)
-enum { STACK_REACH = 1 << 26 };
-
+/* The state of one unwinding, which libunwind passes to each of the callbacks below. */
 struct walk {
     struct processes *processes;
     const struct process *process;
     const struct snapshot *snapshot;
-    const struct object *object; /* of the frame being left */
-    uint64_t bias;
-    bool ran_off_stack;
+    const struct object *object; /* the file of the frame that is being left */
+    uint64_t bias;               /* what the process adds to that file's own addresses */
+    bool ran_off_stack;          /* A read failed because the copy of the stack is too short. */
 };
+
+static struct span table_bytes(const struct unwind_table *table)
+{
+    return (struct span){(const char *)table->entries.items,
+                         table->entries.count * sizeof(struct unwind_entry)};
+}
 
 static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info,
                           int need_rules, void *data)
@@ -118,40 +84,40 @@ static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
         .start_ip = ip, .end_ip = ip + 1, .format = UNW_INFO_FORMAT_REMOTE_TABLE};
     search.u.rti.segbase = table->address + walk->bias;
     search.u.rti.table_data = TABLE_ADDRESS;
-    search.u.rti.table_len =
-        table->entries.count * sizeof(struct unwind_entry) / sizeof(unw_word_t);
+    search.u.rti.table_len = table_bytes(table).length / sizeof(unw_word_t);
     int status = search_unwind_table(space, ip, &search, info, need_rules, data);
-    return status == -UNW_ENOINFO ? -UNW_EINVAL
-                                  : status; /* on ENOINFO libunwind would start to guess */
+    /* Given UNW_ENOINFO, libunwind would start to guess frames. */
+    return status == -UNW_ENOINFO ? -UNW_EINVAL : status;
 }
 
 static bool read_word(struct span bytes, uint64_t offset, unw_word_t *word)
 {
     if (offset >= bytes.length)
         return false;
+    struct span available = span_head(span_skip(bytes, offset), sizeof *word);
     *word = 0;
-    memcpy(word, bytes.data + offset, span_head(span_skip(bytes, offset), sizeof *word).length);
+    memcpy(word, available.data, available.length);
     return true;
 }
 
+/* libunwind can read the copy of the stack, our search table, and the current frame's file. */
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
                        void *data)
 {
     struct walk *walk = data;
-    uint64_t depth = address - (walk->snapshot->registers[STACK_POINTER] - walk->snapshot->below);
     if (write)
         return -UNW_EINVAL;
-    if (read_word(walk->snapshot->stack, depth, word))
+    uint64_t stack_offset = address - snapshot_stack_address(walk->snapshot);
+    if (read_word(walk->snapshot->stack, stack_offset, word))
         return 0;
     if (walk->object) {
-        const struct unwind_table *table = &walk->object->unwinding;
-        struct span entries = {(const char *)table->entries.items,
-                               table->entries.count * sizeof(struct unwind_entry)};
-        if (read_word(entries, address - TABLE_ADDRESS, word) ||
-            read_word(object_bytes_at(walk->object, address - walk->bias), 0, word))
+        if (read_word(table_bytes(&walk->object->unwinding), address - TABLE_ADDRESS, word))
+            return 0;
+        if (read_word(object_bytes_at(walk->object, address - walk->bias), 0, word))
             return 0;
     }
-    walk->ran_off_stack = walk->ran_off_stack || depth < STACK_REACH;
+    if (stack_offset < LARGEST_STACK)
+        walk->ran_off_stack = true;
     return -UNW_EINVAL;
 }
 
@@ -159,13 +125,14 @@ static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t
                          void *data)
 {
     const struct walk *walk = data;
-    int place = register_place(number);
-    if (write || place < 0)
+    int index = arch_register_index(number);
+    if (write || index < 0)
         return -UNW_EBADREG;
-    *value = walk->snapshot->registers[place];
+    *value = walk->snapshot->registers[index];
     return 0;
 }
 
+/* libunwind requires this callback, but find_procedure allocates nothing for it to release. */
 static void put_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *data)
 {
 }
@@ -181,7 +148,7 @@ static int no_float_register(unw_addr_space_t space, unw_regnum_t number, unw_fp
     return -UNW_EBADREG;
 }
 
-static unw_addr_space_t space_of(struct process *process)
+static unw_addr_space_t address_space_of(struct process *process)
 {
     static unw_accessors_t accessors = {.find_proc_info = find_procedure,
                                         .put_unwind_info = put_procedure,
@@ -198,55 +165,91 @@ static unw_addr_space_t space_of(struct process *process)
     return process->unwind_cache;
 }
 
-void unwind_cache_drop(struct process *process)
+static struct stg_registers stg_registers_of_leaf(const struct snapshot *snapshot)
 {
-    if (process->unwind_cache)
-        unw_destroy_addr_space(TAKE(process->unwind_cache));
+    if (!arch_walks_haskell_stacks)
+        return (struct stg_registers){0};
+    return (struct stg_registers){
+        .pointer = snapshot->registers[arch_register_index(arch_haskell.stack_pointer)],
+        .limit = snapshot->registers[arch_register_index(arch_haskell.stack_limit)],
+        .base = snapshot->registers[arch_register_index(arch_haskell.base)],
+    };
 }
 
-/* Adds the frame at IP, and tells whether it can be unwound. */
-static bool enter(struct walk *walk, uint64_t ip, struct native_stack *stack)
+static struct stg_registers stg_registers_of_caller(unw_cursor_t *cursor)
 {
-    struct location location = process_locate(walk->processes, walk->process, ip);
+    struct stg_registers registers = {0};
+    if (arch_walks_haskell_stacks) {
+        unw_get_reg(cursor, arch_haskell.stack_pointer, &registers.pointer);
+        unw_get_reg(cursor, arch_haskell.stack_limit, &registers.limit);
+        unw_get_reg(cursor, arch_haskell.base, &registers.base);
+    }
+    return registers;
+}
+
+/* Adds the frame whose code is at ADDRESS. Returns whether that frame can be unwound. */
+static bool add_frame(struct walk *walk, uint64_t address, struct native_stack *stack)
+{
+    struct location location = process_locate(walk->processes, walk->process, address);
     stack->met_unmapped = location.object == NOT_INTERNED;
+    /* Beyond the leaf, an address without code was no return address at all. */
     if (stack->met_unmapped && stack->count)
-        return false; /* no return address at all */
+        return false;
     stack->frames[stack->count++] = location;
     if (!location.readable)
         return false;
     uint64_t start;
     walk->object = walk->processes->objects.items.items[location.object];
-    walk->bias = ip - location.address;
+    walk->bias = address - location.address;
     return unwind_table_find(&walk->object->unwinding, location.address, &start);
+}
+
+/* Adds the frame that the cursor has stepped to. Returns whether that frame can be unwound. */
+static bool add_caller(struct walk *walk, unw_cursor_t *cursor, struct native_stack *stack)
+{
+    unw_word_t address = 0;
+    if (unw_get_reg(cursor, UNW_REG_IP, &address) != 0)
+        return false;
+    /*
+     * A return address lies after its call, which may be the last instruction of its function. So
+     * we step back into the call, unless a signal interrupted this frame and there was no call.
+     */
+    if (unw_is_signal_frame(cursor) <= 0)
+        address--;
+    return add_frame(walk, address, stack);
+}
+
+static enum stack_end add_callers(struct walk *walk, unw_cursor_t *cursor,
+                                  struct native_stack *stack)
+{
+    for (;;) {
+        walk->ran_off_stack = false;
+        int step = unw_step(cursor);
+        if (step <= 0 && walk->ran_off_stack)
+            return END_TRUNCATED;
+        if (step <= 0)
+            return step == 0 ? END_ROOT : END_NO_ENTRY;
+        if (stack->count == MOST_FRAMES)
+            return END_TRUNCATED;
+        if (!add_caller(walk, cursor, stack)) {
+            stack->stg = stg_registers_of_caller(cursor);
+            return END_NO_ENTRY;
+        }
+    }
 }
 
 void unwind(struct processes *processes, struct process *process, const struct snapshot *snapshot,
             struct native_stack *stack)
 {
-    struct walk walk = {processes, process, snapshot};
-    unw_cursor_t cursor;
+    struct walk walk = {.processes = processes, .process = process, .snapshot = snapshot};
     stack->count = 0;
     stack->end = END_NO_ENTRY;
-    stack->stg = stg_registers_of(snapshot);
-    if (!enter(&walk, snapshot->registers[PROGRAM_COUNTER] - snapshot->returned, stack) ||
-        unw_init_remote(&cursor, space_of(process), &walk) != 0)
-        return;
-    for (;;) {
-        unw_word_t ip = 0;
-        walk.ran_off_stack = false;
-        int step = unw_step(&cursor);
-        if (step <= 0 || stack->count == MOST_FRAMES) {
-            stack->end = step > 0 || walk.ran_off_stack ? END_TRUNCATED
-                         : step == 0                    ? END_ROOT
-                                                        : END_NO_ENTRY;
-            return;
-        }
-        /* A return address follows its call, which may be the last thing in its function; a signal
-         * has none. */
-        if (unw_get_reg(&cursor, UNW_REG_IP, &ip) != 0 ||
-            !enter(&walk, unw_is_signal_frame(&cursor) > 0 ? ip : ip - 1, stack)) {
-            stack->stg = stg_registers_at(&cursor);
-            return;
-        }
-    }
+    stack->stg = stg_registers_of_leaf(snapshot);
+    uint64_t leaf = snapshot_program_counter(snapshot);
+    if (snapshot->returned)
+        leaf--;
+    unw_cursor_t cursor;
+    if (add_frame(&walk, leaf, stack) &&
+        unw_init_remote(&cursor, address_space_of(process), &walk) == 0)
+        stack->end = add_callers(&walk, &cursor, stack);
 }

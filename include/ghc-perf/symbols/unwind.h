@@ -1,45 +1,52 @@
-/* Native stacks, by libunwind, from a thread's registers and a copy of the top of its stack. */
+/*
+ * Unwinds native stacks, with libunwind. The input is a snapshot: a thread's registers and a copy
+ * of the top of its stack, which either sampler can take. The output is a list of places in files.
+ */
 #pragma once
 
 #include "ghc-perf/ghc/stg/stack.h"
+#include "ghc-perf/linux/arch.h"
 #include "ghc-perf/symbols/process.h"
 
-enum { MOST_REGISTERS = 33, MOST_FRAMES = 512 };
-
-/* The registers that unwinding needs, as a mask for sample_regs_user; a snapshot holds them in that
- * order. */
-extern const uint64_t unwind_register_mask;
+enum { MOST_FRAMES = 512 };
 
 struct snapshot {
-    uint64_t registers[MOST_REGISTERS];
-    struct span stack;
-    size_t below;  /* how far under the stack pointer that copy starts */
-    bool returned; /* the program counter is a return address */
+    uint64_t registers[MOST_SAMPLED_REGISTERS]; /* in the order that linux/arch.h describes */
+    struct span stack;                          /* the copy, which is borrowed */
+    size_t below;  /* how many bytes under the stack pointer the copy starts */
+    bool returned; /* The program counter is a return address. */
 };
 
 uint64_t snapshot_program_counter(const struct snapshot *snapshot);
-/* How many words of the stack it holds. */
+/* Returns the address, in the thread, at which the copy of the stack starts. */
+uint64_t snapshot_stack_address(const struct snapshot *snapshot);
+/* Returns how many words the copy holds from the stack pointer on. */
 size_t snapshot_depth(const struct snapshot *snapshot);
-/* The thread as it would be on x86-64 after a return to the address in its word DEPTH. */
+/*
+ * Returns the thread as it would be after a return to the address in word DEPTH of its stack. This
+ * assumes that a call pushes its return address, as it does where Haskell stacks can be walked.
+ */
 struct snapshot snapshot_after_return(const struct snapshot *snapshot, size_t depth);
-/* For such a snapshot: as if the callee had begun by pushing rbp. */
+/* Restores the frame pointer of such a snapshot, as if the callee had begun by pushing it. */
 void snapshot_pop_frame_pointer(struct snapshot *returned);
 
+/* Why unwinding stopped. */
 enum stack_end {
-    END_ROOT,     /* the thread's first function */
-    END_NO_ENTRY, /* code with no unwinding information, such as Haskell's; or broken information */
-    END_TRUNCATED, /* the copy of the stack, or MOST_FRAMES, was not enough */
+    END_ROOT,      /* It reached the thread's first function. */
+    END_NO_ENTRY,  /* The code has no unwinding information, as in Haskell, or it is broken. */
+    END_TRUNCATED, /* The copy of the stack, or MOST_FRAMES, was not enough. */
 };
 
 struct native_stack {
-    struct location frames[MOST_FRAMES]; /* from the leaf; a caller's is within its call */
+    /* The leaf comes first. A caller's location lies within its call instruction. */
+    struct location frames[MOST_FRAMES];
     size_t count;
     enum stack_end end;
-    bool met_unmapped;        /* it ended at an address where we know of no code */
-    struct stg_registers stg; /* on x86-64, as they are in the last frame */
+    bool met_unmapped; /* The stack ended at an address where we know of no code. */
+    /* Haskell's registers in the last frame; all zeroes unless arch_walks_haskell_stacks is set. */
+    struct stg_registers stg;
 };
 
-/* No frame is ever guessed: it stops where the information does. */
+/* STACK gets at least the leaf. No frame is ever guessed: it ends where the information does. */
 void unwind(struct processes *processes, struct process *process, const struct snapshot *snapshot,
             struct native_stack *stack);
-void unwind_cache_drop(struct process *process);

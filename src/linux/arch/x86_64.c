@@ -1,7 +1,8 @@
 /* Implements linux/arch.h for x86-64. */
-#include "ghc-perf/linux/arch.h"
+#include <asm/perf_regs.h>
+#include <libunwind.h>
 
-const bool arch_walks_haskell_stacks = true;
+#include "ghc-perf/linux/arch.h"
 
 static const char pause_instruction[] = "\xf3\x90";
 const size_t arch_spin_instruction_length = sizeof pause_instruction - 1;
@@ -9,4 +10,115 @@ const size_t arch_spin_instruction_length = sizeof pause_instruction - 1;
 bool arch_is_spin_instruction(struct span code)
 {
     return span_starts(code, pause_instruction);
+}
+
+/* The mask selects AX to IP, and R8 to R15. The flags and segment registers lie between them. */
+const uint64_t unwind_register_mask = 0xff01ff;
+const size_t arch_stack_pointer_index = PERF_REG_X86_SP;
+const size_t arch_frame_pointer_index = PERF_REG_X86_BP;
+const size_t arch_program_counter_index = PERF_REG_X86_IP;
+enum { R8_INDEX = PERF_REG_X86_IP + 1 };
+
+int arch_register_index(int number)
+{
+    static const int indices[] = {
+        [UNW_X86_64_RAX] = PERF_REG_X86_AX, [UNW_X86_64_RDX] = PERF_REG_X86_DX,
+        [UNW_X86_64_RCX] = PERF_REG_X86_CX, [UNW_X86_64_RBX] = PERF_REG_X86_BX,
+        [UNW_X86_64_RSI] = PERF_REG_X86_SI, [UNW_X86_64_RDI] = PERF_REG_X86_DI,
+        [UNW_X86_64_RBP] = PERF_REG_X86_BP, [UNW_X86_64_RSP] = PERF_REG_X86_SP,
+    };
+    if (number >= 0 && number < UNW_X86_64_R8)
+        return indices[number];
+    if (number >= UNW_X86_64_R8 && number <= UNW_X86_64_R15)
+        return R8_INDEX + number - UNW_X86_64_R8;
+    return number == UNW_X86_64_RIP ? PERF_REG_X86_IP : -1;
+}
+
+void arch_sample_registers(const struct user_regs_struct *registers,
+                           uint64_t sampled[MOST_SAMPLED_REGISTERS])
+{
+    const uint64_t in_perf_order[MOST_SAMPLED_REGISTERS] = {
+        registers->rax, registers->rbx, registers->rcx, registers->rdx, registers->rsi,
+        registers->rdi, registers->rbp, registers->rsp, registers->rip, registers->r8,
+        registers->r9,  registers->r10, registers->r11, registers->r12, registers->r13,
+        registers->r14, registers->r15,
+    };
+    memcpy(sampled, in_perf_order, sizeof in_perf_order);
+}
+
+const size_t arch_red_zone = 128;
+
+const bool arch_walks_haskell_stacks = true;
+
+static uint64_t thread_pointer(const struct user_regs_struct *registers)
+{
+    return registers->fs_base;
+}
+
+enum { DIRECT_CALL = 0xe8, INDIRECT_CALL = 0xff, CALL_WINDOW = 6 };
+
+/* A direct call has five bytes. The usual indirect ones have two, three or six. */
+static bool may_follow_call(struct span code)
+{
+    if (code.length < CALL_WINDOW)
+        return false;
+    const unsigned char *end = (const unsigned char *)code.data + CALL_WINDOW;
+    return end[-5] == DIRECT_CALL || end[-2] == INDIRECT_CALL || end[-3] == INDIRECT_CALL ||
+           end[-6] == INDIRECT_CALL;
+}
+
+const struct arch_haskell arch_haskell = {
+    .stack_pointer = UNW_X86_64_RBP,
+    .stack_limit = UNW_X86_64_R15,
+    .base = UNW_X86_64_R13,
+    .thread_pointer = thread_pointer,
+    .may_follow_call = may_follow_call,
+    .call_window = CALL_WINDOW,
+};
+
+/* The kernel keeps the call's number in orig_rax, which is negative outside a call. */
+const bool arch_call_end_is_marked = true;
+
+long arch_call_number(const struct tracee *tracee, const struct user_regs_struct *registers)
+{
+    long number = (long)registers->orig_rax;
+    return number < 0 ? -1 : number;
+}
+
+long arch_call_result(const struct user_regs_struct *registers)
+{
+    return (long)registers->rax;
+}
+
+bool arch_call_read(const struct tracee *tracee, const struct user_regs_struct *registers,
+                    struct system_call *call)
+{
+    *call = (struct system_call){
+        .number = arch_call_number(tracee, registers),
+        .args = {registers->rdi, registers->rsi, registers->rdx, registers->r10, registers->r8,
+                 registers->r9},
+        .result = arch_call_result(registers),
+    };
+    return call->number >= 0;
+}
+
+void arch_call_make(const struct tracee *tracee, struct user_regs_struct registers,
+                    const struct system_call *call)
+{
+    enum { SYSCALL_LENGTH = 2 };
+    registers.rax = (uint64_t)call->number;
+    registers.rdi = call->args[0];
+    registers.rsi = call->args[1];
+    registers.rdx = call->args[2];
+    registers.r10 = call->args[3];
+    registers.r8 = call->args[4];
+    registers.r9 = call->args[5];
+    registers.rip -= SYSCALL_LENGTH;
+    tracee_set_registers(tracee, &registers);
+}
+
+void arch_call_return(const struct tracee *tracee, struct user_regs_struct registers, long result)
+{
+    registers.rax = (uint64_t)result;
+    tracee_set_registers(tracee, &registers);
 }

@@ -1,206 +1,43 @@
 #include "sampling/ptrace/capture.h"
 
-#include "sampling/ptrace/repair/system_call.h"
+#include "ghc-perf/linux/arch.h"
 
 enum {
     MOST_TRIED_RETURNS = 24,
-    RED_ZONE_ROOM = 128,
-    DEEP_COPY = 1 << 17, /* GMP keeps its temporary numbers on the stack */
+    /* The size of a second, deeper copy of the stack. GMP keeps its temporary numbers there. */
+    DEEP_COPY = 1 << 17,
     MOST_PREPARED_FILES = 8,
 };
 
-struct subject {
+/*
+ * The bytes that were last read from the thread. The fields of a heap object are read one by one,
+ * and a system call for each would keep the thread stopped for longer.
+ */
+struct read_cache {
+    uint64_t address;
+    size_t length;
+    char bytes[256];
+};
+
+/* The thread that is being captured. */
+struct stopped_thread {
     struct capturer *capturer;
     const struct tracee *tracee;
+    const struct user_regs_struct *registers;
     struct process *process;
-    uint64_t os_thread;
     struct snapshot snapshot;
     struct stg_memory memory;
-    struct {
-        uint64_t address;
-        size_t length;
-        char bytes[256];
-    } recent; /* the fields of an object are read one by one, and each system call keeps it stopped
-               */
+    struct read_cache cache;
 };
 
 void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
                    struct processes *processes)
 {
-    *capturer = (struct capturer){plan, processes, xcalloc(1, DEEP_COPY)};
-}
-
-static bool read_target(void *data, uint64_t address, void *bytes, size_t size)
-{
-    struct subject *subject = data;
-    __auto_type recent = &subject->recent;
-    if (size > sizeof recent->bytes)
-        return tracee_read(subject->tracee, address, bytes, size) == size;
-    uint64_t into = address - recent->address;
-    if (into > recent->length || size > recent->length - into) {
-        into = 0;
-        recent->address = address;
-        recent->length = tracee_read(subject->tracee, address, recent->bytes, sizeof recent->bytes);
-    }
-    memcpy(bytes, recent->bytes + into, size);
-    return size <= recent->length;
-}
-
-static bool is_code(void *data, uint64_t address)
-{
-    return process_mapping_at(((struct subject *)data)->process, address) != NULL;
-}
-
-static struct location locate(const struct subject *subject, uint64_t address)
-{
-    return process_locate(subject->capturer->processes, subject->process, address);
-}
-
-static struct object *object_at(const struct subject *subject, struct location location)
-{
-    return location.readable ? subject->capturer->processes->objects.items.items[location.object]
-                             : NULL;
-}
-
-/* Nothing tells a tracer of dlopen and dlclose, so the file must be seen to hold the leaf's code.
- */
-static bool mappings_fit(struct subject *subject, const struct native_stack *native)
-{
-    char actual[8];
-    const struct object *object = object_at(subject, native->frames[0]);
-    struct span expected = span_head(
-        object ? object_bytes_at(object, native->frames[0].address) : span_of(""), sizeof actual);
-    return !native->met_unmapped &&
-           (!expected.length || (read_target(subject, snapshot_program_counter(&subject->snapshot),
-                                             actual, expected.length) &&
-                                 memcmp(actual, expected.data, expected.length) == 0));
-}
-
-/* The file that holds LOCATION, if that is Haskell code. */
-static const struct object *haskell_owner(const struct subject *subject, struct location location)
-{
-    const struct object *object = object_at(subject, location);
-    uint64_t start;
-    return object && object->has_haskell &&
-                   !unwind_table_find(&object->unwinding, location.address, &start)
-               ? object
-               : NULL;
-}
-
-static const struct object *haskell_end(const struct subject *subject,
-                                        const struct native_stack *native)
-{
-    return native->end == END_NO_ENTRY ? haskell_owner(subject, native->frames[native->count - 1])
-                                       : NULL;
-}
-
-static bool learn_layout(struct subject *subject, const struct object *object)
-{
-    struct capturer *capturer = subject->capturer;
-    struct haskell_runtime *runtime = &subject->process->runtime;
-    const char *version =
-        capturer->plan->assumed_ghc ? capturer->plan->assumed_ghc : object->ghc_version;
-    if (!runtime->layout.header)
-        runtime->layout = stg_layout_of(version, object->profiling);
-    if (!runtime->layout.header && !capturer->unknown_version)
-        capturer->unknown_version = xstrdup(version ? version : "of an unknown version");
-    subject->memory.layout = runtime->layout;
-    return runtime->layout.header != 0;
-}
-
-static void learn_capability(struct subject *subject, uint64_t base)
-{
-    struct haskell_runtime *runtime = &subject->process->runtime;
-    for (size_t i = 0; i < runtime->bases.count; i++)
-        if (runtime->bases.items[i] == base)
-            return;
-    ARRAY_PUSH(runtime->bases, base);
-}
-
-static bool walk_beneath(struct subject *subject, const struct native_stack *native,
-                         struct stg_stack *walked)
-{
-    const struct object *object = haskell_end(subject, native);
-    if (!object || !learn_layout(subject, object))
-        return false;
-    stg_walk(&subject->memory, native->stg, subject->os_thread, subject->capturer->plan->stg_frames,
-             walked);
-    if (walked->end != STG_FAILED)
-        learn_capability(subject, native->stg.base);
-    return walked->end != STG_FAILED;
-}
-
-static bool follows_call(const struct subject *subject, uint64_t address)
-{
-    struct location call = locate(subject, address - 6);
-    const struct object *object = object_at(subject, call);
-    struct span code = object ? object_bytes_at(object, call.address) : span_of("");
-    return code.length >= 6 && (code.data[1] == '\xe8' || code.data[0] == '\xff' ||
-                                code.data[3] == '\xff' || code.data[4] == '\xff');
-}
-
-/*
- * Assembly such as GMP's cannot be unwound, but the C that called it can. A return address on the
- * stack is proof only if it unwinds to Haskell code and yields a valid Sp and SpLim as well. The C
- * frames on that way may be stale, so only the Haskell ones are kept. The outermost come first,
- * as they are the likeliest to be live.
- */
-static bool walk_across_assembly(struct subject *subject, struct stg_stack *walked,
-                                 struct location *caller)
-{
-    struct native_stack trial;
-    size_t tries = 0;
-    for (size_t depth = snapshot_depth(&subject->snapshot); depth-- > 0;) {
-        struct snapshot returned = snapshot_after_return(&subject->snapshot, depth);
-        uint64_t address = snapshot_program_counter(&returned);
-        if (!is_code(subject, address) || !follows_call(subject, address))
-            continue;
-        if (haskell_owner(subject, locate(subject, address)))
-            tries = MOST_TRIED_RETURNS; /* the frames of a call from Haskell lie just under this */
-        if (!tries)
-            continue;
-        tries--;
-        for (int attempt = 0; attempt < 2; attempt++) {
-            unwind(subject->capturer->processes, subject->process, &returned, &trial);
-            *caller = trial.frames[trial.count - 1];
-            if (walk_beneath(subject, &trial, walked))
-                return true;
-            snapshot_pop_frame_pointer(&returned);
-        }
-    }
-    return false;
-}
-
-/* The loader's first function has no unwinding information, and no Haskell caller either. */
-static bool is_in_loader(const struct subject *subject, const struct native_stack *native)
-{
-    const struct object *object = object_at(subject, native->frames[native->count - 1]);
-    return object && starts_with(object->name, "ld-");
-}
-
-static void take_haskell_stack(struct subject *subject, struct stack_sample *sample)
-{
-    struct haskell_runtime *runtime = &subject->process->runtime;
-    struct haskell_stack *stack = &sample->haskell;
-    struct stg_stack walked = {STG_FAILED};
-    if (!runtime->infos)
-        runtime->infos = xcalloc(STG_CACHE_SIZE, sizeof *runtime->infos);
-    subject->memory =
-        (struct stg_memory){runtime->layout, read_target, is_code, subject, runtime->infos};
-    if (haskell_end(subject, &sample->native)) {
-        stack->link = LINK_BENEATH;
-        walk_beneath(subject, &sample->native, &walked);
-    } else if (sample->native.end == END_ROOT) {
-        stack->link = LINK_TRIGGER;
-        stg_walk_trigger(&subject->memory, runtime->bases.items, runtime->bases.count,
-                         subject->capturer->plan->stg_frames, &walked);
-    } else if (sample->native.end == END_NO_ENTRY && !is_in_loader(subject, &sample->native)) {
-        stack->link = LINK_ACROSS;
-        stack->count = walk_across_assembly(subject, &walked, &stack->frames[0]);
-    }
-    stack->end = walked.end;
-    for (size_t i = 0; i < walked.count; i++)
-        stack->frames[stack->count++] = locate(subject, walked.frames[i]);
+    *capturer = (struct capturer){
+        .plan = plan,
+        .processes = processes,
+        .stack_copy = xcalloc(1, DEEP_COPY),
+    };
 }
 
 void capturer_prepare(struct capturer *capturer, const struct tracee *tracee)
@@ -213,42 +50,272 @@ void capturer_prepare(struct capturer *capturer, const struct tracee *tracee)
         process_locate(capturer->processes, process, process->mappings.items[i].start);
 }
 
-/* Haskell code has no callers on the native stack, so that is not copied. */
-static void take_native_stack(struct subject *subject, const struct user_regs_struct *registers,
-                              size_t size, struct native_stack *native)
+static bool read_memory(void *data, uint64_t address, void *bytes, size_t size)
 {
-    struct capturer *capturer = subject->capturer;
-    subject->snapshot = tracee_snapshot(subject->tracee, registers, capturer->stack, 0);
-    if (!haskell_owner(subject, locate(subject, snapshot_program_counter(&subject->snapshot))))
-        subject->snapshot = tracee_snapshot(subject->tracee, registers, capturer->stack, size);
-    unwind(capturer->processes, subject->process, &subject->snapshot, native);
+    struct stopped_thread *thread = data;
+    struct read_cache *cache = &thread->cache;
+    if (size > sizeof cache->bytes)
+        return tracee_read_all(thread->tracee, address, bytes, size);
+    uint64_t offset = address - cache->address;
+    if (offset > cache->length || size > cache->length - offset) {
+        offset = 0;
+        cache->address = address;
+        cache->length = tracee_read(thread->tracee, address, cache->bytes, sizeof cache->bytes);
+    }
+    memcpy(bytes, cache->bytes + offset, size);
+    return size <= cache->length;
+}
+
+static bool is_code(void *data, uint64_t address)
+{
+    const struct stopped_thread *thread = data;
+    return process_mapping_at(thread->process, address) != NULL;
+}
+
+static struct location locate(const struct stopped_thread *thread, uint64_t address)
+{
+    return process_locate(thread->capturer->processes, thread->process, address);
+}
+
+/* Returns NULL if no file that we could read holds LOCATION. */
+static const struct object *object_at(const struct stopped_thread *thread, struct location location)
+{
+    if (!location.readable)
+        return NULL;
+    return thread->capturer->processes->objects.items.items[location.object];
+}
+
+/* Returns the code from LOCATION on, as its file has it; empty if that is unknown. */
+static struct span code_at(const struct stopped_thread *thread, struct location location)
+{
+    const struct object *object = object_at(thread, location);
+    return object ? object_bytes_at(object, location.address) : span_of("");
+}
+
+/* Reads the process's mappings again. Returns whether they have changed. */
+static bool refresh_mappings(const struct stopped_thread *thread)
+{
+    return process_refresh(thread->capturer->processes, thread->process,
+                           (uint32_t)thread->tracee->tid);
+}
+
+/*
+ * Nothing tells a tracer of dlopen and dlclose. So we check that the stack stayed within the known
+ * mappings, and that the code which the thread runs is that of the file which we expect there.
+ */
+static bool mappings_fit(struct stopped_thread *thread, const struct native_stack *native)
+{
+    if (native->met_unmapped)
+        return false;
+    char actual[8];
+    struct span expected = span_head(code_at(thread, native->frames[0]), sizeof actual);
+    if (!expected.length)
+        return true;
+    uint64_t address = snapshot_program_counter(&thread->snapshot);
+    return read_memory(thread, address, actual, expected.length) &&
+           memcmp(actual, expected.data, expected.length) == 0;
+}
+
+/* Returns the file that holds LOCATION if that is Haskell code, which has no unwinding rules. */
+static const struct object *haskell_object_at(const struct stopped_thread *thread,
+                                              struct location location)
+{
+    const struct object *object = object_at(thread, location);
+    uint64_t start;
+    if (!object || !object->has_haskell ||
+        unwind_table_find(&object->unwinding, location.address, &start))
+        return NULL;
+    return object;
+}
+
+static struct location outermost_frame(const struct native_stack *native)
+{
+    return native->frames[native->count - 1];
+}
+
+/* Returns the file in whose Haskell code the native stack ends, or NULL. */
+static const struct object *haskell_object_at_end(const struct stopped_thread *thread,
+                                                  const struct native_stack *native)
+{
+    if (native->end != END_NO_ENTRY)
+        return NULL;
+    return haskell_object_at(thread, outermost_frame(native));
+}
+
+/* Returns whether we know how the GHC that built OBJECT lays out its stacks. */
+static bool learn_layout(struct stopped_thread *thread, const struct object *object)
+{
+    struct capturer *capturer = thread->capturer;
+    struct haskell_runtime *runtime = &thread->process->runtime;
+    const char *version = capturer->plan->assumed_ghc;
+    if (!version)
+        version = object->ghc_version;
+    if (!runtime->layout.header)
+        runtime->layout = stg_layout_of(version, object->profiling);
+    if (!runtime->layout.header && !capturer->unknown_version)
+        capturer->unknown_version = xstrdup(version ? version : "of an unknown version");
+    thread->memory.layout = runtime->layout;
+    return runtime->layout.header != 0;
+}
+
+static void learn_capability(struct haskell_runtime *runtime, uint64_t base)
+{
+    for (size_t i = 0; i < runtime->bases.count; i++)
+        if (runtime->bases.items[i] == base)
+            return;
+    ARRAY_PUSH(runtime->bases, base);
+}
+
+/* Walks the Haskell stack of the code in which NATIVE ends. Returns whether that worked. */
+static bool walk_beneath(struct stopped_thread *thread, const struct native_stack *native,
+                         struct stg_stack *walked)
+{
+    const struct object *object = haskell_object_at_end(thread, native);
+    if (!object || !learn_layout(thread, object))
+        return false;
+    stg_walk(&thread->memory, native->stg, arch_haskell.thread_pointer(thread->registers),
+             thread->capturer->plan->stg_frames, walked);
+    if (walked->end == STG_FAILED)
+        return false;
+    learn_capability(&thread->process->runtime, native->stg.base);
+    return true;
+}
+
+static bool may_be_return_address(struct stopped_thread *thread, uint64_t address)
+{
+    if (!is_code(thread, address))
+        return false;
+    struct location before = locate(thread, address - arch_haskell.call_window);
+    return arch_haskell.may_follow_call(code_at(thread, before));
+}
+
+/* Unwinds from RETURNED, and walks on if that leads to Haskell code, which becomes *CALLER. */
+static bool walk_from(struct stopped_thread *thread, const struct snapshot *returned,
+                      struct stg_stack *walked, struct location *caller)
+{
+    struct native_stack trial;
+    unwind(thread->capturer->processes, thread->process, returned, &trial);
+    *caller = outermost_frame(&trial);
+    return walk_beneath(thread, &trial, walked);
+}
+
+/*
+ * Assembly such as GMP's cannot be unwound, but the C that called it can. So we search the stack
+ * for return addresses. One is accepted only if it unwinds to Haskell code and yields a valid Sp
+ * and SpLim as well. The C frames on that way may be stale, so only the Haskell ones are kept. The
+ * search starts with the outermost words, since they are the likeliest to be live.
+ */
+static bool walk_across_assembly(struct stopped_thread *thread, struct stg_stack *walked,
+                                 struct location *caller)
+{
+    size_t tries_left = 0;
+    for (size_t depth = snapshot_depth(&thread->snapshot); depth-- > 0;) {
+        struct snapshot returned = snapshot_after_return(&thread->snapshot, depth);
+        uint64_t address = snapshot_program_counter(&returned);
+        if (!may_be_return_address(thread, address))
+            continue;
+        /* The frames of a call from Haskell lie just under its return address. */
+        if (haskell_object_at(thread, locate(thread, address)))
+            tries_left = MOST_TRIED_RETURNS;
+        if (!tries_left)
+            continue;
+        tries_left--;
+        if (walk_from(thread, &returned, walked, caller))
+            return true;
+        snapshot_pop_frame_pointer(&returned);
+        if (walk_from(thread, &returned, walked, caller))
+            return true;
+    }
+    return false;
+}
+
+/* The loader's first function has no unwinding information, and no Haskell caller either. */
+static bool ends_in_loader(const struct stopped_thread *thread, const struct native_stack *native)
+{
+    const struct object *object = object_at(thread, outermost_frame(native));
+    return object && starts_with(object->name, "ld-");
+}
+
+static void take_haskell_stack(struct stopped_thread *thread, struct stack_sample *sample)
+{
+    struct haskell_runtime *runtime = &thread->process->runtime;
+    struct haskell_stack *stack = &sample->haskell;
+    struct stg_stack walked = {.end = STG_FAILED};
+    if (!runtime->infos)
+        runtime->infos = xcalloc(STG_CACHE_SIZE, sizeof *runtime->infos);
+    thread->memory = (struct stg_memory){
+        .layout = runtime->layout,
+        .read = read_memory,
+        .is_code = is_code,
+        .data = thread,
+        .cache = runtime->infos,
+    };
+    if (haskell_object_at_end(thread, &sample->native)) {
+        stack->link = LINK_BENEATH;
+        walk_beneath(thread, &sample->native, &walked);
+    } else if (sample->native.end == END_ROOT) {
+        stack->link = LINK_TRIGGER;
+        stg_walk_trigger(&thread->memory, runtime->bases.items, runtime->bases.count,
+                         thread->capturer->plan->stg_frames, &walked);
+    } else if (sample->native.end == END_NO_ENTRY && !ends_in_loader(thread, &sample->native)) {
+        stack->link = LINK_ACROSS;
+        stack->count = walk_across_assembly(thread, &walked, &stack->frames[0]) ? 1 : 0;
+    }
+    stack->end = walked.end;
+    for (size_t i = 0; i < walked.count; i++)
+        stack->frames[stack->count++] = locate(thread, walked.frames[i]);
+}
+
+/* Unwinds the native stack from a copy of at most SIZE bytes of it. */
+static void take_native_stack(struct stopped_thread *thread, size_t size,
+                              struct native_stack *native)
+{
+    struct capturer *capturer = thread->capturer;
+    struct snapshot *snapshot = &thread->snapshot;
+    *snapshot = (struct snapshot){.stack = {capturer->stack_copy, 0}, .below = arch_red_zone};
+    arch_sample_registers(thread->registers, snapshot->registers);
+    /* Haskell code has no callers on the native stack, so for it nothing is copied. */
+    if (!haskell_object_at(thread, locate(thread, snapshot_program_counter(snapshot))))
+        snapshot->stack.length = tracee_read(thread->tracee, snapshot_stack_address(snapshot),
+                                             capturer->stack_copy, size);
+    unwind(capturer->processes, thread->process, snapshot, native);
+}
+
+/* Takes the Haskell stack, and tries again where a failure has a known cure. */
+static void seek_haskell_stack(struct stopped_thread *thread, struct stack_sample *sample)
+{
+    take_haskell_stack(thread, sample);
+    if (sample->haskell.end != STG_FAILED || sample->haskell.link == LINK_TRIGGER)
+        return;
+    if (sample->haskell.link == LINK_BENEATH) {
+        /* The frames may be in a library that was loaded since we last looked. */
+        if (refresh_mappings(thread))
+            take_haskell_stack(thread, sample);
+        return;
+    }
+    /* The call from Haskell may lie beyond the part of the native stack that was copied. */
+    take_native_stack(thread, DEEP_COPY, &sample->native);
+    take_haskell_stack(thread, sample);
+    /* If even this copy was too short, the sample counts as one whose walk failed. */
+    if (sample->native.end == END_TRUNCATED)
+        sample->haskell.link = LINK_ACROSS;
 }
 
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample)
 {
-    struct processes *processes = capturer->processes;
-    struct subject subject = {capturer, tracee, processes_get(processes, (uint32_t)tracee->pid),
-                              tracee_thread_pointer(registers)};
-    size_t size = capturer->plan->stack_size + RED_ZONE_ROOM;
-    take_native_stack(&subject, registers, size, &sample->native);
-    if (!mappings_fit(&subject, &sample->native) &&
-        process_refresh(processes, subject.process, (uint32_t)tracee->tid))
-        take_native_stack(&subject, registers, size, &sample->native);
-    stack_sample_complete(sample, processes, subject.process,
-                          system_call_number(tracee, registers) >= 0);
-    if (!capturer->plan->haskell_stacks || !sample->of_haskell)
-        return;
-    take_haskell_stack(&subject, sample);
-    /* The frames may be in a library that was loaded since we last looked. */
-    if (sample->haskell.end == STG_FAILED && sample->haskell.link == LINK_BENEATH &&
-        process_refresh(processes, subject.process, (uint32_t)tracee->tid))
-        take_haskell_stack(&subject, sample);
-    if (sample->haskell.end != STG_FAILED || sample->haskell.link == LINK_BENEATH ||
-        sample->haskell.link == LINK_TRIGGER)
-        return;
-    take_native_stack(&subject, registers, DEEP_COPY, &sample->native);
-    take_haskell_stack(&subject, sample);
-    if (sample->native.end == END_TRUNCATED)
-        sample->haskell.link = LINK_ACROSS; /* sought, and not found */
+    struct stopped_thread thread = {
+        .capturer = capturer,
+        .tracee = tracee,
+        .registers = registers,
+        .process = processes_get(capturer->processes, (uint32_t)tracee->pid),
+    };
+    size_t size = capturer->plan->stack_size + arch_red_zone;
+    take_native_stack(&thread, size, &sample->native);
+    if (!mappings_fit(&thread, &sample->native) && refresh_mappings(&thread))
+        take_native_stack(&thread, size, &sample->native);
+    bool in_kernel = arch_call_number(tracee, registers) >= 0;
+    stack_sample_complete(sample, capturer->processes, thread.process, in_kernel);
+    if (capturer->plan->haskell_stacks && sample->of_haskell)
+        seek_haskell_stack(&thread, sample);
 }

@@ -1,21 +1,22 @@
-/* Takes the stacks of a thread that ptrace has stopped. */
+/* Captures the native stack, and if asked the Haskell stack, of a thread that ptrace has stopped.
+ */
 #pragma once
 
+#include "ghc-perf/linux/tracee.h"
 #include "ghc-perf/sampling/sampler.h"
-#include "sampling/ptrace/tracee.h"
 #include "sampling/recorder.h"
 
 struct capturer {
     const struct sampling_plan *plan;
     struct processes *processes;
-    char *stack;           /* room for a copy of the native one */
-    char *unknown_version; /* of the first GHC whose layout we lacked, or NULL */
+    char *stack_copy;      /* room for a copy of the native stack */
+    char *unknown_version; /* the first GHC version whose stack layout we lacked, or NULL */
 };
 
-/* It lasts as long as the tracer's process. */
+/* A capturer lasts as long as the tracer's process, so it has no deinit. */
 void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
                    struct processes *processes);
-/* Reads the files of a process that is new to us, which is best done before it is stopped. */
+/* Reads the files of a process that is new to us. That is slow, so do it before stopping it. */
 void capturer_prepare(struct capturer *capturer, const struct tracee *tracee);
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample);

@@ -1,30 +1,24 @@
 /*
- * The threads that the tracer follows, and what it does when one stops. A thread's CPU time is
- * shared out, a stretch at a time, among its samples, by how long each stands for.
+ * The threads that the tracer follows. At each tick, those that are running are asked to stop. When
+ * a thread stops, its stacks are captured, its system call is repaired if the stop broke into one,
+ * and it is resumed. All times of day here are those of clock_seconds.
  */
 #pragma once
 
 #include "sampling/ptrace/capture.h"
+#include "sampling/ptrace/held_samples.h"
 #include "sampling/ptrace/repair/repair.h"
-#include "sampling/ptrace/repair/watch.h"
 
 struct traced_thread {
     struct tracee tracee;
-    bool sampled;              /* it runs a program of the user's, and not the spawner */
-    bool interrupted;          /* we have asked it to stop */
-    bool was_queued;           /* at its last sample it had to wait for a CPU, perhaps ours */
-    uint64_t turns;            /* when we last looked */
-    double queued;             /* its time in queues when we asked it to stop */
-    double asleep_since;       /* at the latest; 0 if not known */
-    double charged;            /* how much of its CPU time is accounted for */
-    struct stack_sample *last; /* or NULL */
-    double sampled_at;         /* its CPU time then */
-    double last_span;          /* the seconds that it stands for */
-    double seen_at;            /* when we last knew what the thread was doing */
-    struct strbuf stretch;     /* its samples before the last, each weighing its span */
-    double stretch_span;
+    bool sampled;            /* It runs one of the user's programs, and not the spawner. */
+    bool interrupted;        /* We have asked it to stop, and it has not stopped yet. */
+    bool was_queued;         /* It had to wait for a CPU, perhaps ours, before its latest stop. */
+    struct cpu_use seen_use; /* when we last saw it asleep or asked it to stop */
+    double seen_at;          /* when we last knew what it was doing */
+    double asleep_since;     /* the latest time at which it can have fallen asleep; 0 if unknown */
+    struct held_samples held;
     struct call_repair repair;
-    struct call_watch watch;
 };
 
 struct traced_threads {
@@ -32,24 +26,30 @@ struct traced_threads {
     struct recorder recorder;
     struct capturer capturer;
     ARRAY(struct traced_thread) items;
-    double weight;    /* recorded since the owner last cleared it */
-    double due, woke; /* when we were to take the latest samples, and when we could */
-    bool met_set_id;
-    bool giving_up; /* on repairs, as we are leaving */
+    double weight;    /* the CPU seconds recorded since the owner last cleared this */
+    double tick_due;  /* when the latest tick should have begun */
+    double tick_woke; /* when it did begin */
+    bool met_set_id;  /* A set-ID program was started, and ran without its rights. */
+    bool giving_up;   /* The tracer is leaving, so repairs make no further calls. */
 };
 
-/* THREADS must not move afterwards. */
+/* THREADS must not move afterwards. It lasts as long as the tracer's process. */
 void traced_threads_init(struct traced_threads *threads, const struct sampling_plan *plan);
-/* Traces every thread of PID, and all that they start. False with errno set. */
+/*
+ * Traces every thread of PID, and all that those start. Returns false, with errno set, if no thread
+ * could be traced. SAMPLED is false if PID is the spawner.
+ */
 bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled);
-/* Asks the threads that are running to stop for the sample that was DUE. */
+/* Asks the threads that are running to stop, for the tick that was DUE at that time. */
 void traced_threads_interrupt(struct traced_threads *threads, double due);
-/* Records the samples that are in hand, or drops them if the recorder is paused. */
+/* Records the samples that are held back, or drops them if the recorder is paused. */
 void traced_threads_flush(struct traced_threads *threads);
-/* Deals with every thread that has stopped or ended, and lets it go on. */
+/* Handles the threads that have stopped or ended, and resumes those that have stopped. */
 void traced_threads_serve(struct traced_threads *threads);
-/* Ends the restarted calls whose time is up. Returns when the next one's will be. */
+/* Stops the threads whose repaired calls have timed out. Returns the time of the next time-out. */
 double traced_threads_time_out(struct traced_threads *threads);
-/* Whether every thread could be let go now. BY_FORCE, transfers that we were completing end short.
+/*
+ * Returns whether every thread could be let go now. With BY_FORCE it also starts to end the repairs
+ * that stand in the way, whose transfers then come back short.
  */
 bool traced_threads_settle(struct traced_threads *threads, bool by_force);

@@ -1,16 +1,13 @@
-/* What is left to do of a system call that a stop or a signal cut short. */
+/* Works out what is left to do of a system call that a stop or a signal may have cut short. */
 #pragma once
 
-#include "sampling/ptrace/repair/system_call.h"
+#include "ghc-perf/linux/arch.h"
 
-struct time_limit {
-    double seconds; /* INFINITY if the call has none */
-    long result;    /* of a call that reaches it */
-};
-
-/* The call that does the next piece. False if CALL would have ended as it did anyway. */
-bool call_rest(const struct tracee *tracee, const struct system_call *call,
-               struct system_call *piece);
-/* Whether the error of a piece must be that of CALL, though a part of it was done. */
+/*
+ * Sets PIECE to the call that does the next part of CALL, whose result is the total so far. Returns
+ * false if nothing is left, or if CALL could have ended with that result without a tracer too.
+ */
+bool call_remainder(const struct tracee *tracee, const struct system_call *call,
+                    struct system_call *piece);
+/* Whether CALL must fail with the error PIECE_RESULT, although it has moved some bytes. */
 bool call_must_fail(const struct system_call *call, long piece_result);
-struct time_limit call_time_limit(const struct tracee *tracee, const struct system_call *call);

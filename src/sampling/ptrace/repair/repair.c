@@ -1,89 +1,120 @@
 #include "sampling/ptrace/repair/repair.h"
 
-#include <errno.h>
 #include <math.h>
 #include <signal.h>
 
-#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/base/memory.h"
 
-enum {
-    /* The kernel's own codes for a call that is to be restarted. */
-    FIRST_RESTART = 512,
-    LAST_RESTART = 516,
-    /* Another thread may take the signal that woke this one, but a file system may also say EINTR.
-     */
-    MOST_FRUITLESS = 8,
-};
-
-static bool start_piece(struct call_repair *repair, const struct tracee *tracee)
+bool is_job_stop_signal(int signal)
 {
-    struct system_call piece;
-    if (!call_rest(tracee, &repair->call, &piece))
-        return false;
-    system_call_make(tracee, repair->registers, &piece);
-    repair->stage = REPAIR_ENTERING;
-    return true;
+    return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
-void call_repair_begin(struct call_repair *repair, const struct tracee *tracee,
-                       const struct user_regs_struct *registers, double waited, int signal)
+/* Whether SIGNAL is in one of the signal sets that /proc/TID/status lists. */
+static bool is_in_set(const struct tracee *tracee, const char *set, int signal)
 {
-    struct system_call *call = &repair->call;
-    bool tells_why_short = signal == SIGPIPE || signal == SIGXFSZ;
-    repair->registers = *registers;
-    if (!system_call_read(tracee, registers, call) || (call->result > 0 && tells_why_short) ||
-        !start_piece(repair, tracee))
+    AUTO_FREE char *digits = thread_status_field(tracee->tid, set);
+    return digits && (strtoull(digits, NULL, 16) & UINT64_C(1) << (signal - 1));
+}
+
+static bool has_handler(const struct tracee *tracee, int signal)
+{
+    return is_in_set(tracee, "SigCgt", signal);
+}
+
+/*
+ * Whether the signal would interrupt a call without a tracer too. Any other signal either kills the
+ * program, or is ignored and reaches the thread only because the thread is traced.
+ */
+static bool rightly_interrupts(const struct tracee *tracee, int signal)
+{
+    if (is_job_stop_signal(signal))
+        return !is_in_set(tracee, "SigIgn", signal);
+    return has_handler(tracee, signal);
+}
+
+static void note_final_result(struct call_repair *repair)
+{
+    if (!arch_call_end_is_marked)
+        call_watch_final_result(&repair->watch);
+}
+
+static void abandon(struct call_repair *repair, const struct tracee *tracee)
+{
+    if (!call_repair_is_active(repair))
         return;
-    repair->limit = call_time_limit(tracee, call);
-    repair->deadline = clock_seconds() + repair->limit.seconds - (call->result > 0 ? 0 : waited);
-    repair->fruitless = 0;
+    call_completion_end(&repair->completion, tracee);
+    note_final_result(repair);
 }
 
-/* Adds a piece's RESULT to the call's. False if that is the end of it. */
-static bool take_result(struct call_repair *repair, long result)
+void call_repair_at_interruption(struct call_repair *repair, const struct tracee *tracee,
+                                 const struct user_regs_struct *registers, int signal,
+                                 double waited)
 {
-    long *total = &repair->call.result;
-    bool broken_into = result == -EINTR || (result <= -FIRST_RESTART && result >= -LAST_RESTART);
-    if (broken_into && clock_seconds() < repair->deadline)
-        return ++repair->fruitless < MOST_FRUITLESS;
-    if (broken_into ||
-        result == -EALREADY) /* the second is connect's time-out, when it is repeated */
-        result = repair->limit.result;
-    *total = *total < 0 || call_must_fail(&repair->call, result)
-                 ? result
-                 : *total + (result > 0 ? result : 0);
-    repair->deadline = clock_seconds() + repair->limit.seconds;
-    return result > 0;
+    bool in_call = call_repair_is_active(repair) || arch_call_number(tracee, registers) >= 0;
+    if (!in_call && !call_watch_is_on(&repair->watch))
+        return;
+    if (signal && rightly_interrupts(tracee, signal)) {
+        abandon(repair, tracee);
+        if (!arch_call_end_is_marked && has_handler(tracee, signal))
+            call_watch_handler(&repair->watch, in_call);
+    } else if (call_repair_is_active(repair)) {
+        call_completion_note_interruption(&repair->completion);
+    } else if (in_call && !repair->watch.result_is_final) {
+        call_completion_begin(&repair->completion, tracee, registers, signal, waited);
+    }
 }
 
-void call_repair_step(struct call_repair *repair, const struct tracee *tracee)
+void call_repair_at_call(struct call_repair *repair, const struct tracee *tracee, double waited)
 {
-    struct user_regs_struct now;
-    if (repair->stage == REPAIR_ENTERING)
-        repair->stage = REPAIR_LEAVING;
-    else if (!tracee_get_registers(tracee, &now) ||
-             !take_result(repair, system_call_result(&now)) || !start_piece(repair, tracee))
-        call_repair_abandon(repair, tracee);
+    if (call_repair_is_active(repair)) {
+        call_completion_step(&repair->completion, tracee);
+        if (!call_repair_is_active(repair))
+            note_final_result(repair);
+        return;
+    }
+    long number = tracee_entering_call(tracee);
+    if (number >= 0) {
+        call_watch_enter(&repair->watch, number);
+        return;
+    }
+    call_watch_leave(&repair->watch);
+    /* This stop replaces any that the tracer asked for, and that request may have cut the call. */
+    struct user_regs_struct registers;
+    if (tracee_get_registers(tracee, &registers))
+        call_repair_at_interruption(repair, tracee, &registers, 0, waited);
 }
 
-void call_repair_persist(struct call_repair *repair)
+void call_repair_at_job_stop(struct call_repair *repair, const struct tracee *tracee)
 {
-    repair->fruitless = 0;
+    abandon(repair, tracee);
 }
 
-void call_repair_abandon(struct call_repair *repair, const struct tracee *tracee)
+void call_repair_give_up(struct call_repair *repair, const struct tracee *tracee)
 {
-    if (repair->stage)
-        system_call_return(tracee, repair->registers, repair->call.result);
-    repair->stage = REPAIR_NONE;
+    if (repair->completion.stage == COMPLETION_BEFORE_PIECE)
+        abandon(repair, tracee);
+}
+
+bool call_repair_is_active(const struct call_repair *repair)
+{
+    return repair->completion.stage != COMPLETION_IDLE;
+}
+
+bool call_repair_needs_call_stops(const struct call_repair *repair)
+{
+    return call_repair_is_active(repair) || call_watch_is_on(&repair->watch);
+}
+
+/* Until some bytes have been moved, the thread only repeats its own call, whose result is right. */
+bool call_repair_needs_tracer(const struct call_repair *repair)
+{
+    return call_repair_is_active(repair) && repair->completion.call.result > 0;
 }
 
 double call_repair_deadline(const struct call_repair *repair)
 {
-    return repair->stage == REPAIR_LEAVING ? repair->deadline : INFINITY;
-}
-
-bool call_repair_needs_us(const struct call_repair *repair)
-{
-    return repair->stage && repair->call.result > 0;
+    if (repair->completion.stage != COMPLETION_IN_PIECE)
+        return INFINITY;
+    return repair->completion.deadline;
 }

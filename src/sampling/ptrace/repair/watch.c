@@ -2,34 +2,44 @@
 
 #include <sys/syscall.h>
 
-#include "sampling/ptrace/repair/system_call.h"
-
-enum { MOST_CALLS_IN_HANDLER = 1000 };
-
 bool call_watch_is_on(const struct call_watch *watch)
 {
-    return watch->settled || watch->in_call || watch->handlers;
+    return watch->result_is_final || watch->in_call || watch->handlers;
 }
 
-void call_watch_result_given(struct call_watch *watch)
+void call_watch_final_result(struct call_watch *watch)
 {
-    watch->settled = !system_call_end_is_marked;
+    watch->result_is_final = true;
 }
 
-void call_watch_handler(struct call_watch *watch, bool at_call)
+void call_watch_handler(struct call_watch *watch, bool in_call)
 {
-    if (system_call_end_is_marked || (!at_call && !watch->handlers))
-        return;
-    if (!watch->handlers++)
+    /* A handler inside a watched one always counts, or its return would be taken for the outer's.
+     */
+    if (watch->handlers) {
+        watch->handlers++;
+    } else if (in_call) {
+        watch->handlers = 1;
         watch->calls_left = MOST_CALLS_IN_HANDLER;
+    }
 }
 
-void call_watch_call(struct call_watch *watch, long number)
+void call_watch_enter(struct call_watch *watch, long number)
 {
-    watch->in_call = number >= 0;
-    if (!watch->in_call)
+    /* A handler returns through this call, which brings back the interrupted call's result. */
+    bool handler_returns = number == SYS_rt_sigreturn;
+    watch->in_call = true;
+    watch->result_is_final = handler_returns;
+    if (!watch->handlers)
         return;
-    watch->settled = number == SYS_rt_sigreturn;
-    if (watch->handlers)
-        watch->handlers = --watch->calls_left ? watch->handlers - watch->settled : 0;
+    watch->calls_left--;
+    if (!watch->calls_left)
+        watch->handlers = 0;
+    else if (handler_returns)
+        watch->handlers--;
+}
+
+void call_watch_leave(struct call_watch *watch)
+{
+    watch->in_call = false;
 }

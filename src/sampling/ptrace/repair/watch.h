@@ -1,23 +1,35 @@
 /*
- * Tells a result that a thread has just got from one that is settled: that of a repair, or of a
- * call that a signal handler cut short. Where the registers do not (AArch64), the thread's calls
- * are watched under PTRACE_SYSCALL until it has ended a new one, outside the handler.
+ * Keeps a final result from being repaired. A result is final if a repair gave it, or if a signal
+ * handler rightly cut the call short. Unless arch_call_end_is_marked, a thread that stops again
+ * before it has moved on from such a result looks as if a new call had just been interrupted. So
+ * the thread's calls are watched, under PTRACE_SYSCALL, until it has finished a new call outside
+ * any handler.
  */
 #pragma once
 
 #include <stdbool.h>
 
-/* All zeroes: nothing is watched. */
+/* After this many calls we assume that the handlers have been left by longjmp. */
+enum { MOST_CALLS_IN_HANDLER = 1000 };
+
+/* All zeroes means that the thread is not watched. */
 struct call_watch {
-    bool settled;        /* the thread has made no call since it was given a result for good */
-    bool in_call;        /* its first stop may have swallowed one of ours that will still cut it */
-    unsigned handlers;   /* those that have yet to return */
-    unsigned calls_left; /* until we take it that they have left by longjmp */
+    bool result_is_final; /* The thread has made no call since it got a final result. */
+    /*
+     * The thread has entered a call, and we must see it leave. The stop at the entry may have taken
+     * the place of one that the tracer asked for, and that request can still cut the call short.
+     */
+    bool in_call;
+    unsigned handlers;   /* how many signal handlers have yet to return */
+    unsigned calls_left; /* counts down from MOST_CALLS_IN_HANDLER */
 };
 
 bool call_watch_is_on(const struct call_watch *watch);
-void call_watch_result_given(struct call_watch *watch);
-/* The thread is about to run a handler. AT_CALL: it will come back to a system call. */
-void call_watch_handler(struct call_watch *watch, bool at_call);
-/* The thread begins the call NUMBER, or with -1 ends one. */
-void call_watch_call(struct call_watch *watch, long number);
+
+/* Records that a repair has given the thread its result. */
+void call_watch_final_result(struct call_watch *watch);
+/* Records that a handler is about to run. IN_CALL says that it will return to the end of a call. */
+void call_watch_handler(struct call_watch *watch, bool in_call);
+/* These record that the thread enters the system call NUMBER, and that it leaves a call. */
+void call_watch_enter(struct call_watch *watch, long number);
+void call_watch_leave(struct call_watch *watch);
