@@ -6,8 +6,10 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"
 
-/* Takes a final ":u", ":k" or ":uk", or such letters after pmu/.../, off *NAME, and adds them to
- * LETTERS. */
+/*
+ * Takes a final ":u", ":k" or ":uk" off *NAME, or such letters after pmu/.../, and adds them to
+ * LETTERS. As in perf, "h" stands for the hypervisor. Returns false if there are none.
+ */
 static bool take_levels(struct span *name, struct strbuf *letters)
 {
     size_t start = name->length;
@@ -16,50 +18,62 @@ static bool take_levels(struct span *name, struct strbuf *letters)
     if (!start || start == name->length || !strchr(":/", name->data[start - 1]))
         return false;
     strbuf_add(letters, span_skip(*name, start));
-    name->length = start - (name->data[start - 1] == ':');
+    name->length = name->data[start - 1] == ':' ? start - 1 : start;
     return true;
 }
 
-/* libpfm4's own spelling, such as :k=1, may have named a level already. */
 static struct error *set_levels(struct event *event, const char *letters)
 {
     struct perf_event_attr *attr = &event->attr;
     if (*letters) {
-        attr->exclude_user = !strchr(letters, 'u') && (!event->levels_given || attr->exclude_user);
-        attr->exclude_kernel =
-            !strchr(letters, 'k') && (!event->levels_given || attr->exclude_kernel);
+        /* libpfm4's own spelling, such as :k=1, may have selected a level already. */
+        bool has_user = event->levels_given && !attr->exclude_user;
+        bool has_kernel = event->levels_given && !attr->exclude_kernel;
+        attr->exclude_user = !has_user && !strchr(letters, 'u');
+        attr->exclude_kernel = !has_kernel && !strchr(letters, 'k');
         attr->exclude_hv = !strchr(letters, 'h');
         event->levels_given = true;
     }
-    if (!attr->exclude_user || !attr->exclude_kernel)
-        return NULL;
-    event_deinit(event);
-    return error_new(
-        "it would count neither user space nor the kernel, and always read 0; use :u or :k");
+    if (attr->exclude_user && attr->exclude_kernel)
+        return error_new(
+            "it would count neither user space nor the kernel, and always read 0; use :u or :k");
+    return NULL;
 }
 
 /* Whether every core of a hybrid CPU gives the raw code the same meaning. */
 static bool is_common_code(uint64_t code)
 {
-    if (starts_with(pmus_get()->items[0].name, "armv"))
+    /* These are Intel's architectural events. */
+    enum {
+        CORE_CYCLES = 0x3c,
+        INSTRUCTIONS = 0xc0,
+        BRANCHES = 0xc4,
+        BRANCH_MISSES = 0xc5,
+        LLC_MISSES = 0x412e,
+        LLC_REFERENCES = 0x4f2e,
+    };
+    if (pmu_name_is_arm(pmus_get()->items[0].name))
         return code < ARM_COMMON_EVENTS;
-    return code == 0x3c || code == 0xc0 || code == 0xc4 || code == 0xc5 || code == 0x412e ||
-           code == 0x4f2e;
+    return code == CORE_CYCLES || code == INSTRUCTIONS || code == BRANCHES ||
+           code == BRANCH_MISSES || code == LLC_MISSES || code == LLC_REFERENCES;
 }
 
+/* Reads a raw code, such as r00c0 or r0xc0. */
 static bool read_raw(const char *name, struct perf_event_attr *attr)
 {
-    if (name[0] != 'r')
+    struct span digits = span_of(name);
+    if (!span_eat(&digits, "r"))
         return false;
-    const char *digits = name + (starts_with(name, "r0x") ? 3 : 1);
-    size_t length = strspn(digits, "0123456789abcdefABCDEF");
-    if (!length || length > 16 || digits[length])
+    span_eat(&digits, "0x");
+    uint64_t code;
+    if (!pmu_code_parse(digits, &code))
         return false;
     attr->type = PERF_TYPE_RAW;
-    attr->config = strtoull(digits, NULL, 16);
+    attr->config = code;
     return true;
 }
 
+/* NAME is as it was typed, and BARE is the same without its levels. */
 static struct error *unknown_event(const char *name, const char *bare)
 {
     if (strpbrk(name, "{}"))
@@ -82,6 +96,7 @@ static struct error *unknown_event(const char *name, const char *bare)
                       strchr(bare, ':') ? "; a tracepoint needs a readable debugfs" : "");
 }
 
+/* Looks up a name that has neither levels nor a PMU. */
 static struct error *find_bare(const char *name, struct event *event, bool *found)
 {
     *found = true;
@@ -89,16 +104,16 @@ static struct error *find_bare(const char *name, struct event *event, bool *foun
         event->hardware = event->attr.type != PERF_TYPE_SOFTWARE;
     } else if (read_raw(name, &event->attr)) {
         event->hardware = true;
-        event->unshared = pmus_get()->cores > 1 && !is_common_code(event->attr.config);
+        event->ambiguous = cpu_is_hybrid() && !is_common_code(event->attr.config);
     } else if (!event_sysfs_find(name, event)) {
         TRY(event_pfm_find(name, event, found));
     }
     if (!event->part_count)
-        event_spread(event);
+        event_make_parts(event);
     return NULL;
 }
 
-/* The event's code, on one PMU, as -e takes it. */
+/* Adds the name by which -e would count the event's code on that one PMU. */
 static void add_spelling(struct strbuf *out, const struct event *event, const struct pmu *pmu)
 {
     const struct perf_event_attr *attr = &event->attr;
@@ -113,13 +128,14 @@ static void add_spelling(struct strbuf *out, const struct event *event, const st
         strbuf_putc(out, attr->exclude_kernel ? 'u' : 'k');
 }
 
-/* The kernel gives a code to the PMU of its type. If none has that type, the user must choose. */
-static char *explain_unshared_code(const struct event *event)
+/* Suggests the PMU that has the event's type, as the kernel would choose; or else all of them. */
+static char *explain_ambiguous_code(const struct event *event)
 {
     const struct pmus *pmus = pmus_get();
     AUTO_STRBUF(of_its_type);
     AUTO_STRBUF(of_all);
-    for (const struct pmu *pmu = pmus->items; pmu < pmus->items + pmus->cores; pmu++) {
+    for (size_t i = 0; i < pmus->cores; i++) {
+        const struct pmu *pmu = &pmus->items[i];
         add_spelling(&of_all, event, pmu);
         if (pmu->type == event->attr.type)
             add_spelling(&of_its_type, event, pmu);
@@ -129,23 +145,33 @@ static char *explain_unshared_code(const struct event *event)
                      strbuf_text(of_its_type.length ? &of_its_type : &of_all));
 }
 
-struct error *event_init(struct event *event, const char *name)
+static struct error *parse_name(const char *name, struct event *event)
 {
-    *event = (struct event){.scale = 1};
     struct span rest = span_of(name);
     AUTO_STRBUF(levels);
     while (take_levels(&rest, &levels))
-        ;
+        continue;
     AUTO_FREE char *bare = span_dup(rest);
     bool found = true;
-    TRY(error_at(strchr(bare, '/') ? event_sysfs_parse(rest, event)
-                                   : find_bare(bare, event, &found),
-                 "event '%s'", name));
-    if (!found)
+    struct error *error =
+        strchr(bare, '/') ? event_sysfs_parse(rest, event) : find_bare(bare, event, &found);
+    if (!error && !found)
         return unknown_event(name, bare);
-    TRY(error_at(set_levels(event, strbuf_text(&levels)), "event '%s'", name));
-    if (event->unshared)
-        event->absence = explain_unshared_code(event);
+    if (!error)
+        error = set_levels(event, strbuf_text(&levels));
+    return error_at(error, "event '%s'", name);
+}
+
+struct error *event_init(struct event *event, const char *name)
+{
+    *event = (struct event){.scale = 1};
+    struct error *error = parse_name(name, event);
+    if (error) {
+        event_deinit(event);
+        return error;
+    }
+    if (event->ambiguous)
+        event->absence = explain_ambiguous_code(event);
     if (!event->absence && event_is_unimplemented(event))
         event->absence = xstrdup("this CPU's PMU does not have the event");
     return NULL;
@@ -191,16 +217,18 @@ bool event_pairs_with(const struct event *a, const struct event *b)
     /* The kernel numbers cycles and instructions, and each access and its miss, side by side. */
     if (a->attr.type == PERF_TYPE_HARDWARE)
         return difference == 1 && a->attr.config <= PERF_COUNT_HW_BRANCH_MISSES;
-    return a->attr.type == PERF_TYPE_HW_CACHE && difference == 1 << 16;
+    return a->attr.type == PERF_TYPE_HW_CACHE && difference == 1 << CACHE_RESULT_SHIFT;
 }
 
 struct error *event_list_split(const char *list, struct strvec *names)
 {
-    bool inside = false;
+    bool between_slashes = false;
     const char *start = list;
     for (const char *at = list;; at++) {
-        inside ^= *at == '/';
-        if (*at && (*at != ',' || inside))
+        if (*at == '/')
+            between_slashes = !between_slashes;
+        bool ends_name = !*at || (*at == ',' && !between_slashes);
+        if (!ends_name)
             continue;
         struct span name = span_trim(span_between(start, at));
         if (!name.length)

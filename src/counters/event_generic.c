@@ -38,63 +38,105 @@ static const struct generic {
     {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "instructions that the kernel emulated"},
 };
 
-/* In the kernel's order. A cache event's config is the cache, the operation and "miss", a byte
- * each. */
-static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
-                                     "iTLB",      "branch",    "node"};
-static const char *const operations[][2] = {
-    {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
+/* The kernel numbers the caches and the operations in the order of these two tables. */
+static const struct cache {
+    const char *name, *description;
+} caches[] = {
+    {"L1-dcache", "the first-level data cache"},
+    {"L1-icache", "the first-level instruction cache"},
+    {"LLC", "the last-level cache"},
+    {"dTLB", "the data TLB"},
+    {"iTLB", "the instruction TLB"},
+    {"branch", "the branch predictor"},
+    {"node", "the local memory node"},
+};
 
-enum { CACHE_EVENTS = COUNT_OF(caches) * COUNT_OF(operations) * 2 };
+static const struct operation {
+    const char *accesses, *misses;
+} operations[] = {
+    {"loads", "load-misses"},
+    {"stores", "store-misses"},
+    {"prefetches", "prefetch-misses"},
+};
 
-static char *cache_event(unsigned index, uint64_t *config)
+/* There is a cache event for each cache, operation and result. */
+enum {
+    RESULTS = PERF_COUNT_HW_CACHE_RESULT_MAX,
+    CACHE_EVENTS = COUNT_OF(caches) * COUNT_OF(operations) * RESULTS,
+};
+
+struct cache_event {
+    const struct cache *cache;
+    const struct operation *operation;
+    bool counts_misses;
+    uint64_t config;
+};
+
+/* INDEX is less than CACHE_EVENTS. */
+static struct cache_event cache_event_at(size_t index)
 {
-    uint64_t miss = index % 2;
-    uint64_t operation = index / 2 % COUNT_OF(operations);
-    uint64_t cache = index / 2 / COUNT_OF(operations);
-    *config = cache | operation << 8 | miss << 16;
-    return xasprintf("%s-%s", caches[cache], operations[operation][miss]);
+    uint64_t result = index % RESULTS;
+    uint64_t operation = index / RESULTS % COUNT_OF(operations);
+    uint64_t cache = index / RESULTS / COUNT_OF(operations);
+    return (struct cache_event){
+        .cache = &caches[cache],
+        .operation = &operations[operation],
+        .counts_misses = result == PERF_COUNT_HW_CACHE_RESULT_MISS,
+        .config = cache | operation << CACHE_OPERATION_SHIFT | result << CACHE_RESULT_SHIFT,
+    };
+}
+
+static char *cache_event_name(struct cache_event event)
+{
+    return xasprintf("%s-%s", event.cache->name,
+                     event.counts_misses ? event.operation->misses : event.operation->accesses);
+}
+
+static char *describe_cache_event(struct cache_event event)
+{
+    return xasprintf("%s %s %s", event.operation->accesses,
+                     event.counts_misses ? "that missed" : "through", event.cache->description);
+}
+
+static char *describe_generic(const struct generic *event)
+{
+    if (!event->alias)
+        return xstrdup(event->description);
+    return xasprintf("%s; also %s", event->description, event->alias);
 }
 
 bool event_generic_find(const char *name, struct perf_event_attr *attr)
 {
-    for (const struct generic *event = generics; event < generics + COUNT_OF(generics); event++) {
-        if (equal(name, event->name) || (event->alias && equal(name, event->alias))) {
+    for (size_t i = 0; i < COUNT_OF(generics); i++) {
+        const struct generic *event = &generics[i];
+        if (equal(name, event->name) || equal_or_null(name, event->alias)) {
             *attr = (struct perf_event_attr){.type = event->type, .config = event->config};
             return true;
         }
     }
-    for (unsigned i = 0; i < CACHE_EVENTS; i++) {
-        uint64_t config;
-        AUTO_FREE char *candidate = cache_event(i, &config);
+    for (size_t i = 0; i < CACHE_EVENTS; i++) {
+        struct cache_event event = cache_event_at(i);
+        AUTO_FREE char *candidate = cache_event_name(event);
         if (span_is_nocase(span_of(name), candidate)) {
-            *attr = (struct perf_event_attr){.type = PERF_TYPE_HW_CACHE, .config = config};
+            *attr = (struct perf_event_attr){.type = PERF_TYPE_HW_CACHE, .config = event.config};
             return true;
         }
     }
     return false;
 }
 
+/* The catalogue takes NAME and DESCRIPTION over. */
+static void add_entry(struct event_catalogue *catalogue, char *name, char *description)
+{
+    ARRAY_PUSH(*catalogue, (struct event_entry){name, description, "generic"});
+}
+
 void event_generic_list(struct event_catalogue *catalogue)
 {
-    static const char *const cache_names[COUNT_OF(caches)] = {
-        "the first-level data cache", "the first-level instruction cache",
-        "the last-level cache",       "the data TLB",
-        "the instruction TLB",        "the branch predictor",
-        "the local memory node"};
     for (size_t i = 0; i < COUNT_OF(generics); i++)
-        ARRAY_PUSH(*catalogue,
-                   (struct event_entry){xstrdup(generics[i].name),
-                                        xasprintf("%s%s%s", generics[i].description,
-                                                  generics[i].alias ? "; also " : "",
-                                                  generics[i].alias ? generics[i].alias : ""),
-                                        "generic"});
-    for (unsigned i = 0; i < CACHE_EVENTS; i++) {
-        uint64_t config;
-        char *name = cache_event(i, &config);
-        char *description =
-            xasprintf("%s %s %s", operations[config >> 8 & 0xff][0],
-                      config >> 16 ? "that missed" : "through", cache_names[config & 0xff]);
-        ARRAY_PUSH(*catalogue, (struct event_entry){name, description, "generic"});
+        add_entry(catalogue, xstrdup(generics[i].name), describe_generic(&generics[i]));
+    for (size_t i = 0; i < CACHE_EVENTS; i++) {
+        struct cache_event event = cache_event_at(i);
+        add_entry(catalogue, cache_event_name(event), describe_cache_event(event));
     }
 }

@@ -5,9 +5,10 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
 
+/* Returns libpfm4's status. *INDEX is libpfm4's number for the event. */
 static int encode(const char *name, struct perf_event_attr *attr, int *index)
 {
-    /* Room for libpfm4's idea of the structure, which may be newer than ours. */
+    /* libpfm4 may know a newer and larger version of the structure than we do. */
     union {
         struct perf_event_attr attr;
         char room[512];
@@ -28,9 +29,11 @@ static int pmu_info(int pmu, pfm_pmu_info_t *info)
 }
 
 /*
- * Moves *PMU, which starts at -1, on to the next core PMU. False after the last. The library that
- * runs may know more of them than PFM_PMU_MAX, which is from the header that we were built with;
- * but it tells a number that it does not support from one that is past its end.
+ * Moves *PMU, which starts at -1, on to the next core PMU. Returns false after the last one.
+ *
+ * The library that runs may know more PMUs than PFM_PMU_MAX, which comes from the header that we
+ * were built with. So we count up until it answers that the number is invalid, and not merely that
+ * it does not support that PMU.
  */
 static bool next_core_pmu(int *pmu, pfm_pmu_info_t *info)
 {
@@ -55,17 +58,19 @@ static const char *first_model_with(const char *name)
     return NULL;
 }
 
-/* A CPU that has the event, or NULL. libpfm4 opens other CPUs' tables only if this variable asks.
+/*
+ * Returns the description of some CPU that has the event, or NULL. libpfm4 opens the tables of
+ * other CPUs only if a variable asks for that as it starts.
  */
 static const char *other_model_with(const char *name)
 {
     static const char variable[] = "LIBPFM_ENCODE_INACTIVE";
-    bool ours = !getenv(variable);
+    bool was_unset = !getenv(variable);
     pfm_terminate();
-    if (ours)
+    if (was_unset)
         setenv(variable, "1", 1);
     const char *model = pfm_initialize() == PFM_SUCCESS ? first_model_with(name) : NULL;
-    if (ours)
+    if (was_unset)
         unsetenv(variable);
     pfm_terminate();
     return model;
@@ -79,7 +84,8 @@ static bool is_architectural(const pfm_pmu_info_t *pmu, const struct perf_event_
            (starts_with(pmu->name, "arm_") && attr->config < ARM_COMMON_EVENTS);
 }
 
-static void adopt(struct event *event, const struct perf_event_attr *attr, int index)
+/* Fills in EVENT from what encode gave. */
+static void fill_event(struct event *event, const struct perf_event_attr *attr, int index)
 {
     pfm_event_info_t info = {.size = sizeof info};
     pfm_pmu_info_t pmu;
@@ -95,16 +101,17 @@ static void adopt(struct event *event, const struct perf_event_attr *attr, int i
         pmu_info((int)info.pmu, &pmu) != PFM_SUCCESS)
         return;
     event->hardware = pmu.type != PFM_PMU_TYPE_UNCORE;
-    event->unshared = event->hardware && pmus_get()->cores > 1 && !is_architectural(&pmu, attr);
+    event->ambiguous = event->hardware && cpu_is_hybrid() && !is_architectural(&pmu, attr);
 }
 
 struct error *event_pfm_find(const char *name, struct event *event, bool *found)
 {
     struct perf_event_attr attr;
     int index;
+    /* libpfm4 would take a comma for the end of the name. */
     int status = strchr(name, ',') ? PFM_ERR_NOTFOUND : encode(name, &attr, &index);
     if (status == PFM_SUCCESS) {
-        adopt(event, &attr, index);
+        fill_event(event, &attr, index);
         *found = true;
         return NULL;
     }
@@ -138,9 +145,13 @@ static void list_event(struct event_catalogue *catalogue, int index)
 
 void event_pfm_list(struct event_catalogue *catalogue)
 {
+    if (pfm_initialize() != PFM_SUCCESS)
+        return;
     pfm_pmu_info_t info;
-    for (int pmu = -1; pfm_initialize() == PFM_SUCCESS && next_core_pmu(&pmu, &info);)
-        if (info.is_present)
-            for (int index = info.first_event; index >= 0; index = pfm_get_event_next(index))
-                list_event(catalogue, index);
+    for (int pmu = -1; next_core_pmu(&pmu, &info);) {
+        if (!info.is_present)
+            continue;
+        for (int index = info.first_event; index >= 0; index = pfm_get_event_next(index))
+            list_event(catalogue, index);
+    }
 }

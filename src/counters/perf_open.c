@@ -2,36 +2,9 @@
 
 #include <errno.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "ghc-perf/base/memory.h"
-#include "ghc-perf/base/number.h"
-#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/counters/pmu.h"
-
-int perf_open(struct perf_event_attr attr, pid_t pid, int cpu, int group)
-{
-    attr.size = sizeof attr;
-    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC);
-}
-
-bool perf_paranoid_level(int *level)
-{
-    AUTO_FREE char *text = file_read_value("/proc/sys/kernel/perf_event_paranoid");
-    struct number number;
-    if (!text || !number_parse(span_of(text), &number))
-        return false;
-    *level = (int)number_value(number);
-    return true;
-}
-
-bool seccomp_is_active(void)
-{
-    AUTO_FREE char *mode = file_read_field("/proc/self/status", "Seccomp");
-    return mode && !equal(mode, "0");
-}
 
 static char *policy_refusal(void)
 {
@@ -42,26 +15,15 @@ static char *policy_refusal(void)
                             : "the container's or the system's security policy");
 }
 
-/* The sysctl answers EACCES. EPERM is a filter's answer, or that of old kernels' patch for level 3.
- */
-bool perf_refusal_is_policy(int code, bool user_only)
-{
-    int level;
-    if (code != EACCES && code != EPERM)
-        return code == ENOSYS && seccomp_is_active();
-    return !perf_paranoid_level(&level) || level <= (user_only ? 2 : 1) ||
-           (code == EPERM && (level <= 2 || seccomp_is_active()));
-}
-
 static char *paranoid_refusal(const struct perf_event_attr *attr)
 {
     int level = 0;
-    int enough = attr->exclude_kernel ? 2 : 1;
+    int enough = attr->exclude_kernel ? PARANOID_ALLOWS_USER_SPACE : PARANOID_ALLOWS_KERNEL;
     perf_paranoid_level(&level);
     return xasprintf(
         "kernel.perf_event_paranoid is %d, and %d is enough%s; set it with: sudo sysctl "
         "kernel.perf_event_paranoid=%d",
-        level, enough, enough == 1 ? " to count in the kernel" : "", enough);
+        level, enough, attr->exclude_kernel ? "" : " to count in the kernel", enough);
 }
 
 static char *descriptor_refusal(void)

@@ -6,7 +6,10 @@
 #include "ghc-perf/counters/perf_open.h"
 #include "ghc-perf/results/metric.h"
 
-/* 0 if the kernel accepts every part, else its errno. *ACCEPTED is a part that it did accept. */
+/*
+ * Returns 0 if the kernel accepts every part of the event, and otherwise the errno. If it accepts
+ * any part, *ACCEPTED is set to such a part.
+ */
 static int try_open(const struct event *event, const struct event_part **accepted)
 {
     int code = 0;
@@ -29,11 +32,12 @@ static bool happens_in_kernel(const struct event *event)
            event_is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS);
 }
 
-/* Settles for user space where the kernel may not be counted. The clocks still count both. */
+/* Tries again without the kernel. The clocks then still include it, so they keep their names. */
 static int retry_in_user_space(struct counter *counter, const struct event_part **accepted)
 {
     struct perf_event_attr *attr = &counter->event.attr;
-    attr->exclude_kernel = attr->exclude_hv = true;
+    attr->exclude_kernel = true;
+    attr->exclude_hv = true;
     int code = try_open(&counter->event, accepted);
     if (!code && !event_is_clock(&counter->event)) {
         AUTO_FREE char *typed = counter->name;
@@ -58,17 +62,17 @@ static void try_counter(struct counter *counter)
     }
     const struct event_part *accepted = NULL;
     int code = try_open(event, &accepted);
-    bool forbidden = (code == EACCES || code == EPERM) && !event->levels_given;
+    bool forbidden = perf_refusal_is_permission(code) && !event->levels_given;
     counter->from_rusage = forbidden && event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES);
     if (forbidden && !happens_in_kernel(event))
         code = retry_in_user_space(counter, &accepted);
     if (code == EOPNOTSUPP) {
-        event->attr.exclude_guest = true; /* Apple's PMUs insist */
+        event->attr.exclude_guest = true; /* Apple's PMUs require this. */
         code = try_open(event, &accepted);
     }
     if (forbidden && code == EINVAL && !event->hardware) {
-        event->attr.exclude_kernel =
-            false; /* it has no levels, so the first refusal is the cause */
+        /* This event cannot exclude the kernel, so the first refusal is the true cause. */
+        event->attr.exclude_kernel = false;
         code = EACCES;
     }
     if (code && accepted)
@@ -109,7 +113,11 @@ struct error *counter_plan_init(struct counter_plan *plan, const struct strvec *
     *plan = (struct counter_plan){0};
     for (size_t i = 0; i < names->count; i++) {
         struct counter counter;
-        TRY(counter_init(&counter, names->items[i]));
+        struct error *error = counter_init(&counter, names->items[i]);
+        if (error) {
+            counter_plan_deinit(plan);
+            return error;
+        }
         if (has_counter(plan, counter.name))
             counter_deinit(&counter);
         else

@@ -1,9 +1,5 @@
 #include "ghc-perf/counters/pmu.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <strings.h>
-
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
@@ -16,20 +12,24 @@ static char *read_attribute(const char *pmu, const char *folder, const char *nam
     return file_read_value(path);
 }
 
-/* x86 calls its one core PMU "cpu". Hybrid x86 and all Arm ones list their CPUs; others have a
- * cpumask. */
+/* Adds either the core PMUs among NAMES, or the others. */
 static void add_pmus(struct pmus *pmus, const struct strvec *names, bool cores)
 {
     for (size_t i = 0; i < names->count; i++) {
-        AUTO_FREE char *cpus = read_attribute(names->items[i], "", "cpus");
-        if ((cpus || equal(names->items[i], "cpu")) != cores)
+        const char *name = names->items[i];
+        /* On x86 the only core PMU is "cpu". On hybrid x86 and on Arm, each has a "cpus" file. */
+        AUTO_FREE char *cpus = read_attribute(name, "", "cpus");
+        bool is_core = cpus || equal(name, "cpu");
+        bool is_offline = cpus && !*cpus;
+        if (is_core != cores || is_offline)
             continue;
-        AUTO_FREE char *text = read_attribute(names->items[i], "", "type");
+        AUTO_FREE char *text = read_attribute(name, "", "type");
         uint64_t type;
-        bool offline = cpus && !*cpus;
-        if (text && natural_parse(span_of(text), &type) && !offline)
-            ARRAY_PUSH(*pmus,
-                       (struct pmu){xstrdup(names->items[i]), (uint32_t)type, cores, TAKE(cpus)});
+        if (!text || !natural_parse(span_of(text), &type))
+            continue;
+        struct pmu pmu = {
+            .name = xstrdup(name), .type = (uint32_t)type, .core = is_core, .cpus = TAKE(cpus)};
+        ARRAY_PUSH(*pmus, pmu);
     }
 }
 
@@ -48,6 +48,16 @@ const struct pmus *pmus_get(void)
     return &pmus;
 }
 
+bool cpu_is_hybrid(void)
+{
+    return pmus_get()->cores > 1;
+}
+
+bool pmu_name_is_arm(const char *name)
+{
+    return starts_with(name, "armv");
+}
+
 const struct pmu *pmu_named(struct span name)
 {
     const struct pmus *pmus = pmus_get();
@@ -63,7 +73,7 @@ void pmu_event_names(const struct pmu *pmu, struct strvec *names)
     AUTO_STRVEC(files);
     folder_list(path, &files);
     for (size_t i = 0; i < files.count; i++)
-        if (!strchr(files.items[i], '.')) /* NAME.scale and NAME.unit describe NAME */
+        if (!strchr(files.items[i], '.')) /* NAME.scale and NAME.unit are not events. */
             strvec_add(names, files.items[i]);
 }
 
@@ -80,51 +90,79 @@ double pmu_event_scale(const struct pmu *pmu, const char *name)
     return text && number_parse(span_of(text), &scale) ? number_value(scale) : 1;
 }
 
-static bool parse_value(struct span text, uint64_t *value)
+bool pmu_code_parse(struct span digits, uint64_t *code)
 {
-    if (!span_eat(&text, "0x") && !span_eat(&text, "0X"))
-        return natural_parse(text, value);
-    AUTO_FREE char *digits = span_dup(text);
-    *value = strtoull(digits, NULL, 16);
-    return text.length && text.length <= 16 &&
-           strspn(digits, "0123456789abcdefABCDEF") == text.length;
+    enum { MOST_DIGITS = 16 };
+    AUTO_FREE char *text = span_dup(digits);
+    if (!digits.length || digits.length > MOST_DIGITS ||
+        strspn(text, "0123456789abcdefABCDEF") != digits.length)
+        return false;
+    *code = strtoull(text, NULL, 16);
+    return true;
 }
 
-/* FORMAT is like "config:0-7,32-35". The value's bits fill those ranges from the lowest. */
-static bool place_bits(struct span format, uint64_t value, uint64_t config[3])
+static bool parse_value(struct span text, uint64_t *value)
 {
-    size_t field = span_eat(&format, "config1:") ? 1 : span_eat(&format, "config2:") ? 2 : 0;
-    if (!field && !span_eat(&format, "config:"))
+    if (span_eat(&text, "0x") || span_eat(&text, "0X"))
+        return pmu_code_parse(text, value);
+    return natural_parse(text, value);
+}
+
+/* Returns the word of CONFIG that has this name, or NULL. */
+static uint64_t *config_word(struct span name, uint64_t config[PMU_CONFIG_WORDS])
+{
+    static const char *const names[PMU_CONFIG_WORDS] = {"config", "config1", "config2"};
+    for (size_t i = 0; i < PMU_CONFIG_WORDS; i++)
+        if (span_is(name, names[i]))
+            return &config[i];
+    return NULL;
+}
+
+/*
+ * FORMAT is like "config:0-7,32-35". The bits of VALUE fill those ranges, starting with the lowest.
+ * Returns false if they do not fit.
+ */
+static bool place_bits(struct span format, uint64_t value, uint64_t config[PMU_CONFIG_WORDS])
+{
+    struct span word_name = format;
+    span_split(&format, ":", &word_name);
+    uint64_t *word = config_word(word_name, config);
+    if (!word || !format.data)
         return false;
     struct span range;
     while (span_split(&format, ",", &range)) {
         uint64_t first;
         uint64_t last;
-        if (!range_parse(range, &first, &last) || last > 63)
+        if (!range_parse(range, &first, &last) || last >= UINT64_WIDTH)
             return false;
-        for (uint64_t bit = first; bit <= last; bit++, value >>= 1)
-            config[field] = (config[field] & ~(UINT64_C(1) << bit)) | (value & 1) << bit;
+        for (uint64_t bit = first; bit <= last; bit++) {
+            *word &= ~(UINT64_C(1) << bit);
+            *word |= (value & 1) << bit;
+            value >>= 1;
+        }
     }
     return value == 0;
 }
 
-struct error *pmu_apply_term(const struct pmu *pmu, struct span term, uint64_t config[3])
+struct error *pmu_apply_term(const struct pmu *pmu, struct span term,
+                             uint64_t config[PMU_CONFIG_WORDS])
 {
-    static const char *const fields[] = {"config", "config1", "config2", NULL};
     struct span key = term;
-    uint64_t value = 1;
     span_split(&term, "=", &key);
     AUTO_FREE char *name = span_dup(span_trim(key));
-    AUTO_FREE char *format = one_of(name, fields)  ? xasprintf("%s:0-63", name)
-                             : strpbrk(name, "./") ? NULL
-                                                   : read_attribute(pmu->name, "format/", name);
+    AUTO_FREE char *format = NULL;
+    if (config_word(span_of(name), config))
+        format = xasprintf("%s:0-63", name);
+    else if (!strpbrk(name, "./"))
+        format = read_attribute(pmu->name, "format/", name);
     if (!format)
         return error_new(
             "the PMU %s has no event or term '%s'; 'ghc-perf events %s/' lists its events",
             pmu->name, name, pmu->name);
+    uint64_t value = 1; /* A term without a value is a flag. */
     if (term.data && !parse_value(span_trim(term), &value))
         return error_new("the value of '%s' is not a number", name);
-    return place_bits(span_of(format), value, config)
-               ? NULL
-               : error_new("the value of '%s' does not fit its bits, %s", name, format);
+    if (!place_bits(span_of(format), value, config))
+        return error_new("the value of '%s' does not fit its bits, %s", name, format);
+    return NULL;
 }

@@ -1,15 +1,18 @@
-/* What this process is allowed and able to measure. Each answer comes from trying. */
+/* Checks what this process is allowed and able to measure. Each answer comes from trying it. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/subprocess.h"
-#include "ghc-perf/counters/perf_open.h"
 #include "ghc-perf/counters/plan.h"
 #include "ghc-perf/doctor/checkup.h"
+#include "ghc-perf/linux/perf_open.h"
 #include "ghc-perf/linux/ptrace_access.h"
 
-/* 0 if a software event opens, else the errno. */
+#define ALLOW_USER_SPACE "sudo sysctl kernel.perf_event_paranoid=2"
+#define ALLOW_KERNEL "sudo sysctl kernel.perf_event_paranoid=1"
+
+/* Returns 0 if a software event opens, and otherwise the errno. */
 static int try_software(bool with_kernel)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
@@ -21,28 +24,41 @@ static int try_software(bool with_kernel)
     return fd < 0 ? errno : 0;
 }
 
+/* PRESENT and MISSING list the default events that open, and those that do not. */
+static void check_usable_pmu(struct checkup *checkup, const struct counter_plan *plan,
+                             const char *pmu, const char *present, const char *missing)
+{
+    if (!counter_plan_group_runs(plan, 1))
+        checkup_add(checkup, "pmu", CHECK_LACKING, "pgrep -a perf",
+                    "its events open but never run: something else holds all its counters");
+    else if (*missing)
+        checkup_add(checkup, "pmu", CHECK_OK, NULL, "%s counts %s; it lacks %s", pmu, present,
+                    missing);
+    else
+        checkup_add(checkup, "pmu", CHECK_OK, NULL, "%s counts %s", pmu, present);
+}
+
+/* ALLOWED says whether perf_event_open works at all. */
 static void check_pmu(struct checkup *checkup, bool allowed)
 {
     AUTO_STRVEC(names);
-    AUTO_STRBUF(pmus);
-    AUTO_STRBUF(present);
-    AUTO_STRBUF(missing);
     AUTO(counter_plan_deinit) struct counter_plan plan = {0};
     if (failed(event_list_split(DEFAULT_EVENTS, &names)) ||
         failed(counter_plan_init(&plan, &names)))
         return;
-    for (size_t i = 0; i < plan.counters.count; i++)
-        strbuf_list(plan.counters.items[i].event.absence ? &missing : &present, ", ",
-                    plan.counters.items[i].name);
+    AUTO_STRBUF(present);
+    AUTO_STRBUF(missing);
+    for (size_t i = 0; i < plan.counters.count; i++) {
+        const struct counter *counter = &plan.counters.items[i];
+        strbuf_list(counter->event.absence ? &missing : &present, ", ", counter->name);
+    }
+    AUTO_STRBUF(pmus);
     for (size_t i = 0; i < pmus_get()->cores; i++)
         strbuf_list(&pmus, " and ", pmus_get()->items[i].name);
-    if (present.length && !counter_plan_group_runs(&plan, 1))
-        checkup_add(checkup, "pmu", CHECK_LACKING, "pgrep -a perf",
-                    "its events open but never run: something else holds all its counters");
-    else if (present.length)
-        checkup_add(checkup, "pmu", CHECK_OK, NULL, "%s counts %s%s%s",
-                    pmus.length ? pmus.data : "it", present.data,
-                    missing.length ? "; it lacks " : "", strbuf_text(&missing));
+
+    if (present.length)
+        check_usable_pmu(checkup, &plan, pmus.length ? pmus.data : "it", present.data,
+                         strbuf_text(&missing));
     else if (pmus.length)
         checkup_add(checkup, "pmu", CHECK_LACKING, NULL, "%s is there, but %s", pmus.data,
                     allowed ? plan.counters.items[0].event.absence : "may not be used; see below");
@@ -52,50 +68,56 @@ static void check_pmu(struct checkup *checkup, bool allowed)
                     "its host to pass them through (QEMU: -cpu host), or they can be simulated");
 }
 
-static void check_permission(struct checkup *checkup, int user_refusal)
+/* REFUSAL is the errno of counting user space, or 0. BY_POLICY says that a policy caused it. */
+static void check_paranoid_level(struct checkup *checkup, int refusal, bool by_policy)
 {
+    static const char name[] = "perf_event_paranoid";
     int level;
-    bool known = perf_paranoid_level(&level);
-    bool by_policy = user_refusal && perf_refusal_is_policy(user_refusal, true);
-    if (!known)
-        checkup_add(checkup, "perf_event_paranoid", CHECK_UNKNOWN, NULL,
-                    "this kernel does not have the setting");
-    else if (by_policy && level > 2 && geteuid() != 0)
-        checkup_add(checkup, "perf_event_paranoid", CHECK_LACKING,
-                    "sudo sysctl kernel.perf_event_paranoid=2",
+    if (!perf_paranoid_level(&level)) {
+        checkup_add(checkup, name, CHECK_UNKNOWN, NULL, "this kernel does not have the setting");
+        return;
+    }
+    bool forbids_all = level > PARANOID_ALLOWS_USER_SPACE;
+    if (by_policy && forbids_all && geteuid() != 0)
+        checkup_add(checkup, name, CHECK_LACKING, ALLOW_USER_SPACE,
                     "%d, which will forbid counting even once the policy below allows it", level);
-    else if (by_policy || (user_refusal && user_refusal != EACCES && user_refusal != EPERM))
-        checkup_add(checkup, "perf_event_paranoid", CHECK_OK, NULL,
-                    "%d, which is not what stands in the way", level);
-    else if (user_refusal)
-        checkup_add(checkup, "perf_event_paranoid", CHECK_LACKING,
-                    level > 2 ? "sudo sysctl kernel.perf_event_paranoid=2" : NULL,
-                    "%d: no event can be counted (%s)", level, strerror(user_refusal));
-    else if (try_software(true))
+    else if (by_policy || (refusal && !perf_refusal_is_permission(refusal)))
+        checkup_add(checkup, name, CHECK_OK, NULL, "%d, which is not what stands in the way",
+                    level);
+    else if (refusal)
+        checkup_add(checkup, name, CHECK_LACKING, forbids_all ? ALLOW_USER_SPACE : NULL,
+                    "%d: no event can be counted (%s)", level, strerror(refusal));
+    else if (try_software(true) != 0)
         checkup_add(
-            checkup, "perf_event_paranoid", CHECK_LACKING,
-            "sudo sysctl kernel.perf_event_paranoid=1",
+            checkup, name, CHECK_LACKING, ALLOW_KERNEL,
             "%d: user space is counted (:u), which serves most needs, but the kernel is not",
             level);
     else
-        checkup_add(checkup, "perf_event_paranoid", CHECK_OK, NULL,
+        checkup_add(checkup, name, CHECK_OK, NULL,
                     "%d: this user may count user space and the kernel", level);
-    if (by_policy)
-        checkup_add(checkup, "container policy", CHECK_LACKING, CONTAINER_CURE,
-                    "%s forbids perf_event_open",
-                    seccomp_is_active() ? "a seccomp filter" : "a security policy");
+}
+
+static void check_policy(struct checkup *checkup, bool forbids)
+{
+    static const char name[] = "container policy";
+    bool filtered = seccomp_is_active();
+    if (forbids)
+        checkup_add(checkup, name, CHECK_LACKING, CONTAINER_CURE, "%s forbids perf_event_open",
+                    filtered ? "a seccomp filter" : "a security policy");
+    else if (filtered)
+        checkup_add(checkup, name, CHECK_OK, NULL,
+                    "a seccomp filter is active, and lets perf_event_open through");
     else
-        checkup_add(checkup, "container policy", CHECK_OK, NULL, "%s",
-                    seccomp_is_active()
-                        ? "a seccomp filter is active, and lets perf_event_open through"
-                        : "no seccomp filter");
+        checkup_add(checkup, name, CHECK_OK, NULL, "no seccomp filter");
 }
 
 static void check_ptrace(struct checkup *checkup)
 {
     struct ptrace_refusal refusal = ptrace_try();
-    checkup_add(checkup, "ptrace", refusal.cause ? CHECK_LACKING : CHECK_OK, refusal.cure, "%s",
-                refusal.cause ? refusal.cause : "allowed on programs that ghc-perf starts");
+    if (refusal.cause)
+        checkup_add(checkup, "ptrace", CHECK_LACKING, refusal.cure, "%s", refusal.cause);
+    else
+        checkup_add(checkup, "ptrace", CHECK_OK, NULL, "allowed on programs that ghc-perf starts");
 }
 
 static void check_valgrind(struct checkup *checkup)
@@ -113,8 +135,10 @@ static void check_valgrind(struct checkup *checkup)
 void checkup_access(struct checkup *checkup)
 {
     int refusal = try_software(false);
+    bool by_policy = refusal && perf_refusal_is_policy(refusal, true);
     check_pmu(checkup, !refusal);
-    check_permission(checkup, refusal);
+    check_paranoid_level(checkup, refusal, by_policy);
+    check_policy(checkup, by_policy);
     check_ptrace(checkup);
     check_valgrind(checkup);
 }

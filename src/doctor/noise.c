@@ -1,4 +1,4 @@
-/* Settings and circumstances that make one run differ from the next. */
+/* Checks the settings and circumstances that make one run differ from the next. */
 #include <unistd.h>
 
 #include "ghc-perf/base/number.h"
@@ -8,10 +8,16 @@
 
 #define CPUS "/sys/devices/system/cpu"
 
-/* A file that holds QUIET when the source of noise is off. Of rows with one name, the first that
- * exists counts. */
+/* From this load average on, something else is running. */
+#define BUSY_LOAD 0.5
+
+/* A kernel setting that adds noise. Of rows with one name, the first whose file exists is used. */
 static const struct setting {
-    const char *name, *path, *quiet, *effect, *cure;
+    const char *name;
+    const char *path;
+    const char *quiet; /* what the file holds when the noise is off */
+    const char *effect;
+    const char *cure;
 } settings[] = {
     {"watchdog", "/proc/sys/kernel/nmi_watchdog", "0",
      "the NMI watchdog holds one counter, so fewer events fit together",
@@ -24,19 +30,27 @@ static const struct setting {
      "echo off | sudo tee " CPUS "/smt/control"},
 };
 
+static void add_unknown(struct checkup *checkup, const char *name)
+{
+    checkup_add(checkup, name, CHECK_UNKNOWN, NULL, "this machine does not say");
+}
+
 static void check_setting(struct checkup *checkup, const char *name)
 {
-    for (const struct setting *setting = settings; setting < settings + COUNT_OF(settings);
-         setting++) {
-        AUTO_FREE char *value = equal(setting->name, name) ? file_read_value(setting->path) : NULL;
-        if (value && equal(value, setting->quiet))
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const struct setting *setting = &settings[i];
+        if (!equal(setting->name, name))
+            continue;
+        AUTO_FREE char *value = file_read_value(setting->path);
+        if (!value)
+            continue;
+        if (equal(value, setting->quiet))
             checkup_add(checkup, name, CHECK_OK, NULL, "off");
-        else if (value)
+        else
             checkup_add(checkup, name, CHECK_NOISE, setting->cure, "on: %s", setting->effect);
-        if (value)
-            return;
+        return;
     }
-    checkup_add(checkup, name, CHECK_UNKNOWN, NULL, "this machine does not say");
+    add_unknown(checkup, name);
 }
 
 static void check_governor(struct checkup *checkup)
@@ -52,7 +66,7 @@ static void check_governor(struct checkup *checkup)
     }
     AUTO_FREE char *names = strvec_join(&governors, ", ");
     if (!governors.count)
-        checkup_add(checkup, "governor", CHECK_UNKNOWN, NULL, "this machine does not say");
+        add_unknown(checkup, "governor");
     else if (equal(names, "performance"))
         checkup_add(checkup, "governor", CHECK_OK, NULL, "performance");
     else
@@ -66,14 +80,16 @@ static void check_load(struct checkup *checkup)
     AUTO_FREE char *text = file_read_value("/proc/loadavg");
     struct number load;
     if (!text || !number_parse((struct span){text, strcspn(text, " ")}, &load)) {
-        checkup_add(checkup, "load", CHECK_UNKNOWN, NULL, "this machine does not say");
+        add_unknown(checkup, "load");
         return;
     }
-    bool busy = number_value(load) >= 0.5;
-    checkup_add(checkup, "load", busy ? CHECK_NOISE : CHECK_OK,
-                "ps -eo pid,pcpu,comm --sort=-pcpu | head",
-                "%.2f over the last minute, on %ld CPUs%s", number_value(load),
-                sysconf(_SC_NPROCESSORS_ONLN), busy ? ": stop what else is running" : "");
+    AUTO_FREE char *observation = xasprintf("%.2f over the last minute, on %ld CPUs",
+                                            number_value(load), sysconf(_SC_NPROCESSORS_ONLN));
+    if (number_value(load) >= BUSY_LOAD)
+        checkup_add(checkup, "load", CHECK_NOISE, "ps -eo pid,pcpu,comm --sort=-pcpu | head",
+                    "%s: stop what else is running", observation);
+    else
+        checkup_add(checkup, "load", CHECK_OK, NULL, "%s", observation);
 }
 
 void checkup_noise(struct checkup *checkup)

@@ -29,6 +29,7 @@ struct error *cpu_list_pin(pid_t pid, const char *text)
     cpu_set_t wanted;
     cpu_set_t granted;
     TRY(cpu_list_parse(text, &wanted));
+    /* The kernel silently drops the CPUs that are not allowed, so we read the set back. */
     if (sched_setaffinity(pid, sizeof wanted, &wanted) != 0 ||
         sched_getaffinity(pid, sizeof granted, &granted) != 0 || !CPU_EQUAL(&wanted, &granted))
         return error_new(

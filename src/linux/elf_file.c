@@ -7,13 +7,14 @@
 bool elf_file_open(const char *path, struct elf_file *file)
 {
     elf_version(EV_CURRENT);
+    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
     if (elf_kind(elf) != ELF_K_ELF) {
         elf_end(elf);
         return false;
     }
-    *file = (struct elf_file){fd_take(&fd), elf};
+    *file = (struct elf_file){.fd = fd_take(&fd), .elf = elf};
     return true;
 }
 
@@ -31,9 +32,11 @@ static Elf_Data *find_section(const struct elf_file *file, const char *name, GEl
     size_t names;
     if (elf_getshdrstrndx(file->elf, &names) != 0)
         return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        const char *found =
-            gelf_getshdr(section, header) ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+    for (Elf_Scn *section = elf_nextscn(file->elf, NULL); section;
+         section = elf_nextscn(file->elf, section)) {
+        if (!gelf_getshdr(section, header))
+            continue;
+        const char *found = elf_strptr(file->elf, names, header->sh_name);
         if (found && equal(found, name)) {
             Elf_Data *data = elf_getdata(section, NULL);
             return data && data->d_buf ? data : NULL;
@@ -66,15 +69,20 @@ struct span elf_file_note(const struct elf_file *file, const char *section, cons
 {
     GElf_Shdr header;
     Elf_Data *data = find_section(file, section, &header);
-    GElf_Nhdr note;
-    size_t name_at;
-    size_t contents_at;
-    for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name_at, &contents_at));) {
-        const char *bytes = data->d_buf;
+    if (!data)
+        return span_of("");
+    const char *bytes = data->d_buf;
+    size_t next = 0;
+    for (;;) {
+        GElf_Nhdr note;
+        size_t name_at;
+        size_t contents_at;
+        next = gelf_getnote(data, next, &note, &name_at, &contents_at);
+        if (!next)
+            return span_of("");
         if (span_starts((struct span){bytes + name_at, note.n_namesz}, owner))
             return (struct span){bytes + contents_at, note.n_descsz};
     }
-    return span_of("");
 }
 
 void elf_file_needed(const struct elf_file *file, struct strvec *names)
@@ -83,9 +91,9 @@ void elf_file_needed(const struct elf_file *file, struct strvec *names)
     Elf_Data *data = find_section(file, ".dynamic", &header);
     GElf_Dyn entry;
     for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
-        const char *name = entry.d_tag == DT_NEEDED
-                               ? elf_strptr(file->elf, header.sh_link, entry.d_un.d_val)
-                               : NULL;
+        if (entry.d_tag != DT_NEEDED)
+            continue;
+        const char *name = elf_strptr(file->elf, header.sh_link, entry.d_un.d_val);
         if (name)
             strvec_add(names, name);
     }

@@ -10,17 +10,18 @@
 
 static bool can_trace_child(void)
 {
+    enum { LONGEST_LIFE_SECONDS = 5 };
     pid_t child = fork();
+    if (child < 0)
+        return false;
     if (child == 0) {
-        alarm(5);
+        alarm(LONGEST_LIFE_SECONDS); /* The child must end even if we are killed first. */
         pause();
         _exit(0);
     }
-    bool allowed = child > 0 && ptrace(PTRACE_SEIZE, child, NULL, NULL) == 0;
-    if (child > 0) {
-        kill(child, SIGKILL);
-        waitpid(child, NULL, 0);
-    }
+    bool allowed = ptrace(PTRACE_SEIZE, child, NULL, NULL) == 0;
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
     return allowed;
 }
 
@@ -31,15 +32,17 @@ struct ptrace_refusal ptrace_try(void)
     AUTO_FREE char *scope = file_read_value("/proc/sys/kernel/yama/ptrace_scope");
     AUTO_FREE char *tracer = file_read_field("/proc/self/status", "TracerPid");
     if (scope && equal(scope, "2"))
-        return (struct ptrace_refusal){"kernel.yama.ptrace_scope is 2, which keeps it for root",
-                                       "sudo sysctl kernel.yama.ptrace_scope=1"};
+        return (struct ptrace_refusal){.cause =
+                                           "kernel.yama.ptrace_scope is 2, which keeps it for root",
+                                       .cure = "sudo sysctl kernel.yama.ptrace_scope=1"};
     if (scope && equal(scope, "3"))
         return (struct ptrace_refusal){
-            "kernel.yama.ptrace_scope is 3, which forbids it until the next boot",
-            "set kernel.yama.ptrace_scope=1 in /etc/sysctl.d, and reboot"};
+            .cause = "kernel.yama.ptrace_scope is 3, which forbids it until the next boot",
+            .cure = "set kernel.yama.ptrace_scope=1 in /etc/sysctl.d, and reboot"};
     if (tracer && !equal(tracer, "0"))
-        return (struct ptrace_refusal){"ghc-perf's children are being traced already",
-                                       "run it outside the debugger or strace"};
-    return (struct ptrace_refusal){"forbidden by the container's or the system's security policy",
-                                   CONTAINER_CURE};
+        return (struct ptrace_refusal){.cause = "ghc-perf's children are being traced already",
+                                       .cure = "run it outside the debugger or strace"};
+    return (struct ptrace_refusal){
+        .cause = "forbidden by the container's or the system's security policy",
+        .cure = CONTAINER_CURE};
 }

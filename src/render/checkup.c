@@ -4,7 +4,7 @@
 #include "ghc-perf/base/text.h"
 #include "render/table.h"
 
-enum { STATE_WIDTH = 9, NAME_WIDTH = 21 };
+enum { STATE_WIDTH = 9, NAME_WIDTH = 21, TEXT_COLUMN = STATE_WIDTH + NAME_WIDTH };
 
 static const struct {
     const char *name;
@@ -19,12 +19,15 @@ static const struct {
 static void render_json(struct strbuf *out, const struct checkup *checkup)
 {
     json_t *checks = json_array();
-    for (const struct checkup_item *check = checkup->items; check < checkup->items + checkup->count;
-         check++)
-        json_array_append_new(checks,
-                              json_pack("{ss ss so so}", "name", check->name, "state",
-                                        states[check->state].name, "finding",
-                                        json_text(check->finding), "cure", json_text(check->cure)));
+    for (size_t i = 0; i < checkup->count; i++) {
+        const struct checkup_item *check = &checkup->items[i];
+        json_t *object = json_object();
+        json_object_set_new(object, "name", json_text(check->name));
+        json_object_set_new(object, "state", json_text(states[check->state].name));
+        json_object_set_new(object, "finding", json_text(check->observation));
+        json_object_set_new(object, "cure", json_text(check->cure));
+        json_array_append_new(checks, object);
+    }
     json_render(out, json_pack("{so}", "checks", checks));
 }
 
@@ -33,30 +36,36 @@ static void render_markdown(struct strbuf *out, const struct style *style,
 {
     AUTO_TABLE(table, "llll");
     table_header(&table, "check|state|finding|cure");
-    for (const struct checkup_item *check = checkup->items; check < checkup->items + checkup->count;
-         check++) {
+    for (size_t i = 0; i < checkup->count; i++) {
+        const struct checkup_item *check = &checkup->items[i];
         table_add(&table, check->name);
         table_add(&table, states[check->state].name);
-        table_add(&table, check->finding);
+        table_add(&table, check->observation);
         table_add(&table, check->cure ? check->cure : "");
     }
     table_render(out, style, &table);
 }
 
-/* A cure is never wrapped, so that it can be pasted. */
+/* A cure is never wrapped, so that it can be pasted. A long one is indented less instead. */
+static void render_cure(struct strbuf *out, const struct style *style, const char *cure)
+{
+    size_t length = strlen(cure);
+    size_t spare = length < SCREEN_WIDTH ? SCREEN_WIDTH - length : 0;
+    strbuf_repeat(out, ' ', spare < TEXT_COLUMN ? spare : TEXT_COLUMN);
+    style_text(out, style, TONE_STRONG, cure);
+    strbuf_putc(out, '\n');
+}
+
 static void render_line(struct strbuf *out, const struct style *style,
                         const struct checkup_item *check)
 {
-    style_text(out, style, states[check->state].tone, states[check->state].name);
-    strbuf_printf(out, "%*s%-*s", STATE_WIDTH - (int)strlen(states[check->state].name), "",
-                  NAME_WIDTH, check->name);
-    text_wrap(out, check->finding, STATE_WIDTH + NAME_WIDTH, STATE_WIDTH + NAME_WIDTH);
-    if (!check->cure)
-        return;
-    size_t room = strlen(check->cure) < SCREEN_WIDTH ? SCREEN_WIDTH - strlen(check->cure) : 0;
-    strbuf_repeat(out, ' ', room < STATE_WIDTH + NAME_WIDTH ? room : STATE_WIDTH + NAME_WIDTH);
-    style_text(out, style, TONE_STRONG, check->cure);
-    strbuf_putc(out, '\n');
+    const char *state = states[check->state].name;
+    style_text(out, style, states[check->state].tone, state);
+    strbuf_repeat(out, ' ', STATE_WIDTH - strlen(state));
+    strbuf_printf(out, "%-*s", NAME_WIDTH, check->name);
+    text_wrap(out, check->observation, TEXT_COLUMN, TEXT_COLUMN);
+    if (check->cure)
+        render_cure(out, style, check->cure);
 }
 
 void checkup_render(struct strbuf *out, const struct style *style, const struct checkup *checkup)

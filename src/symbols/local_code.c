@@ -3,62 +3,76 @@
 #include "ghc-perf/base/interner.h"
 #include "ghc-perf/ghc/binary/zcode.h"
 
-struct survey {
+/* GHC aligns the entry point of a closure to this many bytes. */
+enum { ENTRY_ALIGNMENT = 8 };
+
+/* The state of a search of the file's data for pointers to local code. */
+struct pointer_scan {
     struct local_code *local;
     const struct symbols *symbols;
     struct interner modules;
-    ARRAY(uint64_t) last_closures; /* of each module */
+    ARRAY(uint64_t) last_closures; /* for each of those modules, the address of its last closure */
 };
 
-static bool are_kin(const char *one, const char *other)
+static bool in_same_module(const char *one, const char *other)
 {
     return one && other && span_equal(haskell_module_of(one), haskell_module_of(other));
 }
 
+/* Returns the name of the first symbol after ADDRESS, or NULL. */
 static const char *next_name(const struct symbol_list *list, uint64_t address)
 {
     size_t next = symbols_before(list, address);
     return next < list->count ? list->items[next].name : NULL;
 }
 
+/* Returns the end of the last symbol of code that starts at or before ADDRESS, or 0. */
 static uint64_t gap_start(const struct symbols *symbols, uint64_t address)
 {
     size_t before = symbols_before(&symbols->code, address);
-    const struct symbol *last = before ? &symbols->code.items[before - 1] : NULL;
-    return last ? last->address + last->size : 0;
+    if (!before)
+        return 0;
+    const struct symbol *last = &symbols->code.items[before - 1];
+    return last->address + last->size;
 }
 
-static void note_last_closures(struct survey *survey)
+static void note_last_closures(struct pointer_scan *scan)
 {
-    for (size_t i = 0; i < survey->symbols->closures.count; i++) {
-        const struct symbol *closure = &survey->symbols->closures.items[i];
-        uint32_t module = interner_add(&survey->modules, haskell_module_of(closure->name));
-        if (module == survey->last_closures.count)
-            ARRAY_PUSH(survey->last_closures, 0);
-        survey->last_closures.items[module] = closure->address;
+    for (size_t i = 0; i < scan->symbols->closures.count; i++) {
+        const struct symbol *closure = &scan->symbols->closures.items[i];
+        uint32_t module = interner_add(&scan->modules, haskell_module_of(closure->name));
+        if (module == scan->last_closures.count)
+            ARRAY_PUSH(scan->last_closures, 0);
+        scan->last_closures.items[module] = closure->address;
     }
 }
 
-/* The word at PLACE holds TARGET. */
-static void note_pointer(struct survey *survey, uint64_t place, uint64_t target)
+/* The word at PLACE holds TARGET. Adds an entry if that points into a gap between two modules. */
+static void note_pointer(struct pointer_scan *scan, uint64_t place, uint64_t target)
 {
-    const struct symbol_list *code = &survey->symbols->code;
-    size_t next = target % 8 ? 0 : symbols_before(code, target);
-    if (!next || next == code->count ||
-        target - code->items[next - 1].address < code->items[next - 1].size ||
-        are_kin(code->items[next - 1].name, code->items[next].name))
+    if (target % ENTRY_ALIGNMENT)
         return;
-    /* The linker drops unused closures, and the next one may then be a later module's. */
-    uint32_t module = interner_find(&survey->modules, haskell_module_of(code->items[next].name));
-    bool comes_first =
-        module < survey->last_closures.count && place < survey->last_closures.items[module];
-    const char *kin =
-        comes_first ? next_name(&survey->symbols->closures, place) : code->items[next].name;
-    ARRAY_PUSH(survey->local->entries, (struct symbol){target, .name = kin});
+    const struct symbol_list *code = &scan->symbols->code;
+    size_t before = symbols_before(code, target);
+    if (before == 0 || before == code->count)
+        return;
+    const struct symbol *previous = &code->items[before - 1];
+    const struct symbol *next = &code->items[before];
+    if (target - previous->address < previous->size || in_same_module(previous->name, next->name))
+        return;
+    /*
+     * The closure at PLACE belongs to the module of the next closure that has a symbol. But the
+     * linker drops unused closures, so that may be a later module than that of the next code.
+     */
+    struct symbol entry = {.address = target, .name = next->name};
+    uint32_t module = interner_find(&scan->modules, haskell_module_of(next->name));
+    if (module < scan->last_closures.count && place < scan->last_closures.items[module])
+        entry.name = next_name(&scan->symbols->closures, place);
+    ARRAY_PUSH(scan->local->entries, entry);
 }
 
-/* In a file that is relocated as it is loaded, the words themselves may be blank. */
-static void note_pointers(struct survey *survey, const struct elf_file *file)
+/* If the file is relocated as it is loaded, the pointers may be only in its relocations. */
+static void note_pointers(struct pointer_scan *scan, const struct elf_file *file)
 {
     struct span data = elf_file_section(file, ".data");
     struct span relocations = elf_file_section(file, ".rela.dyn");
@@ -67,25 +81,25 @@ static void note_pointers(struct survey *survey, const struct elf_file *file)
     Elf64_Rela relocation;
     for (size_t at = 0; at + sizeof word <= data.length; at += sizeof word) {
         memcpy(&word, data.data + at, sizeof word);
-        note_pointer(survey, start + at, word);
+        note_pointer(scan, start + at, word);
     }
     for (size_t at = 0; at + sizeof relocation <= relocations.length; at += sizeof relocation) {
         memcpy(&relocation, relocations.data + at, sizeof relocation);
         if (!ELF64_R_SYM(relocation.r_info) && relocation.r_offset - start < data.length)
-            note_pointer(survey, relocation.r_offset, (uint64_t)relocation.r_addend);
+            note_pointer(scan, relocation.r_offset, (uint64_t)relocation.r_addend);
     }
 }
 
 void local_code_init(struct local_code *local, const struct symbols *symbols,
                      const struct elf_file *file)
 {
-    struct survey survey = {local, symbols};
+    struct pointer_scan scan = {.local = local, .symbols = symbols};
     *local = (struct local_code){0};
-    note_last_closures(&survey);
-    note_pointers(&survey, file);
+    note_last_closures(&scan);
+    note_pointers(&scan, file);
     symbols_sort(&local->entries);
-    interner_deinit(&survey.modules);
-    free(survey.last_closures.items);
+    interner_deinit(&scan.modules);
+    free(scan.last_closures.items);
 }
 
 void local_code_deinit(struct local_code *local)
@@ -93,32 +107,42 @@ void local_code_deinit(struct local_code *local)
     free(local->entries.items);
 }
 
-static const char *next_kin(const struct local_code *local, const struct symbols *symbols,
-                            uint64_t address)
+/* Returns a symbol of the module of the next entry in ADDRESS's gap, or of the code after it. */
+static const char *next_module_symbol(const struct local_code *local, const struct symbols *symbols,
+                                      uint64_t address)
 {
     size_t next = symbols_before(&local->entries, address);
-    return next < local->entries.count &&
-                   gap_start(symbols, local->entries.items[next].address) <= address
-               ? local->entries.items[next].name
-               : next_name(&symbols->code, address);
+    if (next < local->entries.count) {
+        const struct symbol *entry = &local->entries.items[next];
+        if (gap_start(symbols, entry->address) <= address)
+            return entry->name;
+    }
+    return next_name(&symbols->code, address);
 }
 
-/* After an entry come its own body, and then the inner procedures of the next binding. */
-struct local_stretch local_code_at(const struct local_code *local, const struct symbols *symbols,
-                                   uint64_t address)
+/*
+ * An entry is followed by its own body, and then by the inner procedures of the next binding. So
+ * the code between the entries of two modules may belong to either.
+ */
+struct local_range local_code_at(const struct local_code *local, const struct symbols *symbols,
+                                 uint64_t address)
 {
-    struct local_stretch gap = {gap_start(symbols, address), next_kin(local, symbols, address)};
+    uint64_t gap = gap_start(symbols, address);
+    const char *module_symbol = next_module_symbol(local, symbols, address);
     const struct symbol *entries = local->entries.items;
-    size_t last = symbols_before(&local->entries, address);
-    for (size_t i = last; i > 0 && entries[i - 1].address >= gap.start; i--)
-        if (!are_kin(entries[i - 1].name, gap.kin))
-            return i == last ? (struct local_stretch){entries[i - 1].address}
-                             : (struct local_stretch){entries[i].address, entries[i].name};
-    return gap;
+    size_t before = symbols_before(&local->entries, address);
+    for (size_t i = before; i > 0 && entries[i - 1].address >= gap; i--) {
+        if (in_same_module(entries[i - 1].name, module_symbol))
+            continue;
+        if (i == before)
+            return (struct local_range){entries[i - 1].address, NULL};
+        return (struct local_range){entries[i].address, entries[i].name};
+    }
+    return (struct local_range){gap, module_symbol};
 }
 
 const char *local_code_kin(const struct local_code *local, const struct symbols *symbols,
                            uint64_t start)
 {
-    return next_kin(local, symbols, start - 1);
+    return next_module_symbol(local, symbols, start - 1);
 }

@@ -16,7 +16,10 @@ static double seconds_of(struct timespec time)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* A file that is written over keeps its inode, so the time of that tells its versions apart. */
+/*
+ * Returns the value for object.changed. A file that is written over keeps its inode, so only the
+ * time of the change tells its versions apart.
+ */
 static double change_time(struct mapped_file file)
 {
     struct stat status;
@@ -24,8 +27,10 @@ static double change_time(struct mapped_file file)
     if (stat(file.path, &status) != 0 || status.st_ino != file.inode)
         return 0;
     clock_gettime(CLOCK_REALTIME, &now);
-    double since = seconds_of(now) - seconds_of(status.st_ctim);
-    return since >= 0 && since < file.age ? -1 : seconds_of(status.st_ctim);
+    double changed = seconds_of(status.st_ctim);
+    double ago = seconds_of(now) - changed;
+    bool changed_after_mapping = ago >= 0 && ago < file.age;
+    return changed_after_mapping ? -1 : changed;
 }
 
 uint32_t objects_find(struct objects *objects, struct mapped_file file)
@@ -65,6 +70,7 @@ void objects_deinit(struct objects *objects)
     interner_deinit(&objects->keys);
 }
 
+/* Opens FD anew, if it is a 64-bit ELF file. */
 static bool open_descriptor(int fd, struct elf_file *file)
 {
     AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
@@ -77,51 +83,62 @@ static bool open_descriptor(int fd, struct elf_file *file)
 static bool open_vdso(struct elf_file *file)
 {
     const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return false;
+    /* The section headers are the last part of the image. */
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     AUTO_CLOSE int fd = memfd_create("vdso", MFD_CLOEXEC);
-    return header &&
-           fd_write_all(fd, (struct span){(const char *)header,
-                                          header->e_shoff +
-                                              (size_t)header->e_shnum * header->e_shentsize}) &&
-           open_descriptor(fd, file);
+    return fd_write_all(fd, (struct span){(const char *)header, size}) && open_descriptor(fd, file);
 }
 
-/* A mapped file that is cut short would kill us, so one that may be written over is copied first.
+/*
+ * libelf maps the file, and we would get SIGBUS if someone then truncated it. So a file that may be
+ * written over is copied into memory first, unless it is very large.
  */
-static bool open_copy(struct object *object, int fd, off_t size)
+static bool open_copy(struct object *object, const char *path, off_t size)
 {
     enum { LARGEST_COPY = 1 << 28 };
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
     bool installed = starts_with(object->path, "/usr/") || starts_with(object->path, "/nix/");
-    AUTO_CLOSE int copy =
-        installed || size > LARGEST_COPY ? -1 : memfd_create("object", MFD_CLOEXEC);
+    if (installed || size > LARGEST_COPY)
+        return open_descriptor(fd, &object->file);
+    AUTO_CLOSE int copy = memfd_create("object", MFD_CLOEXEC);
     bool copied = copy >= 0 && sendfile(copy, fd, NULL, (size_t)size) == size;
     return open_descriptor(copied ? copy : fd, &object->file);
 }
 
-/* A file that changed after it was mapped would give wrong names. A program that still runs has its
- * own. */
+static bool has_mapped_inode(const struct object *object, const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode) &&
+           status->st_ino == object->origin.inode;
+}
+
+/* A file that has changed since it was mapped would give wrong names, so it is not opened. */
 static bool open_file(struct object *object)
 {
     if (equal(object->path, "[vdso]"))
         return open_vdso(&object->file);
+    if (object->path[0] != '/')
+        return false;
+    struct stat status;
+    if (has_mapped_inode(object, object->path, &status) &&
+        seconds_of(status.st_ctim) == object->changed)
+        return open_copy(object, object->path, status.st_size);
+    /* A program that still runs keeps its executable, even if that was deleted or replaced. */
     AUTO_FREE char *running = xasprintf("/proc/%u/exe", object->origin.pid);
-    const char *paths[] = {object->path, running};
-    for (size_t i = 0; i < COUNT_OF(paths) && object->path[0] == '/'; i++) {
-        struct stat status;
-        if (stat(paths[i], &status) != 0 || !S_ISREG(status.st_mode) ||
-            status.st_ino != object->origin.inode ||
-            (i == 0 ? seconds_of(status.st_ctim) != object->changed : object->changed < 0))
-            continue;
-        AUTO_CLOSE int fd = open(paths[i], O_RDONLY | O_CLOEXEC);
-        return fd >= 0 && open_copy(object, fd, status.st_size);
-    }
+    if (object->changed >= 0 && has_mapped_inode(object, running, &status))
+        return open_copy(object, running, status.st_size);
     return false;
 }
 
 void object_load(struct object *object)
 {
-    bool wanted = !object->loaded;
+    if (object->loaded)
+        return;
     object->loaded = true;
-    if (!wanted || !open_file(object))
+    if (!open_file(object))
         return;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(object->file.elf, i, &segment); i++)
@@ -129,6 +146,7 @@ void object_load(struct object *object)
             ARRAY_PUSH(object->segments, segment);
     unwind_table_init(&object->unwinding, &object->file);
     AUTO(ghc_binary_deinit) struct ghc_binary binary;
+    /* So far, has_haskell is set only for a library whose name says so. */
     if (object->has_haskell) {
         ghc_binary_init_library(&binary, object->name);
     } else {
@@ -142,11 +160,13 @@ void object_load(struct object *object)
 
 void object_load_symbols(struct object *object)
 {
-    bool wanted = !object->symbols_loaded && object->file.elf;
+    if (object->symbols_loaded)
+        return;
     object->symbols_loaded = true;
-    if (wanted)
-        symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
-    if (wanted && object->symbols.closures.count)
+    if (!object->file.elf)
+        return;
+    symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
+    if (object->symbols.closures.count)
         local_code_init(&object->local, &object->symbols, &object->file);
 }
 

@@ -1,13 +1,11 @@
 #include "ghc-perf/symbols/symbols.h"
 
-#include <dwarf.h>
 #include <fcntl.h>
 
 #include "ghc-perf/base/system/file.h"
-#include "ghc-perf/base/system/lazy.h"
 #include "ghc-perf/ghc/binary/zcode.h"
 
-/* libdw asks the servers that this variable names, unless it is hidden for the call. */
+/* libdw asks the servers in DEBUGINFOD_URLS, so we hide that variable unless it may download. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *path, const char *link, GElf_Word checksum, char **found)
 {
@@ -23,21 +21,22 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     return fd;
 }
 
-static int in_order(const void *a, const void *b)
+static int by_address_then_rank(const void *a, const void *b)
 {
     const struct symbol *left = a;
     const struct symbol *right = b;
     if (left->address != right->address)
         return left->address < right->address ? -1 : 1;
-    return left->rank != right->rank ? (left->rank < right->rank ? -1 : 1)
-                                     : strcmp(left->name, right->name);
+    if (left->rank != right->rank)
+        return left->rank < right->rank ? -1 : 1;
+    return strcmp(left->name, right->name);
 }
 
 void symbols_sort(struct symbol_list *list)
 {
     if (!list->count)
         return;
-    qsort(list->items, list->count, sizeof *list->items, in_order);
+    qsort(list->items, list->count, sizeof *list->items, by_address_then_rank);
     size_t kept = 1;
     for (size_t i = 1; i < list->count; i++)
         if (list->items[i].address != list->items[kept - 1].address)
@@ -56,6 +55,13 @@ static bool is_code(Elf *elf, GElf_Word section, const GElf_Sym *symbol)
            (gelf_getshdr(elf_getscn(elf, section), &header) && (header.sh_flags & SHF_EXECINSTR));
 }
 
+/* The name with the fewest leading underscores is best. Of two such, a global one is better. */
+static unsigned rank_of(const char *name, bool local)
+{
+    unsigned rank = 2 * (unsigned)strspn(name, "_");
+    return local ? rank + 1 : rank;
+}
+
 static void read_symbols(struct symbols *symbols)
 {
     int count = dwfl_module_getsymtab(symbols->module);
@@ -69,8 +75,13 @@ static void read_symbols(struct symbols *symbols)
         if (!name || !*name)
             continue;
         bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-        struct symbol found = {address - symbols->bias, symbol.st_size, name,
-                               (unsigned)strspn(name, "_") * 2 + local};
+        struct symbol found = {
+            .address = address - symbols->bias,
+            .size = symbol.st_size,
+            .name = name,
+            .rank = rank_of(name, local),
+        };
+        /* The table of exported symbols, which is all that strip leaves, has no local ones. */
         symbols->unstripped = symbols->unstripped || local;
         if (is_code(elf, section, &symbol)) {
             symbols->complete = symbols->complete || local;
@@ -90,16 +101,16 @@ void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_do
     callbacks.section_address = dwfl_offline_section_address;
     *symbols = (struct symbols){.session = dwfl_begin(&callbacks), .may_download = may_download};
     AUTO_CLOSE int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    symbols->module = symbols->session && copy >= 0
-                          ? dwfl_report_elf(symbols->session, path, path, copy, 0, true)
-                          : NULL;
+    if (!symbols->session || copy < 0)
+        return;
+    symbols->module = dwfl_report_elf(symbols->session, path, path, copy, 0, true);
     if (!symbols->module)
         return;
-    fd_take(&copy);
+    fd_take(&copy); /* libdw owns it now. */
     dwfl_report_end(symbols->session, NULL, NULL);
     void **data;
     dwfl_module_info(symbols->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
-    *data = symbols;
+    *data = symbols; /* find_debug_file gets this. */
     dwfl_module_getelf(symbols->module, &symbols->bias);
     read_symbols(symbols);
 }
@@ -123,101 +134,4 @@ size_t symbols_before(const struct symbol_list *list, uint64_t address)
             high = middle;
     }
     return low;
-}
-
-/* clang writes no index of addresses, and then each unit must be asked. */
-static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
-{
-    enum { MOST_UNITS_ASKED = 2000 };
-    if (dwarf_addrdie(dwarf, address, unit))
-        return true;
-    Dwarf_CU *next = NULL;
-    for (int asked = 0; asked < MOST_UNITS_ASKED &&
-                        dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;
-         asked++)
-        if (dwarf_haspc(unit, address) > 0)
-            return true;
-    return false;
-}
-
-char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
-{
-    /* Asked through the module, libdw would give the last line of whichever unit comes before. */
-    Dwarf_Addr bias;
-    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
-    Dwarf_Die unit;
-    if (!dwarf || !find_unit(dwarf, address + symbols->bias - bias, &unit))
-        return NULL;
-    Dwarf_Line *line = dwarf_getsrc_die(&unit, address + symbols->bias - bias);
-    /* GHC gives some functions no lines, and the nearest row is then another's. */
-    Dwarf_Addr row = 0;
-    const char *file =
-        line && dwarf_lineaddr(line, &row) == 0 && row >= start + symbols->bias - bias
-            ? dwarf_linesrc(line, NULL, NULL)
-            : NULL;
-    int number = 0;
-    return file && dwarf_lineno(line, &number) == 0 && number > 0
-               ? xasprintf("%s:%d", path_base(file), number)
-               : NULL;
-}
-
-bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure)
-{
-    Dwarf_Addr bias;
-    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL;
-    Dwarf_Addr shift = dwarf ? symbols->bias - bias : 0;
-    Dwarf_Die unit;
-    Dwarf_Die entry;
-    if (!dwarf || !find_unit(dwarf, address + shift, &unit) || dwarf_child(&unit, &entry) != 0)
-        return false;
-    /* GHC's entries give the extent of their first block alone, but every procedure has one. */
-    Dwarf_Addr start = 0;
-    const char *name = NULL;
-    do {
-        Dwarf_Addr low;
-        if (dwarf_tag(&entry) != DW_TAG_subprogram || dwarf_lowpc(&entry, &low) != 0)
-            continue;
-        low += low % 8 == 7; /* some versions start a byte early, for the sake of debuggers */
-        if (low <= address + shift && low > start) {
-            start = low;
-            name = dwarf_diename(&entry);
-        }
-    } while (dwarf_siblingof(&entry, &entry) == 0);
-    if (start)
-        *procedure = (struct procedure){start - shift, name,
-                                        symbols_line(symbols, start - shift, start - shift - 1)};
-    return start != 0;
-}
-
-void procedure_deinit(struct procedure *procedure)
-{
-    free(procedure->place);
-}
-
-/* The C++ library is loaded only if a C++ name turns up; a program that has one has the library. */
-static char *demangle(const char *symbol)
-{
-    static char *(*demangler)(const char *, char *, size_t *, int *);
-#ifdef HAVE_DEMANGLER
-    static struct lazy_library library = {"libstdc++6", {"libstdc++.so.6"}};
-    if (!demangler)
-        *(void **)&demangler = lazy_find(&library, "__cxa_demangle");
-#endif
-    int status;
-    return demangler ? demangler(symbol, NULL, NULL, &status) : NULL;
-}
-
-char *symbol_display_name(const char *symbol)
-{
-    /* The compiler's copies and pieces of a function are still that function. */
-    static const char *const marks[] = {".constprop", ".isra",  ".part.", ".cold",
-                                        ".lto_priv",  ".llvm.", "@"};
-    AUTO_FREE char *plain = xstrdup(symbol);
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        char *mark = strstr(plain + 1, marks[i]);
-        if (mark)
-            *mark = '\0';
-    }
-    char *demangled = starts_with(plain, "_Z") ? demangle(plain) : NULL;
-    return demangled ? demangled : TAKE(plain);
 }

@@ -3,9 +3,9 @@
 #include "ghc-perf/base/cursor.h"
 
 /*
- * A record is its length, a word that is 0 for a shared header, and then for a function its start
- * (counted from that field) and its size. Compilers for both our architectures use four bytes for
- * each.
+ * A record starts with four fields, for which compilers use four bytes each on both architectures:
+ * its length; a field that is 0 if the record is a header that functions share; the function's
+ * start, counted from that field itself; and the function's size.
  */
 enum { START_FIELD = 8, SIZE_FIELD = 12 };
 
@@ -13,21 +13,27 @@ static int by_start(const void *a, const void *b)
 {
     int32_t left = ((const struct unwind_entry *)a)->start;
     int32_t right = ((const struct unwind_entry *)b)->start;
-    return (left > right) - (left < right);
+    if (left == right)
+        return 0;
+    return left < right ? -1 : 1;
 }
 
 void unwind_table_init(struct unwind_table *table, const struct elf_file *file)
 {
-    *table = (struct unwind_table){elf_file_section_address(file, ".eh_frame"),
-                                   span_head(elf_file_section(file, ".eh_frame"), INT32_MAX)};
+    *table = (struct unwind_table){
+        .address = elf_file_section_address(file, ".eh_frame"),
+        .records = span_head(elf_file_section(file, ".eh_frame"), INT32_MAX),
+    };
     struct cursor cursor = {table->records};
     while (cursor.rest.length && !cursor.overrun) {
         int64_t offset = cursor.rest.data - table->records.data;
         struct cursor record = {cursor_bytes(&cursor, cursor_u32(&cursor))};
         bool is_function = cursor_u32(&record) != 0;
         int64_t start = offset + START_FIELD + (int32_t)cursor_u32(&record);
-        if (is_function && cursor_u32(&record) && start == (int32_t)start)
-            ARRAY_PUSH(table->entries, (struct unwind_entry){(int32_t)start, (int32_t)offset});
+        uint32_t size = cursor_u32(&record);
+        struct unwind_entry entry = {.start = (int32_t)start, .record = (int32_t)offset};
+        if (is_function && size && entry.start == start)
+            ARRAY_PUSH(table->entries, entry);
     }
     if (table->entries.count)
         qsort(table->entries.items, table->entries.count, sizeof(struct unwind_entry), by_start);

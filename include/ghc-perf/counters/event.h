@@ -1,59 +1,71 @@
-/* Events by name: perf's generic names, raw codes, sysfs's and libpfm4's names, with :u and :k. */
+/*
+ * Turns the name of an event into what perf_event_open needs. An event is something that the kernel
+ * or a PMU can count. Its name may be one of perf's generic names, a raw code, a name from sysfs or
+ * a name from libpfm4.
+ *
+ * A suffix selects the privilege levels to count: ":u" for user space and ":k" for the kernel. A
+ * hybrid CPU has several kinds of core, each with its own PMU, so an event has one part for each.
+ */
 #pragma once
 
 #include <linux/perf_event.h>
 
 #include "ghc-perf/counters/pmu.h"
 
+/* The events that --perf counts. */
 #define DEFAULT_EVENTS "cycles,instructions,cache-misses,branches,branch-misses"
 
 enum { MOST_EVENT_PARTS = 8 };
-/* Codes below this mean the same on every Arm core. */
-enum { ARM_COMMON_EVENTS = 0x40 };
 
 /* What one PMU counts of an event. */
 struct event_part {
     uint32_t type;
-    uint64_t config[3];
-    const struct pmu *pmu; /* on a hybrid CPU its core PMU; else NULL */
+    uint64_t config[PMU_CONFIG_WORDS];
+    const struct pmu *pmu; /* its core PMU on a hybrid CPU, and otherwise NULL */
 };
 
 struct event {
     struct perf_event_attr attr; /* the event as it was named, and the levels to count */
-    struct event_part
-        parts[MOST_EVENT_PARTS]; /* one, or on a hybrid CPU one for each kind of core */
+    struct event_part parts[MOST_EVENT_PARTS];
     size_t part_count;
-    double scale;
-    bool hardware;     /* it needs one of a core's few counters */
-    bool levels_given; /* the name has :u or :k, so they may not be changed */
-    bool unshared;     /* its code need not mean the same on each kind of core of this CPU */
-    char *absence;     /* if the name is known but cannot be counted here: why */
+    double scale;      /* what a count must be multiplied by */
+    bool hardware;     /* It needs one of a core's few counters. */
+    bool levels_given; /* The name selects the levels, so they may not be changed. */
+    bool ambiguous;    /* Its code may mean different things on this CPU's kinds of core. */
+    char *absence;     /* why it cannot be counted on this machine; NULL if it can */
 };
 
-/* A name that no machine knows is an error, with a suggestion. */
+/*
+ * A name that no machine knows is an error, with a suggestion. A name that only this machine lacks
+ * is no error: the event then says why it cannot be counted.
+ */
 MUST_USE struct error *event_init(struct event *event, const char *name);
 void event_deinit(struct event *event);
 
+/* Returns what perf_event_open needs to open one part of the event. */
 struct perf_event_attr event_attr(const struct event *event, size_t part);
+/* Whether it is the software event CONFIG, which is a PERF_COUNT_SW_ constant. */
 bool event_is_software(const struct event *event, uint64_t config);
 /* Whether it counts nanoseconds. */
 bool event_is_clock(const struct event *event);
-/* Whether it is counted by the core PMUs of a hybrid CPU, each only while the program runs there.
- */
+/* Whether the core PMUs of a hybrid CPU count it, each only while the program is on its cores. */
 bool event_is_hybrid(const struct event *event);
 /* Whether the two make a ratio, such as instructions and cycles, and so belong in one group. */
 bool event_pairs_with(const struct event *a, const struct event *b);
 
-/* Adds the names of a comma-separated list. Commas inside pmu/.../ do not split. */
+/* Adds the names in a comma-separated list to NAMES. Commas inside pmu/.../ do not split. */
 MUST_USE struct error *event_list_split(const char *list, struct strvec *names);
+/* Whether event_init accepts every name in such a list. */
 bool event_list_is_valid(const char *list);
 
 /* An event that has a name on this machine. */
 struct event_entry {
-    char *name, *description;
-    const char *source; /* "generic", "sysfs" or "libpfm4" */
+    char *name;
+    char *description;
+    const char *listed_by; /* "generic", "sysfs" or "libpfm4" */
 };
 
+/* All the events that have names on this machine. */
 struct event_catalogue {
     struct event_entry *items;
     size_t count, capacity;

@@ -1,4 +1,7 @@
-/* What the kernel returns when a perf_event counter is read. The spawner uses this header too. */
+/*
+ * What the kernel returns when a counter that perf_open has opened is read. The spawner uses this
+ * header too, so it must need nothing from the C library.
+ */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,7 @@
-/* An ELF file, opened with libelf. */
+/*
+ * Reads the sections and notes of an ELF file, with libelf. The spans that these functions return
+ * are valid until the file is closed.
+ */
 #pragma once
 
 #include <gelf.h>
@@ -8,20 +11,23 @@
 
 struct elf_file {
     int fd;
-    Elf *elf; /* NULL unless open */
+    Elf *elf; /* NULL unless the file is open */
 };
 
-/* False if PATH cannot be read or is not ELF. */
+/* Returns false if PATH cannot be read or is not an ELF file. */
 bool elf_file_open(const char *path, struct elf_file *file);
+/* Does nothing unless the file is open. */
 void elf_file_close(struct elf_file *file);
 
-/* The bytes of the named section; empty if there is none. */
+/* Returns the bytes of the named section; empty if there is none. */
 struct span elf_file_section(const struct elf_file *file, const char *name);
+/* Returns the address of the named section; 0 if there is none. */
 uint64_t elf_file_section_address(const struct elf_file *file, const char *name);
+/* Returns the bytes of the whole file. */
 struct span elf_file_bytes(const struct elf_file *file);
-/* The contents of the first note of OWNER in the named section; empty if there is none. */
+/* Returns the contents of OWNER's first note in the named section; empty if there is none. */
 struct span elf_file_note(const struct elf_file *file, const char *section, const char *owner);
 /* Adds the names of the shared libraries that the file needs. */
 void elf_file_needed(const struct elf_file *file, struct strvec *names);
-/* The build id in hexadecimal, or NULL. */
+/* Returns the build id in hexadecimal for the caller to free, or NULL if there is none. */
 char *elf_file_build_id(const struct elf_file *file);

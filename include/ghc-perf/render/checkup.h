@@ -1,4 +1,4 @@
-/* The report of `doctor`. */
+/* Writes the report of `ghc-perf doctor`, as text, Markdown or JSON. */
 #pragma once
 
 #include "ghc-perf/doctor/checkup.h"

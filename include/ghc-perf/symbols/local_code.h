@@ -1,30 +1,40 @@
 /*
- * Which module owns Haskell code that has no symbol. GHC emits a binding before those that use it,
- * so the next symbol mostly tells. But a table of functions has no code, and recursive functions
- * come in any order. So we also ask which module holds the closure that points at the code.
+ * Finds the module of local code: Haskell code that has no symbol, and so lies in a gap between two
+ * symbols.
+ *
+ * GHC emits a binding before those that use it, so local code mostly belongs to the module of the
+ * next symbol. But a table of functions has no code, and recursive functions come in any order. So
+ * we also look at which module holds the closure that points at the code.
+ *
+ * A module is given as the name of some symbol in it, which haskell_name_init can decode.
  */
 #pragma once
 
 #include "ghc-perf/linux/elf_file.h"
 #include "ghc-perf/symbols/symbols.h"
 
-struct local_stretch {
+/* A part of a gap whose code all belongs to one module. */
+struct local_range {
     uint64_t start;
-    const char *kin; /* some symbol of its module; NULL if that is in doubt */
+    const char *kin; /* a symbol of that module; NULL if the module is uncertain */
 };
 
 struct local_code {
-    /* Where top-level bindings start in the gaps between modules, each with the name of its kin. */
+    /*
+     * The entry points of top-level bindings, in those gaps that lie between two modules. Each has
+     * the name of a symbol of its module.
+     */
     struct symbol_list entries;
 };
 
+/* LOCAL borrows names from SYMBOLS. */
 void local_code_init(struct local_code *local, const struct symbols *symbols,
                      const struct elf_file *file);
 void local_code_deinit(struct local_code *local);
 
-/* The part of a gap between symbols that holds ADDRESS, and belongs to one module. */
-struct local_stretch local_code_at(const struct local_code *local, const struct symbols *symbols,
-                                   uint64_t address);
-/* The kin of the procedure that is known to begin at START. */
+/* Returns the range that holds ADDRESS. */
+struct local_range local_code_at(const struct local_code *local, const struct symbols *symbols,
+                                 uint64_t address);
+/* Returns a symbol of the module of the procedure that is known to begin at START, or NULL. */
 const char *local_code_kin(const struct local_code *local, const struct symbols *symbols,
                            uint64_t start);

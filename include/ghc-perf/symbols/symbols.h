@@ -1,4 +1,6 @@
-/* An ELF file's symbols and source lines, from libdw, with its separate debug file if it has one.
+/*
+ * The symbols and source lines of an ELF file, read with libdw from the file itself and from its
+ * separate debug file, if it has one. All addresses are the file's own, and not those of a process.
  */
 #pragma once
 
@@ -10,8 +12,8 @@
 
 struct symbol {
     uint64_t address, size;
-    const char *name;
-    unsigned rank; /* of several names for one address, the lowest is best */
+    const char *name; /* It lasts as long as the struct symbols that it came from. */
+    unsigned rank;    /* Of several names for one address, the one with the lowest rank is used. */
 };
 
 struct symbol_list {
@@ -21,37 +23,43 @@ struct symbol_list {
 
 struct symbols {
     Dwfl *session;
-    Dwfl_Module *module;
-    uint64_t bias;   /* what libdw adds to the file's addresses */
-    bool complete;   /* it has its private symbols, and not only those that it exports */
-    bool unstripped; /* it has all its global ones, at least */
+    Dwfl_Module *module; /* NULL if libdw could not read the file */
+    uint64_t bias;       /* what libdw adds to the file's addresses */
+    bool complete;       /* It names its private functions, and not only those that it exports. */
+    bool unstripped;     /* It has at least all its global symbols. */
     bool may_download;
-    struct symbol_list code; /* those that have a size */
-    struct symbol_list closures;
+    struct symbol_list code;     /* the symbols of code that have a size, sorted */
+    struct symbol_list closures; /* the symbols of Haskell closures, sorted */
 };
 
-/* FD stays the caller's. With MAY_DOWNLOAD, debuginfod's servers may be asked for the debug file.
+/*
+ * Reads the file FD, which stays the caller's. With MAY_DOWNLOAD, debuginfod's servers may be asked
+ * for the debug file. SYMBOLS must not move afterwards.
  */
 void symbols_init(struct symbols *symbols, const char *path, int fd, bool may_download);
 void symbols_deinit(struct symbols *symbols);
 
-/* Puts them in order of address, and keeps the best for each. */
+/* Sorts the list by address, and keeps only the best name for each address. */
 void symbols_sort(struct symbol_list *list);
-/* How many symbols start at or before ADDRESS. The last of them may or may not reach it. */
+/* Returns how many symbols start at or before ADDRESS. The last of them may end before it. */
 size_t symbols_before(const struct symbol_list *list, uint64_t address);
-/* "FILE:LINE", for the caller to free; or NULL. START is that of the function which holds ADDRESS.
+
+/*
+ * Returns the "FILE:LINE" of ADDRESS for the caller to free, or NULL if that is unknown. START is
+ * the address of the function that holds ADDRESS.
  */
 char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);
 
+/* A unit of GHC's generated code, as DWARF describes it. */
 struct procedure {
     uint64_t start;
-    const char *name; /* or NULL */
-    char *place;      /* "FILE:LINE" of its start, or NULL */
+    const char *name; /* NULL if it has none */
+    char *place;      /* the "FILE:LINE" of its start, or NULL */
 };
 
-/* The Haskell procedure that holds ADDRESS, by DWARF. */
+/* Finds the Haskell procedure that holds ADDRESS. Returns false if DWARF does not say. */
 bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure);
 void procedure_deinit(struct procedure *procedure);
 
-/* A symbol of C or C++ as people know it, for the caller to free. */
+/* Returns a C or C++ symbol as its source code spells it, for the caller to free. */
 char *symbol_display_name(const char *symbol);

@@ -1,4 +1,4 @@
-/* ghc-perf doctor: what stands in the way, and its cure. */
+/* `ghc-perf doctor` reports what stands in the way of measuring, and how to cure it. */
 #include "cli/console.h"
 #include "cli/reporting.h"
 #include "ghc-perf/render/checkup.h"
@@ -21,9 +21,8 @@ const struct command doctor_command = {
     .usage = "[OPTION...] [PROGRAM [ARG...]]",
     .purpose = "say what works here, what adds noise, and the cures",
     .details = "Report what can be measured on this machine and what makes runs vary, each with "
-               "the command that "
-               "cures it. With PROGRAM, also say what it is and which figures it will give. "
-               "Nothing is changed, and PROGRAM is not run.",
+               "the command that cures it. With PROGRAM, also say what it is and which figures it "
+               "will give. Nothing is changed, and PROGRAM is not run.",
     .groups = (const struct option_group[]){{format_options, 0}, {0}},
     .takes_program = true,
     .options_size = sizeof(struct report_options),

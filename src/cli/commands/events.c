@@ -1,4 +1,4 @@
-/* ghc-perf events: what can be counted here. */
+/* `ghc-perf events` lists the events that have names here, and tries to open each. */
 #include "ghc-perf/render/events.h"
 
 #include <fnmatch.h>
@@ -24,10 +24,12 @@ static struct error *events(void *options, char **operands, int *status)
     event_catalogue_init(&catalogue);
     AUTO_FREE struct tried_event *tried = xcalloc(catalogue.count, sizeof *tried);
     size_t count = 0;
-    for (size_t i = 0; i < catalogue.count; i++)
-        if (matches(&catalogue.items[i], pattern) &&
-            !failed(counter_init(&tried[count].counter, catalogue.items[i].name)))
-            tried[count++].entry = &catalogue.items[i];
+    for (size_t i = 0; i < catalogue.count; i++) {
+        const struct event_entry *entry = &catalogue.items[i];
+        struct counter counter;
+        if (matches(entry, pattern) && !failed(counter_init(&counter, entry->name)))
+            tried[count++] = (struct tried_event){.entry = entry, .counter = counter};
+    }
     AUTO_STRBUF(out);
     struct style style = report_style(options);
     if (count || style.format == REPORT_JSON)
@@ -36,8 +38,8 @@ static struct error *events(void *options, char **operands, int *status)
         console_say("no event matches '%s'", pattern ? pattern : "");
         *status = STATUS_NO;
     }
-    while (count)
-        counter_deinit(&tried[--count].counter);
+    for (size_t i = 0; i < count; i++)
+        counter_deinit(&tried[i].counter);
     return console_print(&out);
 }
 
