@@ -1,3 +1,4 @@
+"""Counting events with -e and --perf: on this kernel's software events, and on a fake kernel's PMU."""
 import errno
 import platform
 import resource
@@ -12,7 +13,8 @@ from support.programs import NO_PMU, denying, empty, fake_kernel, haskell, touch
 from support.tool import error_of, ghc_perf, lines_of, measure, script, summary_of
 
 X86 = platform.machine() == "x86_64"
-FIVE = {"cycles": 0, "instructions": 1, "cache-misses": 3, "branches": 4, "branch-misses": 5}
+# The events of --perf, each with its config, which the fake kernel adds to its readings.
+PERF_EVENTS = {"cycles": 0, "instructions": 1, "cache-misses": 3, "branches": 4, "branch-misses": 5}
 
 
 def perf_stat_faults(*command):
@@ -95,7 +97,7 @@ def test_without_a_pmu_all_else_arrives(code, cause):
     assert "Unavailable: cycles" in results.stdout
     [warning] = results.warnings
     assert cause in warning
-    assert all(name in warning for name in FIVE)
+    assert all(name in warning for name in PERF_EVENTS)
     assert "sysctl" not in warning
     assert len(results.context("unavailable")) == 5
     assert cause in ghc_perf("show", "out.json").stdout
@@ -133,7 +135,8 @@ def test_running_out_of_descriptors_is_not_a_permission_fault():
 
 def test_a_group_that_never_runs_is_counted_ungrouped():
     results = measure("-r", "2", "--perf", "true", env=fake_kernel(reading="100,10,10", group_limit=1))
-    assert {name: results.perf(name) for name in FIVE} == {name: [100 + n] * 2 for name, n in FIVE.items()}
+    for name, config in PERF_EVENTS.items():
+        assert results.perf(name) == [100 + config] * 2
 
 
 def test_a_counter_that_did_not_run_is_absent_and_then_ungrouped():
@@ -151,9 +154,12 @@ def test_a_multiplexed_value_is_a_marked_estimate():
     assert "~200" in results.stdout
     assert "estimate, at 50% coverage" in results.stdout
     [figure] = [m for m in summary_of("out.json")[0]["metrics"] if m["metric"] == "run//perf//cycles"]
-    assert (figure["mean"], figure["estimate"], figure["coverage"]) == (200, True, 0.5)
+    assert figure["mean"] == 200
+    assert figure["estimate"] is True
+    assert figure["coverage"] == 0.5
 
 
+# Each log line has the type, config, config1, exclude_user and exclude_kernel of the event.
 @pytest.mark.parametrize("name, opened", [
     ("instructions:u", "0 1 0 0 1"), ("cycles:k", "0 0 0 1 0"), ("cycles:u:k", "0 0 0 0 0"),
     ("r00c0", "4 192 0 0 0"), ("rc0:u", "4 192 0 0 1"),

@@ -27,7 +27,9 @@ def test_events_says_what_a_run_then_finds():
     listed = {name: event for name, event in events().items() if event["source"] == "generic"}
     results = measure("--passes", "-e", ",".join(listed), "sleep", "0.01")
     assert {event["label"] for event in listed.values() if event["available"]} == results.names("run", "perf")
-    assert all(event["description"] and event["available"] != bool(event["reason"]) for event in listed.values())
+    for event in listed.values():
+        assert event["description"]
+        assert event["available"] != bool(event["reason"])
 
 
 def test_events_by_pattern():
@@ -54,9 +56,13 @@ def test_noise_and_its_cures():
     cures = {"watchdog": "kernel.nmi_watchdog=0", "governor": "echo performance", "turbo": "no_turbo",
              "smt": "smt/control", "load": "ps "}
     noisy = doctor(env=machine(1, "powersave", 0, 1, 3.5))
-    assert all(noisy[name]["state"] == "noise" and cure in noisy[name]["cure"] for name, cure in cures.items())
+    for name, cure in cures.items():
+        assert noisy[name]["state"] == "noise"
+        assert cure in noisy[name]["cure"]
     quiet = doctor(env=machine(0, "performance", 1, 0, 0.01))
-    assert all((quiet[name]["state"], quiet[name]["cure"]) == ("ok", None) for name in cures)
+    for name in cures:
+        assert quiet[name]["state"] == "ok"
+        assert quiet[name]["cure"] is None
     shutil.rmtree("fake-root")
     assert doctor(env=fake_kernel({f"{CPUS}/online": "0"}))["turbo"]["state"] == "unknown"
 

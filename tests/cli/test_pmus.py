@@ -11,7 +11,7 @@ from support.tool import error_of, ghc_perf, lines_of, measure, script
 
 
 def opened():
-    """(type, config, config1, is a group's member) of each hardware event."""
+    """Returns (type, config, config1, whether it joined a group) for each hardware event that was opened."""
     rows = [tuple(map(int, line.split())) for line in lines_of("log")]
     return [(*row[:3], row[5]) for row in rows if row[0] != 1]
 
@@ -27,7 +27,7 @@ def test_the_hosts_pmu_agrees_with_perf_stat():
         theirs = sum(float(line.split(",")[0]) for line in text.stderr.splitlines() if line[:1].isdigit())
         ours = sorted(results.perf(name))[1]
         if "misses" in name:
-            assert theirs / 10 < ours < theirs * 10  # few, and mostly the kernel's
+            assert theirs / 10 < ours < theirs * 10  # Misses are few, and mostly the kernel's.
         else:
             assert ours == pytest.approx(theirs, rel=0.5 if "cycles" in name else 0.01)
     assert len(results.names("run", "perf")) == 5
@@ -73,6 +73,7 @@ def test_without_passes_the_warning_names_them():
 
 
 def hybrid(tree, big, small, **more):
+    """Returns the environment for a fake hybrid CPU. BIG and SMALL are the readings of its two kinds of core."""
     types = ("4", "10") if tree is ALDER_LAKE else ("8", "9")
     readings = {f"reading_{number}": reading for number, reading in zip(types, (big, small)) if reading}
     clocks = {"software": "1000,1000,1000", "software_0": "700,800,700", "software_1": "300,600,300"}
@@ -132,7 +133,8 @@ def test_terms_fill_their_bits_and_scales_apply():
     name = "cpu/event=0x1c2,umask=3/"
     results = measure("-e", f"{name},slots", "true", env=fake_kernel(AMD, reading="5,1,1", log="log"))
     assert opened()[0][:2] == (4, 0x1000003c2)
-    assert (results.perf(name), results.perf("slots")) == ([5], [10])
+    assert results.perf(name) == [5]
+    assert results.perf("slots") == [10]
 
 
 @pytest.mark.parametrize("name, message", [

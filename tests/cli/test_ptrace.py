@@ -1,4 +1,4 @@
-"""The sampler that uses ptrace: true figures, and a program that never notices."""
+"""The sampler that uses ptrace must give true figures, and the program must never notice it."""
 import itertools
 import os
 import platform
@@ -16,7 +16,8 @@ from support.programs import NO_LEAK_CHECK, denying, native
 from support.tool import Results, error_of, is_alive, lines_of, script, start, wait_for
 
 
-def contained(*args, **options):
+def profile_by_ptrace(*args, **options):
+    """Takes a profile where perf_event_open is forbidden, as in a container, so that ptrace is used."""
     return profile(*args, prefix=denying("perf_event_open"), **options)
 
 
@@ -36,7 +37,7 @@ def running_program(**options):
 @pytest.mark.parametrize("flags, args", [([], ["gc"]), (["-threaded"], ["parallel", "+RTS", "-N2", "-RTS"])])
 @pytest.mark.accuracy
 def test_without_perf_event_the_gc_share_is_still_right(flags, args):
-    taken = contained("-F", "2000", work(*flags), *args, "3")
+    taken = profile_by_ptrace("-F", "2000", work(*flags), *args, "3")
     ours = taken.doing("gc", "gc-wait")
     assert ours - taken.released - 0.05 <= taken.rts_gc_share <= ours + 0.05
     assert len(taken.results.warnings) == 1
@@ -53,7 +54,7 @@ def test_a_plain_user_gets_a_c_programs_split(unprivileged):
 
 
 def test_sleep_weighs_nothing_and_warm_ups_are_left_out():
-    taken = contained("--warmup", "1", "-r", "2", script("run", f"sleep 0.4; {work()} crunch 0.3"))
+    taken = profile_by_ptrace("--warmup", "1", "-r", "2", script("run", f"sleep 0.4; {work()} crunch 0.3"))
     assert taken.total == pytest.approx(sum(taken.results.process("cpu_seconds")), rel=0.15)
     assert taken.doing("mutator") > 0.85
 
@@ -64,8 +65,8 @@ def test_two_hundred_runs_of_a_restless_program_are_all_alike():
     assert alone.returncode == 7
     assert "0 calls failed, 0 were cut short" in alone.stdout
     Path("expected").write_text(alone.stdout)
-    taken = contained("-F", "5000", "-r", "200", "--ignore-failure", "--expect-stdout", "expected", "--stdout", "null",
-                      "--timeout", "60", program)
+    taken = profile_by_ptrace("-F", "5000", "-r", "200", "--ignore-failure", "--expect-stdout", "expected",
+                              "--stdout", "null", "--timeout", "60", program)
     assert len(taken.results.process("wall_seconds")) == 200
     assert taken.rows["quality", "samples"] > 1000
     assert taken.results.context("ignored failure") == ["exit status 7"]
@@ -75,18 +76,18 @@ def test_two_hundred_runs_of_a_restless_program_are_all_alike():
 def test_transfers_stay_whole_and_waits_keep_their_time_outs(frequency):
     program = native("fragile")
     assert subprocess.run([program, "2"], capture_output=True, text=True).stdout == "done\n"
-    contained("-F", frequency, "--stdout", "said", "--timeout", "120", program, "15")
+    profile_by_ptrace("-F", frequency, "--stdout", "said", "--timeout", "120", program, "15")
     assert Path("said").read_text() == "done\n"
 
 
 def test_a_failed_program_keeps_its_status_and_its_profile():
-    taken = contained(script("run", f"{work()} crunch 0.2; kill -SEGV $$"), status=1)
+    taken = profile_by_ptrace(script("run", f"{work()} crunch 0.2; kill -SEGV $$"), status=1)
     assert taken.results.context("failed run") == ["1: killed by SIGSEGV"]
     assert taken.total > 0.1
 
 
 def stands_still(pid):
-    """Stopped, and for longer than a wait for the tracer, or for a CPU, would last."""
+    """Whether the process stays stopped for longer than a wait for the tracer, or for a CPU, would last."""
     used = Path(f"/proc/{pid}/schedstat").read_text()
     time.sleep(0.5)
     return status_of(pid, "State") in "tT" and Path(f"/proc/{pid}/schedstat").read_text() == used
@@ -128,7 +129,8 @@ def test_a_program_that_was_attached_to_runs_on(ending):
         wait_for(lambda: status_of(program.pid, "TracerPid") == "0")
         let_work(program.pid, 0.1)
     said = tool.communicate(timeout=60)[1]
-    assert ending != "Ctrl-C" or Profile(Results("out.json")).doing("gc", "gc-wait", "mutator") > 0.5
+    if ending == "Ctrl-C":
+        assert Profile(Results("out.json")).doing("gc", "gc-wait", "mutator") > 0.5
     assert (b"samples died" in said) == (ending == "tracer killed"), said
 
 
@@ -152,7 +154,7 @@ def test_refused_ptrace_gets_its_cause_and_cure():
 
 @pytest.mark.accuracy
 def test_a_long_system_call_keeps_its_time():
-    taken = contained("-F", "2000", native("bursts"))
+    taken = profile_by_ptrace("-F", "2000", native("bursts"))
     true = {name: float(share) for name, share in map(str.split, taken.results.stdout.splitlines()[:3])}
     # The short bursts are left out, as a crowded CPU hides them.
     assert taken.under("[kernel]") / (taken.under("[kernel]") + taken.under("large")) == pytest.approx(

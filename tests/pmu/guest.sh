@@ -1,7 +1,7 @@
 #!/bin/busybox sh
 # shellcheck shell=sh
-# The guest's init. It runs each case through the real command line and prints what came of it;
-# test_pmu.py judges that.
+# This is the first process of the QEMU guest. It runs each case through the real command line, and
+# prints the outcome for test_pmu.py to check.
 /bin/busybox --install -s /bin
 export PATH=/bin
 mount -t proc proc /proc
@@ -10,7 +10,7 @@ mount -t devtmpfs dev /dev
 chmod 1777 /tmp
 cd /tmp || exit
 
-# try CASE USER ARGUMENTS
+# try CASE USER ARGUMENTS: runs ghc-perf as USER, and prints its status and output under the name CASE.
 try() {
     rm -f out.json
     su "$2" -c "ghc-perf $3" >stdout 2>stderr </dev/null

@@ -1,4 +1,4 @@
-"""The real ghc-perf on a real kernel's PMU driver, under QEMU. `make check-pmu` runs this."""
+"""Tests the real ghc-perf on a real kernel's PMU driver, under QEMU. `make check-pmu` runs this."""
 import json
 import os
 import re
@@ -104,7 +104,7 @@ def test_events_and_doctor_see_the_pmu(guest):
     assert opens["INST_RETIRED"]
     assert opens["armv8_pmuv3/cpu_cycles/"]
     assert not opens["branches"]
-    assert not opens["L1D_CACHE_REFILL"]  # the second would open, and read 0
+    assert not opens["L1D_CACHE_REFILL"]  # This one would open, and always read 0.
     [pmu] = [check for check in json.loads(guest["doctor", "stdout"])["checks"] if check["name"] == "pmu"]
     assert pmu["state"] == "ok"
     assert "counts cycles, instructions; it lacks cache-misses" in pmu["finding"]

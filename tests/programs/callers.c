@@ -1,11 +1,11 @@
 /*
- * callers MODE ROUNDS: work whose stacks are known. A round takes about a millisecond.
+ * callers MODE ROUNDS: does work whose stacks are known. A round takes about a millisecond.
  *   split    `heavy` gives `spin` three times the work that `light` does
- *   family   the same in a thread and in a forked child
- *   deep     `spin` under a thousand large frames
- *   faults   `toucher` takes page faults, and `spin` none
+ *   family   does the work of `split` in a thread, and in a forked child
+ *   deep     does the work of `split` under a thousand large frames
+ *   faults   `toucher` takes page faults, and `spin` takes none
  *   library  loads the mathematics library late, and works in it
- *   clock    `ask` reads the CPU clock, between turns of `light`; it prints the share of that
+ *   clock    `ask` reads the CPU clock, between calls of `light`, and its share is printed
  */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -17,29 +17,30 @@
 #include <time.h>
 #include <unistd.h>
 
-#define APART __attribute__((noinline, visibility("default")))
+#define NOT_INLINED __attribute__((noinline, visibility("default")))
 
+/* Writing to this keeps loops from being removed, and calls from becoming jumps. */
 static volatile unsigned long sink;
 
-APART static void spin(long turns)
+NOT_INLINED static void spin(long turns)
 {
     for (long i = 0; i < turns; i++)
         sink = sink * 31 + 7;
 }
 
-APART static void heavy(void)
+NOT_INLINED static void heavy(void)
 {
     spin(300000);
     sink++;
 }
 
-APART static void light(void)
+NOT_INLINED static void light(void)
 {
     spin(100000);
     sink++;
 }
 
-APART static void *split(void *rounds)
+NOT_INLINED static void *split(void *rounds)
 {
     for (long i = 0; i < (long)rounds; i++) {
         heavy();
@@ -48,7 +49,7 @@ APART static void *split(void *rounds)
     return NULL;
 }
 
-APART static void deep(int levels, long rounds)
+NOT_INLINED static void deep(int levels, long rounds)
 {
     volatile char frame[200];
     frame[levels % 200] = 1;
@@ -59,7 +60,7 @@ APART static void deep(int levels, long rounds)
     sink += (unsigned long)frame[levels % 200];
 }
 
-APART static void toucher(void)
+NOT_INLINED static void toucher(void)
 {
     enum { SIZE = 1 << 20 };
     char *memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -68,7 +69,7 @@ APART static void toucher(void)
     munmap(memory, SIZE);
 }
 
-APART static void library(long rounds)
+NOT_INLINED static void library(long rounds)
 {
     double (*function)(double);
     *(void **)&function = dlsym(dlopen("libm.so.6", RTLD_NOW), "j0");
@@ -76,7 +77,7 @@ APART static void library(long rounds)
         sink += (unsigned long)function((double)i);
 }
 
-APART static clock_t ask(void)
+NOT_INLINED static clock_t ask(void)
 {
     clock_t start = clock();
     while (clock() - start < CLOCKS_PER_SEC / 1000)

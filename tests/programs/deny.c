@@ -1,4 +1,7 @@
-/* deny CALL ERRNO PROGRAM [ARG...]: runs a program under a seccomp filter, as a container does. */
+/*
+ * deny CALL ERRNO PROGRAM [ARG...]: runs a program under a seccomp filter that makes the system
+ * call CALL fail with ERRNO, as a container's filter does.
+ */
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>

@@ -1,18 +1,19 @@
 /*
- * Preloaded into ghc-perf, this stands in for a kernel with a PMU, or with a policy.
+ * A library that is preloaded into ghc-perf. It stands in for a kernel that has a PMU, or a policy
+ * against perf_event_open. Environment variables control it:
  *
- * - FAKE_ROOT=DIR: DIR/proc/... and DIR/sys/... replace the real ones, where their folder exists
- * - FAKE_ERRNO=N: every perf_event_open fails so
- * - FAKE_PMU_ERRNO=N: every one for a hardware event does
- * - FAKE_READING=V,E,R: what each run adds to a hardware event: value, time enabled, time running;
- *   the event's config is added to the value
- * - FAKE_READING_T=...: the same, for the events of the PMU of type T
- * - FAKE_SOFTWARE=V,E,R: the same, for software events
- * - FAKE_SOFTWARE_C=...: the same, for those bound to CPU C
- * - FAKE_RING_LIMIT=N: mapping more bytes of an event gives EPERM
- * - FAKE_GROUP_LIMIT=N: a larger group opens but never runs
- * - FAKE_LATE_LIMIT=N: the same, but only for groups opened on another process
- * - FAKE_LOG=FILE: gets a line for each inherited event
+ * - FAKE_ROOT=DIR: files in DIR/proc and DIR/sys replace the real ones, where their folder exists.
+ * - FAKE_ERRNO=N: every perf_event_open fails with the errno N.
+ * - FAKE_PMU_ERRNO=N: perf_event_open fails with N for every hardware event.
+ * - FAKE_READING=V,E,R: each run adds V to the value of a hardware event, E to its time enabled and
+ *   R to its time running. A generic event's config is added to V.
+ * - FAKE_READING_T=V,E,R: this is the reading for the events of the PMU of type T.
+ * - FAKE_SOFTWARE=V,E,R: this is the reading for software events.
+ * - FAKE_SOFTWARE_C=V,E,R: this is the reading for software events that are bound to CPU C.
+ * - FAKE_RING_LIMIT=N: mapping more than N bytes of an event fails with EPERM.
+ * - FAKE_GROUP_LIMIT=N: a group of more than N events opens, but is never counted.
+ * - FAKE_LATE_LIMIT=N: this is the limit for groups that are opened on another process.
+ * - FAKE_LOG=FILE: FILE gets a line for each inherited event that is opened.
  */
 #include <dirent.h>
 #include <dlfcn.h>
@@ -33,6 +34,7 @@
 
 enum { RUNS = 200, DESCRIPTORS = 1024 };
 
+/* For each fake counter's descriptor, the descriptor of its group's leader. */
 static int leader_of[DESCRIPTORS];
 
 static const char *redirect(const char *path, char buffer[PATH_MAX])
@@ -94,7 +96,7 @@ static void fill(int fd, const char *reading, uint64_t extra)
     uint64_t step[3];
     char *at = (char *)reading;
     for (int i = 0; i < 3; i++)
-        step[i] = strtoull(at + (i > 0), &at, 10);
+        step[i] = strtoull(at + strspn(at, ","), &at, 10);
     for (uint64_t run = 1; run <= RUNS; run++) {
         uint64_t totals[3] = {(step[0] + extra) * run, step[1] * run, step[2] * run};
         if (pwrite(fd, totals, sizeof totals, (off_t)((run - 1) * sizeof totals)) < 0)
@@ -102,11 +104,13 @@ static void fill(int fd, const char *reading, uint64_t extra)
     }
 }
 
+/* If the group has more than LIMIT events, they all read as enabled but never running. */
 static void starve_if_crowded(int leader, long limit)
 {
     long size = 0;
     for (int fd = 0; fd < DESCRIPTORS; fd++)
-        size += leader_of[fd] == leader;
+        if (leader_of[fd] == leader)
+            size++;
     for (int fd = 0; size > limit && fd < DESCRIPTORS; fd++)
         if (leader_of[fd] == leader)
             fill(fd, "0,10,0", 0);
@@ -144,8 +148,10 @@ static long fake_counter(const struct perf_event_attr *attr, long pid, int cpu, 
             leader_of[other] = 0;
     leader_of[fd] = group >= 0 ? group : fd;
     fill(fd, reading_for(attr, cpu), attr->type == PERF_TYPE_HARDWARE ? attr->config & 0xff : 0);
-    starve_if_crowded(leader_of[fd], setting(pid ? "FAKE_LATE_LIMIT" : "",
-                                             setting("FAKE_GROUP_LIMIT", DESCRIPTORS)));
+    long limit = setting("FAKE_GROUP_LIMIT", DESCRIPTORS);
+    if (pid)
+        limit = setting("FAKE_LATE_LIMIT", limit);
+    starve_if_crowded(leader_of[fd], limit);
     if (attr->inherit)
         log_event(attr, group);
     return fd;

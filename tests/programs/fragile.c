@@ -1,6 +1,6 @@
 /*
- * fragile ROUNDS: system calls that a stop would cut short, under a hail of signals that the
- * program ignores. It names each that went wrong, and ends with "done".
+ * fragile ROUNDS: makes system calls that a stop would cut short, while a child keeps sending it
+ * signals that it ignores. It names each call that went wrong, and ends by printing "done".
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -41,28 +41,39 @@ static double now(void)
 static ssize_t splice_from_pipe(int fd, const char *bytes)
 {
     int ends[2];
-    return pipe(ends) == 0 && fcntl(ends[1], F_SETPIPE_SZ, SIZE) >= SIZE &&
-                   write(ends[1], bytes, SIZE) == SIZE
-               ? splice(ends[0], NULL, fd, NULL, 2UL * SIZE, 0)
-               : -1;
+    if (pipe(ends) != 0 || fcntl(ends[1], F_SETPIPE_SZ, SIZE) < SIZE ||
+        write(ends[1], bytes, SIZE) != SIZE)
+        return -1;
+    return splice(ends[0], NULL, fd, NULL, 2UL * SIZE, 0);
 }
 
+/* Moves SIZE bytes with the call that HOW names. */
 static ssize_t transfer(const char *how, int fd, char *bytes)
 {
     struct iovec parts[] = {
         {bytes, 7}, {bytes + 7, SIZE / 2}, {NULL, 0}, {bytes + 7 + SIZE / 2, SIZE / 2 - 7}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 4};
-    return !strcmp(how, "write")      ? write(fd, bytes, SIZE)
-           : !strcmp(how, "writev")   ? writev(fd, parts, 4)
-           : !strcmp(how, "pwritev2") ? pwritev2(fd, parts, 4, -1, 0)
-           : !strcmp(how, "send")     ? send(fd, bytes, SIZE, 0)
-           : !strcmp(how, "sendmsg")  ? sendmsg(fd, &message, 0)
-           : !strcmp(how, "sendfile") ? sendfile(fd, pattern_file, &(off_t){0}, SIZE)
-           : !strcmp(how, "splice")   ? splice_from_pipe(fd, bytes)
-           : !strcmp(how, "read")     ? read(fd, bytes, SIZE)
-           : !strcmp(how, "readv")    ? readv(fd, parts, 4)
-           : !strcmp(how, "recv")     ? recv(fd, bytes, SIZE, MSG_WAITALL)
-                                      : recvmsg(fd, &message, MSG_WAITALL);
+    if (strcmp(how, "write") == 0)
+        return write(fd, bytes, SIZE);
+    if (strcmp(how, "writev") == 0)
+        return writev(fd, parts, 4);
+    if (strcmp(how, "pwritev2") == 0)
+        return pwritev2(fd, parts, 4, -1, 0);
+    if (strcmp(how, "send") == 0)
+        return send(fd, bytes, SIZE, 0);
+    if (strcmp(how, "sendmsg") == 0)
+        return sendmsg(fd, &message, 0);
+    if (strcmp(how, "sendfile") == 0)
+        return sendfile(fd, pattern_file, &(off_t){0}, SIZE);
+    if (strcmp(how, "splice") == 0)
+        return splice_from_pipe(fd, bytes);
+    if (strcmp(how, "read") == 0)
+        return read(fd, bytes, SIZE);
+    if (strcmp(how, "readv") == 0)
+        return readv(fd, parts, 4);
+    if (strcmp(how, "recv") == 0)
+        return recv(fd, bytes, SIZE, MSG_WAITALL);
+    return recvmsg(fd, &message, MSG_WAITALL);
 }
 
 static bool read_in_chunks(int fd)
@@ -73,7 +84,7 @@ static bool read_in_chunks(int fd)
     return done == SIZE && read(fd, &(char){0}, 1) == 0;
 }
 
-/* READING is NULL for a reader that takes what there is. */
+/* A child sends the pattern by the call WRITING. We receive it by READING, or if NULL in chunks. */
 static void pass_pattern(const char *writing, const char *reading, bool by_socket)
 {
     int ends[2], status;
@@ -107,7 +118,7 @@ static void transfers(void)
     close(zero);
 }
 
-/* These come back short with no help from a tracer. */
+/* These come back short without a tracer too, and must stay short. */
 static void short_transfers(void)
 {
     int ends[2];
@@ -151,7 +162,7 @@ static void time_outs(void)
 
 static volatile sig_atomic_t alarms;
 
-/* An alarm may come before the wait does, so another follows, later each time. */
+/* An alarm may come before the wait has begun, so each is followed by another, with more delay. */
 static void set_alarm(int count)
 {
     alarms = count;
@@ -160,7 +171,7 @@ static void set_alarm(int count)
               NULL);
 }
 
-/* What it leaves pending stops a traced thread at the very end of the handler. */
+/* This handler leaves a signal pending, which stops a traced thread just as the handler returns. */
 static void raise_another(int signal)
 {
     raise(SIGWINCH);
@@ -194,8 +205,8 @@ int main(int argc, char **argv)
     expect(write(pattern_file, pattern, SIZE) == SIZE && setpgid(0, 0) == 0, "setting up");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTSTP, SIG_IGN);
-    pid_t hail = fork();
-    for (unsigned sent = 0; hail == 0; sent++)
+    pid_t sender = fork();
+    for (unsigned sent = 0; sender == 0; sent++)
         if (usleep(500) || getppid() != self || kill(-self, sent % 2 ? SIGWINCH : SIGTSTP))
             _exit(0);
     for (long round = strtol(argv[1], NULL, 10); round > 0; round--) {
@@ -204,6 +215,6 @@ int main(int argc, char **argv)
         time_outs();
     }
     handled_signal();
-    kill(hail, SIGKILL);
+    kill(sender, SIGKILL);
     puts("done");
 }

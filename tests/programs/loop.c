@@ -1,6 +1,7 @@
 /*
- * loop TURNS [thread|fork]: turns a loop of exactly two instructions, itself or in a thread or a
- * child. Numbers of equal length take equally many instructions to read.
+ * loop TURNS [thread|fork]: runs a loop of exactly two instructions TURNS times, in the main
+ * thread, another thread or a child. Numbers of equal length take equally many instructions to
+ * read.
  */
 #include <pthread.h>
 #include <string.h>

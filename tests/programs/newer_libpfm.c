@@ -1,4 +1,7 @@
-/* Stands in for a libpfm4 that is newer than our header: its one PMU is an efficiency core's. */
+/*
+ * Stands in for a libpfm4 that is newer than the header which ghc-perf was built with. It has one
+ * PMU, that of an efficiency core, with a number that the header does not know.
+ */
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib.h>
 #include <string.h>
@@ -38,7 +41,8 @@ pfm_err_t pfm_get_event_info(int index, pfm_os_t system, pfm_event_info_t *info)
 
 pfm_err_t pfm_get_os_event_encoding(const char *name, int levels, pfm_os_t system, void *encoding)
 {
-    struct perf_event_attr *attr = *(struct perf_event_attr **)encoding; /* its first member */
+    /* The pointer to the attr is the first member of the encoding. */
+    struct perf_event_attr *attr = *(struct perf_event_attr **)encoding;
     attr->type = ATOM_TYPE;
     attr->config = 0x1b7;
     attr->config1 = 0x10001;

@@ -1,4 +1,7 @@
-/* A program that a careless tracer would disturb. It prints the same lines on every run. */
+/*
+ * Uses threads, signals, job control and long system calls, all of which a careless tracer would
+ * disturb. It prints the same lines on every run.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -76,7 +79,7 @@ static void children(void)
     printf("killed by %d\n", WTERMSIG(status));
 }
 
-/* The child's end sends a SIGCHLD, which is ignored. */
+/* When the first child ends, it sends a SIGCHLD. That is ignored, and must not end a wait. */
 static void fragile_calls(void)
 {
     int ends[2], broken = 0, cut = 0, poller = epoll_create1(0), zero = open("/dev/zero", O_RDONLY);
@@ -85,7 +88,8 @@ static void fragile_calls(void)
         _exit(work(NULL) != NULL);
     for (int i = 0; i < 3; i++) {
         work(NULL);
-        broken += epoll_wait(poller, &event, 1, 1) < 0;
+        if (epoll_wait(poller, &event, 1, 1) < 0)
+            broken++;
     }
     if (pipe(ends) == 0 && fork() == 0) {
         close(ends[1]);
@@ -93,9 +97,12 @@ static void fragile_calls(void)
             ;
         _exit(0);
     }
-    for (int i = 0; i < 2; i++)
-        cut += (read(zero, block, sizeof block) != sizeof block) +
-               (write(ends[1], block, sizeof block) != sizeof block);
+    for (int i = 0; i < 2; i++) {
+        if (read(zero, block, sizeof block) != sizeof block)
+            cut++;
+        if (write(ends[1], block, sizeof block) != sizeof block)
+            cut++;
+    }
     close(ends[1]);
     while (wait(NULL) > 0)
         ;

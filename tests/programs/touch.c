@@ -1,4 +1,5 @@
-/* touch PAGES [thread|fork]: writes to that many fresh pages, itself or in a thread or a child. */
+/* touch PAGES [thread|fork]: writes to that many fresh pages, in the main thread, another thread or
+ * a child. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
