@@ -2,22 +2,26 @@
 
 #include "ghc-perf/base/strbuf.h"
 
+enum { FIRST_SLOT_COUNT = 16 }; /* The count is always a power of two. */
+
 /* The slot that holds KEY, or the empty one where it belongs. */
 static uint32_t *find_slot(const struct interner *table, struct span key, uint32_t hash)
 {
     size_t mask = table->slot_count - 1;
     for (size_t i = hash & mask;; i = (i + 1) & mask) {
-        uint32_t id = table->slots[i];
-        if (!id || (table->entries.items[id - 1].hash == hash &&
-                    span_equal(interner_span(table, id - 1), key)))
-            return &table->slots[i];
+        uint32_t *slot = &table->slots[i];
+        if (!*slot)
+            return slot;
+        uint32_t id = *slot - 1;
+        if (table->entries.items[id].hash == hash && span_equal(interner_span(table, id), key))
+            return slot;
     }
 }
 
 static void grow(struct interner *table)
 {
     free(table->slots);
-    table->slot_count = table->slot_count ? table->slot_count * 2 : 16;
+    table->slot_count = table->slot_count ? table->slot_count * 2 : FIRST_SLOT_COUNT;
     table->slots = xcalloc(table->slot_count, sizeof *table->slots);
     for (uint32_t id = 0; id < table->entries.count; id++)
         *find_slot(table, interner_span(table, id), table->entries.items[id].hash) = id + 1;
@@ -44,7 +48,8 @@ uint32_t interner_add(struct interner *table, struct span key)
         char *text = xcalloc(key.length + 1, 1);
         if (key.length)
             memcpy(text, key.data, key.length);
-        ARRAY_PUSH(table->entries, (struct interned){text, (uint32_t)key.length, hash});
+        struct interned entry = {.text = text, .length = (uint32_t)key.length, .hash = hash};
+        ARRAY_PUSH(table->entries, entry);
         *slot = (uint32_t)table->entries.count;
     }
     return *slot - 1;
@@ -52,7 +57,10 @@ uint32_t interner_add(struct interner *table, struct span key)
 
 uint32_t interner_find(const struct interner *table, struct span key)
 {
-    return table->slot_count ? *find_slot(table, key, span_hash(key)) - 1 : NOT_INTERNED;
+    if (!table->slot_count)
+        return NOT_INTERNED;
+    uint32_t slot = *find_slot(table, key, span_hash(key));
+    return slot ? slot - 1 : NOT_INTERNED;
 }
 
 char *interner_join(const struct interner *table, const char *separator)

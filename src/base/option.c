@@ -4,6 +4,7 @@
 #include "ghc-perf/base/strvec.h"
 
 enum { LARGEST_COUNT = 100000000 };
+#define SHORTEST_SECONDS 1e-6
 #define LONGEST_SECONDS 1e9
 
 struct error *option_flag(const struct option_spec *spec, const char *value, void *field)
@@ -58,7 +59,7 @@ struct error *option_seconds(const struct option_spec *spec, const char *value, 
     text.length -= strlen(units[unit].suffix);
     struct number number;
     double seconds = number_parse(text, &number) ? number_value(number) * units[unit].seconds : 0;
-    if (seconds < 1e-6 || seconds > LONGEST_SECONDS)
+    if (seconds < SHORTEST_SECONDS || seconds > LONGEST_SECONDS)
         return error_new("'%s' is not a length of time, such as 10, 0.5, 200ms or 2m", value);
     *(double *)field = seconds;
     return NULL;

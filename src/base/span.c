@@ -68,19 +68,30 @@ bool span_split(struct span *rest, const char *separator, struct span *piece)
     return true;
 }
 
+/*
+ * The first CR or LF in TEXT, or NULL. The search goes a window at a time, or else a file with CRs
+ * alone would be searched to its end for an LF at each line.
+ */
+static const char *find_line_end(struct span text)
+{
+    enum { WINDOW_SIZE = 256 };
+    while (text.length) {
+        struct span window = span_head(text, WINDOW_SIZE);
+        const char *lf = memchr(window.data, '\n', window.length);
+        size_t before_lf = lf ? (size_t)(lf - window.data) : window.length;
+        const char *cr = memchr(window.data, '\r', before_lf);
+        if (cr || lf)
+            return cr ? cr : lf;
+        text = span_skip(text, window.length);
+    }
+    return NULL;
+}
+
 bool span_line(struct span *rest, struct span *line)
 {
     if (!rest->length)
         return false;
-    /* A window at a time, so that a file with CRs alone is not searched to its end each line. */
-    const char *end = NULL;
-    for (struct span left = *rest; !end && left.length;) {
-        struct span window = span_head(left, 256);
-        const char *lf = memchr(window.data, '\n', window.length);
-        const char *cr = memchr(window.data, '\r', lf ? (size_t)(lf - window.data) : window.length);
-        end = cr ? cr : lf;
-        left = span_skip(left, window.length);
-    }
+    const char *end = find_line_end(*rest);
     *line = end ? span_between(rest->data, end) : *rest;
     *rest = span_skip(*rest, line->length);
     if (end && !span_eat(rest, "\r\n"))
@@ -105,12 +116,14 @@ bool one_of(const char *text, const char *const *list)
     return false;
 }
 
+/* It mixes in eight bytes at a time. The multipliers are those of the SplitMix64 generator. */
 uint32_t span_hash(struct span key)
 {
     uint64_t hash = key.length;
     while (key.length) {
         uint64_t word = 0;
         size_t size = key.length < sizeof word ? key.length : sizeof word;
+        /* A copy of constant size compiles to one load. */
         if (size == sizeof word)
             memcpy(&word, key.data, sizeof word);
         else

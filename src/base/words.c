@@ -4,6 +4,8 @@
 
 #include "ghc-perf/base/strbuf.h"
 
+#define LINE_CONTINUATION "\\\n"
+
 /* Reads from an opening quote; returns what follows the closing one, or NULL if there is none. */
 static const char *read_quoted(const char *at, struct strbuf *word)
 {
@@ -16,6 +18,7 @@ static const char *read_quoted(const char *at, struct strbuf *word)
     return *at ? at + 1 : NULL;
 }
 
+/* Reads one word; returns what follows it, or NULL if a quote in it is not closed. */
 static const char *read_word(const char *at, struct strbuf *word, char *special)
 {
     while (at && *at && !isspace((unsigned char)*at)) {
@@ -36,8 +39,12 @@ struct error *words_split(const char *text, struct strvec *words, char *special)
 {
     *special = '\0';
     for (const char *at = text; *at;) {
-        if (isspace((unsigned char)*at) || starts_with(at, "\\\n")) {
-            at += *at == '\\' ? 2 : 1;
+        if (isspace((unsigned char)*at)) {
+            at++;
+            continue;
+        }
+        if (starts_with(at, LINE_CONTINUATION)) {
+            at += strlen(LINE_CONTINUATION);
             continue;
         }
         AUTO_STRBUF(word);
@@ -52,7 +59,7 @@ struct error *words_split(const char *text, struct strvec *words, char *special)
 static bool needs_quotes(const char *word)
 {
     for (const char *at = word; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("%+,-./:=@_", *at) && (unsigned char)*at < 0x80)
+        if (!isalnum((unsigned char)*at) && !strchr("%+,-./:=@_", *at) && isascii(*at))
             return true;
     return !*word;
 }
@@ -61,11 +68,15 @@ char *words_quote(char *const *words)
 {
     struct strbuf line = {0};
     for (; *words; words++) {
-        bool quoted = needs_quotes(*words);
-        strbuf_list(&line, " ", quoted ? "'" : "");
-        for (const char *at = *words; *at; at++)
-            strbuf_add(&line, *at == '\'' ? span_of("'\\''") : (struct span){at, 1});
-        strbuf_puts(&line, quoted ? "'" : "");
+        const char *quote = needs_quotes(*words) ? "'" : "";
+        strbuf_list(&line, " ", quote);
+        for (const char *at = *words; *at; at++) {
+            if (*at == '\'')
+                strbuf_puts(&line, "'\\''");
+            else
+                strbuf_putc(&line, *at);
+        }
+        strbuf_puts(&line, quote);
     }
     return strbuf_take(&line);
 }

@@ -1,7 +1,6 @@
 #include "cli/publishing.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <time.h>
 
 #include "cli/comparing.h"
@@ -23,10 +22,11 @@ static struct error *set_date(const struct option_spec *spec, const char *value,
 {
     struct tm parts;
     const char *rest = strptime(value, "%Y-%m-%d", &parts);
-    rest = rest && (*rest == 'T' || *rest == ' ') ? strptime(rest + 1, "%H:%M:%S", &parts) : rest;
-    return rest && !*rest
-               ? option_text(spec, value, field)
-               : error_new("'%s' is not a date such as 2026-01-31T12:00:00, with no zone", value);
+    if (rest && (*rest == 'T' || *rest == ' '))
+        rest = strptime(rest + 1, "%H:%M:%S", &parts);
+    if (!rest || *rest)
+        return error_new("'%s' is not a date such as 2026-01-31T12:00:00, with no zone", value);
+    return option_text(spec, value, field);
 }
 
 #define FIELD(name) offsetof(struct origin, name)
@@ -54,10 +54,11 @@ const struct option_spec codespeed_origin_options[] = {
     {"project", 0, "NAME", option_text, FIELD(project),
      "Codespeed's project (default: the repository's folder)"},
     {"branch", 0, "NAME", option_text, FIELD(branch),
-     "its branch (default: the range's end, or the current one)"},
-    {"executable", 0, "NAME", option_text, FIELD(executable), "its executable (default: the way)"},
+     "Codespeed's branch (default: the range's end, or the current one)"},
+    {"executable", 0, "NAME", option_text, FIELD(executable),
+     "Codespeed's executable (default: the way)"},
     {"date", 0, "TIME", set_date, FIELD(date),
-     "its date of the revision (default: the commit's, in UTC)"},
+     "Codespeed's date of the revision (default: the commit's, in UTC)"},
     {0},
 };
 
@@ -79,48 +80,64 @@ void origin_release(void *options)
     strvec_deinit(&((struct origin *)options)->metrics);
 }
 
-struct error *publish_prepare(struct publish_options *options, char **operands,
-                              const char *variable, char **kept)
+/* *SECRET is left alone if there is none. */
+static struct error *read_secret(const char *file, const char *variable, char **secret)
 {
     AUTO_STRBUF(text);
+    const char *value = getenv(variable);
+    if (file) {
+        TRY(error_at(file_read(file, &text), "--secret-file"));
+        TRY(error_at(text_decode(&text), "--secret-file"));
+    } else if (value) {
+        strbuf_puts(&text, value);
+    }
+    struct span line = span_trim(strbuf_span(&text));
+    if (!line.length && !file)
+        return NULL;
+    if (!line.length || span_find(line, "\r") || span_find(line, "\n"))
+        return error_new("the secret must be one line");
+    *secret = span_dup(line);
+    return NULL;
+}
+
+struct error *publish_prepare(struct publish_options *options, char **operands,
+                              const char *variable, char **secret)
+{
     if (!operands[0] || !operands[1])
         return error_new("give the server's URL, then files of results or a range of commits");
-    if (options->secret_file)
-        TRY(error_at(error_first(file_read(options->secret_file, &text), text_decode(&text)),
-                     "--secret-file"));
-    else
-        strbuf_puts(&text, getenv(variable) ? getenv(variable) : "");
-    struct span secret = span_trim(strbuf_span(&text));
-    options->server.secret = *kept = secret.length ? span_dup(secret) : NULL;
-    if (secret.length ? strpbrk(*kept, "\r\n") != NULL : options->secret_file != NULL)
-        return error_new("the secret must be one line");
+    TRY(read_secret(options->secret_file, variable, secret));
+    options->server.secret = *secret;
     options->server.url = operands[0];
     options->server.warner = &console_warner;
     return server_check(&options->server);
 }
 
-static struct error *hand_over(struct origin origin, const struct side *side, bool of_many,
-                               submission_handler *handle, void *data)
+static struct error *handle_submission(struct origin origin, const struct side *side, bool in_range,
+                                       submission_handler *handle, void *data)
 {
     AUTO_STRVEC(texts);
     TRY(origin_complete(&origin, &texts));
     warn_of_left_out_runs(side, &console_warner);
-    return handle(data, side, &origin, of_many);
+    return handle(data, side, &origin, in_range);
 }
 
 /* The branch that the range ends at, without any remote's name; or NULL. */
 static char *branch_of_range(const struct repository *repository, const char *range)
 {
     const char *tip = strstr(range, "..") + 2;
-    AUTO_FREE char *ref = *tip && *tip != '-' ? GIT_VALUE(repository, "rev-parse", "--verify",
-                                                          "--quiet", "--symbolic-full-name", tip)
-                                              : NULL;
-    struct span branch = span_of(ref ? ref : "");
+    if (!*tip || *tip == '-')
+        return NULL;
+    AUTO_FREE char *ref =
+        GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", tip);
+    if (!ref)
+        return NULL;
+    struct span branch = span_of(ref);
     struct span remote;
-    return span_eat(&branch, "refs/heads/") ||
-                   (span_eat(&branch, "refs/remotes/") && span_split(&branch, "/", &remote))
-               ? span_dup(branch)
-               : NULL;
+    if (span_eat(&branch, "refs/remotes/"))
+        span_split(&branch, "/", &remote);
+    else if (!span_eat(&branch, "refs/heads/"))
+        return NULL;
+    return span_dup(branch);
 }
 
 static struct error *for_each_commit(const struct publish_options *options, char **range,
@@ -138,44 +155,53 @@ static struct error *for_each_commit(const struct publish_options *options, char
     TRY(commits_list(&commits, &repository, range, COMMITS_FIRST_PARENT, 0));
     TRY(records_survey(&repository, &commits, scope, &states));
     AUTO_FREE char *branch = branch_of_range(&repository, *range);
-    origin.branch = origin.branch ? origin.branch : branch;
-    origin.machine = origin.machine ? origin.machine : options->scope.env;
-    origin.executable = origin.executable ? origin.executable : scope.way;
+    if (!origin.branch)
+        origin.branch = branch;
+    if (!origin.machine)
+        origin.machine = options->scope.env;
+    if (!origin.executable)
+        origin.executable = scope.way;
     for (size_t i = 0; i < commits.count; i++) {
         AUTO_STORED_RESULTS(stored);
         if (states[i] != COMMIT_MEASURED)
             continue;
         origin.commit = commits.items[i].id;
         TRY(stored_results_load(&stored, &repository, origin.commit, scope));
-        struct error *error = hand_over(origin, &stored.side, true, handle, data);
-        bool empty = error_is(error, ERROR_NOTHING_TO_EXPORT);
-        if (!empty)
-            TRY(error_at(error, "commit %.*s", SHORT_ID, origin.commit));
-        error_destroy(error);
-        passed_over += empty;
-        sent += !empty;
+        struct error *error = handle_submission(origin, &stored.side, true, handle, data);
+        if (error_is(error, ERROR_NOTHING_TO_EXPORT)) {
+            error_destroy(error);
+            passed_over++;
+            continue;
+        }
+        TRY(error_at(error, "commit %.*s", SHORT_ID, origin.commit));
+        sent++;
     }
     if (sent && passed_over)
         console_say("passed over %zu commit%s with nothing to send", passed_over,
                     plural(passed_over));
     if (sent)
         return NULL;
-    return passed_over ? error_new("no commit of %s has such a figure; choose metrics with "
-                                   "--metric or --all, and for LNT a --suite that takes them",
-                                   *range)
-                       : error_new("no commit of %s has results in environment '%s', way '%s'",
-                                   *range, scope.env, scope.way);
+    if (passed_over)
+        return error_new(
+            "no commit of %s has such a figure; choose metrics with --metric or --all, "
+            "and for LNT a --suite that takes them",
+            *range);
+    return error_new("no commit of %s has results in environment '%s', way '%s'", *range, scope.env,
+                     scope.way);
 }
 
-struct error *for_each_submission(const struct publish_options *options, char **sources,
+struct error *for_each_submission(const struct publish_options *options, char **operands,
                                   struct side *files, submission_handler *handle, void *data)
 {
     struct origin origin = options->origin;
-    if (!sources[1] && is_commit_range(*sources))
-        return for_each_commit(options, sources, handle, data);
-    for (bool loaded = files->name != NULL; *sources && !loaded; sources++)
-        TRY(side_load(files, *sources));
-    origin.machine = origin.machine ? origin.machine : options->scope.env;
-    origin.executable = origin.executable ? origin.executable : options->scope.way;
-    return hand_over(origin, files, false, handle, data);
+    if (!operands[1] && is_commit_range(*operands))
+        return for_each_commit(options, operands, handle, data);
+    bool is_loaded = files->name != NULL;
+    for (size_t i = 0; !is_loaded && operands[i]; i++)
+        TRY(side_load(files, operands[i]));
+    if (!origin.machine)
+        origin.machine = options->scope.env;
+    if (!origin.executable)
+        origin.executable = options->scope.way;
+    return handle_submission(origin, files, false, handle, data);
 }

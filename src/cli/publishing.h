@@ -1,4 +1,7 @@
-/* What the publish commands share, with each other and with convert. */
+/*
+ * What the publish commands share, with each other and with convert. A submission is the results of
+ * one commit, with the origin that says which commit and machine they are of.
+ */
 #pragma once
 
 #include "cli/command.h"
@@ -6,9 +9,10 @@
 #include "ghc-perf/history/notes/lines.h"
 #include "ghc-perf/publish/http.h"
 
-option_setter option_identifier; /* const char *, of letters, digits and _ */
+/* Sets a const char * to a text of letters, digits and underscores. */
+option_setter option_identifier;
 
-/* Each fills a struct origin. */
+/* Each of these tables fills a struct origin. */
 extern const struct option_spec origin_options[], lnt_origin_options[], codespeed_origin_options[];
 
 struct publish_options {
@@ -20,18 +24,25 @@ struct publish_options {
 };
 
 extern const struct option_spec publish_options[];
-/* For struct command; OPTIONS starts with a struct origin. */
+/* The release function of a command whose OPTIONS start with a struct origin. */
 void origin_release(void *options);
 
-/* Takes the URL from OPERANDS, and the secret, which *KEPT then owns, from its file or VARIABLE. */
+/*
+ * Sets up the server in OPTIONS. Its URL is the first operand, and its secret comes from
+ * --secret-file or else from the environment VARIABLE. The caller frees *SECRET after its last
+ * request.
+ */
 MUST_USE struct error *publish_prepare(struct publish_options *options, char **operands,
-                                       const char *variable, char **kept);
+                                       const char *variable, char **secret);
 
-/* OF_MANY says that the results are of one commit of a range. */
+/* IN_RANGE says that the results are of one commit of a range. */
 typedef struct error *submission_handler(void *data, const struct side *side,
-                                         const struct origin *origin, bool of_many);
-/* Hands over the results of FILE..., or those of each measured commit of a RANGE, oldest first.
- * FILES starts as zeroes and keeps them for another call, as a pipe can be read only once. */
-MUST_USE struct error *for_each_submission(const struct publish_options *options, char **sources,
+                                         const struct origin *origin, bool in_range);
+/*
+ * Calls HANDLE once for all the files among OPERANDS, or, if the one operand is a range, for each
+ * of its measured commits, oldest first. FILES starts as zeroes. It keeps the files' results for
+ * another call, since a pipe can be read only once.
+ */
+MUST_USE struct error *for_each_submission(const struct publish_options *options, char **operands,
                                            struct side *files, submission_handler *handle,
                                            void *data);

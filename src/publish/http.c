@@ -6,10 +6,23 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"
 
-#define DEFAULT_TIMEOUT 120.0
-enum { MOST_ATTEMPTS = 3, LARGEST_ANSWER = 1 << 26, LONGEST_REASON = 300 };
+#define DEFAULT_TIMEOUT_SECONDS 120.0
+#define CONNECT_TIMEOUT_SECONDS 20L
 
-enum delivery { ANSWERED, NEVER_SENT, PERHAPS_SENT, HOPELESS };
+enum {
+    MOST_ATTEMPTS = 3,
+    FIRST_PAUSE_MICROSECONDS = 500000, /* The second pause is twice as long. */
+    LARGEST_ANSWER = 1 << 26,          /* In bytes. */
+    LONGEST_REASON = 300,              /* A message quotes this many bytes of a refusal. */
+};
+
+/* What became of one attempt, which decides whether there may be another. */
+enum delivery {
+    ANSWERED,
+    NEVER_SENT,   /* No connection was made. */
+    PERHAPS_SENT, /* The answer was lost, so the server may have acted on the request. */
+    CANNOT_SEND,  /* Another attempt would fail in the same way. */
+};
 
 #ifdef HAVE_CURL
 #define CURL_DISABLE_TYPECHECK
@@ -21,31 +34,36 @@ static struct lazy_library library = {"libcurl4", {"libcurl.so.4", "libcurl-gnut
 #define EASY(name) LAZY(library, curl_easy_##name)
 #define LIST(name) LAZY(library, curl_slist_##name)
 
+/* libcurl's callback for the body. It gives up the transfer if this returns less than COUNT. */
 static size_t receive(char *bytes, size_t size, size_t count, void *body)
 {
     strbuf_add(body, (struct span){bytes, count});
     return ((struct strbuf *)body)->length > LARGEST_ANSWER ? 0 : count;
 }
 
+/* Sets the request's options. The caller frees the headers that this returns, after the transfer.
+ */
 static struct curl_slist *configure(CURL *handle, const struct server *server,
                                     struct request request)
 {
     AUTO_FREE char *url = server_url(server, request.path);
     AUTO_FREE char *type =
         xasprintf("Content-Type: %s", request.content_type ? request.content_type : "");
-    AUTO_FREE char *secret = server->secret && request.secret_header
-                                 ? xasprintf("%s: %s", request.secret_header, server->secret)
-                                 : NULL;
-    struct curl_slist *headers = LIST(append)(LIST(append)(NULL, "Expect:"), type);
-    headers = secret ? LIST(append)(headers, secret) : headers;
+    /* A header with no value tells libcurl to leave that header out. */
+    struct curl_slist *headers = LIST(append)(NULL, "Expect:");
+    headers = LIST(append)(headers, type);
+    if (server->secret && request.secret_header) {
+        AUTO_FREE char *secret = xasprintf("%s: %s", request.secret_header, server->secret);
+        headers = LIST(append)(headers, secret);
+    } else if (server->secret) {
+        EASY(setopt)(handle, CURLOPT_USERPWD, server->secret);
+    }
     EASY(setopt)(handle, CURLOPT_URL, url);
     EASY(setopt)(handle, CURLOPT_HTTPHEADER, headers);
     EASY(setopt)(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
-    double timeout = server->timeout > 0 ? server->timeout : DEFAULT_TIMEOUT;
+    double timeout = server->timeout > 0 ? server->timeout : DEFAULT_TIMEOUT_SECONDS;
     EASY(setopt)(handle, CURLOPT_TIMEOUT_MS, (long)(1000 * timeout) + 1);
-    EASY(setopt)(handle, CURLOPT_CONNECTTIMEOUT, 20L);
-    if (server->secret && !secret)
-        EASY(setopt)(handle, CURLOPT_USERPWD, server->secret);
+    EASY(setopt)(handle, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
     if (server->ca_file)
         EASY(setopt)(handle, CURLOPT_CAINFO, server->ca_file);
     if (request.content_type) {
@@ -55,12 +73,30 @@ static struct curl_slist *configure(CURL *handle, const struct server *server,
     return headers;
 }
 
+static enum delivery delivery_of(CURLcode code)
+{
+    switch (code) {
+    case CURLE_OK:
+        return ANSWERED;
+    case CURLE_COULDNT_CONNECT:
+        return NEVER_SENT;
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_GOT_NOTHING:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_PARTIAL_FILE:
+        return PERHAPS_SENT;
+    default:
+        return CANNOT_SEND;
+    }
+}
+
 static struct error *attempt(const struct server *server, struct request request,
                              struct response *response, enum delivery *delivery)
 {
     char problem[CURL_ERROR_SIZE] = "";
     char *location = NULL;
-    *delivery = HOPELESS;
+    *delivery = CANNOT_SEND;
     TRY(lazy_load(&library));
     CURL *handle = EASY(init)();
     if (!handle)
@@ -75,25 +111,20 @@ static struct error *attempt(const struct server *server, struct request request
     response->location = location ? xstrdup(location) : NULL;
     EASY(cleanup)(handle);
     LIST(free_all)(headers);
-    *delivery = code == CURLE_OK                ? ANSWERED
-                : code == CURLE_COULDNT_CONNECT ? NEVER_SENT
-                : code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
-                        code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
-                        code == CURLE_PARTIAL_FILE
-                    ? PERHAPS_SENT
-                    : HOPELESS;
-    struct error *error = code == CURLE_OK ? NULL
-                                           : error_new("no answer from %s: %s", server->url,
-                                                       *problem ? problem : EASY(strerror)(code));
-    return code == CURLE_PEER_FAILED_VERIFICATION
-               ? error_hint(error, "for a private authority, give --ca-file")
-               : error;
+    *delivery = delivery_of(code);
+    if (code == CURLE_OK)
+        return NULL;
+    const char *cause = *problem ? problem : EASY(strerror)(code);
+    struct error *error = error_new("no answer from %s: %s", server->url, cause);
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+        return error_hint(error, "for a private authority, give --ca-file");
+    return error;
 }
 #else
 static struct error *attempt(const struct server *server, struct request request,
                              struct response *response, enum delivery *delivery)
 {
-    *delivery = HOPELESS;
+    *delivery = CANNOT_SEND;
     return error_new("this ghc-perf was built without libcurl; install libcurl4-openssl-dev and "
                      "build it again, or write a file with 'ghc-perf convert --to lnt'");
 }
@@ -101,11 +132,13 @@ static struct error *attempt(const struct server *server, struct request request
 
 char *server_url(const struct server *server, const char *path)
 {
-    return xasprintf("%.*s%s", (int)(strlen(server->url) - span_ends(span_of(server->url), "/")),
-                     server->url, path);
+    struct span top = span_of(server->url);
+    if (span_ends(top, "/"))
+        top.length--;
+    return xasprintf("%.*s%s", SPAN_ARG(top), path);
 }
 
-/* AUTHORITY runs on to the end of the URL. */
+/* AUTHORITY is all of the URL after its scheme, so it ends in NUL. */
 static bool is_loopback(struct span authority)
 {
     struct span host = span_head(authority, strcspn(authority.data, ":/"));
@@ -118,7 +151,8 @@ struct error *server_check(const struct server *server)
     struct span host = span_of(server->url);
     bool plain = span_eat(&host, "http://");
     bool known = plain || span_eat(&host, "https://");
-    if (memchr(host.data, '@', known ? strcspn(host.data, "/") : host.length))
+    size_t before_path = known ? strcspn(host.data, "/") : host.length;
+    if (memchr(host.data, '@', before_path))
         return error_new(
             "a password in the URL is seen by every user of the machine; give it by --secret-file");
     if (!known || !host.length || strpbrk(server->url, "?# "))
@@ -139,49 +173,74 @@ void response_deinit(struct response *response)
 struct error *http_send(const struct server *server, struct request request,
                         struct response *response)
 {
-    *response = (struct response){0};
     for (unsigned number = 1;; number++) {
+        *response = (struct response){0};
         enum delivery delivery;
         struct error *error = attempt(server, request, response, &delivery);
-        if (!error && response->status >= 502 && response->status <= 504)
+        bool gateway_failed =
+            response->status >= HTTP_BAD_GATEWAY && response->status <= HTTP_GATEWAY_TIMEOUT;
+        if (!error && gateway_failed) {
+            error = response_error(server, response, NULL);
             delivery = PERHAPS_SENT;
-        bool again = delivery == NEVER_SENT || (delivery == PERHAPS_SENT && request.repeatable);
-        if (!again || number == MOST_ATTEMPTS)
-            return delivery == PERHAPS_SENT
-                       ? error_hint(error ? error : response_error(server, response, NULL),
-                                    "it may have stored the results even so")
-                       : error;
-        error_destroy(error);
+        }
+        if (!error)
+            return NULL;
         response_deinit(response);
-        usleep(500000 * number);
+        bool may_repeat =
+            delivery == NEVER_SENT || (delivery == PERHAPS_SENT && request.repeatable);
+        if (!may_repeat || number == MOST_ATTEMPTS) {
+            if (delivery == PERHAPS_SENT)
+                return error_hint(error, "it may have stored the results even so");
+            return error;
+        }
+        error_destroy(error);
+        usleep(FIRST_PAUSE_MICROSECONDS * number);
     }
 }
 
 static void hide(char *text, const char *secret)
 {
-    for (char *at; secret && *secret && (at = strstr(text, secret)); text = at + 1)
+    if (!*secret)
+        return;
+    for (char *at = strstr(text, secret); at; at = strstr(at + 1, secret))
         memset(at, '*', strlen(secret));
 }
 
 void server_hide_secret(const struct server *server, char *text)
 {
+    if (!server->secret)
+        return;
     hide(text, server->secret);
-    hide(text,
-         server->secret && strchr(server->secret, ':') ? strchr(server->secret, ':') + 1 : NULL);
+    /* The password of USER:PASSWORD may be repeated alone. */
+    const char *colon = strchr(server->secret, ':');
+    if (colon)
+        hide(text, colon + 1);
+}
+
+/*
+ * Says why the server refused, for the caller to free. The secret is hidden in the server's words
+ * only, since stars in the midst of our own would show what it is.
+ */
+static char *describe_refusal(const struct server *server, const struct response *response,
+                              const char *reason)
+{
+    if (!reason && response->location) {
+        AUTO_FREE char *location = xstrdup(response->location);
+        server_hide_secret(server, location);
+        return xasprintf("it has moved to %s; if you trust that, give it as the URL", location);
+    }
+    struct span body = span_trim(strbuf_span(&response->body));
+    if (!reason && (span_starts(body, "<") || !body.length))
+        return xstrdup("it gave a web page or nothing, and no confirmation");
+    char *words = reason ? xstrdup(reason) : span_dup(body);
+    server_hide_secret(server, words);
+    return words;
 }
 
 struct error *response_error(const struct server *server, const struct response *response,
                              const char *reason)
 {
-    struct span body = span_trim(strbuf_span(&response->body));
-    bool moved = response->location && !reason;
-    bool silent = !moved && !reason && (span_starts(body, "<") || !body.length);
-    AUTO_FREE char *theirs =
-        reason || moved ? xstrdup(moved ? response->location : reason) : span_dup(body);
-    server_hide_secret(server, theirs); /* a gap in our own words would give it away */
-    AUTO_FREE char *whole =
-        moved ? xasprintf("it has moved to %s; if you trust that, give it as the URL", theirs)
-              : xstrdup(silent ? "it gave a web page or nothing, and no confirmation" : theirs);
+    AUTO_FREE char *whole = describe_refusal(server, response, reason);
     AUTO_FREE char *brief = text_shortened(whole, LONGEST_REASON);
     return error_new("%s answered %ld: %s", server->url, response->status, brief);
 }
@@ -189,10 +248,11 @@ struct error *response_error(const struct server *server, const struct response 
 void form_add(struct strbuf *form, const char *name, struct span value)
 {
     strbuf_printf(form, "%s%s=", form->length ? "&" : "", name);
-    for (const char *at = value.data; at < span_end(value); at++) {
-        if (isalnum((unsigned char)*at) || *at == '_' || *at == '.' || *at == '-')
-            strbuf_putc(form, *at);
+    for (size_t i = 0; i < value.length; i++) {
+        unsigned char byte = (unsigned char)value.data[i];
+        if (isalnum(byte) || byte == '_' || byte == '.' || byte == '-')
+            strbuf_putc(form, (char)byte);
         else
-            strbuf_printf(form, "%%%02X", (unsigned char)*at);
+            strbuf_printf(form, "%%%02X", byte);
     }
 }

@@ -69,7 +69,8 @@ def install(url, name, *metrics, order=ORDER, kind="application/x-yaml"):
     ("/v4/nts/submitRun/", 404), ("/db_other/v4/nts/submitRun", 404)])
 def test_the_form_needs_no_token(url, path, status):
     answer = ask(url + path, {"input_data": json.dumps(report())})
-    assert (answer.status, bool(answer.json and answer.json["success"])) == (status, status == 200)
+    assert answer.status == status
+    assert bool(answer.json and answer.json["success"]) == (status == 200)
 
 
 def test_rest_needs_the_token_and_confirms_with_a_redirect(url):

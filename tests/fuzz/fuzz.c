@@ -33,8 +33,8 @@ static void fuzz_results(struct span input)
     AUTO(side_deinit) struct side side = {0};
     struct loaded loaded;
     strbuf_add(&bytes, input);
-    if (failed(
-            results_parse(&(struct source){"fuzz", .name = "T"}, &bytes, &side.results, &loaded)))
+    struct source file = {.path = "fuzz", .name = "T"};
+    if (failed(results_parse(&file, &bytes, &side.results, &loaded)))
         return;
     side_arrange(&side);
     AUTO_FREE char *expected = encoded(format_of_path(paths[0]), &side.results);
@@ -43,8 +43,8 @@ static void fuzz_results(struct span input)
         AUTO_RESULTS(again);
         strbuf_resize(&bytes, 0);
         strbuf_puts(&bytes, text);
-        struct error *error =
-            results_parse(&(struct source){paths[i], .name = "T"}, &bytes, &again, &loaded);
+        file = (struct source){.path = paths[i], .name = "T"};
+        struct error *error = results_parse(&file, &bytes, &again, &loaded);
         AUTO_FREE char *actual = encoded(format_of_path(paths[0]), &again);
         if (error || !equal(actual, expected)) {
             fprintf(stderr, "%s\n%s\n%s\n%s\n", error ? error->message : paths[i], text, expected,
@@ -54,7 +54,7 @@ static void fuzz_results(struct span input)
     }
 }
 
-/* With reports kept, the filter must pass every byte on. */
+/* When the filter is told to keep reports, it must pass every byte on. */
 static void fuzz_reports(struct span input)
 {
     struct rts_reports reports;
@@ -162,7 +162,7 @@ static void fuzz_notes(struct span input)
             abort();
 }
 
-/* The block that we print for any name must accept it. */
+/* Whatever a benchmark's name, the block that we print for its change must accept that change. */
 static void fuzz_blocks(struct span input)
 {
     AUTO(blocks_deinit) struct blocks blocks = {0};
@@ -183,7 +183,8 @@ static void fuzz_suite(struct span input)
     AUTO(suite_deinit) struct suite suite = {0};
     AUTO(placeholders_deinit) struct placeholders placeholders = {0};
     AUTO_FREE char *text = span_dup(span_head(input, 40));
-    if (!span_find(input, "/") && !span_find(input, "\\")) /* so that no glob walks the disk */
+    /* Inputs with a path are left out, so that no glob walks the disk. */
+    if (!span_find(input, "/") && !span_find(input, "\\"))
         failed(suite_parse(&suite, "fuzz", input, "/nonexistent"));
     placeholders_of_match(&placeholders, text, "a/b-c.d");
     free(placeholders_fill(&placeholders, text, true));

@@ -1,4 +1,7 @@
-/* Reads binary data within its bounds. A read past the end gives zeroes, and sets OVERRUN. */
+/*
+ * Reads binary data within its bounds. A read past the end gives zeroes and sets the cursor's
+ * overrun flag, which stays set, so a parser may read a whole record and check once.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -18,9 +21,10 @@ static inline struct span cursor_bytes(struct cursor *cursor, uint64_t count)
     return bytes;
 }
 
+/* Reads a number of SIZE bytes, at most 8. Both of our architectures are little-endian. */
 static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
 {
-    uint64_t value = 0; /* both of our architectures are little-endian */
+    uint64_t value = 0;
     struct span bytes = cursor_bytes(cursor, size);
     if (bytes.length)
         memcpy(&value, bytes.data, size);

@@ -1,4 +1,7 @@
-/* Gives each distinct byte string a dense number, from 0. All zeroes is the empty table. */
+/*
+ * A set of byte strings that numbers them 0, 1, 2, ... in the order in which they are first added.
+ * The numbers can then index arrays in the place of a hash table. All zeroes is the empty set.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -9,22 +12,23 @@
 #define NOT_INTERNED UINT32_MAX
 
 struct interned {
-    char *text; /* NUL-terminated, and never moves */
+    char *text; /* It ends in NUL, and never moves. */
     uint32_t length, hash;
 };
 
 struct interner {
     ARRAY(struct interned) entries;
-    uint32_t *slots; /* open addressing: an entry's number plus one, or 0 */
+    uint32_t *slots; /* A hash table with open addressing: an entry's number plus one, or 0. */
     size_t slot_count;
 };
 
 void interner_deinit(struct interner *table);
+/* Returns the key's number. A new key is copied. */
 uint32_t interner_add(struct interner *table, struct span key);
 /* The key's number, or NOT_INTERNED. */
 uint32_t interner_find(const struct interner *table, struct span key);
 
-/* All its texts, in order, for the caller to free. */
+/* Joins all the keys, in the order of their numbers. The caller frees the text. */
 char *interner_join(const struct interner *table, const char *separator);
 
 static inline bool interner_has(const struct interner *table, const char *text)

@@ -15,7 +15,7 @@ char *xstrndup(const char *text, size_t length);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0);
 
-/* Returns ITEMS, moved if need be, with room for NEEDED elements. */
+/* Returns ITEMS, moved if need be, with room for NEEDED elements of SIZE bytes. */
 void *array_reserve(void *items, size_t *capacity, size_t needed, size_t size);
 
 /* A growable array. All zeroes is the empty array; free(items) releases it. */
@@ -39,9 +39,10 @@ static inline void free_pointer(void *address)
     free(*(void **)address);
 }
 
+/* Marks a pointer variable whose memory is freed when it leaves scope. */
 #define AUTO_FREE AUTO(free_pointer)
 
-/* Hands a guarded pointer over: yields its value and leaves NULL behind. */
+/* Yields the value of a pointer variable and sets it to NULL, so that its guard frees nothing. */
 #define TAKE(pointer)                                                                              \
     ({                                                                                             \
         __typeof__(pointer) taken = (pointer);                                                     \

@@ -1,4 +1,7 @@
-/* Options as tables: one row gives an option's name, help and the field that it sets. */
+/*
+ * Options as tables. One row gives an option's name, its help, and the field of a struct that it
+ * sets. The same rows serve the command line, suite files, the manual and shell completion.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -12,16 +15,20 @@ struct option_spec;
 typedef struct error *option_setter(const struct option_spec *spec, const char *value, void *field);
 
 struct option_spec {
-    const char *name;    /* NULL ends a table */
-    char letter;         /* or 0 */
-    const char *metavar; /* NULL for a flag; "[X]" if the value is optional */
+    const char *name;    /* The long name, without dashes. NULL ends a table. */
+    char letter;         /* The short name, or 0. */
+    const char *metavar; /* The value's name in help: NULL for a flag, "[X]" if it is optional. */
     option_setter *set;
-    size_t offset;
+    size_t offset; /* That of the field, in the struct that the table fills. */
     const char *help;
-    /* If set, the option also takes the further words that pass this test, when "--" ends them. */
+    /*
+     * If this is set, the option may have several values in a row. It takes the words after its
+     * first value too, provided that they all pass this test and that "--" follows them.
+     */
     bool (*takes_word)(const char *word);
 };
 
+/* The common setters, each with the type of its field. */
 option_setter option_flag;     /* bool */
 option_setter option_text;     /* const char *, not empty */
 option_setter option_list;     /* struct strvec */
@@ -31,7 +38,7 @@ option_setter option_seconds;  /* double, from a number with an optional ms, s, 
 option_setter option_choice;   /* an enum, by its place in the metavar "a|b|c", from 1 */
 option_setter option_shell;    /* const char *, /bin/sh if no value is given */
 
-/* NULL if the table has none. */
+/* The row of TABLE with this long NAME, or NULL. */
 const struct option_spec *option_named(const struct option_spec *table, const char *name);
 /* Sets the option's field in TARGET. An error names the option. */
 MUST_USE struct error *option_apply(const struct option_spec *spec, const char *value,

@@ -1,4 +1,4 @@
-/* Randomness for names and for the order of runs; not for secrets. */
+/* Randomness for IDs and for the order of runs. It is not fit for secrets. */
 #pragma once
 
 #include <stddef.h>

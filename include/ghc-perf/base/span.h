@@ -1,4 +1,7 @@
-/* A borrowed run of bytes, which need not end in NUL and may hold one. */
+/*
+ * A span is a borrowed run of bytes, which need not end in NUL and may hold one. Parsers take a
+ * file apart into spans without copying it. A few helpers for C strings follow at the end.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -29,11 +32,13 @@ static inline const char *span_end(struct span span)
     return span.data + span.length;
 }
 
+/* SPAN without its first COUNT bytes, which it must have. */
 static inline struct span span_skip(struct span span, size_t count)
 {
     return (struct span){span.data + count, span.length - count};
 }
 
+/* The first MOST bytes of SPAN, or all of it if it is shorter. */
 static inline struct span span_head(struct span span, size_t most)
 {
     return (struct span){span.data, span.length < most ? span.length : most};
@@ -46,15 +51,21 @@ bool span_starts(struct span span, const char *prefix);
 bool span_ends(struct span span, const char *suffix);
 /* Removes PREFIX from *SPAN if it is there. */
 bool span_eat(struct span *span, const char *prefix);
+/* The first place where NEEDLE occurs, or NULL. */
 const char *span_find(struct span span, const char *needle);
+/* SPAN without the white space at either end. */
 struct span span_trim(struct span span);
+/* Copies SPAN into a string, for the caller to free. */
 char *span_dup(struct span span);
-/* Results hold some of these values, so the function must not change. */
+/* Some of these hashes are stored in results and on servers, so the function must not change. */
 uint32_t span_hash(struct span key);
 
-/* Takes what precedes the first SEPARATOR (or all) off *REST. False once *REST is used up. */
+/*
+ * Takes the next PIECE, and the SEPARATOR after it, off *REST. After the last piece, which has no
+ * separator, REST->data is NULL, and a further call returns false.
+ */
 bool span_split(struct span *rest, const char *separator, struct span *piece);
-/* Takes a line ended by LF, CRLF or CR off *REST. False at the end. */
+/* Takes the next LINE, and its LF, CRLF or CR, off *REST. Returns false if *REST is empty. */
 bool span_line(struct span *rest, struct span *line);
 /* The line, from 1, on which POSITION lies. */
 size_t span_line_number(struct span text, const char *position);
@@ -69,7 +80,7 @@ static inline bool equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
-/* The same, but either may be NULL, which equals only NULL. */
+/* Compares two strings of which either may be NULL. NULL equals only NULL. */
 static inline bool equal_or_null(const char *a, const char *b)
 {
     return a && b ? equal(a, b) : a == b;

@@ -1,4 +1,4 @@
-/* A growable string. All zeroes is the empty one. */
+/* A growable string, which ends in NUL and may hold others too. All zeroes is the empty one. */
 #pragma once
 
 #include "ghc-perf/base/compiler.h"
@@ -19,11 +19,13 @@ void strbuf_repeat(struct strbuf *buffer, char byte, size_t count);
 void strbuf_printf(struct strbuf *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds SEPARATOR unless the buffer is empty, then TEXT. */
 void strbuf_list(struct strbuf *buffer, const char *separator, const char *text);
-/* Room for COUNT more bytes; strbuf_resize then says how many are in use. */
+/* Makes room for COUNT more bytes, and returns where they go. Call strbuf_resize once they are in.
+ */
 char *strbuf_reserve(struct strbuf *buffer, size_t count);
+/* Sets the length, for which there must be room already. */
 void strbuf_resize(struct strbuf *buffer, size_t length);
 void strbuf_drop_front(struct strbuf *buffer, size_t count);
-/* The contents, for the caller to free. Leaves the buffer empty. */
+/* Returns the contents for the caller to free, and leaves the buffer empty. */
 char *strbuf_take(struct strbuf *buffer);
 
 static inline const char *strbuf_text(const struct strbuf *buffer)

@@ -20,5 +20,6 @@ void strvec_add(struct strvec *list, const char *text);
 /* Adds copies of a NULL-terminated array, which may itself be NULL. */
 void strvec_extend(struct strvec *list, char *const *texts);
 bool strvec_contains(const struct strvec *list, const char *text);
+/* The caller frees the joined text. */
 char *strvec_join(const struct strvec *list, const char *separator);
 void strvec_sort(struct strvec *list);

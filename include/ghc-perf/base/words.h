@@ -1,11 +1,14 @@
-/* Commands as a shell quotes them. Nothing is ever expanded. */
+/* Splits a command into words, and joins them again, by a shell's quoting. Nothing is expanded. */
 #pragma once
 
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strvec.h"
 
-/* Splits TEXT at unquoted white space. *SPECIAL gets the first unquoted character that a shell
- * would have acted on (such as > or *), or 0. */
+/*
+ * Splits TEXT at unquoted white space, and adds the words to WORDS. *SPECIAL gets the first
+ * unquoted character that a shell would have acted on, such as > or *, or else 0.
+ */
 MUST_USE struct error *words_split(const char *text, struct strvec *words, char *special);
-/* The NULL-terminated WORDS as one line that a shell splits back into them. */
+/* Joins the NULL-terminated WORDS into a line that a shell splits into them. The caller frees it.
+ */
 char *words_quote(char *const *words);

@@ -14,7 +14,7 @@ struct convert_options {
     const char *name;
 };
 
-/* Takes RESULTS over. */
+/* Writes a format that has an export function. The samples are moved out of RESULTS. */
 static struct error *export_results(struct convert_options *options, struct results *results)
 {
     AUTO(side_deinit) struct side side = {0};
@@ -51,14 +51,14 @@ static struct error *convert(void *data, char **operands, int *status)
     if (format && format->export)
         return export_results(options, &results);
     if (options->origin.metrics.count)
-        return error_new(
-            "--metric goes with --to lnt, codespeed or gipeda; the others keep everything");
+        return error_new("--metric goes with a format for a server, such as --to lnt, codespeed or "
+                         "gipeda; the others keep everything");
     return destination_save(&options->destination, &results, &console_warner);
 }
 
 static const struct option_spec own_options[] = {
     {"name", 'n', "NAME", option_text, offsetof(struct convert_options, name),
-     "the benchmark's name for an RTS report or perf stat's (default: the file's)"},
+     "name the benchmark of an RTS report or of perf stat (default: as the file)"},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* ghc-perf publish codespeed. */
+/* ghc-perf publish codespeed: sends results to a Codespeed server. */
 #include "cli/console.h"
 #include "cli/history.h"
 #include "cli/publishing.h"
@@ -6,8 +6,9 @@
 #include "ghc-perf/formats/servers/codespeed.h"
 #include "ghc-perf/publish/servers.h"
 
+/* Adds to the array ALL. Every submission is checked in this way before any is sent. */
 static struct error *gather(void *all, const struct side *side, const struct origin *origin,
-                            bool of_many)
+                            bool in_range)
 {
     json_auto_t *results = NULL;
     TRY(codespeed_results(side, origin, &results));

@@ -1,6 +1,4 @@
-/* ghc-perf publish lnt. */
-#include <errno.h>
-
+/* ghc-perf publish lnt: sends results, and the schema that they need, to an LNT server. */
 #include "cli/console.h"
 #include "cli/history.h"
 #include "cli/publishing.h"
@@ -11,18 +9,18 @@
 struct lnt_options {
     struct publish_options publish;
     const char *database;
-    unsigned merge;
+    unsigned merge; /* The place of its value among the choices, from 1; 0 if it is not given. */
     bool print_schema, install_schema;
 };
 
 struct sender {
     const struct lnt_options *options;
     struct lnt lnt;
-    bool warned; /* of what the suite leaves out */
+    bool warned; /* The user has been told which figures the suite has no place for. */
 };
 
 static struct error *send_report(void *data, const struct side *side, const struct origin *origin,
-                                 bool of_many)
+                                 bool in_range)
 {
     struct sender *sender = data;
     json_auto_t *report = NULL;
@@ -35,7 +33,7 @@ static struct error *send_report(void *data, const struct side *side, const stru
         return console_print(&out);
     }
     struct error *error = lnt_submit(&sender->lnt, report, &url);
-    if (error_is(error, ERROR_ALREADY_PUBLISHED) && of_many) {
+    if (error_is(error, ERROR_ALREADY_PUBLISHED) && in_range) {
         console_say("the server has a run for %s already", origin->order);
         error_destroy(error);
         return NULL;
@@ -47,12 +45,12 @@ static struct error *send_report(void *data, const struct side *side, const stru
 }
 
 static struct error *gather_metrics(void *metrics, const struct side *side,
-                                    const struct origin *origin, bool of_many)
+                                    const struct origin *origin, bool in_range)
 {
     return lnt_add_schema_metrics(metrics, side, origin);
 }
 
-/* LNT keeps units only from a file. */
+/* Whether a suite was defined by a file on the server. LNT keeps units only for such a suite. */
 static bool is_from_file(json_t *metrics)
 {
     for (size_t i = 0; i < json_array_size(metrics); i++)
@@ -61,30 +59,33 @@ static bool is_from_file(json_t *metrics)
     return false;
 }
 
-/* LNT refuses a schema that drops anything, so ours adds to the one that it has. */
-static struct error *handle_schema(const struct sender *sender, char **sources, struct side *files)
+/*
+ * Does --print-schema or --install-schema. LNT refuses a schema that drops anything, so ours adds
+ * to the one that the server has.
+ */
+static struct error *handle_schema(const struct sender *sender, char **operands, struct side *files)
 {
     const struct lnt_options *options = sender->options;
-    bool asking = sender->lnt.server.url && !options->publish.dry_run;
+    bool uses_server = sender->lnt.server.url && !options->publish.dry_run;
     json_auto_t *schema = lnt_empty_schema();
     AUTO_STRBUF(text);
     if (equal(sender->lnt.suite, LNT_STOCK_SUITE))
         return error_new("a schema of ours needs a suite of its own; give --suite NAME");
-    if (asking && !options->print_schema && !sender->lnt.server.secret)
+    if (uses_server && !options->print_schema && !sender->lnt.server.secret)
         return error_new(
             "--install-schema needs the server's token, in GHC_PERF_LNT_TOKEN or --secret-file");
-    if (asking)
+    if (uses_server)
         TRY(lnt_fetch_schema(&sender->lnt, schema));
     json_t *metrics = json_object_get(schema, "metrics");
     size_t known = json_array_size(metrics);
-    bool filed = is_from_file(metrics);
-    TRY(for_each_submission(&options->publish, sources, files, gather_metrics, metrics));
+    bool from_file = is_from_file(metrics);
+    TRY(for_each_submission(&options->publish, operands, files, gather_metrics, metrics));
     lnt_write_schema(&text, sender->lnt.suite, schema);
     if (options->print_schema)
         return console_print(&text);
-    if (!asking || json_array_size(metrics) == known)
+    if (!uses_server || json_array_size(metrics) == known)
         return NULL;
-    if (filed)
+    if (from_file)
         return error_new("the suite %s comes from a file in LNT's schemas folder, and LNT would "
                          "not start again with more metrics than that has; "
                          "replace the file by what --print-schema prints in the place of "
@@ -101,17 +102,19 @@ static struct error *publish(void *data, char **operands, int *status)
     AUTO_FREE char *secret = NULL;
     AUTO(side_deinit) struct side files = {0};
     bool serverless = options->print_schema && *operands && !strstr(*operands, "://");
-    if (!serverless)
-        TRY(publish_prepare(&options->publish, operands++, "GHC_PERF_LNT_TOKEN", &secret));
-    struct sender sender = {options,
-                            {options->publish.server,
-                             options->database ? options->database : "default",
-                             suite ? suite : LNT_STOCK_SUITE, merges[options->merge]}};
+    if (!serverless) {
+        TRY(publish_prepare(&options->publish, operands, "GHC_PERF_LNT_TOKEN", &secret));
+        operands++;
+    }
+    struct sender sender = {.options = options, .lnt.server = options->publish.server};
+    sender.lnt.database = options->database ? options->database : "default";
+    sender.lnt.suite = suite ? suite : LNT_STOCK_SUITE;
+    sender.lnt.merge = merges[options->merge];
     if (options->print_schema || options->install_schema)
         TRY(handle_schema(&sender, operands, &files));
-    return options->print_schema
-               ? NULL
-               : for_each_submission(&options->publish, operands, &files, send_report, &sender);
+    if (options->print_schema)
+        return NULL;
+    return for_each_submission(&options->publish, operands, &files, send_report, &sender);
 }
 
 #define FIELD(name) offsetof(struct lnt_options, name)

@@ -1,4 +1,4 @@
-/* ghc-perf show: saved results, for people. */
+/* ghc-perf show: prints a summary of saved results. */
 #include "cli/console.h"
 #include "cli/reporting.h"
 #include "cli/saving.h"

@@ -2,11 +2,14 @@
 
 #include <ctype.h>
 
+enum { DIGITS_IN_GROUP = 3, LONGEST_FORMATTED_NUMBER = 64 };
+
 void cells_deinit(struct cells *cells)
 {
     strbuf_deinit(&cells->unquoted);
 }
 
+/* Takes the quoted text that starts *LINE off it. Inside it, two quotes stand for one. */
 static struct error *take_quoted(struct cells *cells, struct span *line, struct span *cell)
 {
     size_t start = cells->unquoted.length;
@@ -37,14 +40,15 @@ static struct error *take_cell(struct cells *cells, struct span *line, char sepa
         *cell = plain;
     else if (span_trim(plain).length)
         return error_new("text follows a closing quote; write a quote in a name as %%22");
-    *line = span_skip(*line, plain.length + (end != NULL));
+    *line = span_skip(*line, end ? plain.length + 1 : plain.length);
     return NULL;
 }
 
 struct error *cells_split(struct cells *cells, struct span line, char separator)
 {
     strbuf_resize(&cells->unquoted, 0);
-    strbuf_reserve(&cells->unquoted, line.length); /* so that earlier cells never move */
+    /* The buffer must not move once a cell points into it. */
+    strbuf_reserve(&cells->unquoted, line.length);
     cells->count = 0;
     for (size_t i = 0; line.length; i++) {
         struct span cell = {0};
@@ -71,20 +75,22 @@ static bool is_grouped(struct span text, char group, char decimal)
             digits++;
             continue;
         }
-        if (text.data[i] != group || (groups ? digits != 3 : digits < 1 || digits > 3))
+        bool is_short_first_group = !groups && digits >= 1 && digits < DIGITS_IN_GROUP;
+        if (text.data[i] != group || (digits != DIGITS_IN_GROUP && !is_short_first_group))
             return false;
         groups++;
         digits = 0;
     }
-    return groups && digits == 3 && text.data[0] != '0';
+    return groups && digits == DIGITS_IN_GROUP && text.data[0] != '0';
 }
 
+/* Reads TEXT with this decimal MARK. The other mark may group the digits before it. */
 static bool parse_with(struct span text, enum decimal_mark mark, struct number *number)
 {
     char decimal = mark == DECIMAL_COMMA ? ',' : '.';
     char group = mark == DECIMAL_COMMA ? '.' : ',';
     bool grouped = is_grouped(text, group, decimal);
-    char plain[64];
+    char plain[LONGEST_FORMATTED_NUMBER];
     size_t length = 0;
     if (text.length > sizeof plain)
         return mark == DECIMAL_POINT && number_parse(text, number);
@@ -108,9 +114,11 @@ static enum decimal_mark find_mark(struct span text, char separator, size_t colu
     while (span_line(&text, &line)) {
         if (failed(cells_split(&cells, line, separator)) || column >= cells.count)
             continue;
-        bool point = parse_with(span_trim(cells.items[column]), DECIMAL_POINT, &number);
-        if (point != parse_with(span_trim(cells.items[column]), DECIMAL_COMMA, &number))
-            return point ? DECIMAL_POINT : DECIMAL_COMMA;
+        struct span cell = span_trim(cells.items[column]);
+        bool with_point = parse_with(cell, DECIMAL_POINT, &number);
+        bool with_comma = parse_with(cell, DECIMAL_COMMA, &number);
+        if (with_point != with_comma)
+            return with_point ? DECIMAL_POINT : DECIMAL_COMMA;
     }
     return DECIMAL_UNKNOWN;
 }
@@ -122,6 +130,7 @@ struct error *cell_number(struct span cell, struct span text, char separator, si
     bool has_comma = cell.length && memchr(cell.data, ',', cell.length);
     if (*mark == DECIMAL_UNKNOWN && (has_comma || is_grouped(cell, '.', ','))) {
         *mark = find_mark(text, separator, column);
+        /* 1.234 is a fraction, unless semicolons show a locale that has decimal commas. */
         if (*mark == DECIMAL_UNKNOWN && !has_comma && separator != ';')
             *mark = DECIMAL_POINT;
         if (*mark == DECIMAL_UNKNOWN && parse_with(cell, DECIMAL_POINT, number))
@@ -129,10 +138,10 @@ struct error *cell_number(struct span cell, struct span text, char separator, si
                              "decimal point and no grouping",
                              SPAN_ARG(cell));
     }
-    if (*mark == DECIMAL_COMMA || has_comma ? parse_with(cell, *mark, number)
-                                            : number_parse(cell, number))
+    bool is_plain = *mark != DECIMAL_COMMA && !has_comma;
+    if (is_plain ? number_parse(cell, number) : parse_with(cell, *mark, number))
         return NULL;
+    const char *expected = *mark == DECIMAL_COMMA ? " with a decimal comma, like the others" : "";
     return error_new("'%.*s' is not a finite number%s; correct or remove this line",
-                     SPAN_ARG(span_head(cell, 40)),
-                     *mark == DECIMAL_COMMA ? " with a decimal comma, like the others" : "");
+                     SPAN_ARG(span_head(cell, LONGEST_QUOTED_NUMBER)), expected);
 }

@@ -1,21 +1,27 @@
-/* Lines of cells, as spreadsheets and CSV libraries write them. */
+/*
+ * Splits lines into cells, and reads numbers from cells, as spreadsheets and CSV libraries write
+ * them: with quotes, decimal commas, or digits in groups.
+ */
 #pragma once
 
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/strbuf.h"
 
-/* Of a row, and of the lines that a title and a header take. */
-enum { MOST_CELLS = 32, MOST_HEADING_LINES = 10 };
+enum {
+    MOST_CELLS = 32,         /* The most that a line may have. */
+    MOST_HEADING_LINES = 10, /* The most lines that may stand above a table, such as its title. */
+};
 
+/* The cells of one line. All zeroes is ready for use. */
 struct cells {
     struct span items[MOST_CELLS];
-    size_t count;           /* without empty cells at the end */
-    struct strbuf unquoted; /* holds the cells that had quotes */
+    size_t count;           /* Empty cells at the end do not count. */
+    struct strbuf unquoted; /* Holds the text of the cells that had quotes. */
 };
 
 void cells_deinit(struct cells *cells);
-/* Splits one line. The cells last until the next call. */
+/* Splits LINE. The cells borrow from it, and are valid until the next call. */
 MUST_USE struct error *cells_split(struct cells *cells, struct span line, char separator);
 
 enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
