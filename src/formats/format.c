@@ -39,19 +39,30 @@ const struct format *format_of_path(const char *path)
     return &tsv_format;
 }
 
+static bool is_writable(const struct format *format)
+{
+    return format->write || format->export;
+}
+
 struct error *format_named(const char *name, const struct format **format)
 {
-    AUTO_STRBUF(names);
     for (size_t i = 0; formats[i]; i++) {
-        if (!formats[i]->write && !formats[i]->export)
-            continue;
-        if (equal(name, formats[i]->name)) {
+        if (is_writable(formats[i]) && equal(name, formats[i]->name)) {
             *format = formats[i];
             return NULL;
         }
-        strbuf_list(&names, ", ", formats[i]->name);
     }
-    return error_new("'%s' is not one of %s", name, strbuf_text(&names));
+    AUTO_FREE char *names = format_names(", ");
+    return error_new("'%s' is not one of %s", name, names);
+}
+
+char *format_names(const char *separator)
+{
+    struct strbuf list = {0};
+    for (size_t i = 0; formats[i]; i++)
+        if (is_writable(formats[i]))
+            strbuf_list(&list, separator, formats[i]->name);
+    return strbuf_take(&list);
 }
 
 char *format_descriptions(void)

@@ -14,7 +14,7 @@ from support.servers import ask, fresh, serving
 
 @pytest.fixture
 def url():
-    """Its first executable is "normal", in a project whose default branch is set."""
+    """A server whose first executable is "normal", in a project whose default branch is set."""
     with serving(Codespeed()) as server:
         server.app.default_branch, server.app.executables = "main", ["normal"]
         yield os.environ.get("CODESPEED_UNDER_TEST", server.url)
@@ -34,7 +34,7 @@ def timelines(url, benchmark):
 
 
 def points(url, benchmark):
-    """Newest first: the date, the value, its deviation and the commit."""
+    """A benchmark's points, newest first. Each has the date, the value, its deviation and the commit."""
     return [point[:4] for timeline in timelines(url, benchmark) for point in timeline["branches"]["main"]["1"]]
 
 
@@ -60,7 +60,8 @@ def test_a_required_key_is_named(url, key):
 
 def test_the_environment_must_exist(url):
     answer = send(url, result(environment="new"))
-    assert (answer.status, answer.text) == (400, "Environment new not found")
+    assert answer.status == 400
+    assert answer.text == "Environment new not found"
 
 
 @pytest.mark.parametrize("changes, status", [
@@ -115,7 +116,8 @@ def test_a_new_project_shows_nothing_until_it_has_a_default_branch():
     one = result()
     with serving(Codespeed()) as server:
         assert send(server.url, one).status == 202
-        assert (timelines(server.url, one["benchmark"]), ask(f"{server.url}/changes/").status) == ([], 500)
+        assert timelines(server.url, one["benchmark"]) == []
+        assert ask(f"{server.url}/changes/").status == 500
 
 
 @pytest.mark.parametrize("https_only, statuses", [(False, [401, 403, 202]), (True, [403, 403, 403])])

@@ -80,7 +80,9 @@ def test_rest_needs_the_token_and_confirms_with_a_redirect(url):
         assert answer.json["msg"]
     assert post(url, report(), kind=FORM).status == 400
     answer = post(url, report())
-    assert (answer.status, answer.json["success"], answer.json["error"]) == (301, True, None)
+    assert answer.status == 301
+    assert answer.json["success"] is True
+    assert answer.json["error"] is None
     assert {"run_id", "result_url", "added_machines", "added_runs", "added_tests", "test_results"} <= set(answer.json)
     assert stored(url, answer)["tests"][0]["execution_time"] == 1
     assert ask(url + answer.location.removeprefix(url), "{}", "application/json", **TOKEN).status == 405
@@ -90,7 +92,8 @@ def test_the_form_can_answer_200_and_store_nothing(url):
     content = report()
     for answer in (ask(f"{url}/v4/nts/submitRun", json.dumps(content), "application/json"),
                    upload(url, 'name="file"; filename="r.json"', content)):
-        assert (answer.status, answer.json) == (200, None)
+        assert answer.status == 200
+        assert answer.json is None
     assert upload(url, 'name="file"; filename="r.json"\r\nContent-Length: 9', content).status == 500
     assert ask(f"{url}/submitRun", json.dumps(content), "application/json").status == 500
     assert read(url, f"machines/{content['machine']['name']}").status == 404
@@ -149,7 +152,8 @@ def test_refusals_give_their_reason(url):
                            ("could not parse", ask(f"{url}/submitRun", {"input_data": "{"})),
                            ("Unknown test suite", submit(url, report(), "absent")),
                            ("missing parameter", submit(url, {**report(), "run": {}}))]:
-        assert (answer.status, answer.json["success"]) == (400, False)
+        assert answer.status == 400
+        assert answer.json["success"] is False
         assert reason in answer.json["error"]
     assert submit(url, [report()]).status == 500
 

@@ -69,7 +69,9 @@ def test_a_suite_of_ours_is_installed_extended_and_read_back(head):
         assert sorted(value for row in rows for key, value in row.items() if value and key != "name") == [
             *sorted(TIMES), 7, 1000]
     back = imported("back.json")
-    assert (back.process("wall_seconds"), back.rts(), back.values("run", "user", "trace_id")) == (TIMES, [1000], [7])
+    assert back.process("wall_seconds") == TIMES
+    assert back.rts() == [1000]
+    assert back.values("run", "user", "trace_id") == [7]
 
 
 def test_a_printed_schema_serves_from_the_servers_folder(head):

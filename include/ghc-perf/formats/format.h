@@ -53,5 +53,7 @@ const struct format *format_of_text(struct span text);
 const struct format *format_of_path(const char *path);
 /* Finds a format that can be written. The error lists the names of all of them. */
 MUST_USE struct error *format_named(const char *name, const struct format **format);
+/* The names of all formats that can be written, joined by SEPARATOR. The caller frees them. */
+char *format_names(const char *separator);
 /* The descriptions of all formats that can be read, joined by commas. The caller frees them. */
 char *format_descriptions(void);
