@@ -105,7 +105,8 @@ static bool has_profile_rows_elsewhere(const struct results *results, const stru
 
 /*
  * A row belongs to the batch whose marker comes before it. So sorting a file can cut a profile in
- * two, or bring the profiles of two commands together. Rows that were only deleted do neither.
+ * two, or bring the profiles of two commands together. If rows are missing but the
+ * benchmark has no others, they were only deleted, and what is left can be read.
  */
 static struct error *check_batch(const struct reader *reader, const struct results *results,
                                  const struct batch *batch)
@@ -116,8 +117,9 @@ static struct error *check_batch(const struct reader *reader, const struct resul
                          batch->benchmark);
     bool is_complete = reader->expected_rows == (double)batch->profile.count;
     if (reader->is_order_free && !is_complete && has_profile_rows_elsewhere(results, batch))
-        return error_new("the rows of a profile of %s lie in more than one batch, as if they had "
-                         "been sorted; use the file as it was saved, or remove all its meta rows",
+        return error_new("the rows of a profile of %s lie in more than one batch or are partly "
+                         "missing, as if they had been sorted or deleted; use the file as it was "
+                         "saved, or remove all its meta rows",
                          batch->benchmark);
     return NULL;
 }
