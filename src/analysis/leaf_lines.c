@@ -13,8 +13,8 @@ struct leaf_function {
     double weight_on_lines;
 };
 
-static void find_lines(struct leaf_line_list *found, const struct leaf_function *function,
-                       double stack_weight)
+static void infer_lines(struct leaf_line_list *found, const struct leaf_function *function,
+                        double stack_weight)
 {
     double without_line = function->self_weight - function->weight_on_lines;
     double tolerance = ROUNDING * function->self_weight;
@@ -55,9 +55,17 @@ void leaf_lines_init(struct leaf_lines *lines, const struct profile *profile)
         functions[id].weight_on_lines += weight;
     }
 
-    for (size_t i = 0; i < count; i++)
-        find_lines(&lines->of_stack[i], &functions[function_of_stack[i]],
-                   profile_stack(profile, i).weight);
+    for (size_t i = 0; i < profile_stack_line_count(profile); i++) {
+        struct stack_line part = profile_stack_line(profile, i);
+        struct leaf_line stated = {profile->lines.items[part.line].place, part.weight};
+        ARRAY_PUSH(lines->of_stack[part.stack], stated);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct leaf_function *function = &functions[function_of_stack[i]];
+        lines->of_stack[i].function_has_lines = function->lines.count > 0;
+        if (!profile_stack_line_count(profile))
+            infer_lines(&lines->of_stack[i], function, profile_stack(profile, i).weight);
+    }
     for (size_t i = 0; i < names.entries.count; i++)
         free(functions[i].lines.items);
 }

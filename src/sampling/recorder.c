@@ -75,7 +75,9 @@ void recorder_add_kernel(struct recorder *recorder, double weight)
     add_to_module(recorder, profile_frame(&recorder->profile, kernel), weight);
 }
 
-static void add_leaf(struct recorder *recorder, const struct stack_sample *sample, double weight)
+/* STACK is the number that the sample's stack has in the profile. */
+static void add_leaf(struct recorder *recorder, const struct stack_sample *sample, uint32_t stack,
+                     double weight)
 {
     if (sample->in_kernel) {
         add_to_module(recorder, &(struct frame){.kind = FRAME_KERNEL}, weight);
@@ -88,7 +90,7 @@ static void add_leaf(struct recorder *recorder, const struct stack_sample *sampl
     if (!frame->name)
         recorder_note(recorder, QUALITY_UNNAMED, weight);
     if (location.readable)
-        leaves_add(&recorder->leaves, id, location.address, weight);
+        leaves_add(&recorder->leaves, stack, id, location.address, weight);
 }
 
 /* The functions of a native stack, from the leaf outward. */
@@ -188,8 +190,8 @@ static size_t frames_above_haskell(const struct recorder *recorder,
     return 0;
 }
 
-static void add_stack(struct recorder *recorder, const struct stack_sample *sample,
-                      const struct named_stack *native, enum activity activity, double weight)
+static uint32_t add_stack(struct recorder *recorder, const struct stack_sample *sample,
+                          const struct named_stack *native, enum activity activity, double weight)
 {
     struct path path;
     path.count = 0;
@@ -206,7 +208,7 @@ static void add_stack(struct recorder *recorder, const struct stack_sample *samp
         frames[i] = (uint32_t)path.frames[i];
     struct stack stack = {
         .activity = activity, .frames = frames, .depth = path.count, .weight = weight};
-    profile_add_stack(&recorder->profile, stack);
+    return profile_add_stack(&recorder->profile, stack);
 }
 
 static void note_walk(struct recorder *recorder, const struct haskell_stack *stack, double weight)
@@ -249,8 +251,8 @@ static void add_sample(struct recorder *recorder, const struct stack_sample *sam
         doing = classify(recorder, &native, sample->native.frames[0]);
     else
         recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);
-    add_stack(recorder, sample, &native, doing.activity, weight);
-    add_leaf(recorder, sample, weight);
+    uint32_t stack = add_stack(recorder, sample, &native, doing.activity, weight);
+    add_leaf(recorder, sample, stack, weight);
     note_walk(recorder, &sample->haskell, weight);
     if (doing.gc_phase)
         tally_add(&recorder->profile.breakdowns[BY_GC_PHASE], span_of(doing.gc_phase), weight);

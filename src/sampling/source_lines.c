@@ -3,21 +3,30 @@
 /* A file's DWARF is read only if the file has this share of the self weight. */
 #define LEAST_SHARE_FOR_LINES 0.01
 
-/* Its bytes are a name in the tally, so it has no padding. */
+/* The bytes of these two are names in tallies, so they have no padding. */
 struct leaf {
     uint64_t address;
     uint64_t function;
 };
 
+struct leaf_in_stack {
+    uint32_t leaf, stack;
+};
+
 void leaves_deinit(struct leaves *leaves)
 {
     tally_deinit(&leaves->weights);
+    tally_deinit(&leaves->in_stacks);
 }
 
-void leaves_add(struct leaves *leaves, uint32_t function, uint64_t address, double weight)
+void leaves_add(struct leaves *leaves, uint32_t stack, uint32_t function, uint64_t address,
+                double weight)
 {
     struct leaf leaf = {.address = address, .function = function};
-    tally_add(&leaves->weights, (struct span){(const char *)&leaf, sizeof leaf}, weight);
+    uint32_t id =
+        tally_add(&leaves->weights, (struct span){(const char *)&leaf, sizeof leaf}, weight);
+    struct leaf_in_stack pair = {.leaf = id, .stack = stack};
+    tally_add(&leaves->in_stacks, (struct span){(const char *)&pair, sizeof pair}, weight);
 }
 
 static const struct leaf *leaf_at(const struct tally *tally, uint32_t index)
@@ -42,22 +51,39 @@ static bool *choose_objects(const struct tally *leaves, const struct functions *
     return chosen;
 }
 
-static void add_lines(struct profile *profile, const struct tally *leaves,
+/* Returns the number of the leaf's line in the profile, or NOT_INTERNED if it has none. */
+static uint32_t add_line(struct profile *profile, const struct function *function,
+                         const struct objects *objects, uint64_t address, double weight)
+{
+    AUTO(source_line_deinit)
+    struct source_line line = {.place = function_line_at(function, objects, address)};
+    if (!line.place.file)
+        return NOT_INTERNED;
+    line.function = frame_text_without_place(&function->frame);
+    AUTO_FREE char *text = source_line_text(&line);
+    return profile_add_line(profile, text, &line, weight);
+}
+
+static void add_lines(struct profile *profile, const struct leaves *leaves,
                       const struct functions *functions, const struct objects *objects,
                       const bool *chosen)
 {
-    for (uint32_t i = 0; i < leaves->weights.count; i++) {
-        const struct leaf *leaf = leaf_at(leaves, i);
+    const struct tally *self = &leaves->weights;
+    AUTO_FREE uint32_t *lines = xcalloc(self->weights.count, sizeof *lines);
+    for (uint32_t i = 0; i < self->weights.count; i++) {
+        const struct leaf *leaf = leaf_at(self, i);
         const struct function *function = &functions->items.items[leaf->function];
-        if (!chosen[function->object])
-            continue;
-        AUTO(source_line_deinit)
-        struct source_line line = {.place = function_line_at(function, objects, leaf->address)};
-        if (!line.place.file)
-            continue;
-        line.function = frame_text_without_place(&function->frame);
-        AUTO_FREE char *text = source_line_text(&line);
-        profile_add_line(profile, text, &line, leaves->weights.items[i]);
+        lines[i] = NOT_INTERNED;
+        if (chosen[function->object])
+            lines[i] = add_line(profile, function, objects, leaf->address, self->weights.items[i]);
+    }
+
+    const struct tally *pairs = &leaves->in_stacks;
+    for (uint32_t i = 0; i < pairs->weights.count; i++) {
+        const struct leaf_in_stack *pair = (const void *)interner_text(&pairs->names, i);
+        struct stack_line part = {pair->stack, lines[pair->leaf], pairs->weights.items[i]};
+        if (part.line != NOT_INTERNED)
+            profile_add_stack_line(profile, part);
     }
 }
 
@@ -89,6 +115,6 @@ void source_lines_add(struct profile *profile, const struct leaves *leaves,
                       const struct objects *objects)
 {
     AUTO_FREE bool *chosen = choose_objects(&leaves->weights, functions, objects->items.count);
-    add_lines(profile, &leaves->weights, functions, objects, chosen);
+    add_lines(profile, leaves, functions, objects, chosen);
     add_places(profile, functions, function_frames, objects, chosen);
 }

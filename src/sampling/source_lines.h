@@ -7,17 +7,20 @@
 #include "ghc-perf/results/profile/profile.h"
 #include "ghc-perf/symbols/naming.h"
 
-/* Self weight by instruction. All zeroes is the empty table. */
+/* All zeroes is the empty table. */
 struct leaves {
-    struct tally weights;
+    struct tally weights;   /* Self weight by instruction. */
+    struct tally in_stacks; /* The same weight, by instruction and stack. */
 };
 
 void leaves_deinit(struct leaves *leaves);
-/* FUNCTION is the number of the function that holds ADDRESS. */
-void leaves_add(struct leaves *leaves, uint32_t function, uint64_t address, double weight);
+/* STACK is a number in the profile, and FUNCTION that of the function which holds ADDRESS. */
+void leaves_add(struct leaves *leaves, uint32_t stack, uint32_t function, uint64_t address,
+                double weight);
 
 /*
- * Adds the self weight of each source line to the profile, and gives its frames their places.
+ * Adds the weight of each source line to the profile, in all and under each stack, and gives
+ * the frames their places.
  * FUNCTION_FRAMES has each function's frame in the profile, or NOT_INTERNED.
  */
 void source_lines_add(struct profile *profile, const struct leaves *leaves,

@@ -219,15 +219,22 @@ def test_names_come_from_debug_files_and_are_never_guessed():
 
 
 def test_native_functions_get_their_files_and_lines_from_dwarf():
-    profile(callers("-g"), "split", "300")
+    taken = profile(callers("-g"), "split", "300")
     source = (TESTS / "programs/callers.c").read_text().splitlines()
     functions = {entry["name"]: entry for entry in summary_of("out.json")[0]["profile"]["functions"]}
     for name in ("main", "heavy", "spin"):
         assert functions[name]["file"] == "callers.c"
         assert re.search(rf"^\S.* {name}\(", source[functions[name]["line"] - 1])
-    frames = {frame.name: frame for sample in Pprof("out.json").samples for frame in sample.frames}
-    assert frames["spin"].file == "callers.c"
-    assert frames["spin"].start_line == functions["spin"]["line"]
+    in_spin = [sample for sample in Pprof("out.json").samples if sample.names[-1] == "spin"]
+    assert {sample.names[-2] for sample in in_spin} == {"heavy", "light"}
+    by_line = {}
+    for sample in in_spin:
+        leaf = sample.frames[-1]
+        assert leaf.start_line == functions["spin"]["line"]
+        key = f"{leaf.file}:{leaf.line} in spin"
+        by_line[key] = by_line.get(key, 0) + sample.value / 1e9
+    expected = {key[1]: value for key, value in taken.rows.items() if key[0] == "line" and key[1].endswith(" in spin")}
+    assert by_line == pytest.approx(expected, abs=1e-7)
 
 
 def test_cxx_names_are_demangled():

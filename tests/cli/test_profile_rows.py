@@ -166,6 +166,20 @@ def test_pprof_has_the_lines_of_a_leaf_only_where_they_are_certain():
                      ("b", "one_line", "f.c", 3): 1, ("a", "unsure", None, None): 1, ("b", "unsure", None, None): 1}
 
 
+@pytest.mark.parametrize("order", ORDERS)
+def test_pprof_has_the_lines_that_a_new_profile_states(order):
+    parts = {("mutator", 4): 0.1, ("mutator", 5): 0.05, ("gc", 5): 0.03}
+    rows = without(new_rows(), "rows")
+    rows += [[["P", "profile", "at", activity, stack_id(["Main.main", "memcpy"]), f"m.c:{line}"], weight]
+             for (activity, line), weight in parts.items()]
+    rows += [[["P", "profile", "line", "m.c:4 in memcpy"], 0.1], [["P", "profile", "line", "m.c:5 in memcpy"], 0.08],
+             [["P", "profile", "frame", "memcpy", "kind=native", "place=m.c:2"], 1]]
+    samples = Pprof(write_samples("p.json", ORDERS[order](rows))).samples
+    found = {(sample.labels["activity"], sample.frames[-1].line): sample.value / 1e9
+             for sample in samples if sample.names[-1] == "memcpy"}
+    assert found == {**parts, ("mutator", None): 0.01}
+
+
 @pytest.mark.parametrize("described, caller", [(False, "Libc.like"), (True, "Main.go")])
 def test_explain_knows_haskell_by_the_kind_of_a_frame(described, caller):
     rows = old_rows([("foreign", ("Main.go", "Libc.like", "Matrix::solve(float, ...)", "memcpy"), 1)])

@@ -1,7 +1,7 @@
 /*
  * Writes pprof's profile.proto, gzipped. There a sample is a list of locations, and a location is a
- * line of a function. A leaf is on the lines that leaf_lines.h finds. For any other frame, and for
- * the rest of a leaf's weight, the line is the one on which the function starts.
+ * line of a function. A leaf is on the lines that leaf_lines.h finds. A caller is on the line
+ * where its function starts.
  */
 #include <math.h>
 #define ZLIB_CONST
@@ -180,8 +180,12 @@ static void put_stack(struct encoder *encoder, const struct pool_profile *entry,
         put_sample(encoder, entry, stack, lines->items[i].place, value);
         left -= value;
     }
+    /* Beside lines where samples did fall, the function's first line would pass for one of them. */
+    struct place place = profile_frame(profile, stack_leaf(stack))->place;
+    if (lines->function_has_lines)
+        place.line = 0;
     if (left || !lines->count)
-        put_sample(encoder, entry, stack, profile_frame(profile, stack_leaf(stack))->place, left);
+        put_sample(encoder, entry, stack, place, left);
 }
 
 static void put_profile(struct encoder *encoder, const struct pool_profile *entry)

@@ -20,6 +20,11 @@ struct place place_copy(struct place place)
     return (struct place){copy_or_null(place.file), place.line};
 }
 
+char *place_text(struct place place)
+{
+    return xasprintf("%s:%u", place.file, place.line);
+}
+
 struct place place_parse(struct span text)
 {
     const char *colon = memrchr(text.data, ':', text.length);

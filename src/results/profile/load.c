@@ -16,6 +16,9 @@ struct reader {
     struct frame_table described; /* The frames that have a ROW_FRAME. */
     struct interner seen_frames;  /* The texts met in stacks so far, still encoded. */
     ARRAY(uint32_t) frame_ids;    /* For each of those, its number in the profile. */
+    bool has_stack_lines;         /* Only then are the next two filled in. */
+    struct interner stack_keys;   /* The stack_row_key of each stack. */
+    ARRAY(uint32_t) stack_ids;    /* For each of those, its number in the profile. */
 };
 
 static void reader_deinit(struct reader *reader)
@@ -25,6 +28,8 @@ static void reader_deinit(struct reader *reader)
     frame_table_deinit(&reader->described);
     interner_deinit(&reader->seen_frames);
     free(reader->frame_ids.items);
+    interner_deinit(&reader->stack_keys);
+    free(reader->stack_ids.items);
 }
 
 /* Takes the path of a unit off *REST. The path of seconds is empty. */
@@ -67,6 +72,8 @@ static void read_row(struct reader *reader, const char *label_detail, double val
     reader->unit = unit;
     if (row.kind >= ROW_DURING)
         reader->is_order_free = true;
+    if (row.kind == ROW_AT)
+        reader->has_stack_lines = true;
     if (row.kind == ROW_FRAME)
         frame_row_decode(&reader->described, row.details);
     if (row.kind == ROW_EVENT_NAME) {
@@ -156,8 +163,36 @@ static void load_stack(struct profile *profile, struct reader *reader, const str
         .depth = frames.count,
         .weight = row->weight,
     };
-    profile_add_stack(profile, stack);
+    uint32_t id = profile_add_stack(profile, stack);
     free(frames.items);
+    if (!reader->has_stack_lines)
+        return;
+    AUTO_FREE char *key = stack_row_key(row);
+    if (interner_add(&reader->stack_keys, span_of(key)) == reader->stack_ids.count)
+        ARRAY_PUSH(reader->stack_ids, id);
+}
+
+/* Loads a ROW_AT, unless the row of its stack or of its line is gone. */
+static void load_stack_line(struct profile *profile, const struct reader *reader,
+                            const struct row *row)
+{
+    const char *last_part = label_last_part(row->details);
+    if (last_part == row->details)
+        return;
+    struct span key = span_between(row->details, last_part - strlen(LABEL_SEPARATOR));
+    uint32_t known = interner_find(&reader->stack_keys, key);
+    AUTO_FREE char *place = label_decoded(span_of(last_part));
+    AUTO(source_line_deinit) struct source_line line = {.place = place_parse(span_of(place))};
+    if (known >= reader->stack_ids.count || !line.place.file)
+        return;
+
+    struct stack_line part = {.stack = reader->stack_ids.items[known], .weight = row->value};
+    uint32_t leaf = stack_leaf(profile_stack(profile, part.stack));
+    line.function = frame_text_without_place(profile_frame(profile, leaf));
+    AUTO_FREE char *text = source_line_text(&line);
+    part.line = interner_find(&profile->breakdowns[BY_LINE].names, span_of(text));
+    if (part.line != NOT_INTERNED)
+        profile_add_stack_line(profile, part);
 }
 
 /* Loads a row of a breakdown, or of quality. */
@@ -206,6 +241,9 @@ static void load_rows(struct profile *profile, struct reader *reader)
     for (size_t i = 0; i < rows->count; i++)
         if (rows->items[i].kind <= ROW_QUALITY)
             load_figure(profile, &rows->items[i]);
+    for (size_t i = 0; i < rows->count; i++)
+        if (rows->items[i].kind == ROW_AT)
+            load_stack_line(profile, reader, &rows->items[i]);
     free(stacks.items);
 }
 

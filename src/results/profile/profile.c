@@ -10,6 +10,7 @@ void profile_deinit(struct profile *profile)
     for (size_t i = 0; i < profile->lines.count; i++)
         source_line_deinit(&profile->lines.items[i]);
     free(profile->lines.items);
+    tally_deinit(&profile->stack_lines);
     *profile = (struct profile){0};
 }
 
@@ -20,14 +21,14 @@ uint32_t profile_add_frame(struct profile *profile, const struct frame *frame)
 }
 
 /* A stack's name in the tally is an array of uint32_t: its activity, and then its frames. */
-void profile_add_stack(struct profile *profile, struct stack stack)
+uint32_t profile_add_stack(struct profile *profile, struct stack stack)
 {
     size_t count = 1 + stack.depth;
     AUTO_FREE uint32_t *key = xcalloc(count, sizeof *key);
     key[0] = stack.activity;
     memcpy(key + 1, stack.frames, stack.depth * sizeof *key);
-    tally_add(&profile->stacks, (struct span){(const char *)key, count * sizeof *key},
-              stack.weight);
+    return tally_add(&profile->stacks, (struct span){(const char *)key, count * sizeof *key},
+                     stack.weight);
 }
 
 struct stack profile_stack(const struct profile *profile, size_t index)
@@ -42,14 +43,28 @@ struct stack profile_stack(const struct profile *profile, size_t index)
     };
 }
 
-void profile_add_line(struct profile *profile, const char *text, const struct source_line *line,
-                      double weight)
+uint32_t profile_add_line(struct profile *profile, const char *text, const struct source_line *line,
+                          double weight)
 {
     uint32_t id = tally_add(&profile->breakdowns[BY_LINE], span_of(text), weight);
     if (id < profile->lines.count)
-        return;
+        return id;
     char *function = line->function ? xstrdup(line->function) : NULL;
     ARRAY_PUSH(profile->lines, (struct source_line){place_copy(line->place), function});
+    return id;
+}
+
+void profile_add_stack_line(struct profile *profile, struct stack_line part)
+{
+    uint32_t key[] = {part.stack, part.line};
+    tally_add(&profile->stack_lines, (struct span){(const char *)key, sizeof key}, part.weight);
+}
+
+struct stack_line profile_stack_line(const struct profile *profile, size_t index)
+{
+    const uint32_t *key = (const void *)interner_text(&profile->stack_lines.names, (uint32_t)index);
+    double weight = profile->stack_lines.weights.items[index];
+    return (struct stack_line){.stack = key[0], .line = key[1], .weight = weight};
 }
 
 char *source_line_text(const struct source_line *line)

@@ -8,8 +8,8 @@
 const char *const row_kind_names[ROW_KINDS] = {
     [BY_GC_PHASE] = "gc phase", [BY_MODULE] = "module",    [BY_PACKAGE] = "package",
     [BY_LINE] = "line",         [ROW_QUALITY] = "quality", [ROW_ACTIVITY] = "activity",
-    [ROW_STACK] = "stack",      [ROW_DURING] = "during",   [ROW_FRAME] = "frame",
-    [ROW_EVENT_NAME] = "name",  [ROW_COUNT] = "rows",
+    [ROW_STACK] = "stack",      [ROW_DURING] = "during",   [ROW_AT] = "at",
+    [ROW_FRAME] = "frame",      [ROW_EVENT_NAME] = "name", [ROW_COUNT] = "rows",
 };
 
 const char *const quality_names[QUALITIES] = {
@@ -64,6 +64,12 @@ struct stack_id stack_id_of(const char *frames)
     return id;
 }
 
+char *stack_row_key(const struct stack_row *row)
+{
+    struct stack_id id = stack_id_of(row->frames);
+    return xasprintf("%s" LABEL_SEPARATOR "%s", activity_name(row->activity), id.text);
+}
+
 /* Adds the part KEY=VALUE, unless VALUE is NULL. */
 static void add_field(struct strbuf *label, const char *key, const char *value)
 {
@@ -87,7 +93,7 @@ void frame_row_encode(struct strbuf *label, const char *text, const struct frame
     if (frame->address)
         strbuf_printf(label, LABEL_SEPARATOR "address=0x%" PRIx64, frame->address);
     if (frame->place.file) {
-        AUTO_FREE char *place = xasprintf("%s:%u", frame->place.file, frame->place.line);
+        AUTO_FREE char *place = place_text(frame->place);
         add_field(label, "place", place);
     }
 }

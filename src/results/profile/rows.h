@@ -15,6 +15,7 @@ enum row_kind {
 
     /* Release 0.1.0 wrote none of the rest. With them, the order of the rows means nothing. */
     ROW_DURING,     /* The weight of a stack in an activity. */
+    ROW_AT,         /* The weight of a stack while its leaf was on a line. */
     ROW_FRAME,      /* The fields of a frame. */
     ROW_EVENT_NAME, /* The counter that was sampled. */
     ROW_COUNT,      /* How many rows the profile has, with this one. */
@@ -49,12 +50,14 @@ struct stack_rows {
 /* Sorts by activity, then the heaviest first, and then by text. */
 void stack_rows_sort(struct stack_rows *stacks);
 
-/* A ROW_DURING names its stack by this short ID, as the frames would double the file's size. */
+/* Other rows name a stack by this short ID, as its frames would double the size of the file. */
 struct stack_id {
     char text[sizeof "0123456789abcdef"];
 };
 
 struct stack_id stack_id_of(const char *frames);
+/* Returns "ACTIVITY//ID", with which the details of ROW_DURING and ROW_AT start. Free it. */
+char *stack_row_key(const struct stack_row *row);
 
 /* Adds the details of a ROW_FRAME to LABEL: the frame's TEXT, and then its fields. */
 void frame_row_encode(struct strbuf *label, const char *text, const struct frame *frame);

@@ -72,13 +72,27 @@ static void write_stacks(const struct writer *writer)
         write_row(writer, ROW_STACK, row->frames, row->weight);
     }
     for (size_t i = 0; profile->has_activities && i < rows.count; i++) {
-        const struct stack_row *row = &rows.items[i];
-        struct stack_id id = stack_id_of(row->frames);
-        AUTO_FREE char *details =
-            xasprintf("%s" LABEL_SEPARATOR "%s", activity_name(row->activity), id.text);
-        write_row(writer, ROW_DURING, details, row->weight);
+        AUTO_FREE char *key = stack_row_key(&rows.items[i]);
+        write_row(writer, ROW_DURING, key, rows.items[i].weight);
     }
     free(rows.items);
+}
+
+static void write_stack_lines(const struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile_stack_line_count(profile); i++) {
+        struct stack_line part = profile_stack_line(profile, i);
+        struct stack stack = profile_stack(profile, part.stack);
+        AUTO_FREE char *frames = encode_frames(profile, stack);
+        enum activity activity = profile->has_activities ? stack.activity : ACTIVITY_UNKNOWN;
+        AUTO_FREE char *key = stack_row_key(&(struct stack_row){frames, activity});
+        AUTO_FREE char *place = place_text(profile->lines.items[part.line].place);
+        AUTO_STRBUF(details);
+        strbuf_puts(&details, key);
+        label_add_part(&details, place);
+        write_row(writer, ROW_AT, details.data, rounded(part.weight));
+    }
 }
 
 static void write_breakdown(const struct writer *writer, enum breakdown breakdown)
@@ -111,6 +125,7 @@ void profile_save(const struct profile *profile, const char *benchmark, struct r
         if (profile->has_quality[quality])
             write_named_row(&writer, ROW_QUALITY, quality_names[quality],
                             profile->quality[quality]);
+    write_stack_lines(&writer);
     write_frames(&writer);
     if (profile->event)
         write_named_row(&writer, ROW_EVENT_NAME, profile->event, 1);

@@ -58,6 +58,8 @@ char *frame_text_across_builds(const struct frame *frame);
 
 bool place_equal(struct place a, struct place b);
 struct place place_copy(struct place place);
+/* Returns "FILE:LINE" for a place that is known. The caller frees it. */
+char *place_text(struct place place);
 /* Reads all of TEXT as "FILE:LINE". If it is not that, the result is the unknown place. */
 struct place place_parse(struct span text);
 /* Leaves the place unknown. */

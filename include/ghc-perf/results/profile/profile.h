@@ -45,6 +45,12 @@ struct source_line {
     char *function; /* As frame_text_without_place gives it; NULL if the place is not known. */
 };
 
+/* A part of the weight of one stack, during which its leaf was on one line. */
+struct stack_line {
+    uint32_t stack, line; /* Their numbers in the profile. */
+    double weight;
+};
+
 struct profile {
     enum weight_unit unit;
     char *event;          /* The name of the counter that was sampled, or NULL. */
@@ -54,6 +60,7 @@ struct profile {
     struct tally stacks; /* Read it with profile_stack. */
     struct tally breakdowns[BREAKDOWNS];
     ARRAY(struct source_line) lines; /* Numbered like the names of breakdowns[BY_LINE]. */
+    struct tally stack_lines;        /* Read it with profile_stack_line. */
     double quality[QUALITIES];
     bool has_quality[QUALITIES];
 };
@@ -67,13 +74,13 @@ struct stack {
 
 void profile_deinit(struct profile *profile);
 
-/* Returns the number of the frame, which is copied. */
+/* The next three copy what they are given, and return its number. Weights of repeats add up. */
 uint32_t profile_add_frame(struct profile *profile, const struct frame *frame);
-/* If the profile has the stack already, the weights add up. */
-void profile_add_stack(struct profile *profile, struct stack stack);
-/* Adds self weight to the line that TEXT stands for. LINE is copied. */
-void profile_add_line(struct profile *profile, const char *text, const struct source_line *line,
-                      double weight);
+uint32_t profile_add_stack(struct profile *profile, struct stack stack);
+/* Adds self weight to the line that TEXT stands for. */
+uint32_t profile_add_line(struct profile *profile, const char *text, const struct source_line *line,
+                          double weight);
+void profile_add_stack_line(struct profile *profile, struct stack_line part);
 void profile_add_quality(struct profile *profile, enum quality quality, double amount);
 
 /* The text of a line, "FILE:N in FUNCTION", which the caller frees. */
@@ -86,6 +93,13 @@ struct stack profile_stack(const struct profile *profile, size_t index);
 static inline size_t profile_stack_count(const struct profile *profile)
 {
     return profile->stacks.weights.count;
+}
+
+struct stack_line profile_stack_line(const struct profile *profile, size_t index);
+
+static inline size_t profile_stack_line_count(const struct profile *profile)
+{
+    return profile->stack_lines.weights.count;
 }
 
 static inline uint32_t stack_leaf(struct stack stack)
