@@ -14,7 +14,7 @@ GITLAB = yaml.safe_load((TESTS.parent / "contrib/ci/gitlab.yml").read_text())
 
 
 def run_shell(text, variables):
-    """Gives each gate only the program's own figure, so that the machine's noise decides nothing."""
+    """Runs TEXT. Any gate in it judges only the program's own figure, so that the machine's noise decides nothing."""
     text = text.replace("history check", "history check --metric cost")
     variables = {"PATH": f"{BUILD}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "../summary", **variables}
     return subprocess.run(["bash", "-e", "-c", text], env=environment(variables)).returncode
@@ -33,7 +33,10 @@ def on_gitlab(job, **variables):
 
 
 def pull_request(base_cost, added_cost):
-    """A branch adds to the cost while main's moves to BASE_COST. Gives the fork, and checks the merge out."""
+    """Checks out the merge of a branch that adds ADDED_COST, while main went from 100 to BASE_COST.
+
+    Returns the commit at which the branch forked.
+    """
     cost_history(100)
     suite = Path("ghc-perf.yaml").read_text().replace("cp cost figures", "sh sum")
     fork = commit(files={"ghc-perf.yaml": suite, "base": "100", "added": "0",

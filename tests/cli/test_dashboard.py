@@ -3,7 +3,7 @@ import os
 import random
 from pathlib import Path
 
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 
 from support.browser import find_all, page
 from support.repos import commit, cost_history, git, import_history, init, note
@@ -18,7 +18,8 @@ def make_history(count=60):
     init()
 
     def lines(n, env, speed, test, size):
-        allocated, time = (9 if n >= 25 else 10, 12 if n >= 40 else 10) if test == "parse" else (10, 10)
+        allocated = 9 if test == "parse" and n >= 25 else 10
+        time = 12 if test == "parse" and n >= 40 else 10
         times = [round(size * speed * time * chance.gauss(1, 0.02)) for _ in range(3)]
         return (f"{env}\t{test}\tnormal\truntime/bytes allocated\t{size * allocated}\n"
                 + "".join(f"{env}\t{test}\tnormal\trun//process//wall_seconds_ns\t{each}\n" for each in times))
@@ -31,6 +32,7 @@ def make_history(count=60):
 
 
 def shown(browser, action=None):
+    """Does ACTION, waits for the view that it leads to, and gives that view's text."""
     before = find_all(browser, "#view") if action else []
     if action:
         action()
@@ -52,7 +54,13 @@ def choose(browser, menu, value):
 
 
 def drawn(browser):
+    """For each chart, a [label, data] for each of its datasets."""
     return browser.execute_script("return charts.map(chart => chart.data.datasets.map(set => [set.label, set.data]))")
+
+
+def first_dataset(browser):
+    _, values = drawn(browser)[0][0]
+    return values
 
 
 def test_every_view():
@@ -72,7 +80,7 @@ def test_every_view():
                                                                                             "<b>built</b>"]
         forge = browser.find_element("link text", "on the forge").get_attribute("href")
         assert forge == f"https://forge.example/group/project/commit/{ids[40]}"
-        assert ids[41][:10] in press(browser, "\ue014")
+        assert ids[41][:10] in press(browser, Keys.ARROW_RIGHT)
         click(browser, "parse runtime/bytes allocated (fast)")
         assert "Now 90 MB, \u221210% on v1.0" in choose(browser, "baseline", "v1.0")
         [lines] = map(dict, drawn(browser))
@@ -80,9 +88,10 @@ def test_every_view():
         assert lines["improved or changed"][0]["x"] == 25
         shown(browser, find_all(browser, "#in")[0].click)
         shown(browser, ActionChains(browser).drag_and_drop_by_offset(find_all(browser, "canvas")[0], 200, 0).perform)
-        zoomed = len(drawn(browser)[0][0][1])
+        zoomed = len(first_dataset(browser))
         shown(browser, browser.refresh)
-        assert len(drawn(browser)[0][0][1]) == zoomed < 14
+        assert len(first_dataset(browser)) == zoomed
+        assert zoomed < 14
         click(browser, "Grid")
         wait_for(lambda: len(drawn(browser)) == 6)
         click(browser, "Comparison")
@@ -90,8 +99,8 @@ def test_every_view():
         assert "parse (fast) 90 MB +233%" in choose(browser, "by", "variants")
         choose(browser, "by", "environments")
         choose(browser, "metric", "wall_seconds")
-        assert all(0.85 < change < 1.15 for change in drawn(browser)[0][0][1])
-        ActionChains(browser).send_keys("\ue004").click(find_all(browser, "h1")[0]).send_keys("/").perform()
+        assert all(0.85 < change < 1.15 for change in first_dataset(browser))
+        ActionChains(browser).send_keys(Keys.TAB).click(find_all(browser, "h1")[0]).send_keys("/").perform()
         ActionChains(browser).send_keys("v1.0").perform()
         wait_for(lambda: "q=v1.0" in browser.current_url
                  and ids[10][:10] in browser.execute_script("return main.innerText"))
@@ -107,8 +116,9 @@ def test_gaps_and_merged_branches_mislead_no_one():
     init()
     ids = [commit() for _ in range(16)]
     for n, each in enumerate(ids):
-        note(each, ("box", "dense", "normal", "runtime/bytes allocated", 1000),
-             *[("box", "sparse", "normal", "runtime/bytes allocated", 500 if n < 13 else 600)] * (n % 3 == 0))
+        note(each, ("box", "dense", "normal", "runtime/bytes allocated", 1000))
+        if n % 3 == 0:
+            note(each, ("box", "sparse", "normal", "runtime/bytes allocated", 500 if n < 13 else 600))
     git("checkout", "-q", "-b", "side")
     note(commit(files={"side": ""}), ("box", "dense", "normal", "runtime/bytes allocated", 9000))
     git("checkout", "-q", "main")
@@ -120,8 +130,8 @@ def test_gaps_and_merged_branches_mislead_no_one():
         assert f"{ids[15][:10]} or the 2 before" in shown(browser)
         assert f"+20% 500 B at {ids[12][:10]} 600 B regressed, by this or the 2 before +20%" in at("view=changes")
         assert "Now 1 kB." in at(f"view=timeline&from={ids[10]}&to={ids[14]}")
-        press(browser, "\ue014")
-        press(browser, "\ue014")
+        press(browser, Keys.ARROW_RIGHT)
+        press(browser, Keys.ARROW_RIGHT)
         assert f"from={ids[13][:10]}" in browser.current_url
         merge = git("rev-parse", "HEAD").strip()
         assert f"{merge} has no" in at(f"view=comparison&commits={merge}+{ids[0]}+{ids[15]}")
@@ -137,7 +147,7 @@ def test_the_chart_is_one_file_and_the_terminal_gets_only_text():
     assert "a|b" not in marked
     with page("../chart.html") as browser:
         assert HOSTILE in shown(browser)
-        assert len(drawn(browser)[0][0][1]) == 30
+        assert len(first_dataset(browser)) == 30
 
 
 def test_a_site_is_replaced_whole_and_nothing_else_is():

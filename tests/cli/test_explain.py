@@ -19,7 +19,8 @@ def explain(*args, rounds=15, **options):
     shares = [finding["share"] for finding in report["findings"]]
     assert shares == sorted(shares, reverse=True)
     assert all(0 <= share <= 1 for share in shares)
-    assert all(finding["text"] and finding["next"] for finding in report["findings"])
+    assert all(finding["text"] for finding in report["findings"])
+    assert all(finding["next"] for finding in report["findings"])
     # On a busy machine any longer run also waits longer for a CPU, which is true but not what is tested.
     sleeps = any("sleep" in str(arg) for arg in args)
     report["ids"] = [finding["id"] for finding in report["findings"] if finding["id"] != "waiting" or sleeps]
@@ -27,6 +28,7 @@ def explain(*args, rounds=15, **options):
 
 
 def cost(words, *flags):
+    """The command that runs the test program Cost, built with FLAGS."""
     return f"{haskell('Cost', '-rtsopts', *flags)} {words}"
 
 
@@ -48,8 +50,11 @@ def test_a_program_that_is_faster_with_profiling(flags):
     assert report["ids"][0] == "profiling-changed-code"
     assert "times the allocation" in text
     assert any("Data.IntMap" in function["name"] for function in report["functions"])
-    assert "Data.IntMap" in text or flags
-    assert ("debug-runtime" in report["ids"]) == bool(flags) == ("not the bug" in json.dumps(report))
+    is_debug = bool(flags)
+    if not is_debug:
+        assert "Data.IntMap" in text
+    assert ("debug-runtime" in report["ids"]) == is_debug
+    assert ("not the bug" in json.dumps(report)) == is_debug
 
 
 @pytest.mark.parametrize("finding, fast, slow", [
@@ -114,7 +119,7 @@ def test_the_page_has_a_differential_flame_graph():
     with page("page.html") as browser:
         headings = [heading.text for heading in find_all(browser, ".finding h2")]
         assert next(text for text in headings if not text.startswith("waiting")).startswith("mutator")
-        [bar] = [bar for bar in find_all(browser, ".flames > button") if bar.text.startswith("Main.")][:1]
+        bar = next(bar for bar in find_all(browser, ".flames > button") if bar.text.startswith("Main."))
         red, _, blue = map(int, re.findall(r"\d+", bar.value_of_css_property("background-color"))[:3])
         assert red > blue + 50
         assert "against" in bar.get_attribute("title")

@@ -16,7 +16,8 @@ def test_a_planted_regression_in_a_haskell_program_is_found_three_ways():
            for n, size in enumerate([3000, 3000, 3000, 4000, 4000])]
     ghc_perf("history", "measure", ids[4], ids[0])
     report = history("check", "-m", "bytes allocated", status=1)
-    assert (report["baseline"]["commit"], report["baseline"]["distance"]) == (ids[0], 4)
+    assert report["baseline"]["commit"] == ids[0]
+    assert report["baseline"]["distance"] == 4
     assert report["block"] == "Metric Increase 'runtime/bytes allocated':\n    fact\n"
     assert {row["benchmark"]: row["verdict"] for row in report["rows"]}["fact"] == "regressed"
     assert "3 unmeasured commits before it" in " ".join(ghc_perf("history", "show", "-m", ALLOCATED).stdout.split())
@@ -67,7 +68,9 @@ def test_bisect_follows_a_users_milliseconds():
     suite = COST_SUITE.replace("steady: true", "steady: true, unit: milliseconds")
     ids = [commit(files={"ghc-perf.yaml": suite, "cost": f"cost\t{cost}\n"}) for cost in [100] * 4 + [200] * 2]
     found = history("bisect", ids[0], ids[-1], "-m", "cost")
-    assert (found["commit"], found["good"], found["bad"]) == (ids[4], 0.1, 0.2)
+    assert found["commit"] == ids[4]
+    assert found["good"] == 0.1
+    assert found["bad"] == 0.2
 
 
 def test_bisect_goes_on_from_noise_to_a_small_steady_change():

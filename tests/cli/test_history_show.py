@@ -1,4 +1,4 @@
-"""history show: series, their noise and their change points."""
+"""history show: history series, their noise and their change points."""
 import os
 import random
 from pathlib import Path
@@ -10,6 +10,7 @@ from support.tool import error_of, ghc_perf, write_samples
 
 
 def timed_history(levels, noise, seed=1):
+    """A commit for each of LEVELS, in seconds. NOISE gives each test's standard deviation, as a fraction."""
     chance = random.Random(seed)
     init()
     return import_history(["".join(f"local\t{test}\tnormal\trun//process//wall_seconds_ns\t"
@@ -84,7 +85,7 @@ def test_a_shallow_clone_has_no_invented_tag():
     assert sorted(history("show")["commits"][0]["tags"].split(", ")) == ["v1", "v2"]
 
 
-def test_a_ranges_first_commit_is_compared_with_its_measured_ancestor_and_a_broken_one_is_called_so():
+def test_a_range_looks_back_to_its_measured_ancestor_and_names_its_broken_commits():
     ids = cost_history(100, 100, None, 150, 150)
     ghc_perf("history", "measure", ids[0], *ids[2:], status=1)
     report = history("show", "-m", "cost", f"{ids[1]}..")
@@ -97,7 +98,7 @@ def test_a_ranges_first_commit_is_compared_with_its_measured_ancestor_and_a_brok
     assert "among the 2 unmeasured commits" in text
 
 
-def test_ghcs_own_size_is_no_series_of_a_compile():
+def test_a_test_that_only_compiles_does_not_show_the_size_of_ghc():
     init()
     note(commit(), *(("local", test, "normal", metric, 1) for test, stage in (("C", "compile_time"), ("R", "runtime"))
                      for metric in (f"{stage}/bytes allocated", "executable size")))

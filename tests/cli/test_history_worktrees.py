@@ -1,4 +1,4 @@
-"""Where commits are built, and what accidents of git and of the disk do to storing their results."""
+"""Where commits are built, and how their results are stored when git or the disk fails."""
 import os
 import shlex
 import shutil
@@ -28,11 +28,12 @@ def test_an_old_commit_does_not_find_todays_project_file(inside):
     new = commit(files={"cabal.project": "packages: .", "cost": "cost\t90\n"})
     os.mkdir("temporary")
     ghc_perf("history", "measure", old, new, env={name: Path("temporary").resolve() for name in inside})
-    assert (costs(old), costs(new)) == ([1], [90])
+    assert costs(old) == [1]
+    assert costs(new) == [90]
 
 
-@pytest.mark.parametrize("everything", [False, True], ids=["ghc-perf", "its helper too"])
-def test_a_killed_measurement_leaves_no_worktree_for_long(everything):
+@pytest.mark.parametrize("kill_helper", [False, True], ids=["ghc-perf", "its helper too"])
+def test_a_killed_measurement_leaves_no_worktree_for_long(kill_helper):
     cost_history(1)
     log = Path("../log").resolve()
     Path("../slow.yaml").write_text(f"build: sh -c 'pwd >{log}; exec sleep 100'")
@@ -40,11 +41,11 @@ def test_a_killed_measurement_leaves_no_worktree_for_long(everything):
     wait_for(lambda: lines_of(log))
     holder = Path(lines_of(log)[0]).parent
     for child in Path(f"/proc/{tool.pid}/task/{tool.pid}/children").read_text().split():
-        if everything and b"ghc-perf-clean-up" in Path(f"/proc/{child}/cmdline").read_bytes():
+        if kill_helper and b"ghc-perf-clean-up" in Path(f"/proc/{child}/cmdline").read_bytes():
             os.kill(int(child), signal.SIGKILL)
     tool.kill()
     tool.wait()
-    if everything:
+    if kill_helper:
         assert holder.exists()
         ghc_perf("history", "measure", "HEAD")
     wait_for(lambda: not holder.exists())
@@ -52,7 +53,8 @@ def test_a_killed_measurement_leaves_no_worktree_for_long(everything):
 
 def on_small_disk(text):
     """Runs shell commands with a disk of 1 MB at ./disk, which no other process sees."""
-    os.mkdir("disk"), os.mkdir("temporary")
+    os.mkdir("disk")
+    os.mkdir("temporary")
     unshare = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
     if subprocess.run([*unshare, "mount", "-t", "tmpfs", "tmpfs", "disk"]).returncode:
         pytest.skip("this machine allows no private mounts")
@@ -123,7 +125,8 @@ def test_git_dir_and_git_work_tree_are_honoured(relative):
     ids = cost_history(1, 2)
     shutil.move(".git", "../apart.git")
     env = {"GIT_DIR": "../apart.git", "GIT_WORK_TREE": "."}
-    env = env if relative else {name: Path(path).resolve() for name, path in env.items()}
+    if not relative:
+        env = {name: Path(path).resolve() for name, path in env.items()}
     ghc_perf("history", "measure", *ids, env=env)
     assert history("check", "-m", "cost", status=1, env=env)["baseline"]["commit"] == ids[0]
     Path("cost").write_text("cost\t3\n")

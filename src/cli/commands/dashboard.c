@@ -47,7 +47,7 @@ static const struct option_spec own_options[] = {
     {"output", 'o', "DIR", option_text, FIELD(output), "write the site in DIR"},
     {"title", 0, "TEXT", option_text, FIELD(title), "its title (default: the repository's folder)"},
     {"forge", 0, "URL", option_text, FIELD(forge),
-     "link each commit to URL and its name (default: from the remote origin)"},
+     "link each commit to URL followed by its ID (default: from the remote origin)"},
     {"no-logs", 0, NULL, option_flag, FIELD(no_logs), "leave out what the builds printed"},
     {0},
 };

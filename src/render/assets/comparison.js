@@ -1,18 +1,23 @@
-// A comparison: each row with its 95% interval drawn against zero and its threshold.
+// The page of a comparison. Each row's 95% interval is drawn against zero and its threshold.
 
+// A change by more than this factor is drawn at the edge of its plot.
 const WIDEST_RATIO = 4;
+// The plots span at least this distance on each side of zero.
+const LEAST_REACH = 0.02;
 
 // Changes are placed by their logarithm, so that halving and doubling look equally large.
 function distance(change) {
     return Math.log(Math.min(Math.max(1 + change, 1 / WIDEST_RATIO), WIDEST_RATIO));
 }
 
-function intervalPlot(row, reach) {
-    const plot = element("div", {className: "plot", role: "img", ariaLabel: `${row.cells[3]} ${row.cells[4]}`});
+// REACH is the distance that the edge of the plot stands for. LABEL describes the plot for a screen reader.
+function intervalPlot(row, reach, label) {
+    const plot = element("div", {className: "plot", role: "img", ariaLabel: label});
+    const percentFromLeft = change => 50 + 48 * Math.max(-1, Math.min(1, distance(change) / reach));
     const mark = (className, from, to) => {
-        const place = change => 50 + 48 * Math.max(-1, Math.min(1, distance(change) / reach));
         const node = element("span", {className});
-        Object.assign(node.style, {left: place(from) + "%", width: place(to) - place(from) + "%"});
+        node.style.left = percentFromLeft(from) + "%";
+        node.style.width = percentFromLeft(to) - percentFromLeft(from) + "%";
         plot.append(node);
     };
     if (row.change === null)
@@ -26,14 +31,16 @@ function intervalPlot(row, reach) {
 }
 
 function rowsTable(rows) {
-    const reach = rows.flatMap(row => [row.low, row.change, row.high]).filter(change => change !== null)
-                      .reduce((most, change) => Math.max(most, Math.abs(distance(change))), 0.02);
+    const changes = rows.flatMap(row => [row.low, row.change, row.high]).filter(change => change !== null);
+    const reach = changes.reduce((most, change) => Math.max(most, Math.abs(distance(change))), LEAST_REACH);
     const lines = rows.map(row => {
-        const [metric, base, changed, change, interval, verdict] = row.cells;
+        const [metric, baseFigure, newFigure, change, interval, verdict] = row.cells;
         const needed = row.runs_needed ? ` (${row.runs_needed} runs needed)` : "";
-        return [row.benchmark, metric, base, changed, change, interval, intervalPlot(row, reach), verdict + needed, row.made];
+        const plot = intervalPlot(row, reach, `${change} ${interval}`);
+        return [row.benchmark, metric, baseFigure, newFigure, change, interval, plot, verdict + needed, row.made];
     });
-    const box = table(["benchmark", "metric", "base", "new", "change", "95% CI", "lower \u2190 0 \u2192 higher", "verdict", "runs made"], "llrrrrclr", lines);
+    const titles = ["benchmark", "metric", "base", "new", "change", "95% CI", "lower \u2190 0 \u2192 higher", "verdict", "runs made"];
+    const box = table(titles, "llrrrrclr", lines);
     box.querySelectorAll("tbody tr").forEach((line, i) => { line.className = rows[i].verdict; });
     return box;
 }
@@ -41,7 +48,8 @@ function rowsTable(rows) {
 main.append(element("p", {className: "closing " + data.verdict}, data.closing), ...warnings());
 for (const file of new Set(data.rows.map(row => row.file))) {
     const rows = data.rows.filter(row => row.file === file);
-    const remarks = rows.filter(row => row.remark).map(row => element("p", {className: "remark"}, `${row.benchmark}, ${row.remark}`));
+    const remarks = rows.filter(row => row.remark)
+                        .map(row => element("p", {className: "remark"}, `${row.benchmark}, ${row.remark}`));
     main.append(element("h2", {}, `${file} (new)`), rowsTable(rows), ...remarks);
     for (const [stage, title] of [["run", "geometric mean"], ["compile", "geometric mean of compiling"]]) {
         const means = data.geomeans.filter(mean => mean.file === file && mean.stage === stage);

@@ -1,41 +1,68 @@
-// The dashboard's views. Each takes the URL's parameters and the place to draw in.
+// The dashboard's views. Each takes the state, which is the parameters in the URL's fragment, and the element to draw
+// in. A control never redraws anything itself: it changes the URL, and the view is then drawn again.
 
 const MOST_ROWS = 500;
 const metrics = [...new Set(allSeries.map(series => series.metric))];
 
-function href(parameters) {
-    return "#" + new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+// ---- Pieces that several views use
+
+function href(state) {
+    return "#" + new URLSearchParams(Object.entries(state).filter(([, value]) => value));
 }
 
-function link(text, parameters) {
-    return element("a", {href: href(parameters)}, text);
+function goTo(state) {
+    location.hash = href(state);
 }
 
+function link(text, state, properties = {}) {
+    return element("a", {href: href(state), ...properties}, text);
+}
+
+// A single-file chart has no view of a commit to link to.
 function commitLink(commit) {
-    return data.folder ? element("a", {href: href({view: "changes", commit: commit.short}), className: "id"}, commit.short) : commit.short;
+    if (!data.folder)
+        return commit.short;
+    return link(commit.short, {view: "changes", commit: commit.short}, {className: "id"});
 }
 
 function seriesLink(series) {
     return link(series.title, {view: "timeline", series: series.title});
 }
 
+function heading(...children) {
+    return element("h2", {}, ...children);
+}
+
+function faintNote(...children) {
+    return element("p", {className: "faint"}, ...children);
+}
+
+// Gives TEXT in the colour of VERDICT.
 function toned(verdict, text = verdict) {
     return element("span", {className: "toned " + verdict}, text);
 }
 
-function subjectOf(commit) {
-    return element("span", {className: "subject", title: commit.subject}, ...commit.tags.map(tag => element("span", {className: "tag"}, tag)), commit.subject);
+function tagsAndSubject(commit) {
+    return [...commit.tags.map(tag => element("span", {className: "tag"}, tag)), commit.subject];
 }
 
-// A labelled menu that sets one parameter. Each choice is a text, or [value, text].
-function menu(label, at, key, choices, chosen) {
-    const options = choices.map(choice => [].concat(choice)).map(([value, text = value]) => element("option", {value, selected: value === chosen}, text));
-    const onchange = event => { location.hash = href({...at, [key]: event.target.value}); };
+function subjectCell(commit) {
+    return element("span", {className: "subject", title: commit.subject}, ...tagsAndSubject(commit));
+}
+
+// Gives a labelled menu that sets one KEY of the state. Each choice is a text, or [value, text].
+function menu(label, state, key, choices, chosen) {
+    const options = choices.map(choice => {
+        const [value, text] = Array.isArray(choice) ? choice : [choice, choice];
+        return element("option", {value, selected: value === chosen}, text);
+    });
+    const onchange = event => goTo({...state, [key]: event.target.value});
     return element("label", {}, label + " ", element("select", {id: key, onchange}, ...options));
 }
 
-function field(label, at, key, value) {
-    const onchange = event => { location.hash = href({...at, [key]: event.target.value.trim()}); };
+// Gives a labelled text box that sets one KEY of the state.
+function field(label, state, key, value) {
+    const onchange = event => goTo({...state, [key]: event.target.value.trim()});
     return element("label", {}, label + " ", element("input", {id: key, value, onchange, size: 24}));
 }
 
@@ -43,195 +70,380 @@ function controls(...children) {
     return element("div", {className: "controls"}, ...children);
 }
 
-function limited(titles, alignment, items, row) {
-    const more = items.length > MOST_ROWS ? [element("p", {className: "faint"}, `The first ${MOST_ROWS} of ${items.length}; search for the rest.`)] : [];
-    return items.length ? [table(titles, alignment, items.slice(0, MOST_ROWS).map(row)), ...more] : [element("p", {className: "faint"}, "None.")];
+// Gives a list of elements: a table of the first ITEMS, and a note if there are more or none.
+function limitedTable(titles, alignment, items, cellsOf) {
+    if (!items.length)
+        return [faintNote("None.")];
+    const shown = table(titles, alignment, items.slice(0, MOST_ROWS).map(cellsOf));
+    if (items.length <= MOST_ROWS)
+        return [shown];
+    return [shown, faintNote(`The first ${MOST_ROWS} of ${items.length}; search for the rest.`)];
 }
 
 function commitsTable(commits) {
-    const counts = commit => [commit.regressed && `${commit.regressed} worse`, commit.improved && `${commit.improved} better`].filter(Boolean).join(", ");
-    return limited(["commit", "verdict", "series", "subject", "author", "date"], "llllll", commits,
-                   commit => [commitLink(commit), toned(commit.verdict), counts(commit), subjectOf(commit), commit.author, commit.date]);
+    return limitedTable(["commit", "verdict", "series", "subject", "author", "date"], "llllll", commits, commit => {
+        const counts = [];
+        if (commit.regressed)
+            counts.push(`${commit.regressed} worse`);
+        if (commit.improved)
+            counts.push(`${commit.improved} better`);
+        return [commitLink(commit), toned(commit.verdict), counts.join(", "), subjectCell(commit), commit.author, commit.date];
+    });
 }
 
+// GAP is the number of commits just before a change that have no reading, and so may be its real cause.
 function orBefore(gap) {
-    return gap ? ` or the ${gap > 1 ? gap : "one"} before` : "";
+    if (!gap)
+        return "";
+    return ` or the ${gap > 1 ? gap : "one"} before`;
 }
 
-function pointCommit(commit, point) {
+function pointCommitCell(commit, point) {
     return element("span", {}, commitLink(commit), orBefore(point.gap));
 }
 
+// Gives the cells "change", "before", "after" and "verdict" of a change point.
 function pointCells(series, point) {
-    return [toned(point.verdict, signed(changeOf(point.before, point.after))), figure(point.before, series.unit), figure(point.after, series.unit), toned(point.verdict)];
+    return [
+        toned(point.verdict, formatChange(changeOf(point.before, point.after))),
+        formatFigure(point.before, series.unit),
+        formatFigure(point.after, series.unit),
+        toned(point.verdict),
+    ];
 }
 
-async function overview(at, place) {
-    const shown = data.openCount > data.open.length ? ` These are the newest ${data.open.length} of ${data.openCount}.` : "";
-    const open = limited(["series", "change", "before", "after", "verdict", "since", "subject"], "lrrrlll", data.open, point =>
-        [seriesLink(allSeries[point.series]), ...pointCells(allSeries[point.series], point), pointCommit(commitOf(point.commit), point), subjectOf(commitOf(point.commit))]);
-    open[0].classList.add("tall");
-    place.append(element("p", {className: "faint"}, `${allSeries.length} series over ${data.measured} measured commits.`),
-                 element("h2", {}, "Open change points"), element("p", {className: "faint"}, "Where a series took a new level, and has not come back." + shown), ...open,
-                 element("h2", {}, "Recent commits"), ...commitsTable(data.recent.map(commitOf)));
+// ---- Overview: the open change points, and the newest commits
+
+async function overviewView(state, container) {
+    const titles = ["series", "change", "before", "after", "verdict", "since", "subject"];
+    const openPoints = limitedTable(titles, "lrrrlll", data.open, point => {
+        const series = allSeries[point.series];
+        const commit = commitOf(point.commit);
+        return [seriesLink(series), ...pointCells(series, point), pointCommitCell(commit, point), subjectCell(commit)];
+    });
+    openPoints[0].classList.add("tall");
+    let caption = "Where a series took a new level, and has not come back.";
+    if (data.openCount > data.open.length)
+        caption += ` These are the newest ${data.open.length} of ${data.openCount}.`;
+    container.append(
+        faintNote(`${allSeries.length} series over ${data.measured} measured commits.`),
+        heading("Open change points"), faintNote(caption), ...openPoints,
+        heading("Recent commits"), ...commitsTable(data.recent.map(commitOf)));
 }
+
+// ---- Changes: one commit against its ancestors
 
 function commitHeader(commit, commits, parent) {
     const newer = commits.find(other => other.measured && other.index > commit.index);
-    const steps = [[parent, "\u2190 older", "prev"], [newer, "newer \u2192", "next"]].filter(([other]) => other)
-        .map(([other, text, rel]) => Object.assign(link(text, {view: "changes", commit: other.short}), {rel}));
-    const forge = data.forge ? [element("a", {href: data.forge + commit.id, rel: "noreferrer"}, "on the forge")] : [];
-    return [element("h2", {}, ...subjectOf(commit).childNodes), element("p", {className: "faint"}, `${commit.short}, by ${commit.author} on ${commit.date}: `, toned(commit.verdict),
-            commit.broken ? `, as ${commit.broken}` : ""), controls(...steps, ...forge)];
+    const links = controls();
+    if (parent)
+        links.append(link("\u2190 older", {view: "changes", commit: parent.short}, {rel: "prev"}));
+    if (newer)
+        links.append(link("newer \u2192", {view: "changes", commit: newer.short}, {rel: "next"}));
+    if (data.forge)
+        links.append(element("a", {href: data.forge + commit.id, rel: "noreferrer"}, "on the forge"));
+    const byline = faintNote(`${commit.short}, by ${commit.author} on ${commit.date}: `, toned(commit.verdict));
+    if (commit.broken)
+        byline.append(`, as ${commit.broken}`);
+    return [heading(...tagsAndSubject(commit)), byline, links];
 }
 
-// An ancestor outside the site's range has no page, but the change from it gives its figure.
-function beforeRange(series, mean, change) {
-    const before = mean / (1 + change);
-    return before >= 0 ? `${figure(+before.toPrecision(6), series.unit)} before this range` : "";
+// Describes the figure that READING is compared with. PREVIOUS is what latestReading gave for the PARENT.
+function previousFigure(reading, previous, parent) {
+    const unit = reading.series.unit;
+    if (previous.commit) {
+        const where = previous.commit === parent ? "" : ` at ${previous.commit.short}`;
+        return formatFigure(previous.mean, unit) + where;
+    }
+    // The site has no data of an ancestor outside its range, but the change from it gives its figure.
+    const before = reading.mean / (1 + reading.change);
+    return before >= 0 ? `${formatFigure(Number(before.toPrecision(6)), unit)} before this range` : "";
 }
 
-async function changes(at, place) {
+function changeRemark(reading, verdict, gap) {
+    if (Number.isNaN(reading.change))
+        return "first shown";
+    if (reading.counts)
+        return gap ? `${verdict}, by this${orBefore(gap)}` : verdict;
+    return Math.abs(reading.change) > reading.series.threshold ? "stray, at no new level" : "";
+}
+
+// The changes that count come first, largest first. The others keep the order of their series.
+function byImportance(a, b) {
+    if (a.counts !== b.counts)
+        return a.counts ? -1 : 1;
+    const bySize = a.counts ? Math.abs(b.change) - Math.abs(a.change) : 0;
+    return bySize || a.series.id - b.series.id;
+}
+
+function foldedText(title, text) {
+    return element("details", {}, element("summary", {}, title), element("pre", {}, text));
+}
+
+async function changesView(state, container) {
     const commits = await loadCommits();
-    const commit = findCommit(commits, at.commit);
-    const [parent, earlier] = [1, 10].map(steps => measuredAncestor(commits, commit, steps));
-    const [own, before, long] = await Promise.all([commit, parent, earlier].map(loadCommit));
-    const readings = [...own.readings.values()].sort((a, b) => b.counts - a.counts || (a.counts && Math.abs(b.detail) - Math.abs(a.detail)) || a.id - b.id);
-    const row = async ({id, mean, detail, counts}) => {
-        const series = allSeries[id];
-        const [last, old] = await Promise.all([readingUpTo(commits, parent, before.readings, series), readingUpTo(commits, earlier, long.readings, series)]);
-        const verdict = counts ? verdictOf(series, detail) : "unchanged";
-        const gap = counts ? commitsBetween(commits, last.commit, commit) : 0;
-        const remark = Number.isNaN(detail) ? "first shown" : counts ? verdict + (gap ? ", by this" + orBefore(gap) : "")
-                     : Math.abs(detail) > series.threshold ? "stray, at no new level" : "";
-        const was = last.commit ? figure(last.mean, series.unit) + (last.commit === parent ? "" : ` at ${last.commit.short}`) : beforeRange(series, mean, detail);
-        return [seriesLink(series), toned(verdict, signed(detail)), was, figure(mean, series.unit), toned(verdict, remark), signed(changeOf(old.mean, mean))];
-    };
-    const rows = await Promise.all(readings.slice(0, MOST_ROWS).map(row));
-    const folded = (title, text) => text ? [element("details", {}, element("summary", {}, title), element("pre", {}, text))] : [];
-    place.append(...commitHeader(commit, commits, parent), ...folded("Message", own.body), ...folded("Log of the build and the runs", own.log),
-                 ...limited(["series", "change", parent?.short ?? "parent", "this commit", "verdict", "trend"], "lrrrlr", readings, (_, i) => rows[i]),
-                 element("p", {className: "faint"}, "The change is from the nearest ancestor that has the series", ...earlier ? ["; the trend is from ", commitLink(earlier), ", ten measured commits back, or the nearest before it that has the series."] : ["."]));
-}
-
-function zoomControls(at, commits, [from, to]) {
-    const place = index => commits[Math.max(0, Math.min(commits.length - 1, Math.round(index)))].short;
-    const zoom = (first, last) => { location.hash = href({...at, from: place(first), to: place(Math.max(last, first + 1))}); };
-    const width = Math.max(to - from, 2);
-    const button = (id, text, first, last) => element("button", {id, onclick: () => zoom(first, last)}, text);
-    const [back, on] = [Math.min(Math.ceil(width / 2), from), Math.min(Math.ceil(width / 2), commits.length - 1 - to)];
-    return [zoom, [button("in", "Zoom in", from + width / 2, to), button("out", "Zoom out", from - width, to + width / 2),
-                   button("earlier", "Earlier", from - back, to - back), button("later", "Later", from + on, to + on), button("whole", "All", 0, Infinity)]];
-}
-
-function rangeOf(at, commits, first, last) {
-    return [at.from ? findCommit(commits, at.from).index : first, at.to ? findCommit(commits, at.to).index : last];
-}
-
-async function timeline(at, place) {
-    const series = at.series ? allSeries.find(each => each.title === at.series) : allSeries[0];
-    if (!series)
-        throw new Error(`There is no series "${at.series}" here.`);
-    const [commits, loaded] = await Promise.all([loadCommits(), loadSeries(series)]);
-    const range = rangeOf(at, commits, loaded.readings[0].id, loaded.readings.at(-1).id);
-    const releases = loaded.readings.flatMap(reading => commits[reading.id].tags.map(name => ({name, mean: reading.mean}))).reverse();
-    const baseline = releases.find(release => release.name === at.baseline);
-    const [zoom, buttons] = zoomControls(at, commits, range);
-    const box = chartBox(`${series.title} over ${loaded.readings.length} commits`, 400);
-    const latest = loaded.readings.findLast(reading => commits[reading.id].mainline)?.mean;
-    const now = latest === undefined ? "Measured only on merged branches" : `Now ${figure(latest, series.unit)}` + (baseline ? `, ${signed(changeOf(baseline.mean, latest))} on ${baseline.name}` : "");
-    place.append(controls(menu("Series", at, "series", allSeries.map(each => each.title), series.title),
-                          menu("Baseline", at, "baseline", [["", "none"], ...releases.map(release => release.name)], at.baseline), ...buttons), box,
-                 element("p", {className: "faint"}, `${now}. Bars are 95% intervals; a step of ${signed(series.threshold).slice(1)} stands out from the noise. Drag to zoom.`),
-                 element("h2", {}, "Change points"),
-                 ...limited(["commit", "change", "before", "after", "verdict", "subject"], "lrrrll", [...loaded.points].reverse(),
-                            point => [pointCommit(commits[point.index], point), ...pointCells(series, point), subjectOf(commits[point.index])]));
-    const nearest = x => loaded.readings.reduce((a, b) => Math.abs(b.id - x) < Math.abs(a.id - x) ? b : a);
-    followPointer(box, timelineChart(box, series, loaded, commits, range, {baseline}), zoom,
-                  x => { if (data.folder) location.hash = href({view: "changes", commit: commits[nearest(x).id].short}); });
-}
-
-// A chart is loaded only when it scrolls into sight.
-async function grid(at, place) {
-    const commits = await loadCommits();
-    const metric = at.metric ?? metrics[0];
-    const range = rangeOf(at, commits, Math.max(commits.findIndex(commit => commit.measured), 0), commits.length - 1);
-    const tiles = new Map(allSeries.filter(series => series.metric === metric).map(series => [chartBox(series.title, 130), series]));
-    const watcher = new IntersectionObserver(entries => entries.filter(entry => entry.isIntersecting).forEach(async ({target}) => {
-        watcher.unobserve(target);
-        const loaded = await loadSeries(tiles.get(target));
-        if (target.isConnected)
-            timelineChart(target, tiles.get(target), loaded, commits, range, {small: true});
+    const commit = findCommit(commits, state.commit);
+    const parent = measuredAncestor(commits, commit, 1);
+    const tenth = measuredAncestor(commits, commit, 10);
+    const [own, atParent, atTenth] = await Promise.all([commit, parent, tenth].map(loadCommit));
+    const readings = [...own.readings.values()].sort(byImportance);
+    const rows = await Promise.all(readings.slice(0, MOST_ROWS).map(async reading => {
+        const {series, mean, change, counts} = reading;
+        const [previous, trendStart] = await Promise.all([
+            latestReading(commits, parent, atParent.readings, series),
+            latestReading(commits, tenth, atTenth.readings, series),
+        ]);
+        const verdict = counts ? verdictOf(series, change) : "unchanged";
+        const gap = counts ? countCommitsBetween(commits, previous.commit, commit) : 0;
+        return [
+            seriesLink(series),
+            toned(verdict, formatChange(change)),
+            previousFigure(reading, previous, parent),
+            formatFigure(mean, series.unit),
+            toned(verdict, changeRemark(reading, verdict, gap)),
+            formatChange(changeOf(trendStart.mean, mean)),
+        ];
     }));
-    place.append(controls(menu("Metric", at, "metric", metrics, metric), ...zoomControls(at, commits, range)[1]),
-                 element("div", {className: "grid"}, ...[...tiles].map(([box, series]) => element("div", {}, seriesLink(series), box))));
-    tiles.forEach((_, box) => watcher.observe(box));
+
+    container.append(...commitHeader(commit, commits, parent));
+    if (own.body)
+        container.append(foldedText("Message", own.body));
+    if (own.log)
+        container.append(foldedText("Log of the build and the runs", own.log));
+    const titles = ["series", "change", parent?.short ?? "parent", "this commit", "verdict", "trend"];
+    const footnote = faintNote("The change is from the nearest ancestor that has the series");
+    if (tenth)
+        footnote.append("; the trend is from ", commitLink(tenth),
+                        ", ten measured commits back, or the nearest before it that has the series");
+    footnote.append(".");
+    container.append(...limitedTable(titles, "lrrrlr", readings, (_, i) => rows[i]), footnote);
 }
 
-// BENCHMARK-VARIANT is split after the shortest benchmark that it extends, or else at its last dash.
-function variantOf(test, tests) {
+// ---- Timeline: one series over the commits
+
+// Gives the first and last index that the state asks for. FIRST and LAST are the defaults.
+function rangeOf(state, commits, first, last) {
+    const from = state.from ? findCommit(commits, state.from).index : first;
+    const to = state.to ? findCommit(commits, state.to).index : last;
+    return [from, to];
+}
+
+// FIRST and LAST may be fractions, and may lie beyond the ends of the list.
+function zoomTo(state, commits, first, last) {
+    const nameAt = index => commits[Math.max(0, Math.min(commits.length - 1, Math.round(index)))].short;
+    goTo({...state, from: nameAt(first), to: nameAt(Math.max(last, first + 1))});
+}
+
+function zoomButtons(state, commits, [from, to]) {
+    const button = (id, text, first, last) =>
+        element("button", {id, onclick: () => zoomTo(state, commits, first, last)}, text);
+    const width = Math.max(to - from, 2);
+    const stepBack = Math.min(Math.ceil(width / 2), from);
+    const stepOn = Math.min(Math.ceil(width / 2), commits.length - 1 - to);
+    return [
+        button("in", "Zoom in", from + width / 2, to),
+        button("out", "Zoom out", from - width, to + width / 2),
+        button("earlier", "Earlier", from - stepBack, to - stepBack),
+        button("later", "Later", from + stepOn, to + stepOn),
+        button("whole", "All", 0, Infinity),
+    ];
+}
+
+function timelineCaption(series, readings, commits, baseline) {
+    const latest = readings.findLast(reading => commits[reading.index].mainline);
+    let now = "Measured only on merged branches";
+    if (latest)
+        now = `Now ${formatFigure(latest.mean, series.unit)}`;
+    if (latest && baseline)
+        now += `, ${formatChange(changeOf(baseline.mean, latest.mean))} on ${baseline.name}`;
+    const unsignedThreshold = formatChange(series.threshold).slice(1);
+    return faintNote(`${now}. Bars are 95% intervals; a step of ${unsignedThreshold} stands out from the noise. Drag to zoom.`);
+}
+
+function pointsTable(series, points, commits) {
+    const titles = ["commit", "change", "before", "after", "verdict", "subject"];
+    return limitedTable(titles, "lrrrll", [...points].reverse(), point => {
+        const commit = commits[point.index];
+        return [pointCommitCell(commit, point), ...pointCells(series, point), subjectCell(commit)];
+    });
+}
+
+async function timelineView(state, container) {
+    const series = state.series ? allSeries.find(each => each.title === state.series) : allSeries[0];
+    if (!series)
+        throw new Error(`There is no series "${state.series}" here.`);
+    const [commits, loaded] = await Promise.all([loadCommits(), loadSeries(series)]);
+    const {readings, points} = loaded;
+    const range = rangeOf(state, commits, readings[0].index, readings.at(-1).index);
+    const releases = readings.flatMap(({index, mean}) => commits[index].tags.map(name => ({name, mean}))).reverse();
+    const baseline = releases.find(release => release.name === state.baseline);
+    const box = chartBox(`${series.title} over ${readings.length} commits`, 400);
+    container.append(
+        controls(
+            menu("Series", state, "series", allSeries.map(each => each.title), series.title),
+            menu("Baseline", state, "baseline", [["", "none"], ...releases.map(release => release.name)], state.baseline),
+            ...zoomButtons(state, commits, range)),
+        box, timelineCaption(series, readings, commits, baseline),
+        heading("Change points"), ...pointsTable(series, points, commits));
+
+    const openNearestCommit = x => {
+        const nearest = readings.reduce((a, b) => Math.abs(b.index - x) < Math.abs(a.index - x) ? b : a);
+        if (data.folder)
+            goTo({view: "changes", commit: commits[nearest.index].short});
+    };
+    const chart = timelineChart(box, series, loaded, commits, range, {baseline});
+    followPointer(box, chart, (first, last) => zoomTo(state, commits, first, last), openNearestCommit);
+}
+
+// ---- Grid: one metric of every benchmark
+
+async function gridView(state, container) {
+    const commits = await loadCommits();
+    const metric = state.metric ?? metrics[0];
+    const firstMeasured = Math.max(commits.findIndex(commit => commit.measured), 0);
+    const range = rangeOf(state, commits, firstMeasured, commits.length - 1);
+    const grid = element("div", {className: "grid"});
+    container.append(controls(menu("Metric", state, "metric", metrics, metric), ...zoomButtons(state, commits, range)), grid);
+
+    // A chart is loaded only when it scrolls into sight.
+    const seriesOfBox = new Map();
+    const drawTile = async box => {
+        observer.unobserve(box);
+        const loaded = await loadSeries(seriesOfBox.get(box));
+        if (box.isConnected)
+            timelineChart(box, seriesOfBox.get(box), loaded, commits, range, {small: true});
+    };
+    const observer = new IntersectionObserver(entries =>
+        entries.filter(entry => entry.isIntersecting).forEach(entry => drawTile(entry.target)));
+    for (const series of allSeries.filter(each => each.metric === metric)) {
+        const box = chartBox(series.title, 130);
+        seriesOfBox.set(box, series);
+        grid.append(element("div", {}, seriesLink(series), box));
+        observer.observe(box);
+    }
+}
+
+// ---- Comparison: a table with a row for each benchmark, and a column for each commit, variant or environment
+
+// Splits a test named BENCHMARK-VARIANT after the shortest other test that it extends, or else at its last dash. A
+// test that has no dash, or that has variants of its own, is the variant "default".
+function splitVariant(test, tests) {
     const dashes = [...test.matchAll(/-/g)].map(match => match.index);
-    const extended = [...tests].some(other => other.startsWith(test + "-"));
-    const cut = dashes.find(at => tests.has(test.slice(0, at))) ?? (extended ? undefined : dashes.at(-1));
+    const hasVariants = [...tests].some(other => other.startsWith(test + "-"));
+    let cut = dashes.find(index => tests.has(test.slice(0, index)));
+    if (!hasVariants)
+        cut ??= dashes.at(-1);
     return cut ? [test.slice(0, cut), test.slice(cut + 1)] : [test, "default"];
 }
 
-// Entries of {row, column, mean, unit}.
-async function comparisonEntries(by, metric, commits, names) {
-    const tests = new Set(allSeries.map(series => series.test));
-    const entries = [];
-    for (const name of names) {
-        for (const {id, mean} of (await loadCommit(findCommit(commits, name))).readings.values()) {
-            const {test, way, env, unit, title} = allSeries[id];
-            const setting = title.slice(test.length + allSeries[id].metric.length + 1);
-            if (allSeries[id].metric !== metric)
-                continue;
-            const [stem, variant] = by === "variants" ? variantOf(test, tests) : [];
-            entries.push({mean, unit, ...by === "commits" ? {row: test + setting, column: name}
-                                       : by === "variants" ? {row: stem + setting, column: variant} : {row: test, column: way === "normal" ? env : `${env}, ${way}`}});
-        }
+// Gives the {row, column} in which a reading of SERIES at the commit COMMITNAME belongs.
+function cellOf(by, series, commitName, tests) {
+    const {test, metric, way, env, title} = series;
+    // The title ends with the way and the environment in brackets, if the site has several.
+    const setting = title.slice(`${test} ${metric}`.length);
+    if (by === "commits")
+        return {row: test + setting, column: commitName};
+    if (by === "variants") {
+        const [benchmark, variant] = splitVariant(test, tests);
+        return {row: benchmark + setting, column: variant};
     }
-    return entries;
+    return {row: test, column: way === "normal" ? env : `${env}, ${way}`};
 }
 
-// Machines measure at their own pace, so the newest commit may have only one of them.
-async function newestShared(by, metric, commits) {
-    for (const commit of commits.filter(each => each.measured && each.mainline).slice(-100).reverse())
-        if (by === "commits" || new Set((await comparisonEntries(by, metric, commits, [commit.id])).map(entry => entry.column)).size > 1)
+// Gives a {row, column, mean, unit} for each reading of METRIC at the named commits.
+async function loadCells(by, metric, commits, commitNames) {
+    const tests = new Set(allSeries.map(series => series.test));
+    const cells = [];
+    for (const name of commitNames) {
+        const {readings} = await loadCommit(findCommit(commits, name));
+        for (const {series, mean} of readings.values())
+            if (series.metric === metric)
+                cells.push({...cellOf(by, series, name, tests), mean, unit: series.unit});
+    }
+    return cells;
+}
+
+function columnsOf(cells) {
+    return [...new Set(cells.map(cell => cell.column))];
+}
+
+// Machines measure at their own pace, so the newest commit may have only one column. This looks for one with more.
+async function newestComparable(by, metric, commits) {
+    const MOST_EXAMINED = 100;
+    const newestFirst = commits.filter(commit => commit.measured && commit.mainline).slice(-MOST_EXAMINED).reverse();
+    for (const commit of newestFirst)
+        if (by === "commits" || columnsOf(await loadCells(by, metric, commits, [commit.id])).length > 1)
             return commit;
     return findCommit(commits);
 }
 
-async function comparison(at, place) {
-    const commits = await loadCommits();
-    const [by, metric] = [at.by ?? "commits", at.metric ?? metrics[0]];
-    const latest = await newestShared(by, metric, commits);
-    const older = commits.findLast(commit => commit.measured && commit.tags.length && commit !== latest) ?? measuredAncestor(commits, latest, 1) ?? latest;
-    const names = by === "commits" ? at.commits?.split(/[ ,]+/).filter(Boolean) ?? [older.tags[0] ?? older.short, latest.short] : [at.commit ?? latest.short];
-    place.append(controls(menu("Compare", {...at, base: ""}, "by", ["commits", "variants", "environments"], by), menu("Metric", at, "metric", metrics, metric),
-                          by === "commits" ? field("Commits or tags", at, "commits", names.join(" ")) : field("At", at, "commit", names[0])));
-    const entries = await comparisonEntries(by, metric, commits, names);
-    const columns = [...new Set(entries.map(entry => entry.column))];
-    const base = columns.includes(at.base) ? at.base : columns.includes("default") ? "default" : columns[0];
-    const cells = new Map(entries.map(entry => [entry.row + "\n" + entry.column, entry]));
-    const others = columns.filter(column => column !== base && entries.some(entry => entry.column === column && cells.has(entry.row + "\n" + base)));
-    const lacking = by === "commits" ? names.filter(name => !columns.includes(name)) : [];
-    place.append(...lacking.map(name => element("p", {className: "warning"}, `${name} has no ${metric}, and is left out.`)));
-    const change = (row, column) => changeOf(cells.get(row + "\n" + base).mean, cells.get(row + "\n" + column)?.mean);
-    const rows = entries.filter(entry => entry.column === base && others.some(column => cells.has(entry.row + "\n" + column))).slice(0, MOST_ROWS);
-    place.firstChild.append(menu("Against", at, "base", columns, base));
-    if (!rows.length)
-        return place.append(element("p", {}, `No benchmark has this metric for two of these ${by}.`));
-    const box = chartBox(`Change in ${metric} against ${base}`, Math.min(90 + rows.length * (10 + 14 * others.length), 16000));
-    place.append(box, table(["benchmark", base, ...others], "lr" + "r".repeat(others.length),
-                            rows.map(({row, mean, unit}) => [row, figure(mean, unit), ...others.map(column => signed(change(row, column)))])));
-    barChart(box, rows.map(({row}) => row), others.map(name => ({name, changes: rows.map(({row}) => change(row, name))})));
+// By default, the newest commit is compared with the last tagged one, or else with its measured parent.
+async function comparedCommitNames(state, by, metric, commits) {
+    const latest = await newestComparable(by, metric, commits);
+    if (by !== "commits")
+        return [state.commit ?? latest.short];
+    if (state.commits !== undefined)
+        return state.commits.split(/[ ,]+/).filter(Boolean);
+    const tagged = commits.findLast(commit => commit.measured && commit.tags.length && commit !== latest);
+    const older = tagged ?? measuredAncestor(commits, latest, 1) ?? latest;
+    return [older.tags[0] ?? older.short, latest.short];
 }
 
-async function search(at, place) {
-    const words = (at.q ?? "").toLowerCase().split(/\s+/);
+// Draws the bars and the table of each column's change from the column BASE.
+function drawComparison(container, cells, base, by, metric) {
+    const means = new Map(cells.map(cell => [`${cell.row}\n${cell.column}`, cell.mean]));
+    const meanAt = (row, column) => means.get(`${row}\n${column}`);
+    const has = (row, column) => meanAt(row, column) !== undefined;
+    const change = (row, column) => changeOf(meanAt(row, base), meanAt(row, column));
+    const sharesRowWithBase = column => cells.some(cell => cell.column === column && has(cell.row, base));
+    const others = columnsOf(cells).filter(column => column !== base && sharesRowWithBase(column));
+    const baseCells = cells.filter(cell => cell.column === base && others.some(column => has(cell.row, column)))
+                           .slice(0, MOST_ROWS);
+    if (!baseCells.length) {
+        container.append(element("p", {}, `No benchmark has this metric for two of these ${by}.`));
+        return;
+    }
+    const TALLEST_CANVAS = 16000;
+    const height = Math.min(90 + baseCells.length * (10 + 14 * others.length), TALLEST_CANVAS);
+    const box = chartBox(`Change in ${metric} against ${base}`, height);
+    const lines = baseCells.map(({row, mean, unit}) =>
+        [row, formatFigure(mean, unit), ...others.map(column => formatChange(change(row, column)))]);
+    container.append(box, table(["benchmark", base, ...others], "lr" + "r".repeat(others.length), lines));
+    const rows = baseCells.map(cell => cell.row);
+    barChart(box, rows, others.map(name => ({name, changes: rows.map(row => change(row, name))})));
+}
+
+async function comparisonView(state, container) {
+    const commits = await loadCommits();
+    const by = state.by ?? "commits";
+    const metric = state.metric ?? metrics[0];
+    const names = await comparedCommitNames(state, by, metric, commits);
+    // The controls come first, so that a misspelt commit can be corrected after its error.
+    const bar = controls(
+        menu("Compare", {...state, base: ""}, "by", ["commits", "variants", "environments"], by),
+        menu("Metric", state, "metric", metrics, metric),
+        by === "commits" ? field("Commits or tags", state, "commits", names.join(" ")) : field("At", state, "commit", names[0]));
+    container.append(bar);
+
+    const cells = await loadCells(by, metric, commits, names);
+    const columns = columnsOf(cells);
+    const base = [state.base, "default"].find(column => columns.includes(column)) ?? columns[0];
+    bar.append(menu("Against", state, "base", columns, base));
+    if (by === "commits")
+        for (const name of names.filter(each => !columns.includes(each)))
+            container.append(element("p", {className: "warning"}, `${name} has no ${metric}, and is left out.`));
+    drawComparison(container, cells, base, by, metric);
+}
+
+// ---- Search: the series and commits that match every word
+
+async function searchView(state, container) {
+    const words = (state.q ?? "").toLowerCase().split(/\s+/);
     const matches = text => words.every(word => text.toLowerCase().includes(word));
-    const commits = (await loadCommits()).filter(commit => matches([commit.id, commit.subject, commit.author, ...commit.tags].join(" ")));
-    place.append(element("h2", {}, "Series"), ...limited(["series"], "l", allSeries.filter(series => matches(series.title)), series => [seriesLink(series)]),
-                 ...data.folder ? [element("h2", {}, "Commits"), ...commitsTable(commits.reverse())] : []);
+    const allCommits = await loadCommits();
+    const commits = allCommits.filter(commit => matches([commit.id, commit.subject, commit.author, ...commit.tags].join(" ")));
+    const found = allSeries.filter(series => matches(series.title));
+    container.append(heading("Series"), ...limitedTable(["series"], "l", found, series => [seriesLink(series)]));
+    if (data.folder)
+        container.append(heading("Commits"), ...commitsTable(commits.reverse()));
 }

@@ -1,5 +1,5 @@
 "use strict";
-// What every page shares. Text reaches a page only as text nodes, never as markup.
+// The helpers that every page's script uses. Text reaches a page only as text nodes, never as markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const main = document.querySelector("main");
@@ -15,9 +15,13 @@ function percent(fraction) {
 }
 
 function seconds(value) {
-    return Math.abs(value) >= 0.9995 ? value.toPrecision(4) + " s" : (1000 * value).toPrecision(3) + " ms";
+    // From here on, three digits of milliseconds would round up to 1000.
+    if (Math.abs(value) >= 0.9995)
+        return value.toPrecision(4) + " s";
+    return (1000 * value).toPrecision(3) + " ms";
 }
 
+// Each entry is [colour, text].
 function legend(entries) {
     return element("ul", {className: "legend"}, ...entries.map(([colour, text]) => {
         const swatch = element("span", {className: "swatch"});
@@ -26,9 +30,10 @@ function legend(entries) {
     }));
 }
 
-// ALIGNMENT has l, r or c for each column.
+// ALIGNMENT has a letter for each column: l, r or c. Each row is a list of texts or elements.
 function table(titles, alignment, rows) {
-    const line = (tag, cells) => element("tr", {}, ...cells.map((cell, i) => element(tag, {className: alignment[i]}, cell)));
+    const line = (tag, cells) =>
+        element("tr", {}, ...cells.map((cell, i) => element(tag, {className: alignment[i]}, cell)));
     const body = element("tbody");
     rows.forEach(cells => body.append(line("td", cells)));
     return element("div", {className: "scroll"}, element("table", {}, element("thead", {}, line("th", titles)), body));
