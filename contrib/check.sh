@@ -32,12 +32,10 @@ check_format() {
     sources -name '*.[ch]' | xargs clang-format --dry-run --Werror
 }
 
-# At its default depth the analyzer would take a quarter of the whole check.
+# The file of another architecture needs that one's headers, so tests/pmu/build.sh checks AArch64's.
 check_tidy() {
-    sources -name '*.c' | xargs -P "$(nproc)" -n 8 sh -c \
-        'clang-tidy --quiet "$@" -- -std=gnu11 -include build/check/strict/config.h -Iinclude -Isrc -DSOURCE_DIR=\".\" \
-            -Xclang -analyzer-config -Xclang max-nodes=25000' tidy \
-        2> >(grep -v 'warnings\? generated' >&2)
+    sources -name '*.c' '(' -not -path 'src/linux/arch/*' -o -name "$(uname -m).c" ')' |
+        tidy -include build/check/strict/config.h
 }
 
 check_shell() {

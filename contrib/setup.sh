@@ -59,6 +59,14 @@ need_perf() {
     fi
 }
 
+# tidy COMPILER-FLAG...: runs clang-tidy on the files that standard input names. At its default depth
+# the analyzer would take a quarter of the whole check.
+tidy() {
+    xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- -std=gnu11 -I"$root/include" -I"$root/src" \
+        -DSOURCE_DIR='"."' -Xclang -analyzer-config -Xclang max-nodes=25000 "$@" \
+        2> >(grep -v 'warnings\? generated' >&2)
+}
+
 # build FOLDER [CONFIGURE-OPTION...]: builds in FOLDER, under the top of the sources. The options
 # count only the first time.
 build() {

@@ -21,7 +21,7 @@ void *xcalloc(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size));
 }
 
-void *xreallocarray(void *old, size_t count, size_t size)
+static void *xreallocarray(void *old, size_t count, size_t size)
 {
     return checked(reallocarray(old, count ? count : 1, size));
 }
@@ -29,6 +29,11 @@ void *xreallocarray(void *old, size_t count, size_t size)
 char *xstrdup(const char *text)
 {
     return checked(strdup(text));
+}
+
+char *xstrdup_or_null(const char *text)
+{
+    return text ? xstrdup(text) : NULL;
 }
 
 char *xstrndup(const char *text, size_t length)

@@ -1,5 +1,6 @@
 #include "ghc-perf/base/option.h"
 
+#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/strvec.h"
 
@@ -76,6 +77,11 @@ struct error *option_choice(const struct option_spec *spec, const char *value, v
         }
     }
     return error_new("'%s' is not one of %s", value, spec->metavar);
+}
+
+char *option_metavar(const struct option_spec *spec)
+{
+    return spec->list_choices ? spec->list_choices() : xstrdup_or_null(spec->metavar);
 }
 
 struct error *option_apply(const struct option_spec *spec, const char *value, void *target)

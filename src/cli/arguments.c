@@ -45,6 +45,12 @@ static struct error *take_further_words(struct parser *parser, struct found opti
     return NULL;
 }
 
+static struct error *missing_value(const struct option_spec *spec)
+{
+    AUTO_FREE char *metavar = option_metavar(spec);
+    return error_new("--%s needs a value: %s", spec->name, metavar);
+}
+
 /* ATTACHED is a value in the option's own word, or NULL. */
 static struct error *apply(struct parser *parser, struct found option, const char *attached)
 {
@@ -53,7 +59,7 @@ static struct error *apply(struct parser *parser, struct found option, const cha
         return error_new("--%s takes no value", spec->name);
     if (spec->metavar && spec->metavar[0] != '[' && !attached) {
         if (!*parser->next || equal(*parser->next, "--"))
-            return error_new("--%s needs a value: %s", spec->name, spec->metavar);
+            return missing_value(spec);
         attached = *parser->next++;
     }
     TRY(option_apply(spec, attached, option.target));

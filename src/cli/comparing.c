@@ -45,8 +45,8 @@ static void print_gate_remarks(const struct gate *gate)
     name_benchmarks(&gate->added, "added");
     name_benchmarks(&gate->removed, "removed");
     /* The first is in the error. */
-    for (uint32_t i = 1; i < gate->doubts.entries.count && i < MOST_DOUBTS_TOLD; i++)
-        warner_say(&console_warner, "%s", interner_text(&gate->doubts, i));
+    for (uint32_t i = 1; i < gate->obstacles.entries.count && i < MOST_OBSTACLES_SHOWN; i++)
+        warner_say(&console_warner, "%s", interner_text(&gate->obstacles, i));
 }
 
 static struct error *apply_gates(const struct comparison *comparison,

@@ -23,7 +23,8 @@ static void add_command_cases(struct strbuf *out, const struct command *command,
     for (const struct option_group *group = command->groups; group->specs; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
             AUTO_STRBUF(choices);
-            add_choices(&choices, spec->metavar);
+            AUTO_FREE char *metavar = option_metavar(spec);
+            add_choices(&choices, metavar);
             strbuf_printf(&names, "--%s ", spec->name);
             if (choices.length)
                 strbuf_printf(out, "    %s':--%s:'*) echo %s;;\n", pattern, spec->name,
@@ -97,10 +98,12 @@ static void add_fish_option(struct strbuf *out, const char *condition,
     strbuf_printf(out, "complete -c ghc-perf -n '%s' -l %s", condition, spec->name);
     if (spec->letter)
         strbuf_printf(out, " -s %c", spec->letter);
-    if (spec->metavar && *spec->metavar != '[') {
-        strbuf_puts(out, strchr(spec->metavar, '|') && !strstr(spec->metavar, "FILE") ? " -x -a '"
-                                                                                      : " -r -a '");
-        add_choices(out, spec->metavar);
+    AUTO_FREE char *metavar = option_metavar(spec);
+    if (metavar && *metavar != '[') {
+        /* With -r fish offers files beside the choices, and with -x it does not. */
+        bool only_choices = strchr(metavar, '|') && !strstr(metavar, "FILE");
+        strbuf_printf(out, " %s -a '", only_choices ? "-x" : "-r");
+        add_choices(out, metavar);
         strbuf_putc(out, '\'');
     }
     strbuf_puts(out, " -d '");

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/text.h"
 
 enum { HELP_COLUMN = 26 };
@@ -22,10 +23,11 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
     if (spec->letter)
         strbuf_printf(&left, "-%c, ", spec->letter);
     strbuf_printf(&left, "%s--%s", spec->letter ? "" : "    ", spec->name);
-    if (spec->metavar && spec->metavar[0] == '[')
-        strbuf_printf(&left, "[=%s", spec->metavar + 1);
-    else if (spec->metavar)
-        strbuf_printf(&left, " %s", spec->metavar);
+    AUTO_FREE char *metavar = option_metavar(spec);
+    if (metavar && metavar[0] == '[')
+        strbuf_printf(&left, "[=%s", metavar + 1);
+    else if (metavar)
+        strbuf_printf(&left, " %s", metavar);
     add_entry(out, left.data, spec->help);
 }
 

@@ -1,6 +1,7 @@
 /* The man page, in roff. */
 #include "cli/command.h"
 #include "cli/manual.h"
+#include "ghc-perf/base/memory.h"
 
 static void add_roff(struct strbuf *out, const char *before, const char *text, const char *after)
 {
@@ -24,10 +25,11 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
     if (spec->letter)
         strbuf_printf(out, "\\fB\\-%c\\fR, ", spec->letter);
     add_roff(out, "\\fB\\-\\-", spec->name, "\\fR");
-    if (spec->metavar && *spec->metavar == '[')
-        add_roff(out, "[=\\fI", spec->metavar + 1, "\\fR");
-    else if (spec->metavar)
-        add_roff(out, " \\fI", spec->metavar, "\\fR");
+    AUTO_FREE char *metavar = option_metavar(spec);
+    if (metavar && *metavar == '[')
+        add_roff(out, "[=\\fI", metavar + 1, "\\fR");
+    else if (metavar)
+        add_roff(out, " \\fI", metavar, "\\fR");
     add_roff(out, "\n", spec->help, "\n");
 }
 

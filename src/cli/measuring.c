@@ -137,7 +137,7 @@ struct error *save_and_report(const struct measure_options *options, const struc
     if (wants_report(options) || watched)
         parts |= SUMMARY_REPORT;
     if (!options->quiet)
-        parts |= SUMMARY_DOUBTS;
+        parts |= SUMMARY_WARNINGS;
     struct error *save_error = save_measurements(&options->destination, results);
     struct error *report_error = NULL;
     if (parts || options->report.flamegraph)

@@ -129,7 +129,7 @@ struct error *print_summaries(const struct results *results, const struct report
     struct error *error = finish_stack_views(results, options);
     if (parts & SUMMARY_REPORT)
         error = error_first(error, console_print(&report.text));
-    if (parts & SUMMARY_DOUBTS)
+    if (parts & SUMMARY_WARNINGS)
         for (size_t i = 0; i < report.warnings.count; i++)
             warner_say(&console_warner, "%s", report.warnings.items[i]);
     return error;

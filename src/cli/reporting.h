@@ -18,9 +18,9 @@ struct style report_style(const struct report_options *options);
 
 /* What print_summaries prints. */
 enum summary_parts {
-    SUMMARY_REPORT = 1 << 0, /* The report, on stdout. */
-    SUMMARY_DOUBTS = 1 << 1, /* The warnings about its figures, on stderr. */
-    SUMMARY_FRESH = 1 << 2,  /* The results were measured just now; see struct summary_view. */
+    SUMMARY_REPORT = 1 << 0,   /* The report, on stdout. */
+    SUMMARY_WARNINGS = 1 << 1, /* The warnings about its figures, on stderr. */
+    SUMMARY_FRESH = 1 << 2,    /* The results were measured just now; see struct summary_view. */
 };
 
 /*

@@ -4,10 +4,16 @@
 #include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/formats/load.h"
+#include "ghc-perf/results/profile/profile.h"
 
 static struct error *set_format(const struct option_spec *spec, const char *value, void *field)
 {
     return format_named(value, field);
+}
+
+static char *list_formats(void)
+{
+    return format_names("|");
 }
 
 const struct option_spec destination_options[] = {
@@ -15,9 +21,10 @@ const struct option_spec destination_options[] = {
      "save the results in FILE: JSON or CSV by its extension, else TSV; - is stdout"},
     {"append", 'a', NULL, option_flag, offsetof(struct destination, append),
      "add to the results that FILE holds"},
-    {"to", 0, "json|tsv|csv|folded|speedscope|pprof|lnt|codespeed|gipeda", set_format,
-     offsetof(struct destination, format),
-     "save in this format, whatever the extension; the last six are exports, for convert"},
+    {"to", 0, "FORMAT", set_format, offsetof(struct destination, format),
+     "save in this format, whatever the extension; all but json, tsv and csv are exports, for "
+     "convert",
+     .list_choices = list_formats},
     {0},
 };
 
@@ -83,8 +90,8 @@ struct error *check_paths(const struct plan *plan, const struct invocation *invo
 bool has_figures(const struct results *results)
 {
     for (size_t i = 0; i < results->samples.count; i++) {
-        const char *metric = sample_label(results, &results->samples.items[i])->metric;
-        if (starts_with(metric, "run//") || strstr(metric, "//stack//"))
+        const struct label_info *label = sample_label(results, &results->samples.items[i]);
+        if (metric_is_of_a_run(label->metric) || profile_label_is_stack(label))
             return true;
     }
     return false;

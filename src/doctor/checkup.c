@@ -11,7 +11,7 @@ void checkup_add(struct checkup *checkup, const char *name, enum check_state sta
         .name = name,
         .state = state,
         .observation = observation,
-        .cure = cure ? xstrdup(cure) : NULL,
+        .cure = xstrdup_or_null(cure),
     };
     ARRAY_PUSH(*checkup, item);
 }

@@ -60,7 +60,10 @@ char *format_names(const char *separator)
 {
     struct strbuf list = {0};
     for (size_t i = 0; formats[i]; i++)
-        if (is_writable(formats[i]))
+        if (formats[i]->lossless)
+            strbuf_list(&list, separator, formats[i]->name);
+    for (size_t i = 0; formats[i]; i++)
+        if (is_writable(formats[i]) && !formats[i]->lossless)
             strbuf_list(&list, separator, formats[i]->name);
     return strbuf_take(&list);
 }

@@ -57,7 +57,7 @@ static void add_failures(json_t *codes, const char *name, struct results *result
         results_add_context(results, name, KEY_IGNORED_FAILURE, endings.items[i]);
 }
 
-static struct error *read_export(struct source *source, struct results *results)
+static struct error *read_export(struct source_file *source, struct results *results)
 {
     json_auto_t *root = NULL;
     TRY(json_parse(source->path, source->text, &root));

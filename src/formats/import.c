@@ -7,7 +7,7 @@
 #include "ghc-perf/results/context.h"
 
 /* Two files with the same text may be of separate runs, so the file's stamp counts too. */
-static uint64_t identity_of(const struct source *source)
+static uint64_t identity_of(const struct source_file *source)
 {
     struct file_stamp stamp = file_stamp_of(source->path);
     if (!stamp.inode)
@@ -17,7 +17,7 @@ static uint64_t identity_of(const struct source *source)
     return text_hash << 32 | stamp_hash;
 }
 
-void import_open_batch(struct source *source, struct results *results, const char *benchmark)
+void import_open_batch(struct source_file *source, struct results *results, const char *benchmark)
 {
     if (!source->identity)
         source->identity = identity_of(source);

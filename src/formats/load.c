@@ -7,7 +7,7 @@
 #include "ghc-perf/results/encodings/cells.h"
 #include "ghc-perf/results/label.h"
 
-static struct error *unknown_contents(const struct source *source)
+static struct error *unknown_contents(const struct source_file *source)
 {
     if (memchr(source->text.data, '\0', source->text.length))
         return error_new("%s is not text in UTF-8, or in UTF-16 with a byte order mark; give a "
@@ -17,7 +17,7 @@ static struct error *unknown_contents(const struct source *source)
     struct error *error = error_new("no results found; expected one of: %s. A table may have %d "
                                     "columns, and %d lines above its header",
                                     readable, MOST_CELLS, MOST_HEADING_LINES);
-    return source_error(source, span_trim(source->text).data, error);
+    return source_file_error(source, span_trim(source->text).data, error);
 }
 
 /*
@@ -37,8 +37,8 @@ static bool blank_fences(struct strbuf *bytes)
     return true;
 }
 
-struct error *results_parse(struct source *source, struct strbuf *bytes, struct results *results,
-                            struct loaded *loaded)
+struct error *results_parse(struct source_file *source, struct strbuf *bytes,
+                            struct results *results, struct loaded *loaded)
 {
     TRY(error_at(text_decode(bytes), "%s", source->path));
     bool fenced = blank_fences(bytes);
@@ -63,7 +63,7 @@ static char *name_of_file(const char *path)
 }
 
 /* Warns of a name that is spelt in two ways: within the file, or in it and in the EARLIER files. */
-static void warn_of_spelling(const struct source *source, const struct results *own,
+static void warn_of_spelling(const struct source_file *source, const struct results *own,
                              const struct results *earlier)
 {
     AUTO_FREE char *name = NULL;
@@ -78,7 +78,7 @@ static void warn_of_spelling(const struct source *source, const struct results *
     }
     const char *position = span_find(source->text, name);
     if (position)
-        source_warn(source, position, warning);
+        source_file_warn(source, position, warning);
     else
         warner_say(source->warner, "%s: %s", source->path, warning);
 }
@@ -89,7 +89,7 @@ static struct error *load_file(const char *path, const char *name, const struct 
     AUTO_STRBUF(bytes);
     AUTO_RESULTS(own);
     AUTO_FREE char *own_name = name_of_file(path);
-    struct source source = {.path = path, .name = name ? name : own_name, .warner = warner};
+    struct source_file source = {.path = path, .name = name ? name : own_name, .warner = warner};
     struct loaded loaded = {0};
     TRY(file_read_text(path, &bytes));
     TRY(results_parse(&source, &bytes, &own, &loaded));

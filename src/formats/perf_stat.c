@@ -138,7 +138,7 @@ static struct error *add_count(const char *name, const struct count *count, stru
     return NULL;
 }
 
-static struct error *read_counts(struct source *source, struct results *results)
+static struct error *read_counts(struct source_file *source, struct results *results)
 {
     import_open_batch(source, results, source->name);
     results_add_context(results, source->name, KEY_SOURCE_FILE, source->path);
@@ -152,9 +152,9 @@ static struct error *read_counts(struct source *source, struct results *results)
         if (!parse_count(line, &count)) {
             struct error *error = error_new(
                 "not a line of 'perf stat -x,'; run that with LC_ALL=C, and without -I or -A");
-            return source_error(source, line.data, error);
+            return source_file_error(source, line.data, error);
         }
-        TRY(source_error(source, line.data, add_count(source->name, &count, results)));
+        TRY(source_file_error(source, line.data, add_count(source->name, &count, results)));
         averaged = averaged || count.averaged;
     }
     if (averaged)

@@ -71,7 +71,7 @@ static const char *find_diff(struct span text)
 }
 
 /* Opens the batch that starts with REPORT, which has this INDEX among those of the file. */
-static void open_batch(struct source *source, const struct rts_report *report, size_t index,
+static void open_batch(struct source_file *source, const struct rts_report *report, size_t index,
                        struct results *results)
 {
     AUTO_STRBUF(place);
@@ -83,25 +83,27 @@ static void open_batch(struct source *source, const struct rts_report *report, s
     results_add_context(results, source->name, KEY_RTS_SOURCE, report->form);
 }
 
-static void warn_of_damage(const struct source *source, const struct rts_report *report)
+static void warn_of_damage(const struct source_file *source, const struct rts_report *report)
 {
     if (report->inconsistent)
-        source_warn(source, report->start,
-                    "the allocation does not fit the report's own allocation rate; were digits cut "
-                    "off?");
+        source_file_warn(
+            source, report->start,
+            "the allocation does not fit the report's own allocation rate; were digits cut "
+            "off?");
     if (rts_report_get(report, RTS_KEY_ALLOCATED, -1) < 0)
-        source_warn(source, report->start,
-                    "this report's allocation is missing or damaged, and other figures may be; "
-                    "digits must be grouped by commas");
+        source_file_warn(
+            source, report->start,
+            "this report's allocation is missing or damaged, and other figures may be; "
+            "digits must be grouped by commas");
 }
 
-static struct error *read_reports(struct source *source, struct results *results)
+static struct error *read_reports(struct source_file *source, struct results *results)
 {
     const char *diff = find_diff(source->text);
     if (diff) {
         struct error *error =
             error_new("this looks like a diff of two reports; give each in a file of its own");
-        return source_error(source, diff, error);
+        return source_file_error(source, diff, error);
     }
     AUTO(rts_reports_deinit) struct rts_reports reports;
     rts_reports_init(&reports, source->text);

@@ -15,7 +15,7 @@ static struct error *read_old(const struct destination *destination, struct resu
                               const struct format **format)
 {
     AUTO_STRBUF(bytes);
-    struct source source = {.path = destination->path, .name = ""};
+    struct source_file source = {.path = destination->path, .name = ""};
     struct loaded loaded = {0};
     TRY(file_read(destination->path, &bytes));
     TRY(error_hint(results_parse(&source, &bytes, old, &loaded), NOT_APPENDED));

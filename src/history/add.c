@@ -48,9 +48,9 @@ static void warn_if_incomplete(const struct side *side, const struct warner *war
 {
     AUTO_GATE(gate);
     gate_examine_side(&gate, side);
-    if (gate.doubts.entries.count)
+    if (gate.obstacles.entries.count)
         warner_say(warner, "no gate will pass on these results: %s",
-                   interner_text(&gate.doubts, 0));
+                   interner_text(&gate.obstacles, 0));
 }
 
 struct error *history_add(const struct repository *repository, const struct add_plan *plan,

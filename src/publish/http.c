@@ -108,7 +108,7 @@ static struct error *attempt(const struct server *server, struct request request
     CURLcode code = EASY(perform)(handle);
     EASY(getinfo)(handle, CURLINFO_RESPONSE_CODE, &response->status);
     EASY(getinfo)(handle, CURLINFO_REDIRECT_URL, &location);
-    response->location = location ? xstrdup(location) : NULL;
+    response->location = xstrdup_or_null(location);
     EASY(cleanup)(handle);
     LIST(free_all)(headers);
     *delivery = delivery_of(code);

@@ -15,7 +15,7 @@ static json_t *bisection_json(const struct bisection *bisection)
     return json_pack("{so so so so so so si si}", "commit", json_text(culprit), "suspects",
                      suspects_json, "test", json_text(bisection->test), "metric",
                      json_text(bisection->label), "good", good, "bad", bad, "steps",
-                     bisection->steps, "doubts", bisection->doubts);
+                     bisection->steps, "doubts", bisection->undecided);
 }
 
 void bisection_render(struct strbuf *out, const struct style *style,
@@ -46,9 +46,9 @@ void bisection_render(struct strbuf *out, const struct style *style,
                                     : "Broken commits hide which of these moved it:");
     for (size_t i = 0; i < suspects->count; i++)
         style_note(out, style, "%s %s", suspects->items[i].id, suspects->items[i].subject);
-    if (bisection->doubts)
+    if (bisection->undecided)
         style_note(out, style,
                    "%u commit%s lay about midway between the ends, so several commits may share "
                    "the change; see 'ghc-perf history show'.",
-                   bisection->doubts, plural(bisection->doubts));
+                   bisection->undecided, plural(bisection->undecided));
 }

@@ -59,16 +59,16 @@ static json_t *check_json(const struct check *check)
     for (size_t i = 0; i < check->within_branch.count; i++)
         json_array_append_new(within_branch,
                               baseline_comparison_json(check->within_branch.items[i]));
-    json_t *doubts = json_array();
-    for (uint32_t i = 0; i < gate->doubts.entries.count; i++)
-        json_array_append_new(doubts, json_text(interner_text(&gate->doubts, i)));
+    json_t *obstacles = json_array();
+    for (uint32_t i = 0; i < gate->obstacles.entries.count; i++)
+        json_array_append_new(obstacles, json_text(interner_text(&gate->obstacles, i)));
 
     json_t *root = baseline_comparison_json(&check->nearest);
     json_object_set_new(root, "branch_point", whole_branch);
     json_object_set_new(root, "within_branch", within_branch);
     json_object_set_new(root, "block", json_text(check->block.length ? check->block.data : NULL));
     json_object_set_new(root, "failed_benchmarks", json_texts(&gate->failures));
-    json_object_set_new(root, "doubts", doubts);
+    json_object_set_new(root, "doubts", obstacles);
     json_object_set_new(root, "passed", json_boolean(check_has_passed(check)));
     return root;
 }
@@ -81,12 +81,14 @@ static void add_names(struct strbuf *out, const struct style *style, const char 
         style_note(out, style, "%s: %s.", what, names);
 }
 
-static void add_doubts(struct strbuf *out, const struct style *style, const struct interner *doubts)
+static void add_obstacles(struct strbuf *out, const struct style *style,
+                          const struct interner *obstacles)
 {
-    for (uint32_t i = 0; i < doubts->entries.count && i < MOST_DOUBTS_TOLD; i++)
-        style_note(out, style, "This stands against passing: %s.", interner_text(doubts, i));
-    if (doubts->entries.count > MOST_DOUBTS_TOLD)
-        style_note(out, style, "--format json lists all %zu such reasons.", doubts->entries.count);
+    for (uint32_t i = 0; i < obstacles->entries.count && i < MOST_OBSTACLES_SHOWN; i++)
+        style_note(out, style, "This stands against passing: %s.", interner_text(obstacles, i));
+    if (obstacles->entries.count > MOST_OBSTACLES_SHOWN)
+        style_note(out, style, "--format json lists all %zu such reasons.",
+                   obstacles->entries.count);
 }
 
 static void add_outcome(struct strbuf *out, const struct style *style, const struct check *check)
@@ -99,7 +101,7 @@ static void add_outcome(struct strbuf *out, const struct style *style, const str
                    check->accepted, check->accepted == 1 ? " is" : "s are");
     if (*failures)
         style_note(out, style, "These have failed runs: %s.", failures);
-    add_doubts(out, style, &check->gate.doubts);
+    add_obstacles(out, style, &check->gate.obstacles);
     if (!check->unaccepted)
         return;
     style_note(out, style,

@@ -4,11 +4,11 @@
 #include <math.h>
 
 #include "ghc-perf/base/json.h"
-#include "ghc-perf/render/page.h"
+#include "ghc-perf/results/encodings/safe_cell.h"
 #include "ghc-perf/results/label.h"
-#include "ghc-perf/results/spreadsheet.h"
 #include "ghc-perf/results/units.h"
 #include "render/comparison_text.h"
+#include "render/page.h"
 
 static const char *stage_name(enum stage stage)
 {
@@ -77,7 +77,7 @@ static void add_text_cell(struct strbuf *out, const char *text)
 {
     AUTO_STRBUF(encoded);
     label_encode_part(&encoded, span_of(text));
-    spreadsheet_write_cell(out, strbuf_span(&encoded));
+    safe_cell_write(out, strbuf_span(&encoded));
     strbuf_putc(out, ',');
 }
 
@@ -107,7 +107,7 @@ void comparison_render_csv(struct strbuf *out, const struct comparison *comparis
                                judgement->mean_low,
                                judgement->mean_high};
         add_text_cell(out, row->benchmark);
-        spreadsheet_write_cell(out, span_of(row->rule->metric));
+        safe_cell_write(out, span_of(row->rule->metric));
         strbuf_putc(out, ',');
         add_text_cell(out, row->side->name);
         add_figure_cells(out, figures, COUNT_OF(figures));

@@ -7,7 +7,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/history/measuring/commit_log.h"
 #include "ghc-perf/render/history.h"
-#include "ghc-perf/render/page.h"
+#include "render/page.h"
 
 enum {
     RECENT_COMMITS = 40,    /* In the overview. */

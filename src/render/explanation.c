@@ -4,8 +4,8 @@
 
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
-#include "ghc-perf/render/page.h"
 #include "ghc-perf/results/units.h"
+#include "render/page.h"
 #include "render/table.h"
 
 static json_t *growth_json(const struct explanation *explanation, const growth_list *list)

@@ -1,7 +1,7 @@
 #include "ghc-perf/render/flamegraph.h"
 
 #include "ghc-perf/base/json.h"
-#include "ghc-perf/render/page.h"
+#include "render/page.h"
 
 /* Each stack becomes [weight, activity, root, ..., leaf]. */
 static json_t *stacks_json(const struct profile *profile)

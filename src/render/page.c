@@ -1,4 +1,4 @@
-#include "ghc-perf/render/page.h"
+#include "render/page.h"
 
 #include "ghc-perf/base/embed.h"
 #include "ghc-perf/base/json.h"

@@ -218,7 +218,8 @@ double metric_threshold(const struct metric_info *info)
     return info->flags & METRIC_STEADY ? 0.001 : 0.01;
 }
 
-bool metric_has_name(const char *metric, const char *name)
+/* Whether NAME is the whole metric or its last part. */
+static bool metric_has_name(const char *metric, const char *name)
 {
     AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
     return equal(name, metric) || equal(name, last);

@@ -124,7 +124,7 @@ static struct function describe_gap(const struct object *object, struct extent e
     if (extent.kind == EXTENT_DWARF)
         module_symbol = local_code_kin(&object->local, &object->symbols, extent.start);
     else
-        module_symbol = local_code_at(&object->local, &object->symbols, extent.start).kin;
+        module_symbol = local_code_at(&object->local, &object->symbols, extent.start).module_symbol;
     /* The symbols around a gap tell its module only if the file has kept all its global ones. */
     bool has_all_globals = object->symbols.unstripped || starts_with(object->name, "libHS");
     AUTO(haskell_name_deinit) struct haskell_name name = {0};

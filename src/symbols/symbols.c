@@ -12,7 +12,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     static const char variable[] = "DEBUGINFOD_URLS";
     const struct symbols *symbols = *data;
     const char *servers = symbols->may_download ? NULL : getenv(variable);
-    AUTO_FREE char *hidden = servers ? xstrdup(servers) : NULL;
+    AUTO_FREE char *hidden = xstrdup_or_null(servers);
     if (hidden)
         setenv(variable, "", 1);
     int fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);

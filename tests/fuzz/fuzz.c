@@ -33,7 +33,7 @@ static void fuzz_results(struct span input)
     AUTO(side_deinit) struct side side = {0};
     struct loaded loaded;
     strbuf_add(&bytes, input);
-    struct source file = {.path = "fuzz", .name = "T"};
+    struct source_file file = {.path = "fuzz", .name = "T"};
     if (failed(results_parse(&file, &bytes, &side.results, &loaded)))
         return;
     side_arrange(&side);
@@ -43,7 +43,7 @@ static void fuzz_results(struct span input)
         AUTO_RESULTS(again);
         strbuf_resize(&bytes, 0);
         strbuf_puts(&bytes, text);
-        file = (struct source){.path = paths[i], .name = "T"};
+        file = (struct source_file){.path = paths[i], .name = "T"};
         struct error *error = results_parse(&file, &bytes, &again, &loaded);
         AUTO_FREE char *actual = encoded(format_of_path(paths[0]), &again);
         if (error || !equal(actual, expected)) {

@@ -8,7 +8,7 @@ set -euo pipefail
 mkdir -p "$1"
 cd "$1"
 here=$PWD
-need_to_build qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio
+need_to_build qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio clang-tidy
 
 arm_apt() {
     "$1" -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o Debug::NoLocking=true \
@@ -38,16 +38,19 @@ packages=(busybox-static "${library_packages[@]}")
 [ "$(cat fetched 2>/dev/null)" = "${packages[*]}" ] || { rm -rf cross && fetch "${packages[@]}"; }
 
 libraries=$here/sysroot/usr/lib/aarch64-linux-gnu
+headers=(-idirafter "$here/sysroot/usr/include" -idirafter "$here/sysroot/usr/include/aarch64-linux-gnu")
 mkdir -p cross
 (
     cd cross
     unset MAKEFLAGS MAKELEVEL
     [ -f Makefile ] || "$root/configure" --quiet --enable-werror --host=aarch64-linux-gnu --without-{curl,chartjs,demangler} \
         PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR="$libraries/pkgconfig" \
-        CPPFLAGS="-idirafter $here/sysroot/usr/include -idirafter $here/sysroot/usr/include/aarch64-linux-gnu" \
+        CPPFLAGS="${headers[*]}" \
         LDFLAGS="-L$libraries -Wl,--sysroot=$here/sysroot -Wl,-rpath-link,$libraries:$here/sysroot/lib/aarch64-linux-gnu"
     make -s -j "$(nproc)" >/dev/null
 )
+echo "$root/src/linux/arch/aarch64.c" |
+    tidy --target=aarch64-linux-gnu --sysroot="$here/sysroot" -include cross/config.h "${headers[@]}"
 
 # Copies the libraries that FILE needs, and theirs.
 copy_needed() {

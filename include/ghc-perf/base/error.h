@@ -1,9 +1,11 @@
 /*
  * Errors and warnings.
  *
- * A function that can fail returns NULL on success, or an error that the caller owns. It writes its
- * results only on success. Code that must react to a particular failure looks at the error's kind
- * or errno, and never at its message, which is for people and may be reworded.
+ * A function that can fail returns NULL on success, or an error that the caller owns. An init that
+ * fails leaves its object empty. So it needs no deinit, and that of a scope guard does no harm.
+ *
+ * Code that must react to a particular failure looks at the error's kind or errno, and never at its
+ * message, which is for people and may be reworded.
  *
  * Only the command layer prints, so warnings go up to it through a callback.
  */

@@ -9,8 +9,8 @@
 
 NORETURN void out_of_memory(void);
 void *xcalloc(size_t count, size_t size);
-void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);
+char *xstrdup_or_null(const char *text);
 char *xstrndup(const char *text, size_t length);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0);

@@ -26,6 +26,8 @@ struct option_spec {
      * first value too, provided that they all pass this test and that "--" follows them.
      */
     bool (*takes_word)(const char *word);
+    /* If the values come from another table, this returns them as "a|b|c". See option_metavar. */
+    char *(*list_choices)(void);
 };
 
 /* The common setters, each with the type of its field. */
@@ -40,6 +42,8 @@ option_setter option_shell;    /* const char *, /bin/sh if no value is given */
 
 /* The row of TABLE with this long NAME, or NULL. */
 const struct option_spec *option_named(const struct option_spec *table, const char *name);
+/* The value's name as help shows it, or NULL for a flag. The caller frees it. */
+char *option_metavar(const struct option_spec *spec);
 /* Sets the option's field in TARGET. An error names the option. */
 MUST_USE struct error *option_apply(const struct option_spec *spec, const char *value,
                                     void *target);

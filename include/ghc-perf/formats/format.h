@@ -29,10 +29,9 @@ struct format {
      * Adds the samples of a file that was recognised to RESULTS, which start empty. A reader of
      * another tool's file opens each batch with import_open_batch, of formats/import.h.
      */
-    struct error *(*read)(struct source *source, struct results *results);
+    struct error *(*read)(struct source_file *source, struct results *results);
 
-    /* Fails if the format cannot hold RESULTS. It is called before a file is opened, if it is set.
-     */
+    /* Fails if the format cannot hold RESULTS. If it is set, it is called before `write`. */
     struct error *(*check)(const struct results *results);
     /* Writes RESULTS. The caller checks the stream for errors. */
     void (*write)(const struct results *results, FILE *out);
@@ -53,7 +52,7 @@ const struct format *format_of_text(struct span text);
 const struct format *format_of_path(const char *path);
 /* Finds a format that can be written. The error lists the names of all of them. */
 MUST_USE struct error *format_named(const char *name, const struct format **format);
-/* The names of all formats that can be written, joined by SEPARATOR. The caller frees them. */
+/* Joins the names of the formats that can be written, our own first. The caller frees the text. */
 char *format_names(const char *separator);
 /* The descriptions of all formats that can be read, joined by commas. The caller frees them. */
 char *format_descriptions(void);

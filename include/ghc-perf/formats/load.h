@@ -11,7 +11,7 @@ struct loaded {
 };
 
 /* Reads a file's BYTES into empty RESULTS. It decodes BYTES in place, and sets SOURCE's text. */
-MUST_USE struct error *results_parse(struct source *source, struct strbuf *bytes,
+MUST_USE struct error *results_parse(struct source_file *source, struct strbuf *bytes,
                                      struct results *results, struct loaded *loaded);
 
 /*

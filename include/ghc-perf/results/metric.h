@@ -78,9 +78,10 @@ bool metric_is_miscased(const char *metric);
 /* Whether the counter of this name is a clock that is stored in milliseconds. */
 bool event_is_in_milliseconds(const char *name);
 
-/* Whether NAME, as a user typed it, is the whole metric or its last part. */
-bool metric_has_name(const char *metric, const char *name);
-/* Like metric_has_name, but "instructions" also names instructions:u and cpu_core/instructions/. */
+/*
+ * Whether NAME, as a user typed it, is the whole metric or its last part. "instructions" also names
+ * instructions:u and cpu_core/instructions/.
+ */
 bool metric_is_named(const char *metric, const char *name);
 /* Whether GLOB matches the whole metric or its last part. */
 bool metric_matches(const char *metric, const char *glob);

@@ -16,7 +16,7 @@
 /* A part of a gap whose code all belongs to one module. */
 struct local_range {
     uint64_t start;
-    const char *kin; /* a symbol of that module; NULL if the module is uncertain */
+    const char *module_symbol; /* A symbol of that module, or NULL if the module is uncertain. */
 };
 
 struct local_code {

@@ -64,8 +64,8 @@ static size_t count_times(const struct pool *pool)
 
 /* A setting that is worth a warning if the sides differ in it. */
 static const struct setting {
-    enum context_key key;
     const char *title;
+    enum context_key key;
     bool has_default;        /* A batch that lacks the key was measured with the default. */
     bool is_part_of_command; /* Commands that differ may well do so on purpose. */
 } settings[] = {

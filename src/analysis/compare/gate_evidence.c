@@ -24,14 +24,14 @@ static void require_whole(struct gate *gate, const struct side *side, const char
 {
     const char *interruption = batch_context(batch, KEY_INTERRUPTED);
     if (batch_failure(batch))
-        gate_doubt(gate, "%s has failed runs of %s (%s); %s", side->name, name,
-                   batch_failure(batch), cure);
+        gate_add_obstacle(gate, "%s has failed runs of %s (%s); %s", side->name, name,
+                          batch_failure(batch), cure);
     else if (interruption)
-        gate_doubt(gate, "in %s, %s was interrupted (%s); %s", side->name, name, interruption,
-                   cure);
+        gate_add_obstacle(gate, "in %s, %s was interrupted (%s); %s", side->name, name,
+                          interruption, cure);
     else if (!batch_is_whole(batch))
-        gate_doubt(gate, "in %s, the program of %s changed between runs; %s", side->name, name,
-                   cure);
+        gate_add_obstacle(gate, "in %s, the program of %s changed between runs; %s", side->name,
+                          name, cure);
 }
 
 static bool has_good_runs(const struct batch *batch)
@@ -88,7 +88,7 @@ static void examine_shard(struct gate *gate, const struct side *side, const stru
                                                : NOT_INTERNED;
         if (id != NOT_INTERNED &&
             !is_of_same_source(batch, side_entry_latest(&side->entries.items[id])->latest)) {
-            gate_doubt(
+            gate_add_obstacle(
                 gate,
                 "in %s, %s and %s were measured on different code; measure the whole suite again",
                 side->name, batch->benchmark, row->value);
@@ -110,7 +110,7 @@ void gate_examine_side(struct gate *gate, const struct side *side)
     }
     for (uint32_t i = 0; i < side->absences.count; i++)
         if (side->absences.items[i] == ABSENCE_NOT_REACHED)
-            gate_doubt(
+            gate_add_obstacle(
                 gate,
                 "%s is of a suite that stopped before %s; go on with 'ghc-perf suite --resume'",
                 side->name, interner_text(&side->absent, i));
@@ -138,14 +138,16 @@ static void check_endings(const struct evidence_check *check, const struct compa
     if (!gate_covers(check->policy, row) && !(fails && check->policy->every_row))
         return;
     if (!ends_like(row->base_pool, base) || !ends_like(row->new_pool, base))
-        gate_doubt(check->gate, "%s has failed runs that others have not, though they were ignored",
-                   row->benchmark);
+        gate_add_obstacle(check->gate,
+                          "%s has failed runs that others have not, though they were ignored",
+                          row->benchmark);
     if (batch_has_context(new, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS) &&
         !batch_has_context(base, KEY_DISTURBED, DISTURBED_BY_LEFTOVERS))
-        gate_doubt(check->gate,
-                   "%s now leaves processes running, whose work is not in its figures; make it "
-                   "wait for them",
-                   row->benchmark);
+        gate_add_obstacle(
+            check->gate,
+            "%s now leaves processes running, whose work is not in its figures; make it "
+            "wait for them",
+            row->benchmark);
 }
 
 /* The base may be a commit of the past, which no one can mend. */
@@ -170,8 +172,8 @@ static void check_coverage(const struct evidence_check *check, const struct side
             count++;
     if (batch_is_whole(pool->latest) && metric_is_of_a_run(column->metric) && count &&
         count < pool->latest->rounds)
-        gate_doubt(gate, "%s has %s for only %zu of the %zu runs of %s; measure it again",
-                   side->name, column->metric, count, pool->latest->rounds, row->benchmark);
+        gate_add_obstacle(gate, "%s has %s for only %zu of the %zu runs of %s; measure it again",
+                          side->name, column->metric, count, pool->latest->rounds, row->benchmark);
 }
 
 static void check_origin(const struct evidence_check *check, const struct compare_row *row)
@@ -179,9 +181,9 @@ static void check_origin(const struct evidence_check *check, const struct compar
     for (size_t i = 0; !check->policy->same_source && i < row->new_pool->batches.count; i++) {
         AUTO_FREE char *identity = batch_identity(row->new_pool->batches.items[i]);
         if (identity && interner_has(&check->base_batches, identity))
-            gate_doubt(check->gate,
-                       "%s holds the baseline's own runs of %s, as in %s; measure again",
-                       check->new->name, row->benchmark, check->base->name);
+            gate_add_obstacle(check->gate,
+                              "%s holds the baseline's own runs of %s, as in %s; measure again",
+                              check->new->name, row->benchmark, check->base->name);
     }
 }
 
@@ -211,9 +213,10 @@ static void check_definition(const struct evidence_check *check, const struct co
     const char *cure = is_build && check->policy->accepting ? check->policy->accepting
                                                             : check->cure_of_unlike_sides;
     if (change && !check->policy->allow_changed)
-        gate_doubt(check->gate,
-                   "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
-                   row->benchmark, change, cure);
+        gate_add_obstacle(
+            check->gate,
+            "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
+            row->benchmark, change, cure);
 }
 
 /* Plain perf notes hold only a few figures, and another machine has other counters. */
@@ -246,9 +249,9 @@ static void check_missing_figure(const struct evidence_check *check, const struc
         (metric_is_of_a_module(row->rule->metric) && has_modules(entry)))
         return;
     if (batch_is_whole(latest))
-        gate_doubt(check->gate, "%s has no %s for %s; %s", side->name, row->rule->metric,
-                   row->benchmark,
-                   row->new_pool ? check->cure_of_missing_base : check->cure_of_missing_figure);
+        gate_add_obstacle(
+            check->gate, "%s has no %s for %s; %s", side->name, row->rule->metric, row->benchmark,
+            row->new_pool ? check->cure_of_missing_base : check->cure_of_missing_figure);
     else
         check_batch(check, side, entry->name, latest);
 }
@@ -265,16 +268,17 @@ static void check_missing_benchmark(const struct evidence_check *check,
         added && policy->allow_new ? ABSENCE_NONE : side_absence(side, benchmark);
     if (interner_has(&check->unmatched_in_base, benchmark) &&
         interner_has(&check->unmatched_in_new, benchmark))
-        gate_doubt(
+        gate_add_obstacle(
             check->gate,
             "%s has other commands or parameters in %s than in %s, so it cannot be matched; %s",
             benchmark, check->new->name, check->base->name, check->cure_of_unlike_sides);
     else if (absence == ABSENCE_NOT_REACHED && added)
-        gate_doubt(check->gate, "%s is of a suite that stopped before %s; %s", side->name,
-                   benchmark, check->cure_of_unlike_sides);
+        gate_add_obstacle(check->gate, "%s is of a suite that stopped before %s; %s", side->name,
+                          benchmark, check->cure_of_unlike_sides);
     else if (absence == ABSENCE_LEFT_OUT && !policy->allow_partial)
-        gate_doubt(check->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
-                   side->name, benchmark, added ? check->cure_of_unlike_sides : "measure that too");
+        gate_add_obstacle(
+            check->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
+            side->name, benchmark, added ? check->cure_of_unlike_sides : "measure that too");
     else if (absence == ABSENCE_NONE)
         interner_add(added ? &check->gate->added : &check->gate->removed, span_of(row->benchmark));
 }
@@ -319,18 +323,20 @@ static void check_rules(const struct evidence_check *check, const struct compari
         const struct compare_row *row = &comparison->unlike_rows.items[i];
         if (check->new == row->side && (row->rule->named || !isnan(row->rule->gate)) &&
             gate_covers(check->policy, row))
-            gate_doubt(check->gate,
-                       "the sides measure the executable size of %s differently; measure both with "
-                       "one tool",
-                       row->benchmark);
+            gate_add_obstacle(
+                check->gate,
+                "the sides measure the executable size of %s differently; measure both with "
+                "one tool",
+                row->benchmark);
     }
     for (size_t i = 0; i < rules->items.count; i++) {
         const struct metric_rule *rule = &rules->items.items[i];
         if (!isnan(rule->gate) && !interner_has(&compared, label_last_part(rule->metric)) &&
-            !check->gate->doubts.entries.count)
-            gate_doubt(check->gate,
-                       "%s has no %s for any benchmark that has it in %s; measure it on both sides",
-                       check->new->name, rule->metric, check->base->name);
+            !check->gate->obstacles.entries.count)
+            gate_add_obstacle(
+                check->gate,
+                "%s has no %s for any benchmark that has it in %s; measure it on both sides",
+                check->new->name, rule->metric, check->base->name);
     }
 }
 

@@ -78,10 +78,11 @@ static bool check_mean(struct gate *gate, const struct compare_row *row, double 
         worsening > least_alarming(row) && worsening / judgement->base > limit + TOO_LARGE_TO_PASS;
     if (!gross && !has_slow_tail(row))
         return false;
-    gate_doubt(gate,
-               "the mean %s of %s went from %g to %g, but the runs vary too much to confirm it; "
-               "look at them, or make more",
-               row->rule->metric, row->benchmark, judgement->base, judgement->new);
+    gate_add_obstacle(
+        gate,
+        "the mean %s of %s went from %g to %g, but the runs vary too much to confirm it; "
+        "look at them, or make more",
+        row->rule->metric, row->benchmark, judgement->base, judgement->new);
     return true;
 }
 
@@ -104,11 +105,12 @@ static bool check_single_run(struct gate *gate, const struct compare_row *row, d
     bool alarming = bad_direction(row) * (judgement->new - judgement->base) > least_alarming(row);
     double ratio = fmax(judgement->new / judgement->base, judgement->base / judgement->new);
     if (asked_for)
-        gate_doubt(gate, "%s of %s varies from run to run, so one run says nothing; %s", metric,
-                   row->benchmark, how_to_repeat(row));
+        gate_add_obstacle(gate, "%s of %s varies from run to run, so one run says nothing; %s",
+                          metric, row->benchmark, how_to_repeat(row));
     else if (alarming && ratio > fmax(TOO_LARGE_FOR_ONE_RUN, 1 + limit))
-        gate_doubt(gate, "%s of %s went from %.3g to %.3g, but it has too few runs to judge; %s",
-                   metric, row->benchmark, judgement->base, judgement->new, how_to_repeat(row));
+        gate_add_obstacle(
+            gate, "%s of %s went from %.3g to %.3g, but it has too few runs to judge; %s", metric,
+            row->benchmark, judgement->base, judgement->new, how_to_repeat(row));
     return asked_for;
 }
 

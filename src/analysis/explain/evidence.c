@@ -122,7 +122,8 @@ static struct error *gather(struct evidence *evidence, const struct side *side,
 struct error *evidence_init(struct evidence *evidence, const struct side *side,
                             const struct side_entry *entry)
 {
-    *evidence = (struct evidence){.name = side->name, .pool = pool_with_times(entry)};
+    *evidence =
+        (struct evidence){.name = side->name, .entry = entry, .pool = pool_with_times(entry)};
     struct error *error = gather(evidence, side, entry);
     if (error)
         evidence_deinit(evidence);

@@ -194,10 +194,9 @@ static void list_growth(struct explanation *explanation)
 }
 
 /* Warns of what makes the sides hard to compare. Only the pools that were timed count. */
-static void compare_timed_contexts(struct explanation *explanation, const struct side *sides,
-                                   const struct side_entry *const *entries)
+static void compare_timed_contexts(struct explanation *explanation, const struct side *sides)
 {
-    struct side_entry timed[2] = {*entries[0], *entries[1]};
+    struct side_entry timed[2] = {*explanation->sides[0].entry, *explanation->sides[1].entry};
     for (size_t i = 0; i < COUNT_OF(timed); i++) {
         timed[i].pools.items = &explanation->sides[i].pool;
         timed[i].pools.count = 1;
@@ -208,12 +207,12 @@ static void compare_timed_contexts(struct explanation *explanation, const struct
 static struct error *explain_sides(struct explanation *explanation, const struct side *sides,
                                    size_t count, const char *benchmark)
 {
-    const struct side_entry *entries[2] = {0};
     bool all_profiled = true;
     bool by_name = sides[0].entries.count > 1 || sides[count - 1].entries.count > 1;
     for (size_t i = 0; i < count; i++) {
-        TRY(choose_entry(&sides[i], benchmark, by_name, &entries[i]));
-        TRY(evidence_init(&explanation->sides[i], &sides[i], entries[i]));
+        const struct side_entry *entry = NULL;
+        TRY(choose_entry(&sides[i], benchmark, by_name, &entry));
+        TRY(evidence_init(&explanation->sides[i], &sides[i], entry));
         if (count == 2 && explanation->sides[i].untimed)
             return error_new("%s is a profile with no timed run, so it cannot be called slower or "
                              "faster; explain it alone, or measure whole runs",
@@ -223,7 +222,7 @@ static struct error *explain_sides(struct explanation *explanation, const struct
     for (size_t i = 0; i < count; i++)
         evidence_split(&explanation->sides[i], all_profiled);
     if (count == 2) {
-        compare_timed_contexts(explanation, sides, entries);
+        compare_timed_contexts(explanation, sides);
         compare_programs(explanation);
         judge_time(explanation);
     }

@@ -17,7 +17,7 @@ void process_env_init(struct process_env *env, const char *folder)
 
 void process_env_init_copy(struct process_env *env, const struct process_env *original)
 {
-    *env = (struct process_env){.folder = original->folder ? xstrdup(original->folder) : NULL};
+    *env = (struct process_env){.folder = xstrdup_or_null(original->folder)};
     strvec_extend(&env->variables, original->variables.items);
 }
 

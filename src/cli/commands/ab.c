@@ -103,7 +103,7 @@ static struct error *ab(void *data, char **operands, int *status)
     error = error_first(error, save(options, &sides));
     for (size_t i = 0; !options->measure.quiet && i < sides.count; i++)
         error = error_first(error, print_summaries(&sides.items[i].results,
-                                                   &(struct report_options){0}, SUMMARY_DOUBTS));
+                                                   &(struct report_options){0}, SUMMARY_WARNINGS));
     return error_first(
         error, print_comparison(&sides, &options->compare, &options->measure.report, status));
 }

@@ -24,7 +24,7 @@ static struct error *show(void *data, char **operands, int *status)
         TRY(check_page_is_ours(options->report.flamegraph));
     if (!results.samples.count)
         return error_new("%s holds no samples", *operands);
-    return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_DOUBTS);
+    return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_WARNINGS);
 }
 
 const struct command show_command = {

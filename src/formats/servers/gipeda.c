@@ -2,7 +2,7 @@
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/formats/format.h"
 #include "ghc-perf/formats/servers/export.h"
-#include "ghc-perf/results/spreadsheet.h"
+#include "ghc-perf/results/encodings/safe_cell.h"
 #include "ghc-perf/stats/describe.h"
 
 /* As in our own CSV, whatever could end the cell or start a formula is percent-encoded. */
@@ -10,10 +10,10 @@ static void write_name(struct strbuf *out, const char *name)
 {
     struct span rest = span_of(name);
     if (strspn(name, "=+-@")) {
-        spreadsheet_escape(out, span_head(rest, 1), "=+-@");
+        safe_cell_escape(out, span_head(rest, 1), "=+-@");
         rest = span_skip(rest, 1);
     }
-    spreadsheet_escape(out, rest, ";\"");
+    safe_cell_escape(out, rest, ";\"");
 }
 
 static struct error *export(const struct side *side, const struct origin *origin,

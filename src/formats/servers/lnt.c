@@ -46,7 +46,7 @@ static bool is_figure(struct span key)
 }
 
 struct reader {
-    struct source *source;
+    struct source_file *source;
     struct results *results;
     json_t *report;
     json_t *labels, *declarations; /* See lnt_names.h. They are NULL if the report is not ours. */
@@ -137,7 +137,7 @@ static struct error *read_tests(struct reader *reader, bool compiling)
     return error_at(error, "%s", reader->source->path);
 }
 
-static struct error *read_report(struct source *source, struct results *results)
+static struct error *read_report(struct source_file *source, struct results *results)
 {
     json_auto_t *report = NULL;
     TRY(json_parse(source->path, source->text, &report));

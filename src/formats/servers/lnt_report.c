@@ -26,8 +26,8 @@ static bool is_ambiguous(struct span name, const char *metric)
 {
     if (name.length == LONGEST_COLUMN || span_ends(name, "_id"))
         return true;
-    bool is_of_a_run = starts_with(metric, "run//") && !starts_with(metric, PATH_USER);
-    if (is_of_a_run || equal(metric, METRIC_EXECUTABLE_SIZE))
+    bool is_ours = metric_is_of_a_run(metric) && !starts_with(metric, PATH_USER);
+    if (is_ours || equal(metric, METRIC_EXECUTABLE_SIZE))
         return false;
     const char *last = label_last_part(metric);
     bool is_altered = last[strspn(last, "abcdefghijklmnopqrstuvwxyz0123456789_")] != '\0';

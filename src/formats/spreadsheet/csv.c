@@ -5,9 +5,9 @@
 #include "formats/spreadsheet/sheet.h"
 #include "ghc-perf/base/strvec.h"
 #include "ghc-perf/formats/format.h"
+#include "ghc-perf/results/encodings/safe_cell.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/metric.h"
-#include "ghc-perf/results/spreadsheet.h"
 
 enum field { BENCHMARK, METRIC, RUN, VALUE, UNIT, FIELDS };
 static const char *const field_names[FIELDS] = {"benchmark", "metric", "run", "value", "unit"};
@@ -137,10 +137,10 @@ static struct error *read_line(struct reader *reader, struct span line)
                          sheet->separator);
 
     strbuf_resize(&reader->label, 0);
-    spreadsheet_read_cell(&reader->label, cell_of(reader, BENCHMARK));
+    safe_cell_read(&reader->label, cell_of(reader, BENCHMARK));
     if (cell_of(reader, METRIC).length)
         strbuf_puts(&reader->label, LABEL_SEPARATOR);
-    spreadsheet_read_cell(&reader->label, cell_of(reader, METRIC));
+    safe_cell_read(&reader->label, cell_of(reader, METRIC));
 
     /* pandas writes 1 as 1.0 in a column that has blanks. */
     struct span run_text = cell_of(reader, RUN);
@@ -152,7 +152,7 @@ static struct error *read_line(struct reader *reader, struct span line)
     return check_unit(reader, cell_of(reader, UNIT));
 }
 
-static struct error *read_csv(struct source *source, struct results *results)
+static struct error *read_csv(struct source_file *source, struct results *results)
 {
     struct span rest = source->text;
     struct header header;
@@ -168,7 +168,7 @@ static struct error *read_csv(struct source *source, struct results *results)
     source->lossy = header.has_other_columns || span_trim(title).length;
     struct span line;
     while (span_line(&rest, &line))
-        TRY(source_error(source, line.data, read_line(&reader, line)));
+        TRY(source_file_error(source, line.data, read_line(&reader, line)));
     return NULL;
 }
 

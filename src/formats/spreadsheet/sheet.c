@@ -7,7 +7,7 @@
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/metric.h"
 
-struct sheet sheet_of(struct source *source, struct results *results, char separator,
+struct sheet sheet_of(struct source_file *source, struct results *results, char separator,
                       size_t value_column)
 {
     return (struct sheet){
@@ -33,7 +33,7 @@ struct span sheet_cell(const struct sheet *sheet, size_t column)
 static void warn_once(struct sheet *sheet, struct span line, const char *message)
 {
     if (!sheet->warned)
-        source_warn(sheet->source, line.data, message);
+        source_file_warn(sheet->source, line.data, message);
     sheet->warned = true;
 }
 

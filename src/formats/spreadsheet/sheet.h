@@ -9,7 +9,7 @@
 #include "ghc-perf/results/encodings/encoding.h"
 
 struct sheet {
-    struct source *source;
+    struct source_file *source;
     struct results *results;
     char separator;
     size_t value_column;
@@ -20,7 +20,7 @@ struct sheet {
     bool warned;
 };
 
-struct sheet sheet_of(struct source *source, struct results *results, char separator,
+struct sheet sheet_of(struct source_file *source, struct results *results, char separator,
                       size_t value_column);
 void sheet_deinit(struct sheet *sheet);
 /* The text of a cell of the current line; empty if the line is shorter. */

@@ -68,7 +68,7 @@ static struct error *read_line(struct sheet *sheet, struct span line)
     return NULL;
 }
 
-static struct error *read_tsv(struct source *source, struct results *results)
+static struct error *read_tsv(struct source_file *source, struct results *results)
 {
     AUTO(sheet_deinit) struct sheet sheet = sheet_of(source, results, '\t', VALUE_COLUMN);
     struct span rest = span_between(first_sample(source->text), span_end(source->text));
@@ -76,7 +76,7 @@ static struct error *read_tsv(struct source *source, struct results *results)
     source->lossy = span_trim(title).length > 0;
     struct span line;
     while (span_line(&rest, &line))
-        TRY(source_error(source, line.data, read_line(&sheet, line)));
+        TRY(source_file_error(source, line.data, read_line(&sheet, line)));
     return NULL;
 }
 

@@ -173,10 +173,10 @@ static struct error *compare_whole_branch(const struct checker *checker)
     if (whole->baselines.count)
         TRY(compare_with_baselines(checker, whole));
     if (!has_compared_figures(whole) && !checker->plan->allow_new)
-        gate_doubt(&check->gate,
-                   "these figures have no baseline where this branch left %s; run 'ghc-perf "
-                   "history measure --retry %.*s', or give --allow-new",
-                   point->branch, SHORT_ID, point->id);
+        gate_add_obstacle(&check->gate,
+                          "these figures have no baseline where this branch left %s; run 'ghc-perf "
+                          "history measure --retry %.*s', or give --allow-new",
+                          point->branch, SHORT_ID, point->id);
     return NULL;
 }
 
@@ -329,5 +329,5 @@ bool check_has_failed(const struct check *check)
 
 bool check_has_passed(const struct check *check)
 {
-    return !check_has_failed(check) && !check->gate.doubts.entries.count;
+    return !check_has_failed(check) && !check->gate.obstacles.entries.count;
 }

@@ -192,7 +192,7 @@ struct error *stale_remove(struct side *side, const struct repository *repositor
     if (search->by_checkout)
         mark_by_checkout(&staleness, side, repository, search);
     const char *why = why_side_is_stale(&staleness, side, search);
-    *reason = why ? xstrdup(why) : NULL;
+    *reason = xstrdup_or_null(why);
     if (why)
         return NULL;
 

@@ -272,7 +272,7 @@ static struct error *examine_steady(struct search *search, const struct commits 
     *outcome = isnan(offset) ? BROKEN : nearer_end(bisection, offset);
     bool nearer_to_midpoint = fabs(offset) < fabs(bisection->bad - bisection->good) / 4;
     if (nearer_to_midpoint)
-        bisection->doubts++;
+        bisection->undecided++;
     return NULL;
 }
 
@@ -287,7 +287,7 @@ static struct error *examine_noisy(struct search *search, const struct commit *c
     build_deinit(&search->builds[MIDDLE]);
     *outcome = ran ? nearer_end(search->bisection, difference.estimate) : BROKEN;
     if (ran && !is_sure(&difference))
-        search->bisection->doubts++;
+        search->bisection->undecided++;
     return NULL;
 }
 

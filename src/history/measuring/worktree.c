@@ -7,7 +7,7 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
-#include "ghc-perf/history/notes/store.h"
+#include "history/notes/store.h"
 
 /*
  * Each of our worktrees has a marker: an empty folder in the git folder, which is locked while the

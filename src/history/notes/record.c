@@ -55,7 +55,7 @@ bool record_is_copy(const struct record *record, const char *tree)
 
 struct error *record_read_results(const struct record *record, struct results *results)
 {
-    TRY(tsv_read(&(struct source){NOTES_WHOLE, span_of(record->results), .untouched = true},
+    TRY(tsv_read(&(struct source_file){.path = NOTES_WHOLE, .text = span_of(record->results)},
                  results));
     return results_check_format(results);
 }

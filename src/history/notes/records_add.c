@@ -1,8 +1,8 @@
 /* Adds results to a commit, leaving out those that it holds already. */
 #include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/history/notes/records.h"
-#include "ghc-perf/history/notes/store.h"
 #include "history/notes/record.h"
+#include "history/notes/store.h"
 
 /* Batches share this key if their lines would be filed together. The caller frees it. */
 static char *test_key(const struct batch *batch)

@@ -175,7 +175,7 @@ static struct error *commit_merge(const struct merger *merger, size_t kind, cons
 
     /* A side that descends from the other, and needs no edit, is the merge already. */
     if (versions->theirs_is_ancestor && !our_edits.length) {
-        *tip = ours ? xstrdup(ours) : NULL;
+        *tip = xstrdup_or_null(ours);
         return NULL;
     }
     if (versions->ours_is_ancestor && !their_edits.length) {

@@ -1,4 +1,4 @@
-#include "ghc-perf/history/notes/store.h"
+#include "history/notes/store.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "ghc-perf/base/random.h"
-#include "ghc-perf/history/notes/store.h"
 #include "history/notes/ref_merge.h"
+#include "history/notes/store.h"
 
 enum { MOST_PUSHES = 12, SHORTEST_PAUSE_US = 250000 };
 

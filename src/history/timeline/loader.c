@@ -38,7 +38,7 @@ static bool metric_is_wanted(const struct history_series_filter *filter,
 {
     if (!filter->metrics.count)
         return filter->all || (series->info.flags & METRIC_HEADLINE) ||
-               !starts_with(series->label, "run//") || series->stage != STAGE_EITHER;
+               !metric_is_of_a_run(series->label) || series->stage != STAGE_EITHER;
     for (size_t i = 0; i < filter->metrics.count; i++) {
         const char *glob = filter->metrics.items[i];
         if (metric_matches(series->label, glob) || metric_matches(series->metric, glob) ||

@@ -3,8 +3,8 @@
  * for other tools. They add nothing, as they follow from the labels and the order of the rows.
  */
 #include "ghc-perf/results/encodings/encoding.h"
+#include "ghc-perf/results/encodings/safe_cell.h"
 #include "ghc-perf/results/metric.h"
-#include "ghc-perf/results/spreadsheet.h"
 
 /* How far the rows of one benchmark have got. */
 struct position {
@@ -28,9 +28,9 @@ static char *first_cells_of(const struct results *results, const struct label_in
     struct span benchmark = span_of(label->text);
     if (*label->metric)
         benchmark = interner_span(&results->benchmarks, label->benchmark);
-    spreadsheet_write_cell(&text, benchmark);
+    safe_cell_write(&text, benchmark);
     strbuf_putc(&text, ',');
-    spreadsheet_write_cell(&text, span_of(label->metric));
+    safe_cell_write(&text, span_of(label->metric));
     strbuf_putc(&text, ',');
     return strbuf_take(&text);
 }

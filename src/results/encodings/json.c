@@ -110,7 +110,8 @@ static bool read_escape(struct span *rest, struct strbuf *out)
 {
     static const char letters[] = "\"\\/bfnrt";
     static const char meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = rest->length > 1 ? memchr(letters, rest->data[1], strlen(letters)) : NULL;
+    bool has_letter = rest->length > 1 && rest->data[1] != '\0';
+    const char *letter = has_letter ? strchr(letters, rest->data[1]) : NULL;
     if (!letter)
         return read_unicode_escape(rest, out);
     strbuf_putc(out, meanings[letter - letters]);
@@ -197,11 +198,11 @@ static struct error *read_list(struct reader *reader, struct results *results)
     return NULL;
 }
 
-struct error *json_read(struct source *source, struct results *results)
+struct error *json_read(struct source_file *source, struct results *results)
 {
     AUTO(reader_deinit) struct reader reader = {.rest = source->text};
     struct error *error = read_list(&reader, results);
-    return source_error(source, reader.rest.data, error);
+    return source_file_error(source, reader.rest.data, error);
 }
 
 static void write_string(struct strbuf *out, struct span text)

@@ -13,13 +13,13 @@ static struct error *read_line(struct span line, struct results *results)
     return NULL;
 }
 
-struct error *tsv_read(struct source *source, struct results *results)
+struct error *tsv_read(struct source_file *source, struct results *results)
 {
     struct span rest = source->text;
     struct span line;
     while (span_line(&rest, &line))
         if (span_trim(line).length)
-            TRY(source_error(source, line.data, read_line(line, results)));
+            TRY(source_file_error(source, line.data, read_line(line, results)));
     return NULL;
 }
 

@@ -5,11 +5,6 @@
 
 #include "ghc-perf/base/number.h"
 
-static char *copy_or_null(const char *text)
-{
-    return text ? xstrdup(text) : NULL;
-}
-
 bool place_equal(struct place a, struct place b)
 {
     return a.line == b.line && equal_or_null(a.file, b.file);
@@ -17,7 +12,7 @@ bool place_equal(struct place a, struct place b)
 
 struct place place_copy(struct place place)
 {
-    return (struct place){copy_or_null(place.file), place.line};
+    return (struct place){xstrdup_or_null(place.file), place.line};
 }
 
 char *place_text(struct place place)
@@ -120,9 +115,9 @@ uint32_t frame_table_add(struct frame_table *table, const char *text, const stru
     uint32_t id = interner_add(&table->texts, span_of(text));
     if (id == table->count) {
         struct frame copy = *frame;
-        copy.name = copy_or_null(frame->name);
-        copy.module = copy_or_null(frame->module);
-        copy.package = copy_or_null(frame->package);
+        copy.name = xstrdup_or_null(frame->name);
+        copy.module = xstrdup_or_null(frame->module);
+        copy.package = xstrdup_or_null(frame->package);
         copy.place = place_copy(frame->place);
         ARRAY_PUSH(*table, copy);
         return id;

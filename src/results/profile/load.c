@@ -41,12 +41,24 @@ static enum weight_unit take_unit(struct span *rest)
     return WEIGHT_SECONDS;
 }
 
-static unsigned row_kind_named(struct span name)
+/* Takes the name of a row's kind off *REST. It returns ROW_KINDS for an unknown one. */
+static unsigned take_row_kind(struct span *rest)
 {
+    struct span name = *rest;
+    span_split(rest, LABEL_SEPARATOR, &name);
     unsigned kind = 0;
     while (kind < ROW_KINDS && !span_is(name, row_kind_names[kind]))
         kind++;
     return kind;
+}
+
+bool profile_label_is_stack(const struct label_info *label)
+{
+    if (label->role != ROLE_PROFILE)
+        return false;
+    struct span rest = span_of(label->detail);
+    take_unit(&rest);
+    return take_row_kind(&rest) == ROW_STACK;
 }
 
 /* A row that means nothing to this release is passed over. */
@@ -54,9 +66,8 @@ static void read_row(struct reader *reader, const char *label_detail, double val
 {
     struct span rest = span_of(label_detail);
     enum weight_unit unit = take_unit(&rest);
-    struct span name = rest;
-    span_split(&rest, LABEL_SEPARATOR, &name);
-    struct row row = {.kind = row_kind_named(name), .details = rest.data, .value = value};
+    unsigned kind = take_row_kind(&rest);
+    struct row row = {.kind = kind, .details = rest.data, .value = value};
     if (row.kind == ROW_KINDS || value < 0)
         return;
     if (row.kind == ROW_COUNT) {

@@ -49,7 +49,7 @@ uint32_t profile_add_line(struct profile *profile, const char *text, const struc
     uint32_t id = tally_add(&profile->breakdowns[BY_LINE], span_of(text), weight);
     if (id < profile->lines.count)
         return id;
-    char *function = line->function ? xstrdup(line->function) : NULL;
+    char *function = xstrdup_or_null(line->function);
     ARRAY_PUSH(profile->lines, (struct source_line){place_copy(line->place), function});
     return id;
 }

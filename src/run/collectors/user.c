@@ -52,13 +52,13 @@ static struct error *read_figures(struct user *user)
     AUTO_STRBUF(text);
     TRY(file_read_in(user->base.job->base.env.folder, path, &text));
     TRY(error_at(text_decode(&text), "%s", path));
-    struct source source = {.path = path, .text = strbuf_span(&text)};
+    struct source_file source = {.path = path, .text = strbuf_span(&text)};
     enum decimal_mark mark = DECIMAL_UNKNOWN;
     struct span rest = source.text;
     struct span line;
     while (span_line(&rest, &line))
         if (span_trim(line).length)
-            TRY(source_error(&source, line.data, parse_line(user, line, source.text, &mark)));
+            TRY(source_file_error(&source, line.data, parse_line(user, line, source.text, &mark)));
     return NULL;
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "ghc-perf/base/system/file.h"
-#include "sampling/ptrace/tracee.h"
+#include "ghc-perf/linux/tracee.h"
 #include "sampling/ptrace/tracer.h"
 #include "sampling/samplers.h"
 

@@ -28,14 +28,14 @@ struct gate_policy {
 struct gate {
     struct strvec regressions; /* A sentence for each row that is worse by too much. */
     struct strvec failures;    /* The new side's benchmarks that had failed runs. */
-    struct interner
-        doubts; /* Why it cannot be judged, each with its cure. Failures are among them. */
+    /* Why it cannot be judged, each with its cure. Failures are among them. JSON says "doubts". */
+    struct interner obstacles;
     /* The user is told of the rest, which does not stop the gate. */
     struct strvec warnings;
     struct interner added, removed; /* Names of benchmarks. */
 };
 
-enum { MOST_DOUBTS_TOLD = 10 };
+enum { MOST_OBSTACLES_SHOWN = 10 };
 
 void gate_deinit(struct gate *gate);
 #define AUTO_GATE(name) AUTO(gate_deinit) struct gate name = {0}
@@ -49,4 +49,4 @@ void gate_judge(struct gate *gate, const struct comparison *comparison,
 MUST_USE struct error *gate_error(const struct gate *gate);
 
 /* Adds an obstacle, unless the gate has it already. */
-void gate_doubt(struct gate *gate, const char *format, ...) PRINTF_LIKE(2, 3);
+void gate_add_obstacle(struct gate *gate, const char *format, ...) PRINTF_LIKE(2, 3);

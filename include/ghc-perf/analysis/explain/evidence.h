@@ -17,8 +17,9 @@ enum { COST_WAITING = ACTIVITIES, COSTS };
 /* Times are in seconds and sizes in bytes. A figure that is not known is NaN. */
 struct evidence {
     const char *name;
-    const struct pool *pool;      /* The one that the figures come from. */
-    struct pool_profile profiled; /* Its pool is NULL if there is no profile of CPU time. */
+    const struct side_entry *entry; /* The benchmark that is explained. */
+    const struct pool *pool;        /* The one that the figures come from. */
+    struct pool_profile profiled;   /* Its pool is NULL if there is no profile of CPU time. */
     double wall, cpu, system;
     double gc, allocated, copied, residency, collections, parallel_collections;
     bool haskell;          /* The program is written in Haskell. */

@@ -18,8 +18,8 @@ struct bisection {
     /* The first commit that is like the bad end, after any broken ones that may be the cause. */
     struct commits suspects;
     unsigned steps;
-    unsigned doubts;  /* The commits that lay about midway between the ends. */
-    unsigned untried; /* Noisy history series that were passed over, after others proved alike. */
+    unsigned undecided; /* The commits that lay about midway between the ends. */
+    unsigned untried;   /* Noisy history series that were passed over, after others proved alike. */
 };
 
 /* Of the history series that FILTER takes, follows the one that moved most clearly. */

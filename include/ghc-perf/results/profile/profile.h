@@ -125,6 +125,8 @@ static inline const struct weight_unit_info *profile_unit(const struct profile *
 /* Whether the weights of the two count the same thing, and so can be added. */
 bool profiles_count_the_same(const struct profile *a, const struct profile *b);
 
+/* Whether LABEL is that of a row which holds a stack. */
+bool profile_label_is_stack(const struct label_info *label);
 /* Writes the profile as rows of the open batch of BENCHMARK. docs/profile.md lists the rows. */
 void profile_save(const struct profile *profile, const char *benchmark, struct results *results);
 /*

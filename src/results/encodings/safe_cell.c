@@ -1,4 +1,4 @@
-#include "ghc-perf/results/spreadsheet.h"
+#include "ghc-perf/results/encodings/safe_cell.h"
 
 #include <utf8proc.h>
 
@@ -10,7 +10,7 @@ static const struct {
     const char *plain, *escape;
 } formula_starts[] = {{"=", "%3D"}, {"+", "%2B"}, {"-", "%2D"}, {"@", "%40"}, {" ", "%20"}};
 
-void spreadsheet_escape(struct strbuf *out, struct span text, const char *also)
+void safe_cell_escape(struct strbuf *out, struct span text, const char *also)
 {
     struct utf8_character next;
     while (utf8_next(&text, &next)) {
@@ -24,7 +24,7 @@ void spreadsheet_escape(struct strbuf *out, struct span text, const char *also)
     }
 }
 
-void spreadsheet_write_cell(struct strbuf *out, struct span text)
+void safe_cell_write(struct strbuf *out, struct span text)
 {
     bool needs_quotes = span_find(text, ",") || span_find(text, ";") || span_ends(text, " ");
     const char *quote = needs_quotes ? "\"" : "";
@@ -35,11 +35,11 @@ void spreadsheet_write_cell(struct strbuf *out, struct span text)
             break;
         }
     }
-    spreadsheet_escape(out, text, "");
+    safe_cell_escape(out, text, "");
     strbuf_puts(out, quote);
 }
 
-void spreadsheet_read_cell(struct strbuf *out, struct span cell)
+void safe_cell_read(struct strbuf *out, struct span cell)
 {
     for (size_t i = 0; i < COUNT_OF(formula_starts) && span_starts(cell, "%"); i++) {
         if (span_eat(&cell, formula_starts[i].escape)) {

@@ -7,8 +7,8 @@
 #include "ghc-perf/base/strbuf.h"
 
 /* Adds the encoded label TEXT as one cell, in quotes if it needs them. */
-void spreadsheet_write_cell(struct strbuf *out, struct span text);
+void safe_cell_write(struct strbuf *out, struct span text);
 /* Adds the encoded label text that CELL holds. Any quotes must have been removed already. */
-void spreadsheet_read_cell(struct strbuf *out, struct span cell);
+void safe_cell_read(struct strbuf *out, struct span cell);
 /* Adds TEXT with each control character, and each of the characters in ALSO, percent-encoded. */
-void spreadsheet_escape(struct strbuf *out, struct span text, const char *also);
+void safe_cell_escape(struct strbuf *out, struct span text, const char *also);

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "ghc-perf/linux/tracee.h"
