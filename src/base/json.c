@@ -51,7 +51,7 @@ void json_render(struct strbuf *out, json_t *root)
 const char *json_text_at(json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    return or_empty(text);
 }
 
 struct error *json_parse(const char *path, struct span text, json_t **root)

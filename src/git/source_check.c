@@ -76,11 +76,11 @@ const char *source_check_batch(struct source_check *check, const struct batch *b
     const char *hash = batch_context(batch, KEY_SOURCE_CHANGES);
     if (!commit || check->repository->bare)
         return NULL;
-    AUTO_FREE char *state = xasprintf("%s %s", commit, hash ? hash : "");
+    AUTO_FREE char *state = xasprintf("%s %s", commit, or_empty(hash));
     uint32_t index = interner_add(&check->states, span_of(state));
     if (index == check->differences.count) {
         AUTO_FREE char *found = describe_difference(check, batch, commit, hash);
-        strvec_add(&check->differences, found ? found : "");
+        strvec_add(&check->differences, or_empty(found));
     }
     const char *difference = check->differences.items[index];
     return *difference ? difference : NULL;

@@ -47,8 +47,7 @@ static struct curl_slist *configure(CURL *handle, const struct server *server,
                                     struct request request)
 {
     AUTO_FREE char *url = server_url(server, request.path);
-    AUTO_FREE char *type =
-        xasprintf("Content-Type: %s", request.content_type ? request.content_type : "");
+    AUTO_FREE char *type = xasprintf("Content-Type: %s", or_empty(request.content_type));
     /* A header with no value tells libcurl to leave that header out. */
     struct curl_slist *headers = LIST(append)(NULL, "Expect:");
     headers = LIST(append)(headers, type);

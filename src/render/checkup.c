@@ -41,7 +41,7 @@ static void render_markdown(struct strbuf *out, const struct style *style,
         table_add(&table, check->name);
         table_add(&table, states[check->state].name);
         table_add(&table, check->observation);
-        table_add(&table, check->cure ? check->cure : "");
+        table_add(&table, or_empty(check->cure));
     }
     table_render(out, style, &table);
 }

@@ -103,8 +103,8 @@ static uint64_t hash_of_figures(const struct batch *batch)
 char *batch_contents_key(const struct batch *batch)
 {
     const char *command = batch_context(batch, KEY_COMMAND);
-    return xasprintf("%s %" PRIx64 " %zu %s %s", batch->id ? batch->id : "", hash_of_figures(batch),
-                     strlen(batch->benchmark), batch->benchmark, command ? command : "");
+    return xasprintf("%s %" PRIx64 " %zu %s %s", or_empty(batch->id), hash_of_figures(batch),
+                     strlen(batch->benchmark), batch->benchmark, or_empty(command));
 }
 
 char *batch_identity(const struct batch *batch)

@@ -59,7 +59,7 @@ static bool commands_differ(const char *from, const char *to, enum likeness like
 
 static char *describe_change(const char *what, const char *from, const char *to)
 {
-    return xasprintf("its %s changed from '%s' to '%s'", what, from ? from : "", to ? to : "");
+    return xasprintf("its %s changed from '%s' to '%s'", what, or_empty(from), or_empty(to));
 }
 
 char *definition_change(const struct definition *from, const struct definition *to,

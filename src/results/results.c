@@ -40,7 +40,7 @@ static void decode_label(struct label_info *label)
         span_split(&rest, LABEL_SEPARATOR, &key);
         label->role = ROLE_CONTEXT;
         label->key = context_key_named(key);
-        label->detail = rest.data ? rest.data : "";
+        label->detail = or_empty(rest.data);
     } else {
         label->role = ROLE_FIGURE;
     }
@@ -56,7 +56,7 @@ uint32_t results_label(struct results *results, struct span text)
     span_split(&metric, LABEL_SEPARATOR, &benchmark);
     struct label_info info = {
         .text = benchmark.data,
-        .metric = metric.data ? metric.data : "",
+        .metric = or_empty(metric.data),
         .benchmark = interner_add(&results->benchmarks, benchmark),
     };
     decode_label(&info);

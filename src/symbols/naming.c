@@ -60,10 +60,11 @@ static struct function native_function(const struct object *object, char *name)
     uint16_t rule = activity_rule(object->has_runtime ? name : NULL);
     /* A static program holds the runtime among other C code, and only a name can tell which. */
     bool is_runtime = rule != activity_rule(NULL) || starts_with(object->name, "libHSrts");
+    const char *package = is_file ? object->name : "anonymous code";
     return (struct function){
         .frame = {.kind = is_runtime ? FRAME_RUNTIME : FRAME_NATIVE,
                   .name = name,
-                  .package = xstrdup(is_file ? object->name : "anonymous code")},
+                  .package = xstrdup(package)},
         .role = {.kind = native_kind(object), .rule = rule},
     };
 }

@@ -80,6 +80,11 @@ static inline bool equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+static inline const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
 /* Compares two strings of which either may be NULL. NULL equals only NULL. */
 static inline bool equal_or_null(const char *a, const char *b)
 {

@@ -45,7 +45,7 @@ static struct judgement judgement_of_one_side(const struct compare_row *row)
     const char *metric = row->rule->metric;
     const struct pool *pool = row->base_pool ? row->base_pool : row->new_pool;
     size_t runs = pool_column(pool, metric)->values.count;
-    return (struct judgement){
+    struct judgement judgement = {
         .base = pool_mean(row->base_pool, metric),
         .new = pool_mean(row->new_pool, metric),
         .change = NAN,
@@ -57,11 +57,16 @@ static struct judgement judgement_of_one_side(const struct compare_row *row)
         .mean_low = NAN,
         .mean_high = NAN,
         .of_means.chance = NAN,
-        .base_runs = row->base_pool ? runs : 0,
-        .new_runs = row->base_pool ? 0 : runs,
-        .verdict = row->base_pool ? VERDICT_REMOVED : VERDICT_ADDED,
         .runs_needed = NAN,
     };
+    if (row->base_pool) {
+        judgement.verdict = VERDICT_REMOVED;
+        judgement.base_runs = runs;
+    } else {
+        judgement.verdict = VERDICT_ADDED;
+        judgement.new_runs = runs;
+    }
+    return judgement;
 }
 
 static bool is_of_compiling(const struct pool *pool)

@@ -35,7 +35,7 @@ static struct error *events(void *options, char **operands, int *status)
     if (count || style.format == REPORT_JSON)
         events_render(&out, &style, tried, count);
     if (!count) {
-        console_say("no event matches '%s'", pattern ? pattern : "");
+        console_say("no event matches '%s'", or_empty(pattern));
         *status = STATUS_NO;
     }
     for (size_t i = 0; i < count; i++)

@@ -95,7 +95,7 @@ static uint64_t function_id(struct encoder *encoder, const char *name, const cha
                             unsigned start_line)
 {
     uint32_t name_index = string_index(encoder, name);
-    uint32_t file_index = string_index(encoder, file ? file : "");
+    uint32_t file_index = string_index(encoder, or_empty(file));
     uint32_t key[] = {name_index, file_index, start_line};
     uint64_t id;
     if (!assign_id(&encoder->functions, (struct span){(const char *)key, sizeof key}, &id))

@@ -99,7 +99,7 @@ static json_t *run_of(const struct side *side, const struct origin *origin)
     static const enum context_key keys[] = {KEY_HOST, KEY_CPU, KEY_KERNEL, KEY_GHC_VERSION};
     json_t *run = json_object();
     json_object_set_new(run, ORDER_FIELD, json_text(origin->order));
-    json_object_set_new(run, "commit", json_text(origin->commit ? origin->commit : ""));
+    json_object_set_new(run, "commit", json_text(or_empty(origin->commit)));
     for (size_t i = 0; i < side->pools.count; i++) {
         for (size_t j = 0; j < COUNT_OF(keys); j++) {
             const char *value = pool_context(&side->pools.items[i], keys[j]);

@@ -6,7 +6,7 @@
 
 bool ghc_way_has(const char *way, const char *part)
 {
-    struct span rest = span_of(way ? way : "");
+    struct span rest = span_of(or_empty(way));
     struct span piece;
     while (span_split(&rest, "_", &piece))
         if (span_is(piece, part))

@@ -11,7 +11,7 @@ static struct error *read_suite(const struct repository *repository, const char 
     AUTO_FREE char *here = path_absolute(".");
     const char *within = path_within(here, repository->top);
     /* This is relative to the top of the checkout, but starts with a slash. */
-    AUTO_FREE char *path = xasprintf("%s/" DEFAULT_SUITE, within ? within : "");
+    AUTO_FREE char *path = xasprintf("%s/" DEFAULT_SUITE, or_empty(within));
     if (id) {
         AUTO_FREE char *blob = xasprintf("%s:%s", id, path + strlen("/"));
         TRY(GIT(repository, text, "cat-file", "blob", blob));

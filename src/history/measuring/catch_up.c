@@ -15,7 +15,7 @@ static bool is_measured_as_defined(const struct batch *batch, const struct bench
     now.command = benchmark->command;
     now.variables = variables;
     now.preparation = benchmark->plan.prepare;
-    now.directory = benchmark->directory ? benchmark->directory : "";
+    now.directory = or_empty(benchmark->directory);
     strvec_extend(&now.parameters, benchmark->plan.params.items);
     AUTO_FREE char *change = definition_change(&then, &now, ALIKE_IN_PROGRAM);
     bool cannot_run = batch_has_context(batch, KEY_NOT_IN_SUITE, SUITE_LACKS_IT);

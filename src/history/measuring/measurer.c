@@ -14,7 +14,7 @@ static struct error *prepare(struct measurer *measurer)
     TRY(suite_load(&measurer->suite, measurer->suite_path, &measurer->suite_text));
     const char *within = path_within(suite->folder, measurer->repository->top);
     measurer->suite_in_checkout = within != NULL;
-    measurer->suite_folder = xstrdup(within ? within : "");
+    measurer->suite_folder = xstrdup(or_empty(within));
     for (size_t i = 0; i < suite->benchmarks.count; i++)
         if (path_within(suite->benchmarks.items[i].directory, measurer->repository->top))
             return error_new("%s:%zu: this directory is in your own checkout, and not each "

@@ -37,7 +37,7 @@ static void watcher_deinit(struct watcher *watcher)
 /* A fetch does not move a local branch, so its upstream is watched if it has one. */
 static char *branch_to_watch(const struct repository *repository, const char *named)
 {
-    AUTO_FREE char *revision = xasprintf("%s@{upstream}", named ? named : "");
+    AUTO_FREE char *revision = xasprintf("%s@{upstream}", or_empty(named));
     char *upstream = NULL;
     if (!starts_with(revision, "-")) /* git would take that for an option. */
         upstream =
@@ -52,7 +52,7 @@ static char *branch_to_watch(const struct repository *repository, const char *na
 static char *remote_of(const struct repository *repository, const char *branch)
 {
     AUTO_FREE char *remotes = GIT_VALUE(repository, "remote");
-    struct span rest = span_of(remotes ? remotes : "");
+    struct span rest = span_of(or_empty(remotes));
     for (struct span remote; span_line(&rest, &remote);) {
         AUTO_FREE char *prefix = xasprintf("%.*s/", SPAN_ARG(remote));
         if (starts_with(branch, prefix) || repository->bare)

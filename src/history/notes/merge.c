@@ -164,9 +164,9 @@ static void protect_added_lines(struct multiset *wanted, const struct strbuf *ad
     count_derived_lines(&added, added_records, 1);
     multiset_add_lines(&present, strbuf_span(&lines->left->note), 1);
     multiset_add_lines(&present, strbuf_span(&lines->right->note), 1);
-    for (uint32_t i = 0; i < added.counts.count; i++) {
-        struct span line = interner_span(&added.texts, i);
-        long least = smaller(added.counts.items[i], multiset_count(&present, line));
+    for (uint32_t i = 0; i < added.counts.weights.count; i++) {
+        struct span line = interner_span(&added.counts.names, i);
+        long least = smaller(multiset_count(&added, line), multiset_count(&present, line));
         long shortfall = least - multiset_count(wanted, line);
         if (shortfall > 0)
             multiset_add(wanted, line, shortfall);

@@ -2,16 +2,12 @@
 
 void multiset_deinit(struct multiset *set)
 {
-    interner_deinit(&set->texts);
-    free(set->counts.items);
+    tally_deinit(&set->counts);
 }
 
 void multiset_add(struct multiset *set, struct span text, long count)
 {
-    uint32_t index = interner_add(&set->texts, text);
-    if (index == set->counts.count)
-        ARRAY_PUSH(set->counts, 0);
-    set->counts.items[index] += count;
+    tally_add(&set->counts, text, (double)count);
 }
 
 void multiset_add_lines(struct multiset *set, struct span text, long count)
@@ -23,8 +19,8 @@ void multiset_add_lines(struct multiset *set, struct span text, long count)
 
 long multiset_count(const struct multiset *set, struct span text)
 {
-    uint32_t index = interner_find(&set->texts, text);
-    return index < set->counts.count ? set->counts.items[index] : 0;
+    uint32_t index = interner_find(&set->counts.names, text);
+    return index == NOT_INTERNED ? 0 : (long)set->counts.weights.items[index];
 }
 
 bool multiset_take(struct multiset *set, struct span text)
@@ -42,8 +38,8 @@ void multiset_merge(struct multiset *merged, const struct multiset *left,
     const struct multiset *parts[] = {left, right, base};
     AUTO(interner_deinit) struct interner texts = {0};
     for (size_t part = 0; part < COUNT_OF(parts); part++)
-        for (uint32_t i = 0; i < parts[part]->counts.count; i++)
-            interner_add(&texts, interner_span(&parts[part]->texts, i));
+        for (uint32_t i = 0; i < parts[part]->counts.weights.count; i++)
+            interner_add(&texts, interner_span(&parts[part]->counts.names, i));
     for (uint32_t i = 0; i < texts.entries.count; i++) {
         struct span text = interner_span(&texts, i);
         long count = merge_counts(multiset_count(left, text), multiset_count(right, text),

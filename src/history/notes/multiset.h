@@ -1,12 +1,11 @@
 /* A multiset of texts, which counts how often each occurs. A count may be negative. */
 #pragma once
 
-#include "ghc-perf/base/interner.h"
+#include "ghc-perf/base/tally.h"
 
 /* All zeroes is the empty multiset. */
 struct multiset {
-    struct interner texts;
-    ARRAY(long) counts; /* for each of those texts */
+    struct tally counts; /* Its weights are whole numbers. */
 };
 
 void multiset_deinit(struct multiset *set);

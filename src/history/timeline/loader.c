@@ -177,7 +177,7 @@ struct error *timeline_read_notes(struct timeline *timeline, const struct reposi
                                   const char *ref, const struct history_series_filter *filter)
 {
     struct loader loader = {.timeline = timeline, .filter = filter};
-    const char *pattern = filter->test_name ? filter->test_name : "";
+    const char *pattern = or_empty(filter->test_name);
     if (regcomp(&loader.test_name, pattern, REG_EXTENDED | REG_NOSUB) != 0)
         return error_new("--test-name: '%s' is not a regular expression", pattern);
     struct error *error = read_notes(&loader, repository, ref);
