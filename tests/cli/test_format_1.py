@@ -22,7 +22,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import NO_LEAK_CHECK, NO_PMU, fake_kernel, haskell
+from support.programs import NO_PMU, fake_kernel, haskell
 from support.repos import git, init
 from support.tool import DATA, Results, commands, ghc_perf
 
@@ -228,7 +228,7 @@ def haskell_program():
 
 def machine_without_pmu():
     haskell_program()
-    return {**fake_kernel(NO_PMU, pmu_errno=2), **NO_LEAK_CHECK}
+    return fake_kernel(NO_PMU, pmu_errno=2)
 
 
 def case(line, read=report, setup=None):
