@@ -34,7 +34,7 @@ const struct format *format_of_path(const char *path)
 {
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && formats[i]; i++)
-        if (formats[i]->extension && strcasecmp(extension, formats[i]->extension) == 0)
+        if (formats[i]->lossless && strcasecmp(extension, formats[i]->extension) == 0)
             return formats[i];
     return &tsv_format;
 }

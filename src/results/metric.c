@@ -39,6 +39,7 @@ static const struct metric_info metrics[] = {
     {METRIC_CPU, UNIT_SECONDS, HEADLINE},
     {PATH_PROCESS "//max_rss_bytes", UNIT_BYTES, HEADLINE},
     {PATH_PROCESS "//*_seconds", UNIT_SECONDS, 0},
+    {PATH_PROCESS "//*_bytes", UNIT_BYTES, 0},
     {PATH_PROCESS "//*_faults", UNIT_COUNT, 0},
     {PATH_PROCESS "//*_switches", UNIT_COUNT, 0},
 
@@ -83,6 +84,7 @@ static const struct metric_info metrics[] = {
     {"profile//event//*", UNIT_COUNT, 0},
     {"profile//quality//*samples", UNIT_COUNT, NEITHER},
     {"profile//*", UNIT_SECONDS, 0},
+    /* This row matches every metric, so it must be the last. */
     {"*", UNIT_NONE, METRIC_MAY_REPEAT},
 };
 

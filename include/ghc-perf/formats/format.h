@@ -20,8 +20,9 @@ struct side;
 struct format {
     const char *name;        /* As --to takes it. */
     const char *description; /* Names such a file in the list of what can be read. */
-    const char *extension;   /* An output file with this extension gets the format, or NULL. */
-    bool lossless;           /* It holds all of any results, so it can be appended to. */
+    bool lossless;           /* It holds all of any results, so measurements can be saved in it. */
+    /* Each lossless format has one, which chooses it for an output file. Others need --to. */
+    const char *extension;
 
     /* Whether a file's TEXT is in this format. Formats are asked in the order of the table. */
     bool (*recognise)(struct span text);

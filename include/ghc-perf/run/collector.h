@@ -5,6 +5,7 @@
  * To add a collector, write one file in src/run/collectors/, and give it a row in the table in
  * src/run/collector.c. This is a whole collector:
  *
+ *     #include "ghc-perf/results/metric.h"
  *     #include "ghc-perf/run/collector.h"
  *
  *     static struct error *setup(const struct collector_type *type, struct job *job,
@@ -18,11 +19,17 @@
  *     static void record(struct collector *collector, const struct spawn_outcome *outcome)
  *     {
  *         uint64_t faults = (uint64_t)(outcome->minor_faults + outcome->major_faults);
- *         job_record(collector->job, "run//faults", "all", number_natural(faults));
+ *         job_record(collector->job, PATH_PROCESS, "all_faults", number_natural(faults));
  *     }
  *
  *     const struct collector_type fault_collector = {
  *         .size = sizeof(struct collector), .setup = setup, .record = record};
+ *
+ * Under PATH_PROCESS, a name that ends in _seconds, _bytes, _faults or _switches has that unit, and
+ * lower is better. Reports show such a figure with --all or -m, as they do most. To show it by
+ * default, or to give it another unit or direction, add a row for it to src/results/metric.c.
+ *
+ * No hook gets the program's process ID. The program is a child of pass->spawner.pid.
  *
  * A collector that keeps state defines a structure whose first member is a struct collector, gives
  * the size of that, and casts its hooks' argument to it. One that the user must ask for reads its

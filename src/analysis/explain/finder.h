@@ -14,6 +14,10 @@
  * before that of the general one which would otherwise take its seconds: "gc-frequency" comes
  * before "gc-copying", and "allocation" before "mutator".
  *
+ * struct evidence, in analysis/explain/evidence.h, has the usual figures. For any other, call
+ * pool_mean(draft->slow->pool, METRIC), and likewise for the fast side. It gives NaN if that side
+ * lacks the metric, or has no pool because one program is explained alone.
+ *
  * The report sorts findings by their share of those seconds, and equal shares by row. It leaves
  * out a finding whose share is under 5%, though its seconds stay taken.
  */

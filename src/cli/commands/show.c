@@ -32,9 +32,9 @@ const struct command show_command = {
     .usage = "[OPTION...] FILE...",
     .purpose = "summarise saved results",
     .details =
-        "Summarise results in JSON, TSV or CSV, ghc_perf.py's files, nofib-run's files or output "
-        "folder, or a saved or pasted report of +RTS -s, -t or --machine-readable. - is standard "
-        "input.",
+        "Summarise results in JSON, TSV or CSV, or a saved or pasted report of +RTS -s, -t or "
+        "--machine-readable. The files of other tools are read too, such as ghc_perf.py, nofib-run "
+        "(or its output folder), hyperfine, perf stat and LNT. - is standard input.",
     .groups = (const struct option_group[]){{format_options, offsetof(struct show_options, report)},
                                             {detail_options, offsetof(struct show_options, report)},
                                             {view_options, offsetof(struct show_options, report)},
