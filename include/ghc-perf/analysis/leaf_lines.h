@@ -1,8 +1,8 @@
 /*
- * Finds the source lines on which the leaf of each stack was running. A profile mostly states them.
- * One of release 0.1.0 has only the self weight of each line of a function, and not under which
- * callers it arose. Those can be joined to stacks without guessing in two cases: the function is
- * the leaf of only one stack, or all its self weight is on one line.
+ * Finds the source lines on which the leaf of each stack was running. A profile normally records
+ * them. One from release 0.1.0 has only the self weight of each line of a function, and does not
+ * say under which callers it arose. Such lines can be joined to stacks without guessing in two
+ * cases: the function is the leaf of only one stack, or all its self weight is on one line.
  */
 #pragma once
 
@@ -20,8 +20,7 @@ struct leaf_line_list {
     bool function_has_lines; /* Samples are known to have fallen on lines of the leaf's function. */
 };
 
-/* For each stack of a profile, those lines of its leaf that are known. They may weigh less than it.
- */
+/* The known lines of each stack's leaf. Their weights may add up to less than the stack's. */
 struct leaf_lines {
     struct leaf_line_list *of_stack;
     size_t stack_count;

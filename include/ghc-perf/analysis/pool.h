@@ -44,7 +44,7 @@ const char *pool_context(const struct pool *pool, enum context_key key);
 /* Whether both have KEY, with one value. */
 bool pools_agree(const struct pool *a, const struct pool *b, enum context_key key);
 size_t pool_context_count(const struct pool *pool, enum context_key key);
-/* Whether its RTS times come from a report for people, which rounds them. */
+/* Whether its RTS times are rounded, as they are in every report but --machine-readable. */
 bool pool_has_rounded_rts_times(const struct pool *pool);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);

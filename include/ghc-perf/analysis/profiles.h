@@ -34,6 +34,9 @@ MUST_USE struct error *profiles_init(struct profiles *profiles, const struct res
                                      enum profile_use use);
 void profiles_deinit(struct profiles *profiles);
 
-/* These fail unless the results hold profiles that can share one export, for each of the uses. */
+/*
+ * These fail unless the results hold profiles that can be exported to one file. The second also
+ * requires that their activities were not lost.
+ */
 MUST_USE struct error *profiles_check_stacks(const struct results *results);
 MUST_USE struct error *profiles_check_activities(const struct results *results);

@@ -11,8 +11,8 @@ struct side_entry {
     const char *name; /* The benchmark, with its command and parameters if the side has several. */
     ARRAY(const struct pool *) pools; /* In the order in which they were last measured. */
     struct interner metrics;
-    ARRAY(const struct pool *)
-    metric_pools;      /* For each of those metrics, the pool that it is taken from. */
+    /* For each of those metrics, the pool that it is taken from. */
+    ARRAY(const struct pool *) metric_pools;
     const char *build; /* The ID of the latest executable, or NULL. */
 };
 
@@ -34,7 +34,7 @@ struct side {
     bool of_history;
 };
 
-/* Arranges the side's results, once they are complete. It may be called again after they grow. */
+/* Builds the pools and entries from the side's results. Call it again if the results grow. */
 void side_arrange(struct side *side);
 void side_deinit(struct side *side);
 /* The entry of SIDE that matches ENTRY of the OTHER side, or NULL. Two files of one benchmark each
@@ -54,5 +54,5 @@ bool side_entry_is_current(const struct side_entry *entry, const struct pool *po
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric);
 /* The first pool of a latest build that passes TEST, or NULL. */
 const struct pool *side_find_current(const struct side *side, bool (*test)(const struct pool *));
-/* Adds the identity of each of its batches. */
+/* Adds the batch_identity of each of the side's batches to IDENTITIES. */
 void side_list_identities(const struct side *side, struct interner *identities);

@@ -2,7 +2,8 @@
  * Errors and warnings.
  *
  * A function that can fail returns NULL on success, or an error that the caller owns. An init that
- * fails leaves its object empty. So it needs no deinit, and that of a scope guard does no harm.
+ * fails leaves its object empty. The object then needs no deinit, and it does no harm if a scope
+ * guard calls one.
  *
  * Code that must react to a particular failure looks at the error's kind or errno, and never at its
  * message, which is for people and may be reworded.
@@ -51,7 +52,7 @@ MUST_USE struct error *error_first(struct error *first, struct error *second);
 /* These three are false for NULL. */
 bool error_is(const struct error *error, enum error_kind kind);
 bool error_has_errno(const struct error *error, int system_code);
-/* Whether the machine ran out of something, which says nothing about what was being tried. */
+/* Whether the machine ran out of a resource, such as disk space, so the job is not at fault. */
 bool error_is_shortage(const struct error *error);
 
 /* Destroys ERROR, and tells whether there was one. */

@@ -1,4 +1,4 @@
-/* A growable string, which ends in NUL and may hold others too. All zeroes is the empty one. */
+/* A growable string. It ends in NUL, and may hold other NULs. All zeroes is the empty string. */
 #pragma once
 
 #include "ghc-perf/base/compiler.h"

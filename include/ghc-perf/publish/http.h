@@ -21,9 +21,9 @@ struct request {
     const char *path;         /* It follows the server's URL, and starts with a slash. */
     const char *content_type; /* That of the body of a POST; NULL for a GET. */
     struct span body;
-    const char
-        *secret_header; /* The header that carries the secret; NULL for Basic authentication. */
-    bool repeatable;    /* It does no harm if the server gets the request twice. */
+    /* The header that carries the secret; NULL for Basic authentication. */
+    const char *secret_header;
+    bool repeatable; /* It does no harm if the server gets the request twice. */
 };
 
 enum http_status {

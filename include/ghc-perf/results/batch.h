@@ -63,7 +63,7 @@ size_t batch_context_count(const struct batch *batch, enum context_key key);
 bool batch_is_of_compiler(const struct batch *batch);
 /* STAGE_COMPILING if the program was GHC or a suite's build, and otherwise STAGE_RUNNING. */
 enum stage batch_stage(const struct batch *batch);
-/* Whether A was measured after B, by time and then by position. Both are of one result. */
+/* Whether A was measured after B, by time and then by position. Both must be in one list. */
 bool batch_is_later(const struct batch *a, const struct batch *b);
 /* The first run or warm-up that failed, and how; or NULL. */
 const char *batch_failure(const struct batch *batch);
@@ -72,7 +72,9 @@ bool batch_is_whole(const struct batch *batch);
 
 /* A context row that only one of the two has, and that keeps them from being pooled; or NULL. */
 const struct context_row *batch_difference(const struct batch *a, const struct batch *b);
-/* The caller frees the next three texts. Two batches share this one if they can be pooled. */
+/* The caller frees the next three texts. */
+
+/* A text that two batches share if they can be pooled. */
 char *batch_pooling_key(const struct batch *batch);
 /* A text made of its ID, name, command and figures. */
 char *batch_contents_key(const struct batch *batch);

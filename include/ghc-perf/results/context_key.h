@@ -93,7 +93,7 @@ enum context_role {
 
 enum context_form {
     FORM_PLAIN,
-    FORM_CAVEAT,      /* The value is "FIGURES: REASON". */
+    FORM_CAVEAT, /* The value is "FIGURES: REASON", and says why they are missing or inexact. */
     FORM_DECLARATION, /* The key is stored as "NAME of METRIC". */
 };
 
@@ -118,10 +118,10 @@ enum context_key context_key_named(struct span name);
 #define KIND_COMPILER "ghc" /* The program is GHC itself. */
 /* Of all sources of RTS figures, only this one has times that are not rounded. */
 #define RTS_SOURCE_MACHINE_READABLE "+RTS --machine-readable"
-/* Caveats about all the figures of one source name them thus. */
+/* The FIGURES of a caveat that is about all the figures from one source. */
 #define FIGURES_OF_RTS "rts stats"
 #define FIGURES_OF_CACHEGRIND "cachegrind"
-/* It stands beside the ignored failures of a batch in which other runs ended well. */
+/* A further value of KEY_IGNORED_FAILURE, if some runs of the batch did not fail. */
 #define ENDING_WELL "none, in some runs"
 #define DISTURBED_BY_CHANGE "the program changed between runs"
 #define DISTURBED_BY_LEFTOVERS "processes that outlived the program were killed"

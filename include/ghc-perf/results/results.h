@@ -1,7 +1,7 @@
 /*
  * Results as files hold them: an ordered list of samples, each a label and a number. This is
  * nofib's model. Each distinct label is decoded once, when it is first seen, into a struct
- * label_info. batch.h arranges the samples for analysis. All zeroes is the empty result.
+ * label_info. batch.h arranges the samples for analysis. All zeroes is the empty list.
  */
 #pragma once
 

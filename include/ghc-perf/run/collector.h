@@ -1,6 +1,7 @@
 /*
  * Collectors turn runs into figures. Each reads one kind of them, such as the kernel's accounts of
  * the process or the report of GHC's runtime. job.h and pass.h describe what a collector works on.
+ * A burst is a group of runs that the spawner makes for one request.
  *
  * To add a collector, write one file in src/run/collectors/, and give it a row in the table in
  * src/run/collector.c. This is a whole collector:

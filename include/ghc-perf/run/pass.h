@@ -55,6 +55,6 @@ struct pass_result {
     bool killed_leftovers;
 };
 
-/* Makes one burst of runs. spawner_outcome gives the outcome of each. */
+/* Makes a burst: one or more runs for one request. spawner_outcome gives the outcome of each. */
 MUST_USE struct error *pass_run(struct pass *pass, struct pass_request request,
                                 struct pass_result *result);

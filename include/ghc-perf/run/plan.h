@@ -57,7 +57,8 @@ struct other_files {
 };
 
 /*
- * Refuses a file that would be written and has a second role too. Paths start at FOLDER, or ours.
+ * Fails if a file that would be written also has another use, as the program or its input for
+ * example. Relative paths start at FOLDER, or at our working folder if that is NULL.
  */
 MUST_USE struct error *plan_check_files(const struct plan *plan, const char *folder,
                                         struct other_files others);

@@ -6,8 +6,8 @@
  * needs another run gets one: first its warm-ups, then its measured runs.
  *
  * Several commands are interleaved. Each round takes them in a new random order, so that a drift in
- * the machine's speed touches all alike. A lone command runs in bursts of many runs instead, which
- * costs less.
+ * the machine's speed touches all alike. A single command runs in bursts instead: the spawner makes
+ * many runs for one request, which costs less.
  */
 #pragma once
 

@@ -39,8 +39,8 @@ struct spawn_request {
     uint32_t flags;
     /* The most runs to make. A burst ends early after an unusual run, or a tenth of a second. */
     uint32_t runs;
-    uint32_t
-        streams; /* Bit N says that a descriptor was sent to become the program's descriptor N. */
+    /* Bit N says that a descriptor was sent to become the program's descriptor N. */
+    uint32_t streams;
     uint64_t blocked_signals; /* The program's signal mask. */
     int64_t timeout_ns;       /* For each run, or 0 for none. */
 };

@@ -23,7 +23,7 @@ struct levels {
     size_t count, capacity;
 };
 
-/* Splits the values into levels that differ by at least LEAST. NOISE must be above 0. With SPIKY,
- * one stray value between two that agree is no level. */
+/* Splits the values into levels that differ by at least LEAST. NOISE must be above 0. With SPIKY, a
+ * single outlier between two values that agree does not count as a level. */
 void stats_find_levels(const double *values, size_t count, double noise, double least, bool spiky,
                        struct levels *levels);

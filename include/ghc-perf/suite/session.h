@@ -29,8 +29,8 @@ struct session_setup {
 struct session {
     struct session_setup setup;
     struct results results;
-    unsigned measured;          /* The benchmarks that were run, without the build. */
-    unsigned failed;            /* Those that failed, with the build. */
+    unsigned measured;          /* The benchmarks that were run, not counting the build. */
+    unsigned failed;            /* Those that failed, counting the build. */
     struct source_state source; /* The code that was measured. */
 
     /* Only the session itself uses the rest. */

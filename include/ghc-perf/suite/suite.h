@@ -20,8 +20,8 @@ struct suite {
     ARRAY(struct benchmark) benchmarks;
     struct interner names;             /* A name's number is its benchmark's index. */
     const struct node *unmatched_glob; /* The first glob that matched nothing, or NULL. */
-    size_t
-        expanded_size; /* Roughly the bytes of its settings, with aliases and defaults spelt out. */
+    /* Roughly the bytes of its settings, with aliases and defaults spelt out. */
+    size_t expanded_size;
 };
 
 /*

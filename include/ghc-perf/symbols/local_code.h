@@ -3,8 +3,9 @@
  * symbols.
  *
  * GHC emits a binding before those that use it, so local code mostly belongs to the module of the
- * next symbol. But a table of functions has no code, and recursive functions come in any order. So
- * we also look at which module holds the closure that points at the code.
+ * next symbol. But a binding that is only data, such as a table of functions, has no code of its
+ * own, and mutually recursive functions come in any order. So we also look at which module holds
+ * the closure that points at the code.
  *
  * A module is given as the name of some symbol in it, which haskell_name_init can decode.
  */

@@ -32,7 +32,7 @@ MUST_USE struct error *percent_parse(const char *text, double *fraction);
 /* What the plan says about one metric that some side has. */
 struct metric_rule {
     const char *metric;
-    const struct metric_info *info; /* Without any benchmark's declarations. */
+    const struct metric_info *info; /* The table's row, before a suite's declarations. */
     bool wanted;
     bool by_headline;       /* It is wanted only where it is a headline of the benchmark. */
     bool named;             /* --metric gave its name, and not a glob. */

@@ -1,7 +1,7 @@
 /*
  * The one rule of every gate, for `compare`, `ab` and `history check`. A gate passes only if every
- * gated figure was measured whole, on both sides, of the code that it claims to be, and none is
- * worse than its limit allows.
+ * gated figure was measured in full on both sides, each side was measured on the code that it
+ * stands for, and no figure is worse than its limit allows.
  *
  * A figure that is worse is a regression, and the answer is no. Missing or unsound evidence is an
  * obstacle, and the gate then cannot be judged at all.
@@ -24,7 +24,7 @@ struct gate_policy {
     const char *accepting;   /* Advice on how to accept a change, or NULL. */
 };
 
-/* What stands against passing. If it is all zeroes, nothing does. */
+/* The reasons why the gate does not pass. If it is all zeroes, there are none. */
 struct gate {
     struct strvec regressions; /* A sentence for each row that is worse by too much. */
     struct strvec failures;    /* The new side's benchmarks that had failed runs. */
@@ -40,7 +40,7 @@ enum { MOST_OBSTACLES_SHOWN = 10 };
 void gate_deinit(struct gate *gate);
 #define AUTO_GATE(name) AUTO(gate_deinit) struct gate name = {0}
 
-/* Checks that a new side ran all that it set out to, without failures. */
+/* Checks that a new side made all of its planned runs, and that none failed. */
 void gate_examine_side(struct gate *gate, const struct side *side);
 /* Judges the gated rows. Each new side must be examined too. */
 void gate_judge(struct gate *gate, const struct comparison *comparison,

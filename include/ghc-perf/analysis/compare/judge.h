@@ -22,12 +22,14 @@ enum verdict {
 };
 
 const char *verdict_name(enum verdict verdict);
-/* Regressed, improved or changed, for a real rise or fall. */
+/* Says whether a significant rise or fall of the metric is a regression, an improvement or merely a
+ * change. */
 enum verdict metric_verdict(const struct metric_info *info, bool rise);
 
 /*
- * The chance of a false alarm that all rows of a comparison share. It is under 5% because trimming
- * few pairs, and stopping when the interval looks narrow, each favour flukes a little.
+ * The chance of a false alarm that all rows of a comparison share. It is under 5% because two
+ * things add a few false alarms: trimming a small number of pairs, and stopping when the interval
+ * looks narrow.
  */
 #define FALSE_ALARMS 0.04
 
@@ -36,8 +38,8 @@ struct judgement {
     double change, low, high; /* The change of a typical run, and its 95% interval, as fractions. */
     double threshold;
     struct difference difference;
-    double mean_change, mean_low,
-        mean_high; /* The change of the means, which a slow tail moves, and its interval. */
+    /* The change of the means, in which a few slow runs count in full, and its interval. */
+    double mean_change, mean_low, mean_high;
     struct difference of_means;
     size_t base_runs, new_runs;
     bool by_means;  /* The verdict rests on the means, and not on the typical run. */

@@ -1,4 +1,4 @@
-/* When `ab` and `explain` have measured enough, if -r does not fix the number of rounds. */
+/* Decides when `ab` and `explain` have measured enough, if -r does not fix the rounds. */
 #pragma once
 
 #include "ghc-perf/analysis/side.h"
@@ -17,7 +17,7 @@ extern const struct option_spec precision_options[];
 double precision_seconds_left(const struct precision_goal *goal, double seconds);
 /*
  * Whether to stop after ROUNDS rounds, which took SECONDS. The first of the SIDES is the one with
- * which the others are compared. They may be arranged afresh.
+ * which the others are compared. This may call side_arrange on them.
  */
 bool precision_is_enough(const struct precision_goal *goal, struct side *const *sides, size_t count,
                          unsigned rounds, double seconds);

@@ -15,7 +15,7 @@
 struct stg_types {
     /* The return frames of bytecode, of compiled code, and of a function that must be retried. */
     uint32_t ret_bco, ret_small, ret_big, ret_fun;
-    /* The frames that the runtime pushes for its own ends. */
+    /* The frames that the runtime pushes for its own purposes. */
     uint32_t update, catch, underflow, stop, atomically, catch_retry, catch_stm;
     uint32_t annotation; /* This is 0 in versions that have no annotation frames. */
     /* Heap objects: the range of the functions' types, a thread, and a chunk of a stack. */

@@ -31,9 +31,10 @@ struct baseline_search {
 };
 
 /*
- * Finds the nearest measured ancestor, and loads its results. A measured commit hides its own
- * ancestors, and of those that remain, the one that the fewest parent links lead to is nearest.
- * CI's notes are searched only if no ancestor has local results. Finding none is no error.
+ * Finds the nearest measured ancestor, and loads its results. The ancestors of a measured commit
+ * are not considered. Of the measured commits that remain, the one that the fewest parent links
+ * lead to is nearest. CI's notes are searched only if no ancestor has local results. Finding none
+ * is no error.
  */
 MUST_USE struct error *baseline_find(struct baseline *baseline, const struct repository *repository,
                                      const struct baseline_search *search);

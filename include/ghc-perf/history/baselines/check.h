@@ -67,7 +67,7 @@ struct check {
     /* This is empty if there is no branch point, or if its baselines are the nearest ones. */
     struct baseline_comparison whole_branch;
     ARRAY(struct baseline_comparison *) within_branch;
-    struct gate gate; /* what all those comparisons have against passing */
+    struct gate gate; /* the reasons, from all those comparisons, not to pass */
     /* These count regressions. One that shows in several comparisons counts once. */
     size_t accepted, unaccepted;
     struct strbuf block; /* the Metric blocks that would accept the unaccepted ones */

@@ -19,7 +19,7 @@ struct bisection {
     struct commits suspects;
     unsigned steps;
     unsigned undecided; /* The commits that lay about midway between the ends. */
-    unsigned untried;   /* Noisy history series that were passed over, after others proved alike. */
+    unsigned untried; /* The noisy history series that were left untried when the search gave up. */
 };
 
 /* Of the history series that FILTER takes, follows the one that moved most clearly. */

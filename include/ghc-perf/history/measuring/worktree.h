@@ -11,12 +11,12 @@ struct worktree {
     const struct repository *repository;
     char *name, *path;     /* NULL until it is made. */
     struct scratch holder; /* The temporary folder that it lies in. */
-    int lock;              /* On its marker in the git folder, for as long as it is in use. */
+    int lock;              /* A lock in the git folder, which shows that the worktree is in use. */
 };
 
 /* Checks out the commit ID, with its submodules. */
 MUST_USE struct error *worktree_create(struct worktree *worktree,
                                        const struct repository *repository, const char *id);
 void worktree_remove(struct worktree *worktree);
-/* Completes a killed run's last write, and makes git forget the worktrees that it left. */
+/* After a killed ghc-perf, completes its last write to the notes and unregisters its worktrees. */
 MUST_USE struct error *worktrees_clean(const struct repository *repository);

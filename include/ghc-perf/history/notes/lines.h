@@ -45,7 +45,8 @@ char *note_metric_name(const char *metric, enum stage stage, bool always_prefixe
 /*
  * The stage under which the notes file a batch: STAGE_COMPILING only if its program was GHC itself.
  * Unlike batch_stage, this counts a suite's build as STAGE_RUNNING. Stored lines and the Metric
- * blocks of existing commits name a build's figures that way, so the two must stay apart.
+ * blocks of existing commits name a build's figures that way, so this function cannot be replaced
+ * by that one.
  */
 enum stage stage_of_batch(const struct batch *batch);
 

@@ -32,7 +32,7 @@ MUST_USE struct error *stored_results_load(struct stored_results *stored,
                                            struct note_scope scope);
 void stored_results_deinit(struct stored_results *stored);
 #define AUTO_STORED_RESULTS(name) AUTO(stored_results_deinit) struct stored_results name = {0}
-/* Arranges the side and fills `measured`. Call it once all results have been added by hand. */
+/* Arranges the side and fills `measured`. Call it after adding results directly to the side. */
 void stored_results_arrange(struct stored_results *stored);
 /* Whether BENCHMARK was measured whole. */
 bool stored_results_has(const struct stored_results *stored, const char *benchmark);

@@ -14,7 +14,7 @@ struct history_series_filter {
     const char *test_name; /* A regular expression, or NULL. */
     struct strvec metrics; /* Globs. If there are any, they replace the headline metrics. */
     bool all;              /* Takes the metrics that are not headlines too. */
-    bool ci;               /* Reads the notes of GHC's CI, and not the local ones. */
+    bool ci;               /* Reads NOTES_CI_LINES, and not the local notes. */
 };
 #define series_filter history_series_filter
 

@@ -38,7 +38,7 @@ struct frame {
     char *package;      /* The package of that module, or else the ELF file that holds the code. */
     uint64_t address;   /* Where code with no name starts in its ELF file, or 0. */
     struct place place; /* Where the function starts. */
-    bool shows_place;   /* The place is part of the text, and so tells namesakes apart. */
+    bool shows_place;   /* The text includes the place, so functions of one name differ. */
 };
 
 void frame_deinit(struct frame *frame);

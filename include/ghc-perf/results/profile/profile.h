@@ -33,7 +33,7 @@ enum quality {
     QUALITY_UNNAMED,        /* The leaf has no name. */
     QUALITY_UNSAMPLED,      /* It was counted, but is in no stack. */
     QUALITY_OTHER_PROGRAMS, /* The process is not a Haskell program. */
-    QUALITY_IN_HASKELL,     /* A Haskell stack was sought, as the thread was in or under Haskell. */
+    QUALITY_IN_HASKELL,     /* The thread was in Haskell code, or in code called from it. */
     QUALITY_WALKED,         /* That stack was walked, to its end or to the cap on depth. */
     QUALITY_CAPPED,         /* The walk stopped at the cap. */
     QUALITIES,
@@ -55,7 +55,7 @@ struct profile {
     enum weight_unit unit;
     char *event;          /* The name of the counter that was sampled, or NULL. */
     bool has_activities;  /* A program in another language has none. */
-    bool lost_activities; /* It had them, but its rows no longer tell; has_activities is false. */
+    bool lost_activities; /* Its rows were sorted or deleted, so has_activities is now false. */
     struct frame_table frames;
     struct tally stacks; /* Read it with profile_stack. */
     struct tally breakdowns[BREAKDOWNS];

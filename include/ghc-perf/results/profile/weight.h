@@ -21,7 +21,7 @@ struct weight_unit_info {
     /* For reports. */
     enum unit shown_as;
     bool is_whole;       /* Fractions are rounded away. */
-    bool is_cpu_time;    /* It can be held against the times of a run. */
+    bool is_cpu_time;    /* It can be compared with the times of a run. */
     const char *column;  /* The title of a column of weights. */
     const char *caption; /* It follows an amount, as in "1.2 s of CPU time". */
 
