@@ -63,9 +63,9 @@ struct error *measurer_open(struct measurer *measurer, struct repository *reposi
 
 const struct option_spec history_series_options[] = {
     {"test-name", 0, "REGEX", option_text, offsetof(struct history_series_filter, test_name),
-     "only the tests in whose names this is found"},
+     "only the benchmarks whose names match REGEX"},
     {"metric", 'm', "GLOB", option_list, offsetof(struct history_series_filter, metrics),
-     "these metrics, and not the headlines"},
+     "these metrics, instead of the headline metrics"},
     {0},
 };
 

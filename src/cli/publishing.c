@@ -35,7 +35,7 @@ const struct option_spec origin_options[] = {
     {"commit", 0, "REV", option_text, FIELD(commit),
      "the commit that the results are of (default HEAD)"},
     {"machine", 0, "NAME", option_text, FIELD(machine),
-     "the machine's name there (default: the host of the results)"},
+     "the machine's name on the server (default: the host of the results)"},
     {"metric", 'm', "GLOB", option_list, FIELD(metrics),
      "export these metrics, and not the headlines"},
     {"all", 0, NULL, option_flag, FIELD(all), "export every metric"},
@@ -44,9 +44,9 @@ const struct option_spec origin_options[] = {
 
 const struct option_spec lnt_origin_options[] = {
     {"suite", 0, "NAME", option_identifier, FIELD(suite),
-     "LNT's suite, with a schema of ours (default: its stock nts)"},
+     "the LNT test suite to send to (default: LNT's own nts)"},
     {"order", 0, "TEXT", option_text, FIELD(order),
-     "LNT's order (default: the commit's count of ancestors, and its name)"},
+     "the text by which LNT sorts runs (default: the commit's count of ancestors, and its ID)"},
     {0},
 };
 

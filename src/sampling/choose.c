@@ -20,7 +20,7 @@ const struct option_spec sampling_options[] = {
     {"haskell-stacks", 0, NULL, option_flag, FIELD(haskell_stacks),
      "name Haskell callers too, by ptrace (x86-64)"},
     {"stg-frames", 0, NULL, option_flag, FIELD(stg_frames),
-     "Haskell stacks, with update, catch and other stg_ frames"},
+     "like --haskell-stacks, but keep update, catch and other stg_ frames"},
     {"assume-ghc", 0, "VERSION", option_text, FIELD(assumed_ghc),
      "read Haskell stacks as that GHC lays them out"},
     {"frequency", 'F', "HZ", option_positive, FIELD(frequency),

@@ -121,9 +121,9 @@ static void release(void *data)
 
 static const struct option_spec own_options[] = {
     {"scan", 0, "NAME=a,b,c", option_list, FIELD(scans),
-     "make a command, and an -o, for each value of {NAME}"},
+     "repeat each command and each -o that holds {NAME}, once for each value"},
     {"output", 'o', "FILE", option_list, FIELD(outputs),
-     "save the results: once for each command, or once for all"},
+     "save the results; give it once for all commands, or once for each"},
     {0},
 };
 

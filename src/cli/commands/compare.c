@@ -35,10 +35,10 @@ const struct command compare_command = {
     .usage = "[OPTION...] BASE NEW...",
     .purpose = "say whether saved results differ",
     .details =
-        "Compare each NEW with BASE, which may be anything that 'show' reads. Each benchmark and "
-        "metric gets "
-        "its change, a 95% interval and a verdict. Exit is 1 if a gate of --fail-above trips, and "
-        "2 if the results are not whole enough to judge one.",
+        "Compare each NEW with BASE. They may be any files that 'show' reads. Each metric of each"
+        " benchmark gets its change, a 95% interval and a verdict. With --fail-above, the exit "
+        "status is 1 if the metric has regressed by too much, and 2 if the results are too "
+        "incomplete to tell.",
     .groups =
         (const struct option_group[]){{compare_options, offsetof(struct options, plan)},
                                       {gate_options, offsetof(struct options, plan)},

@@ -58,7 +58,7 @@ static struct error *convert(void *data, char **operands, int *status)
 
 static const struct option_spec own_options[] = {
     {"name", 'n', "NAME", option_text, offsetof(struct convert_options, name),
-     "name the benchmark of an RTS report or of perf stat (default: as the file)"},
+     "name the benchmark of an RTS report or of perf stat (default: the file's name)"},
     {0},
 };
 

@@ -123,10 +123,11 @@ const struct command explain_command = {
     .name = "explain",
     .usage = "[OPTION...] BASE [NEW]",
     .purpose = "say why a program is slow, or slower",
-    .details = "Each argument is a 'CMD', which is measured and profiled, or a file that is not "
-               "executable: results, a profile or a "
-               "pasted +RTS -s report. The findings come with their evidence and a next step, the "
-               "most important first.",
+    .details =
+        "Say why a program is slow, or why one is slower than another. Each argument is a command"
+        " in quotes, which is measured and profiled, or a file that is not executable: results, a"
+        " profile or a pasted +RTS -s report. The findings come with their evidence and a next "
+        "step, the most important first.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {precision_options, FIELD(goal)},
                                             {plan_options, FIELD(measure.plan)},

@@ -39,9 +39,11 @@ const struct command history_bisect_command = {
     .name = "history bisect",
     .usage = "[OPTION...] GOOD BAD",
     .purpose = "find the commit that moved a metric",
-    .details = "Follow the series that differs most clearly between GOOD and BAD, of those chosen, "
-               "to the first commit at its new level. A noisy metric is measured beside both ends "
-               "until there is no doubt. Exit is 1 if no one commit is found.",
+    .details =
+        "Take the metric that differs most clearly between GOOD and BAD, and find the first "
+        "commit that has its new value. --test-name and --metric narrow the choice. For a noisy "
+        "metric, each commit is measured interleaved with GOOD and BAD until it is clearly nearer"
+        " to one. The exit status is 1 unless a single commit is found.",
     .groups = (const struct option_group[]){{history_series_options, FIELD(filter)},
                                             {measurer_options, FIELD(measurer)},
                                             {note_scope_options, FIELD(measurer.scope)},

@@ -70,10 +70,11 @@ const struct command history_check_command = {
     .usage = "[OPTION...] [FILE...]",
     .purpose = "say whether a branch made anything slower",
     .details =
-        "Compare FILE, or HEAD's stored results, with those of the nearest measured ancestor, and "
-        "on a branch also with those of the branch point. Exit is 1 if a benchmark failed, or on a "
-        "regression that no 'Metric Increase' or 'Metric Decrease' block in the commits since then "
-        "accepts; and 2 if the results are not whole, or not of this code.",
+        "Compare FILE, or HEAD's stored results, with those of the nearest measured ancestor, and"
+        " on a branch also with those of the branch point. The exit status is 1 if a benchmark "
+        "failed, or if a figure regressed and no commit message since then accepts that with a "
+        "'Metric Increase' or 'Metric Decrease' block. It is 2 if the results are incomplete, or "
+        "were measured on other code.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {note_scope_options, FIELD(plan.scope)},
                                             {compare_options, FIELD(plan.compare)},

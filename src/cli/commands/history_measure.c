@@ -50,8 +50,9 @@ const struct command history_measure_command = {
     .usage = "[OPTION...] RANGE | REV...",
     .purpose = "build and measure commits",
     .details =
-        "Run the suite at each commit that has no results yet, in a worktree of its own, and store "
-        "them. A commit that does not build is recorded as broken, and exit is then 1.",
+        "Run the suite at each commit that has no results yet, in a worktree of its own, and "
+        "store the results. A commit that does not build is recorded as broken, and the exit "
+        "status is then 1.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {measurer_options, FIELD(measurer)},
                                             {note_scope_options, FIELD(measurer.scope)},

@@ -52,8 +52,9 @@ const struct command history_show_command = {
     .usage = "[OPTION...] [RANGE | REV...]",
     .purpose = "show how figures moved, and where",
     .details =
-        "List the stored figures of A..B, of the commits given, or of all HEAD's history, with "
-        "each change from the commit before and the commits at which a series took a new level.",
+        "List the stored figures of the range A..B, of the commits given, or of all HEAD's "
+        "history. Each figure comes with its change from the nearest measured ancestor. Then list"
+        " the commits at which a figure moved to a new level.",
     .groups = (const struct option_group[]){{history_series_options, FIELD(selection.filter)},
                                             {selection_options, FIELD(selection)},
                                             {own_options, 0},

@@ -38,10 +38,10 @@ static struct error *watch(void *data, char **operands, int *status)
 static const struct option_spec own_options[] = {
     {"once", 0, NULL, option_flag, FIELD(plan.once), "fetch once, catch up, and exit"},
     {"after", 0, "CMD", option_text, FIELD(after),
-     "run CMD after each commit, which is in $GHC_PERF_COMMIT"},
-    {"shell", 0, "[SHELL]", option_shell, FIELD(shell), "run that with /bin/sh -c, or with SHELL"},
+     "run CMD after each commit, with its ID in $GHC_PERF_COMMIT"},
+    {"shell", 0, "[SHELL]", option_shell, FIELD(shell), "run CMD with /bin/sh -c, or with SHELL"},
     {"interval", 0, "SECONDS", option_seconds, FIELD(plan.interval),
-     "how long to rest when all is measured (default 300)"},
+     "how long to wait when every commit is measured (default 300)"},
     {"depth", 0, "N", option_positive, FIELD(plan.depth), "go back no further than N commits"},
     {0},
 };
@@ -50,9 +50,11 @@ const struct command history_watch_command = {
     .name = "history watch",
     .usage = "[OPTION...] [BRANCH]",
     .purpose = "keep a branch measured",
-    .details = "Fetch, and measure the newest unmeasured commit of BRANCH (default: the current "
-               "one; of either, its upstream), again and again. It follows first parents, keeps a "
-               "log of each commit, and goes on where it left off after a restart.",
+    .details =
+        "Fetch BRANCH, measure its newest commit that has no results, and repeat. BRANCH defaults"
+        " to the current branch. If it has an upstream, that is watched instead. The command "
+        "follows first parents, keeps a log for each commit, and goes on where it left off after "
+        "a restart.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {measurer_options, FIELD(measurer)},
                                             {note_scope_options, FIELD(measurer.scope)},

@@ -26,7 +26,8 @@ const struct command manual_command = {
     .usage = "man|bash|zsh|fish",
     .purpose = "print the man page, or a shell's completions",
     .details =
-        "'make install' installs all four. To try one without that: source <(ghc-perf manual bash)",
+        "Print the man page, or the completions for a shell. 'make install' installs all four. To"
+        " try the completions without installing them: source <(ghc-perf manual bash)",
     .groups = (const struct option_group[]){{0}},
     .options_size = 1,
     .run = manual,

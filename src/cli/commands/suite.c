@@ -118,7 +118,7 @@ static const struct option_spec own_options[] = {
     {"list", 0, NULL, option_flag, FIELD(list), "name the benchmarks, and run nothing"},
     {"shard", 0, "K/N", set_shard, FIELD(selection.shard), "measure the K-th of N parts"},
     {"resume", 0, NULL, option_flag, FIELD(resume),
-     "keep what the output holds, and measure the rest"},
+     "keep the valid results in the output file, and measure the rest"},
     {"no-build", 0, NULL, option_flag, FIELD(selection.no_build), "leave out the build"},
     {"repeat", 'r', "N", option_positive, FIELD(measure.plan.repeat),
      "measure N runs, whatever the suite says"},
@@ -131,7 +131,7 @@ const struct command suite_command = {
     .purpose = "build, and measure many benchmarks",
     .details = "Run the build and the benchmarks of FILE (default " DEFAULT_SUITE
                "), and save the results (default " DEFAULT_OUTPUT "). "
-               "The least suite is: {build: ghc -O Main.hs, benchmarks: [{name: main, command: "
+               "A minimal suite is: {build: ghc -O Main.hs, benchmarks: [{name: main, command: "
                "./Main, repeat: 5}]}. A benchmark takes any long option of 'run'.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {destination_options, FIELD(measure.destination)},
