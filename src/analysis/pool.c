@@ -187,5 +187,8 @@ bool pool_has_only_failures(const struct pool *pool)
 
 bool pool_has_figures(const struct pool *pool)
 {
-    return pool->columns.count && !pool_has_only_failures(pool);
+    bool has_series = false;
+    for (size_t i = 0; i < pool->batches.count; i++)
+        has_series |= pool->batches.items[i]->series.count > 0;
+    return (pool->columns.count || has_series) && !pool_has_only_failures(pool);
 }

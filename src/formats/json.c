@@ -1,4 +1,5 @@
 /* The JSON format of results. results/encodings/json.c reads and writes it. */
+#include "formats/spreadsheet/order.h"
 #include "ghc-perf/formats/format.h"
 #include "ghc-perf/results/encodings/cells.h"
 
@@ -27,12 +28,19 @@ static bool recognise(struct span text)
     return span_starts(line, "[") && !is_tsv_row(line, text);
 }
 
+static struct error *read_samples(struct source_file *source, struct results *results)
+{
+    TRY(json_read(source, results));
+    row_order_warn_if_sorted(source, results);
+    return NULL;
+}
+
 const struct format json_format = {
     .name = "json",
     .description = "JSON results",
     .extension = ".json",
     .lossless = true,
     .recognise = recognise,
-    .read = json_read,
+    .read = read_samples,
     .write = json_write,
 };

@@ -80,19 +80,32 @@ const struct context_row *batch_difference(const struct batch *a, const struct b
     return row ? row : row_missing_from(b, a);
 }
 
-/* The columns' hashes are summed, so their order does not matter. */
-static uint64_t hash_of_figures(const struct batch *batch)
+static uint64_t hash_with(uint64_t hash, double value)
 {
     static const uint64_t odd_multiplier = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    hash = (hash ^ bits) * odd_multiplier;
+    return hash ^ (hash >> 32);
+}
+
+/* The hashes of the columns and series are summed, so their order does not matter. */
+static uint64_t hash_of_figures(const struct batch *batch)
+{
     uint64_t sum = 0;
     for (size_t i = 0; i < batch->columns.count; i++) {
         const struct batch_column *column = &batch->columns.items[i];
         uint64_t hash = span_hash(span_of(column->metric));
-        for (size_t run = 0; run < column->values.count; run++) {
-            uint64_t bits;
-            memcpy(&bits, &column->values.items[run].value, sizeof bits);
-            hash = (hash ^ bits) * odd_multiplier;
-            hash ^= hash >> 32;
+        for (size_t run = 0; run < column->values.count; run++)
+            hash = hash_with(hash, column->values.items[run].value);
+        sum += hash;
+    }
+    for (size_t i = 0; i < batch->series.count; i++) {
+        const struct series *series = &batch->series.items[i];
+        uint64_t hash = span_hash(span_of(series->metric));
+        for (size_t j = 0; j < series->points.count; j++) {
+            hash = hash_with(hash, series->points.items[j].seconds);
+            hash = hash_with(hash, series->points.items[j].value);
         }
         sum += hash;
     }

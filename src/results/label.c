@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "ghc-perf/base/tally.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/results.h"
 
@@ -140,20 +141,49 @@ static struct span unnormalised_part(struct span label)
     return part;
 }
 
+/* Returns the normal form of a figure's label, if it differs from the label. The caller frees it.
+ */
+static char *normalised_figure(const struct results *results, uint32_t id)
+{
+    struct span label = interner_span(&results->texts, id);
+    if (results->labels.items[id].role != ROLE_FIGURE || label.length > LONGEST_TYPED_LABEL)
+        return NULL;
+    return text_normalised(label);
+}
+
+/* Counts, for each normal form, the labels of RESULTS that are other spellings of it. */
+static void count_spellings(struct tally *spellings, const struct results *results)
+{
+    for (uint32_t id = 0; id < results->labels.count; id++) {
+        AUTO_FREE char *normalised = normalised_figure(results, id);
+        if (normalised)
+            tally_add(spellings, span_of(normalised), 1);
+    }
+}
+
 char *label_spelling_warning(const struct results *one, const struct results *other, char **name)
 {
+    AUTO(tally_deinit) struct tally spellings = {0};
+    bool are_counted = false;
     for (uint32_t id = 0; id < one->labels.count; id++) {
-        struct span label = interner_span(&one->texts, id);
-        if (one->labels.items[id].role != ROLE_FIGURE || label.length > LONGEST_TYPED_LABEL)
+        AUTO_FREE char *normalised = normalised_figure(one, id);
+        if (!normalised)
             continue;
-        AUTO_FREE char *normalised = text_normalised(label);
-        if (!normalised || interner_find(&other->texts, span_of(normalised)) == NOT_INTERNED)
+        if (!are_counted)
+            count_spellings(&spellings, other);
+        are_counted = true;
+
+        const char *label = one->labels.items[id].text;
+        double same_spelling = interner_has(&other->texts, label) ? 1 : 0;
+        bool has_other_spelling = interner_has(&other->texts, normalised) ||
+                                  tally_get(&spellings, normalised) > same_spelling;
+        if (!has_other_spelling)
             continue;
-        struct span part = unnormalised_part(label);
+        struct span part = unnormalised_part(span_of(label));
         if (name)
             *name = span_dup(part);
         return xasprintf("'%.*s' is written with a detached accent or a no-break space here, and "
-                         "without elsewhere, which makes two names; if one is meant, retype it",
+                         "otherwise elsewhere, which makes two names; if one is meant, retype it",
                          SPAN_ARG(part));
     }
     return NULL;

@@ -79,8 +79,9 @@ static const struct metric_info metrics[] = {
     {PATH_MODULES "//*//size", UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING},
     {PATH_MODULES "//*", UNIT_NONE, METRIC_MAY_REPEAT, STAGE_COMPILING},
 
-    {PATH_SERIES "//*_seconds", UNIT_SECONDS, METRIC_MAY_REPEAT},
-    {PATH_SERIES "//*_bytes", UNIT_BYTES, METRIC_MAY_REPEAT},
+    {PATH_SERIES "//*_seconds", UNIT_SECONDS, METRIC_HIDDEN | METRIC_MAY_REPEAT},
+    {PATH_SERIES "//*_bytes", UNIT_BYTES, METRIC_HIDDEN | METRIC_MAY_REPEAT},
+    {PATH_SERIES "//*", UNIT_NONE, METRIC_HIDDEN | METRIC_MAY_REPEAT},
     {"profile//event//*", UNIT_COUNT, 0},
     {"profile//quality//*samples", UNIT_COUNT, NEITHER},
     {"profile//*", UNIT_SECONDS, 0},

@@ -1,10 +1,11 @@
 """How samples are arranged: which context keeps batches apart, and what is a series and no run."""
 import json
 import statistics
+from pathlib import Path
 
 import pytest
 
-from support.tool import Results, ghc_perf, imported, summary_of, write_samples
+from support.tool import Results, error_of, ghc_perf, imported, summary_of, write_samples
 
 WALL = ["T", "run", "process", "wall_seconds"]
 
@@ -86,3 +87,64 @@ def test_the_values_of_a_series_are_never_compared_as_runs():
 def test_a_second_wall_time_in_one_run_is_a_file_that_was_joined_on():
     pools = summary_of(write_samples("joined.json", batch("a", [[[WALL, 1]]], command="x") + [[WALL, 5], [WALL, 7]]))
     assert [(pool["runs"], pool["metrics"][0]["mean"]) for pool in pools] == [(1, 1), (2, 6)]
+
+
+LATENCY = "run//latency"
+
+
+def latencies(name, batch_id, runs):
+    """The TSV of another tool's figure. Each of RUNS is a list of its values."""
+    rows = [f"{name}//meta//batch//{batch_id}\t1\n"]
+    for number, values in enumerate(runs, start=1):
+        rows += [f"{name}//meta//run\t{number}\n", *(f"{name}//{LATENCY}\t{value}\n" for value in values)]
+    return "".join(rows)
+
+
+STEADY = [[100], [101], [100], [101], [100]]
+DOUBLED_AND_REPEATED = [[200], [201], [200], [201], [200, 201]]
+
+
+@pytest.mark.parametrize("new_t", [latencies("t", "b", DOUBLED_AND_REPEATED),
+                                   latencies("t", "b", STEADY) + latencies("t", "c", DOUBLED_AND_REPEATED)])
+@pytest.mark.parametrize("base_t", [STEADY, [*STEADY, [100, 101]]])
+def test_no_gate_passes_on_a_figure_that_has_become_a_series(base_t, new_t):
+    Path("base.tsv").write_text(latencies("s", "a", STEADY) + latencies("t", "a", base_t))
+    Path("new.tsv").write_text(latencies("s", "b", STEADY) + new_t)
+    gated = ghc_perf("compare", "--fail-above", "latency=5", "base.tsv", "new.tsv", status=2)
+    assert f"in new.tsv, t has a series of {LATENCY}" in gated.stderr
+    plain = ghc_perf("compare", "base.tsv", "new.tsv")
+    assert "new.tsv has 1 series, whose values are not runs and are not compared" in plain.stderr
+    assert f"such as {LATENCY} of t" in plain.stderr
+
+
+def test_a_timed_series_stops_only_a_gate_that_names_it():
+    write_samples("a.json", with_pauses(timed))
+    Path("b.json").write_text(Path("a.json").read_text().replace('"a"', '"b"'))
+    assert "series" not in ghc_perf("compare", "--all", "--fail-above", "*=5", "a.json", "b.json").stderr
+    named = ghc_perf("compare", "--fail-above", "pause_seconds=5", "a.json", "b.json", status=2)
+    assert "T has a series of series//pause_seconds" in named.stderr
+
+
+def test_batches_that_differ_only_in_a_series_are_not_copies():
+    both = with_pauses(timed) + with_pauses(timed, [[1, 1, 1], [1, 1]])
+    [pool] = summary_of(write_samples("both.json", both))
+    assert pool["series"][0]["count"] == 10
+
+
+def test_sorting_does_not_turn_a_figure_into_a_series():
+    Path("sorted.tsv").write_text("".join(sorted(latencies("t", "a", STEADY).splitlines(keepends=True))))
+    assert "as if the table had been sorted" in error_of("show", "sorted.tsv")
+
+
+@pytest.mark.parametrize("extension, reverse", [("json", False), ("json", True), ("tsv", True)])
+def test_other_sorted_files_are_read_with_a_warning(extension, reverse):
+    samples = batch("a", [[[WALL, 1]], [[WALL, 2]]], command="x") + batch("b", [[[WALL, 9]], [[WALL, 8]]], command="y")
+    write_samples("sorted.json", sorted(samples, reverse=reverse))
+    ghc_perf("convert", "sorted.json", "-o", f"saved.{extension}")
+    assert "as if the table had been sorted" in ghc_perf("show", f"saved.{extension}").stderr
+
+
+@pytest.mark.parametrize("one, other", [("\u00ea\u0301", "e\u0302\u0301"), ("a\u00a0b", "a\u202fb")])
+def test_two_spellings_are_told_of_though_neither_is_the_normal_one(one, other):
+    path = write_samples("names.json", [[[name, *WALL[1:]], 1] for name in (one, other)])
+    assert "which makes two names" in ghc_perf("show", path).stderr

@@ -255,10 +255,10 @@ def test_sorted_tables_are_refused():
 
 
 @pytest.mark.parametrize("extension", ["tsv", "csv"])
-@pytest.mark.parametrize("label, sorted_rows", [
-    (["run", "rts stats", "bytes allocated"], True), (["pause"], False), (["series", "pause", "0.5"], False)])
-def test_only_a_repeat_of_a_figure_that_a_run_has_once_shows_sorting(extension, label, sorted_rows):
-    rounds = [[["b", "meta", "run"], number] for number in (1, 2)]
+@pytest.mark.parametrize("label", [["run", "rts stats", "bytes allocated"], ["pause"], ["series", "pause", "0.5"]])
+@pytest.mark.parametrize("sorted_rows", [False, True])
+def test_a_repeat_shows_sorting_only_after_an_empty_round(extension, label, sorted_rows):
+    rounds = [[["b", "meta", "run"], number] for number in ([1, 2] if sorted_rows else [1])]
     write_samples("in.json", rounds + [[["b", *label], value] for value in (5, 6)])
     path = f"table.{extension}"
     ghc_perf("convert", "in.json", "-o", path)

@@ -2,6 +2,7 @@
 import itertools
 import os
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -50,6 +51,16 @@ def add_in(clone, *batches):
     os.chdir(f"../{clone}")
     ghc_perf("history", "add", write_samples("../new.json", [row for name, value in batches for row in (
         [[name[0], "meta", "batch", name], 1], [[name[0], "size", "x"], value])]))
+
+
+def test_sync_keeps_batches_that_differ_only_in_a_series():
+    clones("ab")
+    for clone, value in [("a", 111), ("b", 222)]:
+        os.chdir(f"../{clone}")
+        ghc_perf("history", "add", write_samples("../new.json", [[["u", "series", "heap_bytes", "1"], value]]))
+        ghc_perf("history", "sync")
+    stored = git("-C", "../hub", "notes", "--ref", "ghc-perf", "show", "HEAD")
+    assert re.findall(r"heap_bytes\D+1\D+(\d+)", stored) in (["111", "222"], ["222", "111"])
 
 
 def sync_in(clone, *args):

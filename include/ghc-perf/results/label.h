@@ -27,9 +27,9 @@ const char *label_last_part(const char *label);
 
 /*
  * Macs and word processors leave detached accents and no-break spaces in names, which then look
- * like other names but differ in their bytes. This looks for such a figure's label in ONE whose
- * plain spelling is in OTHER, which may be the same results. It returns a warning about the first,
- * or NULL. With a warning, *NAME gets the part at fault, unless NAME is NULL. The caller frees
- * both.
+ * like other names but differ in their bytes. This looks for such a figure's label in ONE that is
+ * spelt in another way in OTHER, which may be the same results. It returns a warning about the
+ * first, or NULL. With a warning, *NAME gets the part at fault, unless NAME is NULL. The caller
+ * frees both.
  */
 char *label_spelling_warning(const struct results *one, const struct results *other, char **name);

@@ -261,6 +261,8 @@ struct error *comparison_init(struct comparison *comparison, const struct compar
         warn_of_spelling(comparison, &sides[i], sides);
         warn_of_spelling(comparison, sides, &sides[i]);
     }
+    for (size_t i = 0; i < count; i++)
+        comparison_find_series(comparison, &sides[i]);
     decide(comparison, plan);
     return NULL;
 }
@@ -270,6 +272,7 @@ void comparison_deinit(struct comparison *comparison)
     metric_rules_deinit(&comparison->rules);
     free(comparison->rows.items);
     free(comparison->unlike_rows.items);
+    free(comparison->series_left_out.items);
     for (size_t i = 0; i < comparison->means.count; i++)
         free(comparison->means.items[i].metric);
     free(comparison->means.items);

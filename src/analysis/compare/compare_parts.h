@@ -11,3 +11,5 @@ void metric_rules_deinit(struct metric_rules *rules);
 
 /* Adds the geometric means of a side's rows, which run from FIRST_ROW to the end. */
 void comparison_add_means(struct comparison *comparison, const struct side *side, size_t first_row);
+/* Lists those of the side's series that the rules ask for, and warns of them. */
+void comparison_find_series(struct comparison *comparison, const struct side *side);

@@ -309,6 +309,20 @@ static void list_unmatched(struct interner *unmatched, const struct side *side,
             interner_add(unmatched, span_of(side_entry_benchmark(&side->entries.items[i])));
 }
 
+static void check_series(const struct evidence_check *check, const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->series_left_out.count; i++) {
+        const struct series_left_out *series = &comparison->series_left_out.items[i];
+        bool is_compared = series->side == check->base || series->side == check->new;
+        bool is_gated = check->policy->every_row || !isnan(series->rule->gate);
+        if (is_compared && is_gated)
+            gate_add_obstacle(check->gate,
+                              "in %s, %s has a series of %s, and not one value for each run; "
+                              "gate on another metric, or give each run one value",
+                              series->side->name, series->benchmark, series->rule->metric);
+    }
+}
+
 /* A gate never passes on nothing: each of its metrics needs a benchmark that both sides have. */
 static void check_rules(const struct evidence_check *check, const struct comparison *comparison)
 {
@@ -369,6 +383,7 @@ void gate_check_evidence(struct gate *gate, const struct comparison *comparison,
     for (size_t i = 0; i < comparison->rows.count; i++)
         if (comparison->rows.items[i].side == side)
             check_row(&check, &comparison->rows.items[i]);
+    check_series(&check, comparison);
     check_rules(&check, comparison);
     free(check.cure_of_unlike_sides);
     free(check.cure_of_missing_base);

@@ -112,27 +112,34 @@ static struct error *apply_setting(struct metric_rules *rules, const char *setti
     return NULL;
 }
 
+static void add_rule(struct metric_rules *rules, const char *metric,
+                     const struct compare_plan *plan)
+{
+    uint32_t id = interner_add(&rules->metrics, span_of(metric));
+    if (id < rules->items.count)
+        return;
+    const struct metric_info *info = metric_info(metric);
+    bool wanted = !plan->metrics.count && !(info->flags & METRIC_HIDDEN) &&
+                  (plan->all || (info->flags & METRIC_HEADLINE));
+    ARRAY_PUSH(rules->items, (struct metric_rule){.metric = metric,
+                                                  .info = info,
+                                                  .wanted = wanted,
+                                                  .by_headline = wanted && !plan->all,
+                                                  .threshold = NAN,
+                                                  .gate = NAN});
+}
+
+/* Series get rules too, so that a user who asks for one can be told why it is not compared. */
 static void gather_metrics(struct metric_rules *rules, const struct side *side,
                            const struct compare_plan *plan)
 {
-    for (size_t index = 0; index < side->pools.count; index++) {
-        const struct pool *pool = &side->pools.items[index];
-        for (size_t i = 0; i < pool->columns.count; i++) {
-            const char *metric = pool->columns.items[i].metric;
-            uint32_t id = interner_add(&rules->metrics, span_of(metric));
-            if (id < rules->items.count)
-                continue;
-            const struct metric_info *info = metric_info(metric);
-            bool wanted = !plan->metrics.count && !(info->flags & METRIC_HIDDEN) &&
-                          (plan->all || (info->flags & METRIC_HEADLINE));
-            ARRAY_PUSH(rules->items, (struct metric_rule){.metric = metric,
-                                                          .info = info,
-                                                          .wanted = wanted,
-                                                          .by_headline = wanted && !plan->all,
-                                                          .threshold = NAN,
-                                                          .gate = NAN});
-        }
-    }
+    const struct pools *pools = &side->pools;
+    for (size_t i = 0; i < pools->count; i++)
+        for (size_t j = 0; j < pools->items[i].columns.count; j++)
+            add_rule(rules, pools->items[i].columns.items[j].metric, plan);
+    for (size_t i = 0; i < pools->batches.count; i++)
+        for (size_t j = 0; j < pools->batches.items[i].series.count; j++)
+            add_rule(rules, pools->batches.items[i].series.items[j].metric, plan);
 }
 
 static struct error *select_by_glob(struct metric_rules *rules, const char *glob)

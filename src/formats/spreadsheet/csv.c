@@ -152,7 +152,7 @@ static struct error *read_line(struct reader *reader, struct span line)
     return check_unit(reader, cell_of(reader, UNIT));
 }
 
-static struct error *read_csv(struct source_file *source, struct results *results)
+static struct error *read_table(struct source_file *source, struct results *results)
 {
     struct span rest = source->text;
     struct header header;
@@ -178,6 +178,6 @@ const struct format csv_format = {
     .extension = ".csv",
     .lossless = true,
     .recognise = recognise,
-    .read = read_csv,
+    .read = read_table,
     .write = csv_write,
 };

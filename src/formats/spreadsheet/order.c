@@ -7,24 +7,25 @@
 
 #define AS_IF_SORTED "as if the table had been sorted; restore the order, or remove all meta rows"
 #define COMES_TWICE "this figure comes twice under one meta//run row, " AS_IF_SORTED
+#define MARKERS_COME_LAST "the meta//run rows come after the figures of their runs, " AS_IF_SORTED
 
 /* The state of a benchmark's current batch. */
 struct benchmark_order {
-    size_t batch;         /* The number of batches that the benchmark has opened. */
-    uint32_t round;       /* Its round, counted as row_order.rounds is; 0 before the first. */
-    uint64_t run;         /* The number that this round's marker gave. */
-    bool round_is_empty;  /* No row has followed that marker yet. */
-    bool had_empty_round; /* Sorting by label brings the markers together, with nothing between. */
-    bool had_early_run;   /* A row stated its run before any marker. */
-    ARRAY(uint64_t) runs; /* Without markers: the run of each label's first row, second row, ... */
+    size_t batch;          /* The number of batches that the benchmark has opened. */
+    uint32_t round;        /* Its round, counted as row_order.rounds is; 0 before the first. */
+    uint64_t run;          /* The number that this round's marker gave. */
+    bool round_is_empty;   /* No row has followed that marker yet. */
+    bool had_empty_round;  /* Sorting by label brings the markers together, with nothing between. */
+    bool had_early_figure; /* A figure of a run came before any marker of a round. */
+    bool had_early_run;    /* A row stated its run before any marker. */
+    ARRAY(uint64_t) runs;  /* Without markers: the run of each label's first row, second row, ... */
 };
 
 /* Where a label's last row was. */
 struct label_order {
     size_t batch;
     uint32_t round;
-    size_t count;    /* Without markers: the number of its rows in that batch so far. */
-    bool may_repeat; /* It has been found to be no figure that a run has only one of. */
+    size_t count; /* Without markers: the number of its rows in that batch so far. */
 };
 
 void row_order_deinit(struct row_order *order)
@@ -49,19 +50,14 @@ static void follow_markers(struct row_order *order, struct benchmark_order *benc
     benchmark->round_is_empty = role == ROLE_ROUND;
 }
 
-/* After an empty round, a repeat shows sorting. Otherwise a file may just have been joined on. */
-static struct error *check_repeat(const struct benchmark_order *benchmark,
-                                  struct label_order *label, const char *metric,
+/* After an empty round, a repeat shows sorting. Otherwise it is a series, or a file joined on. */
+static struct error *check_repeat(const struct benchmark_order *benchmark, const char *metric,
                                   const char **warning)
 {
-    if (!benchmark->had_empty_round) {
-        if (starts_with(metric, PATH_PROCESS))
-            *warning = COMES_TWICE;
-        return NULL;
-    }
-    if (!label->may_repeat && metric_occurs_once_per_run(metric))
+    if (benchmark->had_empty_round)
         return error_new(COMES_TWICE);
-    label->may_repeat = true;
+    if (starts_with(metric, PATH_PROCESS))
+        *warning = COMES_TWICE;
     return NULL;
 }
 
@@ -96,10 +92,10 @@ static struct error *check_stated_run(struct benchmark_order *benchmark, struct 
                      run, benchmark->runs.items[index]);
 }
 
-struct error *row_order_check(struct row_order *order, const struct results *results,
+struct error *row_order_check(struct row_order *order, const struct results *results, size_t row,
                               const uint64_t *stated_run, const char **warning)
 {
-    const struct sample *sample = &results->samples.items[results->samples.count - 1];
+    const struct sample *sample = &results->samples.items[row];
     const struct label_info *info = sample_label(results, sample);
     while (order->benchmarks.count <= info->benchmark)
         ARRAY_PUSH(order->benchmarks, (struct benchmark_order){0});
@@ -109,8 +105,27 @@ struct error *row_order_check(struct row_order *order, const struct results *res
     struct label_order *label = &order->labels.items[sample->label];
 
     follow_markers(order, benchmark, info->role, sample);
-    if (info->role == ROLE_FIGURE && benchmark->round && label->round == benchmark->round)
-        TRY(check_repeat(benchmark, label, info->metric, warning));
+    bool is_value = info->role == ROLE_FIGURE || info->role == ROLE_SERIES;
+    if (is_value && !benchmark->round && !benchmark->had_early_figure)
+        benchmark->had_early_figure = metric_is_of_a_run(info->metric);
+    if (info->role == ROLE_ROUND && benchmark->had_empty_round && benchmark->had_early_figure)
+        *warning = MARKERS_COME_LAST;
+    if (is_value && benchmark->round && label->round == benchmark->round)
+        TRY(check_repeat(benchmark, info->metric, warning));
     label->round = benchmark->round;
     return stated_run ? check_stated_run(benchmark, label, info->metric, *stated_run) : NULL;
+}
+
+void row_order_warn_if_sorted(const struct source_file *source, const struct results *results)
+{
+    AUTO(row_order_deinit) struct row_order order = {0};
+    for (size_t row = 0; row < results->samples.count; row++) {
+        const char *warning = NULL;
+        if (failed(row_order_check(&order, results, row, NULL, &warning)))
+            warning = COMES_TWICE;
+        if (warning) {
+            warner_say(source->warner, "%s: sample %zu: %s", source->path, row + 1, warning);
+            return;
+        }
+    }
 }

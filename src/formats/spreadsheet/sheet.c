@@ -86,7 +86,8 @@ struct error *sheet_add_row(struct sheet *sheet, struct span line, struct span t
         warn_once(sheet, line,
                   "this line has no end; if the file was cut short, its last figure is wrong");
     const char *warning = NULL;
-    TRY(row_order_check(&sheet->order, sheet->results, stated_run, &warning));
+    size_t row = sheet->results->samples.count - 1;
+    TRY(row_order_check(&sheet->order, sheet->results, row, stated_run, &warning));
     if (warning)
         warn_once(sheet, line, warning);
     return NULL;

@@ -68,7 +68,7 @@ static struct error *read_line(struct sheet *sheet, struct span line)
     return NULL;
 }
 
-static struct error *read_tsv(struct source_file *source, struct results *results)
+static struct error *read_table(struct source_file *source, struct results *results)
 {
     AUTO(sheet_deinit) struct sheet sheet = sheet_of(source, results, '\t', VALUE_COLUMN);
     struct span rest = span_between(first_sample(source->text), span_end(source->text));
@@ -106,7 +106,7 @@ const struct format tsv_format = {
     .extension = ".tsv",
     .lossless = true,
     .recognise = recognise,
-    .read = read_tsv,
+    .read = read_table,
     .write = tsv_write,
     .warn = warn_of_aliases,
 };

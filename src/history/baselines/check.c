@@ -23,7 +23,7 @@ static struct metric_change regression_of(const struct compare_row *row)
     return (struct metric_change){
         .test = side_entry_benchmark(entry),
         .metric = row->rule->metric,
-        .stage = stage_of_batch(side_entry_latest(entry)->latest),
+        .stage = note_stage_of_batch(side_entry_latest(entry)->latest),
         .increase = !(row->info->flags & METRIC_HIGHER_IS_BETTER),
     };
 }

@@ -84,7 +84,7 @@ static const struct pool *pool_of(const struct search *search, const struct side
         if (!pool || !equal(pool->benchmark, search->bisection->test))
             continue;
         if (search->stage == STAGE_EITHER ||
-            stage_of_batch(pool->batches.items[0]) == search->stage)
+            note_stage_of_batch(pool->batches.items[0]) == search->stage)
             return pool;
     }
     return NULL;

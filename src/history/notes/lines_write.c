@@ -5,7 +5,7 @@
 #include "ghc-perf/results/declared.h"
 #include "history/notes/metric_names.h"
 
-enum stage stage_of_batch(const struct batch *batch)
+enum stage note_stage_of_batch(const struct batch *batch)
 {
     return batch_is_of_compiler(batch) ? STAGE_COMPILING : STAGE_RUNNING;
 }
@@ -26,7 +26,7 @@ void note_stages_add(struct interner *stages, struct note_scope scope, const str
 {
     for (size_t i = 0; i < side->pools.count; i++) {
         const struct batch *batch = side->pools.items[i].batches.items[0];
-        AUTO_FREE char *key = stage_key(scope, batch->benchmark, stage_of_batch(batch));
+        AUTO_FREE char *key = stage_key(scope, batch->benchmark, note_stage_of_batch(batch));
         interner_add(stages, span_of(key));
     }
 }
@@ -39,7 +39,7 @@ void note_stages_add(struct interner *stages, struct note_scope scope, const str
 static bool needs_prefix(const struct batch *batch, struct note_scope scope,
                          const struct interner *current, const struct interner *earlier)
 {
-    enum stage stage = stage_of_batch(batch);
+    enum stage stage = note_stage_of_batch(batch);
     enum stage other = stage == STAGE_RUNNING ? STAGE_COMPILING : STAGE_RUNNING;
     if (has_stage(current, scope, batch->benchmark, other))
         return stage == STAGE_COMPILING;
@@ -54,7 +54,7 @@ static void write_column(struct strbuf *out, const char *line_start, const struc
     const struct metric_info *info = batch_metric_info(batch, column->metric);
     if (info->flags & METRIC_HIDDEN)
         return;
-    AUTO_FREE char *name = note_metric_name(column->metric, stage_of_batch(batch), prefixed);
+    AUTO_FREE char *name = note_metric_name(column->metric, note_stage_of_batch(batch), prefixed);
     struct note_unit unit = note_unit_choose(column, info->unit, name);
     for (size_t i = 0; i < column->values.count; i++) {
         double value = column->values.items[i] * unit.parts;
@@ -92,7 +92,7 @@ struct error *note_lines_write(struct strbuf *out, struct note_scope scope, cons
         if (!*batch->benchmark)
             return error_new("a benchmark with no name cannot be stored");
         const char *test = interner_text(&side->results.benchmarks, batch->benchmark_id);
-        AUTO_FREE char *key = stage_key(scope, test, stage_of_batch(batch));
+        AUTO_FREE char *key = stage_key(scope, test, note_stage_of_batch(batch));
         if (interner_has(&written, key))
             return error_new("'%s' names several commands, whose figures would be averaged; give "
                              "each its own --name",

@@ -7,7 +7,7 @@
 /* Batches share this key if their lines would be filed together. The caller frees it. */
 static char *test_key(const struct batch *batch)
 {
-    return xasprintf("%d %s", stage_of_batch(batch), batch->benchmark);
+    return xasprintf("%d %s", note_stage_of_batch(batch), batch->benchmark);
 }
 
 /* Only the copies of one batch share this key, which the caller frees. NULL if it has no ID. */
@@ -16,7 +16,7 @@ static char *batch_key(const struct batch *batch)
     AUTO_FREE char *identity = batch_identity(batch);
     if (!identity)
         return NULL;
-    return xasprintf("%d %s %s", stage_of_batch(batch), identity, batch->benchmark);
+    return xasprintf("%d %s %s", note_stage_of_batch(batch), identity, batch->benchmark);
 }
 
 /* An index of the batches that a commit holds. */

@@ -74,6 +74,13 @@ struct geometric_mean {
     double change;
 };
 
+/* A metric that the plan asks for, but of which a benchmark has many values within one run. */
+struct series_left_out {
+    const struct side *side;
+    const char *benchmark;
+    const struct metric_rule *rule;
+};
+
 /* It borrows from the sides, of which the first is the base. */
 struct comparison {
     const struct side *sides;
@@ -82,6 +89,7 @@ struct comparison {
     struct metric_rules rules;
     ARRAY(struct compare_row) rows;
     ARRAY(struct compare_row) unlike_rows; /* Left out, since the sides measure them differently. */
+    ARRAY(struct series_left_out) series_left_out;
     ARRAY(struct geometric_mean) means;
     size_t counts[VERDICTS];
     enum verdict verdict;

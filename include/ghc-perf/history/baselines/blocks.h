@@ -35,7 +35,7 @@ void blocks_deinit(struct blocks *blocks);
 struct metric_change {
     const char *test;
     const char *metric; /* our label for it */
-    enum stage stage;   /* as stage_of_batch gives it */
+    enum stage stage;   /* as note_stage_of_batch gives it */
     bool increase;
 };
 

@@ -48,7 +48,7 @@ char *note_metric_name(const char *metric, enum stage stage, bool always_prefixe
  * blocks of existing commits name a build's figures that way, so this function cannot be replaced
  * by that one.
  */
-enum stage stage_of_batch(const struct batch *batch);
+enum stage note_stage_of_batch(const struct batch *batch);
 
 /* Adds to STAGES an entry for each benchmark of SIDE and each stage in which SIDE has it. */
 void note_stages_add(struct interner *stages, struct note_scope scope, const struct side *side);
