@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/stats/describe.h"
 
@@ -141,6 +142,13 @@ bool pool_has_rounded_rts_times(const struct pool *pool)
 {
     const char *source = pool_context(pool, KEY_RTS_SOURCE);
     return source && !equal(source, RTS_SOURCE_MACHINE_READABLE);
+}
+
+/* Only the profiling runtime reports the time of retainer profiling. */
+bool pool_is_of_profiling_build(const struct pool *pool)
+{
+    return ghc_way_has(pool_context(pool, KEY_RTS_WAY), "p") ||
+           pool_column(pool, PATH_RTS "//rp_cpu_seconds");
 }
 
 size_t pool_runs(const struct pool *pool)

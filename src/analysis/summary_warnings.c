@@ -45,7 +45,7 @@ static void warn_of_runtime(struct summary *summary)
             xasprintf("this is the debug runtime (%s), whose checks slow the GC severalfold; link "
                       "without -debug to measure speed",
                       way));
-    if (ghc_way_has(way, "p") || pool_column(summary->pool, PATH_RTS "//rp_cpu_seconds"))
+    if (pool_is_of_profiling_build(summary->pool))
         strvec_add(
             &summary->warnings,
             "this is a profiling build, which allocates more and is optimised differently; build "

@@ -69,15 +69,15 @@ const struct option_spec history_series_options[] = {
     {0},
 };
 
-const struct option_spec selection_options[] = {
-    {"test-env", 0, "NAME", option_text, offsetof(struct selection, filter.env),
+const struct option_spec history_choice_options[] = {
+    {"test-env", 0, "NAME", option_text, offsetof(struct history_choice, filter.env),
      "only this environment"},
-    {"way", 0, "WAY", option_text, offsetof(struct selection, filter.way), "only this way"},
-    {"ci", 0, NULL, option_flag, offsetof(struct selection, filter.ci),
+    {"way", 0, "WAY", option_text, offsetof(struct history_choice, filter.way), "only this way"},
+    {"ci", 0, NULL, option_flag, offsetof(struct history_choice, filter.ci),
      "read " NOTES_CI_LINES ", and not the local notes"},
-    {"first-parent", 0, NULL, option_flag, offsetof(struct selection, first_parent),
+    {"first-parent", 0, NULL, option_flag, offsetof(struct history_choice, first_parent),
      "leave out the commits of merged branches"},
-    {"all", 0, NULL, option_flag, offsetof(struct selection, filter.all),
+    {"all", 0, NULL, option_flag, offsetof(struct history_choice, filter.all),
      "every metric and commit, and not only the headlines"},
     {0},
 };
@@ -106,12 +106,12 @@ static struct error *no_results(const struct history *history,
                   ref));
 }
 
-static struct error *fill_history(struct history *history, const struct selection *selection,
+static struct error *fill_history(struct history *history, const struct history_choice *choice,
                                   char **operands, unsigned flags)
 {
-    const struct history_series_filter *filter = &selection->filter;
+    const struct history_series_filter *filter = &choice->filter;
     struct timeline *timeline = &history->timeline;
-    if (selection->first_parent)
+    if (choice->first_parent)
         flags |= COMMITS_FIRST_PARENT;
     TRY(repository_open(&history->repository));
     TRY(commits_list(&history->commits, &history->repository, operands, flags, 0));
@@ -132,11 +132,11 @@ static struct error *fill_history(struct history *history, const struct selectio
     return NULL;
 }
 
-struct error *history_load(struct history *history, const struct selection *selection,
+struct error *history_load(struct history *history, const struct history_choice *choice,
                            char **operands, unsigned flags)
 {
     *history = (struct history){0};
-    struct error *error = fill_history(history, selection, operands, flags);
+    struct error *error = fill_history(history, choice, operands, flags);
     if (error)
         history_deinit(history);
     return error;

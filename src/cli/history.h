@@ -24,15 +24,15 @@ MUST_USE struct error *measurer_open(struct measurer *measurer, struct repositor
                                      const struct measurer_options *options);
 
 /* Which part of the history to show. */
-struct selection {
+struct history_choice {
     struct history_series_filter filter;
     bool first_parent;
 };
 
 /* These options fill a struct history_series_filter's test name and metrics. */
 extern const struct option_spec history_series_options[];
-/* These options fill the rest of a struct selection. */
-extern const struct option_spec selection_options[];
+/* These options fill the rest of a struct history_choice. */
+extern const struct option_spec history_choice_options[];
 /* The `release` function of a command whose options start with a struct history_series_filter. */
 void history_series_filter_release(void *options);
 
@@ -46,6 +46,6 @@ struct history {
  * Loads the timeline of the commits that OPERANDS name, as commits_list reads them with FLAGS. It
  * is an error if no history series is selected.
  */
-MUST_USE struct error *history_load(struct history *history, const struct selection *selection,
+MUST_USE struct error *history_load(struct history *history, const struct history_choice *choice,
                                     char **operands, unsigned flags);
 void history_deinit(struct history *history);

@@ -9,7 +9,7 @@
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/units.h"
-#include "ghc-perf/sampling/session.h"
+#include "ghc-perf/sampling/profiling.h"
 
 /* As in a shell, the exit status after a signal is this plus the number of the signal. */
 enum { STATUS_SIGNAL_BASE = 128 };

@@ -121,25 +121,6 @@ static struct error *handle_submission(struct origin origin, const struct side *
     return handle(data, side, &origin, in_range);
 }
 
-/* The branch that the range ends at, without any remote's name; or NULL. */
-static char *branch_of_range(const struct repository *repository, const char *range)
-{
-    const char *tip = strstr(range, "..") + 2;
-    if (!*tip || *tip == '-')
-        return NULL;
-    AUTO_FREE char *ref =
-        GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", tip);
-    if (!ref)
-        return NULL;
-    struct span branch = span_of(ref);
-    struct span remote;
-    if (span_eat(&branch, "refs/remotes/"))
-        span_split(&branch, "/", &remote);
-    else if (!span_eat(&branch, "refs/heads/"))
-        return NULL;
-    return span_dup(branch);
-}
-
 static struct error *for_each_commit(const struct publish_options *options, char **range,
                                      submission_handler *handle, void *data)
 {

@@ -16,9 +16,13 @@ static char *list_formats(void)
     return format_names("|");
 }
 
-const struct option_spec destination_options[] = {
+const struct option_spec output_options[] = {
     {"output", 'o', "FILE", option_text, offsetof(struct destination, path),
      "save the results in FILE: JSON or CSV by its extension, else TSV; - is stdout"},
+    {0},
+};
+
+const struct option_spec saving_options[] = {
     {"append", 'a', NULL, option_flag, offsetof(struct destination, append),
      "add to the results that FILE holds"},
     {"to", 0, "FORMAT", set_format, offsetof(struct destination, format),

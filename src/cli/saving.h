@@ -6,7 +6,7 @@
 #include "ghc-perf/run/invocation.h"
 
 /* They fill a struct destination. */
-extern const struct option_spec destination_options[];
+extern const struct option_spec output_options[], saving_options[];
 
 /*
  * Refuses to let the results, the flame graph's PAGE or a file that the plan writes overwrite an

@@ -52,7 +52,7 @@ static void add_failures(json_t *codes, const char *name, struct results *result
             strvec_add(&endings, ending);
     }
     if (endings.count && some_succeeded)
-        strvec_add(&endings, ENDING_WELL);
+        strvec_add(&endings, SOME_RUNS_SUCCEEDED);
     for (size_t i = 0; i < endings.count; i++)
         results_add_context(results, name, KEY_IGNORED_FAILURE, endings.items[i]);
 }

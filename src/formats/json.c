@@ -1,7 +1,7 @@
 /* The JSON format of results. results/encodings/json.c reads and writes it. */
+#include "formats/spreadsheet/cells.h"
 #include "formats/spreadsheet/order.h"
 #include "ghc-perf/formats/format.h"
-#include "ghc-perf/results/encodings/cells.h"
 
 /* Whether LINE, of the file TEXT, has a number after its first tab. */
 static bool is_tsv_row(struct span line, struct span text)

@@ -1,10 +1,10 @@
 #include "ghc-perf/formats/load.h"
 
 #include "formats/legacy.h"
+#include "formats/spreadsheet/cells.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
-#include "ghc-perf/results/encodings/cells.h"
 #include "ghc-perf/results/label.h"
 
 static struct error *unknown_contents(const struct source_file *source)

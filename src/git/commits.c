@@ -154,3 +154,21 @@ void commits_deinit(struct commits *commits)
     strbuf_deinit(&commits->text);
     *commits = (struct commits){0};
 }
+
+char *branch_of_range(const struct repository *repository, const char *range)
+{
+    const char *tip = strstr(range, "..") + 2;
+    if (!*tip || *tip == '-')
+        return NULL;
+    AUTO_FREE char *ref =
+        GIT_VALUE(repository, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", tip);
+    if (!ref)
+        return NULL;
+    struct span branch = span_of(ref);
+    struct span remote;
+    if (span_eat(&branch, "refs/remotes/"))
+        span_split(&branch, "/", &remote);
+    else if (!span_eat(&branch, "refs/heads/"))
+        return NULL;
+    return span_dup(branch);
+}

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/process_env.h"
 
 static void build_argv(struct strvec *argv, const struct repository *repository,
                        const char *const *args)
@@ -139,13 +140,13 @@ void repository_hide(void)
     unsetenv("GIT_INDEX_FILE");
 }
 
-void repository_export(const struct repository *repository)
+void repository_export(const struct repository *repository, struct strvec *variables)
 {
     if (!repository->explicit_git_dir)
         return;
-    setenv("GIT_DIR", repository->explicit_git_dir, 1);
+    variables_set(variables, xasprintf("GIT_DIR=%s", repository->explicit_git_dir));
     if (!repository->bare)
-        setenv("GIT_WORK_TREE", repository->top, 1);
+        variables_set(variables, xasprintf("GIT_WORK_TREE=%s", repository->top));
 }
 
 static bool ensure_folder(const char *path)

@@ -124,7 +124,7 @@ static void add_series(struct strbuf *out, const struct style *style, const stru
 }
 
 /* Nobody expects RTS figures of an executable that GHC did not link. */
-static bool goes_without_saying(const struct pool *pool, const struct context_row *row)
+static bool is_obvious(const struct pool *pool, const struct context_row *row)
 {
     bool is_native =
         pool_column(pool, METRIC_EXECUTABLE_SIZE) && !pool_context(pool, KEY_LINK_MODE);
@@ -142,7 +142,7 @@ static void add_unavailable(struct strbuf *out, const struct summary_view *view,
         const struct context_row *row = &batch->context.items[i];
         if (row->key != KEY_UNAVAILABLE || !row->reason)
             continue;
-        if (!view->all && goes_without_saying(pool, row))
+        if (!view->all && is_obvious(pool, row))
             continue;
         strbuf_list(&names, ", ", row->about);
         bool is_last = i + 1 == batch->context.count;

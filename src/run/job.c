@@ -26,7 +26,7 @@ bool job_note(struct job *job, enum context_key key, const char *format, ...)
     return true;
 }
 
-void job_set_unmet(struct job *job, struct error *error)
+void job_report_missing(struct job *job, struct error *error)
 {
-    job->unmet = error_first(job->unmet, error);
+    job->missing_figures = error_first(job->missing_figures, error);
 }

@@ -253,7 +253,7 @@ struct error *runner_finish(struct runner *runner, struct error *stop)
     stop = error_first(stop, process_env_check_folder(&job->base.env));
     note_replacement(runner);
     if (runner->ignored_failures && runner->ignored_failures < runner->tally.good)
-        job_note(job, KEY_IGNORED_FAILURE, ENDING_WELL);
+        job_note(job, KEY_IGNORED_FAILURE, SOME_RUNS_SUCCEEDED);
     if (signals_received() || stop) {
         AUTO_FREE char *cause = stop ? xstrdup("an error") : signal_name(signals_received());
         job_note(job, KEY_INTERRUPTED, "partial: %s came after %u run%s", cause,
@@ -265,7 +265,7 @@ struct error *runner_finish(struct runner *runner, struct error *stop)
         if (collector->type->finish)
             collector->type->finish(collector);
     }
-    return error_first(stop, TAKE(job->unmet));
+    return error_first(stop, TAKE(job->missing_figures));
 }
 
 static struct error *set_up_streams(struct runner *runner, const struct runner_setup *setup)
@@ -356,7 +356,7 @@ void runner_destroy(struct runner *runner)
     launch_deinit(&job->base);
     target_deinit(&job->target);
     interner_deinit(&job->notes);
-    error_destroy(job->unmet);
+    error_destroy(job->missing_figures);
     strbuf_deinit(&runner->expected_text);
     free(runner);
 }

@@ -11,7 +11,7 @@
 #include "ghc-perf/linux/task_stat.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/run/describe.h"
-#include "ghc-perf/sampling/session.h"
+#include "ghc-perf/sampling/profiling.h"
 
 /* We check this often whether the process has ended. */
 enum { CHECK_INTERVAL_MS = 100 };

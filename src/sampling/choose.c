@@ -41,6 +41,9 @@ static struct error *complete_plan(struct sampling_plan *plan, const struct targ
     if (!plan->stack_size)
         plan->stack_size = target->kind == TARGET_HASKELL ? HASKELL_STACK : OTHER_STACK;
     plan->stack_size = (plan->stack_size + STACK_ALIGNMENT - 1) / STACK_ALIGNMENT * STACK_ALIGNMENT;
+    /* explain does not time these runs, so even by ptrace it can afford the full rate. */
+    if (plan->for_explain && !plan->frequency)
+        plan->frequency = USUAL_FREQUENCY;
     if (plan->stg_frames || plan->assumed_ghc)
         plan->haskell_stacks = true;
     if (plan->haskell_stacks && !arch_walks_haskell_stacks)

@@ -6,7 +6,7 @@
 
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/context.h"
-#include "ghc-perf/sampling/session.h"
+#include "ghc-perf/sampling/profiling.h"
 
 /* profile_in_extra_runs aims at this much CPU time, within these limits. */
 #define WANTED_CPU_SECONDS 1.0
@@ -52,8 +52,8 @@ static void after_run(struct collector *collector, const struct spawn_outcome *o
 static void finish(struct collector *collector)
 {
     struct job *job = collector->job;
-    job_set_unmet(job,
-                  sampler_of(collector)->ops->save(sampler_of(collector), job->name, job->results));
+    job_report_missing(
+        job, sampler_of(collector)->ops->save(sampler_of(collector), job->name, job->results));
 }
 
 static void destroy(struct collector *collector)

@@ -141,8 +141,8 @@ struct local_range local_code_at(const struct local_code *local, const struct sy
     return (struct local_range){gap, module_symbol};
 }
 
-const char *local_code_kin(const struct local_code *local, const struct symbols *symbols,
-                           uint64_t start)
+const char *local_code_module_symbol(const struct local_code *local, const struct symbols *symbols,
+                                     uint64_t start)
 {
     return next_module_symbol(local, symbols, start - 1);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/ghc/binary/zcode.h"
 
 /* What tells where a function starts. */
@@ -50,7 +51,7 @@ static enum code_kind native_kind(const struct object *object)
 {
     if (object->has_runtime)
         return object->symbols.complete ? CODE_PROGRAM : CODE_STRIPPED;
-    return starts_with(object->name, "ld-") ? CODE_LOADER : CODE_LIBRARY;
+    return object->is_loader ? CODE_LOADER : CODE_LIBRARY;
 }
 
 /* Takes NAME over. It is NULL for code that has no name. */
@@ -59,7 +60,7 @@ static struct function native_function(const struct object *object, char *name)
     bool is_file = *object->name && !starts_with(object->path, "//");
     uint16_t rule = activity_rule(object->has_runtime ? name : NULL);
     /* A static program holds the runtime among other C code, and only a name can tell which. */
-    bool is_runtime = rule != activity_rule(NULL) || starts_with(object->name, "libHSrts");
+    bool is_runtime = rule != activity_rule(NULL) || is_runtime_library(object->name);
     const char *package = is_file ? object->name : "anonymous code";
     return (struct function){
         .frame = {.kind = is_runtime ? FRAME_RUNTIME : FRAME_NATIVE,
@@ -82,9 +83,7 @@ static struct function haskell_function(struct haskell_name *name)
 
 static char *native_name(const struct object *object, const char *symbol)
 {
-    /* GHC writes C stubs for the FFI, and Z-encodes their names. */
-    bool is_stub = starts_with(symbol, "zd") || starts_with(symbol, "ghczuwrapper");
-    if (!object->has_haskell || !is_stub)
+    if (!object->has_haskell || !is_ffi_stub(symbol))
         return symbol_display_name(symbol);
     struct strbuf name = {0};
     zcode_decode(&name, span_of(symbol));
@@ -102,15 +101,14 @@ static struct function describe_symbol(const struct object *object, uint64_t sta
     }
 
     struct function function = native_function(object, native_name(object, symbol));
-    /* Cmm code runs on the Haskell stack and has no unwinding entries. A library's primitive
-     * operations end in #, which is encoded as zh. */
+    /* Cmm code runs on the Haskell stack and has no unwinding entries. */
     uint64_t entry;
     bool may_be_cmm = object->has_haskell && !unwind_table_find(&object->unwinding, start, &entry);
     if (may_be_cmm && is_stg_symbol(symbol)) {
         function.role.kind = CODE_HASKELL;
         function.frame.kind = FRAME_RUNTIME;
         function.is_stg_code = true;
-    } else if (may_be_cmm && span_ends(span_of(symbol), "zh")) {
+    } else if (may_be_cmm && is_primitive_operation(symbol)) {
         function.role.kind = CODE_HASKELL;
     }
     return function;
@@ -123,11 +121,11 @@ static struct function describe_gap(const struct object *object, struct extent e
 
     const char *module_symbol;
     if (extent.kind == EXTENT_DWARF)
-        module_symbol = local_code_kin(&object->local, &object->symbols, extent.start);
+        module_symbol = local_code_module_symbol(&object->local, &object->symbols, extent.start);
     else
         module_symbol = local_code_at(&object->local, &object->symbols, extent.start).module_symbol;
     /* The symbols around a gap tell its module only if the file has kept all its global ones. */
-    bool has_all_globals = object->symbols.unstripped || starts_with(object->name, "libHS");
+    bool has_all_globals = object->symbols.unstripped || is_haskell_library(object->name);
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (module_symbol && has_all_globals && haskell_name_init(&name, module_symbol)) {
         struct function function = haskell_function(&name);
@@ -165,9 +163,9 @@ static bool is_generated_label(const char *name)
 
 static void add_procedure(struct frame *frame, const struct procedure *procedure)
 {
-    if (!procedure->place)
+    if (!procedure->place.file)
         return;
-    frame->place = place_parse(span_of(procedure->place));
+    frame->place = place_copy(procedure->place);
     frame->shows_place = true;
     if (frame_is_local(frame) && procedure->name && !is_generated_label(procedure->name)) {
         frame->name = xstrdup(procedure->name);
@@ -270,14 +268,13 @@ struct place function_place(const struct function *function, const struct object
         return declared_place(symbols, function->start);
     AUTO(procedure_deinit) struct procedure procedure = {0};
     bool is_described = symbols_procedure(symbols, function->start, &procedure) &&
-                        procedure.start == function->start && procedure.place;
-    return is_described ? place_parse(span_of(procedure.place)) : (struct place){0};
+                        procedure.start == function->start;
+    return is_described ? place_copy(procedure.place) : (struct place){0};
 }
 
 struct place function_line_at(const struct function *function, const struct objects *objects,
                               uint64_t address)
 {
     struct symbols *symbols = &objects->items.items[function->object]->symbols;
-    AUTO_FREE char *text = symbols_line(symbols, address, function->start);
-    return text ? place_parse(span_of(text)) : (struct place){0};
+    return symbols_line(symbols, address, function->start);
 }

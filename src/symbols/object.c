@@ -46,8 +46,9 @@ uint32_t objects_find(struct objects *objects, struct mapped_file file)
                                   .may_download = objects->may_download};
         object->origin.path = object->path;
         object->name = path_base(object->path);
-        object->has_runtime = starts_with(object->name, "libHSrts");
-        object->has_haskell = starts_with(object->name, "libHS");
+        object->has_runtime = is_runtime_library(object->name);
+        object->has_haskell = is_haskell_library(object->name);
+        object->is_loader = starts_with(object->name, "ld-");
         ARRAY_PUSH(objects->items, object);
     }
     return id;

@@ -36,23 +36,24 @@ static bool find_unit(struct symbols *symbols, uint64_t address, struct compilat
     return false;
 }
 
-char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
+struct place symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
 {
+    const struct place unknown = {0};
     struct compilation_unit unit;
     if (!find_unit(symbols, address, &unit))
-        return NULL;
+        return unknown;
     Dwarf_Line *line = dwarf_getsrc_die(&unit.root, address + unit.shift);
     Dwarf_Addr line_address = 0;
     if (!line || dwarf_lineaddr(line, &line_address) != 0)
-        return NULL;
+        return unknown;
     /* GHC gives some functions no lines, and the nearest line is then another function's. */
     if (line_address < start + unit.shift)
-        return NULL;
+        return unknown;
     const char *file = dwarf_linesrc(line, NULL, NULL);
     int number = 0;
     if (!file || dwarf_lineno(line, &number) != 0 || number <= 0)
-        return NULL;
-    return xasprintf("%s:%d", path_base(file), number);
+        return unknown;
+    return (struct place){.file = xstrdup(path_base(file)), .line = (unsigned)number};
 }
 
 /* Returns the DWARF address at which ENTRY's procedure starts, or 0 if it describes none. */
@@ -98,5 +99,5 @@ bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedu
 
 void procedure_deinit(struct procedure *procedure)
 {
-    free(procedure->place);
+    place_deinit(&procedure->place);
 }

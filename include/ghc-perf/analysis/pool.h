@@ -46,6 +46,8 @@ bool pools_agree(const struct pool *a, const struct pool *b, enum context_key ke
 size_t pool_context_count(const struct pool *pool, enum context_key key);
 /* Whether its RTS times are rounded, as they are in every report but --machine-readable. */
 bool pool_has_rounded_rts_times(const struct pool *pool);
+/* Whether its program was built with -prof. */
+bool pool_is_of_profiling_build(const struct pool *pool);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);
 /* Whether runs were made, and every one failed. */

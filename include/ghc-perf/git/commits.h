@@ -51,3 +51,6 @@ void commits_deinit(struct commits *commits);
 uint32_t commits_find(const struct commits *commits, struct span id);
 /* Whether WORD is a range such as A..B, and not a path such as ../a. */
 bool is_commit_range(const char *word);
+/* Returns the branch that RANGE ends at, without any remote's name, or NULL. The caller frees it.
+ */
+char *branch_of_range(const struct repository *repository, const char *range);

@@ -32,8 +32,8 @@ void repository_deinit(struct repository *repository);
  * checkout work on the user's.
  */
 void repository_hide(void);
-/* Sets GIT_DIR and GIT_WORK_TREE again, if they chose this repository. */
-void repository_export(const struct repository *repository);
+/* Sets GIT_DIR and GIT_WORK_TREE among a program's VARIABLES, if they chose this repository. */
+void repository_export(const struct repository *repository, struct strvec *variables);
 /* Makes the folder ghc-perf/NAME in the git folder, unless it exists. The caller frees *PATH. */
 MUST_USE struct error *repository_folder(const struct repository *repository, const char *name,
                                          char **path);

@@ -17,6 +17,12 @@ enum report_format {
     REPORT_LATEX
 };
 
+/* Whether a program will read the report, so that nothing else may appear on stdout. */
+static inline bool report_is_for_programs(enum report_format format)
+{
+    return format != REPORT_DEFAULT && format != REPORT_TEXT && format != REPORT_MARKDOWN;
+}
+
 enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BAD, TONE_WARNING };
 
 struct style {

@@ -60,7 +60,7 @@ enum context_key {
     KEY_TOOL_VERSION,
     KEY_FAILED_RUN,
     KEY_FAILED_WARMUP,
-    KEY_IGNORED_FAILURE, /* See ENDING_WELL. */
+    KEY_IGNORED_FAILURE, /* See SOME_RUNS_SUCCEEDED. */
     KEY_INTERRUPTED,
     KEY_UNAVAILABLE,
     KEY_DROPPED,
@@ -122,7 +122,7 @@ enum context_key context_key_named(struct span name);
 #define FIGURES_OF_RTS "rts stats"
 #define FIGURES_OF_CACHEGRIND "cachegrind"
 /* A further value of KEY_IGNORED_FAILURE, if some runs of the batch did not fail. */
-#define ENDING_WELL "none, in some runs"
+#define SOME_RUNS_SUCCEEDED "none, in some runs"
 #define DISTURBED_BY_CHANGE "the program changed between runs"
 #define DISTURBED_BY_LEFTOVERS "processes that outlived the program were killed"
 #define SUITE_ROLE_BUILD "build"

@@ -17,11 +17,11 @@ struct job {
     struct target target; /* What kind of program the command starts. */
     const struct warner *warner;
     struct results *results;
-    struct interner notes;       /* The rows that job_note has added. */
-    struct error *unmet;         /* See job_set_unmet. */
-    bool warming_up;             /* The current run is a warm-up. */
-    const void *extra_data;      /* See runner_setup.extra. */
-    ARRAY(struct pass *) passes; /* The main pass comes first. */
+    struct interner notes;         /* The rows that job_note has added. */
+    struct error *missing_figures; /* See job_report_missing. */
+    bool warming_up;               /* The current run is a warm-up. */
+    const void *extra_data;        /* See runner_setup.extra. */
+    ARRAY(struct pass *) passes;   /* The main pass comes first. */
 };
 
 /* Adds the figure BENCHMARK//PATH//NAME. PATH is already encoded, and NAME may be NULL. */
@@ -37,4 +37,4 @@ bool job_note(struct job *job, enum context_key key, const char *format, ...) PR
  * Reports that figures which the user insisted on did not come. The runs go on, and the first such
  * error becomes the command's when they are over. ERROR may be NULL.
  */
-void job_set_unmet(struct job *job, struct error *error);
+void job_report_missing(struct job *job, struct error *error);

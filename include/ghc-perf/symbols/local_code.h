@@ -37,5 +37,5 @@ void local_code_deinit(struct local_code *local);
 struct local_range local_code_at(const struct local_code *local, const struct symbols *symbols,
                                  uint64_t address);
 /* Returns a symbol of the module of the procedure that is known to begin at START, or NULL. */
-const char *local_code_kin(const struct local_code *local, const struct symbols *symbols,
-                           uint64_t start);
+const char *local_code_module_symbol(const struct local_code *local, const struct symbols *symbols,
+                                     uint64_t start);

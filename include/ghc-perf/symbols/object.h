@@ -27,6 +27,7 @@ struct object {
      */
     double changed;
     bool may_download; /* debuginfod's servers may be asked for its debug file. */
+    bool is_loader;    /* It is the dynamic linker. */
     bool loaded;
     bool symbols_loaded;
 

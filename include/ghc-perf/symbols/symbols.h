@@ -9,6 +9,7 @@
 
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/results/profile/frame.h"
 
 struct symbol {
     uint64_t address, size;
@@ -44,17 +45,14 @@ void symbols_sort(struct symbol_list *list);
 /* Returns how many symbols start at or before ADDRESS. The last of them may end before it. */
 size_t symbols_before(const struct symbol_list *list, uint64_t address);
 
-/*
- * Returns the "FILE:LINE" of ADDRESS for the caller to free, or NULL if that is unknown. START is
- * the address of the function that holds ADDRESS.
- */
-char *symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);
+/* Returns the source line of ADDRESS. START is the address of the function that holds it. */
+struct place symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);
 
 /* A unit of GHC's generated code, as DWARF describes it. */
 struct procedure {
     uint64_t start;
-    const char *name; /* NULL if it has none */
-    char *place;      /* the "FILE:LINE" of its start, or NULL */
+    const char *name;   /* NULL if it has none */
+    struct place place; /* Where it starts. */
 };
 
 /* Finds the Haskell procedure that holds ADDRESS. Returns false if DWARF does not say. */

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/label.h"
 #include "ghc-perf/stats/describe.h"
 #include "ghc-perf/stats/distribution.h"
 
@@ -116,10 +118,9 @@ bool pools_are_paired(const struct pool *base, const struct pool *new)
 /* The step, in seconds, to which the runtime rounded the figure; 0 if it did not. */
 static double resolution_of(const struct pool *pool, const char *metric)
 {
-    bool is_rts_time = starts_with(metric, PATH_RTS) && span_ends(span_of(metric), "_seconds");
-    if (!is_rts_time || !pool_has_rounded_rts_times(pool))
+    if (!starts_with(metric, PATH_RTS) || !pool_has_rounded_rts_times(pool))
         return 0;
-    return strstr(metric, "_pause_") ? 0.0001 : 0.001;
+    return rts_key_rounding(label_last_part(metric));
 }
 
 void judgement_of_pools(struct judgement *judgement, const struct pool *base,

@@ -48,7 +48,7 @@ static void read_figures(struct evidence *evidence, const struct pool *pool)
     evidence->parallel_collections = rts_mean(pool, "gen_0_par_collections") +
                                      or_else(rts_mean(pool, "gen_1_par_collections"), 0);
     evidence->haskell = way || !isnan(evidence->gc);
-    evidence->profiling = ghc_way_has(way, "p") || !isnan(rts_mean(pool, "rp_cpu_seconds"));
+    evidence->profiling = pool_is_of_profiling_build(pool);
     evidence->debug = ghc_way_has(way, "debug");
 }
 

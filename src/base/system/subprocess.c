@@ -25,7 +25,8 @@ static struct error *create_file_of(struct span contents, int *fd)
 }
 
 /* In a session of its own, a process is out of reach of signals to our process group. */
-static struct error *start(char *const *argv, const int streams[3], bool own_session, pid_t *pid)
+static struct error *start(char *const *argv, char *const *variables, const int streams[3],
+                           bool own_session, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -39,15 +40,15 @@ static struct error *start(char *const *argv, const int streams[3], bool own_ses
     for (int fd = 0; fd < 3; fd++)
         posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
     signals_keep_children();
-    int code = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
+    int code = posix_spawnp(pid, argv[0], &actions, &attributes, argv, variables);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     errno = code;
     return code ? error_errno("cannot run %s", argv[0]) : NULL;
 }
 
-static struct error *open_process(char *const *argv, struct span input, bool own_session,
-                                  struct subprocess *process)
+static struct error *open_process(char *const *argv, char *const *variables, struct span input,
+                                  bool own_session, struct subprocess *process)
 {
     AUTO_CLOSE int stdin_file = -1;
     AUTO_CLOSE int stderr_file = -1;
@@ -59,7 +60,7 @@ static struct error *open_process(char *const *argv, struct span input, bool own
     AUTO_CLOSE int reader = ends[0];
     AUTO_CLOSE int writer = ends[1];
     pid_t pid;
-    TRY(start(argv, (int[]){stdin_file, writer, stderr_file}, own_session, &pid));
+    TRY(start(argv, variables, (int[]){stdin_file, writer, stderr_file}, own_session, &pid));
     *process = (struct subprocess){.name = argv[0],
                                    .pid = pid,
                                    .output = fdopen(fd_take(&reader), "r"),
@@ -71,14 +72,14 @@ static struct error *open_process(char *const *argv, struct span input, bool own
 
 struct error *subprocess_open(char *const *argv, struct span input, struct subprocess *process)
 {
-    return open_process(argv, input, false, process);
+    return open_process(argv, environ, input, false, process);
 }
 
 struct error *subprocess_complete(char *const *argv, struct span input)
 {
     AUTO_STRBUF(unwanted);
     struct subprocess process = {0};
-    TRY(open_process(argv, input, true, &process));
+    TRY(open_process(argv, environ, input, true, &process));
     fd_read_all(fileno(process.output), &unwanted);
     return subprocess_close(&process);
 }
@@ -87,7 +88,7 @@ struct error *subprocess_detach(char *const *argv, int input, pid_t *pid)
 {
     AUTO_CLOSE int nowhere = -1;
     TRY(file_open("/dev/null", O_WRONLY, &nowhere));
-    return start(argv, (int[]){input, nowhere, nowhere}, true, pid);
+    return start(argv, environ, (int[]){input, nowhere, nowhere}, true, pid);
 }
 
 /*
@@ -136,10 +137,16 @@ struct error *subprocess_close(struct subprocess *process)
     return error;
 }
 
-struct error *subprocess_capture(char *const *argv, struct span input, struct strbuf *out)
+struct error *subprocess_capture_with(char *const *argv, char *const *variables, struct span input,
+                                      struct strbuf *out)
 {
     struct subprocess process = {0};
-    TRY(subprocess_open(argv, input, &process));
+    TRY(open_process(argv, variables, input, false, &process));
     fd_read_all(fileno(process.output), out);
     return subprocess_close(&process);
+}
+
+struct error *subprocess_capture(char *const *argv, struct span input, struct strbuf *out)
+{
+    return subprocess_capture_with(argv, environ, input, out);
 }

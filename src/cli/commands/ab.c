@@ -87,7 +87,8 @@ static struct error *ab(void *data, char **operands, int *status)
     struct ab_options *options = data;
     AUTO_STRVEC(texts);
     TRY(list_commands(options, operands, &texts));
-    plan_hide_stdout(&options->measure.plan, options->measure.report.format > REPORT_MARKDOWN);
+    plan_hide_stdout(&options->measure.plan,
+                     report_is_for_programs(options->measure.report.format));
     AUTO(sides_deinit) struct sides sides;
     sides_init(&sides, texts.count);
     AUTO(interleaved_deinit)
@@ -142,8 +143,7 @@ const struct command ab_command = {
                                             {comparison_format_options, FIELD(measure.report)},
                                             {detail_options, FIELD(measure.report)},
                                             {plan_options, FIELD(measure.plan)},
-                                            {destination_options + 1 /* all but -o */,
-                                             FIELD(measure.destination)},
+                                            {saving_options, FIELD(measure.destination)},
                                             {summarize_options, FIELD(measure)},
                                             {quiet_options, FIELD(measure)},
                                             {0}},

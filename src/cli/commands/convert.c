@@ -68,13 +68,15 @@ const struct command convert_command = {
     .purpose = "merge, import and export results",
     .details = "Read every FILE, in any form that 'show' reads, and write all their results as one "
                "file. Each batch stays a batch of its own.",
-    .groups = (const struct option_group[]){{destination_options,
-                                             offsetof(struct convert_options, destination)},
-                                            {own_options, 0},
-                                            {origin_options, 0},
-                                            {lnt_origin_options, 0},
-                                            {codespeed_origin_options, 0},
-                                            {0}},
+    .groups =
+        (const struct option_group[]){
+            {output_options, offsetof(struct convert_options, destination)},
+            {saving_options, offsetof(struct convert_options, destination)},
+            {own_options, 0},
+            {origin_options, 0},
+            {lnt_origin_options, 0},
+            {codespeed_origin_options, 0},
+            {0}},
     .options_size = sizeof(struct convert_options),
     .run = convert,
     .release = origin_release,

@@ -7,7 +7,7 @@
 #include "ghc-perf/render/dashboard_site.h"
 
 struct dashboard_options {
-    struct selection selection;
+    struct history_choice choice;
     const char *output, *title, *forge;
     bool no_logs;
 };
@@ -23,7 +23,7 @@ static struct error *make_dashboard(void *data, char **operands, int *status)
             "--forge: '%s' is not a web address such as https://example.org/project/commit/",
             options->forge);
     AUTO(history_deinit) struct history history;
-    TRY(history_load(&history, &options->selection, operands,
+    TRY(history_load(&history, &options->choice, operands,
                      COMMITS_WITH_BODIES | COMMITS_ANCESTORS));
     AUTO_FREE char *forge =
         options->forge ? xstrdup(options->forge) : forge_commit_prefix(&history.repository);
@@ -59,8 +59,8 @@ const struct command dashboard_command = {
     .details = "Write a site of the results stored on RANGE, or on all HEAD's history. It needs no "
                "server and no network: open DIR/index.html, or copy DIR to any host.",
     .groups = (const struct option_group[]){{own_options, 0},
-                                            {history_series_options, FIELD(selection.filter)},
-                                            {selection_options, FIELD(selection)},
+                                            {history_series_options, FIELD(choice.filter)},
+                                            {history_choice_options, FIELD(choice)},
                                             {0}},
     .options_size = sizeof(struct dashboard_options),
     .run = make_dashboard,

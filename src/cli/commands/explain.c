@@ -7,10 +7,10 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/render/explanation.h"
-#include "ghc-perf/sampling/session.h"
+#include "ghc-perf/sampling/profiling.h"
 
 #define DEFAULT_MAX_TIME 5.0
-enum { SAMPLING_FREQUENCY = 997, ROUNDS_OF_ONE_COMMAND = 3 };
+enum { ROUNDS_OF_ONE_COMMAND = 3 };
 
 struct explain_options {
     struct measure_options measure;
@@ -77,10 +77,9 @@ static struct error *explain(void *data, char **operands, int *status)
     if (!operands[0] || (operands[1] && operands[2]))
         return error_new("give one or two files or commands, a command in quotes: ghc-perf explain "
                          "'./old 5' './new 5'");
-    plan_hide_stdout(&options->measure.plan, options->measure.report.format > REPORT_MARKDOWN);
+    plan_hide_stdout(&options->measure.plan,
+                     report_is_for_programs(options->measure.report.format));
     options->sampling.for_explain = true;
-    if (!options->sampling.frequency)
-        options->sampling.frequency = SAMPLING_FREQUENCY;
     if (options->goal.max_time == 0)
         options->goal.max_time = DEFAULT_MAX_TIME;
     AUTO(sides_deinit) struct sides sides;

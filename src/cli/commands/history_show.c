@@ -9,7 +9,7 @@
 #include "ghc-perf/render/history.h"
 
 struct show_options {
-    struct selection selection;
+    struct history_choice choice;
     struct report_options report;
     const char *chart;
 };
@@ -32,11 +32,11 @@ static struct error *show(void *data, char **operands, int *status)
     const struct show_options *options = data;
     AUTO(history_deinit) struct history history;
     AUTO_STRBUF(out);
-    TRY(history_load(&history, &options->selection, operands, 0));
+    TRY(history_load(&history, &options->choice, operands, 0));
     if (options->chart)
         TRY(write_chart(&history, options->chart));
     struct style style = report_style(&options->report);
-    timeline_render(&out, &style, &history.timeline, options->selection.filter.all);
+    timeline_render(&out, &style, &history.timeline, options->choice.filter.all);
     return console_print(&out);
 }
 
@@ -55,8 +55,8 @@ const struct command history_show_command = {
         "List the stored figures of the range A..B, of the commits given, or of all HEAD's "
         "history. Each figure comes with its change from the nearest measured ancestor. Then list"
         " the commits at which a figure moved to a new level.",
-    .groups = (const struct option_group[]){{history_series_options, FIELD(selection.filter)},
-                                            {selection_options, FIELD(selection)},
+    .groups = (const struct option_group[]){{history_series_options, FIELD(choice.filter)},
+                                            {history_choice_options, FIELD(choice)},
                                             {own_options, 0},
                                             {format_options, FIELD(report)},
                                             {0}},

@@ -7,7 +7,7 @@
 #include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
-#include "ghc-perf/sampling/session.h"
+#include "ghc-perf/sampling/profiling.h"
 
 struct profile_options {
     struct measure_options measure;
@@ -85,7 +85,8 @@ const struct command profile_command = {
                                             {own_options, 0},
                                             {view_options, FIELD(measure.report)},
                                             {plan_options, FIELD(measure.plan)},
-                                            {destination_options, FIELD(measure.destination)},
+                                            {output_options, FIELD(measure.destination)},
+                                            {saving_options, FIELD(measure.destination)},
                                             {format_options, FIELD(measure.report)},
                                             {detail_options, FIELD(measure.report)},
                                             {summarize_options, FIELD(measure)},

@@ -17,7 +17,8 @@ const struct command run_command = {
     .groups =
         (const struct option_group[]){
             {plan_options, offsetof(struct measure_options, plan)},
-            {destination_options, offsetof(struct measure_options, destination)},
+            {output_options, offsetof(struct measure_options, destination)},
+            {saving_options, offsetof(struct measure_options, destination)},
             {summarize_options, 0},
             {format_options, offsetof(struct measure_options, report)},
             {detail_options, offsetof(struct measure_options, report)},

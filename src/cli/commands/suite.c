@@ -134,7 +134,8 @@ const struct command suite_command = {
                "A minimal suite is: {build: ghc -O Main.hs, benchmarks: [{name: main, command: "
                "./Main, repeat: 5}]}. A benchmark takes any long option of 'run'.",
     .groups = (const struct option_group[]){{own_options, 0},
-                                            {destination_options, FIELD(measure.destination)},
+                                            {output_options, FIELD(measure.destination)},
+                                            {saving_options, FIELD(measure.destination)},
                                             {format_options, FIELD(measure.report)},
                                             {detail_options, FIELD(measure.report)},
                                             {summarize_options, FIELD(measure)},

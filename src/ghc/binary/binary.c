@@ -170,3 +170,13 @@ void ghc_binary_deinit(struct ghc_binary *binary)
     free(binary->with_rtsopts);
     *binary = (struct ghc_binary){0};
 }
+
+bool is_haskell_library(const char *name)
+{
+    return starts_with(name, "libHS");
+}
+
+bool is_runtime_library(const char *name)
+{
+    return starts_with(name, "libHSrts");
+}

@@ -187,3 +187,14 @@ bool is_stg_symbol(const char *symbol)
 {
     return starts_with(symbol, "stg_") || starts_with(symbol, "__stg_");
 }
+
+/* Their names end in #, which is encoded as zh. */
+bool is_primitive_operation(const char *symbol)
+{
+    return span_ends(span_of(symbol), "zh");
+}
+
+bool is_ffi_stub(const char *symbol)
+{
+    return starts_with(symbol, "zd") || starts_with(symbol, "ghczuwrapper");
+}

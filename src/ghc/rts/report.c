@@ -10,9 +10,21 @@ const char *rts_key_current(const char *key)
     return key;
 }
 
+static bool is_pause(const char *key)
+{
+    return strstr(key, "_pause_") != NULL;
+}
+
 bool rts_key_is_wall_time(const char *key)
 {
-    return strstr(key, "_wall_") || strstr(key, "_pause_");
+    return strstr(key, "_wall_") || is_pause(key);
+}
+
+double rts_key_rounding(const char *key)
+{
+    if (!span_ends(span_of(key), "_seconds"))
+        return 0;
+    return is_pause(key) ? 0.0001 : 0.001;
 }
 
 bool rts_figure_underflowed(struct number value)

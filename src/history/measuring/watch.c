@@ -8,6 +8,7 @@
 
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/process_env.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/history/notes/sync.h"
 
@@ -112,11 +113,12 @@ static void run_after_command(struct watcher *watcher, const char *id)
     AUTO_STRBUF(output);
     if (!watcher->plan->after || signals_received())
         return;
-    setenv("GHC_PERF_COMMIT", id, 1);
-    repository_export(watcher->measurer->repository);
-    struct error *error = subprocess_capture(watcher->plan->after, span_of(""), &output);
-    repository_hide();
-    unsetenv("GHC_PERF_COMMIT");
+    AUTO(process_env_deinit) struct process_env env;
+    process_env_init(&env, NULL);
+    variables_set(&env.variables, xasprintf("GHC_PERF_COMMIT=%s", id));
+    repository_export(watcher->measurer->repository, &env.variables);
+    struct error *error =
+        subprocess_capture_with(watcher->plan->after, env.variables.items, span_of(""), &output);
     error = error_first(error, watcher->plan->print(&output));
     tolerate(watcher, error_at(error, "--after"));
 }

@@ -135,7 +135,7 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
             failure);
     const char *problem = failed_run ? failed_run : read_folder(cachegrind);
     if (problem) {
-        job_set_unmet(job, note_missing(job, problem));
+        job_report_missing(job, note_missing(job, problem));
         return;
     }
     for (uint32_t id = 0; id < cachegrind->totals.count; id++)

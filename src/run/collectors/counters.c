@@ -75,7 +75,7 @@ static void note_missing(struct counters *counters, const struct counter *counte
     if (job_note(job, KEY_UNAVAILABLE, "%s: %s", counter->name, cause))
         strbuf_list(names, ", ", counter->name);
     if (job->plan->require_events)
-        job_set_unmet(
+        job_report_missing(
             job, error_new("--require-events: %s: %s; %s", counter->name, cause, cure(counters)));
     /* Outside its group, the event needs only one free counter. */
     if (counter->group && !counters->set.ungrouped && !counters->set.crowded) {

@@ -8,14 +8,14 @@ static const char *const names[] = {
     "minor_faults", "major_faults", "voluntary_switches", "involuntary_switches",
 };
 
-struct process {
+struct process_collector {
     struct collector base;
     uint32_t labels[COUNT_OF(names)];
 };
 
 static void record(struct collector *collector, const struct spawn_outcome *outcome)
 {
-    const struct process *process = (const struct process *)collector;
+    const struct process_collector *process = (const struct process_collector *)collector;
     const double values[COUNT_OF(names)] = {
         (double)outcome->wall_ns / 1e9,        outcome_cpu_seconds(outcome),
         (double)outcome->user_us / 1e6,        (double)outcome->system_us / 1e6,
@@ -33,14 +33,14 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
 {
     if (pass->kind != PASS_MAIN)
         return NULL;
-    struct process *process = pass_add_collector(pass, type, job);
+    struct process_collector *process = pass_add_collector(pass, type, job);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         process->labels[i] = results_label_of(job->results, job->name, PATH_PROCESS, names[i]);
     return NULL;
 }
 
 const struct collector_type process_collector = {
-    .size = sizeof(struct process),
+    .size = sizeof(struct process_collector),
     .setup = setup,
     .record = record,
 };

@@ -192,7 +192,7 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     if (!rts->own) {
         note_missing(job, rts->problem, job->plan->rts != RTS_ON);
         if (job->plan->rts == RTS_ON)
-            job_set_unmet(job, error_new("--rts on: no RTS figures: %s", rts->problem));
+            job_report_missing(job, error_new("--rts on: no RTS figures: %s", rts->problem));
         return;
     }
     if (rts->route.indirect)

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ghc-perf/base/decimal.h"
 #include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
-#include "ghc-perf/results/encodings/cells.h"
 #include "ghc-perf/results/encodings/encoding.h"
 #include "ghc-perf/results/metric.h"
 #include "ghc-perf/run/collector.h"
@@ -31,6 +31,18 @@ static void forget(struct user *user)
     error_destroy(TAKE(user->problem));
 }
 
+/* A program may print its numbers as the user's locale has them. */
+static enum decimal_mark find_mark(struct span text)
+{
+    enum decimal_mark mark = DECIMAL_UNKNOWN;
+    struct span line;
+    struct span name;
+    while (mark == DECIMAL_UNKNOWN && span_line(&text, &line))
+        if (span_split(&line, "\t", &name) && line.data)
+            mark = decimal_mark_shown_by(span_trim(line));
+    return mark;
+}
+
 static struct error *parse_line(struct user *user, struct span line, struct span text,
                                 enum decimal_mark *mark)
 {
@@ -39,7 +51,10 @@ static struct error *parse_line(struct user *user, struct span line, struct span
     if (!span_split(&line, "\t", &name) || !line.data || !name.length ||
         memchr(name.data, 0, name.length))
         return error_new("expected a name, a tab and a number");
-    TRY(cell_number(line, text, '\t', 1, mark, &value));
+    struct span digits = span_trim(line);
+    if (*mark == DECIMAL_UNKNOWN && decimal_needs_mark(digits))
+        *mark = find_mark(text);
+    TRY(decimal_parse(digits, false, mark, &value));
     if (interner_add(&user->names, name) < user->values.count)
         return error_new("'%.*s' occurs twice", SPAN_ARG(name));
     ARRAY_PUSH(user->values, value);

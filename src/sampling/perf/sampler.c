@@ -10,8 +10,6 @@
 #include "sampling/samplers.h"
 
 /* It is prime, so that it keeps step with no timer of the program's. */
-enum { DEFAULT_FREQUENCY = 997 };
-
 /* The scheduler tells user time from system time by sampling, at least this often. */
 #define SCHEDULER_TICK_SECONDS 0.01
 
@@ -162,7 +160,7 @@ struct error *perf_sampler_create(const struct sampling_plan *plan, const struct
         sampler->anchors[i] = -1;
     TRY(find_counter(&sampler->counter, plan->event));
 
-    unsigned frequency = plan->frequency ? plan->frequency : DEFAULT_FREQUENCY;
+    unsigned frequency = plan->frequency ? plan->frequency : USUAL_FREQUENCY;
     sampler->frequency = allowed_frequency(frequency, warner);
     sampler->stack_size = plan->stack_size;
     recorder_init(&sampler->recorder, plan);

@@ -233,7 +233,7 @@ static bool walk_across_assembly(struct stopped_thread *thread, struct stg_stack
 static bool ends_in_loader(const struct stopped_thread *thread, const struct native_stack *native)
 {
     const struct object *object = object_at(thread, outermost_frame(native));
-    return object && starts_with(object->name, "ld-");
+    return object && object->is_loader;
 }
 
 static void take_haskell_stack(struct stopped_thread *thread, struct stack_sample *sample)

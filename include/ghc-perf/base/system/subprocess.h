@@ -21,6 +21,9 @@ MUST_USE struct error *subprocess_open(char *const *argv, struct span input,
 MUST_USE struct error *subprocess_close(struct subprocess *process);
 /* Runs ARGV to its end, and adds its stdout to OUT. */
 MUST_USE struct error *subprocess_capture(char *const *argv, struct span input, struct strbuf *out);
+/* Does the same, but gives the program these environment VARIABLES and not ours. */
+MUST_USE struct error *subprocess_capture_with(char *const *argv, char *const *variables,
+                                               struct span input, struct strbuf *out);
 /* Runs a short job that must not stop halfway. It goes on even if our process group is killed. */
 MUST_USE struct error *subprocess_complete(char *const *argv, struct span input);
 /* Starts ARGV in a session of its own, reading INPUT and printing nowhere. The caller waits. */

@@ -40,6 +40,10 @@ void ghc_binary_deinit(struct ghc_binary *binary);
 /* Sets the link mode and the built-in flags from the text of a .debug-ghc-link-info note. */
 void ghc_binary_read_link_info(struct ghc_binary *binary, struct span info);
 
+/* These two tell from the base NAME of a shared library whether GHC built it. */
+bool is_haskell_library(const char *name);
+bool is_runtime_library(const char *name);
+
 /* Names MODE as -rtsopts does. Results store this as "link mode". */
 const char *link_mode_name(enum link_mode mode);
 /* Whether the name WAY has a part such as "debug", "thr" or "p". WAY may be NULL. */

@@ -27,3 +27,7 @@ struct span haskell_module_of(const char *symbol);
 bool is_haskell_closure(const char *symbol);
 /* Whether SYMBOL is the runtime's own Cmm code, which runs on the Haskell stack. */
 bool is_stg_symbol(const char *symbol);
+/* Whether SYMBOL is named as a library's primitive operations are, which are Cmm code too. */
+bool is_primitive_operation(const char *symbol);
+/* Whether SYMBOL is C code that GHC wrote for the FFI. Its whole name is Z-encoded. */
+bool is_ffi_stub(const char *symbol);

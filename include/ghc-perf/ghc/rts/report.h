@@ -51,5 +51,7 @@ double rts_report_get(const struct rts_report *report, const char *key, double o
 /* Returns today's name for a key that older GHCs spelt differently, and any other key as it is. */
 const char *rts_key_current(const char *key);
 bool rts_key_is_wall_time(const char *key);
+/* The step, in seconds, to which a report for people rounds the figure; 0 if it is not a time. */
+double rts_key_rounding(const char *key);
 /* Whether VALUE is negative, or is a negative number that the runtime printed as unsigned. */
 bool rts_figure_underflowed(struct number value);

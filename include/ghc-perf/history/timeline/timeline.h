@@ -16,7 +16,6 @@ struct history_series_filter {
     bool all;              /* Takes the metrics that are not headlines too. */
     bool ci;               /* Reads NOTES_CI_LINES, and not the local notes. */
 };
-#define series_filter history_series_filter
 
 struct timeline {
     const struct commits *commits;       /* Borrowed. */

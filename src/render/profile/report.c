@@ -1,8 +1,9 @@
 /* The tables of the report on a profile. */
+#include "render/profile/report.h"
+
 #include <math.h>
 
 #include "ghc-perf/base/text.h"
-#include "render/profile_report.h"
 #include "render/table.h"
 
 /* How many rows each table has, unless all are asked for. */

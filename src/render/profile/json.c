@@ -1,6 +1,7 @@
 /* The report on a profile as JSON, for scripts. docs/profile.md lists the keys. */
 #include "ghc-perf/base/json.h"
-#include "render/profile_report.h"
+
+#include "render/profile/report.h"
 
 static json_t *entry_json(const struct profile_report *report, const char *name, double weight)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "ghc-perf/results/units.h"
-#include "render/profile_report.h"
+#include "render/profile/report.h"
 
 /* With fewer samples than this, the report asks for more. */
 enum { FEW_SAMPLES = 100 };

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "ghc-perf/base/error.h"
-#include "ghc-perf/base/number.h"
+#include "ghc-perf/base/decimal.h"
 #include "ghc-perf/base/strbuf.h"
 
 enum {
@@ -23,8 +22,6 @@ struct cells {
 void cells_deinit(struct cells *cells);
 /* Splits LINE. The cells borrow from it, and are valid until the next call. */
 MUST_USE struct error *cells_split(struct cells *cells, struct span line, char separator);
-
-enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
 
 /*
  * Reads a number that a spreadsheet may have written. "1,234" could be a fraction or a thousand,
