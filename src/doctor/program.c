@@ -87,8 +87,10 @@ struct error *checkup_program(struct checkup *checkup, char *const *words)
 {
     AUTO_FREE char *path = NULL;
     TRY(path_find_program(words[0], &path));
+    AUTO(process_env_deinit) struct process_env env;
+    process_env_init(&env, NULL);
     AUTO(target_deinit) struct target target;
-    target_init(&target, path);
+    target_init(&target, path, &env);
     if (target.kind == TARGET_HASKELL) {
         check_haskell_program(checkup, &target);
         check_way(checkup, target.binary.way);

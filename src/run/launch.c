@@ -46,12 +46,10 @@ char *launch_resolve(const struct launch *launch, const char *path)
 
 char *launch_shell_command(const struct launch *launch)
 {
-    AUTO_FREE char *file = launch_resolve(launch, launch->path);
-    return wrapper_shell_command(file);
+    return wrapper_shell_command(launch->path, &launch->env);
 }
 
 void launch_inspect(const struct launch *launch, struct target *target)
 {
-    AUTO_FREE char *file = launch_resolve(launch, launch->path);
-    target_init(target, file);
+    target_init(target, launch->path, &launch->env);
 }

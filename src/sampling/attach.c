@@ -78,8 +78,10 @@ struct error *profile_attached(const struct attachment *attachment, struct resul
 {
     AUTO_FREE char *link = xasprintf("/proc/%d/exe", attachment->pid);
     AUTO_FREE char *path = realpath(link, NULL);
+    AUTO(process_env_deinit) struct process_env env;
+    process_env_init(&env, NULL);
     AUTO(target_deinit) struct target target;
-    target_init(&target, path ? path : link);
+    target_init(&target, path ? path : link, &env);
     AUTO(sampler_release) struct sampler *sampler = NULL;
     TRY(sampler_create(attachment->sampling, &target, attachment->warner, &sampler));
     TRY(signals_catch());

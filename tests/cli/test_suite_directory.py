@@ -50,6 +50,24 @@ def test_resume_looks_in_the_benchmarks_path():
     assert len(lines_of("sub/log")) == 1
 
 
+@pytest.mark.parametrize("program, env", [("./bin/real", "{}"), ("real", "{PATH: bin}"), ("$REAL", "{REAL: bin/real}")])
+@pytest.mark.parametrize("first_line", ["#!/bin/sh\n", ""])
+def test_a_wrapper_is_followed_in_the_benchmarks_folder_and_variables(first_line, program, env):
+    shutil.copy(haskell("Cost", "-rtsopts"), "sub/bin/real")
+    os.mkdir("bin")
+    shutil.copy("/bin/true", "bin/real")
+    Path("sub/wrapper").write_text(f'{first_line}exec {program} "$@"\n')
+    os.chmod("sub/wrapper", 0o755)
+    ours = {"REAL": "/bin/true", "PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}"}
+    results = measure_in_sub(f"command: ./wrapper crunch 1, env: {env}", env=ours)
+    assert results.values("executable size") == [os.path.getsize("sub/bin/real")]
+    assert results.values("run", "rts stats", "bytes allocated")[0] > 0
+
+    shutil.copy("/bin/true", "sub/bin/real")
+    ghc_perf("suite", "--resume", env=ours)
+    assert Results("suite.perf.json").values("executable size")[-1] == os.path.getsize("/bin/true")
+
+
 def test_files_of_the_same_names_in_our_folder_are_left_alone():
     names = ["in", "expected", "out"]
     for name in names:

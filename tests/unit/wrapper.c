@@ -3,6 +3,8 @@
 #include "ghc-perf/base/memory.h"
 #include "unit.h"
 
+static const struct process_env no_variables;
+
 static void follows_plain_wrappers(void **state)
 {
     static const char *const scripts[] = {
@@ -12,7 +14,7 @@ static void follows_plain_wrappers(void **state)
         "\"/a b/ghc\" \"-no-global-package-db\" \"$@\"",
     };
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
-        AUTO_FREE char *target = wrapper_target(span_of(scripts[i]));
+        AUTO_FREE char *target = wrapper_target(span_of(scripts[i]), &no_variables);
         assert_non_null(target);
         assert_string_equal(target, "/a b/ghc");
     }
@@ -35,10 +37,10 @@ static void trusts_nothing_else(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         AUTO_FREE char *script = xasprintf("#!/bin/sh\n%s\n", bodies[i]);
-        assert_null(wrapper_target(span_of(script)));
+        assert_null(wrapper_target(span_of(script), &no_variables));
     }
-    assert_null(wrapper_target(span_of("/p \"$@\"\n/q \"$@\"\n")));
-    assert_null(wrapper_target(span_of("#!/usr/bin/perl\nexec /p \"$@\"\n")));
+    assert_null(wrapper_target(span_of("/p \"$@\"\n/q \"$@\"\n"), &no_variables));
+    assert_null(wrapper_target(span_of("#!/usr/bin/perl\nexec /p \"$@\"\n"), &no_variables));
 }
 
 UNIT_GROUP(wrapper)

@@ -44,31 +44,33 @@ static void inspect_elf(struct target *target, const struct elf_file *file, cons
 
 /*
  * Adds the text of the script at PATH to SCRIPTS. If the script is a wrapper, returns the path of
- * the program behind it, for the caller to free. Otherwise returns NULL.
+ * the program behind it as ENV sees it, for the caller to free. Otherwise returns NULL.
  */
-static char *unwrap(const char *path, struct strbuf *scripts)
+static char *unwrap(const char *path, const struct process_env *env, struct strbuf *scripts)
 {
     AUTO_STRBUF(text);
     bool whole = wrapper_read(path, &text);
     strbuf_add(scripts, strbuf_span(&text));
     if (!whole)
         return NULL;
-    AUTO_FREE char *name = wrapper_target(strbuf_span(&text));
+    AUTO_FREE char *name = wrapper_target(strbuf_span(&text), env);
     char *found = NULL;
-    if (!name || failed(path_find_program(name, &found)))
+    if (!name || failed(process_env_find_program(env, name, &found)))
         return NULL;
     return found;
 }
 
 /* Follows wrappers from PATH to the target. SCRIPTS gets the text of the scripts on the way. */
-static void follow(struct target *target, const char *path, struct strbuf *scripts)
+static void follow(struct target *target, const char *path, const struct process_env *env,
+                   struct strbuf *scripts)
 {
     AUTO_FREE char *current = xstrdup(path);
     for (int depth = 0; current && depth <= DEEPEST_WRAPPER; depth++) {
         free(target->name);
         target->name = xstrdup(path_base(current));
         AUTO(elf_file_close) struct elf_file file = {0};
-        bool is_elf = elf_file_open(current, &file);
+        AUTO_FREE char *reachable = path_in(env->folder, current);
+        bool is_elf = elf_file_open(reachable, &file);
         /*
          * A user's own executable may happen to be called "stack" or "time", so an executable
          * counts as a launcher only if it lies in a bin folder.
@@ -78,19 +80,19 @@ static void follow(struct target *target, const char *path, struct strbuf *scrip
             return;
         }
         if (is_elf) {
-            inspect_elf(target, &file, current);
+            inspect_elf(target, &file, reachable);
             return;
         }
-        AUTO_FREE char *script = current;
-        current = unwrap(script, scripts);
+        free(current);
+        current = unwrap(reachable, env, scripts);
     }
 }
 
-void target_init(struct target *target, const char *path)
+void target_init(struct target *target, const char *path, const struct process_env *env)
 {
     *target = (struct target){.kind = TARGET_SCRIPT};
     AUTO_STRBUF(scripts);
-    follow(target, path, &scripts);
+    follow(target, path, env, &scripts);
     if (!scripts.length)
         return;
     target->wrapped = target->executable != NULL;

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "ghc-perf/base/memory.h"
-#include "ghc-perf/base/strvec.h"
 #include "ghc-perf/base/system/file.h"
 
 enum { LONGEST_WRAPPER = 1 << 14, LONGEST_WORD = 1 << 16 };
@@ -26,21 +25,8 @@ static size_t name_length(struct span text)
     return length;
 }
 
-/*
- * Returns the value that the script last gave NAME, or else that of the environment, or NULL.
- * VARIABLES holds the script's assignments, as names and values in turn.
- */
-static const char *value_of(const struct strvec *variables, struct span name)
-{
-    for (size_t i = variables->count; i > 0; i -= 2)
-        if (span_is(name, variables->items[i - 2]))
-            return variables->items[i - 1];
-    AUTO_FREE char *key = span_dup(name);
-    return getenv(key);
-}
-
 /* Takes NAME or {NAME}, which followed a $, and adds its value to WORD. */
-static bool expand_variable(struct span *rest, const struct strvec *variables, bool quoted,
+static bool expand_variable(struct span *rest, const struct process_env *env, bool quoted,
                             struct strbuf *word)
 {
     bool braces = span_eat(rest, "{");
@@ -48,7 +34,8 @@ static bool expand_variable(struct span *rest, const struct strvec *variables, b
     *rest = span_skip(*rest, name.length);
     if (braces && !span_eat(rest, "}"))
         return false;
-    const char *value = value_of(variables, name);
+    AUTO_FREE char *key = span_dup(name);
+    const char *value = process_env_get(env, key);
     if (!value || (!quoted && strpbrk(value, SPECIAL_IN_VALUE)))
         return false;
     strbuf_puts(word, value);
@@ -57,7 +44,7 @@ static bool expand_variable(struct span *rest, const struct strvec *variables, b
 
 /* Takes one word, and the spaces after it. Fails if it uses more than quotes and plain variables.
  */
-static bool take_word(struct span *rest, const struct strvec *variables, struct strbuf *word)
+static bool take_word(struct span *rest, const struct process_env *env, struct strbuf *word)
 {
     char quote = '\0'; /* The quote mark that is open, if any. */
     strbuf_resize(word, 0);
@@ -71,7 +58,7 @@ static bool take_word(struct span *rest, const struct strvec *variables, struct 
         } else if (!quote && (byte == '"' || byte == '\'')) {
             quote = byte;
         } else if (!literal && byte == '$') {
-            if (!expand_variable(rest, variables, quote == '"', word))
+            if (!expand_variable(rest, env, quote == '"', word))
                 return false;
         } else if (!literal && strchr(special, byte)) {
             return false;
@@ -84,7 +71,7 @@ static bool take_word(struct span *rest, const struct strvec *variables, struct 
 }
 
 /* Reads a LINE that only sets or exports a variable. Returns false for any other. */
-static bool read_assignment(struct span line, struct strvec *variables)
+static bool read_assignment(struct span line, struct process_env *env)
 {
     bool exported = span_eat(&line, "export ");
     struct span name = span_head(line, name_length(line));
@@ -97,10 +84,9 @@ static bool read_assignment(struct span line, struct strvec *variables)
     if (!name.length || !span_eat(&line, "="))
         return false;
     AUTO_STRBUF(value);
-    if (!take_word(&line, variables, &value) || line.length)
+    if (!take_word(&line, env, &value) || line.length)
         return false;
-    strvec_adopt(variables, span_dup(name));
-    strvec_add(variables, strbuf_text(&value));
+    variables_set(&env->variables, xasprintf("%.*s=%s", SPAN_ARG(name), strbuf_text(&value)));
     return true;
 }
 
@@ -108,7 +94,7 @@ static bool read_assignment(struct span line, struct strvec *variables)
  * Returns the program that the command LINE runs, for the caller to free. Returns NULL unless the
  * script's arguments come last, and no earlier word changes how the runtime reads them.
  */
-static char *read_exec(struct span line, const struct strvec *variables)
+static char *read_exec(struct span line, const struct process_env *env)
 {
     static const char *const rts_words[] = {"--", "+RTS", "--RTS", NULL};
     const char *all_arguments = span_ends(line, " \"$@\"") ? " \"$@\"" : " ${1+\"$@\"}";
@@ -118,10 +104,10 @@ static char *read_exec(struct span line, const struct strvec *variables)
     span_eat(&line, "-a \"$0\" ");
     AUTO_STRBUF(program);
     AUTO_STRBUF(word);
-    if (!take_word(&line, variables, &program) || !program.length)
+    if (!take_word(&line, env, &program) || !program.length)
         return NULL;
     while (line.length)
-        if (!take_word(&line, variables, &word) || one_of(strbuf_text(&word), rts_words))
+        if (!take_word(&line, env, &word) || one_of(strbuf_text(&word), rts_words))
             return NULL;
     return strbuf_take(&program);
 }
@@ -139,9 +125,11 @@ static bool names_a_shell(struct span line)
 }
 
 /* Does the work of wrapper_target. *COMMAND gets the place in SCRIPT where the program is named. */
-static char *read_wrapper(struct span script, const char **command)
+static char *read_wrapper(struct span script, const struct process_env *initial,
+                          const char **command)
 {
-    AUTO_STRVEC(variables);
+    AUTO(process_env_deinit) struct process_env env;
+    process_env_init_copy(&env, initial);
     struct span line;
     bool has_interpreter = span_starts(script, "#!");
     if (has_interpreter && (!span_line(&script, &line) || !names_a_shell(line)))
@@ -151,20 +139,20 @@ static char *read_wrapper(struct span script, const char **command)
         bool is_last = !span_trim(script).length;
         if (span_eat(&line, "exec ") || (!has_interpreter && is_last)) {
             *command = line.data;
-            return read_exec(line, &variables);
+            return read_exec(line, &env);
         }
         bool harmless = !line.length || line.data[0] == '#' || span_is(line, "set -e") ||
                         span_is(line, "set -eu");
-        if (!harmless && !read_assignment(line, &variables))
+        if (!harmless && !read_assignment(line, &env))
             return NULL;
     }
     return NULL;
 }
 
-char *wrapper_target(struct span script)
+char *wrapper_target(struct span script, const struct process_env *env)
 {
     const char *command;
-    return read_wrapper(script, &command);
+    return read_wrapper(script, env, &command);
 }
 
 bool wrapper_read(const char *path, struct strbuf *text)
@@ -180,13 +168,14 @@ bool wrapper_read(const char *path, struct strbuf *text)
     return length < LONGEST_WRAPPER;
 }
 
-char *wrapper_shell_command(const char *path)
+char *wrapper_shell_command(const char *path, const struct process_env *env)
 {
+    AUTO_FREE char *file = path_in(env->folder, path);
     AUTO_STRBUF(text);
     const char *command;
-    if (!wrapper_read(path, &text) || starts_with(text.data, "#!"))
+    if (!wrapper_read(file, &text) || starts_with(text.data, "#!"))
         return NULL;
-    AUTO_FREE char *target = read_wrapper(strbuf_span(&text), &command);
+    AUTO_FREE char *target = read_wrapper(strbuf_span(&text), env, &command);
     if (!target)
         return NULL;
     /* With exec the shell does not stay on as the program's parent, to be measured with it. */

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "ghc-perf/base/system/process_env.h"
 #include "ghc-perf/ghc/binary/binary.h"
 
 enum target_kind {
@@ -30,6 +31,6 @@ struct target {
     struct ghc_binary binary;
 };
 
-/* Looks at the file PATH, and follows wrapper scripts. */
-void target_init(struct target *target, const char *path);
+/* Looks at the file PATH, and follows wrapper scripts as they would run in ENV. */
+void target_init(struct target *target, const char *path, const struct process_env *env);
 void target_deinit(struct target *target);
