@@ -31,7 +31,7 @@ struct error *pool_profile_check_activities(const struct pool_profile *entry)
 {
     if (!entry->profile.lost_activities)
         return NULL;
-    return error_new("the stacks in the profile of %s do not add up to its activity rows, as if "
+    return error_new("the stacks in the profile of %s do not add up to its totals, as if "
                      "rows had been sorted or deleted; use the file as it was saved, or profile "
                      "again ('ghc-perf convert --to folded' needs no activities)",
                      entry->pool->benchmark);

@@ -316,7 +316,7 @@ void recorder_save(struct recorder *recorder, const char *benchmark, struct resu
     warn_of_unreadable_file(objects, warner);
     recorder->paused = false;
     add_deferred(recorder);
-    source_lines_add(&recorder->profile, &recorder->leaves, &recorder->functions,
+    leaves_add_lines(&recorder->profile, &recorder->leaves, &recorder->functions,
                      recorder->function_frames.items, objects);
     /* Every profile states these two, even when they are 0. */
     recorder_note(recorder, QUALITY_SAMPLES, 0);

@@ -4,7 +4,7 @@
 #include "ghc-perf/results/profile/profile.h"
 #include "ghc-perf/sampling/sampler.h"
 #include "ghc-perf/symbols/naming.h"
-#include "sampling/source_lines.h"
+#include "sampling/leaves.h"
 #include "sampling/stack_sample.h"
 
 struct recorder {

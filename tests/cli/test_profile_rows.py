@@ -38,7 +38,7 @@ def old_rows(stacks=STACKS, path=()):
 
 
 def new_rows():
-    rows = old_rows()
+    rows = [[["P", "profile", "total"], 1], *old_rows()]
     rows += [[["P", "profile", "during", activity, stack_id(frames)], weight] for activity, frames, weight in STACKS]
     return rows + [[["P", "profile", "rows"], len(rows) + 1]]
 
@@ -104,7 +104,10 @@ def test_a_new_profile_can_do_without_rows_that_only_repeat_it():
     *(order(old_rows()) for order in ORDERS.values()), without(old_rows(), "evacuate"),
     without(old_rows(), "activity", "gc"), without(new_rows(), "evacuate"), sorted(without(new_rows(), "during", "gc")),
     [*without(old_rows(), "activity"), [["P", "profile", "gc phase", "copy"], 0.13]],
-], ids=[*ORDERS, "no stack", "no activity", "new, no stack", "new, no during", "no activities"])
+    new_rows()[:5], without(without(new_rows(), "scheduler"), "schedule"),
+    without(without(without(new_rows(), "total"), "activity", "scheduler"), "schedule"),
+], ids=[*ORDERS, "no stack", "no activity", "new, no stack", "new, no during", "no activities",
+        "new, cut short", "new, a whole activity gone", "new, all but its during row gone"])
 def test_lost_activities_are_refused_where_they_are_needed(rows):
     write_samples("p.json", rows)
     for command in (["show"], ["show", "--flamegraph", "out"], ["explain"], ["convert", "--to", "pprof", "-o", "out"]):
@@ -189,12 +192,22 @@ def test_explain_knows_haskell_by_the_kind_of_a_frame(described, caller):
     assert f"mostly under {caller})" in text
 
 
+def test_explain_does_not_call_a_haskell_program_foreign_for_want_of_activities():
+    figures = {("process", "wall_seconds"): 1, ("process", "cpu_seconds"): 1,
+               ("rts stats", "mut_cpu_seconds"): 0.9, ("rts stats", "GC_cpu_seconds"): 0.1}
+    rows = [[["P", "run", *name], value] for name, value in figures.items()] + without(old_rows(), "activity")
+    findings = json.loads(ghc_perf("explain", "--format", "json", write_samples("p.json", rows)).stdout)["findings"]
+    assert findings[0]["id"] == "mutator"
+    assert findings[0]["share"] == pytest.approx(0.9)
+
+
 def test_the_rows_of_a_real_profile():
     need_event("cpu-clock")
     taken = profile(work(), "gc", "0.5")
     rows = json.loads(Path("out.json").read_text())
     own = [(label[2:], value) for label, value in rows if label[1] == "profile"]
     assert taken.rows["rows",] == len(own)
+    assert own[0] == (["total"], pytest.approx(taken.total))
     described = {label[1]: label[2:] for label, _ in own if label[0] == "frame"}
     assert set(described) == {frame for stack, _ in taken.stacks for frame in stack}
     assert "kind=runtime" in described["GarbageCollect"]

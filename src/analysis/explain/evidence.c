@@ -88,9 +88,11 @@ static void scale_profile(struct evidence *evidence)
         evidence->cpu = total;
     }
     evidence->cpu = or_else(evidence->cpu, evidence->wall);
+    /* Without activities all time counts as foreign code's, which a Haskell program's is not. */
+    bool is_usable = total > 0 && (profile->has_activities || !evidence->haskell);
     if (profile->has_activities)
         evidence->haskell = true;
-    if (total > 0)
+    if (is_usable)
         evidence->profile_scale = evidence->cpu / total;
     else
         pool_profile_deinit(&evidence->profiled);

@@ -8,7 +8,7 @@ struct reader {
     struct rows rows;
     enum weight_unit unit;
     char *event;
-    bool is_order_free;   /* It has rows that release 0.1.0 did not write. */
+    bool has_newer_rows;  /* It has rows that release 0.1.0 did not write. */
     bool is_mixed;        /* Its rows count different things. */
     size_t count_rows;    /* How many are a ROW_COUNT, which is how many profiles it holds. */
     double expected_rows; /* The sum of those. */
@@ -70,8 +70,9 @@ static void read_row(struct reader *reader, const char *label_detail, double val
     struct row row = {.kind = kind, .details = rest.data, .value = value};
     if (row.kind == ROW_KINDS || value < 0)
         return;
-    if (row.kind == ROW_COUNT) {
+    if (row.kind == ROW_TOTAL || row.kind == ROW_COUNT)
         row.details = "";
+    if (row.kind == ROW_COUNT) {
         reader->count_rows++;
         reader->expected_rows += value;
     }
@@ -81,8 +82,8 @@ static void read_row(struct reader *reader, const char *label_detail, double val
     if (reader->rows.count && unit != reader->unit)
         reader->is_mixed = true;
     reader->unit = unit;
-    if (row.kind >= ROW_DURING)
-        reader->is_order_free = true;
+    if (!row_kind_is_of_first_release(row.kind))
+        reader->has_newer_rows = true;
     if (row.kind == ROW_AT)
         reader->has_stack_lines = true;
     if (row.kind == ROW_FRAME)
@@ -134,7 +135,7 @@ static struct error *check_batch(const struct reader *reader, const struct resul
                          "sorted; use the file as it was saved",
                          batch->benchmark);
     bool is_complete = reader->expected_rows == (double)batch->profile.count;
-    if (reader->is_order_free && !is_complete && has_profile_rows_elsewhere(results, batch))
+    if (reader->has_newer_rows && !is_complete && has_profile_rows_elsewhere(results, batch))
         return error_new("the rows of a profile of %s lie in more than one batch or are partly "
                          "missing, as if they had been sorted or deleted; use the file as it was "
                          "saved, or remove all its meta rows",
@@ -243,14 +244,14 @@ static void load_rows(struct profile *profile, struct reader *reader)
         profile->lost_activities = true;
 
     /* Reports list things of equal weight in the order in which they were loaded. */
-    if (reader->is_order_free) {
+    if (reader->has_newer_rows) {
         stack_rows_sort(&stacks);
         qsort(rows->items, rows->count, sizeof *rows->items, by_details);
     }
     for (size_t i = 0; i < stacks.count; i++)
         load_stack(profile, reader, &stacks.items[i]);
     for (size_t i = 0; i < rows->count; i++)
-        if (rows->items[i].kind <= ROW_QUALITY)
+        if (row_kind_is_breakdown(rows->items[i].kind) || rows->items[i].kind == ROW_QUALITY)
             load_figure(profile, &rows->items[i]);
     for (size_t i = 0; i < rows->count; i++)
         if (rows->items[i].kind == ROW_AT)

@@ -18,9 +18,20 @@ enum row_kind {
     ROW_AT,         /* The weight of a stack while its leaf was on a line. */
     ROW_FRAME,      /* The fields of a frame. */
     ROW_EVENT_NAME, /* The counter that was sampled. */
+    ROW_TOTAL,      /* The weight of all its stacks. */
     ROW_COUNT,      /* How many rows the profile has, with this one. */
     ROW_KINDS,
 };
+
+static inline bool row_kind_is_of_first_release(unsigned kind)
+{
+    return kind < ROW_DURING;
+}
+
+static inline bool row_kind_is_breakdown(unsigned kind)
+{
+    return kind < BREAKDOWNS;
+}
 
 extern const char *const row_kind_names[ROW_KINDS];
 extern const char *const quality_names[QUALITIES];

@@ -49,6 +49,15 @@ static char *encode_frames(const struct profile *profile, struct stack stack)
     return strbuf_take(&text);
 }
 
+/* This row comes first, so that even a file that was cut short shows that stacks are missing. */
+static void write_total(const struct writer *writer)
+{
+    double total = 0;
+    for (size_t i = 0; i < profile_stack_count(writer->profile); i++)
+        total += rounded(profile_stack(writer->profile, i).weight);
+    write_row(writer, ROW_TOTAL, NULL, rounded(total));
+}
+
 static void write_stacks(const struct writer *writer)
 {
     const struct profile *profile = writer->profile;
@@ -118,6 +127,7 @@ void profile_save(const struct profile *profile, const char *benchmark, struct r
 {
     struct writer writer = {profile, benchmark, results};
     size_t rows_before = results->samples.count;
+    write_total(&writer);
     write_stacks(&writer);
     for (unsigned breakdown = 0; breakdown < BREAKDOWNS; breakdown++)
         write_breakdown(&writer, breakdown);

@@ -104,15 +104,29 @@ static bool by_row_order(const struct rows *rows, struct stack_rows *stacks)
     return true;
 }
 
+static double sum_of(const struct rows *rows, unsigned kind)
+{
+    double sum = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (rows->items[i].kind == kind)
+            sum += rows->items[i].value;
+    return sum;
+}
+
 enum activities_found stacks_with_activities(const struct rows *rows, struct stack_rows *stacks)
 {
     bool has_during_rows = any_has_weight(rows, ROW_DURING);
     bool has_activity_rows = any_has_weight(rows, ROW_ACTIVITY);
+    double total = sum_of(rows, ROW_TOTAL);
+    bool lacks_stacks = total > 0 && sum_of(rows, ROW_STACK) < total &&
+                        !adds_up(sum_of(rows, ROW_STACK), rows->count, total);
     *stacks = (struct stack_rows){0};
-    if (has_during_rows && by_during_rows(rows, stacks))
-        return ACTIVITIES_KNOWN;
-    stacks->count = 0;
-    if (has_activity_rows && by_row_order(rows, stacks))
+    bool are_known = false;
+    if (has_during_rows)
+        are_known = by_during_rows(rows, stacks);
+    else if (has_activity_rows)
+        are_known = by_row_order(rows, stacks);
+    if (are_known && !lacks_stacks)
         return ACTIVITIES_KNOWN;
 
     stacks->count = 0;
@@ -123,5 +137,5 @@ enum activities_found stacks_with_activities(const struct rows *rows, struct sta
     }
     /* Only a profile with activities has phases of collection. */
     bool had_activities = has_during_rows || has_activity_rows || any_has_weight(rows, BY_GC_PHASE);
-    return had_activities ? ACTIVITIES_LOST : ACTIVITIES_NONE;
+    return had_activities || lacks_stacks ? ACTIVITIES_LOST : ACTIVITIES_NONE;
 }

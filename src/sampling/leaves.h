@@ -23,6 +23,6 @@ void leaves_add(struct leaves *leaves, uint32_t stack, uint32_t function, uint64
  * the frames their places.
  * FUNCTION_FRAMES has each function's frame in the profile, or NOT_INTERNED.
  */
-void source_lines_add(struct profile *profile, const struct leaves *leaves,
+void leaves_add_lines(struct profile *profile, const struct leaves *leaves,
                       const struct functions *functions, const uint32_t *function_frames,
                       const struct objects *objects);

@@ -1,4 +1,4 @@
-#include "sampling/source_lines.h"
+#include "sampling/leaves.h"
 
 /* A file's DWARF is read only if the file has this share of the self weight. */
 #define LEAST_SHARE_FOR_LINES 0.01
@@ -110,7 +110,7 @@ static void add_places(struct profile *profile, const struct functions *function
     }
 }
 
-void source_lines_add(struct profile *profile, const struct leaves *leaves,
+void leaves_add_lines(struct profile *profile, const struct leaves *leaves,
                       const struct functions *functions, const uint32_t *function_frames,
                       const struct objects *objects)
 {
