@@ -79,26 +79,43 @@ static double round_to_six_digits(double value)
     return round(value * scale) / scale;
 }
 
-/* Adds PREFIX, and then VALUE, or null if it is not finite. */
-static void add_figure(struct strbuf *out, const char *prefix, double value)
-{
+/* A key of the readings. Its value is often that of the reading before, so the text is kept. */
+struct reading_key {
+    const char *prefix;
+    double value;
+    struct span text; /* That of VALUE, or empty before the first. */
     char digits[NUMBER_TEXT_SIZE];
-    strbuf_puts(out, prefix);
-    strbuf_add(out, isfinite(value) ? number_format(number_real(value), digits) : span_of("null"));
+};
+
+/* Adds the key's prefix, and then VALUE, or null if it is not finite. */
+static void add_figure(struct strbuf *out, struct reading_key *key, double value)
+{
+    if (!isfinite(value))
+        key->text = span_of("null");
+    else if (!key->text.length || value != key->value)
+        key->text = number_format(number_real(value), key->digits);
+    key->value = value;
+    strbuf_puts(out, key->prefix);
+    strbuf_add(out, key->text);
 }
 
 static void add_readings_json(struct strbuf *out, const struct history_series *series)
 {
+    struct reading_key index = {.prefix = "{\"index\":"};
+    struct reading_key mean = {.prefix = ",\"mean\":"};
+    struct reading_key margin = {.prefix = ",\"margin\":"};
+    struct reading_key samples = {.prefix = ",\"samples\":"};
+    struct reading_key change = {.prefix = ",\"change\":"};
     strbuf_putc(out, '[');
     for (size_t i = 0; i < series->readings.count; i++) {
         const struct reading *reading = &series->readings.items[i];
         if (i > 0)
             strbuf_putc(out, ',');
-        add_figure(out, "{\"index\":", reading->commit);
-        add_figure(out, ",\"mean\":", reading->mean);
-        add_figure(out, ",\"margin\":", round_to_six_digits(reading->margin));
-        add_figure(out, ",\"samples\":", reading->samples);
-        add_figure(out, ",\"change\":", round_to_six_digits(reading->change));
+        add_figure(out, &index, reading->commit);
+        add_figure(out, &mean, reading->mean);
+        add_figure(out, &margin, round_to_six_digits(reading->margin));
+        add_figure(out, &samples, reading->samples);
+        add_figure(out, &change, round_to_six_digits(reading->change));
         strbuf_puts(out, ",\"changed\":");
         strbuf_puts(out, reading_has_changed(series, reading) ? "true}" : "false}");
     }
