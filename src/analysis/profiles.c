@@ -27,14 +27,19 @@ void pool_profile_deinit(struct pool_profile *entry)
     entry->pool = NULL;
 }
 
-struct error *pool_profile_check_activities(const struct pool_profile *entry)
+struct error *pool_profile_check_whole(const struct pool_profile *entry)
 {
-    if (!entry->profile.lost_activities)
-        return NULL;
-    return error_new("the stacks in the profile of %s do not add up to its totals, as if "
-                     "rows had been sorted or deleted; use the file as it was saved, or profile "
-                     "again ('ghc-perf convert --to folded' needs no activities)",
-                     entry->pool->benchmark);
+    const char *cure = "use the file as it was saved, or profile again ('ghc-perf convert --to "
+                       "folded' needs only the stacks)";
+    if (entry->profile.lost_activities)
+        return error_new("the stacks in the profile of %s do not add up to its totals, as if rows "
+                         "had been sorted or deleted; %s",
+                         entry->pool->benchmark, cure);
+    if (entry->profile.lacks_rows)
+        return error_new("the profile of %s has lost rows, as if the file had been cut short or "
+                         "edited; %s",
+                         entry->pool->benchmark, cure);
+    return NULL;
 }
 
 static double sum_of(const struct column *column)
@@ -61,8 +66,8 @@ static struct error *add_pool(struct profiles *profiles, const struct pool *pool
 {
     AUTO(pool_profile_deinit) struct pool_profile entry;
     TRY(pool_profile_init(&entry, pool, results));
-    if (use == USE_ACTIVITIES)
-        TRY(pool_profile_check_activities(&entry));
+    if (use == USE_WHOLE)
+        TRY(pool_profile_check_whole(&entry));
     if (profile_stack_count(&entry.profile)) {
         ARRAY_PUSH(*profiles, entry);
         entry = (struct pool_profile){0};
@@ -109,7 +114,7 @@ struct error *profiles_check_stacks(const struct results *results)
     return check_export(results, USE_STACKS_ONLY);
 }
 
-struct error *profiles_check_activities(const struct results *results)
+struct error *profiles_check_whole(const struct results *results)
 {
-    return check_export(results, USE_ACTIVITIES);
+    return check_export(results, USE_WHOLE);
 }

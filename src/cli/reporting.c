@@ -61,7 +61,7 @@ static struct error *add_pool(struct report *report, const struct pool *pool)
     const struct report_options *options = report->options;
     AUTO(pool_profile_deinit) struct pool_profile profile;
     TRY(pool_profile_init(&profile, pool, report->results));
-    TRY(pool_profile_check_activities(&profile));
+    TRY(pool_profile_check_whole(&profile));
     struct profile_view view = {
         .style = report->view.style,
         .all = options->all,
@@ -95,7 +95,7 @@ static struct error *finish_stack_views(const struct results *results,
     if (!options->flamegraph && !options->tree && !options->callers)
         return NULL;
     AUTO(profiles_deinit) struct profiles profiles;
-    TRY(profiles_init(&profiles, results, USE_ACTIVITIES));
+    TRY(profiles_init(&profiles, results, USE_WHOLE));
     if (!profiles.count)
         return error_new("there are no stack samples to show; take them with 'ghc-perf profile', "
                          "of a program that runs for some milliseconds");

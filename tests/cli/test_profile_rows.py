@@ -95,9 +95,19 @@ def test_two_profiles_that_were_sorted_together_are_refused():
     assert "are mixed" in error_of("show", write_samples("p.json", old_rows() + old_rows(path=["event"])))
 
 
-def test_a_new_profile_can_do_without_rows_that_only_repeat_it():
-    assert shares_of(write_samples("p.json", sorted(without(new_rows(), "activity")))) == pytest.approx(SHARES)
-    assert shares_of(write_samples("p.json", without(new_rows(), "during"))) == pytest.approx(SHARES)
+@pytest.mark.parametrize("rows", [old_rows() + new_rows(), new_rows() + old_rows()], ids=["old first", "new first"])
+def test_an_old_profile_and_a_new_one_can_be_joined_without_meta_rows(rows):
+    assert shares_of(write_samples("p.json", rows)) == pytest.approx(SHARES)
+    assert profile_of("p.json")["total"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("position", range(1, len(new_rows())))
+def test_a_new_profile_that_was_cut_short_or_has_lost_any_row_is_refused(position):
+    rows = new_rows()
+    for remains in (rows[:position], rows[:position] + rows[position + 1:]):
+        write_samples("p.json", remains)
+        assert "profile again" in error_of("show", "p.json")
+        assert "profile again" in error_of("explain", "p.json")
 
 
 @pytest.mark.parametrize("rows", [
@@ -105,9 +115,8 @@ def test_a_new_profile_can_do_without_rows_that_only_repeat_it():
     without(old_rows(), "activity", "gc"), without(new_rows(), "evacuate"), sorted(without(new_rows(), "during", "gc")),
     [*without(old_rows(), "activity"), [["P", "profile", "gc phase", "copy"], 0.13]],
     new_rows()[:5], without(without(new_rows(), "scheduler"), "schedule"),
-    without(without(without(new_rows(), "total"), "activity", "scheduler"), "schedule"),
 ], ids=[*ORDERS, "no stack", "no activity", "new, no stack", "new, no during", "no activities",
-        "new, cut short", "new, a whole activity gone", "new, all but its during row gone"])
+        "new, cut short", "new, a whole activity gone"])
 def test_lost_activities_are_refused_where_they_are_needed(rows):
     write_samples("p.json", rows)
     for command in (["show"], ["show", "--flamegraph", "out"], ["explain"], ["convert", "--to", "pprof", "-o", "out"]):
@@ -172,7 +181,7 @@ def test_pprof_has_the_lines_of_a_leaf_only_where_they_are_certain():
 @pytest.mark.parametrize("order", ORDERS)
 def test_pprof_has_the_lines_that_a_new_profile_states(order):
     parts = {("mutator", 4): 0.1, ("mutator", 5): 0.05, ("gc", 5): 0.03}
-    rows = without(new_rows(), "rows")
+    rows = new_rows()
     rows += [[["P", "profile", "at", activity, stack_id(["Main.main", "memcpy"]), f"m.c:{line}"], weight]
              for (activity, line), weight in parts.items()]
     rows += [[["P", "profile", "line", "m.c:4 in memcpy"], 0.1], [["P", "profile", "line", "m.c:5 in memcpy"], 0.08],

@@ -15,8 +15,8 @@ bool pool_has_profile(const struct pool *pool);
 MUST_USE struct error *pool_profile_init(struct pool_profile *entry, const struct pool *pool,
                                          const struct results *results);
 void pool_profile_deinit(struct pool_profile *entry);
-/* Refuses a profile whose activities were lost. Call it before they are reported or used. */
-MUST_USE struct error *pool_profile_check_activities(const struct pool_profile *entry);
+/* Refuses a profile that has lost rows or activities. Only its stacks may be used without this. */
+MUST_USE struct error *pool_profile_check_whole(const struct pool_profile *entry);
 
 /* The runtime's own account of its GC share, concurrent marking included, over all runs; or NaN. */
 double pool_gc_share(const struct pool *pool);
@@ -28,7 +28,7 @@ struct profiles {
     struct pools pools;
 };
 
-enum profile_use { USE_STACKS_ONLY, USE_ACTIVITIES };
+enum profile_use { USE_STACKS_ONLY, USE_WHOLE };
 
 MUST_USE struct error *profiles_init(struct profiles *profiles, const struct results *results,
                                      enum profile_use use);
@@ -36,7 +36,7 @@ void profiles_deinit(struct profiles *profiles);
 
 /*
  * These fail unless the results hold profiles that can be exported to one file. The second also
- * requires that their activities were not lost.
+ * requires that they are whole.
  */
 MUST_USE struct error *profiles_check_stacks(const struct results *results);
-MUST_USE struct error *profiles_check_activities(const struct results *results);
+MUST_USE struct error *profiles_check_whole(const struct results *results);

@@ -67,7 +67,7 @@ static struct error *find_profile(struct pool_profile *found, const struct side 
         TRY(pool_profile_init(&candidate, pool, &side->results));
         if (!profile_unit(&candidate.profile)->is_cpu_time || !side_entry_is_current(entry, pool))
             continue;
-        TRY(pool_profile_check_activities(&candidate));
+        TRY(pool_profile_check_whole(&candidate));
         struct pool_profile earlier = *found;
         *found = candidate;
         candidate = earlier;

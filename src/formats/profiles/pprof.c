@@ -226,7 +226,7 @@ static void write_gzipped(struct span bytes, FILE *out)
 static void pprof_write(const struct results *results, FILE *out)
 {
     AUTO(profiles_deinit) struct profiles profiles;
-    if (failed(profiles_init(&profiles, results, USE_ACTIVITIES)) || !profiles.count)
+    if (failed(profiles_init(&profiles, results, USE_WHOLE)) || !profiles.count)
         return; /* The format's check has reported it. */
     AUTO(encoder_deinit) struct encoder encoder = {0};
     string_index(&encoder, ""); /* The first string must be the empty one. */
@@ -239,5 +239,5 @@ static void pprof_write(const struct results *results, FILE *out)
 const struct format pprof_format = {
     .name = "pprof",
     .write = pprof_write,
-    .check = profiles_check_activities,
+    .check = profiles_check_whole,
 };

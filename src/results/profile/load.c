@@ -10,8 +10,9 @@ struct reader {
     char *event;
     bool has_newer_rows;  /* It has rows that release 0.1.0 did not write. */
     bool is_mixed;        /* Its rows count different things. */
-    size_t count_rows;    /* How many are a ROW_COUNT, which is how many profiles it holds. */
-    double expected_rows; /* The sum of those. */
+    size_t total_rows;    /* How many are a ROW_TOTAL, which opens a profile. */
+    size_t count_rows;    /* How many are a ROW_COUNT, which closes one. */
+    double expected_rows; /* The sum of those counts. */
 
     struct frame_table described; /* The frames that have a ROW_FRAME. */
     struct interner seen_frames;  /* The texts met in stacks so far, still encoded. */
@@ -72,6 +73,8 @@ static void read_row(struct reader *reader, const char *label_detail, double val
         return;
     if (row.kind == ROW_TOTAL || row.kind == ROW_COUNT)
         row.details = "";
+    if (row.kind == ROW_TOTAL)
+        reader->total_rows++;
     if (row.kind == ROW_COUNT) {
         reader->count_rows++;
         reader->expected_rows += value;
@@ -124,8 +127,8 @@ static bool has_profile_rows_elsewhere(const struct results *results, const stru
 
 /*
  * A row belongs to the batch whose marker comes before it. So sorting a file can cut a profile in
- * two, or bring the profiles of two commands together. If rows are missing but the
- * benchmark has no others, they were only deleted, and what is left can be read.
+ * two, or bring the profiles of two commands together. If rows are missing but the benchmark has
+ * no others, they were only deleted, and the stacks that are left can still be exported.
  */
 static struct error *check_batch(const struct reader *reader, const struct results *results,
                                  const struct batch *batch)
@@ -141,6 +144,13 @@ static struct error *check_batch(const struct reader *reader, const struct resul
                          "saved, or remove all its meta rows",
                          batch->benchmark);
     return NULL;
+}
+
+/* A batch may have more rows than it announces, since release 0.1.0 did not count its own. */
+static bool lacks_rows(const struct reader *reader, const struct batch *batch)
+{
+    return reader->count_rows < reader->total_rows ||
+           (double)batch->profile.count < reader->expected_rows;
 }
 
 static uint32_t load_frame(struct profile *profile, struct reader *reader, struct span encoded)
@@ -281,6 +291,8 @@ struct error *profile_load(struct profile *loaded, const struct results *results
                              batches[i]->benchmark);
         }
         load_rows(&profile, &reader);
+        if (lacks_rows(&reader, batches[i]))
+            profile.lacks_rows = true;
     }
     if (profile.lost_activities)
         profile.has_activities = false;

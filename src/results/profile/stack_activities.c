@@ -121,11 +121,11 @@ enum activities_found stacks_with_activities(const struct rows *rows, struct sta
     bool lacks_stacks = total > 0 && sum_of(rows, ROW_STACK) < total &&
                         !adds_up(sum_of(rows, ROW_STACK), rows->count, total);
     *stacks = (struct stack_rows){0};
-    bool are_known = false;
-    if (has_during_rows)
-        are_known = by_during_rows(rows, stacks);
-    else if (has_activity_rows)
+    bool are_known = has_during_rows && by_during_rows(rows, stacks);
+    if (!are_known && has_activity_rows) {
+        stacks->count = 0;
         are_known = by_row_order(rows, stacks);
+    }
     if (are_known && !lacks_stacks)
         return ACTIVITIES_KNOWN;
 

@@ -56,6 +56,7 @@ struct profile {
     char *event;          /* The name of the counter that was sampled, or NULL. */
     bool has_activities;  /* A program in another language has none. */
     bool lost_activities; /* Its rows were sorted or deleted, so has_activities is now false. */
+    bool lacks_rows;      /* Some of the rows that it was saved with are gone. */
     struct frame_table frames;
     struct tally stacks; /* Read it with profile_stack. */
     struct tally breakdowns[BREAKDOWNS];
@@ -131,7 +132,8 @@ bool profile_label_is_stack(const struct label_info *label);
 void profile_save(const struct profile *profile, const char *benchmark, struct results *results);
 /*
  * Reads the profile that the COUNT BATCHES hold between them. It fails if rows have been moved
- * from one batch to another. Code that uses activities must also look at lost_activities.
+ * from one batch to another. Code that uses more than the stacks must also look at lost_activities
+ * and lacks_rows.
  */
 MUST_USE struct error *profile_load(struct profile *profile, const struct results *results,
                                     const struct batch *const *batches, size_t count);
