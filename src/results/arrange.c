@@ -15,7 +15,7 @@ struct open_batch {
 struct label_place {
     size_t batch; /* As above. */
     size_t column;
-    bool may_repeat; /* It has been found to be no figure that a run gives only once. */
+    bool is_series; /* It has been found to be a series in that batch. */
 };
 
 struct builder {
@@ -25,6 +25,7 @@ struct builder {
     struct label_place *places;  /* By label. */
     struct interner series_keys; /* Each stands for a batch, a round and a metric. */
     ARRAY(size_t) series_places; /* By key: the index of the series in its batch. */
+    bool *in_last_round;         /* By sample. It is NULL until it is first needed. */
 };
 
 static struct batch *open_batch(struct builder *builder, uint32_t benchmark, const char *id)
@@ -48,8 +49,10 @@ static struct batch_column *current_column(struct builder *builder, uint32_t lab
     struct batch *batch = current_batch(builder, info->benchmark);
     struct label_place *place = &builder->places[label];
     if (place->batch != builder->open[info->benchmark].batch) {
-        place->batch = builder->open[info->benchmark].batch;
-        place->column = batch->columns.count;
+        *place = (struct label_place){
+            .batch = builder->open[info->benchmark].batch,
+            .column = batch->columns.count,
+        };
         ARRAY_PUSH(batch->columns, (struct batch_column){.metric = info->metric});
     }
     return &batch->columns.items[place->column];
@@ -61,22 +64,48 @@ static bool ends_in_round(const struct batch_column *column, size_t count, uint3
     return round && count && column->values.items[count - 1].round == round;
 }
 
+/* For each sample, whether no later round of its batch follows it. The caller frees the array. */
+static bool *find_last_rounds(const struct results *results)
+{
+    bool *in_last_round = xcalloc(results->samples.count, sizeof *in_last_round);
+    AUTO_FREE bool *round_follows = xcalloc(results->benchmarks.entries.count, sizeof(bool));
+    for (size_t i = results->samples.count; i-- > 0;) {
+        const struct label_info *label = sample_label(results, &results->samples.items[i]);
+        in_last_round[i] = !round_follows[label->benchmark];
+        if (label->role == ROLE_ROUND || label->role == ROLE_BATCH)
+            round_follows[label->benchmark] = label->role == ROLE_ROUND;
+    }
+    return in_last_round;
+}
+
 /*
- * A run has one wall time, one allocation, and so on. A second one shows that a file without
- * markers was joined on at this point, and that file is a batch of its own.
+ * SAMPLE repeats a label within a round. A run has one wall time, one allocation, and so on. A
+ * second one at the end of a batch shows that a file without markers was joined on at this point.
+ * Any other repeat makes the label a series.
  */
+static bool starts_joined_file(struct builder *builder, const struct sample *sample)
+{
+    const struct results *results = builder->results;
+    if (!metric_occurs_once_per_run(sample_label(results, sample)->metric))
+        return false;
+    if (!builder->in_last_round)
+        builder->in_last_round = find_last_rounds(results);
+    return builder->in_last_round[sample - results->samples.items];
+}
+
 static void add_figure(struct builder *builder, const struct sample *sample)
 {
     const struct label_info *label = sample_label(builder->results, sample);
     struct batch_column *column = current_column(builder, sample->label);
     struct label_place *place = &builder->places[sample->label];
     uint32_t round = builder->open[label->benchmark].round;
-    if (ends_in_round(column, column->values.count, round) && !place->may_repeat) {
-        place->may_repeat = !metric_occurs_once_per_run(label->metric);
-        if (!place->may_repeat) {
-            open_batch(builder, label->benchmark, NULL);
+    if (ends_in_round(column, column->values.count, round) && !place->is_series) {
+        if (starts_joined_file(builder, sample)) {
+            open_batch(builder, label->benchmark, NULL)->repeated = label->metric;
             column = current_column(builder, sample->label);
             round = 0;
+        } else {
+            place->is_series = true;
         }
     }
     ARRAY_PUSH(column->values, (struct run_value){number_value(sample_number(sample)), round});
@@ -163,7 +192,7 @@ static bool repeats_within_a_run(const struct batch_column *column)
     return false;
 }
 
-/* Another tool's label that repeats within a run is a series, though one without times. */
+/* A label that repeats within a run is a series, though one without times. */
 static void move_repeats_to_series(struct builder *builder, struct batch *batch)
 {
     size_t kept = 0;
@@ -218,6 +247,7 @@ static void arrange(struct batches *batches, const struct results *results, size
         complete_series(&builder, &batches->items[i]);
     interner_deinit(&builder.series_keys);
     free(builder.series_places.items);
+    free(builder.in_last_round);
 }
 
 void batches_init(struct batches *batches, const struct results *results)

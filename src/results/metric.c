@@ -167,6 +167,11 @@ bool metric_is_of_a_run(const char *metric)
     return starts_with(metric, PATH_RUN LABEL_SEPARATOR);
 }
 
+bool metric_is_of_a_series(const char *metric)
+{
+    return starts_with(metric, PATH_SERIES LABEL_SEPARATOR);
+}
+
 bool metric_is_of_a_module(const char *metric)
 {
     return starts_with(metric, PATH_MODULES LABEL_SEPARATOR);

@@ -89,6 +89,26 @@ def test_a_second_wall_time_in_one_run_is_a_file_that_was_joined_on():
     assert [(pool["runs"], pool["metrics"][0]["mean"]) for pool in pools] == [(1, 1), (2, 6)]
 
 
+ALLOCATED = ["T", "run", "rts stats", "bytes allocated"]
+
+
+def test_a_figure_that_comes_twice_in_an_earlier_run_is_a_series_and_stops_a_gate():
+    write_samples("base.json", batch("a", [[[ALLOCATED, 100]]] * 3, command="x"))
+    write_samples("new.json", batch("b", [[[ALLOCATED, 100], [ALLOCATED, 200]]] * 3, command="x"))
+    [pool] = summary_of("new.json")
+    assert len(pool["batches"]) == 1
+    assert [(series["runs"], series["count"]) for series in pool["series"]] == [(3, 6)]
+    gated = ghc_perf("compare", "--fail-above", "bytes allocated=1", "base.json", "new.json", status=2)
+    assert "cannot be judged: in new.json, T has a series of run//rts stats//bytes allocated" in gated.stderr
+
+
+def test_figures_that_were_joined_on_do_not_pass_a_gate_as_an_added_benchmark():
+    write_samples("base.json", batch("a", [[[ALLOCATED, 100]]], command="x"))
+    write_samples("new.json", batch("b", [[[ALLOCATED, 100], [ALLOCATED, 200]]], command="x"))
+    message = error_of("compare", "--fail-above", "bytes allocated=1", "base.json", "new.json")
+    assert "the last run of T has a second run//rts stats//bytes allocated" in message
+
+
 LATENCY = "run//latency"
 
 
@@ -117,12 +137,14 @@ def test_no_gate_passes_on_a_figure_that_has_become_a_series(base_t, new_t):
     assert f"such as {LATENCY} of t" in plain.stderr
 
 
-def test_a_timed_series_stops_only_a_gate_that_names_it():
+@pytest.mark.parametrize("name", ["pause_seconds", "series//*", "series*", "pause*"])
+def test_a_timed_series_stops_only_a_gate_that_names_it(name):
     write_samples("a.json", with_pauses(timed))
     Path("b.json").write_text(Path("a.json").read_text().replace('"a"', '"b"'))
     assert "series" not in ghc_perf("compare", "--all", "--fail-above", "*=5", "a.json", "b.json").stderr
-    named = ghc_perf("compare", "--fail-above", "pause_seconds=5", "a.json", "b.json", status=2)
+    named = ghc_perf("compare", "--fail-above", f"{name}=5", "a.json", "b.json", status=2)
     assert "T has a series of series//pause_seconds" in named.stderr
+    assert "such as series//pause_seconds of T" in ghc_perf("compare", "-m", name, "a.json", "b.json").stderr
 
 
 def test_batches_that_differ_only_in_a_series_are_not_copies():

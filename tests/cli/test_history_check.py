@@ -133,6 +133,26 @@ def test_the_block_that_is_printed_accepts_the_change():
     assert history("check", "../a.json")["rows"][0]["accepted"]
 
 
+def test_a_series_in_the_baseline_stops_the_check_and_its_cures_work():
+    def store(*values):
+        run = [[["T", "run", "rts stats", "bytes allocated"], value] for value in values]
+        run.append([["other", "run", "rts stats", "bytes allocated"], 5])
+        rounds = [[["T", "meta", "run"], 1], *run, [["T", "meta", "run"], 2], *run]
+        ghc_perf("history", "add", write_samples("../a.json", rounds))
+
+    init()
+    commit()
+    store(100, 200)
+    commit()
+    store(100)
+    message = ghc_perf("history", "check", status=2).stderr
+    assert "T has a series of run//rts stats//bytes allocated" in message
+    assert "not one value for each run; give --allow-new" in message
+    assert "Benchmarks that were added: T." in ghc_perf("history", "check", "--allow-new").stdout
+    git("commit", "-q", "--amend", "--allow-empty", "-m", "why\n\nMetric Increase:\n    T")
+    ghc_perf("history", "check", "../a.json")
+
+
 def test_a_benchmark_that_the_baseline_lacks_is_looked_for_further_back():
     init()
     old, near, head = commit(), commit("near\n\nMetric Increase: c"), commit()

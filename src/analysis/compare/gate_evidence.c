@@ -266,8 +266,14 @@ static void check_missing_benchmark(const struct evidence_check *check,
     const struct side *side = added ? check->base : check->new;
     enum absence absence =
         added && policy->allow_new ? ABSENCE_NONE : side_absence(side, benchmark);
-    if (interner_has(&check->unmatched_in_base, benchmark) &&
-        interner_has(&check->unmatched_in_new, benchmark))
+    const char *repeated = added ? side_entry_latest(row->new_entry)->latest->repeated : NULL;
+    if (repeated)
+        gate_add_obstacle(check->gate,
+                          "in %s, the last run of %s has a second %s, and the figures from there "
+                          "on match no benchmark; remove them, or save them under another name",
+                          check->new->name, benchmark, repeated);
+    else if (interner_has(&check->unmatched_in_base, benchmark) &&
+             interner_has(&check->unmatched_in_new, benchmark))
         gate_add_obstacle(
             check->gate,
             "%s has other commands or parameters in %s than in %s, so it cannot be matched; %s",
@@ -309,18 +315,23 @@ static void list_unmatched(struct interner *unmatched, const struct side *side,
             interner_add(unmatched, span_of(side_entry_benchmark(&side->entries.items[i])));
 }
 
-static void check_series(const struct evidence_check *check, const struct comparison *comparison)
+/* A side that has a series of a metric lacks that figure, in some runs or in all. */
+static void check_series(const struct evidence_check *check, const struct series_left_out *series)
 {
-    for (size_t i = 0; i < comparison->series_left_out.count; i++) {
-        const struct series_left_out *series = &comparison->series_left_out.items[i];
-        bool is_compared = series->side == check->base || series->side == check->new;
-        bool is_gated = check->policy->every_row || !isnan(series->rule->gate);
-        if (is_compared && is_gated)
-            gate_add_obstacle(check->gate,
-                              "in %s, %s has a series of %s, and not one value for each run; "
-                              "gate on another metric, or give each run one value",
-                              series->side->name, series->benchmark, series->rule->metric);
-    }
+    bool is_of_base = series->side == check->base;
+    struct compare_row row = {.rule = series->rule, .info = series->rule->info};
+    if (is_of_base)
+        row.base_entry = series->entry;
+    else
+        row.new_entry = series->entry;
+    if (!gate_covers(check->policy, &row) || (is_of_base && check->policy->allow_new))
+        return;
+    const char *cure = "gate on another metric, or give each run one value";
+    if (is_of_base && check->policy->remeasuring)
+        cure = check->cure_of_missing_base;
+    gate_add_obstacle(check->gate,
+                      "in %s, %s has a series of %s, and not one value for each run; %s",
+                      series->side->name, series->entry->name, series->rule->metric, cure);
 }
 
 /* A gate never passes on nothing: each of its metrics needs a benchmark that both sides have. */
@@ -380,10 +391,14 @@ void gate_check_evidence(struct gate *gate, const struct comparison *comparison,
     side_list_identities(check.base, &check.base_batches);
     list_unmatched(&check.unmatched_in_base, check.base, side);
     list_unmatched(&check.unmatched_in_new, side, check.base);
+    for (size_t i = 0; i < comparison->series_left_out.count; i++) {
+        const struct series_left_out *series = &comparison->series_left_out.items[i];
+        if (series->side == check.base || series->side == side)
+            check_series(&check, series);
+    }
     for (size_t i = 0; i < comparison->rows.count; i++)
         if (comparison->rows.items[i].side == side)
             check_row(&check, &comparison->rows.items[i]);
-    check_series(&check, comparison);
     check_rules(&check, comparison);
     free(check.cure_of_unlike_sides);
     free(check.cure_of_missing_base);

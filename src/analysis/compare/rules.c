@@ -33,6 +33,11 @@ static bool is_glob_of(const struct metric_rule *rule, const char *name)
     return metric_matches(rule->metric, name) && !(rule->info->flags & METRIC_HIDDEN);
 }
 
+static bool is_glob_of_series(const struct metric_rule *rule, const char *name)
+{
+    return metric_matches(rule->metric, name) && metric_is_of_a_series(rule->metric);
+}
+
 static struct error *no_such_metric(const struct metric_rules *rules, const char *name)
 {
     struct suggestion suggestion = {.word = name};
@@ -67,6 +72,7 @@ static struct error *check_one_collector(const rule_list *found, const char *nam
 /*
  * A metric is named whole, by its last part, or by a glob. A last part stands for one figure
  * wherever it occurs: in the run and in each module, and for a counter on any PMU or with ":u".
+ * A glob stands for series only if it matches nothing else.
  */
 static struct error *find_rules(struct metric_rules *rules, const char *name, rule_list *found)
 {
@@ -77,6 +83,9 @@ static struct error *find_rules(struct metric_rules *rules, const char *name, ru
     if (found->count)
         return check_one_collector(found, name);
     add_matching(rules, name, is_glob_of, found);
+    if (found->count)
+        return NULL;
+    add_matching(rules, name, is_glob_of_series, found);
     return found->count ? NULL : no_such_metric(rules, name);
 }
 
@@ -142,6 +151,14 @@ static void gather_metrics(struct metric_rules *rules, const struct side *side,
             add_rule(rules, pools->batches.items[i].series.items[j].metric, plan);
 }
 
+static bool are_all_series(const rule_list *rules)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (!metric_is_of_a_series(rules->items[i]->metric))
+            return false;
+    return true;
+}
+
 static struct error *select_by_glob(struct metric_rules *rules, const char *glob)
 {
     AUTO(rule_list_deinit) rule_list found = {0};
@@ -150,9 +167,10 @@ static struct error *select_by_glob(struct metric_rules *rules, const char *glob
         if (metric_matches(rule->metric, glob) || is_short_name(rule, glob))
             ARRAY_PUSH(found, rule);
     }
+    bool is_name = !strpbrk(glob, "*?[") || are_all_series(&found);
     for (size_t i = 0; i < found.count; i++) {
         want(found.items[i]);
-        found.items[i]->named |= !strpbrk(glob, "*?[");
+        found.items[i]->named |= is_name;
     }
     return found.count ? NULL : error_at(no_such_metric(rules, glob), "--metric");
 }

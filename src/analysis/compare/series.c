@@ -1,6 +1,6 @@
 /*
- * A comparison is of runs, so it leaves series out. But another tool's figure becomes a series if
- * it repeats within one run, as when a file is joined on. That must not go unnoticed.
+ * A comparison is of runs, so it leaves series out. But any figure becomes a series if it repeats
+ * within one run. That must not go unnoticed.
  */
 #include <math.h>
 
@@ -35,7 +35,7 @@ void comparison_find_series(struct comparison *comparison, const struct side *si
     size_t first = comparison->series_left_out.count;
     for (size_t i = 0; i < side->entries.count; i++) {
         const struct side_entry *entry = &side->entries.items[i];
-        struct series_left_out found = {.side = side, .benchmark = entry->name};
+        struct series_left_out found = {.side = side, .entry = entry};
         AUTO(interner_deinit) struct interner seen = {0};
         for (size_t j = 0; j < entry->pools.count; j++)
             if (side_entry_is_current(entry, entry->pools.items[j]))
@@ -49,5 +49,5 @@ void comparison_find_series(struct comparison *comparison, const struct side *si
     strvec_adopt(&comparison->warnings,
                  xasprintf("%s has %zu series, whose values are not runs and are not compared, "
                            "such as %s of %s",
-                           side->name, count, example->rule->metric, example->benchmark));
+                           side->name, count, example->rule->metric, example->entry->name));
 }

@@ -35,7 +35,7 @@ struct metric_rule {
     const struct metric_info *info; /* The table's row, before a suite's declarations. */
     bool wanted;
     bool by_headline;       /* It is wanted only where it is a headline of the benchmark. */
-    bool named;             /* --metric gave its name, and not a glob. */
+    bool named;             /* --metric gave its name, or a glob that matches only series. */
     double threshold, gate; /* NaN where the plan gives none */
 };
 
@@ -77,7 +77,7 @@ struct geometric_mean {
 /* A metric that the plan asks for, but of which a benchmark has many values within one run. */
 struct series_left_out {
     const struct side *side;
-    const char *benchmark;
+    const struct side_entry *entry;
     const struct metric_rule *rule;
 };
 
