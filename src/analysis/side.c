@@ -210,7 +210,7 @@ const struct side_entry *side_match(const struct side *side, const struct side *
     return find_by_key(other, by_name) ? find_by_key(side, by_name) : NULL;
 }
 
-static bool side_has_benchmark(const struct side *side, const char *benchmark)
+bool side_has_benchmark(const struct side *side, const char *benchmark)
 {
     AUTO_STRBUF(encoded);
     label_encode_part(&encoded, span_of(benchmark));

@@ -15,6 +15,7 @@ struct open_batch {
 struct label_place {
     size_t batch; /* As above. */
     size_t column;
+    size_t rounds;  /* How many rounds that batch had opened by then. */
     bool is_series; /* It has been found to be a series in that batch. */
 };
 
@@ -81,12 +82,15 @@ static bool *find_last_rounds(const struct results *results)
 /*
  * SAMPLE repeats a label within a round. A run has one wall time, one allocation, and so on. A
  * second one at the end of a batch shows that a file without markers was joined on at this point.
- * Any other repeat makes the label a series.
+ * So do two markers that give the same round. Any other repeat makes the label a series.
  */
 static bool starts_joined_file(struct builder *builder, const struct sample *sample)
 {
     const struct results *results = builder->results;
-    if (!metric_occurs_once_per_run(sample_label(results, sample)->metric))
+    const struct label_info *label = sample_label(results, sample);
+    if (builder->places[sample->label].rounds != current_batch(builder, label->benchmark)->rounds)
+        return true;
+    if (!metric_occurs_once_per_run(label->metric))
         return false;
     if (!builder->in_last_round)
         builder->in_last_round = find_last_rounds(results);
@@ -101,13 +105,14 @@ static void add_figure(struct builder *builder, const struct sample *sample)
     uint32_t round = builder->open[label->benchmark].round;
     if (ends_in_round(column, column->values.count, round) && !place->is_series) {
         if (starts_joined_file(builder, sample)) {
-            open_batch(builder, label->benchmark, NULL)->repeated = label->metric;
+            open_batch(builder, label->benchmark, NULL)->is_joined_on = true;
             column = current_column(builder, sample->label);
             round = 0;
         } else {
             place->is_series = true;
         }
     }
+    place->rounds = current_batch(builder, label->benchmark)->rounds;
     ARRAY_PUSH(column->values, (struct run_value){number_value(sample_number(sample)), round});
 }
 

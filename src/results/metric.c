@@ -167,7 +167,7 @@ bool metric_is_of_a_run(const char *metric)
     return starts_with(metric, PATH_RUN LABEL_SEPARATOR);
 }
 
-bool metric_is_of_a_series(const char *metric)
+bool metric_is_a_timed_series(const char *metric)
 {
     return starts_with(metric, PATH_SERIES LABEL_SEPARATOR);
 }

@@ -102,11 +102,22 @@ def test_a_figure_that_comes_twice_in_an_earlier_run_is_a_series_and_stops_a_gat
     assert "cannot be judged: in new.json, T has a series of run//rts stats//bytes allocated" in gated.stderr
 
 
-def test_figures_that_were_joined_on_do_not_pass_a_gate_as_an_added_benchmark():
-    write_samples("base.json", batch("a", [[[ALLOCATED, 100]]], command="x"))
-    write_samples("new.json", batch("b", [[[ALLOCATED, 100], [ALLOCATED, 200]]], command="x"))
-    message = error_of("compare", "--fail-above", "bytes allocated=1", "base.json", "new.json")
-    assert "the last run of T has a second run//rts stats//bytes allocated" in message
+@pytest.mark.parametrize("plain", [batch("a", [[[ALLOCATED, 100]]], command="x"), [[ALLOCATED, 100]] * 3],
+                         ids=["with markers", "without"])
+@pytest.mark.parametrize("files", [("plain.json", "joined.json"), ("joined.json", "plain.json")], ids=["new", "base"])
+def test_figures_that_were_joined_on_do_not_pass_a_gate_as_an_added_or_removed_benchmark(plain, files):
+    write_samples("plain.json", plain)
+    write_samples("joined.json", batch("b", [[[ALLOCATED, 100], [ALLOCATED, 100]]], command="x"))
+    message = error_of("compare", "--fail-above", "bytes allocated=1", *files)
+    assert "in joined.json, a figure of T comes twice in one run" in message
+
+
+@pytest.mark.parametrize("label", [ALLOCATED, ["T", "run", "latency"]])
+def test_joined_files_that_each_have_a_first_run_keep_their_runs(label):
+    rows = [row for value in (1, 2, 3, 6) for row in ([["T", "meta", "run"], 1], [label, value])]
+    [pool] = summary_of(write_samples("joined.json", rows))
+    assert pool["runs"] == 4
+    assert pool["metrics"][0]["mean"] == 3
 
 
 LATENCY = "run//latency"

@@ -147,7 +147,7 @@ def test_a_series_in_the_baseline_stops_the_check_and_its_cures_work():
     store(100)
     message = ghc_perf("history", "check", status=2).stderr
     assert "T has a series of run//rts stats//bytes allocated" in message
-    assert "not one value for each run; give --allow-new" in message
+    assert "not one value for each run; give --allow-new, or name it in a 'Metric Increase:' block" in message
     assert "Benchmarks that were added: T." in ghc_perf("history", "check", "--allow-new").stdout
     git("commit", "-q", "--amend", "--allow-empty", "-m", "why\n\nMetric Increase:\n    T")
     ghc_perf("history", "check", "../a.json")

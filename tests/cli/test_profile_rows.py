@@ -104,7 +104,7 @@ def test_an_old_profile_and_a_new_one_can_be_joined_without_meta_rows(rows):
 @pytest.mark.parametrize("position", range(1, len(new_rows())))
 def test_a_new_profile_that_was_cut_short_or_has_lost_any_row_is_refused(position):
     rows = new_rows()
-    for remains in (rows[:position], rows[:position] + rows[position + 1:]):
+    for remains in (rows[:position], rows[:position] + rows[position + 1:], rows[1:position] + rows[position + 1:-1]):
         write_samples("p.json", remains)
         assert "profile again" in error_of("show", "p.json")
         assert "profile again" in error_of("explain", "p.json")
@@ -197,6 +197,7 @@ def test_explain_knows_haskell_by_the_kind_of_a_frame(described, caller):
     rows = old_rows([("foreign", ("Main.go", "Libc.like", "Matrix::solve(float, ...)", "memcpy"), 1)])
     if described:
         rows.append([["P", "profile", "frame", "Libc.like", "kind=native", "package=libc.so.6"], 1])
+        rows.append([["P", "profile", "rows"], len(rows) + 1])
     text = " ".join(ghc_perf("explain", write_samples("p.json", rows)).stdout.split())
     assert f"mostly under {caller})" in text
 

@@ -41,6 +41,7 @@ void side_deinit(struct side *side);
  * always match. */
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry);
+bool side_has_benchmark(const struct side *side, const char *benchmark);
 /* Records that the side ought to have BENCHMARK, unless it does have it. */
 void side_expect(struct side *side, const char *benchmark, enum absence absence);
 enum absence side_absence(const struct side *side, const char *benchmark);

@@ -31,9 +31,8 @@ struct context_row {
 struct batch {
     char *benchmark; /* Its name, decoded. */
     uint32_t benchmark_id;
-    const char *id; /* NULL for samples that had no marker. */
-    /* If it began where a figure came twice in a run, this is that metric. It is otherwise NULL. */
-    const char *repeated;
+    const char *id;    /* NULL for samples that had no marker. */
+    bool is_joined_on; /* It began with no marker, where a figure came twice in a run. */
     /* When it began. If it does not say, this is the latest time that comes before it. */
     const char *time;
     size_t rounds; /* Failed ones count too. */

@@ -70,8 +70,7 @@ const char *metric_unit_name(const struct metric_info *info);
 bool metric_is_of_a_run(const char *metric);
 /* Whether we know that a run has only one value of it. */
 bool metric_occurs_once_per_run(const char *metric);
-/* Whether it names a series that has times. */
-bool metric_is_of_a_series(const char *metric);
+bool metric_is_a_timed_series(const char *metric);
 bool metric_is_of_a_module(const char *metric);
 /* The metric with * in the place of its module, for the caller to free; NULL if it has none. */
 char *metric_of_all_modules(const char *metric);

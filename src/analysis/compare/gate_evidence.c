@@ -14,6 +14,8 @@ struct evidence_check {
     struct interner base_batches; /* Their identities. */
     /* The benchmarks of each side that have an entry which matches none of the other's. */
     struct interner unmatched_in_base, unmatched_in_new;
+    /* The benchmarks of each side that have a batch which was joined on. */
+    struct interner joined_in_base, joined_in_new;
     char *cure_of_unlike_sides;
     char *cure_of_missing_base;
     char *cure_of_missing_figure; /* For a figure that the new side lacks. */
@@ -256,6 +258,19 @@ static void check_missing_figure(const struct evidence_check *check, const struc
         check_batch(check, side, entry->name, latest);
 }
 
+/* The figures that were joined on make a second entry, and the wrong one may have been matched. */
+static void refuse_joined_figures(const struct evidence_check *check, const struct side *side,
+                                  const char *benchmark)
+{
+    const char *cure = "remove the rows from there on, or save them under another name";
+    if (side == check->base && check->policy->accepting)
+        cure = check->policy->accepting;
+    gate_add_obstacle(check->gate,
+                      "in %s, a figure of %s comes twice in one run, so it is unclear which to "
+                      "compare; %s",
+                      side->name, benchmark, cure);
+}
+
 /* One side lacks the benchmark. That passes only if it was truly added or removed. */
 static void check_missing_benchmark(const struct evidence_check *check,
                                     const struct compare_row *row)
@@ -266,12 +281,9 @@ static void check_missing_benchmark(const struct evidence_check *check,
     const struct side *side = added ? check->base : check->new;
     enum absence absence =
         added && policy->allow_new ? ABSENCE_NONE : side_absence(side, benchmark);
-    const char *repeated = added ? side_entry_latest(row->new_entry)->latest->repeated : NULL;
-    if (repeated)
-        gate_add_obstacle(check->gate,
-                          "in %s, the last run of %s has a second %s, and the figures from there "
-                          "on match no benchmark; remove them, or save them under another name",
-                          check->new->name, benchmark, repeated);
+    if (interner_has(added ? &check->joined_in_new : &check->joined_in_base, benchmark) &&
+        side_has_benchmark(side, benchmark))
+        refuse_joined_figures(check, added ? check->new : check->base, benchmark);
     else if (interner_has(&check->unmatched_in_base, benchmark) &&
              interner_has(&check->unmatched_in_new, benchmark))
         gate_add_obstacle(
@@ -315,10 +327,19 @@ static void list_unmatched(struct interner *unmatched, const struct side *side,
             interner_add(unmatched, span_of(side_entry_benchmark(&side->entries.items[i])));
 }
 
+static void list_joined(struct interner *joined, const struct side *side)
+{
+    const struct batches *batches = &side->pools.batches;
+    for (size_t i = 0; i < batches->count; i++)
+        if (batches->items[i].is_joined_on)
+            interner_add(joined, span_of(batches->items[i].benchmark));
+}
+
 /* A side that has a series of a metric lacks that figure, in some runs or in all. */
 static void check_series(const struct evidence_check *check, const struct series_left_out *series)
 {
     bool is_of_base = series->side == check->base;
+    /* The policy is asked about the row that the figure would have had. */
     struct compare_row row = {.rule = series->rule, .info = series->rule->info};
     if (is_of_base)
         row.base_entry = series->entry;
@@ -326,9 +347,10 @@ static void check_series(const struct evidence_check *check, const struct series
         row.new_entry = series->entry;
     if (!gate_covers(check->policy, &row) || (is_of_base && check->policy->allow_new))
         return;
-    const char *cure = "gate on another metric, or give each run one value";
-    if (is_of_base && check->policy->remeasuring)
-        cure = check->cure_of_missing_base;
+    /* To measure a commit again does not help, because the new runs are pooled with the old. */
+    AUTO_FREE char *cure = is_of_base && check->policy->accepting
+                               ? xasprintf("give --allow-new, or %s", check->policy->accepting)
+                               : xstrdup("gate on another metric, or give each run one value");
     gate_add_obstacle(check->gate,
                       "in %s, %s has a series of %s, and not one value for each run; %s",
                       series->side->name, series->entry->name, series->rule->metric, cure);
@@ -391,6 +413,8 @@ void gate_check_evidence(struct gate *gate, const struct comparison *comparison,
     side_list_identities(check.base, &check.base_batches);
     list_unmatched(&check.unmatched_in_base, check.base, side);
     list_unmatched(&check.unmatched_in_new, side, check.base);
+    list_joined(&check.joined_in_base, check.base);
+    list_joined(&check.joined_in_new, side);
     for (size_t i = 0; i < comparison->series_left_out.count; i++) {
         const struct series_left_out *series = &comparison->series_left_out.items[i];
         if (series->side == check.base || series->side == side)
@@ -406,4 +430,6 @@ void gate_check_evidence(struct gate *gate, const struct comparison *comparison,
     interner_deinit(&check.base_batches);
     interner_deinit(&check.unmatched_in_base);
     interner_deinit(&check.unmatched_in_new);
+    interner_deinit(&check.joined_in_base);
+    interner_deinit(&check.joined_in_new);
 }

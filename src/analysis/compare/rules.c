@@ -35,7 +35,7 @@ static bool is_glob_of(const struct metric_rule *rule, const char *name)
 
 static bool is_glob_of_series(const struct metric_rule *rule, const char *name)
 {
-    return metric_matches(rule->metric, name) && metric_is_of_a_series(rule->metric);
+    return metric_matches(rule->metric, name) && metric_is_a_timed_series(rule->metric);
 }
 
 static struct error *no_such_metric(const struct metric_rules *rules, const char *name)
@@ -154,7 +154,7 @@ static void gather_metrics(struct metric_rules *rules, const struct side *side,
 static bool are_all_series(const rule_list *rules)
 {
     for (size_t i = 0; i < rules->count; i++)
-        if (!metric_is_of_a_series(rules->items[i]->metric))
+        if (!metric_is_a_timed_series(rules->items[i]->metric))
             return false;
     return true;
 }
@@ -167,10 +167,10 @@ static struct error *select_by_glob(struct metric_rules *rules, const char *glob
         if (metric_matches(rule->metric, glob) || is_short_name(rule, glob))
             ARRAY_PUSH(found, rule);
     }
-    bool is_name = !strpbrk(glob, "*?[") || are_all_series(&found);
+    bool is_explicit = !strpbrk(glob, "*?[") || are_all_series(&found);
     for (size_t i = 0; i < found.count; i++) {
         want(found.items[i]);
-        found.items[i]->named |= is_name;
+        found.items[i]->named |= is_explicit;
     }
     return found.count ? NULL : error_at(no_such_metric(rules, glob), "--metric");
 }

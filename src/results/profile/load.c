@@ -141,7 +141,7 @@ static struct error *check_batch(const struct reader *reader, const struct resul
     if (reader->has_newer_rows && !is_complete && has_profile_rows_elsewhere(results, batch))
         return error_new("the rows of a profile of %s lie in more than one batch or are partly "
                          "missing, as if they had been sorted or deleted; use the file as it was "
-                         "saved, or remove all its meta rows",
+                         "saved, or if it was only sorted, remove all its meta rows",
                          batch->benchmark);
     return NULL;
 }
@@ -149,6 +149,8 @@ static struct error *check_batch(const struct reader *reader, const struct resul
 /* A batch may have more rows than it announces, since release 0.1.0 did not count its own. */
 static bool lacks_rows(const struct reader *reader, const struct batch *batch)
 {
+    if (reader->has_newer_rows && !reader->count_rows)
+        return true;
     return reader->count_rows < reader->total_rows ||
            (double)batch->profile.count < reader->expected_rows;
 }

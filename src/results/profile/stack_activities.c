@@ -122,6 +122,7 @@ enum activities_found stacks_with_activities(const struct rows *rows, struct sta
                         !adds_up(sum_of(rows, ROW_STACK), rows->count, total);
     *stacks = (struct stack_rows){0};
     bool are_known = has_during_rows && by_during_rows(rows, stacks);
+    /* A profile of release 0.1.0 has no ROW_DURING rows, even if it was joined to a newer one. */
     if (!are_known && has_activity_rows) {
         stacks->count = 0;
         are_known = by_row_order(rows, stacks);
