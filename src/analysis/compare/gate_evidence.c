@@ -262,12 +262,12 @@ static void check_missing_figure(const struct evidence_check *check, const struc
 static void refuse_joined_figures(const struct evidence_check *check, const struct side *side,
                                   const char *benchmark)
 {
-    const char *cure = "remove the rows from there on, or save them under another name";
+    const char *cure = "give the gate each of the joined files by itself";
     if (side == check->base && check->policy->accepting)
         cure = check->policy->accepting;
     gate_add_obstacle(check->gate,
-                      "in %s, a figure of %s comes twice in one run, so it is unclear which to "
-                      "compare; %s",
+                      "in %s, a figure of %s comes twice in one run, as if a file without meta "
+                      "rows had been joined on, so it is unclear which to compare; %s",
                       side->name, benchmark, cure);
 }
 
