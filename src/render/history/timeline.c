@@ -81,7 +81,7 @@ static double round_to_six_digits(double value)
 
 /* A key of the readings. Its value is often that of the reading before, so the text is kept. */
 struct reading_key {
-    const char *prefix;
+    struct span prefix;
     double value;
     struct span text; /* That of VALUE, or empty before the first. */
     char digits[NUMBER_TEXT_SIZE];
@@ -95,29 +95,30 @@ static void add_figure(struct strbuf *out, struct reading_key *key, double value
     else if (!key->text.length || value != key->value)
         key->text = number_format(number_real(value), key->digits);
     key->value = value;
-    strbuf_puts(out, key->prefix);
+    strbuf_add(out, key->prefix);
     strbuf_add(out, key->text);
 }
 
-static void add_readings_json(struct strbuf *out, const struct history_series *series)
+/* OPENINGS has the text that a reading of each commit starts with. */
+static void add_readings_json(struct strbuf *out, const struct history_series *series,
+                              const struct strvec *openings)
 {
-    struct reading_key index = {.prefix = "{\"index\":"};
-    struct reading_key mean = {.prefix = ",\"mean\":"};
-    struct reading_key margin = {.prefix = ",\"margin\":"};
-    struct reading_key samples = {.prefix = ",\"samples\":"};
-    struct reading_key change = {.prefix = ",\"change\":"};
+    struct reading_key mean = {.prefix = span_of(",\"mean\":")};
+    struct reading_key margin = {.prefix = span_of(",\"margin\":")};
+    struct reading_key samples = {.prefix = span_of(",\"samples\":")};
+    struct reading_key change = {.prefix = span_of(",\"change\":")};
     strbuf_putc(out, '[');
     for (size_t i = 0; i < series->readings.count; i++) {
         const struct reading *reading = &series->readings.items[i];
         if (i > 0)
             strbuf_putc(out, ',');
-        add_figure(out, &index, reading->commit);
+        strbuf_puts(out, openings->items[reading->commit]);
         add_figure(out, &mean, reading->mean);
         add_figure(out, &margin, round_to_six_digits(reading->margin));
         add_figure(out, &samples, reading->samples);
         add_figure(out, &change, round_to_six_digits(reading->change));
-        strbuf_puts(out, ",\"changed\":");
-        strbuf_puts(out, reading_has_changed(series, reading) ? "true}" : "false}");
+        bool has_changed = reading_has_changed(series, reading);
+        strbuf_puts(out, has_changed ? ",\"changed\":true}" : ",\"changed\":false}");
     }
     strbuf_putc(out, ']');
 }
@@ -127,7 +128,9 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
 {
     const struct commits *commits = timeline->commits;
     json_t *list = json_array();
+    AUTO_STRVEC(openings);
     for (size_t i = 0; i < commits->count; i++) {
+        strvec_adopt(&openings, xasprintf("{\"index\":%zu", i));
         json_t *commit = commit_json(&commits->items[i]);
         json_object_set_new(commit, "broken",
                             json_text(timeline_breakage(timeline, &commits->items[i])));
@@ -142,7 +145,7 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
         strbuf_puts(out, i ? ",\n" : "\n");
         add_open_object(out, head);
         strbuf_puts(out, ",\"readings\":");
-        add_readings_json(out, series);
+        add_readings_json(out, series, &openings);
         strbuf_putc(out, '}');
     }
     strbuf_puts(out, "]}\n");
