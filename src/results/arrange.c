@@ -26,7 +26,7 @@ struct builder {
     struct label_place *places;  /* By label. */
     struct interner series_keys; /* Each stands for a batch, a round and a metric. */
     ARRAY(size_t) series_places; /* By key: the index of the series in its batch. */
-    bool *in_last_round;         /* By sample. It is NULL until it is first needed. */
+    bool *has_later_round;       /* By sample. It is NULL until it is first needed. */
 };
 
 static struct batch *open_batch(struct builder *builder, uint32_t benchmark, const char *id)
@@ -65,20 +65,6 @@ static bool ends_in_round(const struct batch_column *column, size_t count, uint3
     return round && count && column->values.items[count - 1].round == round;
 }
 
-/* For each sample, whether no later round of its batch follows it. The caller frees the array. */
-static bool *find_last_rounds(const struct results *results)
-{
-    bool *in_last_round = xcalloc(results->samples.count, sizeof *in_last_round);
-    AUTO_FREE bool *round_follows = xcalloc(results->benchmarks.entries.count, sizeof(bool));
-    for (size_t i = results->samples.count; i-- > 0;) {
-        const struct label_info *label = sample_label(results, &results->samples.items[i]);
-        in_last_round[i] = !round_follows[label->benchmark];
-        if (label->role == ROLE_ROUND || label->role == ROLE_BATCH)
-            round_follows[label->benchmark] = label->role == ROLE_ROUND;
-    }
-    return in_last_round;
-}
-
 /*
  * SAMPLE repeats a label within a round. A run has one wall time, one allocation, and so on. A
  * second one at the end of a batch shows that a file without markers was joined on at this point.
@@ -92,9 +78,9 @@ static bool starts_joined_file(struct builder *builder, const struct sample *sam
         return true;
     if (!metric_occurs_once_per_run(label->metric))
         return false;
-    if (!builder->in_last_round)
-        builder->in_last_round = find_last_rounds(results);
-    return builder->in_last_round[sample - results->samples.items];
+    if (!builder->has_later_round)
+        builder->has_later_round = results_find_later_rounds(results);
+    return !builder->has_later_round[sample - results->samples.items];
 }
 
 static void add_figure(struct builder *builder, const struct sample *sample)
@@ -252,7 +238,7 @@ static void arrange(struct batches *batches, const struct results *results, size
         complete_series(&builder, &batches->items[i]);
     interner_deinit(&builder.series_keys);
     free(builder.series_places.items);
-    free(builder.in_last_round);
+    free(builder.has_later_round);
 }
 
 void batches_init(struct batches *batches, const struct results *results)

@@ -96,3 +96,16 @@ void results_copy(struct results *results, const struct results *from, const str
     uint32_t label = results_label(results, interner_span(&from->texts, sample->label));
     results_add(results, label, sample_number(sample));
 }
+
+bool *results_find_later_rounds(const struct results *results)
+{
+    bool *by_sample = xcalloc(results->samples.count, sizeof *by_sample);
+    AUTO_FREE bool *by_benchmark = xcalloc(results->benchmarks.entries.count, sizeof *by_benchmark);
+    for (size_t i = results->samples.count; i-- > 0;) {
+        const struct label_info *label = sample_label(results, &results->samples.items[i]);
+        if (label->role == ROLE_ROUND || label->role == ROLE_BATCH)
+            by_benchmark[label->benchmark] = label->role == ROLE_ROUND;
+        by_sample[i] = by_benchmark[label->benchmark];
+    }
+    return by_sample;
+}

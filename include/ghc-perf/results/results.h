@@ -76,3 +76,6 @@ static inline const struct label_info *sample_label(const struct results *result
 {
     return &results->labels.items[sample->label];
 }
+
+/* Tells for each sample whether a round of its batch opens there or later. The caller frees it. */
+bool *results_find_later_rounds(const struct results *results);

@@ -35,20 +35,6 @@ static char *first_cells_of(const struct results *results, const struct label_in
     return strbuf_take(&text);
 }
 
-/* Tells for each sample whether a round of its batch opens there or later. The caller frees it. */
-static bool *find_later_rounds(const struct results *results)
-{
-    bool *by_sample = xcalloc(results->samples.count, sizeof *by_sample);
-    AUTO_FREE bool *by_benchmark = xcalloc(results->benchmarks.entries.count, sizeof *by_benchmark);
-    for (size_t i = results->samples.count; i-- > 0;) {
-        const struct label_info *label = sample_label(results, &results->samples.items[i]);
-        if (label->role == ROLE_ROUND || label->role == ROLE_BATCH)
-            by_benchmark[label->benchmark] = label->role == ROLE_ROUND;
-        by_sample[i] = by_benchmark[label->benchmark];
-    }
-    return by_sample;
-}
-
 /* Moves past one SAMPLE, and returns the number for its run column, or 0 to leave that empty. */
 static uint64_t next_run(struct position *position, struct label_rows *rows, enum label_role role,
                          const struct sample *sample, bool has_later_round)
@@ -75,7 +61,7 @@ void csv_write(const struct results *results, FILE *out)
     size_t benchmarks = results->benchmarks.entries.count;
     AUTO_FREE struct label_rows *by_label = xcalloc(results->labels.count, sizeof *by_label);
     AUTO_FREE struct position *positions = xcalloc(benchmarks, sizeof *positions);
-    AUTO_FREE bool *has_later_round = find_later_rounds(results);
+    AUTO_FREE bool *has_later_round = results_find_later_rounds(results);
     char number[NUMBER_TEXT_SIZE];
     fputs("benchmark,metric,run,value,unit\n", out);
     for (size_t i = 0; i < results->samples.count; i++) {
