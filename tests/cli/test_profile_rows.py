@@ -132,6 +132,15 @@ def test_lost_activities_are_refused_where_they_are_needed(rows):
     ghc_perf("convert", "p.json", "--to", "speedscope")
 
 
+def test_a_profile_that_keeps_only_the_during_row_of_an_activity_is_refused():
+    write_samples("p.json", without(without(without(new_rows(), "total"), "activity", "scheduler"), "schedule"))
+    for command in (["show"], ["show", "--flamegraph", "out"], ["explain"], ["convert", "--to", "pprof", "-o", "out"]):
+        assert "has lost rows" in error_of(*command, "p.json")
+    assert not Path("out").exists()
+    remaining = [(";".join(frames), round(weight * 1e6)) for name, frames, weight in STACKS if name != "scheduler"]
+    assert folded("p.json") == sorted(remaining)
+
+
 def test_an_untouched_old_profile_keeps_its_activities():
     assert shares_of(write_samples("p.json", old_rows())) == pytest.approx(SHARES)
 

@@ -108,7 +108,7 @@ static struct error *try_append(const struct store *store, const char *id,
         TRY(note_read(store->repository, notes_refs[kind], id, &note));
         is_stored = is_stored && note_contains(&note, texts[kind]);
         if (is_stored || !texts[kind].length) {
-            after.of[kind] = before.of[kind] ? xstrdup(before.of[kind]) : NULL;
+            after.of[kind] = xstrdup_or_null(before.of[kind]);
             continue;
         }
         AUTO_STRBUF(edits);

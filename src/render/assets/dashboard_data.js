@@ -1,4 +1,4 @@
-// Loads the dashboard's data, which render/dashboard.c writes, and formats its figures.
+// Loads the dashboard's data, which render/history/dashboard.c writes, and formats its figures.
 //
 // The data comes in parts, each a script that calls ghcPerfData. One part lists the commits, each history series has
 // a part, and so has each chunk of consecutive commits. Here "series" always means a history series: one metric of

@@ -118,8 +118,8 @@ enum activities_found stacks_with_activities(const struct rows *rows, struct sta
     bool has_during_rows = any_has_weight(rows, ROW_DURING);
     bool has_activity_rows = any_has_weight(rows, ROW_ACTIVITY);
     double total = sum_of(rows, ROW_TOTAL);
-    bool lacks_stacks = total > 0 && sum_of(rows, ROW_STACK) < total &&
-                        !adds_up(sum_of(rows, ROW_STACK), rows->count, total);
+    double of_stacks = sum_of(rows, ROW_STACK);
+    bool lacks_stacks = total > 0 && of_stacks < total && !adds_up(of_stacks, rows->count, total);
     *stacks = (struct stack_rows){0};
     bool are_known = has_during_rows && by_during_rows(rows, stacks);
     /* A profile of release 0.1.0 has no ROW_DURING rows, even if it was joined to a newer one. */

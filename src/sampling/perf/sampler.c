@@ -9,7 +9,6 @@
 #include "ghc-perf/linux/counter_reading.h"
 #include "sampling/samplers.h"
 
-/* It is prime, so that it keeps step with no timer of the program's. */
 /* The scheduler tells user time from system time by sampling, at least this often. */
 #define SCHEDULER_TICK_SECONDS 0.01
 
