@@ -134,3 +134,12 @@ uint32_t span_hash(struct span key)
     }
     return (uint32_t)((hash * 0xbf58476d1ce4e5b9U) >> 32);
 }
+
+struct span span_string_around(struct span data, const char *at)
+{
+    const char *nul_before = memrchr(data.data, '\0', (size_t)(at - data.data));
+    const char *nul_after = memchr(at, '\0', (size_t)(span_end(data) - at));
+    const char *start = nul_before ? nul_before + 1 : data.data;
+    const char *end = nul_after ? nul_after : span_end(data);
+    return span_between(start, end);
+}

@@ -94,7 +94,6 @@ struct error *profile_attached(const struct attachment *attachment, struct resul
     job_describe_runtime(&job);
     job_note(&job, KEY_ATTACHED, "%d", attachment->pid);
     interner_deinit(&job.notes);
-    sampler_describe(sampler, job.name, results);
     sample_until_end(sampler, attachment);
-    return sampler->ops->save(sampler, job.name, results);
+    return sampler_save(sampler, job.name, results);
 }

@@ -52,8 +52,7 @@ static void after_run(struct collector *collector, const struct spawn_outcome *o
 static void finish(struct collector *collector)
 {
     struct job *job = collector->job;
-    job_report_missing(
-        job, sampler_of(collector)->ops->save(sampler_of(collector), job->name, job->results));
+    job_report_missing(job, sampler_save(sampler_of(collector), job->name, job->results));
 }
 
 static void destroy(struct collector *collector)
@@ -65,9 +64,7 @@ static struct error *add_to_pass(const struct collector_type *type, struct job *
                                  struct pass *pass)
 {
     struct sampling *sampling = pass_add_collector(pass, type, job);
-    TRY(sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler));
-    sampler_describe(sampling->sampler, job->name, job->results);
-    return NULL;
+    return sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler);
 }
 
 const struct collector_type sampling_collector = {

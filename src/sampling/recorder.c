@@ -17,7 +17,7 @@ void recorder_deinit(struct recorder *recorder)
     profile_deinit(&recorder->profile);
     free(recorder->function_frames.items);
     leaves_deinit(&recorder->leaves);
-    strbuf_deinit(&recorder->deferred);
+    tally_deinit(&recorder->deferred);
 }
 
 void recorder_note(struct recorder *recorder, enum quality quality, double amount)
@@ -30,8 +30,12 @@ void recorder_note(struct recorder *recorder, enum quality quality, double amoun
 static uint32_t find_function(struct recorder *recorder, struct location location)
 {
     uint32_t id = functions_find(&recorder->functions, &recorder->processes.objects, location);
-    if (id == recorder->function_frames.count)
-        ARRAY_PUSH(recorder->function_frames, NOT_INTERNED);
+    if (id < recorder->function_frames.count)
+        return id;
+    ARRAY_PUSH(recorder->function_frames, NOT_INTERNED);
+    const char *name = recorder->functions.items.items[id].frame.name;
+    if (name && is_collector_helper(name))
+        recorder->collects_in_parallel = true;
     return id;
 }
 
@@ -161,7 +165,7 @@ static void push_both_stacks(struct recorder *recorder, struct path *path,
         push_frame(path, marker_frame(recorder, FRAME_TRUNCATED));
     for (size_t i = haskell->count; i-- > 0;) {
         uint32_t id = find_function(recorder, haskell->frames[i]);
-        if (recorder->stg_frames || !function_of(recorder, id)->is_stg_code)
+        if (recorder->stg_frames || !function_of(recorder, id)->role.is_stg_code)
             push_frame_collapsing(path, function_frame(recorder, id));
     }
     if (haskell->link == LINK_TRIGGER)
@@ -234,7 +238,7 @@ static struct classification classify(struct recorder *recorder, struct named_st
 {
     recorder->profile.has_activities = true;
     native->roles[0].spinning = is_spinning(recorder, leaf);
-    struct classification result = activity_of_stack(native->roles, native->count, native->whole);
+    struct classification result = activity_of_stack(native->roles, native->count, native->whole, recorder->collects_in_parallel);
     /* This is how we learn which code of a stripped program belongs to the runtime. */
     if (result.activity == ACTIVITY_RUNTIME && native->whole)
         for (size_t i = 0; i < native->count; i++)
@@ -279,19 +283,30 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
 
 static void add_deferred(struct recorder *recorder)
 {
-    struct span rest = strbuf_span(&recorder->deferred);
+    const struct tally *deferred = &recorder->deferred;
     struct stack_sample sample;
-    double weight;
-    while (stack_sample_unpack(&rest, &sample, &weight))
-        add_sample(recorder, &sample, weight);
-    strbuf_deinit(&recorder->deferred);
+    /* These come thread by thread, so we first look for the collector's helpers in them all. */
+    for (uint32_t i = 0; i < deferred->weights.count; i++) {
+        stack_sample_unpack(interner_span(&deferred->names, i), &sample);
+        for (size_t depth = 0; depth < sample.native.count; depth++)
+            find_function(recorder, sample.native.frames[depth]);
+    }
+    for (uint32_t i = 0; i < deferred->weights.count; i++) {
+        stack_sample_unpack(interner_span(&deferred->names, i), &sample);
+        add_sample(recorder, &sample, deferred->weights.items[i]);
+    }
+    tally_deinit(&recorder->deferred);
+    recorder->deferred = (struct tally){0};
+    recorder->deferred_bytes = 0;
 }
 
-void recorder_defer(struct recorder *recorder, const struct stack_sample *sample, double weight)
+void recorder_defer(struct recorder *recorder, struct span packed, double weight)
 {
-    enum { MOST_DEFERRED_BYTES = 1 << 22 };
-    stack_sample_pack(&recorder->deferred, sample, weight);
-    if (recorder->deferred.length > MOST_DEFERRED_BYTES)
+    enum { MOST_DEFERRED_BYTES = 1 << 26 };
+    size_t known = recorder->deferred.weights.count;
+    if (tally_add(&recorder->deferred, packed, weight) == known)
+        recorder->deferred_bytes += packed.length;
+    if (recorder->deferred_bytes > MOST_DEFERRED_BYTES)
         add_deferred(recorder);
 }
 
@@ -318,7 +333,8 @@ void recorder_save(struct recorder *recorder, const char *benchmark, struct resu
     add_deferred(recorder);
     leaves_add_lines(&recorder->profile, &recorder->leaves, &recorder->functions,
                      recorder->function_frames.items, objects);
-    /* Every profile states these two, even when they are 0. */
+    /* Every profile states these, even when they are 0. */
+    recorder_note(recorder, QUALITY_HELD, 0);
     recorder_note(recorder, QUALITY_SAMPLES, 0);
     recorder_note(recorder, QUALITY_LOST, 0);
     profile_save(&recorder->profile, benchmark, results);

@@ -13,7 +13,9 @@ struct recorder {
     struct profile profile;
     ARRAY(uint32_t) function_frames; /* By function: its frame in the profile, or NOT_INTERNED. */
     struct leaves leaves;
-    struct strbuf deferred; /* Packed samples that have yet to be named. */
+    struct tally deferred; /* The weights of packed samples that have yet to be named. */
+    size_t deferred_bytes;
+    bool collects_in_parallel; /* A helper of the garbage collector has been seen. */
     bool paused;            /* Samples are dropped, as during a warm-up. */
     bool stg_frames;        /* The runtime's own frames on the Haskell stack are kept. */
 };
@@ -26,10 +28,10 @@ void recorder_deinit(struct recorder *recorder);
 void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snapshot *snapshot,
                      bool in_kernel, double weight);
 /*
- * Adds a stack that has been unwound already, without counting a sample. Reading symbols takes
+ * Adds a PACKED stack_sample, without counting a sample. Reading symbols takes
  * long enough to hold up a traced program, so the stack is named later.
  */
-void recorder_defer(struct recorder *recorder, const struct stack_sample *sample, double weight);
+void recorder_defer(struct recorder *recorder, struct span packed, double weight);
 /* Adds weight of which nothing is known but that it is the kernel's. */
 void recorder_add_kernel(struct recorder *recorder, double weight);
 /* Adds to a figure of quality, unless the recorder is paused. */

@@ -12,8 +12,12 @@ void sampler_release(struct sampler **sampler)
     free(TAKE(*sampler));
 }
 
-void sampler_describe(const struct sampler *sampler, const char *benchmark, struct results *results)
+struct error *sampler_save(struct sampler *sampler, const char *benchmark, struct results *results)
 {
-    results_add_context(results, benchmark, KEY_SAMPLED, sampler->method);
+    struct error *error = sampler->ops->save(sampler, benchmark, results);
+    AUTO_FREE char *method = xasprintf("%s%s", sampler->method,
+                                       sampler->has_haskell_stacks ? ", with Haskell stacks" : "");
+    results_add_context(results, benchmark, KEY_SAMPLED, method);
     results_add_context(results, benchmark, KEY_PROFILE_EVENT, sampler->event);
+    return error;
 }

@@ -1,14 +1,6 @@
 #include "sampling/stack_sample.h"
 
-/* In a queue, this is followed by the native frames and then by the Haskell frames. */
-struct packed {
-    double weight;
-    size_t native_count, haskell_count;
-    enum stack_end native_end;
-    enum stg_end haskell_end;
-    enum haskell_link link;
-    bool in_kernel, of_haskell;
-};
+#include "ghc-perf/base/cursor.h"
 
 void stack_sample_complete(struct stack_sample *sample, struct processes *processes,
                            const struct process *process, bool in_kernel)
@@ -20,46 +12,52 @@ void stack_sample_complete(struct stack_sample *sample, struct processes *proces
     sample->haskell.count = 0;
 }
 
-void stack_sample_pack(struct strbuf *queue, const struct stack_sample *sample, double weight)
+static void pack_number(struct strbuf *packed, uint32_t number)
 {
-    struct packed head = {
-        .weight = weight,
-        .native_count = sample->native.count,
-        .haskell_count = sample->haskell.count,
-        .native_end = sample->native.end,
-        .haskell_end = sample->haskell.end,
-        .link = sample->haskell.link,
-        .in_kernel = sample->in_kernel,
-        .of_haskell = sample->of_haskell,
-    };
-    strbuf_add(queue, (struct span){(const char *)&head, sizeof head});
-    strbuf_add(queue, (struct span){(const char *)sample->native.frames,
-                                    head.native_count * sizeof(struct location)});
-    strbuf_add(queue, (struct span){(const char *)sample->haskell.frames,
-                                    head.haskell_count * sizeof(struct location)});
+    strbuf_add(packed, (struct span){(const char *)&number, sizeof number});
 }
 
-static void take(struct span *rest, void *to, size_t size)
+static void pack_frames(struct strbuf *packed, const struct location *frames, size_t count)
 {
-    memcpy(to, rest->data, size);
-    *rest = span_skip(*rest, size);
+    pack_number(packed, (uint32_t)count);
+    for (size_t i = 0; i < count; i++) {
+        pack_number(packed, frames[i].object);
+        pack_number(packed, frames[i].readable);
+        strbuf_add(packed, (struct span){(const char *)&frames[i].address, sizeof(uint64_t)});
+    }
 }
 
-bool stack_sample_unpack(struct span *rest, struct stack_sample *sample, double *weight)
+void stack_sample_pack(struct strbuf *packed, const struct stack_sample *sample)
 {
-    struct packed head;
-    if (!rest->length)
-        return false;
-    take(rest, &head, sizeof head);
-    take(rest, sample->native.frames, head.native_count * sizeof(struct location));
-    take(rest, sample->haskell.frames, head.haskell_count * sizeof(struct location));
-    *weight = head.weight;
-    sample->native.count = head.native_count;
-    sample->native.end = head.native_end;
-    sample->haskell.count = head.haskell_count;
-    sample->haskell.end = head.haskell_end;
-    sample->haskell.link = head.link;
-    sample->in_kernel = head.in_kernel;
-    sample->of_haskell = head.of_haskell;
-    return true;
+    pack_number(packed, sample->in_kernel);
+    pack_number(packed, sample->of_haskell);
+    pack_number(packed, sample->native.end);
+    pack_frames(packed, sample->native.frames, sample->native.count);
+    pack_number(packed, sample->haskell.link);
+    pack_number(packed, sample->haskell.end);
+    pack_frames(packed, sample->haskell.frames, sample->haskell.count);
+}
+
+/* Returns the number of frames. */
+static size_t unpack_frames(struct cursor *cursor, struct location *frames)
+{
+    size_t count = cursor_u32(cursor);
+    for (size_t i = 0; i < count; i++) {
+        frames[i].object = cursor_u32(cursor);
+        frames[i].readable = cursor_u32(cursor);
+        frames[i].address = cursor_u64(cursor);
+    }
+    return count;
+}
+
+void stack_sample_unpack(struct span packed, struct stack_sample *sample)
+{
+    struct cursor cursor = {packed};
+    sample->in_kernel = cursor_u32(&cursor);
+    sample->of_haskell = cursor_u32(&cursor);
+    sample->native.end = cursor_u32(&cursor);
+    sample->native.count = unpack_frames(&cursor, sample->native.frames);
+    sample->haskell.link = cursor_u32(&cursor);
+    sample->haskell.end = cursor_u32(&cursor);
+    sample->haskell.count = unpack_frames(&cursor, sample->haskell.frames);
 }

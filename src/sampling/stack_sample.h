@@ -33,7 +33,6 @@ struct stack_sample {
 void stack_sample_complete(struct stack_sample *sample, struct processes *processes,
                            const struct process *process, bool in_kernel);
 
-/* Adds the sample to QUEUE, in only as many bytes as its frames need. */
-void stack_sample_pack(struct strbuf *queue, const struct stack_sample *sample, double weight);
-/* Takes the first sample off *REST, which is what remains of a queue. False at the end. */
-bool stack_sample_unpack(struct span *rest, struct stack_sample *sample, double *weight);
+/* Adds the sample to PACKED, in only as many bytes as it needs. Equal samples give equal bytes. */
+void stack_sample_pack(struct strbuf *packed, const struct stack_sample *sample);
+void stack_sample_unpack(struct span packed, struct stack_sample *sample);

@@ -66,7 +66,9 @@ static struct function native_function(const struct object *object, char *name)
         .frame = {.kind = is_runtime ? FRAME_RUNTIME : FRAME_NATIVE,
                   .name = name,
                   .package = xstrdup(package)},
-        .role = {.kind = native_kind(object), .rule = rule},
+        .role = {.kind = native_kind(object),
+                 .rule = rule,
+                 .synchronises = name && is_synchronisation(name)},
     };
 }
 
@@ -107,7 +109,7 @@ static struct function describe_symbol(const struct object *object, uint64_t sta
     if (may_be_cmm && is_stg_symbol(symbol)) {
         function.role.kind = CODE_HASKELL;
         function.frame.kind = FRAME_RUNTIME;
-        function.is_stg_code = true;
+        function.role.is_stg_code = true;
     } else if (may_be_cmm && is_primitive_operation(symbol)) {
         function.role.kind = CODE_HASKELL;
     }
@@ -193,7 +195,7 @@ static uint32_t identify(struct functions *functions, struct object *object,
     struct function function = describe(object, extent);
     function.object = extent.object;
     function.start = extent.start;
-    if (has_procedure && function.role.kind == CODE_HASKELL && !function.is_stg_code)
+    if (has_procedure && function.role.kind == CODE_HASKELL && !function.role.is_stg_code)
         add_procedure(&function.frame, &procedure);
     ARRAY_PUSH(functions->items, function);
     return id;

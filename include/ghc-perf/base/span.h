@@ -53,6 +53,8 @@ bool span_ends(struct span span, const char *suffix);
 bool span_eat(struct span *span, const char *prefix);
 /* The first place where NEEDLE occurs, or NULL. */
 const char *span_find(struct span span, const char *needle);
+/* The NUL-terminated string in DATA that holds the byte AT. */
+struct span span_string_around(struct span data, const char *at);
 /* SPAN without the white space at either end. */
 struct span span_trim(struct span span);
 /* Copies SPAN into a string, for the caller to free. */

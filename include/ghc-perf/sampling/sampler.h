@@ -43,7 +43,7 @@ struct sampler_ops {
     /* Only the samples between a begin and an end count. */
     void (*begin)(struct sampler *sampler);
     void (*end)(struct sampler *sampler, struct cpu_account account);
-    /* Stops sampling, and adds the profile to the open batch. */
+    /* See sampler_save. */
     struct error *(*save)(struct sampler *sampler, const char *benchmark, struct results *results);
     /* Releases what the sampler's own structure holds, but not the structure. */
     void (*destroy)(struct sampler *sampler);
@@ -55,6 +55,7 @@ struct sampler {
     const struct warner *warner;
     char *method;       /* How samples are taken, in words. It is stored as context. */
     const char *event;  /* NULL for CPU time. */
+    bool has_haskell_stacks; /* `save` sets this if any was walked. */
     struct watch watch; /* The caller must attend to it while the program runs. */
 };
 
@@ -63,6 +64,6 @@ MUST_USE struct error *sampler_create(const struct sampling_plan *plan, const st
                                       const struct warner *warner, struct sampler **sampler);
 /* Destroys *SAMPLER, which may be NULL, and sets it to NULL. */
 void sampler_release(struct sampler **sampler);
-/* Adds the context rows that say how samples are taken. */
-void sampler_describe(const struct sampler *sampler, const char *benchmark,
-                      struct results *results);
+/* Stops sampling. Adds the profile to the open batch, with context that says how it was taken. */
+MUST_USE struct error *sampler_save(struct sampler *sampler, const char *benchmark,
+                                    struct results *results);

@@ -14,7 +14,6 @@ struct function {
     struct code_role role;
     uint32_t object; /* NOT_INTERNED if nothing was mapped at the address. */
     uint64_t start;
-    bool is_stg_code; /* It is the runtime's own Cmm code, such as that of an update frame. */
 };
 
 /* The functions that have been met, numbered from 0. All zeroes is the empty table. */

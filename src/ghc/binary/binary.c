@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "ghc-perf/base/memory.h"
+#include "ghc/binary/version.h"
 
 bool ghc_way_has(const char *way, const char *part)
 {
@@ -12,15 +13,6 @@ bool ghc_way_has(const char *way, const char *part)
         if (span_is(piece, part))
             return true;
     return false;
-}
-
-/* Whether TEXT looks like "9.6" or "9.6.6". */
-static bool is_version(struct span text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (!isdigit((unsigned char)text.data[i]) && text.data[i] != '.')
-            return false;
-    return text.length >= 3 && isdigit((unsigned char)text.data[0]) && span_find(text, ".");
 }
 
 /*
@@ -38,7 +30,7 @@ static void read_library_name(struct ghc_binary *binary, struct span name)
     struct span way_suffix = underscore ? span_between(underscore, span_end(library)) : span_of("");
     binary->way = xasprintf("rts%.*s_dyn", SPAN_ARG(way_suffix));
     struct span version;
-    if (span_split(&name, ".so", &version) && is_version(version))
+    if (span_split(&name, ".so", &version) && is_ghc_version(version))
         binary->version = span_dup(version);
 }
 
@@ -56,64 +48,18 @@ void ghc_binary_init_library(struct ghc_binary *binary, const char *name)
     read_library_name(binary, span_of(runtime));
 }
 
-/* Returns the NUL-terminated string in DATA that holds the byte AT. */
-static struct span string_around(struct span data, const char *at)
-{
-    const char *nul_before = memrchr(data.data, '\0', (size_t)(at - data.data));
-    const char *nul_after = memchr(at, '\0', (size_t)(span_end(data) - at));
-    const char *start = nul_before ? nul_before + 1 : data.data;
-    const char *end = nul_after ? nul_after : span_end(data);
-    return span_between(start, end);
-}
-
-/*
- * The runtime's version is an argument of its panic message, so the linker usually puts it just
- * before or just after that message. Returns a copy, or NULL.
- */
-static char *version_beside_panic_message(struct span data)
-{
-    const char *at = span_find(data, "(GHC version %s for %s)");
-    if (!at)
-        return NULL;
-    struct span message = string_around(data, at);
-    const char *before = message.data;
-    const char *after = span_end(message);
-    while (before > data.data && before[-1] == '\0')
-        before--;
-    while (after < span_end(data) && *after == '\0')
-        after++;
-    struct span previous = string_around(data, before);
-    struct span next = string_around(data, after);
-    if (is_version(previous))
-        return span_dup(previous);
-    return is_version(next) ? span_dup(next) : NULL;
-}
-
 /* Every static runtime, stripped or not, holds the strings of +RTS --info close together. */
 static void read_static_runtime(struct ghc_binary *binary, struct span data)
 {
     enum { INFO_STRINGS_SIZE = 1024 };
     const char *banner = span_find(data, "(\"GHC RTS\", \"YES\")");
-    if (!banner || !span_starts(span_trim(string_around(data, banner)), "[("))
+    if (!banner || !span_starts(span_trim(span_string_around(data, banner)), "[("))
         return;
     binary->haskell = true;
-    binary->version = version_beside_panic_message(data);
     struct span info_strings = span_head(span_between(banner, span_end(data)), INFO_STRINGS_SIZE);
     const char *way = span_find(info_strings, "rts_");
-    if (way && string_around(data, way).data == way)
-        binary->way = span_dup(string_around(data, way));
-}
-
-/* GHC leaves "GHC VERSION" in the .comment section of its code. Returns a copy, or NULL. */
-static char *version_in_comment(struct span comment)
-{
-    for (const char *at = comment.data; at < span_end(comment);) {
-        struct span text = string_around(comment, at);
-        at = span_end(text) + 1;
-        if (span_eat(&text, "GHC ") && is_version(text))
-            return span_dup(text);
-    }
-    return NULL;
+    if (way && span_string_around(data, way).data == way)
+        binary->way = span_dup(span_string_around(data, way));
 }
 
 /* Whether NAME is such as ghc, ghc-9.6.6 or ghc-stage2. */
@@ -121,7 +67,7 @@ static bool is_compiler_name(struct span name)
 {
     if (span_is(name, "ghc"))
         return true;
-    return span_eat(&name, "ghc-") && (is_version(name) || span_starts(name, "stage"));
+    return span_eat(&name, "ghc-") && (is_ghc_version(name) || span_starts(name, "stage"));
 }
 
 /* The compiler either needs the shared ghc library, or holds that library's banner in DATA. */
@@ -151,9 +97,8 @@ void ghc_binary_init(struct ghc_binary *binary, const struct elf_file *file, con
     if (!binary->haskell)
         return;
 
-    /* A linker that reorders strings parts the version from the panic message. */
     if (!binary->version)
-        binary->version = version_in_comment(elf_file_section(file, ".comment"));
+        binary->version = ghc_version_in(file, data);
     ghc_binary_read_link_info(binary, elf_file_note(file, ".debug-ghc-link-info", "GHC link info"));
     binary->compiler = is_compiler_name(span_of(name)) && has_compiler_library(&needed, data);
     /* GHC itself ships stripped of that note, but it is always linked with -rtsopts=all. */

@@ -58,22 +58,27 @@ static const struct rule {
      "stm*Transaction* stm*TVar stm*Wait* stg_atomically* stg_*TVar* stg_retry* stg_catch_retry* "
      "stg_catch_stm* stg_catchRetry* stg_catchSTM* stg_block_stmwait dirty_TVAR"},
     {ACTIVITY_ALLOCATION, ANYWHERE, NULL,
-     "allocate allocateMightFail allocatePinned allocArr* allocGroup allocGroupOnNode* "
+     "allocate allocateMightFail allocatePinned allocate*Arr* allocGroup allocGroupOnNode* "
      "allocGroup_lock allocBlock allocBlock_lock allocBlockOnNode* allocLargeChunk* stg_new*Array* "
      "stg_gc_noregs"},
+    /* This marks the thunks that a thread is evaluating. Its cost grows with the Haskell stack. */
+    {ACTIVITY_MUTATOR, ANYWHERE, NULL, "threadPaused"},
     {ACTIVITY_SCHEDULER, ANYWHERE, NULL,
      "schedule scheduleWaitThread scheduleWorker scheduleDoGC scheduleThread scheduleThreadOn "
-     "workerStart rts_eval* rts_lock rts_unlock suspendThread resumeThread threadPaused "
+     "workerStart rts_eval* rts_lock rts_unlock suspendThread resumeThread "
      "threadStack*flow createThread createIOThread tryWakeupThread performGC* performMajorGC "
      "yieldCapability releaseCapability* waitForCapability findSpark newSpark messageBlackHole "
      "throwTo* handle_tick *timer_thread_func ticker_thread_func waitForGcThreads StgRun* "
-     "StgReturn yieldThread"},
+     "StgReturn yieldThread performBlockingMajorGC sendMessage signalCondition "
+     "setNumCapabilities forkProcess"},
     /* The runtime's helpers for Haskell code, which would otherwise pass for foreign code. */
     {ACTIVITY_MUTATOR, ANYWHERE, NULL,
      "dirty_* newCAF updateThunk checkBlockingQueues updateRemembSet* raiseExceptionHelper "
      "find*FrameHelper hs_atomic* hs_cmpxchg* hs_popcnt* hs_clz* hs_ctz* hs_pdep* hs_pext* "
      "hs_bswap* hs_free_stable_ptr rts_* __decode* __int_encode* __word_encode* getStablePtr "
-     "freeStablePtr* lookupStableName lookupHashTable insertHashTable interpretBCO"},
+     "freeStablePtr* lookupStableName lookupHashTable insertHashTable interpretBCO "
+     "recordClosureMutated cmp_thread eq_thread getMonotonicNSec getProcessElapsedTime getRTSStats* "
+     "lockFile unlockFile hs_spt_* cloneStack decodeClonedStack createAdjustor"},
 };
 
 enum { NO_RULE = COUNT_OF(rules) };
@@ -94,7 +99,17 @@ uint16_t activity_rule(const char *function)
 
 bool is_collector_entry(const char *function)
 {
-    return equal(function, "GarbageCollect") || equal(function, "gcWorkerThread");
+    return equal(function, "GarbageCollect") || is_collector_helper(function);
+}
+
+bool is_collector_helper(const char *function)
+{
+    return equal(function, "gcWorkerThread");
+}
+
+bool is_synchronisation(const char *function)
+{
+    return strstr(function, "pthread_mutex_") || strstr(function, "pthread_cond_");
 }
 
 static bool has_activity(unsigned rule, enum activity activity)
@@ -196,6 +211,12 @@ static bool reenters_stripped_runtime(const struct code_role *frames, size_t cou
 static enum activity without_rule(const struct code_role *frames, size_t count, bool whole)
 {
     enum code_kind outermost = frames[count - 1].kind;
+    /*
+     * The runtime's Cmm code calls only the runtime's C. That may end in a tail call into the C
+     * library, as when putMVar wakes a thread on another capability.
+     */
+    if (frames[count - 1].is_stg_code)
+        return count > 1 && frames[count - 2].synchronises ? ACTIVITY_SCHEDULER : ACTIVITY_MUTATOR;
     if (outermost == CODE_HASKELL) {
         /* In a stripped program, the runtime's helpers cannot be told from the user's C. */
         bool calls_foreign_code = count > 1 && frames[count - 2].kind != CODE_STRIPPED;
@@ -206,7 +227,8 @@ static enum activity without_rule(const struct code_role *frames, size_t count, 
     return whole || frames[0].kind == CODE_LIBRARY ? ACTIVITY_FOREIGN : ACTIVITY_UNKNOWN;
 }
 
-struct classification activity_of_stack(const struct code_role *frames, size_t count, bool whole)
+struct classification activity_of_stack(const struct code_role *frames, size_t count, bool whole,
+                                        bool parallel)
 {
     if (!count)
         return (struct classification){ACTIVITY_UNKNOWN};
@@ -219,8 +241,10 @@ struct classification activity_of_stack(const struct code_role *frames, size_t c
     unsigned rule = best_rule(frames, count, whole || under_haskell);
     if (rule == NO_RULE)
         return (struct classification){without_rule(frames, count, whole)};
+    if (rules[rule].activity == ACTIVITY_GC_WAIT && !parallel)
+        rule = known_rules()->collector;
     /* The collector's own wait for its workers is inlined into it, so no name shows it. */
-    if (rules[rule].activity == ACTIVITY_GC && frames[0].spinning)
+    if (rules[rule].activity == ACTIVITY_GC && parallel && frames[0].spinning)
         return (struct classification){ACTIVITY_GC_WAIT};
     return (struct classification){rules[rule].activity, rules[rule].gc_phase};
 }

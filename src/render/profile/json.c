@@ -1,6 +1,7 @@
 /* The report on a profile as JSON, for scripts. docs/profile.md lists the keys. */
-#include "ghc-perf/base/json.h"
+#include <math.h>
 
+#include "ghc-perf/base/json.h"
 #include "render/profile/report.h"
 
 static json_t *entry_json(const struct profile_report *report, const char *name, double weight)
@@ -100,6 +101,8 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     json_object_set_new(root, "total", json_figure(report.totals.all));
     json_object_set_new(root, "samples", json_figure(quality[QUALITY_SAMPLES]));
     json_object_set_new(root, "lost", json_figure(quality[QUALITY_LOST]));
+    double held = report.profile->has_quality[QUALITY_HELD] ? quality[QUALITY_HELD] : NAN;
+    json_object_set_new(root, "held_seconds", json_figure(held));
     json_object_set_new(root, "truncated", json_figure(report.totals.truncated));
     json_object_set_new(root, "unnamed", json_figure(quality[QUALITY_UNNAMED]));
     json_object_set_new(root, "unsampled", json_figure(quality[QUALITY_UNSAMPLED]));

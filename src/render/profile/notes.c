@@ -101,6 +101,26 @@ static void add_caller_notes(struct strbuf *out, const struct profile_report *re
                    "A larger --stack-size may reach the callers of the truncated stacks.");
 }
 
+/* Release 0.1.0 did not record this. */
+static void add_cost_note(struct strbuf *out, const struct profile_report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct style *style = &report->view->style;
+    double held = profile->quality[QUALITY_HELD];
+    if (!profile->has_quality[QUALITY_HELD])
+        return;
+    if (held <= 0) {
+        style_note(out, style, "Sampling held the program for 0 s: it was never stopped.");
+        return;
+    }
+    AUTO_FREE char *amount = human_value(held, UNIT_SECONDS);
+    AUTO_STRBUF(share);
+    if (profile_unit(profile)->is_cpu_time && report->totals.all > 0)
+        strbuf_printf(&share, ", which is %.1f%% of its CPU time",
+                      profile_report_percent(report, held));
+    style_note(out, style, "Sampling held the program for %s%s.", amount, strbuf_text(&share));
+}
+
 void profile_add_quality_notes(struct strbuf *out, const struct profile_report *report)
 {
     const struct style *style = &report->view->style;
@@ -109,6 +129,7 @@ void profile_add_quality_notes(struct strbuf *out, const struct profile_report *
                "%.0f samples lost; %.1f%% in truncated stacks; %.1f%% in code with no name.",
                quality[QUALITY_LOST], profile_report_percent(report, report->totals.truncated),
                profile_report_percent(report, quality[QUALITY_UNNAMED]));
+    add_cost_note(out, report);
     add_caller_notes(out, report);
     if (quality[QUALITY_UNSAMPLED] > NOTABLE_SHARE * report->totals.all) {
         AUTO_FREE char *amount = profile_amount(report->profile, quality[QUALITY_UNSAMPLED]);

@@ -117,28 +117,32 @@ static bool connect_event(int fd, int ring_fd, int epoll_fd, bool enable)
 static struct error *connect_events(struct perf_sampler *sampler, bool enable)
 {
     const struct rings *rings = &sampler->rings;
-    sampler->base.watch.fd = epoll_create1(EPOLL_CLOEXEC);
+    sampler->ring_events = epoll_create1(EPOLL_CLOEXEC);
     size_t ring = 0;
     for (size_t i = 0; i < sampler->fds.count; i++) {
         int fd = sampler->fds.items[i];
         bool owns_next_ring = ring + 1 < rings->count && rings->items[ring + 1].fd == fd;
         if (owns_next_ring)
             ring++;
-        if (!connect_event(fd, rings->items[ring].fd, sampler->base.watch.fd, enable))
+        if (!connect_event(fd, rings->items[ring].fd, sampler->ring_events, enable))
             return error_errno("cannot set up sampling");
     }
+    TRY(backlog_start(&sampler->backlog, &sampler->rings, sampler->ring_events));
+    sampler->base.watch.fd = sampler->backlog.waiting;
     return NULL;
 }
 
 void perf_sampler_close(struct perf_sampler *sampler)
 {
+    backlog_stop(&sampler->backlog);
+    sampler->base.watch.fd = -1;
     rings_unmap(&sampler->rings);
     sampler->rings.count = 0;
     while (sampler->fds.count)
         fd_close(&sampler->fds.items[--sampler->fds.count]);
     for (size_t i = 0; i < MOST_EVENT_PARTS; i++)
         fd_close(&sampler->anchors[i]);
-    fd_close(&sampler->base.watch.fd);
+    fd_close(&sampler->ring_events);
 }
 
 static struct error *open_events(struct perf_sampler *sampler, const struct threads *threads)

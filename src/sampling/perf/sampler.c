@@ -1,8 +1,6 @@
 #include "sampling/perf/sampler.h"
 
 #include <math.h>
-#include <sys/epoll.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/system/file.h"
@@ -23,19 +21,11 @@ static unsigned allowed_frequency(unsigned wanted, const struct warner *warner)
     return (unsigned)most;
 }
 
-/* Reads all the records that are waiting in the rings. */
+/* Reads all the records that are waiting. */
 static void drain(void *data)
 {
-    enum { EVENTS_AT_ONCE = 64, NS_PER_SECOND = 1000000000 };
     struct perf_sampler *sampler = data;
-    /* The wake-ups tell us nothing, but the watch stays readable until they have been taken. */
-    struct epoll_event ready[EVENTS_AT_ONCE];
-    while (epoll_wait(sampler->base.watch.fd, ready, EVENTS_AT_ONCE, 0) == EVENTS_AT_ONCE)
-        continue;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t now_ns = (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-    rings_drain(&sampler->rings, now_ns, record_read, &sampler->reader);
+    backlog_drain(&sampler->backlog, record_read, &sampler->reader);
 }
 
 /* What the events have counted since the last call, whether or not they could sample it. */
@@ -155,6 +145,7 @@ struct error *perf_sampler_create(const struct sampling_plan *plan, const struct
         .warner = warner,
         .watch = {.fd = -1, .ready = drain, .data = sampler},
     };
+    sampler->ring_events = -1;
     for (size_t i = 0; i < MOST_EVENT_PARTS; i++)
         sampler->anchors[i] = -1;
     TRY(find_counter(&sampler->counter, plan->event));

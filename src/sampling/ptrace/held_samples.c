@@ -17,13 +17,17 @@ void held_samples_init(struct held_samples *held, double cpu_seconds)
 void held_samples_deinit(struct held_samples *held)
 {
     free(held->latest);
-    strbuf_deinit(&held->earlier);
+    tally_deinit(&held->earlier);
 }
 
 static void pack_latest(struct held_samples *held)
 {
-    if (held->latest_span > 0)
-        stack_sample_pack(&held->earlier, held->latest, held->latest_span);
+    if (held->latest_span <= 0)
+        return;
+    AUTO_STRBUF(packed);
+    stack_sample_pack(&packed, held->latest);
+    tally_add(&held->earlier, strbuf_span(&packed), held->latest_span);
+    held->earlier_count++;
     held->earlier_span += held->latest_span;
     held->latest_span = 0;
 }
@@ -65,14 +69,11 @@ bool held_samples_are_due(const struct held_samples *held, double period)
 static double record_samples(const struct held_samples *held, double used,
                              struct recorder *recorder)
 {
-    struct span rest = strbuf_span(&held->earlier);
-    struct stack_sample sample;
-    double span;
     double recorded = 0;
-    while (stack_sample_unpack(&rest, &sample, &span)) {
-        double weight = used * span / held->earlier_span;
-        recorder_note(recorder, QUALITY_SAMPLES, 1);
-        recorder_defer(recorder, &sample, weight);
+    recorder_note(recorder, QUALITY_SAMPLES, (double)held->earlier_count);
+    for (uint32_t i = 0; i < held->earlier.weights.count; i++) {
+        double weight = used * held->earlier.weights.items[i] / held->earlier_span;
+        recorder_defer(recorder, interner_span(&held->earlier.names, i), weight);
         recorded += weight;
     }
     return recorded;
@@ -85,7 +86,8 @@ double held_samples_flush(struct held_samples *held, double cpu_seconds, struct 
     pack_latest(held);
     if (used > 0 && !recorder->paused)
         recorded = record_samples(held, used, recorder);
-    strbuf_resize(&held->earlier, 0);
+    tally_deinit(&held->earlier);
+    held->earlier_count = 0;
     held->earlier_span = 0;
     held->flushed_cpu = cpu_seconds;
     return recorded;

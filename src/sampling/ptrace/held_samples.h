@@ -16,8 +16,9 @@ struct held_samples {
     double sampled_cpu;          /* its CPU time at the latest sample */
     struct stack_sample *latest; /* NULL before the first sample */
     double latest_span;          /* 0 once the latest sample has joined the earlier ones */
-    struct strbuf earlier;       /* the other samples that are held back, packed with their spans */
-    double earlier_span;         /* the sum of those spans */
+    struct tally earlier;        /* the spans of the other samples that are held back, packed */
+    size_t earlier_count;        /* the number of those samples, some of which may be equal */
+    double earlier_span;         /* the sum of their spans */
 };
 
 void held_samples_init(struct held_samples *held, double cpu_seconds);

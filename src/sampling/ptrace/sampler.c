@@ -121,6 +121,8 @@ static struct error *save(struct sampler *base, const char *benchmark, struct re
         AUTO_FREE char *text = span_dup(bytes);
         if (message.kind == TRACER_WARNING)
             warner_say(base->warner, "%s", text);
+        else if (message.kind == TRACER_WALKED)
+            base->has_haskell_stacks = true;
         else
             results_add(results, results_label_of(results, benchmark, text, NULL), message.value);
     }
@@ -154,8 +156,7 @@ struct error *trace_sampler_create(const struct sampling_plan *plan, const struc
     };
     if (!plan->frequency)
         sampler->plan.frequency = DEFAULT_FREQUENCY;
-    sampler->base.method = xasprintf("%u Hz on CPU time, by ptrace%s", sampler->plan.frequency,
-                                     plan->haskell_stacks ? ", with Haskell stacks" : "");
+    sampler->base.method = xasprintf("%u Hz on CPU time, by ptrace", sampler->plan.frequency);
     *created = &sampler->base;
     return NULL;
 }

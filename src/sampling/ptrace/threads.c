@@ -115,6 +115,7 @@ bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sample
 static void interrupt(struct traced_thread *thread)
 {
     thread->seen_use = tracee_cpu_use(&thread->tracee);
+    thread->interrupted_at = clock_seconds();
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
@@ -272,7 +273,6 @@ static void serve_thread(struct traced_threads *threads, struct traced_thread *t
         serve_interruption(threads, thread, stop.signal);
     if (threads->giving_up)
         call_repair_give_up(&thread->repair, &thread->tracee);
-    thread->interrupted = false; /* A stop of any kind satisfies our request. */
 }
 
 static bool is_set_id(pid_t pid)
@@ -328,21 +328,37 @@ static struct stop stop_of(int status)
     }
 }
 
+/*
+ * Returns the time from which a thread that we find stopped NOW has been held. One that had to wait
+ * for a CPU before it could stop would have waited without us too.
+ */
+static double held_since(const struct traced_thread *thread, double now)
+{
+    return thread->interrupted && !thread->was_queued ? thread->interrupted_at : now;
+}
+
 static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop stop)
 {
+    double found_at = clock_seconds();
     if (stop.kind == STOP_EXEC)
         note_exec(threads, tid);
     struct traced_thread *thread = find_thread(threads, tid);
     if (!thread)
         thread = add_new_thread(threads, tid);
-    if (thread)
+    double since = found_at;
+    if (thread) {
         serve_thread(threads, thread, stop);
+        since = held_since(thread, found_at);
+        thread->interrupted = false; /* A stop of any kind satisfies our request. */
+    }
 
     enum __ptrace_request request = PTRACE_CONT;
     if (stop.kind == STOP_JOB_CONTROL)
         request = PTRACE_LISTEN; /* The thread stays stopped until it gets SIGCONT. */
     else if (thread && call_repair_needs_call_stops(&thread->repair))
         request = PTRACE_SYSCALL;
+    /* The clock is read first, because the thread may take our CPU as soon as it is resumed. */
+    recorder_note(&threads->recorder, QUALITY_HELD, clock_seconds() - since);
     ptrace(request, tid, NULL, (long)stop.signal);
 }
 

@@ -15,6 +15,7 @@ struct traced_thread {
     bool interrupted;        /* We have asked it to stop, and it has not stopped yet. */
     bool was_queued;         /* It had to wait for a CPU, perhaps ours, before its latest stop. */
     struct cpu_use seen_use; /* when we last saw it asleep or asked it to stop */
+    double interrupted_at;   /* when we asked it to stop */
     double seen_at;          /* when we last knew what it was doing */
     double asleep_since;     /* the latest time at which it can have fallen asleep; 0 if unknown */
     struct held_samples held;

@@ -141,6 +141,8 @@ static bool send_profile(struct traced_threads *threads, int socket)
     /* The rows are sent without their benchmark, so any name for it will do. */
     AUTO_RESULTS(rows);
     recorder_save(&threads->recorder, "", &rows, &warner);
+    if (threads->recorder.profile.quality[QUALITY_WALKED] > 0)
+        add_message(&reply, (struct tracer_message){.kind = TRACER_WALKED}, "");
     for (size_t i = 0; i < rows.samples.count; i++) {
         const struct sample *row = &rows.samples.items[i];
         struct tracer_message message = {.kind = TRACER_ROW, .value = sample_number(row)};

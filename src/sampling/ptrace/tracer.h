@@ -16,6 +16,7 @@ struct tracer_request {
 struct tracer_message {
     enum {
         TRACER_WARNING,
+        TRACER_WALKED, /* The profile has Haskell stacks. */
         TRACER_ROW, /* A row of the profile. The text is its label without the benchmark. */
     } kind;
     size_t text_length;

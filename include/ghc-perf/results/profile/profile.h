@@ -26,10 +26,11 @@ enum breakdown {
     BREAKDOWNS,
 };
 
-/* Figures that say how far the profile can be trusted. All but the first two are weights. */
+/* Figures that say how far the profile can be trusted. All but the first three are weights. */
 enum quality {
     QUALITY_SAMPLES,
     QUALITY_LOST,           /* Samples for which the kernel's buffer had no room. */
+    QUALITY_HELD,           /* The seconds for which the sampler kept threads stopped. */
     QUALITY_UNNAMED,        /* The leaf has no name. */
     QUALITY_UNSAMPLED,      /* It was counted, but is in no stack. */
     QUALITY_OTHER_PROGRAMS, /* The process is not a Haskell program. */
