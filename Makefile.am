@@ -33,12 +33,12 @@ bin_PROGRAMS = ghc-perf
 ghc_perf_SOURCES = src/cli/main.c
 
 # The spawner has no C library, so none of the flags above suit it. It is embedded in ghc-perf.
-spawner_headers = $(call find_files,src/run/spawner/*.h src/run/spawner_protocol.h \
+spawner_headers = $(call find_files,src/run/spawner/*.h include/ghc-perf/ghc/rts/injection.h \
 	include/ghc-perf/run/spawner_protocol.h include/ghc-perf/linux/counter_reading.h)
 spawner_flags = -std=gnu11 -D_GNU_SOURCE -U_FORTIFY_SOURCE -Os -ffreestanding \
 	-fno-stack-protector -fno-pie -fno-asynchronous-unwind-tables -static -nostdlib -s
 
-ghc-perf-spawn: $(spawner_sources) $(spawner_headers)
+ghc-perf-spawn: $(spawner_sources) $(call find_files,src/ghc/rts/injection.c) $(spawner_headers)
 	$(AM_V_CCLD)$(CC) $(spawner_flags) $(WARNING_CFLAGS) -I$(srcdir)/include -I$(srcdir)/src \
 		$(CPPFLAGS) -o $@ $(filter %.c,$^)
 

@@ -27,6 +27,9 @@ def in_scratch_folder(tmp_path, monkeypatch):
     for name, value in {"LC_ALL": "C.UTF-8", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1",
                         "GIT_CEILING_DIRECTORIES": str(tmp_path.parent), "XDG_CACHE_HOME": f"{tmp_path}.cache"}.items():
         monkeypatch.setenv(name, value)
+    # With this empty configuration, cabal knows of no package server.
+    monkeypatch.setenv("CABAL_CONFIG", os.devnull)
+    monkeypatch.setenv("CABAL_DIR", f"{tmp_path}.cabal")
 
 
 @pytest.fixture

@@ -88,7 +88,11 @@ static void show_rounds(const struct schedule *schedule)
 static struct runner_setup setup_on_console(const struct measure_options *options)
 {
     return (struct runner_setup){
-        .plan = &options->plan, .warner = &console_warner, .before_output = console_clear_progress};
+        .plan = &options->plan,
+        .warner = &console_warner,
+        .compiling.verbose = !options->quiet && isatty(STDERR_FILENO),
+        .before_output = console_clear_progress,
+    };
 }
 
 struct interleaved_run interleaved_on_console(const struct measure_options *options,
@@ -184,11 +188,12 @@ static struct error *suggest_command(struct error *error, const char *word)
 struct error *measure_program(struct measure_options *options, const struct sampling_plan *sampling,
                               char **operands, int *status)
 {
-    if (!operands[0])
+    if (!operands[0] && !options->plan.cabal.count)
         return error_new(
             "no program to measure; try 'ghc-perf -r 5 ./Program', or see 'ghc-perf --help'");
     AUTO(invocation_deinit) struct invocation invocation;
-    TRY(suggest_command(invocation_init_words(&invocation, &options->plan, operands), operands[0]));
+    struct error *error = invocation_init_words(&invocation, &options->plan, operands);
+    TRY(options->plan.cabal.count ? error : suggest_command(error, operands[0]));
     AUTO_FREE char *default_path = NULL;
     TRY(choose_output(options, invocation.name, &invocation, &default_path));
     AUTO(input_deinit) struct input input;
@@ -200,8 +205,9 @@ struct error *measure_program(struct measure_options *options, const struct samp
     setup.results = &results;
     setup.extra = sampling ? &sampling_collector : NULL;
     setup.extra_data = sampling;
+    setup.compiling.for_profile = sampling != NULL;
     struct runner_tally tally;
-    struct error *error = schedule_run_one(&setup, progress_of_runs(options), &tally);
+    error = schedule_run_one(&setup, progress_of_runs(options), &tally);
     console_clear_progress();
 
     const char *prefix = signals_received() ? "interrupted; " : "";

@@ -1,6 +1,7 @@
 /* Checks what kind of program the user has named, and which figures a run of it will give. */
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/doctor/checkup.h"
+#include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/ghc/rts/route.h"
 
 static void check_haskell_program(struct checkup *checkup, const struct target *target)
@@ -65,7 +66,8 @@ static void check_rts_figures(struct checkup *checkup, const struct target *targ
                               char *const *arguments)
 {
     AUTO(rts_route_deinit) struct rts_route route;
-    rts_route_init(&route, target, arguments, getenv("GHCRTS"), RTS_AUTO);
+    struct rts_request request = {.arguments = arguments, .ghcrts = getenv("GHCRTS")};
+    failed(rts_route_init(&route, target, &request)); /* Only added flags can make it fail. */
     if (route.way_in == ROUTE_NONE) {
         checkup_add(checkup, "rts figures", route.expected ? CHECK_LACKING : CHECK_OK, NULL,
                     "none: %s", route.obstacle);
@@ -83,8 +85,24 @@ static void check_rts_figures(struct checkup *checkup, const struct target *targ
                     rts_route_name(&route));
 }
 
+static void check_source(struct checkup *checkup, const char *source, const char *tool)
+{
+    AUTO_FREE char *path = NULL;
+    AUTO_FREE char *cure = xasprintf("install %s, or add it to PATH", tool);
+    if (failed(path_find_program(tool, &path)))
+        checkup_add(checkup, "program", CHECK_LACKING, cure, "%s, which cannot be built without %s",
+                    source, tool);
+    else
+        checkup_add(checkup, "program", CHECK_OK, NULL, "%s, which %s will build", source, path);
+}
+
 struct error *checkup_program(struct checkup *checkup, char *const *words)
 {
+    enum source_kind source = source_kind_of(NULL, words[0]);
+    if (source != SOURCE_NONE) {
+        check_source(checkup, words[0], source == SOURCE_CABAL ? "cabal" : "ghc");
+        return NULL;
+    }
     AUTO_FREE char *path = NULL;
     TRY(path_find_program(words[0], &path));
     AUTO(process_env_deinit) struct process_env env;

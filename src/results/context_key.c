@@ -20,6 +20,7 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_VARIABLES] = {"environment variables", CONTEXT_BENCHMARK},
     [KEY_DIRECTORY] = {"suite directory", CONTEXT_BENCHMARK},
     [KEY_BUILT_BY] = {"built by", CONTEXT_BENCHMARK},
+    [KEY_COMPILED_WITH] = {"compiled with", CONTEXT_BENCHMARK},
     [KEY_SOURCE_FILE] = {"source file", CONTEXT_BENCHMARK},
 
     [KEY_GHC_VERSION] = {"ghc version", CONTEXT_BENCHMARK},

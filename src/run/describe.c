@@ -53,6 +53,7 @@ void job_describe(struct job *job, const char *command)
     describe_machine(job);
     describe_plan(job);
     job_add_context(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
+    job_add_context(job, KEY_COMPILED_WITH, job->built_with);
     job_add_context(job, KEY_EXECUTABLE_ID, job->target.identity);
     if (job->target.executable)
         job_record(job, METRIC_EXECUTABLE_SIZE, NULL, number_natural(job->target.size));

@@ -3,6 +3,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/counters/event.h"
+#include "ghc-perf/ghc/build/source.h"
 
 /* Returns the base name of the first word that is neither an operator nor an assignment. */
 static char *name_of_shell_command(const char *command)
@@ -25,13 +26,17 @@ static char *choose_name(const struct invocation *invocation, const struct plan 
         return xstrdup(plan->name);
     if (plan->shell)
         return name_of_shell_command(invocation->text);
-    return xstrdup(path_base(invocation->words.items[0]));
+    return xstrdup(program_name_of(invocation->words.items[0]));
 }
 
 /* A missing program is no error if --prepare may create it. The runner then looks for it again. */
 static struct error *find_program(struct invocation *invocation, const struct plan *plan)
 {
     const char *program = invocation->words.items[0];
+    if (source_kind_of(NULL, program) != SOURCE_NONE) {
+        invocation->path = xstrdup(program);
+        return NULL;
+    }
     struct error *missing = path_find_program(program, &invocation->path);
     bool is_whole_command = strchr(program, ' ') && !strchr(program, '/');
     if (!missing || !plan->prepare || is_whole_command)
@@ -60,10 +65,23 @@ static struct error *hint_at_events(struct error *error, const struct plan *plan
     return error;
 }
 
+static struct error *init_cabal_target(struct invocation *invocation, const struct plan *plan,
+                                       char **arguments)
+{
+    if (plan->cabal.count > 1)
+        return error_new("give --cabal once; to compare several targets, use 'ghc-perf ab'");
+    AUTO_FREE char *quoted = arguments[0] ? words_quote(arguments) : NULL;
+    AUTO_STRVEC(commands);
+    TRY(plan_commands(plan, (char *[]){quoted, NULL}, &commands));
+    return invocation_init_text(invocation, plan, commands.items[0], NULL);
+}
+
 struct error *invocation_init_words(struct invocation *invocation, const struct plan *plan,
                                     char **words)
 {
     *invocation = (struct invocation){0};
+    if (plan->cabal.count)
+        return init_cabal_target(invocation, plan, words);
     strvec_extend(&invocation->words, words);
     if (plan->shell) {
         AUTO_FREE char *text = strvec_join(&invocation->words, " ");

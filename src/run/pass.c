@@ -34,6 +34,7 @@ void pass_destroy(struct pass *pass)
     }
     free(pass->collectors.items);
     free(pass->failure);
+    free(pass->injection);
     launch_deinit(&pass->launch);
     free(pass);
 }
@@ -68,6 +69,8 @@ struct error *pass_start(struct job *job, struct pass *pass)
         TRY(start_without_aslr(job, pass));
     else
         TRY(spawner_start(&pass->spawner, &pass->launch));
+    if (pass->injection)
+        TRY(spawner_set_injection(&pass->spawner, pass->injection));
     if (job->plan->cpus)
         TRY(cpu_list_pin(pass->spawner.pid, job->plan->cpus));
     for (size_t i = 0; i < pass->collectors.count; i++) {
@@ -126,6 +129,8 @@ static struct error *await_runs(struct pass *pass, struct output *output)
     const struct spawn_outcome *last = spawner_last_outcome(&pass->spawner);
     if (last->start_errno)
         return start_failure(&pass->launch, last->start_errno);
+    if (last->flags & OUTCOME_NOT_INJECTED)
+        return error_new("%s: " INJECTION_MISSED, pass->launch.path);
     signals_note(last->stop_signal);
     for (size_t i = 0; i < pass->collectors.count; i++) {
         struct collector *collector = pass->collectors.items[i];

@@ -5,6 +5,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/counters/event.h"
+#include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/linux/cpu_list.h"
 #include "ghc-perf/results/context.h"
 
@@ -56,6 +57,12 @@ const struct option_spec plan_options[] = {
      "exit 2 if an event cannot be counted"},
     {"rts", 0, "auto|on|off", option_choice, FIELD(rts),
      "get GHC's RTS figures where that is safe (auto), insist on them (on), or do not ask (off)"},
+    {"rts-flags", 0, "FLAGS", option_text, FIELD(rts_flags),
+     "give GHC's runtime these flags, however the program was linked"},
+    {"cabal", 0, "TARGET", option_list, FIELD(cabal),
+     "build this target of the cabal project here, and take it as the program"},
+    {"ghc", 0, "CMD", option_text, FIELD(ghc),
+     "the compiler and its flags, for --cabal or a .hs file (default: ghc)"},
     {"stdin", 0, "FILE", option_text, FIELD(stdin_path),
      "give every run all of FILE as its input; - is ghc-perf's own stdin"},
     {"stdout", 0, "inherit|null|pipe|FILE", option_text, FIELD(stdout_target),
@@ -79,6 +86,7 @@ const struct option_spec plan_options[] = {
 
 void plan_deinit(struct plan *plan)
 {
+    strvec_deinit(&plan->cabal);
     strvec_deinit(&plan->events);
     strvec_deinit(&plan->params);
 }
@@ -109,6 +117,26 @@ struct error *plan_words(const struct plan *plan, const char *command, const str
                    "no shell runs '%s', so its %c is plain text; add --shell, or write "
                    "sh -c '...', or quote the %c",
                    command, special, special);
+    return NULL;
+}
+
+struct error *plan_commands(const struct plan *plan, char *const *operands, struct strvec *commands)
+{
+    if (!plan->cabal.count) {
+        strvec_extend(commands, operands);
+        return NULL;
+    }
+    if (plan->shell)
+        return error_new("--cabal runs the program itself, so it does not go with --shell");
+    for (size_t i = 0; i < plan->cabal.count; i++) {
+        AUTO_FREE char *word = xasprintf(CABAL_PREFIX "%s", plan->cabal.items[i]);
+        AUTO_FREE char *program = words_quote((char *[]){word, NULL});
+        if (!operands[0])
+            strvec_add(commands, program);
+        for (size_t j = 0; operands[j]; j++)
+            strvec_adopt(commands,
+                         xasprintf("%s%s%s", program, *operands[j] ? " " : "", operands[j]));
+    }
     return NULL;
 }
 

@@ -304,6 +304,7 @@ static struct error *set_up(struct runner *runner, const struct runner_setup *se
     TRY(set_up_streams(runner, setup));
     /* --prepare may build the program, so it is run once before we look for the program. */
     TRY(preparation_init(&runner->preparation, job));
+    TRY(compile_program(&job->words, &job->base, job->plan, setup->compiling, &job->built_with));
     struct pass *main_pass;
     TRY(pass_create(job, PASS_MAIN, &main_pass));
     launch_inspect(&main_pass->launch, &job->target);
@@ -353,6 +354,7 @@ void runner_destroy(struct runner *runner)
     free(job->passes.items);
     preparation_deinit(&runner->preparation);
     strvec_deinit(&job->words);
+    free(job->built_with);
     launch_deinit(&job->base);
     target_deinit(&job->target);
     interner_deinit(&job->notes);

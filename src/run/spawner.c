@@ -171,6 +171,14 @@ struct error *spawner_set_counters(struct spawner *spawner, const int *fds, size
     return send_request(spawner, (struct spawn_request){.kind = SPAWN_COUNTERS}, fds, count);
 }
 
+struct error *spawner_set_injection(struct spawner *spawner, const struct injection *injection)
+{
+    TRY(send_request(spawner, (struct spawn_request){.kind = SPAWN_INJECTION}, NULL, 0));
+    if (send(spawner->socket, injection, sizeof *injection, MSG_NOSIGNAL) < 0)
+        return lost_contact();
+    return NULL;
+}
+
 struct error *spawner_run(struct spawner *spawner, unsigned runs, double timeout, bool inspect,
                           const int streams[STANDARD_STREAMS])
 {

@@ -64,7 +64,10 @@ static struct error *add_to_pass(const struct collector_type *type, struct job *
                                  struct pass *pass)
 {
     struct sampling *sampling = pass_add_collector(pass, type, job);
-    return sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler);
+    TRY(sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler));
+    if (sampling->sampler->traces)
+        sampling->sampler->injection = TAKE(pass->injection);
+    return NULL;
 }
 
 const struct collector_type sampling_collector = {
@@ -94,6 +97,7 @@ struct error *profile_in_extra_runs(struct runner_setup setup, const struct samp
     setup.results = &sampled;
     setup.extra = &sampling_collector;
     setup.extra_data = sampling;
+    setup.compiling.for_profile = true;
     setup.warner = NULL; /* The timed runs have given the same warnings. */
     struct runner_tally tally;
     TRY(schedule_run_one(&setup, show_progress, &tally));

@@ -9,6 +9,7 @@ void sampler_release(struct sampler **sampler)
         return;
     (*sampler)->ops->destroy(*sampler);
     free((*sampler)->method);
+    free((*sampler)->injection);
     free(TAKE(*sampler));
 }
 

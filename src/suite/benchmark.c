@@ -5,6 +5,7 @@
 #include "ghc-perf/base/system/process_env.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
+#include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/results/declared.h"
 
 struct builder {
@@ -306,10 +307,23 @@ static struct error *split_without_shell(const char *command, struct strvec *wor
                      *special ? special : "several lines");
 }
 
+/* With `cabal`, the target is the program, and any `command` holds its arguments. */
+static struct error *put_target_first(struct builder *builder)
+{
+    struct benchmark *benchmark = builder->benchmark;
+    AUTO_FREE char *arguments = xstrdup_or_null(benchmark->command);
+    AUTO_STRVEC(commands);
+    TRY(plan_commands(&benchmark->plan, (char *[]){arguments, NULL}, &commands));
+    benchmark->command = keep(builder, xstrdup(commands.items[0]));
+    return NULL;
+}
+
 /* Settles the command and the name, once every layer has been applied. */
 static struct error *complete(struct builder *builder)
 {
     struct benchmark *benchmark = builder->benchmark;
+    if (benchmark->plan.cabal.count)
+        TRY(put_target_first(builder));
     if (!benchmark->command || !*benchmark->command)
         return error_new("this benchmark has no 'command'");
     if (builder->arguments && *builder->arguments)
@@ -322,7 +336,7 @@ static struct error *complete(struct builder *builder)
     if (!name)
         name = builder->settings->default_name;
     if (!name && words.count)
-        name = path_base(words.items[0]);
+        name = program_name_of(words.items[0]);
     if (!name || !*name)
         return error_new("this benchmark has no 'name'");
     benchmark->name = keep(builder, xasprintf("%s%s", name, builder->settings->name_suffix));

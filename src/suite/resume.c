@@ -4,6 +4,7 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/run/compile.h"
 
 /*
  * Adds the fingerprints of the files that the command names and reads, such as a script or its
@@ -49,6 +50,9 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i]->count; j++)
             strbuf_printf(&all, "\n%zu %s", i, lists[i]->items[j]);
+    /* These are added only if they are set, so that the hashes of release 0.1.0 still match. */
+    if (plan->rts_flags || plan->ghc)
+        strbuf_printf(&all, "\n%s\n%s", or_empty(plan->rts_flags), or_empty(plan->ghc));
     return xasprintf("%08x", span_hash(strbuf_span(&all)));
 }
 
@@ -61,6 +65,10 @@ static bool has_same_program(const struct suite *suite, const struct benchmark *
         return false;
     AUTO(launch_deinit) struct launch launch;
     suite_init_launch(suite, benchmark, &launch);
+    AUTO_FREE char *built_with = NULL;
+    if (failed(compile_program(&words, &launch, &benchmark->plan, (struct compile_options){0},
+                               &built_with)))
+        return false;
     /* A program that is named by its path may be missing until --prepare has created it. */
     if (strchr(words.items[0], '/'))
         launch.path = xstrdup(words.items[0]);

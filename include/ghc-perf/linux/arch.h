@@ -69,6 +69,23 @@ struct arch_haskell {
 
 extern const struct arch_haskell arch_haskell;
 
+/* Stopping a program within its main function */
+
+/* It is all zeroes where ghc-perf cannot do that. */
+struct arch_breakpoints {
+    /* Returns the address of main, given the code at a program's ENTRY point; or 0. */
+    uint64_t (*main_of)(struct span code, uint64_t entry);
+    /* Returns the length of the call instruction with which CODE ends, or 0 if there is none. */
+    size_t (*last_call_length)(struct span code);
+    /* Returns where CODE, which is at ADDRESS, leads if it starts with a direct call; or 0. */
+    uint64_t (*call_target)(struct span code, uint64_t address);
+    uint8_t instruction; /* The one byte of a breakpoint. The thread stops after it. */
+    /* Where PTRACE_PEEKUSER finds these two registers. */
+    uint32_t program_counter_offset, stack_pointer_offset;
+};
+
+extern const struct arch_breakpoints arch_breakpoints;
+
 /* System calls. In each function, REGISTERS are those of the stopped thread TRACEE. */
 
 struct system_call {

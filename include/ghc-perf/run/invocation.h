@@ -12,6 +12,7 @@ struct invocation {
 
 /*
  * Takes PROGRAM [ARG...], at least one word. Under --shell they are joined into one shell command.
+ * Under --cabal there is no PROGRAM, and there may be no words at all.
  */
 MUST_USE struct error *invocation_init_words(struct invocation *invocation, const struct plan *plan,
                                              char **words);

@@ -13,6 +13,7 @@ struct job {
     const struct plan *plan;
     const char *name;    /* The benchmark's name. */
     struct strvec words; /* The command, before any collector changed it. */
+    char *built_with;    /* How we built the program, or NULL if it came as an executable. */
     struct launch base;  /* The folder, variables and descriptors that each of its launches gets. */
     struct target target; /* What kind of program the command starts. */
     const struct warner *warner;

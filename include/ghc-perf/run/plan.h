@@ -1,7 +1,7 @@
 /*
  * A plan says how a command is to be measured. It holds the options of `run`, which are also the
  * settings of a suite's benchmark. All zeroes is the default plan. It borrows its texts, but owns
- * its two lists. Its paths are as the user gave them, and start at the command's working folder.
+ * its lists. Its paths are as the user gave them, and start at the command's working folder.
  */
 #pragma once
 
@@ -21,6 +21,9 @@ struct plan {
     const char *metrics_path;
     const char *shell;
     const char *cpus;
+    const char *rts_flags;
+    const char *ghc;      /* The compiler and its flags, for a program that is given as a source. */
+    struct strvec cabal;  /* Each is a target of --cabal. */
     struct strvec events; /* Each is the name of one event. */
     struct strvec params; /* Each is KEY=VALUE. */
     enum rts_mode rts;
@@ -44,6 +47,12 @@ const char *plan_stdout_file(const struct plan *plan);
  */
 MUST_USE struct error *plan_words(const struct plan *plan, const char *command,
                                   const struct warner *warner, struct strvec *words);
+/*
+ * Adds the commands that the OPERANDS of `ab` stand for. With --cabal each operand holds arguments,
+ * and there is a command for each target with each operand.
+ */
+MUST_USE struct error *plan_commands(const struct plan *plan, char *const *operands,
+                                     struct strvec *commands);
 /* Discards the program's output unless the user chose otherwise. TAKEN is for stdout_is_taken. */
 void plan_hide_stdout(struct plan *plan, bool taken);
 /* Whether the program's output may appear on our terminal. */

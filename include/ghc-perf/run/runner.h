@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ghc-perf/run/collector.h"
+#include "ghc-perf/run/compile.h"
 
 /* All that it points to must outlive the runner. */
 struct runner_setup {
@@ -19,6 +20,7 @@ struct runner_setup {
     /* A collector for the main pass that is not in the table, or NULL. It gets job.extra_data. */
     const struct collector_type *extra;
     const void *extra_data;
+    struct compile_options compiling; /* For a program that is given as a source. */
     /* It is called before we pass on any of the program's output. It may be NULL. */
     void (*before_output)(void);
 };
@@ -32,7 +34,7 @@ struct runner_tally {
 
 struct runner;
 
-/* Checks all that can be checked before a run, and opens the batch. It runs only --prepare. */
+/* Checks all that can be checked before a run, and opens the batch. It runs only --prepare, and any build. */
 MUST_USE struct error *runner_create(const struct runner_setup *setup, const char *batch_id,
                                      struct runner **runner);
 /* Ends every process that the runner started. RUNNER may be NULL. */

@@ -28,6 +28,9 @@ void spawner_stop(struct spawner *spawner);
 
 /* Replaces the counters that the spawner reads after each run. */
 MUST_USE struct error *spawner_set_counters(struct spawner *spawner, const int *fds, size_t count);
+/* Makes the spawner inject RTS flags into each run. */
+MUST_USE struct error *spawner_set_injection(struct spawner *spawner,
+                                             const struct injection *injection);
 /*
  * Asks for a burst of up to RUNS runs. STREAMS holds their stdin, stdout and stderr, where -1 keeps
  * the spawner's own. TIMEOUT is in seconds, or 0 for none. For INSPECT, see SPAWN_INSPECT.

@@ -12,6 +12,7 @@
 
 #include <stdint.h>
 
+#include "ghc-perf/ghc/rts/injection.h"
 #include "ghc-perf/linux/counter_reading.h"
 
 enum {
@@ -21,11 +22,12 @@ enum {
     EXIT_CANNOT_EXEC = 127,
 };
 
-/* Each request gets one reply, except SPAWN_COUNTERS, which gets none. */
+/* Each request gets one reply, except the last two kinds, which get none. */
 enum spawn_kind {
     SPAWN_RUN,      /* Make a burst of runs. The reply holds an outcome for each. */
     SPAWN_SWEEP,    /* End what the last run left behind. The reply is one outcome. */
     SPAWN_COUNTERS, /* The descriptors sent are counters to read after each run. */
+    SPAWN_INJECTION, /* The next message is a struct injection, for every later run. */
 };
 
 enum spawn_flags {
@@ -50,6 +52,7 @@ enum outcome_flags {
     OUTCOME_ORPHANS = 1 << 1,   /* The program had descendants that it did not wait for. */
     OUTCOME_LEFTOVERS = 1 << 2, /* Some of those still run or, after a sweep, had to be killed. */
     OUTCOME_SUSPENDED = 1 << 3, /* The run was stopped and continued, as by Ctrl-Z. */
+    OUTCOME_NOT_INJECTED = 1 << 4, /* The program ran without the flags of SPAWN_INJECTION. */
 };
 
 /* What the kernel reported about one run. */

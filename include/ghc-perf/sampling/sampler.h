@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 #include "ghc-perf/base/option.h"
-#include "ghc-perf/ghc/binary/target.h"
+#include "ghc-perf/ghc/rts/injection_plan.h"
 #include "ghc-perf/results/results.h"
 #include "ghc-perf/run/output.h"
 
@@ -55,6 +55,9 @@ struct sampler {
     const struct warner *warner;
     char *method;       /* How samples are taken, in words. It is stored as context. */
     const char *event;  /* NULL for CPU time. */
+    /* A process can have only one tracer, so a sampler that traces must inject the RTS flags. */
+    bool traces;
+    struct injection *injection; /* It is owned, and may be NULL. Set it before `follow`. */
     bool has_haskell_stacks; /* `save` sets this if any was walked. */
     struct watch watch; /* The caller must attend to it while the program runs. */
 };

@@ -7,7 +7,7 @@
 
 #include "ghc-perf/base/interner.h"
 #include "ghc-perf/symbols/local_code.h"
-#include "ghc-perf/symbols/unwind_table.h"
+#include "ghc-perf/linux/unwind_table.h"
 
 /* What the kernel says about the file behind a mapping. */
 struct mapped_file {

@@ -71,6 +71,7 @@ static const struct setting {
 } settings[] = {
     {.key = KEY_RTS_WAY, .title = "RTS way"},
     {.key = KEY_GHC_VERSION, .title = "GHC version"},
+    {.key = KEY_COMPILED_WITH, .title = "build"},
     {.key = KEY_CPU_LIST, .title = "list of CPUs", .has_default = true},
     {.key = KEY_ASLR, .title = "ASLR setting", .has_default = true},
     {.key = KEY_SHELL, .title = "shell", .has_default = true},

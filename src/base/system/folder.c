@@ -69,3 +69,12 @@ void folder_remove(const char *path)
 {
     remove_within(AT_FDCWD, path);
 }
+
+char *folder_of_caches(void)
+{
+    const char *chosen = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen && *chosen == '/')
+        return xstrdup(chosen);
+    return home && *home == '/' ? xasprintf("%s/.cache", home) : NULL;
+}

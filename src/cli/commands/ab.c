@@ -19,7 +19,7 @@ struct ab_options {
 static struct error *list_commands(struct ab_options *options, char **operands,
                                    struct strvec *texts)
 {
-    strvec_extend(texts, operands);
+    TRY(plan_commands(&options->measure.plan, operands, texts));
     for (size_t i = 0; i < options->scans.count; i++)
         TRY(error_at(scan_expand(options->scans.items[i], MOST_COMMANDS, texts, &options->outputs),
                      "--scan"));

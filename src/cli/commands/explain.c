@@ -6,6 +6,7 @@
 #include "cli/measuring.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/render/explanation.h"
 #include "ghc-perf/sampling/profiling.h"
 
@@ -20,6 +21,8 @@ struct explain_options {
 
 static bool names_results(const char *operand)
 {
+    if (source_kind_of(NULL, operand) != SOURCE_NONE)
+        return false;
     return equal(operand, "-") || path_is_folder(operand) ||
            (path_exists(operand) && access(operand, X_OK) != 0);
 }
@@ -74,7 +77,9 @@ static struct error *gather(struct explain_options *options, char **operands, st
 static struct error *explain(void *data, char **operands, int *status)
 {
     struct explain_options *options = data;
-    if (!operands[0] || (operands[1] && operands[2]))
+    AUTO_STRVEC(subjects);
+    TRY(plan_commands(&options->measure.plan, operands, &subjects));
+    if (subjects.count < 1 || subjects.count > 2)
         return error_new("give one or two files or commands, a command in quotes: ghc-perf explain "
                          "'./old 5' './new 5'");
     plan_hide_stdout(&options->measure.plan,
@@ -83,10 +88,10 @@ static struct error *explain(void *data, char **operands, int *status)
     if (options->goal.max_time == 0)
         options->goal.max_time = DEFAULT_MAX_TIME;
     AUTO(sides_deinit) struct sides sides;
-    sides_init(&sides, operands[1] ? 2 : 1);
+    sides_init(&sides, subjects.count);
     AUTO(interleaved_deinit)
     struct interleaved_run run = interleaved_on_console(&options->measure, options->goal);
-    struct error *error = gather(options, operands, &sides, &run);
+    struct error *error = gather(options, subjects.items, &sides, &run);
     *status = status_after(run.tally.failures);
     if (error || signals_received())
         return error;

@@ -35,6 +35,7 @@ static void inspect_elf(struct target *target, const struct elf_file *file, cons
     target->size = (uint64_t)status.st_size;
     bool changes_user = (status.st_mode & S_ISUID) && status.st_uid != getuid();
     bool changes_group = (status.st_mode & S_ISGID) && status.st_gid != getgid();
+    target->set_id = status.st_mode & (S_ISUID | S_ISGID);
     target->privileged = changes_user || changes_group;
     target->identity = elf_file_build_id(file);
     if (!target->identity)

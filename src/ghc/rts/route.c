@@ -6,7 +6,7 @@
 
 #define WHITE_SPACE " \t\r\n"
 
-/* Adds the words of TEXT, which may be NULL. */
+/* Adds the words of TEXT, which may be NULL. A +RTS or -RTS among them is passed over. */
 static void add_flag_text(struct strvec *flags, const char *text)
 {
     if (!text)
@@ -14,7 +14,9 @@ static void add_flag_text(struct strvec *flags, const char *text)
     text += strspn(text, WHITE_SPACE);
     while (*text) {
         size_t length = strcspn(text, WHITE_SPACE);
-        strvec_adopt(flags, xstrndup(text, length));
+        struct span word = {text, length};
+        if (!span_is(word, "+RTS") && !span_is(word, "-RTS"))
+            strvec_adopt(flags, span_dup(word));
         text += length;
         text += strspn(text, WHITE_SPACE);
     }
@@ -66,13 +68,18 @@ static char *const *program_arguments(const struct target *target, char *const *
 /* Lists the user's flags in the order in which the runtime reads them, so the last of a kind wins.
  */
 static void find_user_flags(struct strvec *flags, const struct target *target,
-                            char *const *arguments, const char *ghcrts)
+                            const struct rts_request *request)
 {
+    char *const *arguments = request->arguments;
     enum link_mode mode = target->binary.mode;
     bool launcher = target->kind != TARGET_HASKELL;
     add_flag_text(flags, target->binary.with_rtsopts);
+    if (mode != LINK_ALL)
+        add_flag_text(flags, request->flags);
     if (mode != LINK_NONE && mode != LINK_IGNORE_ALL)
-        add_flag_text(flags, ghcrts);
+        add_flag_text(flags, request->ghcrts);
+    if (mode == LINK_ALL)
+        add_flag_text(flags, request->flags);
     if (mode != LINK_IGNORE && mode != LINK_IGNORE_ALL)
         add_argument_flags(flags, program_arguments(target, arguments), launcher);
     /* With this flag the compiler turns on the one-line report itself. */
@@ -108,7 +115,7 @@ static char *launcher_obstacle(const struct target *target)
 {
     const char *cure = "measure the Haskell program itself, or add --rts on if this runs just one";
     if (starts_with(target->name, "cabal"))
-        cure = "measure \"$(cabal list-bin NAME)\" itself, or end the command with -- +RTS -s";
+        cure = "use --cabal TARGET, or measure \"$(cabal list-bin NAME)\" itself, or end the command with -- +RTS -s";
     else if (equal(target->name, "stack"))
         cure = "measure \"$(stack exec which NAME)\" itself, or end the command with -- +RTS -s";
     else if (starts_with(target->name, "run"))
@@ -118,35 +125,83 @@ static char *launcher_obstacle(const struct target *target)
                      target->name, cause, cure);
 }
 
-static void choose_for_haskell(struct rts_route *route, const struct target *target)
+static struct error *plan_injection(struct rts_route *route, const struct target *target)
+{
+    AUTO_FREE struct injection *injection = xcalloc(1, sizeof *injection);
+    TRY(injection_plan(injection, target));
+    route->injection = TAKE(injection);
+    return NULL;
+}
+
+/* Chooses for a program that takes no flags at all, unless they are injected. */
+static void choose_for_closed(struct rts_route *route, const struct target *target, bool may_inject)
+{
+    struct error *error = may_inject ? plan_injection(route, target) : NULL;
+    if (route->injection)
+        route->way_in = ROUTE_MACHINE;
+    else if (error)
+        route->obstacle = xstrdup(error->message);
+    else
+        route->obstacle = xasprintf(
+            "%s was linked with -rtsopts=%s; link it with -rtsopts, or without that flag, or add "
+            "--rts on",
+            target->name, link_mode_name(target->binary.mode));
+    error_destroy(error);
+}
+
+static void choose_for_haskell(struct rts_route *route, const struct target *target,
+                               const struct rts_request *request)
 {
     enum link_mode mode = target->binary.mode;
-    if (mode == LINK_NONE || mode == LINK_IGNORE_ALL)
-        route->obstacle =
-            xasprintf("%s was linked with -rtsopts=%s; link it with -rtsopts, or without that flag",
-                      target->name, link_mode_name(mode));
+    bool may_inject = request->mode == RTS_ON || request->built;
+    /* A stripped program may be closed too. If injection is not possible, GHCRTS is still tried. */
+    if (mode == LINK_UNKNOWN && may_inject && !route->injection)
+        failed(plan_injection(route, target));
+    if (route->injection || (mode == LINK_ALL && !target->privileged))
+        route->way_in = ROUTE_MACHINE;
+    else if (mode == LINK_NONE || mode == LINK_IGNORE_ALL)
+        choose_for_closed(route, target, may_inject);
     else if (target->privileged)
         route->obstacle = xasprintf("%s is set-user-ID or set-group-ID, so its runtime refuses "
                                     "flags; measure a copy without that bit",
                                     target->name);
-    else if (mode == LINK_ALL)
-        route->way_in = ROUTE_MACHINE;
     else if (mode == LINK_SOME)
         route->way_in = ROUTE_ARGUMENT;
     else
         route->way_in = ROUTE_ENVIRONMENT;
 }
 
-void rts_route_init(struct rts_route *route, const struct target *target, char *const *arguments,
-                    const char *ghcrts, enum rts_mode mode)
+/* Settles how the flags of --rts-flags reach the program. */
+static struct error *plan_added_flags(struct rts_route *route, const struct target *target)
 {
+    if (target->kind == TARGET_NATIVE)
+        return error_new("%s was not built by GHC", target->name);
+    if (target->kind != TARGET_HASKELL)
+        return error_new("%s is a script or starts other programs, and which Haskell program it "
+                         "runs cannot be told; measure that program itself, or use --cabal",
+                         target->name);
+    if (target->binary.mode == LINK_ALL && !target->set_id)
+        return NULL;
+    return plan_injection(route, target);
+}
+
+struct error *rts_route_init(struct rts_route *route, const struct target *target,
+                             const struct rts_request *request)
+{
+    enum rts_mode mode = request->mode;
     *route = (struct rts_route){.indirect = target->kind != TARGET_HASKELL};
+    add_flag_text(&route->added_flags, request->flags);
+    struct error *error = route->added_flags.count ? plan_added_flags(route, target) : NULL;
+    if (error) {
+        rts_route_deinit(route);
+        return error_at(error, "--rts-flags");
+    }
     if (target->kind == TARGET_NATIVE && mode != RTS_ON) {
         route->obstacle = xasprintf("%s was not built by GHC", target->name);
-        return;
+        return NULL;
     }
     AUTO_STRVEC(flags);
-    find_user_flags(&flags, target, arguments, ghcrts);
+    find_user_flags(&flags, target, request);
     route->user_flags = flags.count ? strvec_join(&flags, " ") : NULL;
     route->expected = mode != RTS_OFF;
     const char *report_flag = last_report_flag(&flags);
@@ -155,16 +210,19 @@ void rts_route_init(struct rts_route *route, const struct target *target, char *
     else if (report_flag)
         choose_user_report(route, report_flag);
     else if (target->kind == TARGET_HASKELL)
-        choose_for_haskell(route, target);
+        choose_for_haskell(route, target, request);
     else if (mode == RTS_ON)
         route->way_in = ROUTE_ENVIRONMENT;
     else
         route->obstacle = launcher_obstacle(target);
+    return NULL;
 }
 
 void rts_route_deinit(struct rts_route *route)
 {
     free(route->user_flags);
+    strvec_deinit(&route->added_flags);
+    free(route->injection);
     free(route->user_file);
     free(route->obstacle);
     *route = (struct rts_route){0};
@@ -183,18 +241,25 @@ const char *rts_route_name(const struct rts_route *route)
     return names[route->way_in];
 }
 
-void rts_route_arguments(const struct rts_route *route, const char *file, struct strvec *arguments)
+struct error *rts_route_pass_flags(struct rts_route *route, const char *file,
+                                   struct strvec *arguments)
 {
-    if (route->way_in != ROUTE_MACHINE && route->way_in != ROUTE_ARGUMENT)
-        return;
-    strvec_add(arguments, "+RTS");
+    AUTO_STRVEC(flags);
+    strvec_extend(&flags, route->added_flags.items);
     if (route->way_in == ROUTE_MACHINE) {
-        strvec_adopt(arguments, xasprintf("-t%s", file));
-        strvec_add(arguments, "--machine-readable");
-    } else {
-        strvec_add(arguments, "-s");
+        strvec_adopt(&flags, xasprintf("-t%s", file));
+        strvec_add(&flags, "--machine-readable");
+    } else if (route->way_in == ROUTE_ARGUMENT) {
+        strvec_add(&flags, "-s");
     }
-    strvec_add(arguments, "-RTS");
+    if (route->injection)
+        return injection_add_flags(route->injection, &flags);
+    if (flags.count) {
+        strvec_add(arguments, "+RTS");
+        strvec_extend(arguments, flags.items);
+        strvec_add(arguments, "-RTS");
+    }
+    return NULL;
 }
 
 char *rts_route_environment(const struct rts_route *route, const char *ghcrts)

@@ -1,8 +1,9 @@
 #include "ghc-perf/ghc/stg/layout.h"
 
-#include <stdlib.h>
+#include <stddef.h>
 
 #include "ghc-perf/base/compiler.h"
+#include "ghc-perf/ghc/binary/release.h"
 
 /* These come from GHC's rts/storage/ClosureTypes.h. */
 #define TYPES_SINCE_8_10                                                                           \
@@ -25,7 +26,7 @@ enum { HEADER_SIZE = 8, PROFILING_HEADER_SIZE = 24 };
 
 /* A version number is 100 * major + minor. An odd one is a development branch of GHC. */
 static const struct {
-    unsigned long first, last; /* The range of version numbers that have this layout. */
+    unsigned first, last; /* The range of version numbers that have this layout. */
     struct stg_types types;
     struct stg_offsets at;
 } layouts[] = {
@@ -36,24 +37,9 @@ static const struct {
      .at = {OFFSETS_SINCE_8_10}},
 };
 
-/* Returns 906 for "9.6.6", and 0 for NULL or for a text that is no version. */
-static unsigned long version_number(const char *version)
-{
-    if (!version)
-        return 0;
-    char *rest;
-    unsigned long major = strtoul(version, &rest, 10);
-    if (*rest != '.')
-        return 0;
-    unsigned long minor = strtoul(rest + 1, NULL, 10);
-    if (major >= 100 || minor >= 100)
-        return 0;
-    return 100 * major + minor;
-}
-
 struct stg_layout stg_layout_of(const char *version, bool profiling)
 {
-    unsigned long number = version_number(version);
+    unsigned number = ghc_release_of(version);
     unsigned header = profiling ? PROFILING_HEADER_SIZE : HEADER_SIZE;
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         if (number >= layouts[i].first && number <= layouts[i].last)

@@ -78,16 +78,12 @@ static bool is_under_a_project(const struct repository *repository, const char *
 /* Returns the user's folder for caches, which it makes if need be, or NULL. */
 static char *cache_folder(const struct repository *repository)
 {
-    const char *chosen = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    char *cache = NULL;
-    if (chosen && *chosen == '/')
-        cache = xstrdup(chosen);
-    else if (home && *home == '/' && !is_under_a_project(repository, home))
-        cache = xasprintf("%s/.cache", home);
-    if (cache)
-        mkdir(cache, 0700);
-    return cache;
+    AUTO_FREE char *cache = folder_of_caches();
+    AUTO_FREE char *parent = cache ? path_folder(cache) : NULL;
+    if (!cache || is_under_a_project(repository, parent))
+        return NULL;
+    mkdir(cache, 0700);
+    return TAKE(cache);
 }
 
 /* A build can be too large for the folder of temporary files, so that is the second choice. */

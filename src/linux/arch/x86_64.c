@@ -76,6 +76,61 @@ const struct arch_haskell arch_haskell = {
     .call_window = CALL_WINDOW,
 };
 
+/* If CODE starts with OPCODE and a 32-bit operand, this gives that operand. */
+static bool has_operand(struct span code, const char *opcode, int32_t *operand)
+{
+    if (!span_eat(&code, opcode) || code.length < sizeof *operand)
+        return false;
+    memcpy(operand, code.data, sizeof *operand);
+    return true;
+}
+
+/* The C library's entry code passes main in rdi, by one of two instructions of seven bytes. */
+static uint64_t main_of(struct span code, uint64_t entry)
+{
+    enum { ENTRY_CODE_SIZE = 48, LOAD_LENGTH = 7 };
+    static const char load_constant[] = "\x48\xc7\xc7";
+    static const char load_relative[] = "\x48\x8d\x3d";
+    for (size_t at = 0; at < ENTRY_CODE_SIZE && at < code.length; at++) {
+        int32_t operand;
+        if (has_operand(span_skip(code, at), load_constant, &operand))
+            return (uint64_t)operand;
+        if (has_operand(span_skip(code, at), load_relative, &operand))
+            return entry + at + LOAD_LENGTH + (uint64_t)operand;
+    }
+    return 0;
+}
+
+enum { DIRECT_CALL_LENGTH = 5, CALL_THROUGH_GOT_LENGTH = 6 };
+
+static size_t last_call_length(struct span code)
+{
+    if (code.length < CALL_THROUGH_GOT_LENGTH)
+        return 0;
+    if (span_starts(span_skip(code, code.length - DIRECT_CALL_LENGTH), "\xe8"))
+        return DIRECT_CALL_LENGTH;
+    if (span_starts(span_skip(code, code.length - CALL_THROUGH_GOT_LENGTH), "\xff\x15"))
+        return CALL_THROUGH_GOT_LENGTH;
+    return 0;
+}
+
+static uint64_t call_target(struct span code, uint64_t address)
+{
+    int32_t distance;
+    if (!has_operand(code, "\xe8", &distance))
+        return 0;
+    return address + DIRECT_CALL_LENGTH + (uint64_t)distance;
+}
+
+const struct arch_breakpoints arch_breakpoints = {
+    .main_of = main_of,
+    .last_call_length = last_call_length,
+    .call_target = call_target,
+    .instruction = 0xcc,
+    .program_counter_offset = offsetof(struct user_regs_struct, rip),
+    .stack_pointer_offset = offsetof(struct user_regs_struct, rsp),
+};
+
 /* The kernel keeps the call's number in orig_rax, which is negative outside a call. */
 const bool arch_call_end_is_marked = true;
 

@@ -84,9 +84,12 @@ static bool had_children(const struct spawn_outcome *outcome)
 static const struct rts_report *find_own(const struct rts *rts, const struct spawn_outcome *outcome)
 {
     struct process_evidence evidence = evidence_of(outcome);
+    const struct ghc_binary *binary = &rts->base.job->target.binary;
+    /* A stripped program does not show whether it forks. */
+    bool may_fork = binary->forks || binary->mode == LINK_UNKNOWN;
+    bool alone = rts->route.way_in == ROUTE_MACHINE && !may_fork;
     for (size_t i = rts->reports.count; i-- > 0;) {
         const struct rts_report *report = &rts->reports.items[i];
-        bool alone = rts->route.way_in == ROUTE_MACHINE && !rts->base.job->target.binary.forks;
         if (report->complete && (alone || rts_report_is_own(report, &evidence)))
             return report;
         if (!evidence.orphans)
@@ -108,14 +111,14 @@ static const char *why_no_report(const struct rts *rts, const struct spawn_outco
         return "no Haskell program reported on stderr; measure the Haskell program itself";
     if (rts->filter.refused && !rts->reports.count)
         return "the program was linked with -rtsopts=none; link it with -rtsopts, or without that "
-               "flag";
+               "flag, or add --rts on";
     if (rts->reports.count)
         return "the only report seems to be that of a child process; link the program with "
                "-rtsopts, do not strip it, and let it end normally";
-    if (rts->base.job->target.binary.mode == LINK_UNKNOWN)
+    if (rts->route.way_in == ROUTE_ENVIRONMENT && rts->base.job->target.binary.mode == LINK_UNKNOWN)
         return "the runtime made no report: the program was linked with -rtsopts=none or "
                "ignoreAll, or closed stderr, or ended by _exit or exec; link it with -rtsopts and "
-               "do not strip it";
+               "do not strip it, or add --rts on";
     if (rts->base.pass->filter)
         return "the runtime made no report: the program closed stderr (link it with -rtsopts), or "
                "ended by _exit or exec";
@@ -243,21 +246,25 @@ static const char *users_ghcrts(const struct job *job)
     return process_env_get(&job->base.env, "GHCRTS");
 }
 
-/* Changes the launch's arguments or variables as the route needs. */
-static void ask_for_report(struct rts *rts, struct launch *launch)
+/* Changes the pass as the route needs. FILE is for ROUTE_MACHINE. */
+static struct error *pass_flags(struct job *job, struct pass *pass, struct rts_route *route,
+                                const char *file)
 {
-    AUTO_FREE char *file = rts->route.way_in == ROUTE_MACHINE ? open_memory_file(rts) : NULL;
-    if (rts->route.way_in == ROUTE_MACHINE && !file)
-        rts->route.way_in = ROUTE_ARGUMENT;
-    struct strvec arguments = {0};
-    strvec_add(&arguments, launch->arguments.items[0]);
-    rts_route_arguments(&rts->route, file, &arguments);
-    strvec_extend(&arguments, launch->arguments.items + 1);
-    strvec_deinit(&launch->arguments);
-    launch->arguments = arguments;
-    char *entry = rts_route_environment(&rts->route, users_ghcrts(rts->base.job));
+    /* Under valgrind, the command's words are the last of the arguments. */
+    struct strvec *old = &pass->launch.arguments;
+    size_t after_name = old->count - (job->words.count - 1);
+    AUTO_STRVEC(arguments);
+    for (size_t i = 0; i < after_name; i++)
+        strvec_add(&arguments, old->items[i]);
+    TRY(rts_route_pass_flags(route, file, &arguments));
+    strvec_extend(&arguments, old->items + after_name);
+    strvec_deinit(old);
+    strvec_extend(old, arguments.items);
+    pass->injection = TAKE(route->injection);
+    char *entry = rts_route_environment(route, users_ghcrts(job));
     if (entry)
-        variables_set(&launch->env.variables, entry);
+        variables_set(&pass->launch.env.variables, entry);
+    return NULL;
 }
 
 static void watch_for_report(struct rts *rts, struct pass *pass)
@@ -286,29 +293,39 @@ static void describe_runtime(struct job *job, const struct rts_route *route)
 
 static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
 {
-    if (pass->kind == PASS_SIMULATED)
-        return NULL;
-    struct rts_route route;
-    rts_route_init(&route, &job->target, job->words.items + 1, users_ghcrts(job), job->plan->rts);
+    /* A simulated run gets the user's flags, but makes no report. */
+    struct rts_request request = {
+        .arguments = job->words.items + 1,
+        .ghcrts = users_ghcrts(job),
+        .flags = job->plan->rts_flags,
+        .mode = pass->kind == PASS_SIMULATED ? RTS_OFF : job->plan->rts,
+        .built = job->built_with != NULL,
+    };
+    AUTO(rts_route_deinit) struct rts_route route;
+    TRY(rts_route_init(&route, &job->target, &request));
+    if (pass->kind == PASS_SIMULATED && route.injection)
+        return error_new("--rts-flags cannot reach %s under --cachegrind; link it with -rtsopts",
+                         job->target.name);
     if (route.way_in == ROUTE_NONE) {
         /* No collector is added, so the runs can still be made in bursts. */
-        struct error *error = NULL;
-        if (job->plan->rts == RTS_ON)
-            error = error_new("--rts on: no RTS figures: %s", route.obstacle);
-        else if (pass->kind == PASS_MAIN)
+        if (request.mode == RTS_ON)
+            return error_new("--rts on: no RTS figures: %s", route.obstacle);
+        if (pass->kind == PASS_MAIN)
             describe_runtime(job, &route);
-        rts_route_deinit(&route);
-        return error;
+        return pass_flags(job, pass, &route, NULL);
     }
     struct rts *rts = pass_add_collector(pass, type, job);
     rts->route = route;
+    route = (struct rts_route){0};
     rts->memory_file = -1;
-    rts->user_file = launch_resolve(&pass->launch, route.user_file);
-    ask_for_report(rts, &pass->launch);
+    rts->user_file = launch_resolve(&pass->launch, rts->route.user_file);
+    AUTO_FREE char *file = rts->route.way_in == ROUTE_MACHINE ? open_memory_file(rts) : NULL;
+    if (rts->route.way_in == ROUTE_MACHINE && !file)
+        rts->route.way_in = ROUTE_ARGUMENT;
     watch_for_report(rts, pass);
     if (pass->kind == PASS_MAIN)
         describe_runtime(job, &rts->route);
-    return NULL;
+    return pass_flags(job, pass, &rts->route, file);
 }
 
 const struct collector_type rts_collector = {

@@ -20,6 +20,7 @@ struct descriptors {
 
 static struct descriptors counters;
 static struct counter_reading totals[SPAWN_MOST_COUNTERS]; /* As they were last read. */
+static struct injection injection;
 static _Alignas(struct spawn_outcome) char reply[SPAWN_REPLY_SIZE];
 
 static void close_all(const struct descriptors *fds)
@@ -151,6 +152,11 @@ void spawner_main(long *stack)
     while (receive(socket, &program.request, &fds)) {
         if (program.request.kind == SPAWN_COUNTERS) {
             replace_counters(&fds);
+            continue;
+        }
+        if (program.request.kind == SPAWN_INJECTION) {
+            SYSTEM(read, socket, &injection, sizeof injection);
+            program.injection = &injection;
             continue;
         }
         size_t size = program.request.kind == SPAWN_RUN ? run_burst(&program, &fds) : sweep();

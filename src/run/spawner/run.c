@@ -7,6 +7,7 @@
 
 #include "run/spawner/children.h"
 #include "run/spawner/system.h"
+#include "run/spawner/tracing.h"
 
 /* How long a program gets to clean up after it is asked to stop. */
 #define GRACE SECOND
@@ -25,7 +26,10 @@ static void become_program(void)
             SYSTEM(dup3, starting->streams[fd], fd, 0);
     if (starting->request.flags & SPAWN_IGNORE_CHILDREN)
         SYSTEM(rt_sigaction, SIGCHLD, ignore, 0, sizeof(uint64_t));
-    SYSTEM(rt_sigprocmask, SIG_SETMASK, &starting->request.blocked_signals, 0, sizeof(uint64_t));
+    if (starting->injection)
+        tracing_ask();
+    else
+        SYSTEM(rt_sigprocmask, SIG_SETMASK, &starting->request.blocked_signals, 0, sizeof(uint64_t));
     start_result = SYSTEM(execve, starting->path, starting->arguments, starting->environment);
     SYSTEM(exit, EXIT_CANNOT_EXEC);
 }
@@ -84,6 +88,8 @@ static bool has_ended(long pid, struct spawn_outcome *outcome)
         SYSTEM(waitid, P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL, 0);
         if (!info.si_pid)
             return false;
+        if (info.si_code == CLD_TRAPPED && tracing_serve(info.si_pid, info.si_status))
+            continue;
         if (info.si_code == CLD_STOPPED || info.si_code == CLD_TRAPPED)
             outcome->flags |= OUTCOME_SUSPENDED;
         else if (info.si_pid == pid)
@@ -169,6 +175,8 @@ void run_program(const struct program *program, struct spawn_outcome *outcome)
     outcome->start_errno = (int32_t)(pid < 0 ? -pid : -start_result);
     if (pid < 0)
         return;
+    if (program->injection)
+        tracing_begin(program, pid);
     long io_file = request->flags & SPAWN_INSPECT ? open_io_file(pid) : -1;
     int64_t deadline = request->timeout_ns ? start + request->timeout_ns : 0;
     if (await_end(pid, deadline, request->flags, outcome)) {
@@ -178,6 +186,8 @@ void run_program(const struct program *program, struct spawn_outcome *outcome)
         if (request->flags & SPAWN_INSPECT)
             inspect_zombie(pid, io_file, outcome);
         reap(pid, outcome);
+        if (program->injection && !tracing_end())
+            outcome->flags |= OUTCOME_NOT_INJECTED;
     }
     if (io_file >= 0)
         SYSTEM(close, io_file);

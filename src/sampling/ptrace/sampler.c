@@ -44,7 +44,7 @@ static struct error *start(struct trace_sampler *sampler, pid_t pid, bool spawne
     sampler->socket = pair[0];
     sampler->tracer = fork();
     if (sampler->tracer == 0)
-        tracer_main(pair[1], &sampler->plan, pid, spawner);
+        tracer_main(pair[1], &sampler->plan, pid, spawner, sampler->base.injection);
     fd_close(&pair[1]);
     if (sampler->tracer < 0)
         return error_errno("cannot start a process");
@@ -117,16 +117,19 @@ static struct error *save(struct sampler *base, const char *benchmark, struct re
     struct span rest = strbuf_span(&reply);
     struct tracer_message message;
     struct span bytes;
+    struct error *error = NULL;
     while (take_message(&rest, &message, &bytes)) {
         AUTO_FREE char *text = span_dup(bytes);
         if (message.kind == TRACER_WARNING)
             warner_say(base->warner, "%s", text);
+        else if (message.kind == TRACER_ERROR)
+            error = error_first(error, error_new("%s", text));
         else if (message.kind == TRACER_WALKED)
             base->has_haskell_stacks = true;
         else
             results_add(results, results_label_of(results, benchmark, text, NULL), message.value);
     }
-    return NULL;
+    return error;
 }
 
 static void destroy(struct sampler *base)
@@ -150,7 +153,7 @@ struct error *trace_sampler_create(const struct sampling_plan *plan, const struc
                          HIGHEST_FREQUENCY);
     struct trace_sampler *sampler = xcalloc(1, sizeof *sampler);
     *sampler = (struct trace_sampler){
-        .base = {.ops = &ops, .warner = warner, .watch.fd = -1},
+        .base = {.ops = &ops, .warner = warner, .traces = true, .watch.fd = -1},
         .plan = *plan,
         .socket = -1,
     };

@@ -34,7 +34,7 @@ struct stop {
         STOP_JOB_CONTROL,
         STOP_EXEC,
         STOP_EXIT,
-        STOP_OTHER, /* The thread has started a thread or a process. */
+        STOP_OTHER, /* The thread has started a thread or a process, or met our breakpoint. */
     } kind;
     int signal; /* the one to deliver when the thread is resumed, or 0 */
 };
@@ -293,6 +293,7 @@ static void note_exec(struct traced_threads *threads, pid_t pid)
     remove_thread(threads, (pid_t)former_tid);
     remove_thread(threads, pid);
     add_thread(threads, pid, true);
+    injecting_at_exec(&threads->injecting, pid);
     if (geteuid() != 0 && is_set_id(pid))
         threads->met_set_id = true;
 }
@@ -342,6 +343,8 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop st
     double found_at = clock_seconds();
     if (stop.kind == STOP_EXEC)
         note_exec(threads, tid);
+    if (stop.signal == SIGTRAP && injecting_at_trap(&threads->injecting, tid))
+        stop = (struct stop){.kind = STOP_OTHER};
     struct traced_thread *thread = find_thread(threads, tid);
     if (!thread)
         thread = add_new_thread(threads, tid);
@@ -371,10 +374,12 @@ void traced_threads_serve(struct traced_threads *threads)
         pid_t tid = waitpid(-1, &status, WNOHANG | __WALL);
         if (tid <= 0)
             return;
-        if (WIFSTOPPED(status))
+        if (WIFSTOPPED(status)) {
             serve_stop(threads, tid, stop_of(status));
-        else
+        } else {
+            injecting_at_exit(&threads->injecting, tid);
             remove_thread(threads, tid);
+        }
     }
     raise(SIGCHLD); /* This makes the tracer come back for the remaining stops. */
 }

@@ -7,6 +7,7 @@
 
 #include "sampling/ptrace/capture.h"
 #include "sampling/ptrace/held_samples.h"
+#include "sampling/ptrace/injecting.h"
 #include "sampling/ptrace/repair/repair.h"
 
 struct traced_thread {
@@ -26,6 +27,7 @@ struct traced_threads {
     const struct sampling_plan *plan;
     struct recorder recorder;
     struct capturer capturer;
+    struct injecting injecting;
     ARRAY(struct traced_thread) items;
     double weight;    /* the CPU seconds recorded since the owner last cleared this */
     double tick_due;  /* when the latest tick should have begun */

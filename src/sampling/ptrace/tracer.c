@@ -137,6 +137,8 @@ static bool send_profile(struct traced_threads *threads, int socket)
     if (threads->met_set_id)
         warner_say(&warner,
                    "a set-ID program was started, and under ptrace it ran without its rights");
+    if (injecting_missed(&threads->injecting))
+        add_message(&reply, (struct tracer_message){.kind = TRACER_ERROR}, INJECTION_MISSED);
 
     /* The rows are sent without their benchmark, so any name for it will do. */
     AUTO_RESULTS(rows);
@@ -198,12 +200,14 @@ static void *trace(void *data)
     return NULL;
 }
 
-void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner)
+void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner,
+                 const struct injection *injection)
 {
     struct tracer tracer = {.socket = socket, .pid = pid, .spawner = spawner};
     leave_parent(&tracer);
     int reply_socket = tracer.socket;
     traced_threads_init(&tracer.threads, plan);
+    tracer.threads.injecting = (struct injecting){.injection = injection, .spawner = pid};
     pthread_t thread;
     if (pthread_create(&thread, NULL, trace, &tracer) == 0)
         pthread_join(thread, NULL);

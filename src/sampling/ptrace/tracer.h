@@ -16,6 +16,7 @@ struct tracer_request {
 struct tracer_message {
     enum {
         TRACER_WARNING,
+        TRACER_ERROR,
         TRACER_WALKED, /* The profile has Haskell stacks. */
         TRACER_ROW, /* A row of the profile. The text is its label without the benchmark. */
     } kind;
@@ -26,6 +27,8 @@ struct tracer_message {
 /*
  * Traces PID, and writes an int to SOCKET: 0, or the errno of the refusal. Then it serves requests
  * until TRACER_SAVE or the end of the socket. PID's own program is sampled unless it is a SPAWNER.
+ * INJECTION, unless it is NULL, is made into each of the spawner's programs.
  * The tracer exits with status 0 unless it could not send the whole of its reply.
  */
-NORETURN void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner);
+NORETURN void tracer_main(int socket, const struct sampling_plan *plan, pid_t pid, bool spawner,
+                          const struct injection *injection);

@@ -17,5 +17,7 @@ void folder_empty(const char *path);
 uint64_t folder_room(const char *path);
 /* Whether the disk that holds PATH is mounted so that no program on it can run. */
 bool folder_forbids_running(const char *path);
+/* Returns the path of the user's folder for caches, which may not exist yet; or NULL. Free it. */
+char *folder_of_caches(void);
 /* Removes a folder and everything in it, even read-only folders. Links are not followed. */
 void folder_remove(const char *path);

@@ -27,7 +27,8 @@ struct target {
     char *identity;
     uint64_t size;   /* The size of the executable, in bytes. */
     bool wrapped;    /* The executable is behind a wrapper script. */
-    bool privileged; /* It is set-user-ID or set-group-ID, to a user or group that is not ours. */
+    bool set_id;     /* It is set-user-ID or set-group-ID. */
+    bool privileged; /* It is so to a user or group that is not ours. */
     struct ghc_binary binary;
 };
 

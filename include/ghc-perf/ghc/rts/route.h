@@ -7,14 +7,14 @@
  */
 #pragma once
 
-#include "ghc-perf/ghc/binary/target.h"
+#include "ghc-perf/ghc/rts/injection_plan.h"
 
 /* The value of --rts. RTS_DEFAULT means that it was not given, and acts as RTS_AUTO. */
 enum rts_mode { RTS_DEFAULT, RTS_AUTO, RTS_ON, RTS_OFF };
 
 enum rts_way_in {
     ROUTE_NONE,        /* There will be no report. */
-    ROUTE_MACHINE,     /* We add +RTS -tFILE --machine-readable -RTS. */
+    ROUTE_MACHINE,     /* We add -tFILE --machine-readable, as arguments or by injection. */
     ROUTE_ARGUMENT,    /* We add +RTS -s -RTS, and take the report out of stderr. */
     ROUTE_ENVIRONMENT, /* We add -s to GHCRTS, and take the reports out of stderr. */
     ROUTE_USER_STDERR, /* The user asked for a report on stderr, and we only read it. */
@@ -24,6 +24,8 @@ enum rts_way_in {
 struct rts_route {
     enum rts_way_in way_in;
     char *user_flags; /* The RTS flags that are in force before ours, or NULL. */
+    struct strvec added_flags;   /* Those of --rts-flags. */
+    struct injection *injection; /* NULL if all that we add goes in the arguments or in GHCRTS. */
     char *user_file;  /* The file of a ROUTE_USER_FILE. */
     bool indirect;    /* The report will come from a descendant, so there must be only one. */
     /* These two are for ROUTE_NONE. */
@@ -31,17 +33,26 @@ struct rts_route {
     bool expected;  /* The user probably wanted figures, and should be warned. */
 };
 
-/*
- * ARGUMENTS are those after the program's name, and end with NULL. GHCRTS is the value that the
- * program would inherit, or NULL.
- */
-void rts_route_init(struct rts_route *route, const struct target *target, char *const *arguments,
-                    const char *ghcrts, enum rts_mode mode);
+struct rts_request {
+    char *const *arguments; /* Those after the program's name. They end with NULL. */
+    const char *ghcrts;     /* The value that the program would inherit, or NULL. */
+    const char *flags;      /* The value of --rts-flags, or NULL. */
+    enum rts_mode mode;
+    bool built; /* We built the program, so its link mode was not chosen to keep us out. */
+};
+
+/* It fails if the request's flags cannot be given to the program. */
+MUST_USE struct error *rts_route_init(struct rts_route *route, const struct target *target,
+                                      const struct rts_request *request);
 void rts_route_deinit(struct rts_route *route);
 
 /* Names the route for people, or returns NULL for ROUTE_NONE. Results store it as "rts source". */
 const char *rts_route_name(const struct rts_route *route);
-/* Adds the arguments that go right after the program's name. FILE is for ROUTE_MACHINE. */
-void rts_route_arguments(const struct rts_route *route, const char *file, struct strvec *arguments);
+/*
+ * Adds our flags to the route's injection if it has one, and otherwise to the ARGUMENTS that go
+ * right after the program's name. FILE is for ROUTE_MACHINE.
+ */
+MUST_USE struct error *rts_route_pass_flags(struct rts_route *route, const char *file,
+                                            struct strvec *arguments);
 /* Returns the program's new GHCRTS=... entry for the caller to free, or NULL if it needs none. */
 char *rts_route_environment(const struct rts_route *route, const char *ghcrts);

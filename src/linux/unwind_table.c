@@ -1,4 +1,4 @@
-#include "ghc-perf/symbols/unwind_table.h"
+#include "ghc-perf/linux/unwind_table.h"
 
 #include "ghc-perf/base/cursor.h"
 
@@ -44,7 +44,7 @@ void unwind_table_deinit(struct unwind_table *table)
     free(table->entries.items);
 }
 
-bool unwind_table_find(const struct unwind_table *table, uint64_t address, uint64_t *start)
+struct function_bounds unwind_table_bounds(const struct unwind_table *table, uint64_t address)
 {
     int64_t offset = (int64_t)(address - table->address);
     size_t low = 0;
@@ -56,9 +56,18 @@ bool unwind_table_find(const struct unwind_table *table, uint64_t address, uint6
             high = middle;
     }
     if (!low)
-        return false;
+        return (struct function_bounds){0};
     struct unwind_entry entry = table->entries.items[low - 1];
     struct cursor size = {span_skip(table->records, (size_t)entry.record + SIZE_FIELD)};
-    *start = table->address + (uint64_t)(int64_t)entry.start;
-    return address - *start < cursor_u32(&size);
+    struct function_bounds bounds = {.start = table->address + (uint64_t)(int64_t)entry.start,
+                                     .size = cursor_u32(&size)};
+    return address - bounds.start < bounds.size ? bounds : (struct function_bounds){0};
+}
+
+bool unwind_table_find(const struct unwind_table *table, uint64_t address, uint64_t *start)
+{
+    struct function_bounds bounds = unwind_table_bounds(table, address);
+    if (bounds.size)
+        *start = bounds.start;
+    return bounds.size != 0;
 }

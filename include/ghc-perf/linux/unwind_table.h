@@ -22,5 +22,12 @@ struct unwind_table {
 /* Builds the index. The linker's own, in .eh_frame_hdr, is missing from static executables. */
 void unwind_table_init(struct unwind_table *table, const struct elf_file *file);
 void unwind_table_deinit(struct unwind_table *table);
+
+struct function_bounds {
+    uint64_t start, size;
+};
+
+/* Returns the bounds of the function that holds ADDRESS; all zeroes if no entry covers it. */
+struct function_bounds unwind_table_bounds(const struct unwind_table *table, uint64_t address);
 /* Returns whether an entry covers ADDRESS, and if so sets *START to the start of its function. */
 bool unwind_table_find(const struct unwind_table *table, uint64_t address, uint64_t *start);

@@ -1,0 +1,149 @@
+/* Builds a target of a cabal project, in a build folder that is not the user's own. */
+#include "ghc-perf/base/json.h"
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/ghc/binary/release.h"
+#include "ghc-perf/linux/elf_file.h"
+#include "ghc/build/cache.h"
+#include "ghc/build/tools.h"
+
+struct cabal {
+    const struct recipe *recipe;
+    struct strvec options; /* Those that decide the code. Every command must get the same. */
+};
+
+static void cabal_deinit(struct cabal *cabal)
+{
+    strvec_deinit(&cabal->options);
+}
+
+/* Runs `cabal COMMAND...` on the target, with FOLDER as the build folder. */
+static struct error *run_cabal(const struct cabal *cabal, char *const *command, const char *folder,
+                               struct strbuf *out)
+{
+    const struct recipe *recipe = cabal->recipe;
+    AUTO_STRVEC(words);
+    strvec_add(&words, "cabal");
+    strvec_extend(&words, command);
+    if (out || !recipe->verbose)
+        strvec_add(&words, "-v0");
+    strvec_adopt(&words, xasprintf("--builddir=%s", folder));
+    strvec_extend(&words, cabal->options.items);
+    strvec_add(&words, "--");
+    strvec_add(&words, recipe->source + strlen(CABAL_PREFIX));
+    return recipe->run(recipe->data, words.items, out);
+}
+
+/* Reads what cabal has written about its plan in the build folder FOLDER. */
+static struct error *read_plan(const char *folder, json_t **plan)
+{
+    AUTO_FREE char *path = xasprintf("%s/cache/plan.json", folder);
+    AUTO_STRBUF(text);
+    TRY(file_read(path, &text));
+    return json_parse(path, strbuf_span(&text), plan);
+}
+
+/* The project may choose its own compiler, so cabal is asked which it would use. */
+static struct error *add_naming_options(struct cabal *cabal, const char *top)
+{
+    AUTO_FREE char *folder = xasprintf("%s/plan", top);
+    AUTO_STRBUF(ignored);
+    TRY(run_cabal(cabal, (char *[]){"build", "--dry-run", NULL}, folder, &ignored));
+    json_auto_t *plan = NULL;
+    TRY(read_plan(folder, &plan));
+    const char *compiler = json_text_at(plan, "compiler-id");
+    const char *version = compiler + strcspn(compiler, "0123456789");
+    for (char *const *flag = ghc_naming_flags(version); *flag; flag++) {
+        /* With its own option for -g, cabal also keeps what that adds, and leaves dependencies. */
+        if (equal(*flag, "-g"))
+            strvec_add(&cabal->options, "--enable-debug-info");
+        else
+            strvec_adopt(&cabal->options, xasprintf("--ghc-option=%s", *flag));
+    }
+    return NULL;
+}
+
+/* Returns the folder of the data files of the package NAME, whose sources are in FOLDER. */
+static char *data_folder(const char *folder, const char *name)
+{
+    AUTO_FREE char *path = xasprintf("%s/%s.cabal", folder, name);
+    AUTO_STRBUF(text);
+    failed(file_read(path, &text));
+    struct span rest = strbuf_span(&text);
+    struct span line, field;
+    while (span_line(&rest, &line)) {
+        if (!span_split(&line, ":", &field) || !line.data ||
+            !span_is_nocase(span_trim(field), "data-dir"))
+            continue;
+        struct span value = span_trim(line);
+        if (span_eat(&value, "\"") && value.length)
+            value.length--;
+        AUTO_FREE char *relative = span_dup(value);
+        return path_in(folder, relative);
+    }
+    return xstrdup(folder);
+}
+
+/* A package that is not installed finds its data files by a variable, which `cabal run` sets. */
+static void point_at_data_files(json_t *plan, struct process_env *env)
+{
+    size_t index;
+    json_t *unit;
+    json_array_foreach(json_object_get(plan, "install-plan"), index, unit)
+    {
+        const char *name = json_text_at(unit, "pkg-name");
+        const char *folder = json_text_at(json_object_get(unit, "pkg-src"), "path");
+        AUTO_FREE char *variable = xasprintf("%s_datadir", name);
+        for (char *at = variable; *at; at++)
+            if (*at == '-')
+                *at = '_';
+        if (!equal(json_text_at(unit, "style"), "local") || process_env_get(env, variable))
+            continue;
+        AUTO_FREE char *data = data_folder(folder, name);
+        variables_set(&env->variables, xasprintf("%s=%s", variable, data));
+    }
+}
+
+/* cabal may print other things first, such as the progress of fetching a repository. */
+static struct error *find_executable(const struct cabal *cabal, const char *folder, char **path)
+{
+    AUTO_STRBUF(text);
+    TRY(run_cabal(cabal, (char *[]){"list-bin", NULL}, folder, &text));
+    struct span rest = span_trim(strbuf_span(&text));
+    struct span line = rest;
+    while (rest.length)
+        span_line(&rest, &line);
+    AUTO_FREE char *listed = span_dup(line);
+    AUTO(elf_file_close) struct elf_file file = {0};
+    if (span_ends(line, ".so") || !elf_file_open(listed, &file))
+        return error_new("it is not one program; name an executable, as in --cabal exe:NAME");
+    *path = TAKE(listed);
+    return NULL;
+}
+
+struct error *build_with_cabal(const struct recipe *recipe, const struct strvec *ghc,
+                               struct built_program *built)
+{
+    AUTO(cabal_deinit) struct cabal cabal = {.recipe = recipe};
+    if (ghc->count)
+        strvec_adopt(&cabal.options, xasprintf("--with-compiler=%s", ghc->items[0]));
+    for (size_t i = 1; i < ghc->count; i++)
+        strvec_adopt(&cabal.options, xasprintf("--ghc-option=%s", ghc->items[i]));
+    AUTO_FREE char *project = path_absolute(recipe->env->folder ? recipe->env->folder : ".");
+    AUTO_FREE char *key = xasprintf("cabal %d %s", recipe->for_profile, or_empty(recipe->ghc));
+    AUTO(build_folder_close) struct build_folder top;
+    TRY(build_folder_open(&top, project, key));
+    if (recipe->for_profile)
+        TRY(add_naming_options(&cabal, top.path));
+
+    AUTO_FREE char *folder = xasprintf("%s/dist", top.path);
+    TRY(run_cabal(&cabal, (char *[]){"build", NULL}, folder, NULL));
+    json_auto_t *plan = NULL;
+    TRY(read_plan(folder, &plan));
+    point_at_data_files(plan, recipe->env);
+    TRY(find_executable(&cabal, folder, &built->path));
+    AUTO_FREE char *options = cabal.options.count ? words_quote(cabal.options.items) : NULL;
+    built->description = options ? xasprintf("cabal build %s", options) : xstrdup("cabal build");
+    return NULL;
+}

@@ -1,0 +1,126 @@
+/* Builds a source file, and the modules beside it that it imports, with ghc --make. */
+#include <stdio.h>
+
+#include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/ghc/binary/release.h"
+#include "ghc/build/cache.h"
+#include "ghc/build/tools.h"
+
+/* Earlier releases go by the dates of the sources, and so miss a file that was put back. */
+enum { FIRST_TO_HASH_SOURCES = 904 };
+
+static struct error *ask_version(const struct recipe *recipe, char *program, char **version)
+{
+    AUTO_STRBUF(text);
+    TRY(recipe->run(recipe->data, (char *[]){program, "--numeric-version", NULL}, &text));
+    *version = span_dup(span_trim(strbuf_span(&text)));
+    return NULL;
+}
+
+/* Adds the flags that decide the code. The user's come after ours, and so win. */
+static void add_code_flags(struct strvec *words, const struct recipe *recipe,
+                           const struct strvec *ghc, const char *version)
+{
+    strvec_extend(words, (char *[]){"-O", "-rtsopts", NULL});
+    if (recipe->for_profile)
+        strvec_extend(words, ghc_naming_flags(version));
+    strvec_extend(words, ghc->items + 1);
+}
+
+/* Modules are looked for beside the source first, and then in the working folder. */
+static void add_search_path(struct strvec *words, const char *source)
+{
+    AUTO_FREE char *beside = path_folder(source);
+    strvec_add(words, "-i");
+    strvec_adopt(words, xasprintf("-i%s", beside));
+    strvec_add(words, "-i.");
+}
+
+/* Runs ghc on the source. COMMON starts the command, and MODE says what it is to do. */
+static struct error *run_ghc(const struct recipe *recipe, const struct strvec *common,
+                             char *const *mode)
+{
+    AUTO_STRVEC(words);
+    strvec_extend(&words, common->items);
+    strvec_extend(&words, mode);
+    strvec_adopt(&words, xasprintf("%s%s", recipe->source[0] == '-' ? "./" : "", recipe->source));
+    return recipe->run(recipe->data, words.items, NULL);
+}
+
+/* Adds a text that changes whenever the contents of any of the program's modules do. */
+static struct error *fingerprint_sources(const struct recipe *recipe, const struct strvec *common,
+                                         const char *folder, struct strbuf *fingerprint)
+{
+    AUTO_FREE char *makefile = xasprintf("%s/sources.mk", folder);
+    TRY(run_ghc(recipe, common, (char *[]){"-M", "-dep-suffix", "", "-dep-makefile", makefile, NULL}));
+    AUTO_STRBUF(rules);
+    TRY(file_read(makefile, &rules));
+    struct span rest = strbuf_span(&rules);
+    struct span rule, object;
+    while (span_line(&rest, &rule)) {
+        if (!span_split(&rule, " : ", &object) || !rule.data || span_ends(rule, ".hi") ||
+            span_ends(rule, ".hi-boot"))
+            continue;
+        /* A space in a path is escaped as a shell would have it. */
+        AUTO_FREE char *escaped = span_dup(rule);
+        AUTO_STRVEC(words);
+        char special;
+        bool is_one_word = !failed(words_split(escaped, &words, &special)) && words.count == 1;
+        AUTO_FREE char *path = path_in(recipe->env->folder, is_one_word ? words.items[0] : escaped);
+        AUTO_STRBUF(text);
+        TRY(file_read(path, &text));
+        strbuf_printf(fingerprint, "%08x %zu\n", span_hash(strbuf_span(&text)), text.length);
+    }
+    return NULL;
+}
+
+/* A release that goes by dates must rebuild everything if any source is not as it was. */
+static struct error *make_by_contents(const struct recipe *recipe, const struct strvec *common,
+                                      const char *folder, char *program)
+{
+    AUTO_STRBUF(now);
+    TRY(fingerprint_sources(recipe, common, folder, &now));
+    AUTO_FREE char *record = xasprintf("%s/sources.hashes", folder);
+    AUTO_STRBUF(before);
+    if (!failed(file_read(record, &before)) && span_equal(strbuf_span(&before), strbuf_span(&now)))
+        return run_ghc(recipe, common, (char *[]){"--make", "-o", program, NULL});
+    remove(record);
+    TRY(run_ghc(recipe, common, (char *[]){"--make", "-fforce-recomp", "-o", program, NULL}));
+    return atomic_file_write(record, strbuf_span(&now));
+}
+
+struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *ghc,
+                             struct built_program *built)
+{
+    AUTO_FREE char *version = NULL;
+    TRY(ask_version(recipe, ghc->items[0], &version));
+    AUTO_STRVEC(flags);
+    add_code_flags(&flags, recipe, ghc, version);
+    AUTO_FREE char *quoted_flags = words_quote(flags.items);
+    AUTO_FREE char *description = xasprintf("%s %s", ghc->items[0], quoted_flags);
+
+    AUTO_FREE char *reachable = path_in(recipe->env->folder, recipe->source);
+    AUTO_FREE char *source = path_absolute(reachable);
+    AUTO_FREE char *key = xasprintf("%s %s", version, description);
+    AUTO(build_folder_close) struct build_folder folder;
+    TRY(build_folder_open(&folder, source, key));
+    const char *name = path_base(recipe->source);
+    int stem_length = (int)(strrchr(name, '.') - name);
+    AUTO_FREE char *program = xasprintf("%s/%.*s", folder.path, stem_length, name);
+
+    AUTO_STRVEC(common);
+    strvec_add(&common, ghc->items[0]);
+    add_search_path(&common, recipe->source);
+    strvec_extend(&common, flags.items);
+    strvec_extend(&common, (char *[]){"-w", recipe->verbose ? "-v1" : "-v0", "-outputdir", NULL});
+    strvec_adopt(&common, xasprintf("%s/objects.d", folder.path));
+    if (ghc_release_of(version) < FIRST_TO_HASH_SOURCES)
+        TRY(make_by_contents(recipe, &common, folder.path, program));
+    else
+        TRY(run_ghc(recipe, &common, (char *[]){"--make", "-o", program, NULL}));
+    *built = (struct built_program){.path = TAKE(program), .description = TAKE(description)};
+    return NULL;
+}

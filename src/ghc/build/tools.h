@@ -1,0 +1,10 @@
+/* The two ways to build. GHC is the compiler's command: its program, and then the user's flags. */
+#pragma once
+
+#include "ghc-perf/ghc/build/recipe.h"
+
+MUST_USE struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *ghc,
+                                      struct built_program *built);
+/* GHC is empty if the choice of compiler is left to the project. */
+MUST_USE struct error *build_with_cabal(const struct recipe *recipe, const struct strvec *ghc,
+                                        struct built_program *built);

@@ -1,0 +1,61 @@
+#include "ghc-perf/run/compile.h"
+
+#include <unistd.h>
+
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/ghc/build/recipe.h"
+#include "ghc-perf/run/pass.h"
+
+/* The tool runs as --prepare does, so it gets the command's folder and log, and ends at a signal. */
+static struct error *run_in_pass(struct pass *pass, const struct launch *base, char *const *words,
+                                 int stdout_fd)
+{
+    TRY(error_hint(launch_init_program(&pass->launch, base, words), "install it, or add it to PATH"));
+    pass->launch.stdout_fd = stdout_fd;
+    TRY(spawner_start(&pass->spawner, &pass->launch));
+    struct input no_input = {.kind = INPUT_FILE, .path = "/dev/null"};
+    struct pass_result result;
+    TRY(pass_run(pass, (struct pass_request){.input = &no_input, .most_runs = 1}, &result));
+    if (signals_received())
+        return error_new("it was interrupted");
+    AUTO_FREE char *failure = outcome_describe_failure(result.last, 0);
+    return failure ? error_new("%s failed: %s", words[0], failure) : NULL;
+}
+
+static struct error *run_tool(void *data, char *const *words, struct strbuf *out)
+{
+    const struct launch *base = data;
+    AUTO_CLOSE int capture = -1;
+    if (out)
+        TRY(file_create_scratch(&capture));
+    struct pass *pass = xcalloc(1, sizeof *pass);
+    struct error *error = run_in_pass(pass, base, words, out ? capture : base->stderr_fd);
+    pass_destroy(pass);
+    if (!error && out && (lseek(capture, 0, SEEK_SET) != 0 || !fd_read_all(capture, out)))
+        return error_errno("cannot read what %s printed", words[0]);
+    return error;
+}
+
+struct error *compile_program(struct strvec *words, struct launch *base, const struct plan *plan,
+                              struct compile_options options, char **description)
+{
+    *description = NULL;
+    if (source_kind_of(base->env.folder, words->items[0]) == SOURCE_NONE)
+        return NULL;
+    struct recipe recipe = {
+        .source = words->items[0],
+        .ghc = plan->ghc,
+        .for_profile = options.for_profile,
+        .verbose = options.verbose,
+        .env = &base->env,
+        .run = run_tool,
+        .data = base,
+    };
+    AUTO(built_program_deinit) struct built_program built;
+    TRY(recipe_build(&recipe, &built));
+    free(words->items[0]);
+    words->items[0] = TAKE(built.path);
+    *description = TAKE(built.description);
+    return NULL;
+}

@@ -1,0 +1,132 @@
+"""Programs that are given as a .hs file or as a cabal target, which ghc-perf builds itself."""
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.programs import GHC, own_allocation
+from support.tool import TESTS, Results, error_of, ghc_perf, measure
+
+
+def files_here():
+    return sorted(str(path) for path in Path().rglob("*") if path.name != "out.json")
+
+
+def write_program(text, folder="."):
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, "Main.hs").write_text("import Text\nimport System.Environment\n"
+                                       "main = getArgs >>= putStrLn . unwords . (text :)\n")
+    Path(folder, "Text.hs").write_text(f'module Text where\ntext = "{text}"\n')
+
+
+@pytest.fixture
+def shop():
+    shutil.copytree(TESTS / "programs" / "shop", ".", dirs_exist_ok=True)
+
+
+def test_a_file_is_built_elsewhere_and_measured_with_its_figures():
+    write_program("hello", "my programs")
+    Path("Text.hs").write_text('module Text where\ntext = "another module of that name"\n')
+    before = files_here()
+    results = measure("-r", "2", "my programs/Main.hs", "a b")
+    assert results.stdout == "hello a b\n" * 2
+    assert results.stderr == ""
+    assert files_here() == before
+    assert results.samples[0][0][0] == "Main.hs"
+    assert results.context("compiled with") == ["ghc -O -rtsopts"]
+    assert max(results.process("cpu_seconds")) < 0.2  # The build takes longer than that.
+    subprocess.run(["ghc", "-v0", "-O", "Main.hs"], cwd="my programs", check=True)
+    assert results.rts() == [own_allocation("my programs/Main", "a b")] * 2
+
+
+def test_an_edit_is_seen_even_if_the_file_is_older_than_the_last_build():
+    write_program("first")
+    assert measure("Main.hs").stdout == "first\n"
+    write_program("other")
+    for name in ("Main.hs", "Text.hs"):
+        os.utime(name, (1e9, 1e9))
+    assert measure("Main.hs").stdout == "other\n"
+
+
+def test_the_build_of_a_source_that_is_gone_is_removed():
+    for folder in ("one", "two"):
+        write_program(folder, folder)
+        measure(f"{folder}/Main.hs")
+        shutil.rmtree(folder)
+    assert len(list(Path(os.environ["XDG_CACHE_HOME"], "ghc-perf-builds").iterdir())) == 1
+
+
+def test_a_literate_file_and_the_users_own_flags():
+    Path("Way.lhs").write_text("Prose.\n\n> import Control.Concurrent\n> main = print rtsSupportsBoundThreads\n")
+    results = measure("--ghc", f"{GHC} -threaded", "Way.lhs")
+    assert results.stdout == "True\n"
+    assert "--ghc 'ghc -O2'" in error_of("--ghc", "-O2", "Way.lhs")
+
+
+def test_a_file_with_a_run_bit_stays_a_script():
+    Path("tool.hs").write_text("#!/bin/sh\necho script\n")
+    Path("tool.hs").chmod(0o755)
+    assert measure("./tool.hs").stdout == "script\n"
+
+
+@pytest.mark.parametrize("text, cause", [("main = nonsense", "nonsense"), ("module Library where", "Main")])
+def test_a_failed_build_shows_its_cause_and_saves_nothing(text, cause):
+    Path("Bad.hs").write_text(text)
+    done = ghc_perf("Bad.hs", status=2)
+    assert cause in done.stderr
+    assert "error: cannot build Bad.hs" in done.stderr
+    assert files_here() == ["Bad.hs"]
+
+
+def test_ab_and_explain_take_files():
+    write_program("hello")
+    done = ghc_perf("ab", "-r", "2", "--format", "json", "-o", "out.json", "Main.hs 1", "Main.hs 2")
+    assert len(Results("out.json").rts()) == 4
+    assert "replaced" not in done.stderr
+    assert "Main.hs" in ghc_perf("explain", "Main.hs").stdout
+    assert "will build" in ghc_perf("doctor", "Main.hs").stdout
+
+
+def test_a_suite_builds_its_files_and_resumes_only_what_is_unchanged():
+    write_program("first", "programs")
+    Path("suite.yaml").write_text("benchmarks:\n- {command: Main.hs, directory: programs, repeat: 1, stdout: said}\n")
+    said = Path("programs/said")
+    ghc_perf("suite", "suite.yaml", "-o", "out.json")
+    assert said.read_text() == "first\n"
+    said.unlink()
+    ghc_perf("suite", "suite.yaml", "-o", "out.json", "--resume")
+    assert not said.exists()
+    write_program("other", "programs")
+    ghc_perf("suite", "suite.yaml", "-o", "out.json", "--resume")
+    assert said.read_text() == "other\n"
+
+
+def test_a_cabal_target_in_every_command(shop):
+    before = files_here()
+    results = measure("--cabal", "exe:shop", "10")
+    assert results.stdout == "Welcome\n170\n"
+    assert results.stderr == ""
+    assert results.samples[0][0][0] == "shop"
+    assert len(results.rts()) == 1
+    assert files_here() == before
+    assert len(measure("--cabal", "exe:closed").rts()) == 1
+
+    ghc_perf("ab", "-r", "2", "-o", "out.json", "--cabal", "exe:shop", "10", "20")
+    assert Results("out.json").context("command") == ["cabal:exe:shop 10", "cabal:exe:shop 20"]
+    Path("suite.yaml").write_text("benchmarks:\n- {cabal: 'exe:shop', args: 10, repeat: 1}\n")
+    ghc_perf("suite", "suite.yaml", "-o", "out.json")
+    assert Results("out.json").rts() == results.rts()
+    explained = json.loads(ghc_perf("explain", "--format", "json", "--cabal", "exe:shop", "3000").stdout)
+    assert any(function["name"].startswith("Shop.") for function in explained["functions"])
+
+    assert "cannot build cabal:lib:shop" in ghc_perf("--cabal", "lib:shop", status=2).stderr
+    assert "cannot build cabal:exe:none" in ghc_perf("--cabal", "exe:none", status=2).stderr
+
+
+def test_usage_errors():
+    assert "--shell" in error_of("--cabal", "exe:shop", "--shell")
+    assert "ghc-perf ab" in error_of("--cabal", "a", "--cabal", "b")
+    assert "cabal" in error_of("--cabal", "exe:shop", env={"PATH": "/nonexistent"})
