@@ -16,16 +16,17 @@ void profile_totals_init(struct profile_totals *totals, const struct profile *pr
         enum frame_kind root = profile_frame(profile, stack.frames[0])->kind;
         totals->all += stack.weight;
         totals->activities[stack.activity] += stack.weight;
-        if (root == FRAME_TRUNCATED)
-            totals->truncated += stack.weight;
         if (root == FRAME_HASKELL_CALLERS)
             totals->haskell_callers += stack.weight;
         tally_add(&totals->self, interner_span(texts, stack_leaf(stack)), stack.weight);
         for (size_t depth = 0; depth < stack.depth; depth++) {
             uint32_t frame = stack.frames[depth];
-            if (counted_in[frame] != i + 1)
-                tally_add(&totals->total, interner_span(texts, frame), stack.weight);
+            if (counted_in[frame] == i + 1)
+                continue;
             counted_in[frame] = i + 1;
+            tally_add(&totals->total, interner_span(texts, frame), stack.weight);
+            if (profile_frame(profile, frame)->kind == FRAME_TRUNCATED)
+                totals->truncated += stack.weight;
         }
     }
 }
@@ -47,6 +48,17 @@ double profile_share_error(const struct profile *profile, double share)
     return z_95 * sqrt(adjusted * (1 - adjusted) / (samples + 4));
 }
 
+/* Whether NAME is that of FRAME or of its origin, with or without the module. */
+static bool goes_by(const struct frame *frame, const char *name)
+{
+    struct frame origin = frame_by_origin(frame);
+    AUTO_FREE char *own_text = frame_text_without_place(frame);
+    AUTO_FREE char *origin_text = frame_text_without_place(&origin);
+    AUTO_FREE char *after_module = xasprintf(".%s", name);
+    return equal(own_text, name) || equal(origin_text, name) ||
+           span_ends(span_of(own_text), after_module) || span_ends(span_of(origin_text), after_module);
+}
+
 uint32_t profile_find_frame(const struct profile *profile, const struct profile_totals *totals,
                             const char *name)
 {
@@ -56,11 +68,10 @@ uint32_t profile_find_frame(const struct profile *profile, const struct profile_
         return exact;
 
     AUTO_FREE uint32_t *order = tally_order(&totals->total);
-    AUTO_FREE char *after_module = xasprintf(".%s", name);
     uint32_t partial = NOT_INTERNED;
     for (size_t i = 0; i < totals->total.weights.count; i++) {
         struct span text = interner_span(&totals->total.names, order[i]);
-        if (span_ends(text, after_module))
+        if (goes_by(profile_frame(profile, interner_find(texts, text)), name))
             return interner_find(texts, text);
         if (partial == NOT_INTERNED && span_find(text, name))
             partial = interner_find(texts, text);

@@ -28,7 +28,9 @@ const struct option_spec summarize_options[] = {
 
 void measure_options_release(void *options)
 {
-    plan_deinit(&((struct measure_options *)options)->plan);
+    struct measure_options *measure = options;
+    plan_deinit(&measure->plan);
+    strvec_deinit(&measure->report.own);
 }
 
 int status_after(bool troubled)

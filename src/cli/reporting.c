@@ -28,6 +28,8 @@ const struct option_spec view_options[] = {
      "show the profile's call tree"},
     {"callers", 0, "NAME", option_text, offsetof(struct report_options, callers),
      "show who calls the function NAME"},
+    {"own", 0, "GLOB", option_list, offsetof(struct report_options, own),
+     "take these modules as your own code, in the place of the guess"},
     {"flamegraph", 0, "FILE", option_text, offsetof(struct report_options, flamegraph),
      "write the profile as a flame graph, in one HTML file"},
     {0},
@@ -67,6 +69,7 @@ static struct error *add_pool(struct report *report, const struct pool *pool)
         .all = options->all,
         .tree = options->tree,
         .callers = options->callers,
+        .own = &options->own,
     };
     AUTO(summary_deinit) struct summary summary;
     summary_init(&summary, pool);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "ghc-perf/base/strvec.h"
 #include "ghc-perf/render/style.h"
 #include "ghc-perf/results/results.h"
 
@@ -9,6 +10,7 @@ struct report_options {
     enum report_format format;
     bool all, tree;
     const char *callers, *flamegraph;
+    struct strvec own; /* Only a command that takes view_options must release this. */
 };
 
 /* Each of these tables fills a struct report_options. */

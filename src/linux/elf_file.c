@@ -107,3 +107,35 @@ char *elf_file_build_id(const struct elf_file *file)
         strbuf_printf(&text, "%02x", (unsigned char)id.data[i]);
     return text.data;
 }
+
+struct span elf_file_bytes_at(const struct elf_file *file, uint64_t address)
+{
+    struct span whole = elf_file_bytes(file);
+    GElf_Shdr header;
+    for (Elf_Scn *section = elf_nextscn(file->elf, NULL); section && gelf_getshdr(section, &header);
+         section = elf_nextscn(file->elf, section)) {
+        uint64_t into = address - header.sh_addr;
+        bool is_loaded = header.sh_type == SHT_PROGBITS && (header.sh_flags & SHF_ALLOC);
+        if (is_loaded && into < header.sh_size && header.sh_offset < whole.length &&
+            into < whole.length - header.sh_offset)
+            return span_head(span_skip(whole, header.sh_offset + into), header.sh_size - into);
+    }
+    return span_of("");
+}
+
+void elf_file_relocated_section(const struct elf_file *file, const char *name, struct strbuf *out)
+{
+    struct span bytes = elf_file_section(file, name);
+    struct span relocations = elf_file_section(file, ".rela.dyn");
+    uint64_t start = elf_file_section_address(file, name);
+    size_t copy = out->length;
+    strbuf_add(out, bytes);
+    Elf64_Rela relocation;
+    for (size_t at = 0; at + sizeof relocation <= relocations.length; at += sizeof relocation) {
+        memcpy(&relocation, relocations.data + at, sizeof relocation);
+        uint64_t into = relocation.r_offset - start;
+        if (!ELF64_R_SYM(relocation.r_info) && into < bytes.length &&
+            bytes.length - into >= sizeof relocation.r_addend)
+            memcpy(out->data + copy + into, &relocation.r_addend, sizeof relocation.r_addend);
+    }
+}

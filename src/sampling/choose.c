@@ -91,7 +91,7 @@ struct error *sampler_create(const struct sampling_plan *requested, const struct
     TRY(complete_plan(&plan, target));
     if (plan.haskell_stacks)
         TRY(error_at(check_tracing(target), "--haskell-stacks"));
-    else if (plan.for_explain)
+    else if ((plan.for_explain || plan.prefers_haskell_stacks) && !plan.event)
         plan.haskell_stacks = can_walk_haskell_stacks(target);
     if (plan.haskell_stacks)
         return trace_sampler_create(&plan, warner, sampler);

@@ -64,7 +64,10 @@ static struct error *add_to_pass(const struct collector_type *type, struct job *
                                  struct pass *pass)
 {
     struct sampling *sampling = pass_add_collector(pass, type, job);
-    TRY(sampler_create(job->extra_data, &job->target, job->warner, &sampling->sampler));
+    struct sampling_plan plan = *(const struct sampling_plan *)job->extra_data;
+    if (job->built_with)
+        plan.prefers_haskell_stacks = true;
+    TRY(sampler_create(&plan, &job->target, job->warner, &sampling->sampler));
     if (sampling->sampler->traces)
         sampling->sampler->injection = TAKE(pass->injection);
     return NULL;

@@ -96,7 +96,7 @@ static void add_places(struct profile *profile, const struct functions *function
     for (size_t i = 0; i < functions->items.count; i++) {
         const struct function *function = &functions->items.items[i];
         uint32_t id = function_frames[i];
-        if (id == NOT_INTERNED || function->object == NOT_INTERNED || function->frame.shows_place)
+        if (id == NOT_INTERNED || function->object == NOT_INTERNED || function->frame.place.file)
             continue;
         AUTO(place_deinit) struct place place = {0};
         if (chosen[function->object])

@@ -14,11 +14,6 @@ struct pointer_scan {
     ARRAY(uint64_t) last_closures; /* for each of those modules, the address of its last closure */
 };
 
-static bool in_same_module(const char *one, const char *other)
-{
-    return one && other && span_equal(haskell_module_of(one), haskell_module_of(other));
-}
-
 /* Returns the name of the first symbol after ADDRESS, or NULL. */
 static const char *next_name(const struct symbol_list *list, uint64_t address)
 {
@@ -58,7 +53,7 @@ static void note_pointer(struct pointer_scan *scan, uint64_t place, uint64_t tar
         return;
     const struct symbol *previous = &code->items[before - 1];
     const struct symbol *next = &code->items[before];
-    if (target - previous->address < previous->size || in_same_module(previous->name, next->name))
+    if (target - previous->address < previous->size || symbols_share_module(previous->name, next->name))
         return;
     /*
      * The closure at PLACE belongs to the module of the next closure that has a symbol. But the
@@ -71,22 +66,15 @@ static void note_pointer(struct pointer_scan *scan, uint64_t place, uint64_t tar
     ARRAY_PUSH(scan->local->entries, entry);
 }
 
-/* If the file is relocated as it is loaded, the pointers may be only in its relocations. */
 static void note_pointers(struct pointer_scan *scan, const struct elf_file *file)
 {
-    struct span data = elf_file_section(file, ".data");
-    struct span relocations = elf_file_section(file, ".rela.dyn");
+    AUTO_STRBUF(data);
+    elf_file_relocated_section(file, ".data", &data);
     uint64_t start = elf_file_section_address(file, ".data");
     uint64_t word;
-    Elf64_Rela relocation;
     for (size_t at = 0; at + sizeof word <= data.length; at += sizeof word) {
         memcpy(&word, data.data + at, sizeof word);
         note_pointer(scan, start + at, word);
-    }
-    for (size_t at = 0; at + sizeof relocation <= relocations.length; at += sizeof relocation) {
-        memcpy(&relocation, relocations.data + at, sizeof relocation);
-        if (!ELF64_R_SYM(relocation.r_info) && relocation.r_offset - start < data.length)
-            note_pointer(scan, relocation.r_offset, (uint64_t)relocation.r_addend);
     }
 }
 
@@ -132,7 +120,7 @@ struct local_range local_code_at(const struct local_code *local, const struct sy
     const struct symbol *entries = local->entries.items;
     size_t before = symbols_before(&local->entries, address);
     for (size_t i = before; i > 0 && entries[i - 1].address >= gap; i--) {
-        if (in_same_module(entries[i - 1].name, module_symbol))
+        if (symbols_share_module(entries[i - 1].name, module_symbol))
             continue;
         if (i == before)
             return (struct local_range){entries[i - 1].address, NULL};

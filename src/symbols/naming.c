@@ -1,10 +1,9 @@
 #include "ghc-perf/symbols/naming.h"
 
-#include <ctype.h>
-
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/ghc/binary/zcode.h"
+#include "ghc-perf/ghc/names/binder.h"
 
 /* What tells where a function starts. */
 enum extent_kind {
@@ -12,7 +11,7 @@ enum extent_kind {
     EXTENT_SYMBOL,       /* A symbol covers the address. */
     EXTENT_UNWIND_ENTRY, /* An unwinding entry covers it, which gives no name. */
     EXTENT_GAP,          /* It lies between symbols, as the local code of Haskell modules does. */
-    EXTENT_DWARF,        /* It lies between symbols, in a procedure that DWARF describes. */
+    EXTENT_PROCEDURE,    /* It lies between symbols, in a procedure whose start is known. */
 };
 
 /* The piece of code that holds an address. Its bytes are the key of a function. */
@@ -83,6 +82,11 @@ static struct function haskell_function(struct haskell_name *name)
     };
 }
 
+static char *full_name(const char *binder, const char *unique)
+{
+    return unique ? xasprintf("%s_%s", binder, unique) : xstrdup(binder);
+}
+
 static char *native_name(const struct object *object, const char *symbol)
 {
     if (!object->has_haskell || !is_ffi_stub(symbol))
@@ -98,7 +102,12 @@ static struct function describe_symbol(const struct object *object, uint64_t sta
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (object->has_haskell && haskell_name_init(&name, symbol)) {
         struct function function = haskell_function(&name);
-        function.frame.name = TAKE(name.name);
+        function.frame.name = full_name(name.name, name.unique);
+        function.frame.origin = (struct origin){
+            .kind = ORIGIN_SOURCE,
+            .module = xstrdup(function.frame.module),
+            .name = span_dup(binder_without_prefixes(span_of(name.name))),
+        };
         return function;
     }
 
@@ -122,12 +131,12 @@ static struct function describe_gap(const struct object *object, struct extent e
         return native_function(object, NULL);
 
     const char *module_symbol;
-    if (extent.kind == EXTENT_DWARF)
+    if (extent.kind == EXTENT_PROCEDURE)
         module_symbol = local_code_module_symbol(&object->local, &object->symbols, extent.start);
     else
         module_symbol = local_code_at(&object->local, &object->symbols, extent.start).module_symbol;
     /* The symbols around a gap tell its module only if the file has kept all its global ones. */
-    bool has_all_globals = object->symbols.unstripped || is_haskell_library(object->name);
+    bool has_all_globals = object->symbols.has_all_globals || is_haskell_library(object->name);
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
     if (module_symbol && has_all_globals && haskell_name_init(&name, module_symbol)) {
         struct function function = haskell_function(&name);
@@ -150,42 +159,55 @@ static struct function describe(const struct object *object, struct extent exten
         };
     if (extent.kind == EXTENT_SYMBOL)
         return describe_symbol(object, extent.start);
-    if (extent.kind == EXTENT_GAP || extent.kind == EXTENT_DWARF)
+    if (extent.kind == EXTENT_GAP || extent.kind == EXTENT_PROCEDURE)
         return describe_gap(object, extent);
     struct function function = native_function(object, NULL);
     function.frame.address = extent.start;
     return function;
 }
 
-/* A procedure with no source is named after a label that the code generator made up, like c2BW. */
-static bool is_generated_label(const char *name)
+/* Adds what is known about the PROCEDURE of MODULE to a frame that has only what symbols say. */
+static void add_procedure(struct frame *frame, const struct known_module *module,
+                          const struct code_mark *procedure, bool with_places)
 {
-    return name[0] == 'c' && isdigit((unsigned char)name[1]) && strlen(name) > 3;
-}
-
-static void add_procedure(struct frame *frame, const struct procedure *procedure)
-{
-    if (!procedure->place.file)
-        return;
-    frame->place = place_copy(procedure->place);
-    frame->shows_place = true;
-    if (frame_is_local(frame) && procedure->name && !is_generated_label(procedure->name)) {
-        frame->name = xstrdup(procedure->name);
+    const struct module_code *code = &module->code;
+    if (!frame->name && code->module) {
+        free(frame->module);
+        frame->module = xstrdup(code->module);
+        frame->address = procedure->address;
+    }
+    if (!frame->name && code->package) {
+        free(frame->package);
+        frame->package = xstrdup(code->package);
+    }
+    if (frame_is_local(frame) && (procedure->binder || procedure->label)) {
+        frame->name = procedure->binder ? full_name(procedure->binder, procedure->unique)
+                                        : xstrdup(procedure->label);
         frame->address = 0;
     }
+    if (procedure->file) {
+        frame->place = (struct place){xstrdup(path_base(procedure->file)), procedure->line};
+        frame->shows_place = with_places && module->dwarf_unit;
+    }
+    origin_deinit(&frame->origin);
+    frame->origin = module_code_origin(code, procedure);
 }
 
 static uint32_t identify(struct functions *functions, struct object *object,
-                         struct location location, bool by_dwarf)
+                         struct location location)
 {
     struct extent extent = extent_at(object, location);
-    AUTO(procedure_deinit) struct procedure procedure = {0};
-    bool has_procedure = by_dwarf && extent.kind != EXTENT_UNWIND_ENTRY &&
-                         symbols_procedure(&object->symbols, location.address, &procedure) &&
-                         procedure.start >= extent.start;
-    if (has_procedure && extent.kind == EXTENT_GAP) {
-        extent.kind = EXTENT_DWARF;
-        extent.start = procedure.start;
+    const struct known_module *module = NULL;
+    if (extent.kind == EXTENT_SYMBOL || extent.kind == EXTENT_GAP)
+        module = haskell_code_module(&object->haskell, location.address);
+    const struct code_mark *procedure =
+        module ? module_code_procedure(&module->code, location.address) : NULL;
+    /* Two symbols may be one procedure's, but no procedure reaches past a symbol into a gap. */
+    if (procedure && extent.kind == EXTENT_GAP && procedure->address < extent.start)
+        procedure = NULL;
+    if (procedure && extent.kind == EXTENT_GAP) {
+        extent.kind = EXTENT_PROCEDURE;
+        extent.start = procedure->address;
     }
 
     struct span key = {(const char *)&extent, sizeof extent};
@@ -195,8 +217,8 @@ static uint32_t identify(struct functions *functions, struct object *object,
     struct function function = describe(object, extent);
     function.object = extent.object;
     function.start = extent.start;
-    if (has_procedure && function.role.kind == CODE_HASKELL && !function.role.is_stg_code)
-        add_procedure(&function.frame, &procedure);
+    if (procedure && function.frame.kind == FRAME_HASKELL)
+        add_procedure(&function.frame, module, procedure, functions->with_places);
     ARRAY_PUSH(functions->items, function);
     return id;
 }
@@ -205,17 +227,17 @@ uint32_t functions_find(struct functions *functions, const struct objects *objec
                         struct location location)
 {
     if (location.object == NOT_INTERNED)
-        return identify(functions, NULL, location, false);
+        return identify(functions, NULL, location);
     struct object *object = objects->items.items[location.object];
     object_load_symbols(object);
-    if (!functions->with_places || !location.readable || !object->has_haskell)
-        return identify(functions, object, location, false);
+    if (!location.readable || !object->has_haskell)
+        return identify(functions, object, location);
 
     uint64_t key[] = {location.object, location.address};
     uint32_t seen =
         interner_add(&functions->locations, (struct span){(const char *)key, sizeof key});
     if (seen == functions->location_functions.count)
-        ARRAY_PUSH(functions->location_functions, identify(functions, object, location, true));
+        ARRAY_PUSH(functions->location_functions, identify(functions, object, location));
     return functions->location_functions.items[seen];
 }
 
@@ -266,12 +288,9 @@ struct place function_place(const struct function *function, const struct object
     if (function->frame.place.file || !function->frame.name)
         return place_copy(function->frame.place);
     struct symbols *symbols = &objects->items.items[function->object]->symbols;
-    if (function->role.kind != CODE_HASKELL)
-        return declared_place(symbols, function->start);
-    AUTO(procedure_deinit) struct procedure procedure = {0};
-    bool is_described = symbols_procedure(symbols, function->start, &procedure) &&
-                        procedure.start == function->start;
-    return is_described ? place_copy(procedure.place) : (struct place){0};
+    if (function->frame.kind == FRAME_HASKELL)
+        return (struct place){0};
+    return declared_place(symbols, function->start);
 }
 
 struct place function_line_at(const struct function *function, const struct objects *objects,

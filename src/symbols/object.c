@@ -58,6 +58,7 @@ void objects_deinit(struct objects *objects)
 {
     for (size_t i = 0; i < objects->items.count; i++) {
         struct object *object = objects->items.items[i];
+        haskell_code_deinit(&object->haskell);
         symbols_deinit(&object->symbols);
         local_code_deinit(&object->local);
         unwind_table_deinit(&object->unwinding);
@@ -169,6 +170,8 @@ void object_load_symbols(struct object *object)
     symbols_init(&object->symbols, object->path, object->file.fd, object->may_download);
     if (object->symbols.closures.count)
         local_code_init(&object->local, &object->symbols, &object->file);
+    if (object->has_haskell)
+        haskell_code_init(&object->haskell, &object->symbols, &object->file, object->ghc_version);
 }
 
 bool object_address_of(const struct object *object, uint64_t offset, uint64_t *address)

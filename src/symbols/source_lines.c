@@ -9,25 +9,34 @@ struct compilation_unit {
     Dwarf_Addr shift; /* what to add to one of the file's addresses to get DWARF's */
 };
 
+static Dwarf *dwarf_of(struct symbols *symbols, struct compilation_unit *unit)
+{
+    Dwarf_Addr dwarf_bias = 0;
+    Dwarf *dwarf = symbols->module ? dwfl_module_getdwarf(symbols->module, &dwarf_bias) : NULL;
+    unit->shift = symbols->bias - dwarf_bias;
+    return dwarf;
+}
+
 /*
  * Finds the unit that holds ADDRESS. We ask the DWARF itself, because libdw's module would answer
  * for an address in no unit with the last line of whichever unit comes before it.
  */
+static bool find_indexed_unit(struct symbols *symbols, uint64_t address,
+                              struct compilation_unit *unit)
+{
+    Dwarf *dwarf = dwarf_of(symbols, unit);
+    return dwarf && dwarf_addrdie(dwarf, address + unit->shift, &unit->root);
+}
+
+/* clang writes no index of addresses, so then each unit must be asked. */
 static bool find_unit(struct symbols *symbols, uint64_t address, struct compilation_unit *unit)
 {
     enum { MOST_UNITS_ASKED = 2000 };
-    if (!symbols->module)
-        return false;
-    Dwarf_Addr dwarf_bias;
-    Dwarf *dwarf = dwfl_module_getdwarf(symbols->module, &dwarf_bias);
-    if (!dwarf)
-        return false;
-    unit->shift = symbols->bias - dwarf_bias;
-    if (dwarf_addrdie(dwarf, address + unit->shift, &unit->root))
+    if (find_indexed_unit(symbols, address, unit))
         return true;
-    /* clang writes no index of addresses, so then each unit must be asked. */
+    Dwarf *dwarf = dwarf_of(symbols, unit);
     Dwarf_CU *current = NULL;
-    for (int asked = 0; asked < MOST_UNITS_ASKED; asked++) {
+    for (int asked = 0; dwarf && asked < MOST_UNITS_ASKED; asked++) {
         if (dwarf_get_units(dwarf, current, &current, NULL, NULL, &unit->root, NULL) != 0)
             return false;
         if (dwarf_haspc(&unit->root, address + unit->shift) > 0)
@@ -36,24 +45,31 @@ static bool find_unit(struct symbols *symbols, uint64_t address, struct compilat
     return false;
 }
 
-struct place symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
+/* Returns the path of the source of ADDRESS, and sets *NUMBER to its line; or returns NULL. */
+static const char *line_in_unit(struct compilation_unit *unit, uint64_t address, uint64_t start,
+                                unsigned *number)
 {
-    const struct place unknown = {0};
-    struct compilation_unit unit;
-    if (!find_unit(symbols, address, &unit))
-        return unknown;
-    Dwarf_Line *line = dwarf_getsrc_die(&unit.root, address + unit.shift);
+    Dwarf_Line *line = dwarf_getsrc_die(&unit->root, address + unit->shift);
     Dwarf_Addr line_address = 0;
     if (!line || dwarf_lineaddr(line, &line_address) != 0)
-        return unknown;
+        return NULL;
     /* GHC gives some functions no lines, and the nearest line is then another function's. */
-    if (line_address < start + unit.shift)
-        return unknown;
-    const char *file = dwarf_linesrc(line, NULL, NULL);
-    int number = 0;
-    if (!file || dwarf_lineno(line, &number) != 0 || number <= 0)
-        return unknown;
-    return (struct place){.file = xstrdup(path_base(file)), .line = (unsigned)number};
+    if (line_address < start + unit->shift)
+        return NULL;
+    int found = 0;
+    if (dwarf_lineno(line, &found) != 0 || found <= 0)
+        return NULL;
+    *number = (unsigned)found;
+    return dwarf_linesrc(line, NULL, NULL);
+}
+
+struct place symbols_line(struct symbols *symbols, uint64_t address, uint64_t start)
+{
+    struct compilation_unit unit;
+    unsigned line = 0;
+    const char *file =
+        find_unit(symbols, address, &unit) ? line_in_unit(&unit, address, start, &line) : NULL;
+    return file ? (struct place){xstrdup(path_base(file)), line} : (struct place){0};
 }
 
 /* Returns the DWARF address at which ENTRY's procedure starts, or 0 if it describes none. */
@@ -67,37 +83,36 @@ static Dwarf_Addr procedure_start(Dwarf_Die *entry)
     return (start + 1) % ALIGNMENT == 0 ? start + 1 : start;
 }
 
-/*
- * GHC's entry for a procedure gives the extent of its first block alone. But every procedure has an
- * entry, so the one that starts last before the address holds it.
- */
-bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure)
+uint64_t symbols_haskell_unit(struct symbols *symbols, uint64_t address)
+{
+    struct compilation_unit unit;
+    bool is_haskell =
+        find_indexed_unit(symbols, address, &unit) && dwarf_srclang(&unit.root) == DW_LANG_Haskell;
+    return is_haskell ? dwarf_dieoffset(&unit.root) : 0;
+}
+
+/* GHC's entry for a procedure gives the extent of its first block alone, so only starts are read. */
+void symbols_list_procedures(struct symbols *symbols, uint64_t address,
+                             struct dwarf_procedures *procedures)
 {
     struct compilation_unit unit;
     Dwarf_Die entry;
-    if (!find_unit(symbols, address, &unit) || dwarf_child(&unit.root, &entry) != 0)
-        return false;
-    Dwarf_Addr nearest = 0;
-    const char *name = NULL;
+    if (!find_indexed_unit(symbols, address, &unit) || dwarf_child(&unit.root, &entry) != 0)
+        return;
     do {
-        Dwarf_Addr candidate = procedure_start(&entry);
-        if (candidate <= address + unit.shift && candidate > nearest) {
-            nearest = candidate;
-            name = dwarf_diename(&entry);
-        }
+        Dwarf_Addr start = procedure_start(&entry);
+        if (!start)
+            continue;
+        Dwarf_Attribute attribute;
+        struct dwarf_procedure procedure = {
+            .start = start - unit.shift,
+            .linkage_name = dwarf_formstring(dwarf_attr(&entry, DW_AT_MIPS_linkage_name, &attribute)),
+            .name = dwarf_diename(&entry),
+        };
+        if (!procedure.linkage_name)
+            procedure.linkage_name = dwarf_formstring(dwarf_attr(&entry, DW_AT_linkage_name, &attribute));
+        /* Its line may start a byte early too. */
+        procedure.file = line_in_unit(&unit, procedure.start, procedure.start - 1, &procedure.line);
+        ARRAY_PUSH(*procedures, procedure);
     } while (dwarf_siblingof(&entry, &entry) == 0);
-    if (!nearest)
-        return false;
-    uint64_t start = nearest - unit.shift;
-    *procedure = (struct procedure){
-        .start = start,
-        .name = name,
-        .place = symbols_line(symbols, start, start - 1), /* Its line may start a byte early too. */
-    };
-    return true;
-}
-
-void procedure_deinit(struct procedure *procedure)
-{
-    place_deinit(&procedure->place);
 }

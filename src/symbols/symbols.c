@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/ghc/binary/zcode.h"
 
@@ -48,7 +49,7 @@ static bool is_code(Elf *elf, GElf_Word section, const GElf_Sym *symbol)
 {
     GElf_Shdr header;
     int type = GELF_ST_TYPE(symbol->st_info);
-    if (section == SHN_UNDEF || section == (GElf_Word)-1 || !symbol->st_size || type == STT_TLS)
+    if (section == SHN_UNDEF || section == (GElf_Word)-1 || type == STT_TLS)
         return false;
     /* GHC marks code that follows an info table as an object. */
     return type == STT_FUNC ||
@@ -60,6 +61,17 @@ static unsigned rank_of(const char *name, bool local)
 {
     unsigned rank = 2 * (unsigned)strspn(name, "_");
     return local ? rank + 1 : rank;
+}
+
+/* An internal symbol has no size. Its code reaches to the next symbol, if that is of its module. */
+static void size_internal_symbols(struct symbol_list *code)
+{
+    for (size_t i = 0; i + 1 < code->count; i++) {
+        struct symbol *symbol = &code->items[i];
+        const struct symbol *next = symbol + 1;
+        if (!symbol->size && symbols_share_module(symbol->name, next->name))
+            symbol->size = next->address - symbol->address;
+    }
 }
 
 static void read_symbols(struct symbols *symbols)
@@ -82,15 +94,20 @@ static void read_symbols(struct symbols *symbols)
             .rank = rank_of(name, local),
         };
         /* The table of exported symbols, which is all that strip leaves, has no local ones. */
-        symbols->unstripped = symbols->unstripped || local;
-        if (is_code(elf, section, &symbol)) {
-            symbols->complete = symbols->complete || local;
+        symbols->has_all_globals = symbols->has_all_globals || local;
+        bool is_internal = local && is_internal_symbol(name);
+        if ((found.size || is_internal) && is_code(elf, section, &symbol)) {
+            symbols->complete = symbols->complete || (local && !is_internal);
             ARRAY_PUSH(symbols->code, found);
         } else if (section != SHN_UNDEF && is_haskell_closure(name)) {
             ARRAY_PUSH(symbols->closures, found);
         }
+        /* No library needs this one, so a program that exports it was linked to export them all. */
+        if (equal(name, "ZCMain_main_closure"))
+            symbols->has_all_globals = true;
     }
     symbols_sort(&symbols->code);
+    size_internal_symbols(&symbols->code);
     symbols_sort(&symbols->closures);
 }
 
@@ -125,13 +142,10 @@ void symbols_deinit(struct symbols *symbols)
 
 size_t symbols_before(const struct symbol_list *list, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = list->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (list->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_up_to(list->items, list->count, sizeof *list->items, address);
+}
+
+bool symbols_share_module(const char *one, const char *other)
+{
+    return one && other && span_equal(haskell_module_of(one), haskell_module_of(other));
 }

@@ -23,8 +23,8 @@ double profile_share_error(const struct profile *profile, double share);
 
 /*
  * Finds the frame that a user means by NAME. It is the one with that text, or else the heaviest
- * whose text ends in a dot and NAME, or else the heaviest whose text holds NAME. If there is none,
- * the result is NOT_INTERNED.
+ * that has that name or whose origin has, or else the heaviest whose text holds NAME. If there is
+ * none, the result is NOT_INTERNED.
  */
 uint32_t profile_find_frame(const struct profile *profile, const struct profile_totals *totals,
                             const char *name);

@@ -6,7 +6,7 @@
 
 #include <gelf.h>
 
-#include "ghc-perf/base/span.h"
+#include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/base/strvec.h"
 
 struct elf_file {
@@ -23,6 +23,13 @@ void elf_file_close(struct elf_file *file);
 struct span elf_file_section(const struct elf_file *file, const char *name);
 /* Returns the address of the named section; 0 if there is none. */
 uint64_t elf_file_section_address(const struct elf_file *file, const char *name);
+/* Returns the bytes from ADDRESS to the end of their section; empty if there are none. */
+struct span elf_file_bytes_at(const struct elf_file *file, uint64_t address);
+/*
+ * Adds the bytes of the named section to OUT, with the pointers that lead into the file itself
+ * filled in. In a file that can be loaded anywhere, they may otherwise be only in its relocations.
+ */
+void elf_file_relocated_section(const struct elf_file *file, const char *name, struct strbuf *out);
 /* Returns the bytes of the whole file. */
 struct span elf_file_bytes(const struct elf_file *file);
 /* Returns the contents of OWNER's first note in the named section; empty if there is none. */

@@ -12,6 +12,7 @@ struct profile_view {
     /* In text, either of these two takes the place of the tables of functions. */
     bool tree;           /* Show the call tree. */
     const char *callers; /* Show the callers of this function; or NULL. */
+    const struct strvec *own; /* The globs of --own. */
 };
 
 void profile_render(struct strbuf *out, const struct profile_view *view,

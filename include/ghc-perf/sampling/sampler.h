@@ -21,8 +21,8 @@ struct sampling_plan {
     bool haskell_stacks;
     bool stg_frames;
     const char *assumed_ghc;
-    /* Haskell stacks are taken where they can be had. Frames show no lines, which edits move. */
-    bool for_explain;
+    bool prefers_haskell_stacks; /* They are taken where they can be had. */
+    bool for_explain;            /* It prefers them too. Frames show no lines, which edits move. */
 };
 
 /* They fill a struct sampling_plan. */

@@ -1,6 +1,6 @@
 /*
  * Finds the function that holds an address, and describes it as a frame. A name is never guessed:
- * code that no symbol or DWARF entry covers gets a frame without one.
+ * code that no symbol, DWARF entry or info table map covers gets a frame without one.
  */
 #pragma once
 
@@ -20,8 +20,8 @@ struct function {
 struct functions {
     ARRAY(struct function) items;
     struct interner keys; /* Numbered like the items. */
-    bool with_places;     /* Haskell code is named from DWARF too, and shows its file and line. */
-    /* DWARF is slow, so these two remember each location looked up in it, and its function. */
+    bool with_places;     /* The text of Haskell code that DWARF describes shows its file and line. */
+    /* Finding a Haskell procedure is slow, so these two remember each location, and its function. */
     struct interner locations;
     ARRAY(uint32_t) location_functions;
 };

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ghc-perf/base/interner.h"
+#include "ghc-perf/symbols/haskell_code.h"
 #include "ghc-perf/symbols/local_code.h"
 #include "ghc-perf/linux/unwind_table.h"
 
@@ -43,6 +44,7 @@ struct object {
     /* object_load_symbols sets these. */
     struct symbols symbols;
     struct local_code local;
+    struct haskell_code haskell;
 };
 
 /* The objects of all sampled processes, numbered from 0. All zeroes is the empty set. */

@@ -27,9 +27,9 @@ struct symbols {
     Dwfl_Module *module; /* NULL if libdw could not read the file */
     uint64_t bias;       /* what libdw adds to the file's addresses */
     bool complete;       /* It names its private functions, and not only those that it exports. */
-    bool unstripped;     /* It has at least all its global symbols. */
+    bool has_all_globals;
     bool may_download;
-    struct symbol_list code;     /* the symbols of code that have a size, sorted */
+    struct symbol_list code;     /* the symbols of code, sorted */
     struct symbol_list closures; /* the symbols of Haskell closures, sorted */
 };
 
@@ -45,19 +45,31 @@ void symbols_sort(struct symbol_list *list);
 /* Returns how many symbols start at or before ADDRESS. The last of them may end before it. */
 size_t symbols_before(const struct symbol_list *list, uint64_t address);
 
+/* Whether two symbols, either of which may be NULL, are of one Haskell module or both of none. */
+bool symbols_share_module(const char *one, const char *other);
+
 /* Returns the source line of ADDRESS. START is the address of the function that holds it. */
 struct place symbols_line(struct symbols *symbols, uint64_t address, uint64_t start);
 
-/* A unit of GHC's generated code, as DWARF describes it. */
-struct procedure {
+/* A procedure of GHC's generated code, as DWARF describes it. The texts are borrowed. */
+struct dwarf_procedure {
     uint64_t start;
-    const char *name;   /* NULL if it has none */
-    struct place place; /* Where it starts. */
+    const char *linkage_name;
+    const char *name; /* It may be one that the code generator made up. */
+    const char *file; /* The path of the source at its start, or NULL. */
+    unsigned line;
 };
 
-/* Finds the Haskell procedure that holds ADDRESS. Returns false if DWARF does not say. */
-bool symbols_procedure(struct symbols *symbols, uint64_t address, struct procedure *procedure);
-void procedure_deinit(struct procedure *procedure);
+struct dwarf_procedures {
+    struct dwarf_procedure *items;
+    size_t count, capacity;
+};
+
+/* Returns a number that stands for the Haskell module that DWARF has at ADDRESS, or 0. */
+uint64_t symbols_haskell_unit(struct symbols *symbols, uint64_t address);
+/* Adds all the procedures of that module. */
+void symbols_list_procedures(struct symbols *symbols, uint64_t address,
+                             struct dwarf_procedures *procedures);
 
 /* Returns a C or C++ symbol as its source code spells it, for the caller to free. */
 char *symbol_display_name(const char *symbol);

@@ -141,7 +141,7 @@ static void add_call(struct evidence *evidence, struct stack stack, const char *
         const struct frame *frame = profile_frame(&evidence->profiled.profile, stack.frames[depth]);
         if (!frame->module)
             continue;
-        AUTO_FREE char *caller = frame_text_across_builds(frame);
+        AUTO_FREE char *caller = frame_text_across_builds(frame, evidence->by_origin);
         if (equal(caller, leaf))
             continue;
         AUTO_FREE char *key = xasprintf("%s\n%s", leaf, caller);
@@ -169,7 +169,7 @@ static void split_by_profile(struct evidence *evidence)
         struct stack stack = profile_stack(profile, i);
         enum activity activity = charged_activity(profile, stack);
         double seconds = stack.weight * evidence->profile_scale;
-        AUTO_FREE char *leaf = frame_text_across_builds(profile_frame(profile, stack_leaf(stack)));
+        AUTO_FREE char *leaf = frame_text_across_builds(profile_frame(profile, stack_leaf(stack)), evidence->by_origin);
         evidence->costs[activity] += seconds;
         tally_add(&evidence->functions, span_of(leaf), seconds);
         if (activity == ACTIVITY_MUTATOR || activity == ACTIVITY_STM)
@@ -197,8 +197,9 @@ static void split_by_figures(struct evidence *evidence)
     costs[remainder] = rest - costs[ACTIVITY_KERNEL];
 }
 
-void evidence_split(struct evidence *evidence, bool by_profile)
+void evidence_split(struct evidence *evidence, bool by_profile, bool by_origin)
 {
+    evidence->by_origin = by_origin;
     if (by_profile)
         split_by_profile(evidence);
     else

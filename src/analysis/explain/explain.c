@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/explain/findings.h"
+#include "ghc-perf/analysis/by_origin.h"
 #include "ghc-perf/analysis/compare/compare.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/units.h"
@@ -208,6 +209,7 @@ static struct error *explain_sides(struct explanation *explanation, const struct
                                    size_t count, const char *benchmark)
 {
     bool all_profiled = true;
+    bool by_origin = true;
     bool by_name = sides[0].entries.count > 1 || sides[count - 1].entries.count > 1;
     for (size_t i = 0; i < count; i++) {
         const struct side_entry *entry = NULL;
@@ -218,9 +220,10 @@ static struct error *explain_sides(struct explanation *explanation, const struct
                              "faster; explain it alone, or measure whole runs",
                              sides[i].name);
         all_profiled = all_profiled && explanation->sides[i].profiled.pool;
+        by_origin = by_origin && !profile_lacks_origins(&explanation->sides[i].profiled.profile);
     }
     for (size_t i = 0; i < count; i++)
-        evidence_split(&explanation->sides[i], all_profiled);
+        evidence_split(&explanation->sides[i], all_profiled, by_origin);
     if (count == 2) {
         compare_timed_contexts(explanation, sides);
         compare_programs(explanation);

@@ -55,6 +55,7 @@ static struct error *profile(void *data, char **operands, int *status)
     struct profile_options *options = data;
     const char *output = options->measure.destination.path;
     options->measure.summarize = !output || !atomic_file_is_stdout(output);
+    options->sampling.prefers_haskell_stacks = options->measure.report.own.count > 0;
     if (options->pid) {
         struct error *error = attach(options, operands);
         /* Ctrl-C is the usual way to end this, so it does not count as an interruption. */

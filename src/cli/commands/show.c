@@ -27,6 +27,11 @@ static struct error *show(void *data, char **operands, int *status)
     return print_summaries(&results, &options->report, SUMMARY_REPORT | SUMMARY_WARNINGS);
 }
 
+static void release(void *data)
+{
+    strvec_deinit(&((struct show_options *)data)->report.own);
+}
+
 const struct command show_command = {
     .name = "show",
     .usage = "[OPTION...] FILE...",
@@ -41,4 +46,5 @@ const struct command show_command = {
                                             {0}},
     .options_size = sizeof(struct show_options),
     .run = show,
+    .release = release,
 };

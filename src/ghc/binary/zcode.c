@@ -123,13 +123,14 @@ static bool is_capitalised(struct span part)
 
 /* The parts of a symbol, still encoded. They are all empty if it is no Haskell name. */
 struct name_parts {
-    struct span package, module, name;
+    struct span package, module, name, unique;
 };
 
 static struct name_parts parts_of(const char *symbol)
 {
     const struct name_parts none = {0};
     struct span rest = span_of(symbol);
+    bool is_internal = span_eat(&rest, "_");
     if (is_stg_symbol(symbol) || !drop_suffix(&rest))
         return none;
     /* An underscore in a name is encoded, so each one here is a separator. */
@@ -138,6 +139,9 @@ static struct name_parts parts_of(const char *symbol)
     while (count < MOST_PARTS && span_split(&rest, "_", &parts[count]))
         count++;
     bool too_many = rest.data != NULL;
+    struct span unique = span_of("");
+    if (is_internal && count)
+        unique = parts[--count];
     if (count < 2 || too_many)
         return none;
 
@@ -150,6 +154,7 @@ static struct name_parts parts_of(const char *symbol)
         found = (struct name_parts){.package = parts[0], .module = parts[1], .name = parts[2]};
     if (!is_capitalised(found.module) || !found.name.length)
         return none;
+    found.unique = unique;
     return found;
 }
 
@@ -162,13 +167,21 @@ bool haskell_name_init(struct haskell_name *name, const char *symbol)
     name->package = decoded(parts.package);
     name->module = decoded(parts.module);
     name->name = decoded(parts.name);
+    name->unique = parts.unique.length ? span_dup(parts.unique) : NULL;
     return true;
 }
 
 struct span haskell_module_of(const char *symbol)
 {
     struct span module = parts_of(symbol).module;
-    return span_between(symbol, module.length ? span_end(module) : symbol);
+    if (!module.length)
+        return span_between(symbol, symbol);
+    return span_between(symbol + strspn(symbol, "_"), span_end(module));
+}
+
+bool is_internal_symbol(const char *symbol)
+{
+    return symbol[0] == '_' && parts_of(symbol).unique.length;
 }
 
 bool is_haskell_closure(const char *symbol)
@@ -181,6 +194,7 @@ void haskell_name_deinit(struct haskell_name *name)
     free(name->package);
     free(name->module);
     free(name->name);
+    free(name->unique);
 }
 
 bool is_stg_symbol(const char *symbol)

@@ -70,9 +70,7 @@ static struct error *fingerprint_sources(const struct recipe *recipe, const stru
         char special;
         bool is_one_word = !failed(words_split(escaped, &words, &special)) && words.count == 1;
         AUTO_FREE char *path = path_in(recipe->env->folder, is_one_word ? words.items[0] : escaped);
-        AUTO_STRBUF(text);
-        TRY(file_read(path, &text));
-        strbuf_printf(fingerprint, "%08x %zu\n", span_hash(strbuf_span(&text)), text.length);
+        file_fingerprint(fingerprint, path);
     }
     return NULL;
 }

@@ -9,7 +9,7 @@
 #define TYPES_SINCE_8_10                                                                           \
     .ret_bco = 29, .ret_small = 30, .ret_big = 31, .ret_fun = 32, .update = 33, .catch = 34,       \
     .underflow = 35, .stop = 36, .atomically = 55, .catch_retry = 56, .catch_stm = 57,             \
-    .function_first = 8, .function_last = 14, .thread = 52, .stack = 53
+    .function_first = 8, .function_last = 14, .thread = 52, .stack = 53, .static_function = 14, .static_thunk = 21
 
 /*
  * These come from GHC's DerivedConstants.h, rts/Constants.h, rts/storage/Closures.h,

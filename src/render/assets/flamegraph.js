@@ -12,6 +12,8 @@ const ACTIVITY_COLOURS = {
     "profiling": "#b9a2ea", "allocation": "#ece46a", "scheduler": "#b5c4cf", "stm": "#7fdad6",
     "eventlog": "#d2b48c", "startup": "#c9e3b4", "foreign": "#5cc7a2", "kernel": "#ee8a6b",
     "runtime": "#e3b96f", "unknown": "#cfcfcf", "": "#f2bd72",
+    "ready": "#e8c547", "blocked-mvar": "#d98ca6", "blocked-stm": "#a99be0", "blocked-delay": "#b8cfc0",
+    "blocked-io": "#8fbf7f", "blocked-foreign": "#c9a27e", "blocked-other": "#bdb5ad",
 };
 const MIXED_COLOUR = "#d5dbe1";
 

@@ -1,5 +1,6 @@
 #include "ghc-perf/render/flamegraph.h"
 
+#include "ghc-perf/analysis/by_origin.h"
 #include "ghc-perf/base/json.h"
 #include "render/page.h"
 
@@ -20,7 +21,9 @@ static json_t *stacks_json(const struct profile *profile)
 
 json_t *flamegraph_data(const struct pool_profile *entry)
 {
-    const struct profile *profile = &entry->profile;
+    AUTO(profile_deinit) struct profile shown;
+    profile_init_by_origin(&shown, &entry->profile);
+    const struct profile *profile = &shown;
     json_t *frames = json_array();
     for (uint32_t frame = 0; frame < profile->frames.count; frame++)
         json_array_append_new(frames, json_text(profile_frame_text(profile, frame)));

@@ -10,9 +10,8 @@ static json_t *entry_json(const struct profile_report *report, const char *name,
                      json_figure(weight / report->totals.all));
 }
 
-static json_t *breakdown_json(const struct profile_report *report, enum breakdown breakdown)
+static json_t *tally_json(const struct profile_report *report, const struct tally *tally)
 {
-    const struct tally *tally = &report->profile->breakdowns[breakdown];
     AUTO_FREE uint32_t *order = tally_order(tally);
     json_t *list = json_array();
     for (size_t i = 0; i < tally->weights.count; i++) {
@@ -39,17 +38,51 @@ static json_t *activities_json(const struct profile_report *report)
     return list;
 }
 
+static void set_place(json_t *entry, struct place place)
+{
+    json_object_set_new(entry, "file", json_text(place.file));
+    json_object_set_new(entry, "line", place.file ? json_integer(place.line) : json_null());
+}
+
 static json_t *function_json(const struct profile_report *report, const char *name)
 {
     uint32_t frame = interner_find(&report->profile->frames.texts, span_of(name));
-    struct place place = profile_frame(report->profile, frame)->place;
+    const struct frame *function = profile_frame(report->profile, frame);
     json_t *entry = json_object();
     json_object_set_new(entry, "name", json_text(name));
     json_object_set_new(entry, "self", json_figure(tally_get(&report->totals.self, name)));
     json_object_set_new(entry, "total", json_figure(tally_get(&report->totals.total, name)));
-    json_object_set_new(entry, "file", json_text(place.file));
-    json_object_set_new(entry, "line", place.file ? json_integer(place.line) : json_null());
+    set_place(entry, function->place);
+    AUTO_FREE char *source = NULL;
+    if (function->origin.kind == ORIGIN_SOURCE)
+        source = frame_text_across_builds(function, true);
+    json_object_set_new(entry, "source", json_text(source));
     return entry;
+}
+
+static json_t *own_function_json(const struct profile_report *report,
+                                 const struct own_function *function)
+{
+    const struct frame *frame = profile_frame(&report->by_origin, function->frame);
+    AUTO_FREE char *name = frame_text_without_place(frame);
+    json_t *activities = json_object();
+    for (unsigned activity = 0; activity < ACTIVITIES; activity++)
+        if (function->activities[activity] > 0)
+            json_object_set_new(activities, activity_name(activity),
+                                json_figure(function->activities[activity]));
+    json_t *entry = json_pack("{so so sb so}", "name", json_text(name), "total",
+                              json_figure(function->total), "named",
+                              frame->origin.kind == ORIGIN_SOURCE, "activities", activities);
+    set_place(entry, frame->place);
+    return entry;
+}
+
+static json_t *own_json(const struct profile_report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->own.functions.count; i++)
+        json_array_append_new(list, own_function_json(report, &report->own.functions.items[i]));
+    return list;
 }
 
 static json_t *functions_json(const struct profile_report *report)
@@ -93,8 +126,9 @@ static json_t *callers_json(const struct profile_report *report)
 json_t *profile_json(const struct profile_view *view, const struct pool_profile *entry)
 {
     AUTO(profile_report_deinit) struct profile_report report;
-    profile_report_init(&report, view, entry);
+    profile_report_init(&report, view, entry, true);
     const double *quality = report.profile->quality;
+    const struct tally *breakdowns = report.profile->breakdowns;
     json_t *root = json_object();
     json_object_set_new(root, "event", json_text(report.profile->event));
     json_object_set_new(root, "unit", json_text(profile_unit(report.profile)->name));
@@ -108,11 +142,13 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     json_object_set_new(root, "unsampled", json_figure(quality[QUALITY_UNSAMPLED]));
     json_object_set_new(root, "rts_gc_share", json_figure(pool_gc_share(report.pool)));
     json_object_set_new(root, "activities", activities_json(&report));
-    json_object_set_new(root, "gc_phases", breakdown_json(&report, BY_GC_PHASE));
+    json_object_set_new(root, "gc_phases", tally_json(&report, &breakdowns[BY_GC_PHASE]));
+    json_object_set_new(root, "own", own_json(&report));
+    json_object_set_new(root, "module_totals", tally_json(&report, &report.module_totals));
     json_object_set_new(root, "functions", functions_json(&report));
-    json_object_set_new(root, "modules", breakdown_json(&report, BY_MODULE));
-    json_object_set_new(root, "packages", breakdown_json(&report, BY_PACKAGE));
-    json_object_set_new(root, "lines", breakdown_json(&report, BY_LINE));
+    json_object_set_new(root, "modules", tally_json(&report, &breakdowns[BY_MODULE]));
+    json_object_set_new(root, "packages", tally_json(&report, &breakdowns[BY_PACKAGE]));
+    json_object_set_new(root, "lines", tally_json(&report, &breakdowns[BY_LINE]));
     /* Where no Haskell stack was sought, these two shares are NaN, which becomes null. */
     double sought = quality[QUALITY_IN_HASKELL];
     json_object_set_new(root, "haskell_walked", json_figure(quality[QUALITY_WALKED] / sought));

@@ -11,12 +11,6 @@ enum { FEW_SAMPLES = 100 };
 /* When the runtime knows of less than this share, the note on GC says what it leaves out. */
 #define NEARLY_ALL 0.98
 
-char *profile_amount(const struct profile *profile, double weight)
-{
-    const struct weight_unit_info *unit = profile_unit(profile);
-    return human_value(unit->is_whole ? round(weight) : weight, unit->shown_as);
-}
-
 /* Names the activities that make up our share of GC. */
 static void name_gc_activities(struct strbuf *out, const double *activities)
 {

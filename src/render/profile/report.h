@@ -2,31 +2,31 @@
 #pragma once
 
 #include "ghc-perf/analysis/call_tree.h"
+#include "ghc-perf/analysis/own_code.h"
 #include "ghc-perf/render/profile.h"
+#include "render/table.h"
 
 /* Unless every row is asked for, anything under this share is left out. */
 #define LEAST_SHARE_SHOWN 0.005
 
+/* The terminal columns that a percentage takes, with the gap after it. */
+enum { PERCENT_WIDTH = 8 };
+
 struct profile_report {
     const struct profile_view *view;
     const struct pool *pool;
-    const struct profile *profile;
-    struct profile_totals totals;
+    const struct profile *stored;
+    struct profile by_origin;
+    const struct profile *profile; /* One of those two: the one whose frames are listed. */
+    struct profile_totals totals;  /* Those of PROFILE. */
+    struct own_code own;           /* Its frames are those of BY_ORIGIN. */
+    struct tally module_totals;
 };
 
-static inline void profile_report_init(struct profile_report *report,
-                                       const struct profile_view *view,
-                                       const struct pool_profile *entry)
-{
-    *report =
-        (struct profile_report){.view = view, .pool = entry->pool, .profile = &entry->profile};
-    profile_totals_init(&report->totals, report->profile);
-}
-
-static inline void profile_report_deinit(struct profile_report *report)
-{
-    profile_totals_deinit(&report->totals);
-}
+/* People read a profile by origin, and scripts with its FULL_NAMES. REPORT must not move. */
+void profile_report_init(struct profile_report *report, const struct profile_view *view,
+                         const struct pool_profile *entry, bool full_names);
+void profile_report_deinit(struct profile_report *report);
 
 /* WEIGHT as a percentage of the whole profile. */
 static inline double profile_report_percent(const struct profile_report *report, double weight)
@@ -40,10 +40,30 @@ static inline double profile_report_least(const struct profile_report *report, d
     return report->view->all ? 0 : whole * LEAST_SHARE_SHOWN;
 }
 
-/* profile_notes.c writes the sentences of the text report. */
+/* The rest is for the text report. */
 
+void profile_add_percent(struct table *table, const struct profile_report *report, double weight);
+/* On a terminal, NAME is cut to fit after INDENT and the USED columns that come before that. */
+void profile_add_name(struct table *table, const struct profile_report *report, size_t used,
+                      const char *indent, const char *name);
+/* Whether a table that may have MOST rows under its header takes another one of this WEIGHT. */
+bool profile_table_has_room(const struct table *table, const struct profile_report *report,
+                            size_t most, double weight);
+void profile_render_table(struct strbuf *out, const struct profile_report *report,
+                          const struct table *table);
 /* A weight in its unit, for people. The caller frees the text. */
 char *profile_amount(const struct profile *profile, double weight);
+
+/* own.c has the tables that charge callees to their callers. */
+void profile_add_own_code(struct strbuf *out, const struct profile_report *report);
+void profile_add_module_totals(struct strbuf *out, const struct profile_report *report);
+void profile_add_threads(struct strbuf *out, const struct profile_report *report);
+
+/* trees.c has these two. */
+void profile_add_callees(struct strbuf *out, const struct profile_report *report);
+void profile_add_callers(struct strbuf *out, const struct profile_report *report);
+
+/* notes.c has the sentences. */
 /* Adds the notes under the table of activities, which hold it against the runtime's own account. */
 void profile_add_activity_notes(struct strbuf *out, const struct profile_report *report);
 /* Adds the notes that end the report, which say how far it can be trusted. */

@@ -37,8 +37,17 @@ void place_deinit(struct place *place)
     *place = (struct place){0};
 }
 
+void origin_deinit(struct origin *origin)
+{
+    free(origin->module);
+    free(origin->name);
+    place_deinit(&origin->place);
+    *origin = (struct origin){0};
+}
+
 void frame_deinit(struct frame *frame)
 {
+    origin_deinit(&frame->origin);
     free(frame->name);
     free(frame->module);
     free(frame->package);
@@ -96,9 +105,29 @@ char *frame_text(const struct frame *frame)
     return TAKE(text);
 }
 
-char *frame_text_across_builds(const struct frame *frame)
+char *frame_text_across_builds(const struct frame *frame, bool by_origin)
 {
-    return frame_is_local(frame) ? xasprintf("%s.<local>", frame->module) : frame_text(frame);
+    enum origin_kind kind = frame->origin.kind;
+    if (by_origin && kind == ORIGIN_SOURCE)
+        return xasprintf("%s.%s", frame->origin.module, frame->origin.name);
+    if (frame_is_local(frame) || (frame->module && (kind == ORIGIN_INVENTED || kind == ORIGIN_LIBRARY)))
+        return xasprintf("%s.<local>", frame->module);
+    return frame_text(frame);
+}
+
+struct frame frame_by_origin(const struct frame *frame)
+{
+    if (frame->origin.kind != ORIGIN_SOURCE)
+        return *frame;
+    return (struct frame){
+        .kind = frame->kind,
+        .name = frame->origin.name,
+        .module = frame->origin.module,
+        .package = frame->package,
+        .place = frame->origin.place,
+        .shows_place = true,
+        .origin = frame->origin,
+    };
 }
 
 void frame_table_deinit(struct frame_table *table)
@@ -119,6 +148,9 @@ uint32_t frame_table_add(struct frame_table *table, const char *text, const stru
         copy.module = xstrdup_or_null(frame->module);
         copy.package = xstrdup_or_null(frame->package);
         copy.place = place_copy(frame->place);
+        copy.origin.module = xstrdup_or_null(frame->origin.module);
+        copy.origin.name = xstrdup_or_null(frame->origin.name);
+        copy.origin.place = place_copy(frame->origin.place);
         ARRAY_PUSH(*table, copy);
         return id;
     }
@@ -127,5 +159,10 @@ uint32_t frame_table_add(struct frame_table *table, const char *text, const stru
         free(TAKE(known->package));
     if (!place_equal(known->place, frame->place))
         place_deinit(&known->place);
+    if (!place_equal(known->origin.place, frame->origin.place))
+        place_deinit(&known->origin.place);
+    if (!equal_or_null(known->origin.module, frame->origin.module) ||
+        !equal_or_null(known->origin.name, frame->origin.name))
+        origin_deinit(&known->origin);
     return id;
 }

@@ -29,11 +29,19 @@ static const char *const frame_kind_names[FRAME_KINDS] = {
     [FRAME_NATIVE] = "native",
     [FRAME_HASKELL] = "haskell",
     [FRAME_RUNTIME] = "runtime",
+    [FRAME_THREAD] = "thread",
+    [FRAME_WAIT] = "wait",
     [FRAME_KERNEL] = "kernel",
     [FRAME_OUT_OF_HEAP] = "out-of-heap",
     [FRAME_TRUNCATED] = "truncated",
     [FRAME_HASKELL_CALLERS] = "haskell-callers",
     [FRAME_UNKNOWN] = "unknown",
+};
+
+/* A known function is stored by its name, and an unknown origin not at all. */
+static const char *const origin_kind_names[ORIGIN_KINDS] = {
+    [ORIGIN_INVENTED] = "invented",
+    [ORIGIN_LIBRARY] = "library",
 };
 
 static int compare_stack_rows(const void *a, const void *b)
@@ -81,6 +89,12 @@ static void add_field(struct strbuf *label, const char *key, const char *value)
     label_add_part(label, part);
 }
 
+static void add_place_field(struct strbuf *label, const char *key, struct place place)
+{
+    AUTO_FREE char *text = place.file ? place_text(place) : NULL;
+    add_field(label, key, text);
+}
+
 void frame_row_encode(struct strbuf *label, const char *text, const struct frame *frame)
 {
     label_encode_part(label, span_of(text));
@@ -94,16 +108,34 @@ void frame_row_encode(struct strbuf *label, const char *text, const struct frame
     add_field(label, "package", frame->package);
     if (frame->address)
         strbuf_printf(label, LABEL_SEPARATOR "address=0x%" PRIx64, frame->address);
-    if (frame->place.file) {
-        AUTO_FREE char *place = place_text(frame->place);
-        add_field(label, "place", place);
-    }
+    add_place_field(label, "place", frame->place);
+    add_field(label, "origin", origin_kind_names[frame->origin.kind]);
+    add_field(label, "source name", frame->origin.name);
+    if (!equal_or_null(frame->origin.module, frame->module))
+        add_field(label, "source module", frame->origin.module);
+    add_place_field(label, "source place", frame->origin.place);
 }
 
 static void replace_text(char **field, struct span value)
 {
     free(*field);
     *field = span_dup(value);
+}
+
+static void decode_origin_field(struct origin *origin, struct span value)
+{
+    if (span_eat(&value, "origin=")) {
+        for (unsigned kind = 0; kind < ORIGIN_KINDS; kind++)
+            if (origin_kind_names[kind] && span_is(value, origin_kind_names[kind]))
+                origin->kind = kind;
+    } else if (span_eat(&value, "source name=")) {
+        replace_text(&origin->name, value);
+    } else if (span_eat(&value, "source module=")) {
+        replace_text(&origin->module, value);
+    } else if (span_eat(&value, "source place=")) {
+        place_deinit(&origin->place);
+        origin->place = place_parse(value);
+    }
 }
 
 /* A field or a kind that only a later release knows is passed over. */
@@ -127,6 +159,8 @@ static void decode_field(struct frame *frame, const char *part)
     } else if (span_eat(&value, "place=")) {
         place_deinit(&frame->place);
         frame->place = place_parse(value);
+    } else {
+        decode_origin_field(&frame->origin, value);
     }
 }
 
@@ -141,6 +175,10 @@ void frame_row_decode(struct frame_table *table, const char *details)
         AUTO_FREE char *field = label_decoded(part);
         decode_field(&frame, field);
     }
+    if (frame.origin.name && !frame.origin.module)
+        frame.origin.module = xstrdup_or_null(frame.module);
+    if (frame.origin.name && frame.origin.module)
+        frame.origin.kind = ORIGIN_SOURCE;
     AUTO_FREE char *text_without_place = frame_text_without_place(&frame);
     frame.shows_place = !equal(text, text_without_place);
     frame_table_add(table, text, &frame);

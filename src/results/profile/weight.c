@@ -34,6 +34,16 @@ static const struct weight_unit_info units[WEIGHT_UNITS] = {
                        .pprof_type = "events",
                        .pprof_unit = "count",
                        .speedscope_unit = "none"},
+    [WEIGHT_WALL] = {.name = "seconds",
+                     .path = "wall//",
+                     .shown_as = UNIT_SECONDS,
+                     .column = "time",
+                     .caption = "of elapsed time, over all threads,",
+                     .folded_scale = 1e6,
+                     .pprof_scale = 1e9,
+                     .pprof_type = "wall",
+                     .pprof_unit = "nanoseconds",
+                     .speedscope_unit = "seconds"},
 };
 
 const struct weight_unit_info *weight_unit_info(enum weight_unit unit)

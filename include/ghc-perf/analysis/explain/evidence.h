@@ -26,6 +26,7 @@ struct evidence {
     bool profiling, debug; /* It is linked with that kind of runtime. */
     /* There is only a profile of a running process, whose time is how long it was watched. */
     bool untimed;
+    bool by_origin; /* Functions are named as in the source. Both sides must agree on this. */
     double profile_scale; /* It turns the profile's weights into seconds of one timed run. */
 
     /* evidence_split fills in the rest. Functions go by frame_text_across_builds. */
@@ -43,4 +44,4 @@ MUST_USE struct error *evidence_init(struct evidence *evidence, const struct sid
 void evidence_deinit(struct evidence *evidence);
 
 /* Splits the time by the profile's activities, or else by what the runtime and the kernel say. */
-void evidence_split(struct evidence *evidence, bool by_profile);
+void evidence_split(struct evidence *evidence, bool by_profile, bool by_origin);

@@ -3,7 +3,8 @@
  *
  * GHC names a symbol [PACKAGE_]MODULE_NAME_SUFFIX, where the suffix is such as info or closure.
  * Each part is Z-encoded: a character that an assembler would refuse is written as a short code
- * that starts with z or Z, so $winsert becomes zdwinsert.
+ * that starts with z or Z, so $winsert becomes zdwinsert. A binding that its module does not export
+ * has a symbol only under -fexpose-internal-symbols, which is _[PACKAGE_]MODULE_NAME_UNIQUE_SUFFIX.
  */
 #pragma once
 
@@ -16,6 +17,7 @@ void zcode_decode(struct strbuf *out, struct span encoded);
 struct haskell_name {
     char *package; /* This is "main" for the program's own modules. */
     char *module, *name;
+    char *unique; /* Such as "r2nm" for an internal symbol, and otherwise NULL. */
 };
 
 /* Returns false, and leaves NAME zeroed, if SYMBOL is not that of a Haskell definition. */
@@ -23,6 +25,8 @@ bool haskell_name_init(struct haskell_name *name, const char *symbol);
 void haskell_name_deinit(struct haskell_name *name);
 /* Returns the start of SYMBOL that names its package and module; empty if it is no Haskell name. */
 struct span haskell_module_of(const char *symbol);
+/* Whether SYMBOL is one that -fexpose-internal-symbols adds. GHC gives those no size. */
+bool is_internal_symbol(const char *symbol);
 /* Whether SYMBOL is a Haskell definition's static closure, which is data and not code. */
 bool is_haskell_closure(const char *symbol);
 /* Whether SYMBOL is the runtime's own Cmm code, which runs on the Haskell stack. */

@@ -20,6 +20,8 @@ struct stg_types {
     uint32_t annotation; /* This is 0 in versions that have no annotation frames. */
     /* Heap objects: the range of the functions' types, a thread, and a chunk of a stack. */
     uint32_t function_first, function_last, thread, stack;
+    /* Top-level bindings. The other types from function_first up to these are nested closures. */
+    uint32_t static_function, static_thunk;
 };
 
 /* Offsets and sizes, in bytes. */

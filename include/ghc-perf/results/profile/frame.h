@@ -15,6 +15,10 @@ enum frame_kind {
     FRAME_HASKELL,
     FRAME_RUNTIME, /* GHC's runtime system. */
 
+    /* In a profile of elapsed time, these two are a stack's root and leaf. They have only a name. */
+    FRAME_THREAD,
+    FRAME_WAIT,
+
     /* The rest are markers, which have no other fields. */
     FRAME_KERNEL,
     FRAME_OUT_OF_HEAP,     /* It lies between Haskell code and the collection that it set off. */
@@ -30,6 +34,22 @@ struct place {
     unsigned line;
 };
 
+enum origin_kind {
+    ORIGIN_UNKNOWN,
+    ORIGIN_SOURCE,   /* It was made from a known function. */
+    ORIGIN_INVENTED, /* The compiler made up its name, and its function is not known. */
+    /* Its module says where its own code came from, but not this, so it was copied from a library. */
+    ORIGIN_LIBRARY,
+    ORIGIN_KINDS,
+};
+
+/* The function in the source that some Haskell code was made from. All zeroes means unknown. */
+struct origin {
+    enum origin_kind kind;
+    char *module, *name; /* Both are set for ORIGIN_SOURCE, and otherwise NULL. */
+    struct place place;
+};
+
 /* A frame owns its strings. Each is NULL where it is not known. */
 struct frame {
     enum frame_kind kind;
@@ -39,8 +59,10 @@ struct frame {
     uint64_t address;   /* Where code with no name starts in its ELF file, or 0. */
     struct place place; /* Where the function starts. */
     bool shows_place;   /* The text includes the place, so functions of one name differ. */
+    struct origin origin;
 };
 
+void origin_deinit(struct origin *origin);
 void frame_deinit(struct frame *frame);
 
 /* Whether it is Haskell code of a known module that has no name of its own. */
@@ -53,8 +75,13 @@ const char *frame_marker_text(enum frame_kind kind);
 /* The caller frees the next three texts. */
 char *frame_text(const struct frame *frame);
 char *frame_text_without_place(const struct frame *frame);
-/* Addresses differ between builds, so here all the local code of a module has one text. */
-char *frame_text_across_builds(const struct frame *frame);
+/*
+ * Addresses and invented names differ between builds, so here all such code of a module has one
+ * text. BY_ORIGIN gives all the code of one source function one text too.
+ */
+char *frame_text_across_builds(const struct frame *frame, bool by_origin);
+/* Returns the frame that reports show for FRAME: its origin, if that is known. It borrows texts. */
+struct frame frame_by_origin(const struct frame *frame);
 
 bool place_equal(struct place a, struct place b);
 struct place place_copy(struct place place);
@@ -75,6 +102,6 @@ struct frame_table {
 void frame_table_deinit(struct frame_table *table);
 /*
  * Adds a copy of FRAME under TEXT, and returns its number. Functions that have the same text count
- * as one frame, whose package and place are known only if they all agree on them.
+ * as one frame, whose package, place and origin are known only if they all agree on them.
  */
 uint32_t frame_table_add(struct frame_table *table, const char *text, const struct frame *frame);

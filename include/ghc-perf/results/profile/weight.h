@@ -10,6 +10,7 @@ enum weight_unit {
     WEIGHT_SECONDS, /* Of CPU time. */
     WEIGHT_BYTES,
     WEIGHT_EVENTS,
+    WEIGHT_WALL, /* Elapsed seconds, of each Haskell thread by itself. */
     WEIGHT_UNITS,
 };
 

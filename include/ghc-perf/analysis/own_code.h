@@ -1,0 +1,37 @@
+/*
+ * Charges a profile to the user's own code. Each stack goes to the frame of the user's that is
+ * nearest to its leaf, so a function is charged with the libraries, the runtime and the collections
+ * that work for it, but not with the other functions of the user's that it calls.
+ */
+#pragma once
+
+#include "ghc-perf/analysis/profiles.h"
+#include "ghc-perf/base/strvec.h"
+
+struct own_function {
+    uint32_t frame;
+    double total;
+    double activities[ACTIVITIES];
+};
+
+struct own_code {
+    ARRAY(struct own_function) functions; /* The heaviest comes first. */
+    double elsewhere; /* The weight of the stacks that have no frame of the user's. */
+    /* The weight that would be charged to a function by name, if the program had more names. */
+    double unnamed;
+};
+
+/*
+ * PROFILE is one by origin (by_origin.h), of POOL. GLOBS are the values of --own, which name the
+ * user's modules. If there are none, those are the modules of the packages that were built locally,
+ * or that have the program's name.
+ */
+void own_code_init(struct own_code *own, const struct profile *profile, const struct pool *pool,
+                   const struct strvec *globs);
+void own_code_deinit(struct own_code *own);
+
+/*
+ * Adds, for each module and each prefix of one such as GHC.Core.Opt, the weight of the stacks that
+ * have a frame in it.
+ */
+void module_totals_add(struct tally *totals, const struct profile *profile);
