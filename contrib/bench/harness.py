@@ -23,6 +23,13 @@ def run(command: Sequence[str]) -> float:
     return time.perf_counter() - start
 
 
+def nofib_program(name: str) -> Path:
+    """Gives the folder of a benchmark in the checkout of nofib that the variable NOFIB names."""
+    if "NOFIB" not in os.environ:
+        sys.exit("Set NOFIB to a checkout of nofib.")
+    return next(Path(os.environ["NOFIB"]).glob(f"*/{name}"))
+
+
 def peak_megabytes(command: Sequence[str]) -> float:
     run(["/usr/bin/time", "-f", "%M", "-o", "peak", *command])
     return int(Path("peak").read_text()) * 1024 / 1e6

@@ -41,8 +41,8 @@ static bool is_own(const struct frame *frame, const struct strvec *globs, const 
 }
 
 /*
- * Returns the frame that STACK is charged to, or NOT_INTERNED. Code that was copied into the user's
- * module from a library is passed over as the library itself is, unless there is nothing else.
+ * Returns the frame that STACK is charged to, or NOT_INTERNED. A copy of a library's function in the
+ * user's module is passed over as the library is, unless there is nothing else.
  */
 static uint32_t nearest_own_frame(const struct profile *profile, struct stack stack, const bool *owned)
 {

@@ -8,7 +8,7 @@
 void haskell_code_init(struct haskell_code *code, struct symbols *symbols,
                        const struct elf_file *file, const char *version)
 {
-    *code = (struct haskell_code){.symbols = symbols};
+    *code = (struct haskell_code){.symbols = symbols, .file = file};
     info_table_map_init(&code->tables, file, version);
 }
 
@@ -20,6 +20,7 @@ void haskell_code_deinit(struct haskell_code *code)
     }
     free(code->modules.items);
     info_table_map_deinit(&code->tables);
+    strbuf_deinit(&code->data);
     interner_deinit(&code->module_names);
     strvec_deinit(&code->packages);
 }
@@ -82,6 +83,18 @@ static void split_table_name(struct code_mark *mark, const struct info_table *ta
         mark->unique = span_dup(span_between(underscore + 1, span_end(table->name)));
 }
 
+/*
+ * A closure that has no place of its own gets that of the last function which was inlined before
+ * it. That shows as the place of a whole declaration, which starts at the margin, or after "> ".
+ */
+static bool has_true_label(const struct info_table *table)
+{
+    enum { LITERATE_MARGIN = 3 };
+    bool is_declaration = table->column <= LITERATE_MARGIN && !span_find(table->label, ".");
+    return table->label.length && table->file.length && table->line &&
+           !(table->kind == TABLE_NESTED && is_declaration);
+}
+
 static void add_table(struct module_code *module, const struct info_table *table,
                       const struct symbol_list *symbols)
 {
@@ -92,7 +105,7 @@ static void add_table(struct module_code *module, const struct info_table *table
     };
     if (mark.starts_procedure)
         split_table_name(&mark, table, symbol_at(symbols, table->address));
-    if (table->label.length && table->file.length && table->line) {
+    if (has_true_label(table)) {
         mark.label = span_dup(table->label);
         mark.file = span_dup(table->file);
         mark.line = table->line;
@@ -233,6 +246,13 @@ static char *find_users_module(void *data, const char *path)
     return NULL;
 }
 
+static void find_references(struct haskell_code *code, struct module_code *module)
+{
+    if (!code->data.length)
+        elf_file_relocated_section(code->file, ".data", &code->data);
+    module_code_find_references(module, code->file, strbuf_span(&code->data));
+}
+
 const struct known_module *haskell_code_module(struct haskell_code *code, uint64_t address)
 {
     if (!code->symbols)
@@ -250,6 +270,8 @@ const struct known_module *haskell_code_module(struct haskell_code *code, uint64
         return NULL;
     module_code_finish(&module.code, find_users_module,
                        &(struct module_search){code, module.code.package});
+    if (module.code.has_labels)
+        find_references(code, &module.code);
     struct known_module *kept = xcalloc(1, sizeof *kept);
     *kept = module;
     ARRAY_PUSH(code->modules, kept);

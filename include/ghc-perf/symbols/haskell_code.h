@@ -17,6 +17,8 @@ struct known_module {
 /* All zeroes is that of a file with no Haskell code. */
 struct haskell_code {
     struct symbols *symbols;
+    const struct elf_file *file;
+    struct strbuf data; /* The file's .data, with its pointers relocated. It is read on demand. */
     struct info_table_map tables;
     ARRAY(struct known_module *) modules;
     /* The names of all the file's modules, and the package of each. They are listed on demand. */

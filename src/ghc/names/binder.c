@@ -21,6 +21,12 @@ struct span binder_in_source(struct span binder)
     return span_eat(&rest, "$c") && rest.length ? rest : binder;
 }
 
+bool binder_is_specialisation(struct span binder)
+{
+    struct span prefixes = span_between(binder.data, binder_without_prefixes(binder).data);
+    return span_find(prefixes, "$s") != NULL;
+}
+
 bool binder_is_invented(struct span binder)
 {
     static const char *const stems[] = {"lvl", "sat", "ds", "eta", "wild", "ipv", "fail", "$j", "$d"};

@@ -85,7 +85,9 @@ static void read_place(struct info_table *table, const char *file, const char *s
         table->file = span_between(file, strchr(file, ':'));
         span = span_end(table->file) + 1;
     }
-    table->line = (unsigned)strtoul(span + strspn(span, "("), NULL, 10);
+    char *rest;
+    table->line = (unsigned)strtoul(span + strspn(span, "("), &rest, 10);
+    table->column = *rest ? (unsigned)strtoul(rest + 1, NULL, 10) : 0;
 }
 
 /* The closure type lies in the info table, one word before the code. */

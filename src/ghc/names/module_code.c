@@ -52,10 +52,12 @@ static void merge_marks(struct module_code *code)
     struct code_mark *marks = code->marks.items;
     size_t kept = 0;
     for (size_t i = 0; i < code->marks.count; i++) {
+        uint64_t address = marks[i].address;
         if (kept && is_same_procedure(&marks[kept - 1], &marks[i]))
             merge(&marks[kept - 1], &marks[i]);
         else
             marks[kept++] = marks[i];
+        marks[kept - 1].entry = address;
     }
     code->marks.count = kept;
 }
@@ -107,6 +109,7 @@ void module_code_deinit(struct module_code *code)
     for (size_t i = 0; i < code->marks.count; i++)
         mark_deinit(&code->marks.items[i]);
     free(code->marks.items);
+    free(code->references.items);
     free(code->module);
     free(code->package);
 }

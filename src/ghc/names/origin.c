@@ -74,6 +74,15 @@ static const struct code_mark *first_labelled(struct marks marks)
     return NULL;
 }
 
+/* A loop with no label of its own was most often lifted out of a local function. */
+static const struct code_mark *best_labelled(struct marks marks)
+{
+    for (const struct code_mark *mark = marks.first; mark < marks.end; mark++)
+        if (mark->label && *span_end(function_of(mark)) == '.')
+            return mark;
+    return first_labelled(marks);
+}
+
 /* Of nested closures, the last is the outermost. */
 static const struct code_mark *last_labelled(struct marks marks)
 {
@@ -125,29 +134,76 @@ static const struct code_mark *labelled_as_stem(const struct module_code *code, 
     return NULL;
 }
 
-/* Returns the mark whose label says best where a top-level BINDING came from, or NULL. */
-static const struct code_mark *source_of_binding(const struct module_code *code,
-                                                 const struct code_mark *binding)
+/* Returns a mark of the function that a top-level BINDING is named after, or NULL. */
+static const struct code_mark *source_by_binder(const struct module_code *code,
+                                                const struct code_mark *binding)
 {
-    struct marks within = marks_within(code, binding);
-    struct marks nested = marks_nested_in(code, binding);
-    struct marks whole = {nested.first, within.end};
+    struct marks whole = {marks_nested_in(code, binding).first, marks_within(code, binding).end};
     struct span binder = span_of(or_empty(binding->binder));
     struct span name = binder_in_source(binder);
+    if (!name.length)
+        return NULL;
+    /* A local function that was lifted to the top level may have its bare name as its label. */
+    const struct code_mark *found = labelled_as_local(whole, name);
     /* Several instances have a method of one name, so for those only its own marks will do. */
     bool is_method = name.data != binder_without_prefixes(binder).data;
+    return found ? found : labelled_as(code, is_method ? whole : all_marks(code), name);
+}
 
-    /* A local function that was lifted to the top level may have its bare name as its label. */
-    const struct code_mark *found = name.length ? labelled_as_local(whole, name) : NULL;
-    /* The first label may be that of a function which was inlined, so the binder counts for more. */
+static bool is_same_function(const struct code_mark *a, const struct code_mark *b)
+{
+    return equal(a->source_module, b->source_module) && span_equal(function_of(a), function_of(b));
+}
+
+/* The search for one procedure's source, which may lead through those that refer to it. */
+struct search {
+    const struct module_code *code;
+    bool *visited; /* By the index of a mark. */
+};
+
+static const struct code_mark *source_of(const struct search *search, const struct code_mark *procedure);
+
+/* Returns a mark of the function that refers to PROCEDURE, if there is only one such; or NULL. */
+static const struct code_mark *source_by_use(const struct search *search,
+                                             const struct code_mark *procedure)
+{
+    const struct module_code *code = search->code;
+    size_t index = (size_t)(procedure - code->marks.items);
+    const struct code_mark *found = NULL;
+    search->visited[index] = true;
+    for (size_t i = 0; i < code->references.count; i++) {
+        struct code_reference reference = code->references.items[i];
+        if (reference.to != index || search->visited[reference.from])
+            continue;
+        const struct code_mark *user = source_of(search, &code->marks.items[reference.from]);
+        if (user && found && !is_same_function(user, found))
+            return NULL;
+        found = found ? found : user;
+    }
+    return found;
+}
+
+/* Returns the mark whose label says best where PROCEDURE came from, or NULL. */
+static const struct code_mark *source_of(const struct search *search, const struct code_mark *procedure)
+{
+    const struct module_code *code = search->code;
+    /* The label may be that of a function which was inlined, so the binder counts for more. */
+    const struct code_mark *found = procedure->is_nested ? NULL : source_by_binder(code, procedure);
+    if (found || procedure->label)
+        return found ? found : procedure;
+    bool is_exported = procedure->binder && !procedure->unique;
+    if (is_exported)
+        found = labelled_as_stem(code, binder_in_source(span_of(procedure->binder)));
     if (!found)
-        found = labelled_as(code, is_method ? whole : all_marks(code), name);
-    if (!found)
-        found = first_labelled(within);
-    if (!found)
-        found = last_labelled(nested);
-    if (!found && !binding->unique)
-        found = labelled_as_stem(code, name);
+        found = best_labelled(marks_within(code, procedure));
+    if (!found && !procedure->is_nested)
+        found = last_labelled(marks_nested_in(code, procedure));
+    /* Other modules may use an exported function too, unless the compiler made it. */
+    if (!found && (!is_exported || procedure->binder[0] == '$'))
+        found = source_by_use(search, procedure);
+    const struct code_mark *holder = procedure->is_nested ? holder_of(code, procedure) : NULL;
+    if (!found && holder && !search->visited[holder - code->marks.items])
+        found = source_of(search, holder);
     return found;
 }
 
@@ -185,16 +241,17 @@ static struct origin origin_by_label(const struct module_code *code, const struc
 struct origin module_code_origin(const struct module_code *code, const struct code_mark *procedure)
 {
     const struct code_mark *binding = holder_of(code, procedure);
-    const struct code_mark *source =
-        procedure->is_nested ? first_labelled(marks_within(code, procedure)) : NULL;
-    if (!source && binding)
-        source = source_of_binding(code, binding);
+    AUTO_FREE bool *visited = xcalloc(code->marks.count, sizeof *visited);
+    const struct code_mark *source = source_of(&(struct search){code, visited}, procedure);
     if (source)
         return origin_by_label(code, source);
 
     bool is_exported = binding && binding->binder && !binding->unique;
-    if (code->has_labels && !is_exported)
+    /* A specialisation of one of the user's functions would have had its labels. */
+    if (code->has_labels && binding && binder_is_specialisation(span_of(or_empty(binding->binder))))
         return (struct origin){.kind = ORIGIN_LIBRARY};
+    if (code->has_labels && !is_exported)
+        return (struct origin){.kind = ORIGIN_NONE};
     if (!binding || !binding->binder || !code->module || binder_is_invented(span_of(binding->binder)))
         return (struct origin){.kind = ORIGIN_INVENTED};
     return (struct origin){.kind = ORIGIN_SOURCE,

@@ -110,7 +110,8 @@ char *frame_text_across_builds(const struct frame *frame, bool by_origin)
     enum origin_kind kind = frame->origin.kind;
     if (by_origin && kind == ORIGIN_SOURCE)
         return xasprintf("%s.%s", frame->origin.module, frame->origin.name);
-    if (frame_is_local(frame) || (frame->module && (kind == ORIGIN_INVENTED || kind == ORIGIN_LIBRARY)))
+    bool has_passing_name = frame->module && kind != ORIGIN_UNKNOWN && kind != ORIGIN_SOURCE;
+    if (frame_is_local(frame) || has_passing_name)
         return xasprintf("%s.<local>", frame->module);
     return frame_text(frame);
 }

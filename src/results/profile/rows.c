@@ -41,6 +41,7 @@ static const char *const frame_kind_names[FRAME_KINDS] = {
 /* A known function is stored by its name, and an unknown origin not at all. */
 static const char *const origin_kind_names[ORIGIN_KINDS] = {
     [ORIGIN_INVENTED] = "invented",
+    [ORIGIN_NONE] = "none",
     [ORIGIN_LIBRARY] = "library",
 };
 

@@ -11,5 +11,6 @@
 struct span binder_without_prefixes(struct span binder);
 /* Also takes a method out of the name of its instance. */
 struct span binder_in_source(struct span binder);
+bool binder_is_specialisation(struct span binder);
 /* Whether BINDER is one that GHC invents. */
 bool binder_is_invented(struct span binder);

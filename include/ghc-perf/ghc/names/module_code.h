@@ -9,12 +9,14 @@
 #pragma once
 
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/linux/elf_file.h"
 #include "ghc-perf/results/profile/frame.h"
 
 /* What is known about one place in the code. It owns its texts, any of which may be NULL. */
 struct code_mark {
     uint64_t address;
     bool starts_procedure; /* If not, it is a return point within the procedure before it. */
+    uint64_t entry; /* Where a procedure is entered. An internal symbol lies a little before that. */
     bool is_nested;
     char *binder; /* See binder.h. */
     char *unique; /* It tells a binding that is not exported from others, as "r2nm" does. */
@@ -28,9 +30,15 @@ struct code_mark {
     char *source_module; /* The module of FILE. module_code_finish sets it. */
 };
 
+/* One procedure jumps to another, or builds or mentions its closure. Both are indices of marks. */
+struct code_reference {
+    size_t from, to;
+};
+
 struct module_code {
     char *module, *package; /* Either may be NULL. */
     ARRAY(struct code_mark) marks;
+    ARRAY(struct code_reference) references; /* Only those to procedures that have no label. */
     bool has_labels;
 };
 
@@ -39,6 +47,9 @@ typedef char *module_finder(void *data, const char *path);
 
 /* Sorts and merges the marks, once all have been added. It drops the labels of libraries' code. */
 void module_code_finish(struct module_code *code, module_finder *find_module, void *data);
+/* Searches the code of a finished module in FILE, whose relocated .data is DATA. */
+void module_code_find_references(struct module_code *code, const struct elf_file *file,
+                                 struct span data);
 void module_code_deinit(struct module_code *code);
 
 /* Returns the start of the procedure that holds ADDRESS, or NULL if ADDRESS lies before them all. */

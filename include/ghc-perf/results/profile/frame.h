@@ -38,8 +38,8 @@ enum origin_kind {
     ORIGIN_UNKNOWN,
     ORIGIN_SOURCE,   /* It was made from a known function. */
     ORIGIN_INVENTED, /* The compiler made up its name, and its function is not known. */
-    /* Its module says where its own code came from, but not this, so it was copied from a library. */
-    ORIGIN_LIBRARY,
+    ORIGIN_NONE,     /* Its module records where code came from, but not for this. */
+    ORIGIN_LIBRARY,  /* It is a library's function, which was specialised in the user's module. */
     ORIGIN_KINDS,
 };
 
