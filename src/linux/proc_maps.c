@@ -4,15 +4,15 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
 
-static bool is_executable(struct span line)
+static bool has_permission(struct span line, const char *permission)
 {
     struct span addresses;
     struct span permissions;
     return span_split(&line, " ", &addresses) && span_split(&line, " ", &permissions) &&
-           span_find(permissions, "x");
+           span_find(permissions, permission);
 }
 
-void proc_maps_read_code(pid_t tid, struct strbuf *lines)
+void proc_maps_read(pid_t tid, const char *permission, struct strbuf *lines)
 {
     AUTO_FREE char *path = xasprintf("/proc/%d/maps", tid);
     AUTO_STRBUF(text);
@@ -20,7 +20,7 @@ void proc_maps_read_code(pid_t tid, struct strbuf *lines)
     struct span rest = strbuf_span(&text);
     struct span line;
     while (span_split(&rest, "\n", &line))
-        if (is_executable(line))
+        if (has_permission(line, permission))
             strbuf_printf(lines, "%.*s\n", SPAN_ARG(line));
 }
 

@@ -25,13 +25,27 @@ const struct option_spec sampling_options[] = {
      "read Haskell stacks as that GHC lays them out"},
     {"frequency", 'F', "HZ", option_positive, FIELD(frequency),
      "samples a second (default 997; by ptrace, 250)"},
-    {"on", 0, "EVENT", option_text, FIELD(event), "sample where EVENT happens, and not CPU time"},
+    {"on", 0, "EVENT", option_text, FIELD(event), "sample where EVENT happens, and not CPU time; with 'wall', where Haskell threads run or wait"},
     {"stack-size", 0, "BYTES", option_positive, FIELD(stack_size),
      "how much of the stack each sample copies"},
     {"debuginfod", 0, NULL, option_flag, FIELD(may_download),
      "fetch debug files from the servers in DEBUGINFOD_URLS"},
     {0},
 };
+
+static struct error *check_wall(const struct sampling_plan *plan, const struct target *target)
+{
+    const char *version = target->binary.version;
+    if (!arch_walks_haskell_stacks)
+        return error_new("Haskell threads can be read on x86-64 only");
+    if (target->kind == TARGET_NATIVE)
+        return error_new("it samples Haskell threads, and %s was not built by GHC", target->name);
+    if (target->kind == TARGET_HASKELL && !plan->assumed_ghc && !stg_layout_of(version, false).header)
+        return error_new("the layout of threads in GHC %s is not known; if it is that of an older "
+                         "GHC, name that with --assume-ghc",
+                         version ? version : "of an unknown version");
+    return NULL;
+}
 
 /* Checks the plan, and fills in what follows from it and from the target. */
 static struct error *complete_plan(struct sampling_plan *plan, const struct target *target)
@@ -44,7 +58,12 @@ static struct error *complete_plan(struct sampling_plan *plan, const struct targ
     /* explain does not time these runs, so even by ptrace it can afford the full rate. */
     if (plan->for_explain && !plan->frequency)
         plan->frequency = USUAL_FREQUENCY;
-    if (plan->stg_frames || plan->assumed_ghc)
+    plan->on_wall = equal_or_null(plan->event, WALL_EVENT);
+    if (plan->on_wall)
+        TRY(error_at(check_wall(plan, target), "--on " WALL_EVENT));
+    if (plan->on_wall)
+        plan->event = NULL;
+    if (plan->stg_frames || plan->assumed_ghc || plan->on_wall)
         plan->haskell_stacks = true;
     if (plan->haskell_stacks && !arch_walks_haskell_stacks)
         return error_new("--haskell-stacks works on x86-64 only; without it you get native stacks "
@@ -90,7 +109,7 @@ struct error *sampler_create(const struct sampling_plan *requested, const struct
     struct sampling_plan plan = *requested;
     TRY(complete_plan(&plan, target));
     if (plan.haskell_stacks)
-        TRY(error_at(check_tracing(target), "--haskell-stacks"));
+        TRY(error_at(check_tracing(target), plan.on_wall ? "--on " WALL_EVENT : "--haskell-stacks"));
     else if ((plan.for_explain || plan.prefers_haskell_stacks) && !plan.event)
         plan.haskell_stacks = can_walk_haskell_stacks(target);
     if (plan.haskell_stacks)

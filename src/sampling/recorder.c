@@ -8,6 +8,8 @@ void recorder_init(struct recorder *recorder, const struct sampling_plan *plan)
     *recorder = (struct recorder){.paused = true, .stg_frames = plan->stg_frames};
     recorder->processes.objects.may_download = plan->may_download;
     recorder->functions.with_places = plan->haskell_stacks && !plan->for_explain;
+    if (plan->on_wall)
+        recorder->profile.unit = WEIGHT_WALL;
 }
 
 void recorder_deinit(struct recorder *recorder)
@@ -17,6 +19,7 @@ void recorder_deinit(struct recorder *recorder)
     profile_deinit(&recorder->profile);
     free(recorder->function_frames.items);
     leaves_deinit(&recorder->leaves);
+    interner_deinit(&recorder->thread_names);
     tally_deinit(&recorder->deferred);
 }
 
@@ -59,6 +62,11 @@ static uint32_t marker_frame(struct recorder *recorder, enum frame_kind marker)
     return profile_add_frame(&recorder->profile, &(struct frame){.kind = marker});
 }
 
+static uint32_t named_frame(struct recorder *recorder, enum frame_kind kind, const char *name)
+{
+    return profile_add_frame(&recorder->profile, &(struct frame){.kind = kind, .name = (char *)name});
+}
+
 /* Adds self weight to the module and the package of a leaf. */
 static void add_to_module(struct recorder *recorder, const struct frame *leaf, double weight)
 {
@@ -83,6 +91,8 @@ void recorder_add_kernel(struct recorder *recorder, double weight)
 static void add_leaf(struct recorder *recorder, const struct stack_sample *sample, uint32_t stack,
                      double weight)
 {
+    if (sample->wait != ACTIVITY_MUTATOR || !sample->native.count)
+        return;
     if (sample->in_kernel) {
         add_to_module(recorder, &(struct frame){.kind = FRAME_KERNEL}, weight);
         return;
@@ -125,8 +135,8 @@ static void name_native_stack(struct recorder *recorder, const struct native_sta
     }
 }
 
-/* A path has a Haskell stack with its top, a native stack, and at most three markers. */
-enum { LONGEST_PATH = (MOST_STG_FRAMES + 1) + MOST_FRAMES + 3 };
+/* A path has a Haskell stack with its top, a native stack, and at most five other frames. */
+enum { LONGEST_PATH = (MOST_STG_FRAMES + 1) + MOST_FRAMES + 5 };
 
 /* The frames of a stack from its root, while they are being put together. */
 struct path {
@@ -161,9 +171,11 @@ static void push_both_stacks(struct recorder *recorder, struct path *path,
                              const struct haskell_stack *haskell, const struct named_stack *native,
                              size_t native_count)
 {
-    if (haskell->end == STG_CAPPED)
-        push_frame(path, marker_frame(recorder, FRAME_TRUNCATED));
-    for (size_t i = haskell->count; i-- > 0;) {
+    for (size_t i = haskell->count;;) {
+        if (haskell->end == STG_CAPPED && i == haskell->cut)
+            push_frame(path, marker_frame(recorder, FRAME_TRUNCATED));
+        if (i-- == 0)
+            break;
         uint32_t id = find_function(recorder, haskell->frames[i]);
         if (recorder->stg_frames || !function_of(recorder, id)->role.is_stg_code)
             push_frame_collapsing(path, function_frame(recorder, id));
@@ -179,12 +191,15 @@ static void push_both_stacks(struct recorder *recorder, struct path *path,
 /* How many native frames, from the leaf, run on behalf of the Haskell stack. It may be none. */
 static size_t frames_above_haskell(const struct recorder *recorder,
                                    const struct haskell_stack *haskell,
-                                   const struct named_stack *native)
+                                   const struct named_stack *native, enum activity activity)
 {
     if (haskell->end == STG_FAILED)
         return 0;
     if (haskell->link != LINK_TRIGGER)
         return native->count;
+    /* A stripped runtime does not show where its collector begins, so only the leaf is kept. */
+    if (activity == ACTIVITY_RUNTIME)
+        return 1;
     /* Code that ran out of heap is charged only with a collection that stopped the world. */
     for (size_t count = native->count; count > 0; count--) {
         const struct frame *frame = &function_of(recorder, native->functions[count - 1])->frame;
@@ -199,12 +214,18 @@ static uint32_t add_stack(struct recorder *recorder, const struct stack_sample *
 {
     struct path path;
     path.count = 0;
-    size_t above_haskell = frames_above_haskell(recorder, &sample->haskell, native);
-    if (above_haskell)
+    size_t above_haskell = frames_above_haskell(recorder, &sample->haskell, native, activity);
+    if (sample->thread != NOT_INTERNED)
+        push_frame(&path, named_frame(recorder, FRAME_THREAD, interner_text(&recorder->thread_names, sample->thread)));
+    if (sample->haskell.link == LINK_ALONE && sample->haskell.end == STG_FAILED)
+        push_frame(&path, marker_frame(recorder, FRAME_HASKELL_CALLERS));
+    else if (above_haskell || sample->haskell.link == LINK_ALONE)
         push_both_stacks(recorder, &path, &sample->haskell, native, above_haskell);
     else
         push_native_stack(recorder, &path, native);
-    if (sample->in_kernel)
+    if (sample->wait != ACTIVITY_MUTATOR)
+        push_frame(&path, named_frame(recorder, FRAME_WAIT, activity_wait_text(sample->wait)));
+    else if (sample->in_kernel)
         push_frame(&path, marker_frame(recorder, FRAME_KERNEL));
 
     uint32_t frames[LONGEST_PATH];
@@ -217,7 +238,7 @@ static uint32_t add_stack(struct recorder *recorder, const struct stack_sample *
 
 static void note_walk(struct recorder *recorder, const struct haskell_stack *stack, double weight)
 {
-    if (stack->link != LINK_BENEATH && stack->link != LINK_ACROSS)
+    if (stack->link == LINK_NOT_SOUGHT || stack->link == LINK_TRIGGER)
         return;
     recorder_note(recorder, QUALITY_IN_HASKELL, weight);
     recorder_note(recorder, QUALITY_WALKED, stack->end != STG_FAILED ? weight : 0);
@@ -236,7 +257,6 @@ static bool is_spinning(const struct recorder *recorder, struct location leaf)
 static struct classification classify(struct recorder *recorder, struct named_stack *native,
                                       struct location leaf)
 {
-    recorder->profile.has_activities = true;
     native->roles[0].spinning = is_spinning(recorder, leaf);
     struct classification result = activity_of_stack(native->roles, native->count, native->whole, recorder->collects_in_parallel);
     /* This is how we learn which code of a stripped program belongs to the runtime. */
@@ -252,6 +272,10 @@ static void add_sample(struct recorder *recorder, const struct stack_sample *sam
     name_native_stack(recorder, &sample->native, &native);
     struct classification doing = {.activity = ACTIVITY_FOREIGN};
     if (sample->of_haskell)
+        recorder->profile.has_activities = true;
+    if (sample->wait != ACTIVITY_MUTATOR || !native.count)
+        doing.activity = sample->wait;
+    else if (sample->of_haskell)
         doing = classify(recorder, &native, sample->native.frames[0]);
     else
         recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);

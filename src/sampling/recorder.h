@@ -13,6 +13,7 @@ struct recorder {
     struct profile profile;
     ARRAY(uint32_t) function_frames; /* By function: its frame in the profile, or NOT_INTERNED. */
     struct leaves leaves;
+    struct interner thread_names; /* In a profile of elapsed time, the roots of the stacks. */
     struct tally deferred; /* The weights of packed samples that have yet to be named. */
     size_t deferred_bytes;
     bool collects_in_parallel; /* A helper of the garbage collector has been seen. */

@@ -10,6 +10,10 @@ void stack_sample_complete(struct stack_sample *sample, struct processes *proces
     sample->haskell.link = LINK_NOT_SOUGHT;
     sample->haskell.end = STG_FAILED;
     sample->haskell.count = 0;
+    sample->haskell.cut = 0;
+    sample->haskell.thread_id = 0;
+    sample->thread = NOT_INTERNED;
+    sample->wait = ACTIVITY_MUTATOR;
 }
 
 static void pack_number(struct strbuf *packed, uint32_t number)
@@ -31,10 +35,13 @@ void stack_sample_pack(struct strbuf *packed, const struct stack_sample *sample)
 {
     pack_number(packed, sample->in_kernel);
     pack_number(packed, sample->of_haskell);
+    pack_number(packed, sample->thread);
+    pack_number(packed, sample->wait);
     pack_number(packed, sample->native.end);
     pack_frames(packed, sample->native.frames, sample->native.count);
     pack_number(packed, sample->haskell.link);
     pack_number(packed, sample->haskell.end);
+    pack_number(packed, (uint32_t)sample->haskell.cut);
     pack_frames(packed, sample->haskell.frames, sample->haskell.count);
 }
 
@@ -55,9 +62,12 @@ void stack_sample_unpack(struct span packed, struct stack_sample *sample)
     struct cursor cursor = {packed};
     sample->in_kernel = cursor_u32(&cursor);
     sample->of_haskell = cursor_u32(&cursor);
+    sample->thread = cursor_u32(&cursor);
+    sample->wait = cursor_u32(&cursor);
     sample->native.end = cursor_u32(&cursor);
     sample->native.count = unpack_frames(&cursor, sample->native.frames);
     sample->haskell.link = cursor_u32(&cursor);
     sample->haskell.end = cursor_u32(&cursor);
+    sample->haskell.cut = cursor_u32(&cursor);
     sample->haskell.count = unpack_frames(&cursor, sample->haskell.frames);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/results/profile/activity.h"
 #include "ghc-perf/symbols/unwind.h"
 
 /* How the Haskell stack meets the native one. */
@@ -13,12 +14,14 @@ enum haskell_link {
     LINK_BENEATH, /* The native stack ends in Haskell code. */
     LINK_ACROSS,  /* C frames that could not be unwound lie between the two. */
     LINK_TRIGGER, /* The Haskell stack is that of the thread that last ran out of heap. */
+    LINK_ALONE,   /* There is no native stack, as the Haskell thread was not seen running. */
 };
 
 struct haskell_stack {
     enum haskell_link link;
     enum stg_end end;
-    size_t count;
+    uint32_t thread_id; /* See struct stg_stack for this and CUT. It is not packed. */
+    size_t count, cut;
     struct location frames[MOST_STG_FRAMES + 1]; /* From the innermost outward. */
 };
 
@@ -27,6 +30,9 @@ struct stack_sample {
     struct haskell_stack haskell;
     bool in_kernel;
     bool of_haskell; /* The process is a Haskell program. */
+    /* These two are for a profile of elapsed time. */
+    uint32_t thread;    /* The number of the Haskell thread's name in the recorder, or NOT_INTERNED. */
+    enum activity wait; /* Why the thread is not running, or else ACTIVITY_MUTATOR. */
 };
 
 /* Fills in everything but the native stack. The Haskell stack is left empty. */

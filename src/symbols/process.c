@@ -14,7 +14,7 @@ static void forget_mappings(struct process *process)
 {
     drop_unwind_cache(process);
     process->mappings.count = 0;
-    free(TAKE(process->runtime.infos));
+    free(TAKE(process->runtime.cache));
 }
 
 static void remove_process(struct processes *processes, size_t index)
@@ -113,7 +113,7 @@ static void map_line(struct processes *processes, uint32_t pid, struct span line
 bool process_refresh(struct processes *processes, struct process *process, uint32_t tid)
 {
     AUTO_STRBUF(lines);
-    proc_maps_read_code((pid_t)tid, &lines);
+    proc_maps_read((pid_t)tid, "x", &lines);
     struct span rest = strbuf_span(&lines);
     uint32_t hash = span_hash(rest);
     if (!lines.length || hash == process->mappings_hash)

@@ -1,4 +1,4 @@
-/* The executable mappings of a process, from /proc/PID/maps. */
+/* The mappings of a process, from /proc/PID/maps. */
 #pragma once
 
 #include <sys/types.h>
@@ -12,7 +12,7 @@ struct proc_mapping {
     const char *path; /* It points into the line, and may be empty or a name such as "[vdso]". */
 };
 
-/* Adds the lines that describe executable mappings to LINES, or nothing if TID is gone. */
-void proc_maps_read_code(pid_t tid, struct strbuf *lines);
+/* Adds the lines of the mappings with a PERMISSION such as "x" to LINES; nothing if TID is gone. */
+void proc_maps_read(pid_t tid, const char *permission, struct strbuf *lines);
 /* Parses one such line, without its newline. Returns false if it is malformed. */
 bool proc_maps_parse(const char *line, struct proc_mapping *mapping);

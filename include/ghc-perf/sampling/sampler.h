@@ -17,6 +17,7 @@ struct sampling_plan {
     unsigned frequency;  /* In samples a second. */
     unsigned stack_size; /* How many bytes of the native stack each sample copies. */
     const char *event;   /* NULL for CPU time. */
+    bool on_wall;        /* Elapsed time is sampled. This follows from the event, which is then NULL. */
     bool may_download;   /* Debug files may be fetched with debuginfod. */
     bool haskell_stacks;
     bool stg_frames;

@@ -16,7 +16,7 @@ struct mapping {
 /* What sampling has taught us about a process's Haskell runtime. */
 struct haskell_runtime {
     struct stg_layout layout;
-    struct stg_info *infos; /* the cache for stg_memory, or NULL */
+    struct stg_cache *cache; /* for stg_memory, or NULL */
     ARRAY(uint64_t) bases;  /* the BaseReg of each capability that has been seen */
 };
 

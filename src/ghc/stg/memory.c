@@ -49,8 +49,8 @@ static uint32_t frame_words(const struct stg_memory *memory, uint64_t address, s
 struct stg_info stg_info_at(const struct stg_memory *memory, uint64_t address)
 {
     uint64_t position = address / CODE_ALIGNMENT;
-    uint64_t hash = position ^ (position / STG_CACHE_SIZE);
-    struct stg_info *cached = &memory->cache[hash % STG_CACHE_SIZE];
+    uint64_t hash = position ^ (position / STG_CACHED_INFOS);
+    struct stg_info *cached = &memory->cache->infos[hash % STG_CACHED_INFOS];
     if (cached->address == address)
         return *cached;
     struct table table;

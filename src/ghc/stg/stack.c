@@ -1,6 +1,7 @@
 #include "ghc-perf/ghc/stg/stack.h"
 
 #include "ghc-perf/base/repeats.h"
+#include "ghc/stg/chunk.h"
 #include "ghc/stg/thread.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
      */
     MOST_WORDS = 4200,
     MOST_STEPS = 1024, /* A step is one frame, or a run of equal frames. */
+    ROOT_WORDS = MOST_ROOT_FRAMES, /* The root of a deep stack is sought within this many words. */
     MOST_TRIES = 4,    /* How often a walk is tried while the collector keeps moving the stack. */
 };
 
@@ -29,19 +31,17 @@ enum {
     UNDERFLOW_NEXT_CHUNK = 1,
 };
 
-struct chunk {
-    uint64_t start, end; /* The bounds of the room for frames. The stack grows down from END. */
-    uint64_t pointer;    /* The stack pointer, as the runtime last saved it. */
-};
-
 struct walk {
     const struct stg_memory *memory;
     struct stg_stack *stack;
     bool all_frames;
     bool full; /* A frame was left out, because STACK had no room for it. */
     size_t steps;
+    size_t first, most; /* The frames that are found go between these two places in STACK. */
+    uint64_t reached;   /* The address of the first frame that has not been looked at with room. */
 
     /* These describe the chunk that is being walked. */
+    struct chunk chunk;
     uint64_t words[MOST_WORDS]; /* A copy of it, from its stack pointer on. */
     size_t copied;              /* The number of words in that copy. */
     size_t length;              /* The number of words from its stack pointer to its end. */
@@ -54,25 +54,11 @@ static void set_failed(struct stg_stack *stack)
     stack->count = 0;
 }
 
-/* Reads the bounds of the chunk that POINTER points at. Returns false if it is no chunk. */
-static bool find_chunk(const struct stg_memory *memory, uint64_t pointer, struct chunk *chunk)
-{
-    const struct stg_layout *layout = &memory->layout;
-    uint64_t object;
-    if (stg_object(memory, pointer, &object).type != layout->types.stack)
-        return false;
-    uint64_t fields = object + layout->header;
-    uint32_t size_in_words = (uint32_t)stg_word(memory, fields + layout->at.stack_size);
-    chunk->start = fields + layout->at.stack_frames;
-    chunk->end = chunk->start + (uint64_t)WORD * size_in_words;
-    chunk->pointer = stg_word(memory, fields + layout->at.stack_pointer);
-    return chunk->end > chunk->start;
-}
-
 static bool copy_chunk(struct walk *walk, struct chunk chunk)
 {
     if (chunk.pointer % WORD || chunk.pointer < chunk.start || chunk.pointer >= chunk.end)
         return false;
+    walk->chunk = chunk;
     walk->length = (chunk.end - chunk.pointer) / WORD;
     walk->copied = walk->length < MOST_WORDS ? walk->length : MOST_WORDS;
     return walk->memory->read(walk->memory->data, chunk.pointer, walk->words, walk->copied * WORD);
@@ -109,10 +95,11 @@ static uint64_t size_of_frame(const struct walk *walk, struct stg_info info, siz
 static void add_code(struct walk *walk, uint64_t address)
 {
     struct stg_stack *stack = walk->stack;
-    if (stack->count == MOST_STG_FRAMES)
+    if (stack->count == walk->most)
         walk->full = true;
     if (!walk->full)
-        stack->count = push_collapsing(stack->frames, stack->count, address);
+        stack->count = walk->first + push_collapsing(stack->frames + walk->first,
+                                                     stack->count - walk->first, address);
 }
 
 static void add_frame(struct walk *walk, struct stg_info info, size_t at)
@@ -142,6 +129,8 @@ static enum stg_end follow_frames(struct walk *walk, size_t at)
     for (size_t frames = 0;; frames++) {
         /* Where the chunk's end is out of reach, a long run of valid frames is proof enough. */
         walk->steps++;
+        if (!walk->full)
+            walk->reached = walk->chunk.pointer + at * WORD;
         if (walk->steps > MOST_STEPS)
             return STG_CAPPED;
         if (copied_in_part && !frame_head_is_copied(walk, at))
@@ -171,21 +160,28 @@ static enum stg_end follow_frames(struct walk *walk, size_t at)
     }
 }
 
+/* Follows the first valid chain that starts within MOST_SKIPPED words of the copied chunk's top. */
+static enum stg_end follow_first_chain(struct walk *walk, size_t most_skipped)
+{
+    enum stg_end end = STG_FAILED;
+    for (size_t skipped = 0; end == STG_FAILED && skipped <= most_skipped; skipped++) {
+        walk->stack->count = walk->first;
+        walk->steps = 0;
+        walk->full = false;
+        end = follow_frames(walk, skipped);
+    }
+    return end;
+}
+
 /* Walks from CHUNK down. Its first frame may lie up to MOST_SKIPPED words below its pointer. */
 static enum stg_end walk_chunks(struct walk *walk, struct chunk chunk, size_t most_skipped)
 {
     if (!copy_chunk(walk, chunk))
         return STG_FAILED;
-    enum stg_end end = STG_FAILED;
-    for (size_t skipped = 0; end == STG_FAILED && skipped <= most_skipped; skipped++) {
-        walk->stack->count = 0;
-        walk->steps = 0;
-        walk->full = false;
-        end = follow_frames(walk, skipped);
-    }
+    enum stg_end end = follow_first_chain(walk, most_skipped);
     size_t words_read = walk->copied;
     while (end == STG_CAPPED && walk->next_chunk && !walk->full && words_read < MOST_WORDS) {
-        if (!find_chunk(walk->memory, walk->next_chunk, &chunk) || !copy_chunk(walk, chunk))
+        if (!stg_find_chunk(walk->memory, walk->next_chunk, &chunk) || !copy_chunk(walk, chunk))
             return STG_FAILED;
         end = follow_frames(walk, 0);
         words_read += walk->copied;
@@ -193,6 +189,31 @@ static enum stg_end walk_chunks(struct walk *walk, struct chunk chunk, size_t mo
     if (end == STG_WHOLE && walk->full)
         return STG_CAPPED;
     return end;
+}
+
+/*
+ * Adds the frames at the bottom of a stack whose walk was capped. They are read from the middle of
+ * a chunk, where only a chain that ends with the stack itself can be told to be one. Returns
+ * STG_WHOLE if they join up with the frames above.
+ */
+static enum stg_end add_root(struct walk *walk)
+{
+    struct stg_stack *stack = walk->stack;
+    struct chunk bottom = walk->chunk;
+    uint64_t reached = walk->reached;
+    stack->cut = stack->count;
+    if (!stg_find_bottom_chunk(walk->memory, stack->thread_id, &bottom))
+        return STG_CAPPED;
+    if (reached >= bottom.start && reached < bottom.end)
+        bottom.pointer = reached;
+    if (bottom.pointer < bottom.end - (uint64_t)ROOT_WORDS * WORD)
+        bottom.pointer = bottom.end - (uint64_t)ROOT_WORDS * WORD;
+    walk->first = stack->cut;
+    walk->most = MOST_STG_FRAMES;
+    if (copy_chunk(walk, bottom) && follow_first_chain(walk, walk->copied) == STG_WHOLE)
+        return bottom.pointer == reached ? STG_WHOLE : STG_CAPPED;
+    stack->count = stack->cut;
+    return STG_CAPPED;
 }
 
 static void walk_from(const struct stg_memory *memory, struct chunk chunk, size_t most_skipped,
@@ -203,7 +224,12 @@ static void walk_from(const struct stg_memory *memory, struct chunk chunk, size_
     walk.memory = memory;
     walk.stack = stack;
     walk.all_frames = all_frames;
+    walk.first = 0;
+    walk.most = MOST_TOP_FRAMES;
+    walk.reached = 0;
     stack->end = walk_chunks(&walk, chunk, most_skipped);
+    if (stack->end == STG_CAPPED)
+        stack->end = add_root(&walk);
     if (stack->end == STG_FAILED)
         set_failed(stack);
 }
@@ -214,12 +240,23 @@ static uint64_t chunk_of(const struct stg_layout *layout, struct stg_registers r
     return registers.limit - layout->at.stack_reserve - layout->at.stack_frames - layout->header;
 }
 
-/* Walks a thread that is not running, whose top chunk, at POINTER, holds its stack pointer. */
-static void walk_saved(const struct stg_memory *memory, uint64_t pointer, bool all_frames,
-                       struct stg_stack *stack)
+static uint64_t top_chunk_of(const struct stg_memory *memory, uint64_t thread)
+{
+    return stg_thread_field(memory, thread, memory->layout.at.thread_stack);
+}
+
+static uint32_t id_of(const struct stg_memory *memory, uint64_t thread)
+{
+    return (uint32_t)stg_thread_field(memory, thread, memory->layout.at.thread_id);
+}
+
+/* The top chunk of a thread that is not running holds its stack pointer. */
+void stg_walk_thread(const struct stg_memory *memory, uint64_t thread, bool all_frames,
+                     struct stg_stack *stack)
 {
     struct chunk chunk;
-    if (find_chunk(memory, pointer, &chunk))
+    stack->thread_id = id_of(memory, thread);
+    if (thread && stg_find_chunk(memory, top_chunk_of(memory, thread), &chunk))
         walk_from(memory, chunk, 0, all_frames, stack);
     else
         set_failed(stack);
@@ -231,7 +268,7 @@ static void walk_running(const struct stg_memory *memory, struct stg_registers r
 {
     uint64_t object = chunk_of(&memory->layout, registers);
     struct chunk chunk;
-    if (object % WORD || !find_chunk(memory, object, &chunk))
+    if (object % WORD || !stg_find_chunk(memory, object, &chunk))
         return;
     chunk.pointer = registers.pointer;
     walk_from(memory, chunk, MOST_SKIPPED_WORDS, all_frames, stack);
@@ -247,24 +284,26 @@ static void walk_running(const struct stg_memory *memory, struct stg_registers r
 static bool walk_foreign_caller(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
                                 bool all_frames, struct stg_stack *stack)
 {
-    uint64_t found = stg_calling_stack(memory, base, os_thread);
-    for (int tries = 0; found && tries < MOST_TRIES; tries++) {
-        uint64_t walked = found;
-        walk_saved(memory, walked, all_frames, stack);
-        found = stg_calling_stack(memory, base, os_thread);
-        if (found == walked && stack->end != STG_FAILED)
+    uint64_t thread = stg_calling_thread(memory, base, os_thread);
+    for (int tries = 0; thread && tries < MOST_TRIES; tries++) {
+        uint64_t walked = top_chunk_of(memory, thread);
+        stg_walk_thread(memory, thread, all_frames, stack);
+        thread = stg_calling_thread(memory, base, os_thread);
+        if (top_chunk_of(memory, thread) == walked && stack->end != STG_FAILED)
             break;
         set_failed(stack);
     }
-    return found != 0;
+    return thread != 0;
 }
 
 void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
               bool all_frames, struct stg_stack *stack)
 {
     bool holds_capability = stg_holds_capability(memory, registers.base, os_thread);
-    uint64_t running_chunk = holds_capability ? stg_running_stack(memory, registers.base) : 0;
+    uint64_t thread = holds_capability ? stg_running_thread(memory, registers.base) : 0;
+    uint64_t running_chunk = top_chunk_of(memory, thread);
     set_failed(stack);
+    stack->thread_id = id_of(memory, thread);
     if (!running_chunk && walk_foreign_caller(memory, registers.base, os_thread, all_frames, stack))
         return;
     /* Registers that point into another chunk than the running thread's are stale. */
@@ -276,5 +315,5 @@ void stg_walk(const struct stg_memory *memory, struct stg_registers registers, u
 void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, size_t count,
                       bool all_frames, struct stg_stack *stack)
 {
-    walk_saved(memory, stg_triggering_stack(memory, bases, count), all_frames, stack);
+    stg_walk_thread(memory, stg_triggering_thread(memory, bases, count), all_frames, stack);
 }

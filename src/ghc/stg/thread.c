@@ -8,13 +8,17 @@ enum {
     HEAP_OVERFLOW = 1, /* The stop reason of a thread that ran out of heap. */
 };
 
-static uint64_t stack_of_thread(const struct stg_memory *memory, uint64_t pointer)
+uint64_t stg_thread_at(const struct stg_memory *memory, uint64_t pointer)
 {
-    const struct stg_layout *layout = &memory->layout;
     uint64_t thread;
-    if (!pointer || stg_object(memory, pointer, &thread).type != layout->types.thread)
+    if (!pointer || stg_object(memory, pointer, &thread).type != memory->layout.types.thread)
         return 0;
-    return stg_word(memory, thread + layout->header + layout->at.thread_stack);
+    return thread;
+}
+
+uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsigned offset)
+{
+    return thread ? stg_word(memory, thread + memory->layout.header + offset) : 0;
 }
 
 /*
@@ -35,9 +39,9 @@ bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64
     return is_own_task(memory, task, base, os_thread);
 }
 
-uint64_t stg_running_stack(const struct stg_memory *memory, uint64_t base)
+uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base)
 {
-    return stack_of_thread(memory, stg_word(memory, base + memory->layout.at.current_thread));
+    return stg_thread_at(memory, stg_word(memory, base + memory->layout.at.current_thread));
 }
 
 /*
@@ -70,30 +74,30 @@ static uint64_t suspended_call(const struct stg_memory *memory, uint64_t base, u
     return 0;
 }
 
-static uint64_t stack_of_call(const struct stg_memory *memory, uint64_t call)
+static uint64_t thread_of_call(const struct stg_memory *memory, uint64_t call)
 {
     if (!call)
         return 0;
-    return stack_of_thread(memory, stg_word(memory, call + memory->layout.at.call_thread));
+    return stg_thread_at(memory, stg_word(memory, call + memory->layout.at.call_thread));
 }
 
-uint64_t stg_calling_stack(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
+uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
 {
     /* While a call begins or ends, its task holds the capability and the call is not on the list.
      */
     if (stg_holds_capability(memory, base, os_thread)) {
-        uint64_t stack = stack_of_call(memory, call_of_running_task(memory, base));
-        if (stack)
-            return stack;
+        uint64_t thread = thread_of_call(memory, call_of_running_task(memory, base));
+        if (thread)
+            return thread;
     }
-    return stack_of_call(memory, suspended_call(memory, base, os_thread));
+    return thread_of_call(memory, suspended_call(memory, base, os_thread));
 }
 
 /*
  * The scheduler puts a thread that ran out of heap back on its capability's run queue. It is known
  * for certain only if just one capability stopped for that reason, and has just one thread queued.
  */
-uint64_t stg_triggering_stack(const struct stg_memory *memory, const uint64_t *bases, size_t count)
+uint64_t stg_triggering_thread(const struct stg_memory *memory, const uint64_t *bases, size_t count)
 {
     const struct stg_offsets *at = &memory->layout.at;
     uint64_t base = 0;
@@ -109,5 +113,5 @@ uint64_t stg_triggering_stack(const struct stg_memory *memory, const uint64_t *b
     uint32_t queued = (uint32_t)stg_word(memory, base + at->run_queue_length);
     if (queued != 1 || stg_word(memory, base + at->current_thread))
         return 0;
-    return stack_of_thread(memory, stg_word(memory, base + at->run_queue));
+    return stg_thread_at(memory, stg_word(memory, base + at->run_queue));
 }

@@ -1,20 +1,25 @@
 /*
  * Finds the Haskell thread that an OS thread works for.
  *
- * BASE is a capability's BaseReg, and OS_THREAD is a pthread_t. The functions that find a stack
- * return the address of its top chunk, or 0 if there is no such thread.
+ * BASE is a capability's BaseReg, and OS_THREAD is a pthread_t. The functions that find a thread
+ * return its address, or 0 if there is no such thread.
  */
 #pragma once
 
 #include "ghc-perf/ghc/stg/memory.h"
 
+/* Returns the present address of the thread that POINTER points at, or 0 if it is no thread. */
+uint64_t stg_thread_at(const struct stg_memory *memory, uint64_t pointer);
+/* Returns the word at OFFSET among the fields of THREAD, or 0 if THREAD is 0. */
+uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsigned offset);
+
 bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread);
-/* Finds the stack of the thread that the capability is running. */
-uint64_t stg_running_stack(const struct stg_memory *memory, uint64_t base);
-/* Finds the stack of the thread whose safe foreign call OS_THREAD is making. */
-uint64_t stg_calling_stack(const struct stg_memory *memory, uint64_t base, uint64_t os_thread);
+/* Finds the thread that the capability is running. */
+uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base);
+/* Finds the thread whose safe foreign call OS_THREAD is making. */
+uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint64_t os_thread);
 /*
- * Finds the stack of the thread that triggered a collection by running out of heap, among COUNT
- * capabilities. Returns 0 if more than one thread may have done so.
+ * Finds the thread that triggered a collection by running out of heap, among COUNT capabilities.
+ * Returns 0 if more than one thread may have done so.
  */
-uint64_t stg_triggering_stack(const struct stg_memory *memory, const uint64_t *bases, size_t count);
+uint64_t stg_triggering_thread(const struct stg_memory *memory, const uint64_t *bases, size_t count);

@@ -130,7 +130,7 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     const double *quality = report.profile->quality;
     const struct tally *breakdowns = report.profile->breakdowns;
     json_t *root = json_object();
-    json_object_set_new(root, "event", json_text(report.profile->event));
+    json_object_set_new(root, "event", json_text(report.profile->unit == WEIGHT_WALL ? "wall" : report.profile->event));
     json_object_set_new(root, "unit", json_text(profile_unit(report.profile)->name));
     json_object_set_new(root, "total", json_figure(report.totals.all));
     json_object_set_new(root, "samples", json_figure(quality[QUALITY_SAMPLES]));

@@ -128,7 +128,7 @@ static void add_breakdown(struct strbuf *out, const struct profile_report *repor
 static void add_heading(struct strbuf *out, const struct profile_report *report)
 {
     const struct profile *profile = report->profile;
-    const char *what = profile->event && profile->unit == WEIGHT_EVENTS ? profile->event : profile_unit(profile)->caption;
+    const char *what = profile->event ? profile->event : profile_unit(profile)->caption;
     AUTO_FREE char *amount = profile_amount(profile, report->totals.all);
     AUTO_FREE char *heading =
         xasprintf("Profile of %s: %s %s in %.0f samples", report->pool->benchmark, amount, what,

@@ -9,25 +9,12 @@ enum {
     MOST_PREPARED_FILES = 8,
 };
 
-/*
- * The bytes that were last read from the thread. The fields of a heap object are read one by one,
- * and a system call for each would keep the thread stopped for longer.
- */
-struct read_cache {
-    uint64_t address;
-    size_t length;
-    char bytes[256];
-};
-
 /* The thread that is being captured. */
 struct stopped_thread {
     struct capturer *capturer;
-    const struct tracee *tracee;
     const struct user_regs_struct *registers;
-    struct process *process;
     struct snapshot snapshot;
-    struct stg_memory memory;
-    struct read_cache cache;
+    struct remote remote;
 };
 
 void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
@@ -50,33 +37,6 @@ void capturer_prepare(struct capturer *capturer, const struct tracee *tracee)
         process_locate(capturer->processes, process, process->mappings.items[i].start);
 }
 
-static bool read_memory(void *data, uint64_t address, void *bytes, size_t size)
-{
-    struct stopped_thread *thread = data;
-    struct read_cache *cache = &thread->cache;
-    if (size > sizeof cache->bytes)
-        return tracee_read_all(thread->tracee, address, bytes, size);
-    uint64_t offset = address - cache->address;
-    if (offset > cache->length || size > cache->length - offset) {
-        offset = 0;
-        cache->address = address;
-        cache->length = tracee_read(thread->tracee, address, cache->bytes, sizeof cache->bytes);
-    }
-    memcpy(bytes, cache->bytes + offset, size);
-    return size <= cache->length;
-}
-
-static bool is_code(void *data, uint64_t address)
-{
-    const struct stopped_thread *thread = data;
-    return process_mapping_at(thread->process, address) != NULL;
-}
-
-static struct location locate(const struct stopped_thread *thread, uint64_t address)
-{
-    return process_locate(thread->capturer->processes, thread->process, address);
-}
-
 /* Returns NULL if no file that we could read holds LOCATION. */
 static const struct object *object_at(const struct stopped_thread *thread, struct location location)
 {
@@ -92,13 +52,6 @@ static struct span code_at(const struct stopped_thread *thread, struct location 
     return object ? object_bytes_at(object, location.address) : span_of("");
 }
 
-/* Reads the process's mappings again. Returns whether they have changed. */
-static bool refresh_mappings(const struct stopped_thread *thread)
-{
-    return process_refresh(thread->capturer->processes, thread->process,
-                           (uint32_t)thread->tracee->tid);
-}
-
 /*
  * Nothing tells a tracer of dlopen and dlclose. So we check that the stack stayed within the known
  * mappings, and that the code which the thread runs is that of the file which we expect there.
@@ -112,7 +65,7 @@ static bool mappings_fit(struct stopped_thread *thread, const struct native_stac
     if (!expected.length)
         return true;
     uint64_t address = snapshot_program_counter(&thread->snapshot);
-    return read_memory(thread, address, actual, expected.length) &&
+    return remote_read(&thread->remote, address, actual, expected.length) &&
            memcmp(actual, expected.data, expected.length) == 0;
 }
 
@@ -142,11 +95,9 @@ static const struct object *haskell_object_at_end(const struct stopped_thread *t
     return haskell_object_at(thread, outermost_frame(native));
 }
 
-/* Returns whether we know how the GHC that built OBJECT lays out its stacks. */
-static bool learn_layout(struct stopped_thread *thread, const struct object *object)
+bool capturer_learn_layout(struct capturer *capturer, struct remote *remote, const struct object *object)
 {
-    struct capturer *capturer = thread->capturer;
-    struct haskell_runtime *runtime = &thread->process->runtime;
+    struct haskell_runtime *runtime = &remote->process->runtime;
     const char *version = capturer->plan->assumed_ghc;
     if (!version)
         version = object->ghc_version;
@@ -154,7 +105,7 @@ static bool learn_layout(struct stopped_thread *thread, const struct object *obj
         runtime->layout = stg_layout_of(version, object->profiling);
     if (!runtime->layout.header && !capturer->unknown_version)
         capturer->unknown_version = xstrdup(version ? version : "of an unknown version");
-    thread->memory.layout = runtime->layout;
+    remote->memory.layout = runtime->layout;
     return runtime->layout.header != 0;
 }
 
@@ -171,21 +122,21 @@ static bool walk_beneath(struct stopped_thread *thread, const struct native_stac
                          struct stg_stack *walked)
 {
     const struct object *object = haskell_object_at_end(thread, native);
-    if (!object || !learn_layout(thread, object))
+    if (!object || !capturer_learn_layout(thread->capturer, &thread->remote, object))
         return false;
-    stg_walk(&thread->memory, native->stg, arch_haskell.thread_pointer(thread->registers),
+    stg_walk(&thread->remote.memory, native->stg, arch_haskell.thread_pointer(thread->registers),
              thread->capturer->plan->stg_frames, walked);
     if (walked->end == STG_FAILED)
         return false;
-    learn_capability(&thread->process->runtime, native->stg.base);
+    learn_capability(&thread->remote.process->runtime, native->stg.base);
     return true;
 }
 
 static bool may_be_return_address(struct stopped_thread *thread, uint64_t address)
 {
-    if (!is_code(thread, address))
+    if (!process_mapping_at(thread->remote.process, address))
         return false;
-    struct location before = locate(thread, address - arch_haskell.call_window);
+    struct location before = remote_locate(&thread->remote, address - arch_haskell.call_window);
     return arch_haskell.may_follow_call(code_at(thread, before));
 }
 
@@ -194,7 +145,7 @@ static bool walk_from(struct stopped_thread *thread, const struct snapshot *retu
                       struct stg_stack *walked, struct location *caller)
 {
     struct native_stack trial;
-    unwind(thread->capturer->processes, thread->process, returned, &trial);
+    unwind(thread->capturer->processes, thread->remote.process, returned, &trial);
     *caller = outermost_frame(&trial);
     return walk_beneath(thread, &trial, walked);
 }
@@ -215,7 +166,7 @@ static bool walk_across_assembly(struct stopped_thread *thread, struct stg_stack
         if (!may_be_return_address(thread, address))
             continue;
         /* The frames of a call from Haskell lie just under its return address. */
-        if (haskell_object_at(thread, locate(thread, address)))
+        if (haskell_object_at(thread, remote_locate(&thread->remote, address)))
             tries_left = MOST_TRIED_RETURNS;
         if (!tries_left)
             continue;
@@ -238,32 +189,25 @@ static bool ends_in_loader(const struct stopped_thread *thread, const struct nat
 
 static void take_haskell_stack(struct stopped_thread *thread, struct stack_sample *sample)
 {
-    struct haskell_runtime *runtime = &thread->process->runtime;
+    struct haskell_runtime *runtime = &thread->remote.process->runtime;
     struct haskell_stack *stack = &sample->haskell;
-    struct stg_stack walked = {.end = STG_FAILED};
-    if (!runtime->infos)
-        runtime->infos = xcalloc(STG_CACHE_SIZE, sizeof *runtime->infos);
-    thread->memory = (struct stg_memory){
-        .layout = runtime->layout,
-        .read = read_memory,
-        .is_code = is_code,
-        .data = thread,
-        .cache = runtime->infos,
-    };
+    /* This is not zeroed, because it is large and the program is stopped while we work. */
+    struct stg_stack walked;
+    walked.end = STG_FAILED;
+    walked.count = 0;
+    walked.thread_id = 0;
     if (haskell_object_at_end(thread, &sample->native)) {
         stack->link = LINK_BENEATH;
         walk_beneath(thread, &sample->native, &walked);
     } else if (sample->native.end == END_ROOT) {
         stack->link = LINK_TRIGGER;
-        stg_walk_trigger(&thread->memory, runtime->bases.items, runtime->bases.count,
+        stg_walk_trigger(&thread->remote.memory, runtime->bases.items, runtime->bases.count,
                          thread->capturer->plan->stg_frames, &walked);
     } else if (sample->native.end == END_NO_ENTRY && !ends_in_loader(thread, &sample->native)) {
         stack->link = LINK_ACROSS;
         stack->count = walk_across_assembly(thread, &walked, &stack->frames[0]) ? 1 : 0;
     }
-    stack->end = walked.end;
-    for (size_t i = 0; i < walked.count; i++)
-        stack->frames[stack->count++] = locate(thread, walked.frames[i]);
+    remote_locate_frames(&thread->remote, &walked, stack);
 }
 
 /* Unwinds the native stack from a copy of at most SIZE bytes of it. */
@@ -275,10 +219,10 @@ static void take_native_stack(struct stopped_thread *thread, size_t size,
     *snapshot = (struct snapshot){.stack = {capturer->stack_copy, 0}, .below = arch_red_zone};
     arch_sample_registers(thread->registers, snapshot->registers);
     /* Haskell code has no callers on the native stack, so for it nothing is copied. */
-    if (!haskell_object_at(thread, locate(thread, snapshot_program_counter(snapshot))))
-        snapshot->stack.length = tracee_read(thread->tracee, snapshot_stack_address(snapshot),
+    if (!haskell_object_at(thread, remote_locate(&thread->remote, snapshot_program_counter(snapshot))))
+        snapshot->stack.length = tracee_read(thread->remote.tracee, snapshot_stack_address(snapshot),
                                              capturer->stack_copy, size);
-    unwind(capturer->processes, thread->process, snapshot, native);
+    unwind(capturer->processes, thread->remote.process, snapshot, native);
 }
 
 /* Takes the Haskell stack, and tries again where a failure has a known cure. */
@@ -289,7 +233,7 @@ static void seek_haskell_stack(struct stopped_thread *thread, struct stack_sampl
         return;
     if (sample->haskell.link == LINK_BENEATH) {
         /* The frames may be in a library that was loaded since we last looked. */
-        if (refresh_mappings(thread))
+        if (remote_refresh(&thread->remote))
             take_haskell_stack(thread, sample);
         return;
     }
@@ -304,18 +248,14 @@ static void seek_haskell_stack(struct stopped_thread *thread, struct stack_sampl
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample)
 {
-    struct stopped_thread thread = {
-        .capturer = capturer,
-        .tracee = tracee,
-        .registers = registers,
-        .process = processes_get(capturer->processes, (uint32_t)tracee->pid),
-    };
+    struct stopped_thread thread = {.capturer = capturer, .registers = registers};
+    remote_init(&thread.remote, capturer->processes, tracee);
     size_t size = capturer->plan->stack_size + arch_red_zone;
     take_native_stack(&thread, size, &sample->native);
-    if (!mappings_fit(&thread, &sample->native) && refresh_mappings(&thread))
+    if (!mappings_fit(&thread, &sample->native) && remote_refresh(&thread.remote))
         take_native_stack(&thread, size, &sample->native);
     bool in_kernel = arch_call_number(tracee, registers) >= 0;
-    stack_sample_complete(sample, capturer->processes, thread.process, in_kernel);
+    stack_sample_complete(sample, capturer->processes, thread.remote.process, in_kernel);
     if (capturer->plan->haskell_stacks && sample->of_haskell)
         seek_haskell_stack(&thread, sample);
 }

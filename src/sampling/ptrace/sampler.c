@@ -159,7 +159,9 @@ struct error *trace_sampler_create(const struct sampling_plan *plan, const struc
     };
     if (!plan->frequency)
         sampler->plan.frequency = DEFAULT_FREQUENCY;
-    sampler->base.method = xasprintf("%u Hz on CPU time, by ptrace", sampler->plan.frequency);
+    sampler->base.event = plan->on_wall ? WALL_EVENT : NULL;
+    sampler->base.method = xasprintf("%u Hz on %s time, by ptrace", sampler->plan.frequency,
+                                     plan->on_wall ? "elapsed" : "CPU");
     *created = &sampler->base;
     return NULL;
 }

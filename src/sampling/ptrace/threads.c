@@ -44,6 +44,7 @@ void traced_threads_init(struct traced_threads *threads, const struct sampling_p
     *threads = (struct traced_threads){.plan = plan};
     recorder_init(&threads->recorder, plan);
     capturer_init(&threads->capturer, plan, &threads->recorder.processes);
+    threads->wall = (struct wall){.capturer = &threads->capturer, .recorder = &threads->recorder};
 }
 
 static double sampling_period(const struct traced_threads *threads)
@@ -81,8 +82,10 @@ static void remove_thread(struct traced_threads *threads, pid_t tid)
     struct traced_thread *thread = find_thread(threads, tid);
     if (!thread)
         return;
-    if (tid == thread->tracee.pid)
+    if (tid == thread->tracee.pid) {
+        wall_forget(&threads->wall, tid);
         processes_remove(&threads->recorder.processes, (uint32_t)tid);
+    }
     tracee_close(&thread->tracee);
     held_samples_deinit(&thread->held);
     *thread = threads->items.items[--threads->items.count];
@@ -122,7 +125,10 @@ static void interrupt(struct traced_thread *thread)
 /* Asks a running thread to stop. Of a sleeping thread, it notes since when it has slept. */
 static void look_at(struct traced_threads *threads, struct traced_thread *thread)
 {
-    if (tracee_is_running(&thread->tracee)) {
+    bool is_running = tracee_is_running(&thread->tracee);
+    if (!thread->interrupted)
+        thread->was_asleep = !is_running;
+    if (is_running) {
         thread->asleep_since = 0;
         capturer_prepare(&threads->capturer, &thread->tracee);
         if (!thread->interrupted && !call_repair_is_active(&thread->repair))
@@ -145,10 +151,47 @@ static bool any_about_to_stop(const struct traced_threads *threads)
     return false;
 }
 
+/* Returns how many threads of the process PID are about to give a sample. */
+static size_t count_interrupted(const struct traced_threads *threads, pid_t pid)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < threads->items.count; i++)
+        count += threads->items.items[i].tracee.pid == pid && threads->items.items[i].interrupted;
+    return count;
+}
+
+/*
+ * Lists the Haskell threads of each process that no stop has dealt with. A Haskell thread that
+ * counts as running although no OS thread does is asleep in an unsafe foreign call. Only a stop
+ * gives its stack, so then the sleeping OS threads are stopped too.
+ */
+static void look_at_sleeping_processes(struct traced_threads *threads)
+{
+    for (size_t i = 0; i < threads->items.count; i++) {
+        struct traced_thread *thread = &threads->items.items[i];
+        pid_t pid = thread->tracee.pid;
+        if (!thread->sampled || thread->tracee.tid != pid)
+            continue;
+        size_t coming = count_interrupted(threads, pid);
+        if (!coming)
+            wall_list(&threads->wall, &thread->tracee);
+        if (coming || !wall_count_running(&threads->wall, pid))
+            continue;
+        for (size_t j = 0; j < threads->items.count; j++) {
+            struct traced_thread *other = &threads->items.items[j];
+            if (other->tracee.pid == pid && other->sampled && !call_repair_is_active(&other->repair)) {
+                other->was_asleep = !tracee_is_running(&other->tracee);
+                interrupt(other);
+            }
+        }
+    }
+}
+
 void traced_threads_interrupt(struct traced_threads *threads, double due)
 {
     threads->tick_due = due;
     threads->tick_woke = clock_seconds();
+    wall_advance(&threads->wall);
     size_t stride = threads->items.count / MOST_THREADS_PER_TICK + 1;
     size_t first = stride > 1 ? random_bits() % stride : 0;
     for (size_t i = first; i < threads->items.count; i += stride)
@@ -158,6 +201,8 @@ void traced_threads_interrupt(struct traced_threads *threads, double due)
     double deadline = clock_seconds() + POLL_SECONDS;
     while (any_about_to_stop(threads) && clock_seconds() < deadline)
         traced_threads_serve(threads);
+    if (threads->plan->on_wall)
+        look_at_sleeping_processes(threads);
 }
 
 static void flush_thread(struct traced_threads *threads, struct traced_thread *thread)
@@ -167,6 +212,7 @@ static void flush_thread(struct traced_threads *threads, struct traced_thread *t
 
 void traced_threads_flush(struct traced_threads *threads)
 {
+    wall_advance(&threads->wall);
     for (size_t i = 0; i < threads->items.count; i++)
         flush_thread(threads, &threads->items.items[i]);
 }
@@ -212,6 +258,10 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     double queued = use.queued_seconds - thread->seen_use.queued_seconds;
     thread->seen_at += elapsed;
     thread->was_queued = use.timeslices != thread->seen_use.timeslices;
+    if (threads->plan->on_wall) {
+        wall_sample(&threads->wall, &thread->tracee, registers, thread->was_asleep);
+        return;
+    }
     if (thread->was_queued && is_biased(threads, thread, queued, registers))
         return;
     struct stack_sample *sample =

@@ -9,11 +9,13 @@
 #include "sampling/ptrace/held_samples.h"
 #include "sampling/ptrace/injecting.h"
 #include "sampling/ptrace/repair/repair.h"
+#include "sampling/ptrace/wall.h"
 
 struct traced_thread {
     struct tracee tracee;
     bool sampled;            /* It runs one of the user's programs, and not the spawner. */
     bool interrupted;        /* We have asked it to stop, and it has not stopped yet. */
+    bool was_asleep;         /* It was waiting in the kernel when we asked that. */
     bool was_queued;         /* It had to wait for a CPU, perhaps ours, before its latest stop. */
     struct cpu_use seen_use; /* when we last saw it asleep or asked it to stop */
     double interrupted_at;   /* when we asked it to stop */
@@ -28,6 +30,7 @@ struct traced_threads {
     struct recorder recorder;
     struct capturer capturer;
     struct injecting injecting;
+    struct wall wall; /* It is used only if the plan is on elapsed time. */
     ARRAY(struct traced_thread) items;
     double weight;    /* the CPU seconds recorded since the owner last cleared this */
     double tick_due;  /* when the latest tick should have begun */

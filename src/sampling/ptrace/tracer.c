@@ -22,6 +22,9 @@
 /* A wait that has no deadline is made of waits of this length. */
 #define LONGEST_WAIT_SECONDS 3600.0
 
+/* Listing many Haskell threads is slow. The next tick waits for this many times as long. */
+#define WALL_REST_FACTOR 20
+
 struct tracer {
     int socket; /* To ghc-perf; -1 once we no longer listen to it. */
     int stops;  /* A signalfd for SIGCHLD, which is readable when a thread has stopped. */
@@ -108,7 +111,9 @@ static bool await_request(struct tracer *tracer, struct tracer_request *request)
             continue;
         double due = tick;
         tick = next_tick(tracer);
+        double rest = WALL_REST_FACTOR * tracer->threads.wall.cost;
         traced_threads_interrupt(&tracer->threads, due);
+        tick = fmax(tick, clock_seconds() + fmax(rest, WALL_REST_FACTOR * tracer->threads.wall.cost));
     }
     return recv(tracer->socket, request, sizeof *request, MSG_WAITALL) == sizeof *request;
 }
@@ -162,7 +167,7 @@ static bool serve(struct tracer *tracer)
         traced_threads_flush(threads);
         if (request.kind == TRACER_SAVE)
             return true;
-        if (request.kind == TRACER_END && isfinite(request.cpu_seconds))
+        if (request.kind == TRACER_END && isfinite(request.cpu_seconds) && !threads->plan->on_wall)
             recorder_note(&threads->recorder, QUALITY_UNSAMPLED,
                           fmax(request.cpu_seconds - threads->weight, 0));
         threads->weight = 0;

@@ -22,6 +22,9 @@ struct stg_types {
     uint32_t function_first, function_last, thread, stack;
     /* Top-level bindings. The other types from function_first up to these are nested closures. */
     uint32_t static_function, static_thunk;
+    /* The range of the constructors' types, an IORef, and the two kinds of indirection. */
+    uint32_t constructor_first, constructor_last, variable, dirty_variable, indirection, black_hole;
+    uint32_t selector; /* A thunk that only picks a field out of a constructor. */
 };
 
 /* Offsets and sizes, in bytes. */
@@ -29,7 +32,11 @@ struct stg_offsets {
     /* The fields of a chunk, from the end of its header. */
     unsigned stack_size, stack_pointer, stack_frames;
     unsigned stack_reserve;      /* The room between the start of a chunk's frames and SpLim. */
-    unsigned thread_stack;       /* A thread's top chunk, from the end of its header. */
+    /* The fields of a thread, from the end of its header. THREAD_LABEL is 0 if there is none. */
+    unsigned thread_next, thread_stack, thread_action, thread_blockage, thread_id, thread_bound,
+        thread_capability, thread_label;
+    /* The fields of a generation, and how far before its end it keeps its threads during a GC. */
+    unsigned generation_threads, generation_next, generation_old_threads;
     unsigned bco_bitmap;         /* A bytecode object's bitmap, from the end of its header. */
     unsigned base_in_capability; /* BaseReg, from the start of its capability. */
     /* The fields of a capability, from BaseReg. */

@@ -18,7 +18,19 @@ struct stg_info {
     uint32_t words;   /* The size of the frame, if the table alone gives it, and otherwise 0. */
 };
 
-enum { STG_CACHE_SIZE = 2048 };
+/* The bottom chunk of a deep stack, which takes long to find. */
+struct stg_bottom {
+    uint32_t thread_id;
+    uint64_t chunk;
+};
+
+enum { STG_CACHED_INFOS = 2048, STG_CACHED_BOTTOMS = 64 };
+
+/* All zeroes is the empty cache. */
+struct stg_cache {
+    struct stg_info infos[STG_CACHED_INFOS];
+    struct stg_bottom bottoms[STG_CACHED_BOTTOMS];
+};
 
 /* The caller's means of reaching one process. */
 struct stg_memory {
@@ -27,9 +39,7 @@ struct stg_memory {
     bool (*read)(void *data, uint64_t address, void *bytes, size_t size);
     bool (*is_code)(void *data, uint64_t address);
     void *data; /* The first argument of both functions. */
-    /* STG_CACHE_SIZE entries, which the caller owns and must zero when the process's code changes.
-     */
-    struct stg_info *cache;
+    struct stg_cache *cache; /* The caller owns it, and must empty it when the code changes. */
 };
 
 /* Returns the word at ADDRESS, or 0 if it cannot be read. */

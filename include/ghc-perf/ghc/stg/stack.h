@@ -9,7 +9,8 @@
 
 #include "ghc-perf/ghc/stg/memory.h"
 
-enum { MOST_STG_FRAMES = 256 };
+/* Of a deeper stack, a walk gives this many frames from its top, and some from its bottom. */
+enum { MOST_TOP_FRAMES = 256, MOST_ROOT_FRAMES = 256, MOST_STG_FRAMES = MOST_TOP_FRAMES + MOST_ROOT_FRAMES };
 
 /* The STG registers Sp, SpLim and BaseReg. While Haskell code runs, they are rbp, r15 and r13. */
 struct stg_registers {
@@ -19,12 +20,14 @@ struct stg_registers {
 enum stg_end {
     STG_FAILED, /* No valid chain was found, and there are no frames. */
     STG_WHOLE,  /* The walk reached the bottom of the stack. */
-    STG_CAPPED, /* The walk stopped at a limit on depth, and the deeper frames are missing. */
+    STG_CAPPED, /* The walk stopped at a limit on depth, so frames are missing at the cut. */
 };
 
 struct stg_stack {
     enum stg_end end;
+    uint32_t thread_id; /* That of the thread whose stack it is, or 0 if that is not known. */
     size_t count;
+    size_t cut; /* For STG_CAPPED, how many of the frames lie above the missing ones. */
     /* The addresses of the frames' code, from the top of the stack, with repeats collapsed. */
     uint64_t frames[MOST_STG_FRAMES];
 };
@@ -36,6 +39,9 @@ struct stg_stack {
  */
 void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
               bool all_frames, struct stg_stack *stack);
+/* Walks the THREAD at that address, which is not running. */
+void stg_walk_thread(const struct stg_memory *memory, uint64_t thread, bool all_frames,
+                     struct stg_stack *stack);
 /*
  * Walks the thread that triggered the present collection by running out of heap. BASES holds the
  * BaseReg of each capability.

@@ -1,0 +1,79 @@
+-- Waits MODE: threads that wait for known times, each under a function of its own.
+module Main (main, napShort, napLong, awaitShort, awaitLong, retrying, reading, calling, blocking, busy) where
+
+import Control.Concurrent
+import Control.Exception
+import Control.Monad
+import Foreign.C
+import GHC.Clock (getMonotonicTime)
+import GHC.Conc (TVar, atomically, labelThread, newTVarIO, readTVar, retry, writeTVar)
+import System.Environment (getArgs)
+import System.IO
+import System.Posix.IO
+import System.Posix.Types (Fd)
+
+foreign import ccall safe "usleep" safeSleep :: CUInt -> IO CInt
+foreign import ccall unsafe "usleep" unsafeSleep :: CUInt -> IO CInt
+
+-- Each does something after its wait, so that it has a frame on the stack meanwhile.
+napShort, napLong, calling, blocking :: Int -> IO Int
+napShort n = threadDelay 100000 >> (return $! n + 1)
+napLong n = threadDelay 300000 >> (return $! n + 2)
+calling n = safeSleep 200000 >>= \result -> return $! n + fromIntegral result
+blocking n = unsafeSleep 200000 >>= \result -> return $! n + fromIntegral result
+{-# NOINLINE napShort #-}
+{-# NOINLINE napLong #-}
+{-# NOINLINE calling #-}
+{-# NOINLINE blocking #-}
+
+awaitShort, awaitLong :: MVar Int -> IO Int
+awaitShort box = takeMVar box >>= \n -> return $! n + 3
+awaitLong box = (takeMVar box `onException` putMVar box 0) >>= \n -> return $! n + 4
+{-# NOINLINE awaitShort #-}
+{-# NOINLINE awaitLong #-}
+
+retrying :: TVar Int -> IO Int
+retrying var = atomically (readTVar var >>= \n -> if n == 0 then retry else return n) >>= \n -> return $! n + 5
+{-# NOINLINE retrying #-}
+
+reading :: Fd -> Int -> IO Int
+reading fd n = threadWaitRead fd >> (return $! n + 6)
+{-# NOINLINE reading #-}
+
+busy :: Double -> IO Int
+busy end = getMonotonicTime >>= \now ->
+  if now > end then return 0 else evaluate (length (show (3 ^ (round now `mod` 2 + 500) :: Integer))) >> busy end
+{-# NOINLINE busy #-}
+
+spawn :: String -> IO Int -> IO ()
+spawn label action = forkIO (action >>= \n -> when (n < 0) (print n)) >>= (`labelThread` label)
+
+-- The main thread naps for 0.4 s and then for 1.2 s, while the other waits for it.
+naps :: IO ()
+naps = do
+  box <- newEmptyMVar
+  spawn "waiter" (sum <$> replicateM 4 ((+) <$> awaitShort box <*> awaitLong box))
+  forM_ [1 .. 4] $ \n -> (napShort n >>= putMVar box) >> (napLong n >>= putMVar box)
+
+-- These two threads wait until the program ends.
+idlers :: IO (IO ())
+idlers = do
+  var <- newTVarIO 0
+  (input, _) <- createPipe
+  spawn "retrier" (retrying var)
+  spawn "reader" (reading input 0)
+  return (atomically (writeTVar var 1))
+
+run :: String -> IO ()
+run "naps" = naps
+run "reasons" = idlers >>= \release -> yield >> foldM (\n _ -> calling n >>= blocking) 0 [1 .. 3 :: Int] >>= print >> release
+run "crowd" = do
+  end <- (+ 1) <$> getMonotonicTime
+  done <- newEmptyMVar
+  replicateM_ 2 (spawn "worker" (busy end >>= \n -> n <$ putMVar done n))
+  awaitShort done >> void (awaitShort done)
+run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release
+run mode = fail mode
+
+main :: IO ()
+main = getArgs >>= mapM_ run
