@@ -11,6 +11,7 @@ void stack_sample_complete(struct stack_sample *sample, struct processes *proces
     sample->haskell.end = STG_FAILED;
     sample->haskell.count = 0;
     sample->haskell.cut = 0;
+    sample->haskell.builder = 0;
     sample->haskell.thread_id = 0;
     sample->thread = NOT_INTERNED;
     sample->wait = ACTIVITY_MUTATOR;
@@ -42,6 +43,7 @@ void stack_sample_pack(struct strbuf *packed, const struct stack_sample *sample)
     pack_number(packed, sample->haskell.link);
     pack_number(packed, sample->haskell.end);
     pack_number(packed, (uint32_t)sample->haskell.cut);
+    pack_number(packed, (uint32_t)sample->haskell.builder);
     pack_frames(packed, sample->haskell.frames, sample->haskell.count);
 }
 
@@ -69,5 +71,6 @@ void stack_sample_unpack(struct span packed, struct stack_sample *sample)
     sample->haskell.link = cursor_u32(&cursor);
     sample->haskell.end = cursor_u32(&cursor);
     sample->haskell.cut = cursor_u32(&cursor);
+    sample->haskell.builder = cursor_u32(&cursor);
     sample->haskell.count = unpack_frames(&cursor, sample->haskell.frames);
 }

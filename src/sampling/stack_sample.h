@@ -20,8 +20,8 @@ enum haskell_link {
 struct haskell_stack {
     enum haskell_link link;
     enum stg_end end;
-    uint32_t thread_id; /* See struct stg_stack for this and CUT. It is not packed. */
-    size_t count, cut;
+    uint32_t thread_id; /* It is not packed. */
+    size_t count, cut, builder; /* See struct stg_stack. */
     struct location frames[MOST_STG_FRAMES + 1]; /* From the innermost outward. */
 };
 

@@ -16,6 +16,8 @@ enum {
     MOST_WORDS = 4200,
     MOST_STEPS = 1024, /* A step is one frame, or a run of equal frames. */
     ROOT_WORDS = MOST_ROOT_FRAMES, /* The root of a deep stack is sought within this many words. */
+    /* The frames at this length of a chain of thunks, and at twice that, are asked who built it. */
+    LONG_CHAIN = 16,
     MOST_TRIES = 4,    /* How often a walk is tried while the collector keeps moving the stack. */
 };
 
@@ -31,7 +33,16 @@ enum {
     UNDERFLOW_NEXT_CHUNK = 1,
 };
 
+/* A run in which update frames alternate with the frames of one piece of code. */
+struct thunk_chain {
+    uint64_t code;
+    size_t length;
+    bool after_update;
+    uint64_t builder; /* What its frame at LONG_CHAIN held. */
+};
+
 struct walk {
+    struct thunk_chain chain;
     const struct stg_memory *memory;
     struct stg_stack *stack;
     bool all_frames;
@@ -52,6 +63,7 @@ static void set_failed(struct stg_stack *stack)
 {
     stack->end = STG_FAILED;
     stack->count = 0;
+    stack->builder = 0;
 }
 
 static bool copy_chunk(struct walk *walk, struct chunk chunk)
@@ -102,6 +114,41 @@ static void add_code(struct walk *walk, uint64_t address)
                                                      stack->count - walk->first, address);
 }
 
+/* Returns the code of the first function or thunk that the frame at the word AT holds, or 0. */
+static uint64_t closure_held(const struct walk *walk, struct stg_info frame, size_t at)
+{
+    const struct stg_types *types = &walk->memory->layout.types;
+    for (size_t word = at + 1; word < at + frame.words && word < walk->copied; word++) {
+        uint64_t object;
+        struct stg_info held = stg_object(walk->memory, walk->words[word], &object);
+        if (held.type >= types->function_first && held.type < types->static_thunk)
+            return held.address;
+    }
+    return 0;
+}
+
+static void follow_thunk_chain(struct walk *walk, struct stg_info frame, size_t at)
+{
+    struct thunk_chain *chain = &walk->chain;
+    struct stg_stack *stack = walk->stack;
+    if (frame.type == walk->memory->layout.types.update) {
+        chain->after_update = true;
+        return;
+    }
+    chain->length = chain->after_update && frame.address == chain->code ? chain->length + 1 : 0;
+    chain->code = frame.address;
+    chain->after_update = false;
+    if (stack->builder || walk->first)
+        return;
+    if (chain->length == LONG_CHAIN)
+        chain->builder = closure_held(walk, frame, at);
+    if (chain->length == 2 * (size_t)LONG_CHAIN && chain->builder && stack->count < walk->most &&
+        chain->builder == closure_held(walk, frame, at)) {
+        stack->builder = stack->count;
+        stack->frames[stack->count++] = chain->builder;
+    }
+}
+
 static void add_frame(struct walk *walk, struct stg_info info, size_t at)
 {
     const struct stg_types *types = &walk->memory->layout.types;
@@ -143,6 +190,7 @@ static enum stg_end follow_frames(struct walk *walk, size_t at)
         if (!size || size > walk->length - at)
             return STG_FAILED;
         add_frame(walk, info, at);
+        follow_thunk_chain(walk, info, at);
         if (info.type == types->underflow && at + UNDERFLOW_NEXT_CHUNK < walk->copied)
             walk->next_chunk = walk->words[at + UNDERFLOW_NEXT_CHUNK];
         at += size;
@@ -167,6 +215,9 @@ static enum stg_end follow_first_chain(struct walk *walk, size_t most_skipped)
     for (size_t skipped = 0; end == STG_FAILED && skipped <= most_skipped; skipped++) {
         walk->stack->count = walk->first;
         walk->steps = 0;
+        walk->chain = (struct thunk_chain){0};
+        if (!walk->first)
+            walk->stack->builder = 0;
         walk->full = false;
         end = follow_frames(walk, skipped);
     }

@@ -33,6 +33,7 @@ static const char *const frame_kind_names[FRAME_KINDS] = {
     [FRAME_WAIT] = "wait",
     [FRAME_KERNEL] = "kernel",
     [FRAME_OUT_OF_HEAP] = "out-of-heap",
+    [FRAME_THUNKS] = "thunks",
     [FRAME_TRUNCATED] = "truncated",
     [FRAME_HASKELL_CALLERS] = "haskell-callers",
     [FRAME_UNKNOWN] = "unknown",

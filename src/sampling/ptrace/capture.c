@@ -195,6 +195,7 @@ static void take_haskell_stack(struct stopped_thread *thread, struct stack_sampl
     struct stg_stack walked;
     walked.end = STG_FAILED;
     walked.count = 0;
+    walked.builder = 0;
     walked.thread_id = 0;
     if (haskell_object_at_end(thread, &sample->native)) {
         stack->link = LINK_BENEATH;

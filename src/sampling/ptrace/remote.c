@@ -64,6 +64,7 @@ void remote_locate_frames(const struct remote *remote, const struct stg_stack *w
 {
     stack->end = walked->end;
     stack->cut = walked->end == STG_CAPPED ? stack->count + walked->cut : 0;
+    stack->builder = walked->builder ? stack->count + walked->builder : 0;
     stack->thread_id = walked->thread_id;
     for (size_t i = 0; i < walked->count; i++)
         stack->frames[stack->count++] = remote_locate(remote, walked->frames[i]);

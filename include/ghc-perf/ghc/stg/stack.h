@@ -28,6 +28,11 @@ struct stg_stack {
     uint32_t thread_id; /* That of the thread whose stack it is, or 0 if that is not known. */
     size_t count;
     size_t cut; /* For STG_CAPPED, how many of the frames lie above the missing ones. */
+    /*
+     * A long chain of thunks is evaluated far from the code that built it. If the chain's frames all
+     * hold closures of one piece of code, that is listed among them, and this is its index; else 0.
+     */
+    size_t builder;
     /* The addresses of the frames' code, from the top of the stack, with repeats collapsed. */
     uint64_t frames[MOST_STG_FRAMES];
 };
