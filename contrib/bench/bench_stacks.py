@@ -5,9 +5,10 @@ import statistics
 from pathlib import Path
 from typing import Dict, List, Sequence
 
-from harness import GHC_PERF, ROOT, judge, main, run
+from harness import GHC_PERF, ROOT, judge, main, nofib_program, run
 
 PROGRAMS = ROOT / "tests/programs"
+ROUNDS = 150
 
 
 def figures(*args: str) -> Dict[str, float]:
@@ -15,22 +16,27 @@ def figures(*args: str) -> Dict[str, float]:
     return {label[-1]: value for label, value in json.loads(Path("one.json").read_text())}
 
 
-def overhead(name: str, source: Path, args: Sequence[str], rounds: int) -> None:
-    run(["ghc", "-O", "-outputdir", f"{name}.d", str(source), "-o", name])
-    run(["ghc", "-O", "-prof", "-fprof-auto", "-outputdir", f"{name}.p", str(source), "-o", f"{name}_p"])
-    commands = {"plain": ["run", f"./{name}"], "sampled": ["profile", "--haskell-stacks", f"./{name}"],
-                "prof": ["run", f"./{name}_p", "+RTS", "-p", "-RTS"],
-                "floor": ["run", "--rts", "off", "./stopper", "250", f"./{name}"]}
-    times: Dict[str, List[float]] = {way: [] for way in commands}
+def slowdown(command: Sequence[str], plain: Sequence[str], rounds: int) -> List[float]:
+    """Runs pairs in random order. Gives the percentages by which COMMAND's own wall time is longer, sorted."""
+    ratios = []
     for _ in range(rounds):
-        for way in random.sample(list(commands), len(commands)):
-            times[way].append(figures(*commands[way], *args)["wall_seconds"])
-    slower = {way: sorted(100 * a / b - 100 for a, b in zip(times[way], times["plain"])) for way in commands}
-    margin = round(rounds ** 0.5)  # so many places either side of the median bound it with 95% confidence
-    for way, title in {"prof": "-prof -fprof-auto", "floor": "only stopping it", "sampled": "ghc-perf"}.items():
-        low, middle, high = (slower[way][rounds // 2 + offset] for offset in (-margin, 0, margin))
-        print(f"{name}: {title} adds {middle:.1f}% ({low:.1f} to {high:.1f})")
-    judge(f"overhead on {name}, %", statistics.median(slower["sampled"]), 5)
+        times = {tuple(way): figures(*way)["wall_seconds"] for way in random.sample([command, plain], 2)}
+        ratios.append(100 * times[tuple(command)] / times[tuple(plain)] - 100)
+    return sorted(ratios)
+
+
+def overhead(name: str, source: Path, args: Sequence[str]) -> float:
+    """Prints what sampling and what a profiling build add, and gives the first of those in percent."""
+    for suffix, flags in {"": [], "_p": ["-prof", "-fprof-auto"]}.items():
+        run(["ghc", "-O", *flags, "-outputdir", f"{name}{suffix}.d", str(source), "-o", name + suffix])
+    plain = ["run", f"./{name}", *args]
+    sampled = slowdown(["profile", "--haskell-stacks", f"./{name}", *args], plain, ROUNDS)
+    profiled = slowdown(["run", f"./{name}_p", "+RTS", "-p", "-RTS", *args], plain, 5)
+    margin = round(ROUNDS ** 0.5)  # So many places either side of the median bound it with 95% confidence.
+    low, middle, high = (sampled[ROUNDS // 2 + offset] for offset in (-margin, 0, margin))
+    print(f"{name}: ghc-perf adds {middle:.1f}% ({low:.1f} to {high:.1f}), "
+          f"and -prof -fprof-auto {statistics.median(profiled):.0f}%")
+    return middle
 
 
 def stop_per_sample(mode: str) -> float:
@@ -49,9 +55,15 @@ def depth() -> None:
 
 def benchmark() -> None:
     """The runs are many and short, because the machine's speed would drift between two long ones."""
-    run(["cc", "-O2", "-D_GNU_SOURCE", "-static", str(ROOT / "contrib/bench/stopper.c"), "-o", "stopper"])
-    overhead("WordCount", ROOT / "contrib/examples/WordCount.hs", ["50000"], 1000)
-    overhead("Cost", PROGRAMS / "Cost.hs", ["churn", "10"], 300)
+    programs = {"constraints": (nofib_program("constraints") / "Main.hs", ["6"]),
+                "circsim": (nofib_program("circsim") / "Main.lhs", ["8", "8"]),
+                "clausify": (nofib_program("clausify") / "Main.hs", ["2"]),
+                "WordCount": (ROOT / "contrib/examples/WordCount.hs", ["200000"]),
+                "Lazy": (ROOT / "contrib/bench/Lazy.hs", ["500000"])}
+    percentages = [overhead(name, source, args) for name, (source, args) in programs.items()]
+    mean = statistics.geometric_mean(1 + percentage / 100 for percentage in percentages)
+    judge("overhead, geometric mean, %", 100 * mean - 100, 3)
+    judge("overhead, worst, %", max(percentages), 5)
     depth()
 
 
