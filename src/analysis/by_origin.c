@@ -61,9 +61,10 @@ void profile_init_by_origin(struct profile *shown, const struct profile *stored)
     AUTO_FREE uint32_t *shown_frames = xcalloc(stored->frames.count, sizeof *shown_frames);
     for (uint32_t id = 0; id < stored->frames.count; id++) {
         struct frame frame = frame_by_origin(profile_frame(stored, id));
-        shown_frames[id] = frame.origin.kind == ORIGIN_SOURCE
-                               ? profile_add_frame(shown, &frame)
-                               : frame_table_add(&shown->frames, profile_frame_text(stored, id), &frame);
+        shown_frames[id] =
+            frame.origin.kind == ORIGIN_SOURCE
+                ? profile_add_frame(shown, &frame)
+                : frame_table_add(&shown->frames, profile_frame_text(stored, id), &frame);
     }
     copy_stacks(shown, stored, shown_frames);
     copy_lines(shown, stored);

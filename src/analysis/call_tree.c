@@ -56,7 +56,8 @@ static bool goes_by(const struct frame *frame, const char *name)
     AUTO_FREE char *origin_text = frame_text_without_place(&origin);
     AUTO_FREE char *after_module = xasprintf(".%s", name);
     return equal(own_text, name) || equal(origin_text, name) ||
-           span_ends(span_of(own_text), after_module) || span_ends(span_of(origin_text), after_module);
+           span_ends(span_of(own_text), after_module) ||
+           span_ends(span_of(origin_text), after_module);
 }
 
 uint32_t profile_find_frame(const struct profile *profile, const struct profile_totals *totals,

@@ -41,10 +41,11 @@ static bool is_own(const struct frame *frame, const struct strvec *globs, const 
 }
 
 /*
- * Returns the frame that STACK is charged to, or NOT_INTERNED. A copy of a library's function in the
- * user's module is passed over as the library is, unless there is nothing else.
+ * Returns the frame that STACK is charged to, or NOT_INTERNED. A copy of a library's function in
+ * the user's module is passed over as the library is, unless there is nothing else.
  */
-static uint32_t nearest_own_frame(const struct profile *profile, struct stack stack, const bool *owned)
+static uint32_t nearest_own_frame(const struct profile *profile, struct stack stack,
+                                  const bool *owned)
 {
     uint32_t copied = NOT_INTERNED;
     for (size_t depth = stack.depth; depth-- > 0;) {
@@ -64,7 +65,8 @@ static bool lacks_name(const struct frame *frame)
     return frame->origin.kind == ORIGIN_INVENTED;
 }
 
-/* Whether STACK has Haskell code of which not even the module is known, as in a stripped program. */
+/* Whether STACK has Haskell code of which not even the module is known, as in a stripped program.
+ */
 static bool has_code_without_module(const struct profile *profile, struct stack stack)
 {
     for (size_t depth = 0; depth < stack.depth; depth++) {
@@ -114,7 +116,8 @@ void own_code_init(struct own_code *own, const struct profile *profile, const st
         own->unnamed += lacks_name(profile_frame(profile, frame)) ? stack.weight : 0;
     }
     if (own->functions.count)
-        qsort(own->functions.items, own->functions.count, sizeof *own->functions.items, heaviest_first);
+        qsort(own->functions.items, own->functions.count, sizeof *own->functions.items,
+              heaviest_first);
     else
         own->unnamed = without_module;
 }

@@ -74,11 +74,12 @@ static void warn_of_frequent_collections(struct summary *summary)
     double collections = pool_mean(summary->pool, PATH_RTS "//num_GCs");
     double per_second = collections / pool_mean(summary->pool, METRIC_CPU);
     if (collections >= FEWEST_TO_MATTER && per_second > MOST_PER_SECOND)
-        strvec_adopt(&summary->warnings,
-                     xasprintf("it collects garbage %.0f times a second, and timing each for the RTS "
-                               "figures slows it by 5%% or more; for true times, measure it with "
-                               "--rts off and no +RTS -s",
-                               per_second));
+        strvec_adopt(
+            &summary->warnings,
+            xasprintf("it collects garbage %.0f times a second, and timing each for the RTS "
+                      "figures slows it by 5%% or more; for true times, measure it with "
+                      "--rts off and no +RTS -s",
+                      per_second));
 }
 
 void summary_add_warnings(struct summary *summary)

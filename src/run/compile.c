@@ -7,11 +7,13 @@
 #include "ghc-perf/ghc/build/recipe.h"
 #include "ghc-perf/run/pass.h"
 
-/* The tool runs as --prepare does, so it gets the command's folder and log, and ends at a signal. */
+/* The tool runs as --prepare does, so it gets the command's folder and log, and ends at a signal.
+ */
 static struct error *run_in_pass(struct pass *pass, const struct launch *base, char *const *words,
                                  int stdout_fd)
 {
-    TRY(error_hint(launch_init_program(&pass->launch, base, words), "install it, or add it to PATH"));
+    TRY(error_hint(launch_init_program(&pass->launch, base, words),
+                   "install it, or add it to PATH"));
     pass->launch.stdout_fd = stdout_fd;
     TRY(spawner_start(&pass->spawner, &pass->launch));
     struct input no_input = {.kind = INPUT_FILE, .path = "/dev/null"};

@@ -25,7 +25,9 @@ const struct option_spec sampling_options[] = {
      "read Haskell stacks as that GHC lays them out"},
     {"frequency", 'F', "HZ", option_positive, FIELD(frequency),
      "samples a second (default 997; by ptrace, 250)"},
-    {"on", 0, "EVENT", option_text, FIELD(event), "sample where EVENT happens, and not CPU time; with 'wall', where Haskell threads run or wait"},
+    {"on", 0, "EVENT", option_text, FIELD(event),
+     "sample where EVENT happens, and not CPU time; with 'wall', where Haskell threads run or "
+     "wait"},
     {"stack-size", 0, "BYTES", option_positive, FIELD(stack_size),
      "how much of the stack each sample copies"},
     {"debuginfod", 0, NULL, option_flag, FIELD(may_download),
@@ -40,7 +42,8 @@ static struct error *check_wall(const struct sampling_plan *plan, const struct t
         return error_new("Haskell threads can be read on x86-64 only");
     if (target->kind == TARGET_NATIVE)
         return error_new("it samples Haskell threads, and %s was not built by GHC", target->name);
-    if (target->kind == TARGET_HASKELL && !plan->assumed_ghc && !stg_layout_of(version, false).header)
+    if (target->kind == TARGET_HASKELL && !plan->assumed_ghc &&
+        !stg_layout_of(version, false).header)
         return error_new("the layout of threads in GHC %s is not known; if it is that of an older "
                          "GHC, name that with --assume-ghc",
                          version ? version : "of an unknown version");
@@ -109,7 +112,8 @@ struct error *sampler_create(const struct sampling_plan *requested, const struct
     struct sampling_plan plan = *requested;
     TRY(complete_plan(&plan, target));
     if (plan.haskell_stacks)
-        TRY(error_at(check_tracing(target), plan.on_wall ? "--on " WALL_EVENT : "--haskell-stacks"));
+        TRY(error_at(check_tracing(target),
+                     plan.on_wall ? "--on " WALL_EVENT : "--haskell-stacks"));
     else if ((plan.for_explain || plan.prefers_haskell_stacks) && !plan.event)
         plan.haskell_stacks = can_walk_haskell_stacks(target);
     if (plan.haskell_stacks)

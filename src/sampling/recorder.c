@@ -91,7 +91,8 @@ static struct classification classify(struct recorder *recorder, struct named_st
                                       struct location leaf)
 {
     native->roles[0].spinning = is_spinning(recorder, leaf);
-    struct classification result = activity_of_stack(native->roles, native->count, native->whole, recorder->collects_in_parallel);
+    struct classification result = activity_of_stack(native->roles, native->count, native->whole,
+                                                     recorder->collects_in_parallel);
     /* This is how we learn which code of a stripped program belongs to the runtime. */
     if (result.activity == ACTIVITY_RUNTIME && native->whole)
         for (size_t i = 0; i < native->count; i++)

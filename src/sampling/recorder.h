@@ -14,11 +14,11 @@ struct recorder {
     ARRAY(uint32_t) function_frames; /* By function: its frame in the profile, or NOT_INTERNED. */
     struct leaves leaves;
     struct interner thread_names; /* In a profile of elapsed time, the roots of the stacks. */
-    struct tally deferred; /* The weights of packed samples that have yet to be named. */
+    struct tally deferred;        /* The weights of packed samples that have yet to be named. */
     size_t deferred_bytes;
     bool collects_in_parallel; /* A helper of the garbage collector has been seen. */
-    bool paused;            /* Samples are dropped, as during a warm-up. */
-    bool stg_frames;        /* The runtime's own frames on the Haskell stack are kept. */
+    bool paused;               /* Samples are dropped, as during a warm-up. */
+    bool stg_frames;           /* The runtime's own frames on the Haskell stack are kept. */
 };
 
 /* The recorder starts paused. */

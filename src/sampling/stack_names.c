@@ -35,11 +35,12 @@ uint32_t recorder_marker(struct recorder *recorder, enum frame_kind marker)
 
 static uint32_t named_frame(struct recorder *recorder, enum frame_kind kind, const char *name)
 {
-    return profile_add_frame(&recorder->profile, &(struct frame){.kind = kind, .name = (char *)name});
+    return profile_add_frame(&recorder->profile,
+                             &(struct frame){.kind = kind, .name = (char *)name});
 }
 
- void recorder_name_native_stack(struct recorder *recorder, const struct native_stack *native,
-                              struct named_stack *named)
+void recorder_name_native_stack(struct recorder *recorder, const struct native_stack *native,
+                                struct named_stack *named)
 {
     named->count = 0;
     named->whole = native->end == END_ROOT;
@@ -89,12 +90,14 @@ static void push_native_stack(struct recorder *recorder, struct path *path,
 }
 
 /* The builder of a chain of thunks says something new only if the chain runs in another package. */
-static void push_builder(struct recorder *recorder, struct path *path, const struct haskell_stack *haskell)
+static void push_builder(struct recorder *recorder, struct path *path,
+                         const struct haskell_stack *haskell)
 {
     uint32_t chain = recorder_find_function(recorder, haskell->frames[haskell->builder - 1]);
     uint32_t builder = recorder_find_function(recorder, haskell->frames[haskell->builder]);
     const struct frame *frame = &recorder_function(recorder, builder)->frame;
-    if (!frame->module || equal_or_null(frame->package, recorder_function(recorder, chain)->frame.package))
+    if (!frame->module ||
+        equal_or_null(frame->package, recorder_function(recorder, chain)->frame.package))
         return;
     push_frame(path, function_frame(recorder, builder));
     push_frame(path, recorder_marker(recorder, FRAME_THUNKS));
@@ -143,7 +146,8 @@ static size_t frames_above_haskell(const struct recorder *recorder,
         return 1;
     /* Code that ran out of heap is charged only with a collection that stopped the world. */
     for (size_t count = native->count; count > 0; count--) {
-        const struct frame *frame = &recorder_function(recorder, native->functions[count - 1])->frame;
+        const struct frame *frame =
+            &recorder_function(recorder, native->functions[count - 1])->frame;
         if (frame->name && is_collector_entry(frame->name))
             return count;
     }
@@ -151,13 +155,14 @@ static size_t frames_above_haskell(const struct recorder *recorder,
 }
 
 uint32_t recorder_add_stack(struct recorder *recorder, const struct stack_sample *sample,
-                          const struct named_stack *native, enum activity activity, double weight)
+                            const struct named_stack *native, enum activity activity, double weight)
 {
     struct path path;
     path.count = 0;
     size_t above_haskell = frames_above_haskell(recorder, &sample->haskell, native, activity);
     if (sample->thread != NOT_INTERNED)
-        push_frame(&path, named_frame(recorder, FRAME_THREAD, interner_text(&recorder->thread_names, sample->thread)));
+        push_frame(&path, named_frame(recorder, FRAME_THREAD,
+                                      interner_text(&recorder->thread_names, sample->thread)));
     if (sample->haskell.link == LINK_ALONE && sample->haskell.end == STG_FAILED)
         push_frame(&path, recorder_marker(recorder, FRAME_HASKELL_CALLERS));
     else if (above_haskell || sample->haskell.link == LINK_ALONE)

@@ -20,8 +20,8 @@ enum haskell_link {
 struct haskell_stack {
     enum haskell_link link;
     enum stg_end end;
-    uint32_t thread_id; /* It is not packed. */
-    size_t count, cut, builder; /* See struct stg_stack. */
+    uint32_t thread_id;                          /* It is not packed. */
+    size_t count, cut, builder;                  /* See struct stg_stack. */
     struct location frames[MOST_STG_FRAMES + 1]; /* From the innermost outward. */
 };
 
@@ -31,7 +31,7 @@ struct stack_sample {
     bool in_kernel;
     bool of_haskell; /* The process is a Haskell program. */
     /* These two are for a profile of elapsed time. */
-    uint32_t thread;    /* The number of the Haskell thread's name in the recorder, or NOT_INTERNED. */
+    uint32_t thread; /* The number of the Haskell thread's name in the recorder, or NOT_INTERNED. */
     enum activity wait; /* Why the thread is not running, or else ACTIVITY_MUTATOR. */
 };
 

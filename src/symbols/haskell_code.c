@@ -31,7 +31,8 @@ static bool is_nested_unique(const char *unique)
     return unique && unique[0] == 's';
 }
 
-/* Fills in MARK from a symbol, which also tells the module. Returns false if it is not Haskell's. */
+/* Fills in MARK from a symbol, which also tells the module. Returns false if it is not Haskell's.
+ */
 static bool read_symbol(struct module_code *module, struct code_mark *mark, const char *symbol)
 {
     AUTO(haskell_name_deinit) struct haskell_name name = {0};
@@ -56,7 +57,8 @@ static void add_symbols(struct module_code *module, const struct symbol_list *sy
     if (index && first - symbols->items[index - 1].address < symbols->items[index - 1].size)
         index--;
     for (; index < symbols->count && symbols->items[index].address <= last; index++) {
-        struct code_mark mark = {.address = symbols->items[index].address, .starts_procedure = true};
+        struct code_mark mark = {.address = symbols->items[index].address,
+                                 .starts_procedure = true};
         if (read_symbol(module, &mark, symbols->items[index].name))
             ARRAY_PUSH(module->marks, mark);
     }
@@ -75,7 +77,8 @@ static void split_table_name(struct code_mark *mark, const struct info_table *ta
                              const struct symbol *symbol)
 {
     const char *underscore = memrchr(table->name.data, '_', table->name.length);
-    bool has_unique = underscore && (underscore[1] == 'r' || underscore[1] == 's') && !span_equal(table->name, table->label);
+    bool has_unique = underscore && (underscore[1] == 'r' || underscore[1] == 's') &&
+                      !span_equal(table->name, table->label);
     if (symbol)
         has_unique = underscore && is_internal_symbol(symbol->name);
     mark->binder = span_dup(has_unique ? span_between(table->name.data, underscore) : table->name);
@@ -126,7 +129,8 @@ static bool read_tables(struct haskell_code *code, uint64_t address, struct know
         return false;
     const struct info_table *first = &code->tables.items[before - 1];
     const struct info_table *last = first;
-    while (last + 1 < code->tables.items + code->tables.count && tables_share_module(last, last + 1))
+    while (last + 1 < code->tables.items + code->tables.count &&
+           tables_share_module(last, last + 1))
         last++;
     const struct symbol *symbol = symbol_at(&code->symbols->code, last->address);
     module->end = symbol ? symbol->address + symbol->size : last->address + 1;
@@ -147,7 +151,8 @@ static bool read_tables(struct haskell_code *code, uint64_t address, struct know
 /* A procedure with no source is named after a label that the code generator made up, like c2BW. */
 static bool is_made_up(const char *name)
 {
-    return (name[0] == 'c' || name[0] == 'L') && isdigit((unsigned char)name[1]) && strlen(name) > 3;
+    return (name[0] == 'c' || name[0] == 'L') && isdigit((unsigned char)name[1]) &&
+           strlen(name) > 3;
 }
 
 /* The linkage name of a binding that is not exported is only its unique, as in r2nm_info. */
@@ -209,7 +214,8 @@ static void list_modules(struct haskell_code *code)
     const struct symbol_list *closures = &code->symbols->closures;
     for (size_t i = 0; i < closures->count; i++) {
         AUTO(haskell_name_deinit) struct haskell_name name = {0};
-        bool is_new = i == 0 || !symbols_share_module(closures->items[i].name, closures->items[i - 1].name);
+        bool is_new =
+            i == 0 || !symbols_share_module(closures->items[i].name, closures->items[i - 1].name);
         if (is_new && haskell_name_init(&name, closures->items[i].name))
             add_module_name(code, name.module, name.package);
     }

@@ -53,7 +53,8 @@ static void note_pointer(struct pointer_scan *scan, uint64_t place, uint64_t tar
         return;
     const struct symbol *previous = &code->items[before - 1];
     const struct symbol *next = &code->items[before];
-    if (target - previous->address < previous->size || symbols_share_module(previous->name, next->name))
+    if (target - previous->address < previous->size ||
+        symbols_share_module(previous->name, next->name))
         return;
     /*
      * The closure at PLACE belongs to the module of the next closure that has a symbol. But the

@@ -91,7 +91,8 @@ uint64_t symbols_haskell_unit(struct symbols *symbols, uint64_t address)
     return is_haskell ? dwarf_dieoffset(&unit.root) : 0;
 }
 
-/* GHC's entry for a procedure gives the extent of its first block alone, so only starts are read. */
+/* GHC's entry for a procedure gives the extent of its first block alone, so only starts are read.
+ */
 void symbols_list_procedures(struct symbols *symbols, uint64_t address,
                              struct dwarf_procedures *procedures)
 {
@@ -106,11 +107,13 @@ void symbols_list_procedures(struct symbols *symbols, uint64_t address,
         Dwarf_Attribute attribute;
         struct dwarf_procedure procedure = {
             .start = start - unit.shift,
-            .linkage_name = dwarf_formstring(dwarf_attr(&entry, DW_AT_MIPS_linkage_name, &attribute)),
+            .linkage_name =
+                dwarf_formstring(dwarf_attr(&entry, DW_AT_MIPS_linkage_name, &attribute)),
             .name = dwarf_diename(&entry),
         };
         if (!procedure.linkage_name)
-            procedure.linkage_name = dwarf_formstring(dwarf_attr(&entry, DW_AT_linkage_name, &attribute));
+            procedure.linkage_name =
+                dwarf_formstring(dwarf_attr(&entry, DW_AT_linkage_name, &attribute));
         /* Its line may start a byte early too. */
         procedure.file = line_in_unit(&unit, procedure.start, procedure.start - 1, &procedure.line);
         ARRAY_PUSH(*procedures, procedure);

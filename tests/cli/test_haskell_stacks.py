@@ -103,9 +103,11 @@ def test_a_collection_names_the_code_that_ran_out_of_heap():
 
 
 @pytest.mark.parametrize("args", [[], ["+RTS", "-kc8m", "-RTS"]], ids=["small chunks", "huge chunks"])
-def test_a_million_frames_are_capped_and_marked(args):
+def test_a_million_frames_keep_their_root_and_their_top(args):
     taken = walked(stacks(), "deep", "1", *args)
-    assert through(taken, "[truncated]", "dive", "spin") == through(taken, "spin")
+    assert through(taken, "dive", "[truncated]", "dive", "spin") == through(taken, "spin")
+    roots = {stack[0] for stack, _ in walked(stacks(), "shallow", "0.2").stacks if bare(stack[-1]) == "spin"}
+    assert {stack[0] for stack, _ in taken.stacks if bare(stack[-1]) == "spin"} == roots
     assert through(taken, "spin") > 0.3
     assert taken.rows["quality", "capped"] > 0.3 * taken.total
     assert "--stack-size" not in taken.results.stdout
@@ -165,7 +167,7 @@ def test_the_report_for_scripts():
 
 def test_explain_names_a_caller():
     text = " ".join(ghc_perf("explain", f"{chain()} 0.2").stdout.split())
-    assert re.search(r"ChainLeaf\.\$wspin \(\d+%, mostly under ChainMiddle\.\$wheavy\)", text)
+    assert re.search(r"ChainLeaf\.spin \(\d+%, mostly under ChainMiddle\.heavy\)", text)
 
 
 @pytest.mark.parametrize("args, message", [

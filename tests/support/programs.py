@@ -11,6 +11,7 @@ from .tool import BUILD, TESTS, environment
 
 CACHE = Path(os.environ.get("GHC_PERF_PROGRAMS", BUILD / "test-programs"))
 GHC = os.environ.get("GHC", "ghc")
+GHC_RELEASE = tuple(map(int, subprocess.check_output([GHC, "--numeric-version"]).split(b".")[:2]))
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}  # the leak checker needs ptrace
 NO_PMU = {"/sys/bus/event_source/devices/software/type": 1}  # files for fake_kernel
 

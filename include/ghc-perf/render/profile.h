@@ -10,8 +10,8 @@ struct profile_view {
     struct style style;
     bool all; /* Every row is shown, and not only the top ones. */
     /* In text, either of these two takes the place of the tables of functions. */
-    bool tree;           /* Show the call tree. */
-    const char *callers; /* Show the callers of this function; or NULL. */
+    bool tree;                /* Show the call tree. */
+    const char *callers;      /* Show the callers of this function; or NULL. */
     const struct strvec *own; /* The globs of --own. */
 };
 

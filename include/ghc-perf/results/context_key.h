@@ -31,9 +31,9 @@ enum context_key {
     KEY_ASLR,
     KEY_VARIABLES,
     KEY_DIRECTORY,
-    KEY_BUILT_BY,    /* The command of its suite's build. */
+    KEY_BUILT_BY,      /* The command of its suite's build. */
     KEY_COMPILED_WITH, /* How ghc-perf built a program that was given as a source. */
-    KEY_SOURCE_FILE, /* The file that the batch was imported from. */
+    KEY_SOURCE_FILE,   /* The file that the batch was imported from. */
 
     /* GHC's runtime. */
     KEY_GHC_VERSION,

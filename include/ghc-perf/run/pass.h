@@ -25,8 +25,8 @@ struct pass {
     struct report_filter *filter; /* The program's stderr goes through it, unless it is NULL. */
     struct watch watch;
     struct injection *injection; /* The RTS flags that the spawner injects, or NULL. It is owned. */
-    bool inspect;  /* See SPAWN_INSPECT. */
-    char *failure; /* What went wrong with a simulated pass in this round, or NULL. */
+    bool inspect;                /* See SPAWN_INSPECT. */
+    char *failure;               /* What went wrong with a simulated pass in this round, or NULL. */
     ARRAY(struct collector *) collectors;
 };
 

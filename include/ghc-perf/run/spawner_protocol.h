@@ -24,9 +24,9 @@ enum {
 
 /* Each request gets one reply, except the last two kinds, which get none. */
 enum spawn_kind {
-    SPAWN_RUN,      /* Make a burst of runs. The reply holds an outcome for each. */
-    SPAWN_SWEEP,    /* End what the last run left behind. The reply is one outcome. */
-    SPAWN_COUNTERS, /* The descriptors sent are counters to read after each run. */
+    SPAWN_RUN,       /* Make a burst of runs. The reply holds an outcome for each. */
+    SPAWN_SWEEP,     /* End what the last run left behind. The reply is one outcome. */
+    SPAWN_COUNTERS,  /* The descriptors sent are counters to read after each run. */
     SPAWN_INJECTION, /* The next message is a struct injection, for every later run. */
 };
 

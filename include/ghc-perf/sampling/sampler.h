@@ -17,8 +17,8 @@ struct sampling_plan {
     unsigned frequency;  /* In samples a second. */
     unsigned stack_size; /* How many bytes of the native stack each sample copies. */
     const char *event;   /* NULL for CPU time. */
-    bool on_wall;        /* Elapsed time is sampled. This follows from the event, which is then NULL. */
-    bool may_download;   /* Debug files may be fetched with debuginfod. */
+    bool on_wall; /* Elapsed time is sampled. This follows from the event, which is then NULL. */
+    bool may_download; /* Debug files may be fetched with debuginfod. */
     bool haskell_stacks;
     bool stg_frames;
     const char *assumed_ghc;
@@ -54,13 +54,13 @@ struct sampler_ops {
 struct sampler {
     const struct sampler_ops *ops;
     const struct warner *warner;
-    char *method;       /* How samples are taken, in words. It is stored as context. */
-    const char *event;  /* NULL for CPU time. */
+    char *method;      /* How samples are taken, in words. It is stored as context. */
+    const char *event; /* NULL for CPU time. */
     /* A process can have only one tracer, so a sampler that traces must inject the RTS flags. */
     bool traces;
     struct injection *injection; /* It is owned, and may be NULL. Set it before `follow`. */
-    bool has_haskell_stacks; /* `save` sets this if any was walked. */
-    struct watch watch; /* The caller must attend to it while the program runs. */
+    bool has_haskell_stacks;     /* `save` sets this if any was walked. */
+    struct watch watch;          /* The caller must attend to it while the program runs. */
 };
 
 /* Chooses the sampler that the plan needs and the machine allows. */

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "ghc-perf/base/interner.h"
+#include "ghc-perf/linux/unwind_table.h"
 #include "ghc-perf/symbols/haskell_code.h"
 #include "ghc-perf/symbols/local_code.h"
-#include "ghc-perf/linux/unwind_table.h"
 
 /* What the kernel says about the file behind a mapping. */
 struct mapped_file {

@@ -17,7 +17,7 @@ struct mapping {
 struct haskell_runtime {
     struct stg_layout layout;
     struct stg_cache *cache; /* for stg_memory, or NULL */
-    ARRAY(uint64_t) bases;  /* the BaseReg of each capability that has been seen */
+    ARRAY(uint64_t) bases;   /* the BaseReg of each capability that has been seen */
 };
 
 struct process {

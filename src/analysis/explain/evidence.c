@@ -169,7 +169,8 @@ static void split_by_profile(struct evidence *evidence)
         struct stack stack = profile_stack(profile, i);
         enum activity activity = charged_activity(profile, stack);
         double seconds = stack.weight * evidence->profile_scale;
-        AUTO_FREE char *leaf = frame_text_across_builds(profile_frame(profile, stack_leaf(stack)), evidence->by_origin);
+        AUTO_FREE char *leaf = frame_text_across_builds(profile_frame(profile, stack_leaf(stack)),
+                                                        evidence->by_origin);
         evidence->costs[activity] += seconds;
         tally_add(&evidence->functions, span_of(leaf), seconds);
         if (activity == ACTIVITY_MUTATOR || activity == ACTIVITY_STM)

@@ -21,8 +21,9 @@ static bool starts_programs(const struct plan *plan)
 {
     return plan->repeat || plan->warmup || plan->timeout > 0 || plan->prepare || plan->stdin_path ||
            plan->stdout_target || plan->expected_stdout || plan->metrics_path || plan->shell ||
-           plan->cpus || plan->rts_flags || plan->ghc || plan->cabal.count || plan->events.count || plan->rts || plan->default_events || plan->passes ||
-           plan->cachegrind || plan->no_aslr || plan->ignore_failure;
+           plan->cpus || plan->rts_flags || plan->ghc || plan->cabal.count || plan->events.count ||
+           plan->rts || plan->default_events || plan->passes || plan->cachegrind || plan->no_aslr ||
+           plan->ignore_failure;
 }
 
 static struct error *attach(struct profile_options *options, char **operands)

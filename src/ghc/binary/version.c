@@ -85,7 +85,8 @@ static struct span string_referred_to(struct section code, size_t offset, struct
  */
 static char *version_passed_with_panic_message(const struct elf_file *file)
 {
-    struct section code = {elf_file_section(file, ".text"), elf_file_section_address(file, ".text")};
+    struct section code = {elf_file_section(file, ".text"),
+                           elf_file_section_address(file, ".text")};
     struct section strings = {elf_file_section(file, ".rodata"),
                               elf_file_section_address(file, ".rodata")};
     for (size_t back = 1; back <= RUNTIME_CODE_SIZE && back <= code.bytes.length; back++) {

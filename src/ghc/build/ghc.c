@@ -55,7 +55,8 @@ static struct error *fingerprint_sources(const struct recipe *recipe, const stru
                                          const char *folder, struct strbuf *fingerprint)
 {
     AUTO_FREE char *makefile = xasprintf("%s/sources.mk", folder);
-    TRY(run_ghc(recipe, common, (char *[]){"-M", "-dep-suffix", "", "-dep-makefile", makefile, NULL}));
+    TRY(run_ghc(recipe, common,
+                (char *[]){"-M", "-dep-suffix", "", "-dep-makefile", makefile, NULL}));
     AUTO_STRBUF(rules);
     TRY(file_read(makefile, &rules));
     struct span rest = strbuf_span(&rules);

@@ -29,7 +29,8 @@ bool binder_is_specialisation(struct span binder)
 
 bool binder_is_invented(struct span binder)
 {
-    static const char *const stems[] = {"lvl", "sat", "ds", "eta", "wild", "ipv", "fail", "$j", "$d"};
+    static const char *const stems[] = {"lvl", "sat",  "ds", "eta", "wild",
+                                        "ipv", "fail", "$j", "$d"};
     binder = binder_without_prefixes(binder);
     while (binder.length && isdigit((unsigned char)binder.data[binder.length - 1]))
         binder.length--;

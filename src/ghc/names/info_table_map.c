@@ -17,7 +17,7 @@ static const struct map_layout {
     unsigned first, last; /* The releases that may have this layout. */
     struct {
         int compressed, count, strings, package, module;
-        int entries;   /* A pointer to them, or the entries themselves if there are no `addresses`. */
+        int entries; /* A pointer to them, or the entries themselves if there are no `addresses`. */
         int addresses; /* A pointer to the addresses of the entries' code. */
     } node;
     struct {

@@ -161,7 +161,8 @@ struct search {
     bool *visited; /* By the index of a mark. */
 };
 
-static const struct code_mark *source_of(const struct search *search, const struct code_mark *procedure);
+static const struct code_mark *source_of(const struct search *search,
+                                         const struct code_mark *procedure);
 
 /* Returns a mark of the function that refers to PROCEDURE, if there is only one such; or NULL. */
 static const struct code_mark *source_by_use(const struct search *search,
@@ -184,7 +185,8 @@ static const struct code_mark *source_by_use(const struct search *search,
 }
 
 /* Returns the mark whose label says best where PROCEDURE came from, or NULL. */
-static const struct code_mark *source_of(const struct search *search, const struct code_mark *procedure)
+static const struct code_mark *source_of(const struct search *search,
+                                         const struct code_mark *procedure)
 {
     const struct module_code *code = search->code;
     /* The label may be that of a function which was inlined, so the binder counts for more. */
@@ -252,7 +254,8 @@ struct origin module_code_origin(const struct module_code *code, const struct co
         return (struct origin){.kind = ORIGIN_LIBRARY};
     if (code->has_labels && !is_exported)
         return (struct origin){.kind = ORIGIN_NONE};
-    if (!binding || !binding->binder || !code->module || binder_is_invented(span_of(binding->binder)))
+    if (!binding || !binding->binder || !code->module ||
+        binder_is_invented(span_of(binding->binder)))
         return (struct origin){.kind = ORIGIN_INVENTED};
     return (struct origin){.kind = ORIGIN_SOURCE,
                            .module = xstrdup(code->module),

@@ -18,7 +18,8 @@ static bool comes_with_ghc(struct span name)
 {
     static const char names[] =
         "array base binary bytestring Cabal Cabal-syntax containers deepseq directory exceptions "
-        "file-io filepath ghc ghc-bignum ghc-boot ghc-boot-th ghc-compact ghc-experimental ghc-heap "
+        "file-io filepath ghc ghc-bignum ghc-boot ghc-boot-th ghc-compact ghc-experimental "
+        "ghc-heap "
         "ghc-internal ghc-platform ghc-prim ghci haddock-library haskeline hpc integer-gmp mtl "
         "os-string parsec pretty process rts semaphore-compat stm template-haskell terminfo text "
         "time transformers unix xhtml";

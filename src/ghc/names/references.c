@@ -55,7 +55,8 @@ void module_code_find_references(struct module_code *code, const struct elf_file
     struct search search = {code, data, elf_file_section_address(file, ".data")};
     uint64_t start = code->marks.items[0].address;
     uint64_t last = code->marks.items[code->marks.count - 1].address;
-    struct span bytes = span_head(elf_file_bytes_at(file, start), last - start + LAST_PROCEDURE_SIZE);
+    struct span bytes =
+        span_head(elf_file_bytes_at(file, start), last - start + LAST_PROCEDURE_SIZE);
     int32_t field;
     for (size_t at = 0; at + sizeof field <= bytes.length; at++) {
         memcpy(&field, bytes.data + at, sizeof field);

@@ -77,7 +77,8 @@ static const struct rule {
      "find*FrameHelper hs_atomic* hs_cmpxchg* hs_popcnt* hs_clz* hs_ctz* hs_pdep* hs_pext* "
      "hs_bswap* hs_free_stable_ptr rts_* __decode* __int_encode* __word_encode* getStablePtr "
      "freeStablePtr* lookupStableName lookupHashTable insertHashTable interpretBCO "
-     "recordClosureMutated cmp_thread eq_thread getMonotonicNSec getProcessElapsedTime getRTSStats* "
+     "recordClosureMutated cmp_thread eq_thread getMonotonicNSec getProcessElapsedTime "
+     "getRTSStats* "
      "lockFile unlockFile hs_spt_* cloneStack decodeClonedStack createAdjustor"},
 };
 

@@ -115,7 +115,8 @@ static char *launcher_obstacle(const struct target *target)
 {
     const char *cure = "measure the Haskell program itself, or add --rts on if this runs just one";
     if (starts_with(target->name, "cabal"))
-        cure = "use --cabal TARGET, or measure \"$(cabal list-bin NAME)\" itself, or end the command with -- +RTS -s";
+        cure = "use --cabal TARGET, or measure \"$(cabal list-bin NAME)\" itself, or end the "
+               "command with -- +RTS -s";
     else if (equal(target->name, "stack"))
         cure = "measure \"$(stack exec which NAME)\" itself, or end the command with -- +RTS -s";
     else if (starts_with(target->name, "run"))

@@ -11,4 +11,5 @@ struct chunk {
 /* Reads the bounds of the chunk that POINTER points at. Returns false if it is no chunk. */
 bool stg_find_chunk(const struct stg_memory *memory, uint64_t pointer, struct chunk *chunk);
 /* Moves *CHUNK, which is one of the thread with that ID, to the bottom one of its stack. */
-bool stg_find_bottom_chunk(const struct stg_memory *memory, uint32_t thread_id, struct chunk *chunk);
+bool stg_find_bottom_chunk(const struct stg_memory *memory, uint32_t thread_id,
+                           struct chunk *chunk);

@@ -50,7 +50,8 @@ static struct value value_at(const struct stg_memory *memory, uint64_t pointer, 
     uint64_t index = stg_word(memory, value.info.address - TABLE_SIZE);
     if (!is_constructor(memory, pair.info))
         return value;
-    return value_at(memory, stg_word(memory, pair.address + memory->layout.header + index * WORD), links_left - 1);
+    return value_at(memory, stg_word(memory, pair.address + memory->layout.header + index * WORD),
+                    links_left - 1);
 }
 
 /* The word before a constructor's table leads to a text such as "base:GHC.Event.PSQ.Tip". */
@@ -75,9 +76,11 @@ static enum activity reason_shown_by(const struct stg_memory *memory, struct stg
 static uint64_t handler_under_top(const struct stg_memory *memory, uint64_t thread)
 {
     struct chunk chunk;
-    if (!stg_find_chunk(memory, stg_thread_field(memory, thread, memory->layout.at.thread_stack), &chunk))
+    if (!stg_find_chunk(memory, stg_thread_field(memory, thread, memory->layout.at.thread_stack),
+                        &chunk))
         return 0;
-    uint64_t second = chunk.pointer + WORD * (uint64_t)stg_info_at(memory, stg_word(memory, chunk.pointer)).words;
+    uint64_t second =
+        chunk.pointer + WORD * (uint64_t)stg_info_at(memory, stg_word(memory, chunk.pointer)).words;
     struct stg_info frame = stg_info_at(memory, stg_word(memory, second));
     if (frame.type != memory->layout.types.catch)
         return 0;
@@ -96,7 +99,8 @@ enum activity stg_reason_for_mvar_wait(const struct stg_memory *memory, uint64_t
     uint32_t captured = (uint32_t)stg_word(memory, info.address - TABLE_SIZE);
     enum activity reason = ACTIVITY_ON_MVAR;
     for (uint64_t i = 0; i < captured && i < MOST_CAPTURED && reason != ACTIVITY_ON_DELAY; i++) {
-        struct value value = value_at(memory, stg_word(memory, handler + layout->header + i * WORD), MOST_LINKS);
+        struct value value =
+            value_at(memory, stg_word(memory, handler + layout->header + i * WORD), MOST_LINKS);
         enum activity shown = reason_shown_by(memory, value.info);
         if (shown != ACTIVITY_ON_MVAR)
             reason = shown;

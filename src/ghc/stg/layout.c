@@ -6,28 +6,28 @@
 #include "ghc-perf/ghc/binary/release.h"
 
 /* These come from GHC's rts/storage/ClosureTypes.h. */
-#define TYPES_SINCE_8_10 \
-    .ret_bco = 29, .ret_small = 30, .ret_big = 31, .ret_fun = 32, .update = 33, .catch = 34, \
-    .underflow = 35, .stop = 36, .atomically = 55, .catch_retry = 56, .catch_stm = 57, \
-    .function_first = 8, .function_last = 14, .thread = 52, .stack = 53, .static_function = 14, \
-    .static_thunk = 21, .constructor_first = 1, .constructor_last = 7, .variable = 47, \
+#define TYPES_SINCE_8_10                                                                           \
+    .ret_bco = 29, .ret_small = 30, .ret_big = 31, .ret_fun = 32, .update = 33, .catch = 34,       \
+    .underflow = 35, .stop = 36, .atomically = 55, .catch_retry = 56, .catch_stm = 57,             \
+    .function_first = 8, .function_last = 14, .thread = 52, .stack = 53, .static_function = 14,    \
+    .static_thunk = 21, .constructor_first = 1, .constructor_last = 7, .variable = 47,             \
     .dirty_variable = 48, .indirection = 27, .black_hole = 38, .selector = 22
 
 /*
  * These come from GHC's DerivedConstants.h, rts/Constants.h, rts/storage/Closures.h,
  * rts/storage/TSO.h, rts/storage/GC.h, rts/Capability.h and rts/Task.h.
  */
-#define OFFSETS_SINCE_8_10 \
-    .stack_size = 0, .stack_pointer = 8, .stack_frames = 16, .stack_reserve = 21 * 8, \
-    .thread_next = 8, .thread_stack = 16, .thread_action = 24, .generation_threads = 104, \
-    .generation_next = 120, .generation_old_threads = 16, \
-    .bco_bitmap = 32, .current_thread = 872, .stop_reason = 912, \
-    .running_task = 928, .run_queue = 952, .run_queue_length = 968, .suspended_calls = 976, \
-    .base_in_capability = 24, .call_thread = 8, .call_task = 40, .call_next = 64
-#define THREAD_SINCE_8_10 \
+#define OFFSETS_SINCE_8_10                                                                         \
+    .stack_size = 0, .stack_pointer = 8, .stack_frames = 16, .stack_reserve = 21 * 8,              \
+    .thread_next = 8, .thread_stack = 16, .thread_action = 24, .generation_threads = 104,          \
+    .generation_next = 120, .generation_old_threads = 16, .bco_bitmap = 32, .current_thread = 872, \
+    .stop_reason = 912, .running_task = 928, .run_queue = 952, .run_queue_length = 968,            \
+    .suspended_calls = 976, .base_in_capability = 24, .call_thread = 8, .call_task = 40,           \
+    .call_next = 64
+#define THREAD_SINCE_8_10                                                                          \
     .thread_blockage = 26, .thread_id = 40, .thread_bound = 56, .thread_capability = 64
-#define THREAD_SINCE_9_10 \
-    .thread_blockage = 32, .thread_id = 48, .thread_bound = 64, .thread_capability = 72, \
+#define THREAD_SINCE_9_10                                                                          \
+    .thread_blockage = 32, .thread_id = 48, .thread_bound = 64, .thread_capability = 72,           \
     .thread_label = 88
 
 /* The profiling runtime adds two words to the header of each heap object. */

@@ -14,11 +14,11 @@ enum {
      * that depth is always walked.
      */
     MOST_WORDS = 4200,
-    MOST_STEPS = 1024, /* A step is one frame, or a run of equal frames. */
+    MOST_STEPS = 1024,             /* A step is one frame, or a run of equal frames. */
     ROOT_WORDS = MOST_ROOT_FRAMES, /* The root of a deep stack is sought within this many words. */
     /* The frames at this length of a chain of thunks, and at twice that, are asked who built it. */
     LONG_CHAIN = 16,
-    MOST_TRIES = 4,    /* How often a walk is tried while the collector keeps moving the stack. */
+    MOST_TRIES = 4, /* How often a walk is tried while the collector keeps moving the stack. */
 };
 
 /* The places of words in the frames that have no fixed size, and in an underflow frame. */

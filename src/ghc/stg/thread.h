@@ -22,4 +22,5 @@ uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint
  * Finds the thread that triggered a collection by running out of heap, among COUNT capabilities.
  * Returns 0 if more than one thread may have done so.
  */
-uint64_t stg_triggering_thread(const struct stg_memory *memory, const uint64_t *bases, size_t count);
+uint64_t stg_triggering_thread(const struct stg_memory *memory, const uint64_t *bases,
+                               size_t count);

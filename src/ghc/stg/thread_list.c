@@ -18,11 +18,11 @@ enum {
 /* The values of a thread's what_next and why_blocked, from GHC's rts/Constants.h. */
 enum { ACTION_KILLED = 3, ACTION_COMPLETE = 4 };
 static const enum activity blockages[] = {
-    [0] = ACTIVITY_READY,       [1] = ACTIVITY_ON_MVAR,   [2] = ACTIVITY_ON_OTHER,
-    [3] = ACTIVITY_ON_IO,       [4] = ACTIVITY_ON_IO,     [5] = ACTIVITY_ON_DELAY,
-    [6] = ACTIVITY_ON_STM,      [7] = ACTIVITY_ON_OTHER,  [8] = ACTIVITY_ON_OTHER,
-    [9] = ACTIVITY_ON_OTHER,    [10] = ACTIVITY_ON_FOREIGN, [11] = ACTIVITY_ON_FOREIGN,
-    [12] = ACTIVITY_ON_OTHER,   [13] = ACTIVITY_READY,    [14] = ACTIVITY_ON_MVAR,
+    [0] = ACTIVITY_READY,     [1] = ACTIVITY_ON_MVAR,     [2] = ACTIVITY_ON_OTHER,
+    [3] = ACTIVITY_ON_IO,     [4] = ACTIVITY_ON_IO,       [5] = ACTIVITY_ON_DELAY,
+    [6] = ACTIVITY_ON_STM,    [7] = ACTIVITY_ON_OTHER,    [8] = ACTIVITY_ON_OTHER,
+    [9] = ACTIVITY_ON_OTHER,  [10] = ACTIVITY_ON_FOREIGN, [11] = ACTIVITY_ON_FOREIGN,
+    [12] = ACTIVITY_ON_OTHER, [13] = ACTIVITY_READY,      [14] = ACTIVITY_ON_MVAR,
     [15] = ACTIVITY_ON_MVAR,
 };
 
@@ -40,7 +40,8 @@ uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, u
     uint64_t limit = start + (uint64_t)MOST_SEARCHED_MEGABLOCKS * MEGABLOCK_SIZE;
     if (start % MEGABLOCK_SIZE)
         return 0;
-    for (uint64_t megablock = start; megablock < end && megablock < limit; megablock += MEGABLOCK_SIZE) {
+    for (uint64_t megablock = start; megablock < end && megablock < limit;
+         megablock += MEGABLOCK_SIZE) {
         for (uint64_t block = FIRST_BLOCK; block < MEGABLOCK_SIZE / BLOCK_SIZE; block++) {
             uint64_t descriptor = megablock + block * DESCRIPTOR_SIZE;
             if (stg_word(memory, descriptor) != megablock + block * BLOCK_SIZE)
@@ -72,17 +73,20 @@ static enum activity activity_of(const struct stg_memory *memory, uint64_t threa
 {
     const struct stg_offsets *at = &memory->layout.at;
     uint16_t blockage = (uint16_t)stg_thread_field(memory, thread, at->thread_blockage);
-    enum activity activity = blockage < COUNT_OF(blockages) ? blockages[blockage] : ACTIVITY_ON_OTHER;
+    enum activity activity =
+        blockage < COUNT_OF(blockages) ? blockages[blockage] : ACTIVITY_ON_OTHER;
     if (activity == ACTIVITY_ON_MVAR)
         return stg_reason_for_mvar_wait(memory, thread);
     if (activity != ACTIVITY_READY)
         return activity;
-    uint64_t base = stg_thread_field(memory, thread, at->thread_capability) + at->base_in_capability;
+    uint64_t base =
+        stg_thread_field(memory, thread, at->thread_capability) + at->base_in_capability;
     return stg_running_thread(memory, base) == thread ? ACTIVITY_MUTATOR : ACTIVITY_READY;
 }
 
 /* A thread that has ended stays on its list until it is collected. */
-static void add_if_alive(const struct stg_memory *memory, uint64_t address, struct stg_threads *threads)
+static void add_if_alive(const struct stg_memory *memory, uint64_t address,
+                         struct stg_threads *threads)
 {
     const struct stg_offsets *at = &memory->layout.at;
     uint16_t action = (uint16_t)stg_thread_field(memory, address, at->thread_action);
@@ -133,7 +137,8 @@ static void sort_without_repeats(struct stg_threads *threads)
     threads->count = kept;
 }
 
-bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest, struct stg_threads *threads)
+bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
+                      struct stg_threads *threads)
 {
     const struct stg_offsets *at = &memory->layout.at;
     uint64_t size = stg_word(memory, youngest + at->generation_next) - youngest;
@@ -158,6 +163,7 @@ bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest, struct
 bool stg_is_manager(const struct stg_thread *thread, uint32_t main_id)
 {
     if (*thread->label)
-        return starts_with(thread->label, "IOManager on cap ") || equal(thread->label, "TimerManager");
+        return starts_with(thread->label, "IOManager on cap ") ||
+               equal(thread->label, "TimerManager");
     return thread->id < main_id && thread->activity == ACTIVITY_ON_FOREIGN;
 }

@@ -1,7 +1,8 @@
 /* The report on a profile as JSON, for scripts. docs/profile.md lists the keys. */
+#include "ghc-perf/base/json.h"
+
 #include <math.h>
 
-#include "ghc-perf/base/json.h"
 #include "render/profile/report.h"
 
 static json_t *entry_json(const struct profile_report *report, const char *name, double weight)
@@ -70,9 +71,9 @@ static json_t *own_function_json(const struct profile_report *report,
         if (function->activities[activity] > 0)
             json_object_set_new(activities, activity_name(activity),
                                 json_figure(function->activities[activity]));
-    json_t *entry = json_pack("{so so sb so}", "name", json_text(name), "total",
-                              json_figure(function->total), "named",
-                              frame->origin.kind == ORIGIN_SOURCE, "activities", activities);
+    json_t *entry =
+        json_pack("{so so sb so}", "name", json_text(name), "total", json_figure(function->total),
+                  "named", frame->origin.kind == ORIGIN_SOURCE, "activities", activities);
     set_place(entry, frame->place);
     return entry;
 }
@@ -130,7 +131,9 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     const double *quality = report.profile->quality;
     const struct tally *breakdowns = report.profile->breakdowns;
     json_t *root = json_object();
-    json_object_set_new(root, "event", json_text(report.profile->unit == WEIGHT_WALL ? "wall" : report.profile->event));
+    json_object_set_new(
+        root, "event",
+        json_text(report.profile->unit == WEIGHT_WALL ? "wall" : report.profile->event));
     json_object_set_new(root, "unit", json_text(profile_unit(report.profile)->name));
     json_object_set_new(root, "total", json_figure(report.totals.all));
     json_object_set_new(root, "samples", json_figure(quality[QUALITY_SAMPLES]));

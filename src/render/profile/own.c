@@ -56,13 +56,14 @@ static void add_function_rows(struct table *table, const struct profile_report *
 static void add_naming_note(struct strbuf *out, const struct profile_report *report)
 {
     const char *version = pool_context(report->pool, KEY_GHC_VERSION);
-    if (!version || report->own.unnamed < MUCH_UNNAMED * report->totals.all || report->own.unnamed <= 0)
+    if (!version || report->own.unnamed < MUCH_UNNAMED * report->totals.all ||
+        report->own.unnamed <= 0)
         return;
     bool is_stripped = !report->own.functions.count;
-    style_note(out, &report->view->style,
-               "%.0f%% is in code with no name. With GHC %s, %s names it%s.",
-               profile_report_percent(report, report->own.unnamed), version,
-               ghc_naming_flags(version)[0], is_stripped ? ", in a build that is not stripped" : "");
+    style_note(
+        out, &report->view->style, "%.0f%% is in code with no name. With GHC %s, %s names it%s.",
+        profile_report_percent(report, report->own.unnamed), version, ghc_naming_flags(version)[0],
+        is_stripped ? ", in a build that is not stripped" : "");
 }
 
 void profile_add_own_code(struct strbuf *out, const struct profile_report *report)
@@ -80,8 +81,10 @@ void profile_add_own_code(struct strbuf *out, const struct profile_report *repor
         add_waiting_rows(&table, report);
     else
         add_function_rows(&table, report);
-    if (table_rows(&table) > 1 && profile_report_percent(report, own->elsewhere) >= 100 * LEAST_SHARE_SHOWN)
-        add_own_row(&table, report, own->elsewhere, is_wall ? "" : NULL, "[under none of your code]");
+    if (table_rows(&table) > 1 &&
+        profile_report_percent(report, own->elsewhere) >= 100 * LEAST_SHARE_SHOWN)
+        add_own_row(&table, report, own->elsewhere, is_wall ? "" : NULL,
+                    "[under none of your code]");
     profile_render_table(out, report, &table);
     if (report->view->own->count && !own->functions.count)
         style_note(out, &report->view->style, "No module in this profile matches --own.");
@@ -115,7 +118,8 @@ void profile_add_module_totals(struct strbuf *out, const struct profile_report *
         if (!report->view->all && has_heavy_part(totals, order, i))
             continue;
         profile_add_percent(&table, report, weight);
-        profile_add_name(&table, report, PERCENT_WIDTH, "", interner_text(&totals->names, order[i]));
+        profile_add_name(&table, report, PERCENT_WIDTH, "",
+                         interner_text(&totals->names, order[i]));
     }
     profile_render_table(out, report, &table);
 }
@@ -147,7 +151,8 @@ void profile_add_threads(struct strbuf *out, const struct profile_report *report
         uint32_t frame = interner_find(&report->profile->frames.texts, span_of(name));
         if (profile_frame(report->profile, frame)->kind == FRAME_THREAD &&
             profile_table_has_room(&table, report, TOP_THREADS, weight))
-            add_own_row(&table, report, weight, activity_name(main_activity(report->profile, frame)), name);
+            add_own_row(&table, report, weight,
+                        activity_name(main_activity(report->profile, frame)), name);
     }
     profile_render_table(out, report, &table);
 }

@@ -40,7 +40,8 @@ void profile_add_percent(struct table *table, const struct profile_report *repor
 static char *fitted_name(const struct profile_report *report, const char *name, size_t room)
 {
     uint32_t frame = interner_find(&report->profile->frames.texts, span_of(name));
-    const char *module = frame == NOT_INTERNED ? NULL : profile_frame(report->profile, frame)->module;
+    const char *module =
+        frame == NOT_INTERNED ? NULL : profile_frame(report->profile, frame)->module;
     if (strlen(name) <= room || !module || !starts_with(name, module) || !strchr(module, '.'))
         return text_shortened(name, room);
     const char *last_part = name + (strrchr(module, '.') - module);
@@ -61,8 +62,8 @@ void profile_add_name(struct table *table, const struct profile_report *report, 
     table_printf(table, "%s%s", indent, shortened);
 }
 
-bool profile_table_has_room(const struct table *table, const struct profile_report *report, size_t most,
-                     double weight)
+bool profile_table_has_room(const struct table *table, const struct profile_report *report,
+                            size_t most, double weight)
 {
     if (report->view->all)
         return true;
@@ -71,7 +72,7 @@ bool profile_table_has_room(const struct table *table, const struct profile_repo
 }
 
 void profile_render_table(struct strbuf *out, const struct profile_report *report,
-                                const struct table *table)
+                          const struct table *table)
 {
     if (table_rows(table) > 1)
         table_render(out, &report->view->style, table);

@@ -52,8 +52,9 @@ static void add_tree(struct strbuf *out, const struct profile_report *report,
     }
     table_render(out, &report->view->style, &table);
     if (compacted)
-        style_note(out, &report->view->style,
-                   "A row with > is the only one under the row above, and is not indented further.");
+        style_note(
+            out, &report->view->style,
+            "A row with > is the only one under the row above, and is not indented further.");
 }
 
 void profile_add_callees(struct strbuf *out, const struct profile_report *report)

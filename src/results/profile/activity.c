@@ -1,16 +1,27 @@
 #include "ghc-perf/results/profile/activity.h"
 
 static const char *const names[ACTIVITIES] = {
-    [ACTIVITY_MUTATOR] = "mutator",     [ACTIVITY_GC] = "gc",
-    [ACTIVITY_GC_WAIT] = "gc-wait",     [ACTIVITY_SANITY] = "sanity",
-    [ACTIVITY_PROFILING] = "profiling", [ACTIVITY_ALLOCATION] = "allocation",
-    [ACTIVITY_SCHEDULER] = "scheduler", [ACTIVITY_STM] = "stm",
-    [ACTIVITY_EVENTLOG] = "eventlog",   [ACTIVITY_STARTUP] = "startup",
-    [ACTIVITY_FOREIGN] = "foreign",     [ACTIVITY_KERNEL] = "kernel",
-    [ACTIVITY_RUNTIME] = "runtime",     [ACTIVITY_UNKNOWN] = "unknown",
-    [ACTIVITY_READY] = "ready", [ACTIVITY_ON_MVAR] = "blocked-mvar", [ACTIVITY_ON_STM] = "blocked-stm",
-    [ACTIVITY_ON_DELAY] = "blocked-delay", [ACTIVITY_ON_IO] = "blocked-io",
-    [ACTIVITY_ON_FOREIGN] = "blocked-foreign", [ACTIVITY_ON_OTHER] = "blocked-other",
+    [ACTIVITY_MUTATOR] = "mutator",
+    [ACTIVITY_GC] = "gc",
+    [ACTIVITY_GC_WAIT] = "gc-wait",
+    [ACTIVITY_SANITY] = "sanity",
+    [ACTIVITY_PROFILING] = "profiling",
+    [ACTIVITY_ALLOCATION] = "allocation",
+    [ACTIVITY_SCHEDULER] = "scheduler",
+    [ACTIVITY_STM] = "stm",
+    [ACTIVITY_EVENTLOG] = "eventlog",
+    [ACTIVITY_STARTUP] = "startup",
+    [ACTIVITY_FOREIGN] = "foreign",
+    [ACTIVITY_KERNEL] = "kernel",
+    [ACTIVITY_RUNTIME] = "runtime",
+    [ACTIVITY_UNKNOWN] = "unknown",
+    [ACTIVITY_READY] = "ready",
+    [ACTIVITY_ON_MVAR] = "blocked-mvar",
+    [ACTIVITY_ON_STM] = "blocked-stm",
+    [ACTIVITY_ON_DELAY] = "blocked-delay",
+    [ACTIVITY_ON_IO] = "blocked-io",
+    [ACTIVITY_ON_FOREIGN] = "blocked-foreign",
+    [ACTIVITY_ON_OTHER] = "blocked-other",
 };
 
 const char *activity_name(enum activity activity)

@@ -14,14 +14,10 @@ const char *const row_kind_names[ROW_KINDS] = {
 };
 
 const char *const quality_names[QUALITIES] = {
-    [QUALITY_SAMPLES] = "samples",
-    [QUALITY_LOST] = "lost samples",
-    [QUALITY_HELD] = "held seconds",
-    [QUALITY_UNNAMED] = "unnamed",
-    [QUALITY_UNSAMPLED] = "unsampled",
-    [QUALITY_OTHER_PROGRAMS] = "other programs",
-    [QUALITY_IN_HASKELL] = "in Haskell",
-    [QUALITY_WALKED] = "walked",
+    [QUALITY_SAMPLES] = "samples",       [QUALITY_LOST] = "lost samples",
+    [QUALITY_HELD] = "held seconds",     [QUALITY_UNNAMED] = "unnamed",
+    [QUALITY_UNSAMPLED] = "unsampled",   [QUALITY_OTHER_PROGRAMS] = "other programs",
+    [QUALITY_IN_HASKELL] = "in Haskell", [QUALITY_WALKED] = "walked",
     [QUALITY_CAPPED] = "capped",
 };
 

@@ -29,7 +29,8 @@ static void become_program(void)
     if (starting->injection)
         tracing_ask();
     else
-        SYSTEM(rt_sigprocmask, SIG_SETMASK, &starting->request.blocked_signals, 0, sizeof(uint64_t));
+        SYSTEM(rt_sigprocmask, SIG_SETMASK, &starting->request.blocked_signals, 0,
+               sizeof(uint64_t));
     start_result = SYSTEM(execve, starting->path, starting->arguments, starting->environment);
     SYSTEM(exit, EXIT_CANNOT_EXEC);
 }

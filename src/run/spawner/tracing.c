@@ -30,7 +30,8 @@ void tracing_ask(void)
 
 void tracing_begin(const struct program *program, long pid)
 {
-    injector = (struct injector){.injection = program->injection, .pid = pid, .ptrace = call_ptrace};
+    injector =
+        (struct injector){.injection = program->injection, .pid = pid, .ptrace = call_ptrace};
     blocked_signals = program->request.blocked_signals;
     has_stopped = false;
 }

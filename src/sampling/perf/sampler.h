@@ -14,7 +14,7 @@ struct perf_sampler {
     struct record_reader reader;
     struct rings rings;
     struct backlog backlog;
-    int ring_events; /* An epoll descriptor for all the events, or -1. */
+    int ring_events;               /* An epoll descriptor for all the events, or -1. */
     ARRAY(int) fds;                /* An event for each thread on each CPU, in order of CPU. */
     int anchors[MOST_EVENT_PARTS]; /* See perf_sampler_follow. Each is -1 while it is not open. */
     uint64_t counted;              /* The sum of all events when they were last read. */

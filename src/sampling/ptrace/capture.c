@@ -95,7 +95,8 @@ static const struct object *haskell_object_at_end(const struct stopped_thread *t
     return haskell_object_at(thread, outermost_frame(native));
 }
 
-bool capturer_learn_layout(struct capturer *capturer, struct remote *remote, const struct object *object)
+bool capturer_learn_layout(struct capturer *capturer, struct remote *remote,
+                           const struct object *object)
 {
     struct haskell_runtime *runtime = &remote->process->runtime;
     const char *version = capturer->plan->assumed_ghc;
@@ -220,9 +221,10 @@ static void take_native_stack(struct stopped_thread *thread, size_t size,
     *snapshot = (struct snapshot){.stack = {capturer->stack_copy, 0}, .below = arch_red_zone};
     arch_sample_registers(thread->registers, snapshot->registers);
     /* Haskell code has no callers on the native stack, so for it nothing is copied. */
-    if (!haskell_object_at(thread, remote_locate(&thread->remote, snapshot_program_counter(snapshot))))
-        snapshot->stack.length = tracee_read(thread->remote.tracee, snapshot_stack_address(snapshot),
-                                             capturer->stack_copy, size);
+    if (!haskell_object_at(thread,
+                           remote_locate(&thread->remote, snapshot_program_counter(snapshot))))
+        snapshot->stack.length = tracee_read(
+            thread->remote.tracee, snapshot_stack_address(snapshot), capturer->stack_copy, size);
     unwind(capturer->processes, thread->remote.process, snapshot, native);
 }
 

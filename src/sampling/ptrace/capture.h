@@ -20,6 +20,7 @@ void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
 /* Reads the files of a process that is new to us. That is slow, so do it before stopping it. */
 void capturer_prepare(struct capturer *capturer, const struct tracee *tracee);
 /* Returns whether we know how the GHC that built OBJECT lays out its stacks, and tells REMOTE. */
-bool capturer_learn_layout(struct capturer *capturer, struct remote *remote, const struct object *object);
+bool capturer_learn_layout(struct capturer *capturer, struct remote *remote,
+                           const struct object *object);
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample);

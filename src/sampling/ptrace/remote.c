@@ -42,14 +42,18 @@ void remote_init(struct remote *remote, struct processes *processes, const struc
         .tracee = tracee,
         .processes = processes,
         .process = process,
-        .memory = {.layout = process->runtime.layout, .read = read_memory, .is_code = is_code, .data = remote},
+        .memory = {.layout = process->runtime.layout,
+                   .read = read_memory,
+                   .is_code = is_code,
+                   .data = remote},
     };
     take_cache(remote);
 }
 
 bool remote_refresh(struct remote *remote)
 {
-    bool changed = process_refresh(remote->processes, remote->process, (uint32_t)remote->tracee->tid);
+    bool changed =
+        process_refresh(remote->processes, remote->process, (uint32_t)remote->tracee->tid);
     take_cache(remote);
     return changed;
 }

@@ -179,7 +179,8 @@ static void look_at_sleeping_processes(struct traced_threads *threads)
             continue;
         for (size_t j = 0; j < threads->items.count; j++) {
             struct traced_thread *other = &threads->items.items[j];
-            if (other->tracee.pid == pid && other->sampled && !call_repair_is_active(&other->repair)) {
+            if (other->tracee.pid == pid && other->sampled &&
+                !call_repair_is_active(&other->repair)) {
                 other->was_asleep = !tracee_is_running(&other->tracee);
                 interrupt(other);
             }

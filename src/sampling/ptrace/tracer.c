@@ -113,7 +113,8 @@ static bool await_request(struct tracer *tracer, struct tracer_request *request)
         tick = next_tick(tracer);
         double rest = WALL_REST_FACTOR * tracer->threads.wall.cost;
         traced_threads_interrupt(&tracer->threads, due);
-        tick = fmax(tick, clock_seconds() + fmax(rest, WALL_REST_FACTOR * tracer->threads.wall.cost));
+        tick =
+            fmax(tick, clock_seconds() + fmax(rest, WALL_REST_FACTOR * tracer->threads.wall.cost));
     }
     return recv(tracer->socket, request, sizeof *request, MSG_WAITALL) == sizeof *request;
 }

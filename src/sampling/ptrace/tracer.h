@@ -18,7 +18,7 @@ struct tracer_message {
         TRACER_WARNING,
         TRACER_ERROR,
         TRACER_WALKED, /* The profile has Haskell stacks. */
-        TRACER_ROW, /* A row of the profile. The text is its label without the benchmark. */
+        TRACER_ROW,    /* A row of the profile. The text is its label without the benchmark. */
     } kind;
     size_t text_length;
     struct number value; /* That of a row. */

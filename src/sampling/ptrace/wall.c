@@ -68,7 +68,8 @@ static const struct object *haskell_object_of(struct remote *remote)
     if (!process_is_haskell(remote->processes, process))
         return NULL;
     for (size_t i = 0; i < process->mappings.count; i++) {
-        struct object *object = remote->processes->objects.items.items[process->mappings.items[i].object];
+        struct object *object =
+            remote->processes->objects.items.items[process->mappings.items[i].object];
         if (object->has_haskell) {
             object_load(object);
             return object;
@@ -93,7 +94,8 @@ static uint64_t find_generations(const struct remote *remote)
     return found;
 }
 
-static uint32_t name_thread(struct recorder *recorder, const struct stg_thread *thread, uint32_t main_id)
+static uint32_t name_thread(struct recorder *recorder, const struct stg_thread *thread,
+                            uint32_t main_id)
 {
     AUTO_STRBUF(name);
     if (thread->id == main_id)
@@ -157,7 +159,8 @@ static void list_threads(struct wall *wall, struct remote *remote, struct wall_p
         return;
     /* The runtime may be in a library that was loaded since we last looked. */
     if (!stg_list_threads(&remote->memory, process->generations, &wall->listed) &&
-        !(remote_refresh(remote) && stg_list_threads(&remote->memory, process->generations, &wall->listed)))
+        !(remote_refresh(remote) &&
+          stg_list_threads(&remote->memory, process->generations, &wall->listed)))
         return;
     learn_main_thread(process, &wall->listed);
     struct wall_process now = *process;
@@ -202,8 +205,10 @@ void wall_sample(struct wall *wall, const struct tracee *tracee,
     struct stack_sample sample;
     capture(wall->capturer, tracee, registers, &sample);
     wall_list(wall, tracee);
-    struct wall_thread *thread = find_thread(find_process(wall, tracee->pid), sample.haskell.thread_id);
-    bool works_for_thread = sample.haskell.end != STG_FAILED && !(asleep && sample.haskell.link == LINK_TRIGGER);
+    struct wall_thread *thread =
+        find_thread(find_process(wall, tracee->pid), sample.haskell.thread_id);
+    bool works_for_thread =
+        sample.haskell.end != STG_FAILED && !(asleep && sample.haskell.link == LINK_TRIGGER);
     if (!thread || !works_for_thread)
         return;
     sample.thread = thread->name;

@@ -24,8 +24,8 @@ struct wall_process {
     uint64_t generations; /* The youngest generation of its heap, or 0 until that is found. */
     uint32_t main_id;     /* The ID of its main thread, or 0 until that is known. */
     ARRAY(struct wall_thread) threads; /* They are sorted by ID. */
-    double seen_at;       /* The time up to which those threads have been recorded. */
-    bool is_listed;       /* Its threads have been listed since the latest tick. */
+    double seen_at;                    /* The time up to which those threads have been recorded. */
+    bool is_listed;                    /* Its threads have been listed since the latest tick. */
 };
 
 /* The owner sets the first two fields, and zeroes the rest. It lasts as long as the tracer. */
@@ -48,6 +48,7 @@ void wall_forget(struct wall *wall, pid_t pid);
 void wall_list(struct wall *wall, const struct tracee *tracee);
 /* Returns how many Haskell threads of the process are running, and have no stack yet. */
 size_t wall_count_running(struct wall *wall, pid_t pid);
-/* Takes the stacks of an OS thread that is stopped. ASLEEP says that it was waiting in the kernel. */
+/* Takes the stacks of an OS thread that is stopped. ASLEEP says that it was waiting in the kernel.
+ */
 void wall_sample(struct wall *wall, const struct tracee *tracee,
                  const struct user_regs_struct *registers, bool asleep);

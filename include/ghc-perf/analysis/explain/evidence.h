@@ -26,7 +26,7 @@ struct evidence {
     bool profiling, debug; /* It is linked with that kind of runtime. */
     /* There is only a profile of a running process, whose time is how long it was watched. */
     bool untimed;
-    bool by_origin; /* Functions are named as in the source. Both sides must agree on this. */
+    bool by_origin;       /* Functions are named as in the source. Both sides must agree on this. */
     double profile_scale; /* It turns the profile's weights into seconds of one timed run. */
 
     /* evidence_split fills in the rest. Functions go by frame_text_across_builds. */

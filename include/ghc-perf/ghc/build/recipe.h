@@ -10,8 +10,9 @@ struct recipe {
     const char *ghc;    /* The value of --ghc, or NULL. */
     /* The program gets the flags that name its code, and leave the optimised code as it is. */
     bool for_profile;
-    bool verbose;            /* The tools may show their progress. */
-    struct process_env *env; /* Where the tools run. It gets the variables that the program needs. */
+    bool verbose; /* The tools may show their progress. */
+    struct process_env
+        *env; /* Where the tools run. It gets the variables that the program needs. */
     /* Runs a tool. Its stdout is added to OUT, or shown to the user if that is NULL. */
     struct error *(*run)(void *data, char *const *words, struct strbuf *out);
     void *data;

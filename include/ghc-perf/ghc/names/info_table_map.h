@@ -15,7 +15,7 @@ struct info_table {
     uint64_t address; /* That of the code which follows the table. */
     enum { TABLE_TOP_LEVEL, TABLE_NESTED, TABLE_RETURN_POINT } kind;
     unsigned line, column;
-    struct span name; /* Such as "$wplough_r2nm". */
+    struct span name;  /* Such as "$wplough_r2nm". */
     struct span label; /* See struct code_mark. */
     struct span file;
     const char *module, *package;

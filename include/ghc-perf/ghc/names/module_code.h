@@ -16,7 +16,8 @@
 struct code_mark {
     uint64_t address;
     bool starts_procedure; /* If not, it is a return point within the procedure before it. */
-    uint64_t entry; /* Where a procedure is entered. An internal symbol lies a little before that. */
+    uint64_t
+        entry; /* Where a procedure is entered. An internal symbol lies a little before that. */
     bool is_nested;
     char *binder; /* See binder.h. */
     char *unique; /* It tells a binding that is not exported from others, as "r2nm" does. */
@@ -52,7 +53,8 @@ void module_code_find_references(struct module_code *code, const struct elf_file
                                  struct span data);
 void module_code_deinit(struct module_code *code);
 
-/* Returns the start of the procedure that holds ADDRESS, or NULL if ADDRESS lies before them all. */
+/* Returns the start of the procedure that holds ADDRESS, or NULL if ADDRESS lies before them all.
+ */
 const struct code_mark *module_code_procedure(const struct module_code *code, uint64_t address);
 /* Returns the function that PROCEDURE was made from. The caller owns the result. */
 struct origin module_code_origin(const struct module_code *code, const struct code_mark *procedure);

@@ -23,11 +23,11 @@ enum rts_way_in {
 
 struct rts_route {
     enum rts_way_in way_in;
-    char *user_flags; /* The RTS flags that are in force before ours, or NULL. */
+    char *user_flags;            /* The RTS flags that are in force before ours, or NULL. */
     struct strvec added_flags;   /* Those of --rts-flags. */
     struct injection *injection; /* NULL if all that we add goes in the arguments or in GHCRTS. */
-    char *user_file;  /* The file of a ROUTE_USER_FILE. */
-    bool indirect;    /* The report will come from a descendant, so there must be only one. */
+    char *user_file;             /* The file of a ROUTE_USER_FILE. */
+    bool indirect; /* The report will come from a descendant, so there must be only one. */
     /* These two are for ROUTE_NONE. */
     char *obstacle; /* Why there is no route, and the cure. Results store this text. */
     bool expected;  /* The user probably wanted figures, and should be warned. */

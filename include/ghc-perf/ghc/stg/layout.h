@@ -31,7 +31,7 @@ struct stg_types {
 struct stg_offsets {
     /* The fields of a chunk, from the end of its header. */
     unsigned stack_size, stack_pointer, stack_frames;
-    unsigned stack_reserve;      /* The room between the start of a chunk's frames and SpLim. */
+    unsigned stack_reserve; /* The room between the start of a chunk's frames and SpLim. */
     /* The fields of a thread, from the end of its header. THREAD_LABEL is 0 if there is none. */
     unsigned thread_next, thread_stack, thread_action, thread_blockage, thread_id, thread_bound,
         thread_capability, thread_label;

@@ -38,7 +38,7 @@ struct stg_memory {
     /* Reads all SIZE bytes at ADDRESS, or returns false. */
     bool (*read)(void *data, uint64_t address, void *bytes, size_t size);
     bool (*is_code)(void *data, uint64_t address);
-    void *data; /* The first argument of both functions. */
+    void *data;              /* The first argument of both functions. */
     struct stg_cache *cache; /* The caller owns it, and must empty it when the code changes. */
 };
 

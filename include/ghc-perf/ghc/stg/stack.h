@@ -10,7 +10,11 @@
 #include "ghc-perf/ghc/stg/memory.h"
 
 /* Of a deeper stack, a walk gives this many frames from its top, and some from its bottom. */
-enum { MOST_TOP_FRAMES = 256, MOST_ROOT_FRAMES = 256, MOST_STG_FRAMES = MOST_TOP_FRAMES + MOST_ROOT_FRAMES };
+enum {
+    MOST_TOP_FRAMES = 256,
+    MOST_ROOT_FRAMES = 256,
+    MOST_STG_FRAMES = MOST_TOP_FRAMES + MOST_ROOT_FRAMES
+};
 
 /* The STG registers Sp, SpLim and BaseReg. While Haskell code runs, they are rbp, r15 and r13. */
 struct stg_registers {
@@ -29,8 +33,9 @@ struct stg_stack {
     size_t count;
     size_t cut; /* For STG_CAPPED, how many of the frames lie above the missing ones. */
     /*
-     * A long chain of thunks is evaluated far from the code that built it. If the chain's frames all
-     * hold closures of one piece of code, that is listed among them, and this is its index; else 0.
+     * A long chain of thunks is evaluated far from the code that built it. If the chain's frames
+     * all hold closures of one piece of code, that is listed among them, and this is its index;
+     * else 0.
      */
     size_t builder;
     /* The addresses of the frames' code, from the top of the stack, with repeats collapsed. */

@@ -30,7 +30,8 @@ uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, u
  * Replaces THREADS with those that are alive, sorted by ID. YOUNGEST is that generation. Returns
  * false if a list changed while it was being read.
  */
-bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest, struct stg_threads *threads);
+bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
+                      struct stg_threads *threads);
 /*
  * Whether THREAD is one of those with which the threaded runtime awaits I/O and timers for all the
  * others. MAIN_ID is the main thread's.

@@ -21,7 +21,8 @@ enum activity {
     ACTIVITY_KERNEL,
     ACTIVITY_RUNTIME,
     ACTIVITY_UNKNOWN,
-    /* The rest say why a Haskell thread was not running. Only a profile of elapsed time has them. */
+    /* The rest say why a Haskell thread was not running. Only a profile of elapsed time has them.
+     */
     ACTIVITY_READY,
     ACTIVITY_ON_MVAR,
     ACTIVITY_ON_STM,

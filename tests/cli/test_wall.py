@@ -1,0 +1,106 @@
+"""profile --on wall, judged against a program whose waits are known."""
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.profiles import Profile, work
+from support.programs import GHC_RELEASE, NO_LEAK_CHECK, denying, empty, haskell
+from support.tool import error_of, ghc_perf, measure, summary_of
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="Haskell threads are read on x86-64 only")
+
+WAYS = pytest.mark.parametrize("flags", [[], ["-threaded"]], ids=["not threaded", "threaded"])
+
+
+def waits(*flags, **options):
+    return haskell("Waits", "-rtsopts", *flags, **options)
+
+
+def on_wall(*args):
+    return Profile(measure("--on", "wall", *args, command="profile"), "wall")
+
+
+def seconds(taken, function, leaf):
+    """The time in the stacks that hold FUNCTION, or a worker of it, and end in LEAF."""
+    pattern = re.compile(rf"Main\.(\$w)?{function}\d?")
+    return taken.total * taken.share(lambda stack: leaf in stack[-1] and any(map(pattern.fullmatch, stack)))
+
+
+@pytest.mark.parametrize("flags", [[], ["-threaded"], ["-threaded", "-dynamic"], ["-threaded", "-prof"]], ids=" ".join)
+def test_sleeps_and_waits_under_two_callers(flags):
+    taken = on_wall(waits(*flags), "naps")
+    assert seconds(taken, "napShort", "in a delay") == pytest.approx(0.4, rel=0.1)
+    assert seconds(taken, "napLong", "in a delay") == pytest.approx(1.2, rel=0.1)
+    assert seconds(taken, "awaitShort", "on an MVar") == pytest.approx(0.4, rel=0.1)
+    assert seconds(taken, "awaitLong", "on an MVar") == pytest.approx(1.2, rel=0.1)
+    # The runtime's own threads are left out, so there are only these two.
+    assert taken.total == pytest.approx(2 * taken.results.process("wall_seconds")[0], rel=0.1)
+    assert taken.under("[main thread]") == pytest.approx(0.5, abs=0.03)
+    assert any(stack[0].endswith(": waiter]") for stack, _ in taken.stacks) == (GHC_RELEASE >= (9, 6))
+
+
+def test_a_stripped_program_has_its_reasons_too():
+    taken = on_wall(waits("-threaded", strip=True), "naps")
+    assert taken.doing("blocked-delay") == pytest.approx(0.5, abs=0.05)
+    assert taken.doing("blocked-mvar") == pytest.approx(0.5, abs=0.05)
+
+
+@WAYS
+def test_every_reason_for_waiting(flags):
+    taken = on_wall(waits(*flags), "reasons", "+RTS", "-V0")  # The timer's signal would cut the calls short.
+    assert seconds(taken, "calling", "in a foreign call") == pytest.approx(0.6, rel=0.1)
+    assert seconds(taken, "blocking", "in a foreign call") == pytest.approx(0.6, rel=0.1)
+    assert seconds(taken, "retrying", "in STM") == pytest.approx(1.2, rel=0.1)
+    assert seconds(taken, "reading", "on I/O") == pytest.approx(1.2, rel=0.1)
+
+
+@WAYS
+def test_two_busy_threads_on_one_capability_take_turns(flags):
+    taken = on_wall(waits(*flags), "crowd")
+    assert taken.doing("blocked-mvar") == pytest.approx(1 / 3, abs=0.05)
+    assert taken.doing("ready") == pytest.approx(1 / 3, abs=0.07)
+    assert taken.under("[unknown Haskell callers]") < 0.05
+
+
+@pytest.mark.parametrize("args", [["gc", "1"], ["parallel", "1", "+RTS", "-N2"], ["gc", "1", "+RTS", "-G1"]],
+                         ids=" ".join)
+@pytest.mark.accuracy
+def test_the_main_thread_is_seen_all_the_time_while_the_collector_moves_it(args):
+    taken = on_wall(work("-threaded"), *args)
+    assert taken.total * taken.under("[main thread]") == pytest.approx(taken.results.process("wall_seconds")[0],
+                                                                       rel=0.1)
+    assert taken.rows["quality", "walked"] > 0.9 * taken.rows["quality", "in Haskell"]
+
+
+@WAYS
+def test_a_server_that_hangs_shows_where(flags):
+    with subprocess.Popen([waits(*flags), "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline() == b"ready\n"
+        taken = on_wall("-p", server.pid, "--duration", "1")
+        server.communicate(b"\n", timeout=60)
+    assert server.returncode == 0
+    assert seconds(taken, "retrying", "in STM") == pytest.approx(1, rel=0.1)
+    assert seconds(taken, "reading", "on I/O") == pytest.approx(1, rel=0.1)
+    assert re.search(r"blocked-stm +Main\.retrying", taken.results.stdout)
+    assert re.search(r"blocked-io +\[main thread]", taken.results.stdout)
+
+
+def test_the_saved_profile_is_never_taken_for_cpu_time():
+    on_wall(waits(), "naps")
+    found = summary_of("out.json")[0]["profile"]
+    assert (found["unit"], found["event"]) == ("seconds", "wall")
+    nap = next(entry for entry in found["own"] if entry["name"].startswith("Main.napLong"))
+    assert nap["activities"]["blocked-delay"] == pytest.approx(1.2, rel=0.1)
+    assert '"profile", "stack"' not in Path("out.json").read_text().replace('","', '", "')
+    assert "CPU time in" not in ghc_perf("show", "out.json").stdout
+    assert "napLong" not in ghc_perf("explain", "out.json").stdout
+    assert "[main thread];" in ghc_perf("convert", "out.json", "--to", "folded").stdout
+
+
+def test_what_cannot_be_sampled_is_refused():
+    assert "was not built by GHC" in error_of("profile", "--on", "wall", empty())
+    refusal = error_of("profile", "--on", "wall", waits(), prefix=denying("ptrace"), env=NO_LEAK_CHECK)
+    assert "--on wall: ptrace is refused" in refusal
