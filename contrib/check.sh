@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Runs every check: the linters, `make distcheck`, a short pass of the fuzzers, and the tests. The tests run
-# against two builds, one with warnings as errors and one with ASan and UBSan.
+# against two builds, one with warnings as errors and one with ASan and UBSan. Those that depend on
+# GHC run once more, on Debian 13 with its newer GHC.
 set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_to_build git ghc ghc-prof libcmocka-dev locales valgrind g++ \
+need_to_build git ghc ghc-prof cabal-install pandoc libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
     python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl zsh fish groff-base \
     clang-format clang-tidy shellcheck flake8 mypy
@@ -17,6 +18,10 @@ rm -rf "$reports"
 mkdir -p "$reports"
 export GHC_PERF_PROGRAMS=$root/build/test-programs
 passed=0 failed=0 skipped=0
+
+# run_tests starts make with this prefix, and gives it these tests.
+in_system=(env)
+test_paths="unit cli"
 
 # step NAME COMMAND...: runs COMMAND, and counts it as one check.
 step() {
@@ -51,7 +56,7 @@ attribute() {
 run_tests() {
     say "make $2 ($1)"
     local report=$reports/$1-$2.xml status=0 bad=0 skips
-    make -s -C "build/check/$1" -j "$(nproc)" "$2" \
+    "${in_system[@]}" make -s -C "build/check/$1" -j "$(nproc)" "$2" test_paths="$test_paths" \
         PYTEST_FLAGS="-q ${*:3} --junitxml=$report" || status=$?
     if [ -f "$report" ]; then
         bad=$(($(attribute failures "$report") + $(attribute errors "$report")))
@@ -78,6 +83,11 @@ step "A short pass of each fuzzer" contrib/fuzz.sh 0
 run_tests strict check -n "$(nproc)"
 run_tests sanitized check -n "$(nproc)" -m "'not accuracy'"
 run_tests strict check-pmu
+
+in_system=(contrib/with-newer-ghc.sh env GHC_PERF_PROGRAMS="$root/build/test-programs-newer")
+test_paths=$(printf 'cli/test_%s.py ' haskell_stacks own_code wall profile rts rts_flags sources)
+step "Build, on Debian 13" "${in_system[@]}" bash -c '. contrib/setup.sh && build build/check/newer --enable-werror'
+run_tests newer check -n "$(nproc)"
 
 printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
 [ "$failed" -eq 0 ]

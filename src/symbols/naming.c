@@ -200,6 +200,9 @@ static uint32_t identify(struct functions *functions, struct object *object,
     const struct known_module *module = NULL;
     if (extent.kind == EXTENT_SYMBOL || extent.kind == EXTENT_GAP)
         module = haskell_code_module(&object->haskell, location.address);
+    /* DWARF may end a module after the first block of its last procedure. */
+    if (!module && extent.kind == EXTENT_SYMBOL)
+        module = haskell_code_module(&object->haskell, extent.start);
     const struct code_mark *procedure =
         module ? module_code_procedure(&module->code, location.address) : NULL;
     /* Two symbols may be one procedure's, but no procedure reaches past a symbol into a gap. */

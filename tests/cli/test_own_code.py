@@ -1,5 +1,4 @@
 """Naming the user's own functions, and charging to them the libraries and the collections under them."""
-import json
 import platform
 import re
 import shutil
@@ -159,11 +158,10 @@ def test_each_profile_says_how_long_it_held_the_program():
     assert 1e-6 * taken.rows["quality", "samples"] < taken.rows["quality", "held seconds"] < wall - cpu / 2
     assert "Sampling held the program for" in taken.results.stdout
     assert profile(haskell("Farm")).rows["quality", "held seconds"] == 0
-    assert summary_of(DATA / "format-1" / "stacks.json")[0]["profile"]["held_seconds"] is None
+    assert summary_of(DATA / "format-1" / "stacks.tsv")[0]["profile"]["held_seconds"] is None
 
 
 def test_only_a_profile_that_has_haskell_stacks_says_so():
     ghc_perf("profile", "--haskell-stacks", "-o", "out.json", "sh", "-c", "seq 3000000 | cksum")
     assert Results("out.json").context("taken under sampling") == ["250 Hz on CPU time, by ptrace"]
-    done = ghc_perf("profile", "--haskell-stacks", "--format", "json", haskell("Append"))
-    assert "with Haskell stacks" in json.dumps(json.loads(done.stdout)["benchmarks"][0]["context"])
+    assert "with Haskell stacks" in profile("--haskell-stacks", haskell("Append")).results.stdout

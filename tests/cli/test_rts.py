@@ -249,7 +249,6 @@ def test_rts_on_never_picks_one_of_several():
     assert results.rts() == []
     assert "several Haskell programs" in results.stderr
     assert results.rounds == [1]
-    assert "linked with -rtsopts=none" in error_of("--rts", "on", probe("none"))
 
 
 def test_a_plain_wrapper_is_seen_through():

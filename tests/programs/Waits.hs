@@ -42,7 +42,7 @@ reading fd n = threadWaitRead fd >> (return $! n + 6)
 
 busy :: Double -> IO Int
 busy end = getMonotonicTime >>= \now ->
-  if now > end then return 0 else evaluate (length (show (3 ^ (round now `mod` 2 + 500) :: Integer))) >> busy end
+  if now > end then return 0 else evaluate (length (concatMap show [1 .. round now `mod` 2 + 5000 :: Int])) >> busy end
 {-# NOINLINE busy #-}
 
 spawn :: String -> IO Int -> IO ()

@@ -8,7 +8,8 @@ enum {
     HEAP_OVERFLOW = 1, /* The stop reason of a thread that ran out of heap. */
 };
 
-uint64_t stg_thread_at(const struct stg_memory *memory, uint64_t pointer)
+/* Returns the present address of the thread that POINTER points at, or 0 if it is no thread. */
+static uint64_t thread_at(const struct stg_memory *memory, uint64_t pointer)
 {
     uint64_t thread;
     if (!pointer || stg_object(memory, pointer, &thread).type != memory->layout.types.thread)
@@ -41,7 +42,7 @@ bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64
 
 uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base)
 {
-    return stg_thread_at(memory, stg_word(memory, base + memory->layout.at.current_thread));
+    return thread_at(memory, stg_word(memory, base + memory->layout.at.current_thread));
 }
 
 /*
@@ -78,7 +79,7 @@ static uint64_t thread_of_call(const struct stg_memory *memory, uint64_t call)
 {
     if (!call)
         return 0;
-    return stg_thread_at(memory, stg_word(memory, call + memory->layout.at.call_thread));
+    return thread_at(memory, stg_word(memory, call + memory->layout.at.call_thread));
 }
 
 uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
@@ -113,5 +114,5 @@ uint64_t stg_triggering_thread(const struct stg_memory *memory, const uint64_t *
     uint32_t queued = (uint32_t)stg_word(memory, base + at->run_queue_length);
     if (queued != 1 || stg_word(memory, base + at->current_thread))
         return 0;
-    return stg_thread_at(memory, stg_word(memory, base + at->run_queue));
+    return thread_at(memory, stg_word(memory, base + at->run_queue));
 }

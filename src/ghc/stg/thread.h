@@ -8,8 +8,6 @@
 
 #include "ghc-perf/ghc/stg/memory.h"
 
-/* Returns the present address of the thread that POINTER points at, or 0 if it is no thread. */
-uint64_t stg_thread_at(const struct stg_memory *memory, uint64_t pointer);
 /* Returns the word at OFFSET among the fields of THREAD, or 0 if THREAD is 0. */
 uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsigned offset);
 

@@ -152,7 +152,8 @@ bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
         uint64_t next = stg_word(memory, generation + at->generation_next);
         if (next == generation) {
             sort_without_repeats(threads);
-            return true;
+            /* A lone generation does not show its size, so its threads are hidden during a GC. */
+            return size || threads->count;
         }
         generation = next;
     }
