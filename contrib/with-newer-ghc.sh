@@ -6,7 +6,7 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 
 system=$root/build/debian-13
-packages=(ghc ghc-prof cabal-install gcc g++ libc6-dev make pkg-config binutils lld valgrind procps locales git
+packages=(ghc ghc-prof cabal-install gcc g++ libc6-dev make pkg-config binutils lld valgrind linux-perf procps locales git
     python3-pytest python3-pytest-xdist python3-scipy python3-yaml "${library_packages[@]}")
 
 install_system() {

@@ -1,10 +1,26 @@
 """The cost of measuring: many runs of an empty static program."""
+import statistics
+from pathlib import Path
+
 from harness import GHC_PERF, ROOT, interleave, judge, main, peak_megabytes, ratio, run
 
 EVENTS = ["-e", "task-clock,page-faults"]
 
 
+def injection() -> None:
+    """The same flag is built into one program and injected into the other, so that they do the same work."""
+    Path("Empty.hs").write_text("main = return ()\n")
+    run(["ghc", "-O", "-rtsopts=none", "-with-rtsopts=-V0", "Empty.hs", "-o", "built-in"])
+    run(["ghc", "-O", "-rtsopts=none", "Empty.hs", "-o", "injected"])
+    common = [GHC_PERF, "-r", "1000", "--rts", "off"]
+    times = interleave({"built in": [*common, "./built-in"], "injected": [*common, "--rts-flags", "-V0", "./injected"]},
+                       rounds=11)
+    added = statistics.median(a - b for a, b in zip(times["injected"], times["built in"]))
+    judge("--rts-flags, ms added to a run", added, 1)
+
+
 def benchmark() -> None:
+    injection()
     run(["cc", "-O2", "-static", str(ROOT / "tests/programs/empty.c"), "-o", "empty"])
     times = interleave({
         "ghc-perf": [GHC_PERF, "-s", "-r", "1000", *EVENTS, "./empty"],

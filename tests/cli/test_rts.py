@@ -163,7 +163,13 @@ def test_a_childs_report_never_stands_in(mode, strip, action, work):
     assert "no RTS figures" in results.warnings[0]
 
 
+def need_probe_without_fork_process():
+    if b"ziCommon_forkProcess" in probe().read_bytes():
+        pytest.skip("this GHC links forkProcess into Probe, so every report on its stderr may be of our making")
+
+
 def test_a_childs_own_report_is_passed_on():
+    need_probe_without_fork_process()
     results = measure(probe(), env={"PROBE": f"spawn {probe('all')} +RTS -s", "PROBE_WORK": 10})
     [child] = allocation_in(results.stderr)
     assert child > 5 * results.rts()[0]
@@ -185,6 +191,7 @@ def test_the_programs_stderr_arrives_whole(strip):
 
 
 def test_text_like_a_report_is_passed_on():
+    need_probe_without_fork_process()
     text = (DATA / "rts/9.0.2-vanilla.human.txt").read_text()
     Path("text").write_text(text + "between\n" + text[:300])
     results = measure(probe(), env={"PROBE": "echo text"})

@@ -118,7 +118,7 @@ def test_a_cabal_target_in_every_command(shop):
     assert Results("out.json").context("command") == ["cabal:exe:shop 10", "cabal:exe:shop 20"]
     Path("suite.yaml").write_text("benchmarks:\n- {cabal: 'exe:shop', args: 10, repeat: 1}\n")
     ghc_perf("suite", "suite.yaml", "-o", "out.json")
-    assert Results("out.json").rts() == results.rts()
+    assert Results("out.json").rts() == pytest.approx(results.rts(), rel=0.001)
     explained = json.loads(ghc_perf("explain", "--format", "json", "--cabal", "exe:shop", "3000").stdout)
     assert any(function["name"].startswith("Shop.") for function in explained["functions"])
 

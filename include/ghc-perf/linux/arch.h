@@ -77,8 +77,8 @@ struct arch_breakpoints {
     uint64_t (*main_of)(struct span code, uint64_t entry);
     /* Returns the length of the call instruction with which CODE ends, or 0 if there is none. */
     size_t (*last_call_length)(struct span code);
-    /* Returns where CODE, which is at ADDRESS, leads if it starts with a direct call; or 0. */
-    uint64_t (*call_target)(struct span code, uint64_t address);
+    /* Returns the callee if CODE, which is at ADDRESS, may have a direct call at OFFSET; or 0. */
+    uint64_t (*call_target)(struct span code, uint64_t address, size_t offset);
     uint8_t instruction; /* The one byte of a breakpoint. The thread stops after it. */
     /* Where PTRACE_PEEKUSER finds these two registers. */
     uint32_t program_counter_offset, stack_pointer_offset;

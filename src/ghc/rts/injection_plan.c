@@ -19,14 +19,14 @@ static struct span code_at(const struct elf_file *file, uint64_t address)
  * Whether CODE, which is at ADDRESS, calls a function. Its instructions are not decoded, so bytes
  * that look like a call count only if they lead to a function's start, or to a stub in the PLT.
  */
-static bool makes_a_call(struct span code, uint64_t address, const struct unwind_table *functions)
+static bool makes_a_call(const struct elf_file *file, const struct unwind_table *functions,
+                         struct span code, uint64_t address)
 {
-    enum { STUB_ALIGNMENT = 16 };
     for (size_t at = 0; at < code.length; at++) {
-        uint64_t callee = arch_breakpoints.call_target(span_skip(code, at), address + at);
+        uint64_t callee = arch_breakpoints.call_target(code, address, at);
         uint64_t start;
         if (callee && unwind_table_find(functions, callee, &start) &&
-            (callee == start || callee % STUB_ALIGNMENT == 0))
+            (callee == start || !code_at(file, callee).length))
             return true;
     }
     return false;
@@ -44,7 +44,7 @@ static uint64_t find_call_of_hs_main(const struct elf_file *file, uint64_t entry
     if (bounds.start != address || !call_length)
         return 0;
     code.length -= call_length;
-    return makes_a_call(code, address, &functions) ? 0 : address + code.length;
+    return makes_a_call(file, &functions, code, address) ? 0 : address + code.length;
 }
 
 struct error *injection_plan(struct injection *injection, const struct target *target)

@@ -114,12 +114,15 @@ static size_t last_call_length(struct span code)
     return 0;
 }
 
-static uint64_t call_target(struct span code, uint64_t address)
+/* A call's first byte also ends the common operand -0x18(%rbp), which the byte before it shows. */
+static uint64_t call_target(struct span code, uint64_t address, size_t offset)
 {
+    enum { OPERAND_FORM_MASK = 0xc7, NEAR_FRAME_POINTER = 0x45 };
     int32_t distance;
-    if (!has_operand(code, "\xe8", &distance))
+    bool is_operand = offset && (code.data[offset - 1] & OPERAND_FORM_MASK) == NEAR_FRAME_POINTER;
+    if (is_operand || !has_operand(span_skip(code, offset), "\xe8", &distance))
         return 0;
-    return address + DIRECT_CALL_LENGTH + (uint64_t)distance;
+    return address + offset + DIRECT_CALL_LENGTH + (uint64_t)distance;
 }
 
 const struct arch_breakpoints arch_breakpoints = {

@@ -111,14 +111,14 @@ static const char *why_no_report(const struct rts *rts, const struct spawn_outco
         return "no Haskell program reported on stderr; measure the Haskell program itself";
     if (rts->filter.refused && !rts->reports.count)
         return "the program was linked with -rtsopts=none; link it with -rtsopts, or without that "
-               "flag, or add --rts on";
+               "flag";
     if (rts->reports.count)
         return "the only report seems to be that of a child process; link the program with "
                "-rtsopts, do not strip it, and let it end normally";
     if (rts->route.way_in == ROUTE_ENVIRONMENT && rts->base.job->target.binary.mode == LINK_UNKNOWN)
         return "the runtime made no report: the program was linked with -rtsopts=none or "
                "ignoreAll, or closed stderr, or ended by _exit or exec; link it with -rtsopts and "
-               "do not strip it, or add --rts on";
+               "do not strip it";
     if (rts->base.pass->filter)
         return "the runtime made no report: the program closed stderr (link it with -rtsopts), or "
                "ended by _exit or exec";
@@ -193,7 +193,11 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     if (collector->pass->kind != PASS_MAIN)
         return;
     if (!rts->own) {
-        note_missing(job, rts->problem, job->plan->rts != RTS_ON);
+        bool may_be_closed = rts->route.way_in == ROUTE_ENVIRONMENT && !rts->reports.count &&
+                             job->target.binary.mode == LINK_UNKNOWN && job->plan->rts != RTS_ON;
+        AUTO_FREE char *problem =
+            xasprintf("%s%s", rts->problem, may_be_closed ? ", or add --rts on" : "");
+        note_missing(job, problem, job->plan->rts != RTS_ON);
         if (job->plan->rts == RTS_ON)
             job_report_missing(job, error_new("--rts on: no RTS figures: %s", rts->problem));
         return;

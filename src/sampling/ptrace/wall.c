@@ -173,9 +173,9 @@ static void list_threads(struct wall *wall, struct remote *remote, struct wall_p
 
 void wall_list(struct wall *wall, const struct tracee *tracee)
 {
-    double start = clock_seconds();
     if (!find_process(wall, tracee->pid))
-        ARRAY_PUSH(wall->processes, (struct wall_process){.pid = tracee->pid, .seen_at = start});
+        ARRAY_PUSH(wall->processes,
+                   (struct wall_process){.pid = tracee->pid, .seen_at = clock_seconds()});
     struct wall_process *process = find_process(wall, tracee->pid);
     if (process->is_listed)
         return;
@@ -183,11 +183,12 @@ void wall_list(struct wall *wall, const struct tracee *tracee)
     capturer_prepare(wall->capturer, tracee);
     struct remote remote;
     remote_init(&remote, wall->capturer->processes, tracee);
+    double start = clock_cpu_seconds();
     bool was_found = process->generations != 0;
     list_threads(wall, &remote, process);
     /* The first look also reads the program's files, which says nothing about the later ones. */
     if (was_found)
-        wall->cost += clock_seconds() - start;
+        wall->cost += clock_cpu_seconds() - start;
 }
 
 size_t wall_count_running(struct wall *wall, pid_t pid)

@@ -34,7 +34,7 @@ struct wall {
     struct recorder *recorder;
     ARRAY(struct wall_process) processes;
     struct stg_threads listed;
-    double cost; /* The seconds that listing has taken since the latest tick. */
+    double cost; /* The CPU seconds that listing has taken since the latest tick. */
 };
 
 /* Records the time that has passed. Call it at each tick, and before the recorder is paused. */

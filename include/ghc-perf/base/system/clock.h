@@ -5,6 +5,8 @@
 
 /* Returns the seconds on a clock that never goes back. Only differences mean anything. */
 double clock_seconds(void);
+/* Returns the CPU time that the calling thread has used. */
+double clock_cpu_seconds(void);
 /* Returns the present time in UTC, as in 2026-01-31T12:00:00Z. The caller frees it. */
 char *clock_timestamp(void);
 /* Returns the timestamp of a time in SECONDS since 1970. The caller frees it. */
