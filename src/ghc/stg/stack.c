@@ -350,8 +350,8 @@ static bool walk_foreign_caller(const struct stg_memory *memory, uint64_t base, 
 void stg_walk(const struct stg_memory *memory, struct stg_registers registers, uint64_t os_thread,
               bool all_frames, struct stg_stack *stack)
 {
-    bool holds_capability = stg_holds_capability(memory, registers.base, os_thread);
-    uint64_t thread = holds_capability ? stg_running_thread(memory, registers.base) : 0;
+    uint64_t thread;
+    bool holds_capability = stg_holds_capability(memory, registers.base, os_thread, &thread);
     uint64_t running_chunk = top_chunk_of(memory, thread);
     set_failed(stack);
     stack->thread_id = id_of(memory, thread);

@@ -34,10 +34,16 @@ static bool is_own_task(const struct stg_memory *memory, uint64_t task, uint64_t
     return first_word && (first_word == os_thread || first_word == capability);
 }
 
-bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
+bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
+                          uint64_t *running)
 {
+    /* These two lie close together, so in this order they cost one read of the process. */
+    uint64_t current = stg_word(memory, base + memory->layout.at.current_thread);
     uint64_t task = stg_word(memory, base + memory->layout.at.running_task);
-    return is_own_task(memory, task, base, os_thread);
+    bool holds = is_own_task(memory, task, base, os_thread);
+    if (running)
+        *running = holds ? thread_at(memory, current) : 0;
+    return holds;
 }
 
 uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base)
@@ -86,7 +92,7 @@ uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint
 {
     /* While a call begins or ends, its task holds the capability and the call is not on the list.
      */
-    if (stg_holds_capability(memory, base, os_thread)) {
+    if (stg_holds_capability(memory, base, os_thread, NULL)) {
         uint64_t thread = thread_of_call(memory, call_of_running_task(memory, base));
         if (thread)
             return thread;

@@ -11,7 +11,9 @@
 /* Returns the word at OFFSET among the fields of THREAD, or 0 if THREAD is 0. */
 uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsigned offset);
 
-bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread);
+/* Unless RUNNING is NULL, it gets the thread that OS_THREAD is running with that capability. */
+bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
+                          uint64_t *running);
 /* Finds the thread that the capability is running. */
 uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base);
 /* Finds the thread whose safe foreign call OS_THREAD is making. */

@@ -60,6 +60,9 @@ static bool mappings_fit(struct stopped_thread *thread, const struct native_stac
 {
     if (native->met_unmapped)
         return false;
+    /* The executable, which is mapped first, is never unloaded. */
+    if (native->frames[0].object == thread->remote.process->mappings.items[0].object)
+        return true;
     char actual[8];
     struct span expected = span_head(code_at(thread, native->frames[0]), sizeof actual);
     if (!expected.length)

@@ -20,7 +20,7 @@ void held_samples_deinit(struct held_samples *held)
     tally_deinit(&held->earlier);
 }
 
-static void pack_latest(struct held_samples *held)
+void held_samples_close_latest(struct held_samples *held)
 {
     if (held->latest_span <= 0)
         return;
@@ -35,7 +35,7 @@ static void pack_latest(struct held_samples *held)
 struct stack_sample *held_samples_add(struct held_samples *held, double cpu_seconds, double elapsed,
                                       double period)
 {
-    pack_latest(held);
+    held_samples_close_latest(held);
     if (!held->latest)
         held->latest = xcalloc(1, sizeof *held->latest);
     /*
@@ -83,7 +83,7 @@ double held_samples_flush(struct held_samples *held, double cpu_seconds, struct 
 {
     double used = cpu_seconds - held->flushed_cpu;
     double recorded = 0;
-    pack_latest(held);
+    held_samples_close_latest(held);
     if (used > 0 && !recorder->paused)
         recorded = record_samples(held, used, recorder);
     tally_deinit(&held->earlier);

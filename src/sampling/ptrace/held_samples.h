@@ -30,6 +30,8 @@ void held_samples_deinit(struct held_samples *held);
  */
 struct stack_sample *held_samples_add(struct held_samples *held, double cpu_seconds, double elapsed,
                                       double period);
+/* Puts the latest sample with the earlier ones. Doing that before a stop keeps the stop short. */
+void held_samples_close_latest(struct held_samples *held);
 /* Adds the CPU time since the latest sample to that sample's span. */
 void held_samples_extend_latest(struct held_samples *held, double cpu_seconds);
 /* Makes the next sample's span count only the CPU time that the thread uses from now on. */

@@ -131,8 +131,10 @@ static void look_at(struct traced_threads *threads, struct traced_thread *thread
     if (is_running) {
         thread->asleep_since = 0;
         capturer_prepare(&threads->capturer, &thread->tracee);
-        if (!thread->interrupted && !call_repair_is_active(&thread->repair))
+        if (!thread->interrupted && !call_repair_is_active(&thread->repair)) {
+            held_samples_close_latest(&thread->held);
             interrupt(thread);
+        }
         return;
     }
     uint64_t timeslices = tracee_cpu_use(&thread->tracee).timeslices;
