@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import subprocess
-from collections import Counter
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Sequence, Set, Tuple
 
@@ -75,15 +74,20 @@ def own_stacks(path: str) -> List[Tuple[List[Fields], float]]:
     return [(stack, value) for stack, value in stacks if stack]
 
 
-def addresses_of(program: str) -> Dict[Tuple[str, str], int]:
-    """Finds the last byte of each of the program's procedures, by its module and its full name."""
+def decoded(text: str) -> str:
+    """Undoes the Z-encoding of the characters that these programs use."""
     codes = {"zi": ".", "zu": "_", "zd": "$", "zq": "'", "ze": "=", "zs": "/", "zl": "<", "zg": ">", "zz": "z",
              "ZZ": "Z", "ZC": ":", "zp": "+", "zm": "-", "zt": "*"}
+    return re.sub("[zZ].", lambda code: codes.get(code[0], ""), text)
+
+
+def addresses_of(program: str) -> Dict[Tuple[str, str], int]:
+    """Finds the last byte of each of the program's procedures, by its module and its full name."""
     symbols = [line.split() for line in output_of("nm", "-n", "--defined-only", program).splitlines()]
     found = {}
     for (_, _, symbol), (following, _, _) in zip(symbols, symbols[1:]):
         if parts := re.fullmatch(r"_?(?:[a-z][^_]*_)?([A-Z][^_]*)_(.*)_(info|entry)", symbol):
-            module, name = (re.sub("[zZ].", lambda code: codes.get(code[0], ""), part) for part in parts.group(1, 2))
+            module, name = decoded(parts[1]), decoded(parts[2])
             found[module, name] = int(following, 16) - 2
     return found
 
@@ -94,7 +98,7 @@ def check_against_dwarf(program: str, args: Sequence[str]) -> Dict[str, float]:
     run([GHC_PERF, "profile", "--haskell-stacks", "-F", "2000", "-o", "check.json", "./hidden", *args])
     dwarf = Dwarf(program)
     addresses = addresses_of(program)
-    weights: Dict[str, float] = Counter()
+    weights = {"all": 0.0, "wrong": 0.0, "unchecked": 0.0}
     for stack, weight in own_stacks("check.json"):
         # Copies of libraries' functions are passed over. They count too, in case -g places one in the source.
         depth = next((depth for depth, frame in enumerate(stack) if frame.get("origin") != "library"), 0)

@@ -16,7 +16,7 @@ def figures(*args: str) -> Dict[str, float]:
     return {label[-1]: value for label, value in json.loads(Path("one.json").read_text())}
 
 
-def slowdown(command: Sequence[str], plain: Sequence[str], rounds: int) -> List[float]:
+def slowdown(command: List[str], plain: List[str], rounds: int) -> List[float]:
     """Runs pairs in random order. Gives the percentages by which COMMAND's own wall time is longer, sorted."""
     ratios = []
     for _ in range(rounds):
@@ -33,7 +33,7 @@ def overhead(name: str, source: Path, args: Sequence[str]) -> float:
     sampled = slowdown(["profile", "--haskell-stacks", f"./{name}", *args], plain, ROUNDS)
     profiled = slowdown(["run", f"./{name}_p", "+RTS", "-p", "-RTS", *args], plain, 5)
     margin = round(ROUNDS ** 0.5)  # So many places either side of the median bound it with 95% confidence.
-    low, middle, high = (sampled[ROUNDS // 2 + offset] for offset in (-margin, 0, margin))
+    low, middle, high = sampled[ROUNDS // 2 - margin], sampled[ROUNDS // 2], sampled[ROUNDS // 2 + margin]
     print(f"{name}: ghc-perf adds {middle:.1f}% ({low:.1f} to {high:.1f}), "
           f"and -prof -fprof-auto {statistics.median(profiled):.0f}%")
     return middle

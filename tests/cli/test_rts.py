@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import GHC, allocation_in, empty, haskell, own_allocation
-from support.tool import DATA, TESTS, error_of, ghc_perf, lines_of, measure, on_terminal, script, start
+from support.tool import DATA, TESTS, ghc_perf, lines_of, measure, on_terminal, script, start
 
 MODES = ["some", "all", "ignore", "none", "ignoreAll"]
 ARGUMENTS = ["", "a b", "--", "+RTS", "-x"]

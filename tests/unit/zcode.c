@@ -9,6 +9,8 @@ static void reads_symbols(void **state)
         {"containerszm0zi6_DataziMapziInternal_zdwinsert_info",
          "containers-0.6 Data.Map.Internal $winsert"},
         {"Main_gozq_info", "main Main go'"},
+        {"_Main_zdwgo_r2Xy_entry", "main Main $wgo"},
+        {"_shopzm1_ShopziA_sat_s4aO_entry", "shop-1 Shop.A sat"},
         {"Main_go_r2Xy_info", "main Main go"},
         {"QuickCheckzm2_TestziQ_zlzdzg_info", "QuickCheck-2 Test.Q <$>"},
         {"ghczmprim_GHCziTuple_Z3T_con_info", "ghc-prim GHC.Tuple (,,)"},

@@ -57,7 +57,7 @@ static void add_function_row(struct table *table, const struct profile_report *r
 {
     profile_add_percent(table, report, tally_get(&report->totals.self, name));
     profile_add_percent(table, report, tally_get(&report->totals.total, name));
-    profile_add_name(table, report, 2 * PERCENT_WIDTH, "", name);
+    profile_add_name(table, report, 2 * (size_t)PERCENT_WIDTH, "", name);
 }
 
 static void add_functions_by_self(struct strbuf *out, const struct profile_report *report)
