@@ -20,7 +20,9 @@ def slowdown(command: List[str], plain: List[str], rounds: int) -> List[float]:
     """Runs pairs in random order. Gives the percentages by which COMMAND's own wall time is longer, sorted."""
     ratios = []
     for _ in range(rounds):
-        times = {tuple(way): figures(*way)["wall_seconds"] for way in random.sample([command, plain], 2)}
+        ways = [command, plain]
+        random.shuffle(ways)
+        times = {tuple(way): figures(*way)["wall_seconds"] for way in ways}
         ratios.append(100 * times[tuple(command)] / times[tuple(plain)] - 100)
     return sorted(ratios)
 

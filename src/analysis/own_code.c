@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/build/source.h"
+#include "ghc-perf/ghc/names/binder.h"
 #include "ghc-perf/ghc/names/package.h"
 
 /* Returns the name of the pool's program, for the caller to free. */
@@ -61,7 +62,8 @@ static uint32_t nearest_own_frame(const struct profile *profile, struct stack st
 static bool lacks_name(const struct frame *frame)
 {
     if (frame->origin.kind == ORIGIN_UNKNOWN)
-        return !frame->name;
+        return !frame->name || binder_has_loop_name(span_of(frame->name)) ||
+               binder_is_specialisation(span_of(frame->name));
     return frame->origin.kind == ORIGIN_INVENTED;
 }
 
@@ -75,6 +77,17 @@ static bool has_code_without_module(const struct profile *profile, struct stack 
             return true;
     }
     return false;
+}
+
+/* Whether FRAME is in STACK, where it comes nearest to the leaf, only as thunks hold its values. */
+static bool is_charged_through_thunks(const struct profile *profile, struct stack stack,
+                                      uint32_t frame)
+{
+    size_t depth = stack.depth - 1;
+    while (stack.frames[depth] != frame)
+        depth--;
+    return depth + 1 < stack.depth &&
+           profile_frame(profile, stack.frames[depth + 1])->kind == FRAME_THUNKS;
 }
 
 static int heaviest_first(const void *a, const void *b)
@@ -113,7 +126,12 @@ void own_code_init(struct own_code *own, const struct profile *profile, const st
         struct own_function *function = &own->functions.items[places[frame] - 1];
         function->total += stack.weight;
         function->activities[stack.activity] += stack.weight;
-        own->unnamed += lacks_name(profile_frame(profile, frame)) ? stack.weight : 0;
+        if (lacks_name(profile_frame(profile, frame)))
+            own->unnamed += stack.weight;
+        else if (profile_frame(profile, frame)->origin.kind == ORIGIN_NONE)
+            own->sourceless += stack.weight;
+        if (is_charged_through_thunks(profile, stack, frame))
+            function->through_thunks += stack.weight;
     }
     if (own->functions.count)
         qsort(own->functions.items, own->functions.count, sizeof *own->functions.items,

@@ -164,12 +164,19 @@ static void add_dwarf_procedure(struct module_code *module, const struct dwarf_p
         mark.unique = xstrndup(linkage_name, strcspn(linkage_name, "_"));
         mark.is_nested = is_nested_unique(mark.unique);
     }
-    if (procedure->file && procedure->name && *procedure->name && !is_made_up(procedure->name)) {
+    bool starts_with_line = procedure->file && procedure->line_address == procedure->start;
+    if (starts_with_line && procedure->name && *procedure->name && !is_made_up(procedure->name)) {
         mark.label = xstrdup(procedure->name);
         mark.file = xstrdup(procedure->file);
         mark.line = procedure->line;
     }
     ARRAY_PUSH(module->marks, mark);
+    /* A later line may be the next procedure's, and so is left to fall wherever it does. */
+    struct code_mark line = {.address = procedure->line_address + 1, .line = procedure->line};
+    if (procedure->file && !mark.label) {
+        line.file = xstrdup(procedure->file);
+        ARRAY_PUSH(module->marks, line);
+    }
 }
 
 static void read_dwarf(struct haskell_code *code, uint64_t address, struct known_module *module)

@@ -3,7 +3,6 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/ghc/binary/zcode.h"
-#include "ghc-perf/ghc/names/binder.h"
 
 /* What tells where a function starts. */
 enum extent_kind {
@@ -103,11 +102,7 @@ static struct function describe_symbol(const struct object *object, uint64_t sta
     if (object->has_haskell && haskell_name_init(&name, symbol)) {
         struct function function = haskell_function(&name);
         function.frame.name = full_name(name.name, name.unique);
-        function.frame.origin = (struct origin){
-            .kind = ORIGIN_SOURCE,
-            .module = xstrdup(function.frame.module),
-            .name = span_dup(binder_without_prefixes(span_of(name.name))),
-        };
+        function.frame.origin = origin_by_binder(function.frame.module, name.name);
         return function;
     }
 

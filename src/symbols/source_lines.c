@@ -83,6 +83,32 @@ static Dwarf_Addr procedure_start(Dwarf_Die *entry)
     return (start + 1) % ALIGNMENT == 0 ? start + 1 : start;
 }
 
+static void find_first_line(struct compilation_unit *unit, struct dwarf_procedure *procedure)
+{
+    /* A procedure's line may start a byte early too. */
+    procedure->line_address = procedure->start;
+    procedure->file = line_in_unit(unit, procedure->start, procedure->start - 1, &procedure->line);
+    Dwarf_Lines *lines;
+    size_t count = 0;
+    if (procedure->file || dwarf_getsrclines(&unit->root, &lines, &count) != 0)
+        return;
+    Dwarf_Addr address = 0;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        dwarf_lineaddr(dwarf_onesrcline(lines, middle), &address);
+        if (address <= procedure->start + unit->shift)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == count || dwarf_lineaddr(dwarf_onesrcline(lines, low), &address) != 0)
+        return;
+    procedure->line_address = address - unit->shift;
+    procedure->file =
+        line_in_unit(unit, procedure->line_address, procedure->line_address, &procedure->line);
+}
+
 uint64_t symbols_haskell_unit(struct symbols *symbols, uint64_t address)
 {
     struct compilation_unit unit;
@@ -114,8 +140,7 @@ void symbols_list_procedures(struct symbols *symbols, uint64_t address,
         if (!procedure.linkage_name)
             procedure.linkage_name =
                 dwarf_formstring(dwarf_attr(&entry, DW_AT_linkage_name, &attribute));
-        /* Its line may start a byte early too. */
-        procedure.file = line_in_unit(&unit, procedure.start, procedure.start - 1, &procedure.line);
+        find_first_line(&unit, &procedure);
         ARRAY_PUSH(*procedures, procedure);
     } while (dwarf_siblingof(&entry, &entry) == 0);
 }

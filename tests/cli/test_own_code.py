@@ -71,11 +71,25 @@ def test_a_cabal_project_of_several_modules():
     assert taken.results.rts() == measure("--cabal", "exe:shop", "40000").rts()
 
 
-def test_a_chain_of_thunks_is_charged_to_the_function_that_built_it():
+def test_a_chain_of_thunks_is_charged_to_the_function_whose_values_it_holds():
     shutil.copy(TESTS / "programs" / "Append.hs", ".")
     taken = profile("-F", "2000", "Append.hs")
     assert own_shares()["Main.render"] > 0.7
-    assert taken.under("[thunks that it built]") > 0.7
+    assert taken.under("[thunks that hold its values]") > 0.7
+    assert "which hold values of Main.render" in " ".join(taken.results.stdout.split())
+
+
+def test_a_name_is_never_taken_from_a_namesake():
+    shutil.copy(TESTS / "programs" / "Namesakes.hs", ".")
+    profile("-F", "2000", "Namesakes.hs")
+    own = summary_of("out.json")[0]["profile"]["own"]
+    assert sum(entry["total"] for entry in own if entry["name"] == "Main.go") < 0.01
+    assert own_shares()["Main.tally"] > 0.15
+    assert next(entry["line"] for entry in own if entry["name"] == "Main.area") == 19
+    in_text = ghc_perf("show", "--callers", "tally", "out.json").stdout.split("its callers\n")[1].split("%")[0]
+    in_json = summary_of("--callers", "tally", "out.json")[0]["profile"]["callers"][0]["share"]
+    assert float(in_text) == pytest.approx(100 * in_json, abs=0.051)
+    assert "names it" in " ".join(profile("--haskell-stacks", haskell("Namesakes")).results.stdout.split())
 
 
 @pytest.mark.parametrize("name, flags, args", [

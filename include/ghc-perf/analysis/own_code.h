@@ -11,6 +11,7 @@
 struct own_function {
     uint32_t frame;
     double total;
+    double through_thunks; /* The part of that which is the work of thunks that hold its values. */
     double activities[ACTIVITIES];
 };
 
@@ -19,6 +20,7 @@ struct own_code {
     double elsewhere; /* The weight of the stacks that have no frame of the user's. */
     /* The weight that would be charged to a function by name, if the program had more names. */
     double unnamed;
+    double sourceless; /* The weight of code that has no source, although its module has names. */
 };
 
 /*

@@ -56,8 +56,10 @@ struct dwarf_procedure {
     uint64_t start;
     const char *linkage_name;
     const char *name; /* It may be one that the code generator made up. */
-    const char *file; /* The path of the source at its start, or NULL. */
+    /* The first line that lies at or after its start. FILE is a path, or NULL if there is none. */
+    const char *file;
     unsigned line;
+    uint64_t line_address;
 };
 
 struct dwarf_procedures {

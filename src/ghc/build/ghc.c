@@ -30,11 +30,14 @@ static void add_code_flags(struct strvec *words, const struct recipe *recipe,
     strvec_extend(words, ghc->items + 1);
 }
 
-/* Modules are looked for beside the source first, and then in the working folder. */
-static void add_search_path(struct strvec *words, const char *source)
+/* Modules are looked for where FLAGS say, then beside the source, and then in the working folder.
+ */
+static void add_with_search_path(struct strvec *words, const struct strvec *flags,
+                                 const char *source)
 {
     AUTO_FREE char *beside = path_folder(source);
     strvec_add(words, "-i");
+    strvec_extend(words, flags->items);
     strvec_adopt(words, xasprintf("-i%s", beside));
     strvec_add(words, "-i.");
 }
@@ -112,8 +115,7 @@ struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *g
 
     AUTO_STRVEC(common);
     strvec_add(&common, ghc->items[0]);
-    add_search_path(&common, recipe->source);
-    strvec_extend(&common, flags.items);
+    add_with_search_path(&common, &flags, recipe->source);
     strvec_extend(&common, (char *[]){"-w", recipe->verbose ? "-v1" : "-v0", "-outputdir", NULL});
     strvec_adopt(&common, xasprintf("%s/objects.d", folder.path));
     if (ghc_release_of(version) < FIRST_TO_HASH_SOURCES)

@@ -27,6 +27,22 @@ bool binder_is_specialisation(struct span binder)
     return span_find(prefixes, "$s") != NULL;
 }
 
+bool binder_is_method(struct span binder)
+{
+    return !span_equal(binder_in_source(binder), binder_without_prefixes(binder));
+}
+
+bool binder_has_loop_name(struct span binder)
+{
+    bool is_numbered = binder.length && isdigit((unsigned char)binder.data[binder.length - 1]);
+    return is_numbered || span_is(binder, "go") || span_ends(binder, "_go");
+}
+
+bool binder_may_be_generated(struct span binder)
+{
+    return span_find(binder, "$") || binder_has_loop_name(binder) || binder_is_invented(binder);
+}
+
 bool binder_is_invented(struct span binder)
 {
     static const char *const stems[] = {"lvl", "sat",  "ds", "eta", "wild",

@@ -88,13 +88,14 @@ void module_code_finish(struct module_code *code, module_finder *find_module, vo
     if (code->marks.count)
         qsort(code->marks.items, code->marks.count, sizeof *code->marks.items, by_address);
     merge_marks(code);
-    AUTO_FREE char *main_file = find_main_file(code);
+    AUTO_FREE char *main_file = equal_or_null(code->module, "Main") ? find_main_file(code) : NULL;
     for (size_t i = 0; i < code->marks.count; i++) {
         struct code_mark *mark = &code->marks.items[i];
         if (!mark->label)
             continue;
         /* Two modules may have files of one name, so the whole path is tried first. */
-        mark->source_module = find_module(data, mark->file);
+        if (!main_file || !equal(mark->file, main_file))
+            mark->source_module = find_module(data, mark->file);
         if (!mark->source_module && is_own_file(code, main_file, mark->file))
             mark->source_module = xstrdup_or_null(code->module);
         if (mark->source_module)

@@ -96,12 +96,13 @@ static json_t *functions_json(const struct profile_report *report)
     return list;
 }
 
-static json_t *tree_json(const struct profile_report *report, const struct call_tree *tree)
+static json_t *tree_json(const struct profile_report *report, const struct profile *profile,
+                         const struct call_tree *tree)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < tree->count; i++) {
         const struct call_node *node = &tree->items[i];
-        const char *name = profile_frame_text(report->profile, node->frame);
+        const char *name = profile_frame_text(profile, node->frame);
         json_t *entry = entry_json(report, name, node->weight);
         json_object_set_new(entry, "depth", json_integer(node->depth));
         json_array_append_new(list, entry);
@@ -113,15 +114,24 @@ static json_t *callees_json(const struct profile_report *report)
 {
     AUTO(call_tree_deinit) struct call_tree tree;
     call_tree_of_callees(&tree, report->profile, profile_report_least(report, report->totals.all));
-    return tree_json(report, &tree);
+    return tree_json(report, report->profile, &tree);
 }
 
+/* A function of the source may be in many pieces, so its name is looked for among the origins
+ * first. */
 static json_t *callers_json(const struct profile_report *report)
 {
-    uint32_t frame = profile_find_frame(report->profile, &report->totals, report->view->callers);
+    const struct profile *profile = &report->by_origin;
+    AUTO(profile_totals_deinit) struct profile_totals totals;
+    profile_totals_init(&totals, profile);
+    uint32_t frame = profile_find_frame(profile, &totals, report->view->callers);
+    if (frame == NOT_INTERNED) {
+        profile = report->stored;
+        frame = profile_find_frame(profile, &report->totals, report->view->callers);
+    }
     AUTO(call_tree_deinit) struct call_tree tree;
-    call_tree_of_callers(&tree, report->profile, frame, 0);
-    return tree_json(report, &tree);
+    call_tree_of_callers(&tree, profile, frame, 0);
+    return tree_json(report, profile, &tree);
 }
 
 json_t *profile_json(const struct profile_view *view, const struct pool_profile *entry)

@@ -1,12 +1,13 @@
 /* The tables that charge callees to their callers: the user's own code, modules, and threads. */
+#include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/ghc/binary/release.h"
 #include "render/profile/report.h"
 
 enum { TOP_OWN = 12, TOP_THREADS = 8, TOP_MODULE_TOTALS = 16 };
 /* The terminal columns that an amount and an activity take, with the gap after each. */
 enum { AMOUNT_WIDTH = 10, ACTIVITY_WIDTH = 17 };
-/* With this share in code that has no name, the report says how to name it. */
-#define MUCH_UNNAMED 0.1
+/* A share of the profile that is worth a note under the table. */
+#define NOTABLE_SHARE 0.1
 /* A prefix is not listed if one beneath it has this share of its weight. */
 #define NEARLY_ALL 0.95
 
@@ -53,17 +54,43 @@ static void add_function_rows(struct table *table, const struct profile_report *
     }
 }
 
-static void add_naming_note(struct strbuf *out, const struct profile_report *report)
+static bool is_much(const struct profile_report *report, double weight)
 {
+    return weight > 0 && weight >= NOTABLE_SHARE * report->totals.all;
+}
+
+static void add_naming_notes(struct strbuf *out, const struct profile_report *report)
+{
+    const struct style *style = &report->view->style;
     const char *version = pool_context(report->pool, KEY_GHC_VERSION);
-    if (!version || report->own.unnamed < MUCH_UNNAMED * report->totals.all ||
-        report->own.unnamed <= 0)
-        return;
-    bool is_stripped = !report->own.functions.count;
-    style_note(
-        out, &report->view->style, "%.0f%% is in code with no name. With GHC %s, %s names it%s.",
-        profile_report_percent(report, report->own.unnamed), version, ghc_naming_flags(version)[0],
-        is_stripped ? ", in a build that is not stripped" : "");
+    const char *mode = pool_context(report->pool, KEY_LINK_MODE);
+    bool may_be_stripped =
+        !report->own.functions.count || equal_or_null(mode, link_mode_name(LINK_UNKNOWN));
+    if (version && is_much(report, report->own.unnamed))
+        style_note(
+            out, style,
+            "%.0f%% is charged to code that lacks its name in the source. With GHC %s, %s names "
+            "it, if the modules that hold it are built so%s.",
+            profile_report_percent(report, report->own.unnamed), version,
+            ghc_naming_flags(version)[0], may_be_stripped ? " and not stripped" : "");
+    if (is_much(report, report->own.sourceless))
+        style_note(out, style,
+                   "%.0f%% is charged to code for which GHC recorded no source; --callers shows "
+                   "whom it works for.",
+                   profile_report_percent(report, report->own.sourceless));
+}
+
+static void add_thunk_notes(struct strbuf *out, const struct profile_report *report)
+{
+    for (size_t i = 0; i < report->own.functions.count; i++) {
+        const struct own_function *function = &report->own.functions.items[i];
+        if (is_much(report, function->through_thunks))
+            style_note(out, &report->view->style,
+                       "%.0f%% is a long chain of a library's thunks, which hold values of %s. The "
+                       "chain was built by that function, or by one that combines its results.",
+                       profile_report_percent(report, function->through_thunks),
+                       profile_frame_text(report->profile, function->frame));
+    }
 }
 
 void profile_add_own_code(struct strbuf *out, const struct profile_report *report)
@@ -88,7 +115,8 @@ void profile_add_own_code(struct strbuf *out, const struct profile_report *repor
     profile_render_table(out, report, &table);
     if (report->view->own->count && !own->functions.count)
         style_note(out, &report->view->style, "No module in this profile matches --own.");
-    add_naming_note(out, report);
+    add_naming_notes(out, report);
+    add_thunk_notes(out, report);
 }
 
 /* Whether some prefix beneath the one at INDEX says nearly the same. */

@@ -71,7 +71,7 @@ const char *frame_marker_text(enum frame_kind kind)
     static const char *const texts[FRAME_KINDS] = {
         [FRAME_KERNEL] = "[kernel]",       [FRAME_OUT_OF_HEAP] = "[out of heap]",
         [FRAME_TRUNCATED] = "[truncated]", [FRAME_HASKELL_CALLERS] = "[unknown Haskell callers]",
-        [FRAME_UNKNOWN] = "[unknown]",     [FRAME_THUNKS] = "[thunks that it built]",
+        [FRAME_UNKNOWN] = "[unknown]",     [FRAME_THUNKS] = "[thunks that hold its values]",
     };
     return texts[kind];
 }

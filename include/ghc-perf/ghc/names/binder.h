@@ -12,5 +12,10 @@ struct span binder_without_prefixes(struct span binder);
 /* Also takes a method out of the name of its instance. */
 struct span binder_in_source(struct span binder);
 bool binder_is_specialisation(struct span binder);
+bool binder_is_method(struct span binder);
+/* Whether BINDER is such as GHC gives to loops and to the parts of a function: go, main5, f_go. */
+bool binder_has_loop_name(struct span binder);
+/* Whether BINDER may not be one that the user wrote. Names such as zip3 are in doubt too. */
+bool binder_may_be_generated(struct span binder);
 /* Whether BINDER is one that GHC invents. */
 bool binder_is_invented(struct span binder);

@@ -15,7 +15,8 @@
 /* What is known about one place in the code. It owns its texts, any of which may be NULL. */
 struct code_mark {
     uint64_t address;
-    bool starts_procedure; /* If not, it is a return point within the procedure before it. */
+    bool starts_procedure; /* If not, it is a return point or a line within the procedure before it.
+                            */
     uint64_t
         entry; /* Where a procedure is entered. An internal symbol lies a little before that. */
     bool is_nested;
@@ -56,5 +57,7 @@ void module_code_deinit(struct module_code *code);
 /* Returns the start of the procedure that holds ADDRESS, or NULL if ADDRESS lies before them all.
  */
 const struct code_mark *module_code_procedure(const struct module_code *code, uint64_t address);
+/* Returns what a BINDER of MODULE alone says about its origin. The caller owns the result. */
+struct origin origin_by_binder(const char *module, const char *binder);
 /* Returns the function that PROCEDURE was made from. The caller owns the result. */
 struct origin module_code_origin(const struct module_code *code, const struct code_mark *procedure);

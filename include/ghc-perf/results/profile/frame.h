@@ -23,7 +23,7 @@ enum frame_kind {
     /* The rest are markers, which have no other fields. */
     FRAME_KERNEL,
     FRAME_OUT_OF_HEAP,     /* It lies between Haskell code and the collection that it set off. */
-    FRAME_THUNKS,          /* It lies between code and the chain of thunks that it has built. */
+    FRAME_THUNKS,          /* It lies between code and a chain of thunks that hold its values. */
     FRAME_TRUNCATED,       /* The stack was too deep to be taken whole. */
     FRAME_HASKELL_CALLERS, /* The callers are on a Haskell stack that was not walked. */
     FRAME_UNKNOWN,         /* The code or its callers could not be found. */
