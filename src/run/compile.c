@@ -7,8 +7,7 @@
 #include "ghc-perf/ghc/build/recipe.h"
 #include "ghc-perf/run/pass.h"
 
-/* The tool runs as --prepare does, so it gets the command's folder and log, and ends at a signal.
- */
+/* The tool runs as --prepare does. It gets the command's folder and log, and ends at a signal. */
 static struct error *run_in_pass(struct pass *pass, const struct launch *base, char *const *words,
                                  int stdout_fd)
 {
@@ -43,8 +42,12 @@ struct error *compile_program(struct strvec *words, struct launch *base, const s
                               struct compile_options options, char **description)
 {
     *description = NULL;
-    if (source_kind_of(base->env.folder, words->items[0]) == SOURCE_NONE)
+    if (source_kind_of(base->env.folder, words->items[0]) == SOURCE_NONE) {
+        if (plan->ghc)
+            warner_say(options.warner, "--ghc has no effect on %s, which is not a source",
+                       words->items[0]);
         return NULL;
+    }
     struct recipe recipe = {
         .source = words->items[0],
         .ghc = plan->ghc,
@@ -53,6 +56,7 @@ struct error *compile_program(struct strvec *words, struct launch *base, const s
         .env = &base->env,
         .run = run_tool,
         .data = base,
+        .warner = options.warner,
     };
     AUTO(built_program_deinit) struct built_program built;
     TRY(recipe_build(&recipe, &built));

@@ -39,6 +39,13 @@ static struct error *find_program(struct invocation *invocation, const struct pl
     }
     struct error *missing = path_find_program(program, &invocation->path);
     bool is_whole_command = strchr(program, ' ') && !strchr(program, '/');
+    if (missing && !plan->prepare && !is_whole_command && is_haskell_file_name(program)) {
+        error_destroy(missing);
+        if (path_exists(program))
+            return error_new("%s has a run bit; run it as ./%s, or have it built after chmod -x",
+                             program, program);
+        return error_new("there is no file %s", program);
+    }
     if (!missing || !plan->prepare || is_whole_command)
         return missing;
     error_destroy(missing);

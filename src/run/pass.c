@@ -5,6 +5,7 @@
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/linux/cpu_list.h"
 #include "ghc-perf/run/collector.h"
 
@@ -113,6 +114,8 @@ static struct error *start_failure(const struct launch *launch, int code)
     AUTO_FREE char *file = launch_resolve(launch, launch->path);
     errno = code;
     struct error *error = error_errno("cannot run %s", launch->path);
+    if (code == ENOEXEC && is_haskell_file_name(launch->path))
+        return error_hint(error, "to have it built, take its run bit away with chmod -x");
     if (code == ENOEXEC)
         return error_hint(error, "a script needs a #! line, or --shell");
     if (code == ENOENT && path_exists(file))

@@ -21,6 +21,15 @@ static struct error *set_cpus(const struct option_spec *spec, const char *value,
     return option_text(spec, value, field);
 }
 
+static struct error *set_rts_flags(const struct option_spec *spec, const char *value, void *field)
+{
+    const char *earlier = *(const char **)field;
+    if (earlier)
+        return error_new("it is given twice; give all the flags at once, as in '%s %s'", earlier,
+                         value);
+    return option_text(spec, value, field);
+}
+
 static struct error *set_param(const struct option_spec *spec, const char *value, void *field)
 {
     const struct strvec *params = field;
@@ -57,7 +66,7 @@ const struct option_spec plan_options[] = {
      "exit 2 if an event cannot be counted"},
     {"rts", 0, "auto|on|off", option_choice, FIELD(rts),
      "get GHC's RTS figures where that is safe (auto), insist on them (on), or do not ask (off)"},
-    {"rts-flags", 0, "FLAGS", option_text, FIELD(rts_flags),
+    {"rts-flags", 0, "FLAGS", set_rts_flags, FIELD(rts_flags),
      "give GHC's runtime these flags, however the program was linked"},
     {"cabal", 0, "TARGET", option_list, FIELD(cabal),
      "build this target of the cabal project here, and take it as the program"},

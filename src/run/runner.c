@@ -304,7 +304,9 @@ static struct error *set_up(struct runner *runner, const struct runner_setup *se
     TRY(set_up_streams(runner, setup));
     /* --prepare may build the program, so it is run once before we look for the program. */
     TRY(preparation_init(&runner->preparation, job));
-    TRY(compile_program(&job->words, &job->base, job->plan, setup->compiling, &job->built_with));
+    struct compile_options compiling = setup->compiling;
+    compiling.warner = job->warner;
+    TRY(compile_program(&job->words, &job->base, job->plan, compiling, &job->built_with));
     struct pass *main_pass;
     TRY(pass_create(job, PASS_MAIN, &main_pass));
     launch_inspect(&main_pass->launch, &job->target);

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import GHC, own_allocation
-from support.tool import TESTS, Results, error_of, ghc_perf, measure
+from support.tool import TESTS, Results, error_of, ghc_perf, measure, script
 
 
 def files_here():
@@ -49,6 +49,44 @@ def test_an_edit_is_seen_even_if_the_file_is_older_than_the_last_build():
     for name in ("Main.hs", "Text.hs"):
         os.utime(name, (1e9, 1e9))
     assert measure("Main.hs").stdout == "other\n"
+
+
+def test_a_rebuilt_compiler_builds_again():
+    Path("Main.hs").write_text("{-# LANGUAGE CPP #-}\nmain = print NUMBER\n")
+    for number in (1, 2):
+        assert measure("--ghc", script("ghc", f'exec {GHC} -DNUMBER={number} "$@"'), "Main.hs").stdout == f"{number}\n"
+
+
+def test_links_to_one_file_are_built_with_the_modules_beside_each():
+    for folder in ("old", "new"):
+        write_program(folder, folder)
+    Path("new/Main.hs").unlink()
+    Path("new/Main.hs").symlink_to("../old/Main.hs")
+    done = ghc_perf("ab", "-r", "2", "--stdout", "inherit", "old/Main.hs", "new/Main.hs")
+    assert sorted(done.stdout.splitlines()[:4]) == ["new", "new", "old", "old"]
+
+
+def test_a_later_build_does_not_replace_a_program_that_is_being_measured():
+    Path("Main.hs").write_text("import System.Environment\nmain = getExecutablePath >>= putStr\n")
+    first = measure("Main.hs").stdout
+    Path("Main.hs").write_text('main = putStr "edited"\n')
+    assert measure("Main.hs").stdout == "edited"
+    assert subprocess.check_output([first], text=True) == first
+
+
+def test_a_file_of_c_may_be_among_the_flags():
+    Path("answer.c").write_text("int answer(void) { return 42; }\n")
+    Path("Main.hs").write_text("foreign import ccall answer :: Int\nmain = print (answer `mod` 256)\n")
+    assert measure("--ghc", f"{GHC} answer.c", "Main.hs").stdout == "42\n"
+
+
+def test_cabal_sees_an_older_file_that_is_put_back_and_finds_its_data(shop):
+    Path("shop.cabal").write_text(Path("shop.cabal").read_text().replace("data-dir:      data", "data-dir:\n  data"))
+    assert measure("--cabal", "exe:shop", "10").stdout == "Welcome\n170\n"
+    report = Path("src/Shop/Report.hs")
+    report.write_text(report.read_text().replace("%6d", "%7d"))
+    os.utime(report, (1e9, 1e9))
+    assert measure("--cabal", "exe:shop", "10").stdout == "Welcome\n180\n"
 
 
 def test_the_build_of_a_source_that_is_gone_is_removed():
@@ -128,5 +166,8 @@ def test_a_cabal_target_in_every_command(shop):
 
 def test_usage_errors():
     assert "--shell" in error_of("--cabal", "exe:shop", "--shell")
+    assert "there is no file Nope.hs" in error_of("Nope.hs")
+    assert "no effect" in measure("--ghc", "ghc -O2", "true").stderr
+    assert "'-A8m -G3'" in error_of("--rts-flags", "-A8m", "--rts-flags", "-G3", "true")
     assert "ghc-perf ab" in error_of("--cabal", "a", "--cabal", "b")
     assert "cabal" in error_of("--cabal", "exe:shop", env={"PATH": "/nonexistent"})

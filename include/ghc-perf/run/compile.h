@@ -7,6 +7,7 @@
 /* See struct recipe. */
 struct compile_options {
     bool for_profile, verbose;
+    const struct warner *warner; /* It may be NULL. */
 };
 
 /*

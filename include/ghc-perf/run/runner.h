@@ -34,8 +34,10 @@ struct runner_tally {
 
 struct runner;
 
-/* Checks all that can be checked before a run, and opens the batch. It runs only --prepare, and any
- * build. */
+/*
+ * Checks all that can be checked before a run, and opens the batch. It runs only --prepare, and any
+ * build.
+ */
 MUST_USE struct error *runner_create(const struct runner_setup *setup, const char *batch_id,
                                      struct runner **runner);
 /* Ends every process that the runner started. RUNNER may be NULL. */

@@ -1,10 +1,13 @@
 /* Builds a target of a cabal project, in a build folder that is not the user's own. */
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/release.h"
 #include "ghc-perf/linux/elf_file.h"
+#include "ghc/build/backdated.h"
 #include "ghc/build/cache.h"
 #include "ghc/build/tools.h"
 
@@ -44,6 +47,36 @@ static struct error *read_plan(const char *folder, json_t **plan)
     return json_parse(path, strbuf_span(&text), plan);
 }
 
+static const char *compiler_version(json_t *plan)
+{
+    const char *compiler = json_text_at(plan, "compiler-id");
+    return compiler + strcspn(compiler, "0123456789");
+}
+
+/* Returns the folder of a UNIT of the plan if it is one of the project's own packages, or NULL. */
+static const char *local_folder(json_t *unit)
+{
+    bool is_local = equal(json_text_at(unit, "style"), "local");
+    return is_local ? json_text_at(json_object_get(unit, "pkg-src"), "path") : NULL;
+}
+
+/* Whether the last build in FOLDER was by a GHC that would now overlook a changed source. */
+static bool would_miss_a_change(const char *folder, struct file_stamp built)
+{
+    json_auto_t *plan = NULL;
+    if (failed(read_plan(folder, &plan)) ||
+        ghc_release_of(compiler_version(plan)) >= FIRST_TO_HASH_SOURCES)
+        return false;
+    size_t index;
+    json_t *unit;
+    json_array_foreach(json_object_get(plan, "install-plan"), index, unit)
+    {
+        if (local_folder(unit) && has_backdated_source(local_folder(unit), built))
+            return true;
+    }
+    return false;
+}
+
 /* The project may choose its own compiler, so cabal is asked which it would use. */
 static struct error *add_naming_options(struct cabal *cabal, const char *top)
 {
@@ -52,9 +85,7 @@ static struct error *add_naming_options(struct cabal *cabal, const char *top)
     TRY(run_cabal(cabal, (char *[]){"build", "--dry-run", NULL}, folder, &ignored));
     json_auto_t *plan = NULL;
     TRY(read_plan(folder, &plan));
-    const char *compiler = json_text_at(plan, "compiler-id");
-    const char *version = compiler + strcspn(compiler, "0123456789");
-    for (char *const *flag = ghc_naming_flags(version); *flag; flag++) {
+    for (char *const *flag = ghc_naming_flags(compiler_version(plan)); *flag; flag++) {
         /* With its own option for -g, cabal also keeps what that adds, and leaves dependencies. */
         if (equal(*flag, "-g"))
             strvec_add(&cabal->options, "--enable-debug-info");
@@ -77,6 +108,8 @@ static char *data_folder(const char *folder, const char *name)
             !span_is_nocase(span_trim(field), "data-dir"))
             continue;
         struct span value = span_trim(line);
+        while (!value.length && span_line(&rest, &line))
+            value = span_trim(line);
         if (span_eat(&value, "\"") && value.length)
             value.length--;
         AUTO_FREE char *relative = span_dup(value);
@@ -93,12 +126,12 @@ static void point_at_data_files(json_t *plan, struct process_env *env)
     json_array_foreach(json_object_get(plan, "install-plan"), index, unit)
     {
         const char *name = json_text_at(unit, "pkg-name");
-        const char *folder = json_text_at(json_object_get(unit, "pkg-src"), "path");
+        const char *folder = local_folder(unit);
         AUTO_FREE char *variable = xasprintf("%s_datadir", name);
         for (char *at = variable; *at; at++)
             if (*at == '-')
                 *at = '_';
-        if (!equal(json_text_at(unit, "style"), "local") || process_env_get(env, variable))
+        if (!folder || process_env_get(env, variable))
             continue;
         AUTO_FREE char *data = data_folder(folder, name);
         variables_set(&env->variables, xasprintf("%s=%s", variable, data));
@@ -131,18 +164,26 @@ struct error *build_with_cabal(const struct recipe *recipe, const struct strvec 
     for (size_t i = 1; i < ghc->count; i++)
         strvec_adopt(&cabal.options, xasprintf("--ghc-option=%s", ghc->items[i]));
     AUTO_FREE char *project = path_absolute(recipe->env->folder ? recipe->env->folder : ".");
-    AUTO_FREE char *key = xasprintf("cabal %d %s", recipe->for_profile, or_empty(recipe->ghc));
+    AUTO_FREE char *settings = xasprintf("cabal %d %s", recipe->for_profile, or_empty(recipe->ghc));
+    AUTO_FREE char *compiler = compiler_identity(recipe, ghc->count ? ghc->items[0] : "ghc");
     AUTO(build_folder_close) struct build_folder top;
-    TRY(build_folder_open(&top, project, key));
+    TRY(build_folder_open(&top, (struct build_key){project, settings, compiler}, recipe->warner));
     if (recipe->for_profile)
-        TRY(add_naming_options(&cabal, top.path));
+        TRY(add_naming_options(&cabal, top.work));
 
-    AUTO_FREE char *folder = xasprintf("%s/dist", top.path);
-    TRY(run_cabal(&cabal, (char *[]){"build", NULL}, folder, NULL));
+    AUTO_FREE char *folder = xasprintf("%s/dist", top.work);
+    AUTO_FREE char *last_build = xasprintf("%s/last-build", top.work);
+    if (would_miss_a_change(folder, file_stamp_of(last_build)))
+        folder_remove(folder);
+    /* Even a build that fails may have compiled some modules. */
+    struct error *error = run_cabal(&cabal, (char *[]){"build", NULL}, folder, NULL);
+    TRY(error_first(error, atomic_file_write(last_build, span_of(""))));
     json_auto_t *plan = NULL;
     TRY(read_plan(folder, &plan));
     point_at_data_files(plan, recipe->env);
-    TRY(find_executable(&cabal, folder, &built->path));
+    AUTO_FREE char *executable = NULL;
+    TRY(find_executable(&cabal, folder, &executable));
+    TRY(build_folder_keep(&top, executable, &built->path));
     AUTO_FREE char *options = cabal.options.count ? words_quote(cabal.options.items) : NULL;
     built->description = options ? xasprintf("cabal build %s", options) : xstrdup("cabal build");
     return NULL;

@@ -9,9 +9,6 @@
 #include "ghc/build/cache.h"
 #include "ghc/build/tools.h"
 
-/* Earlier releases go by the dates of the sources, and so miss a file that was put back. */
-enum { FIRST_TO_HASH_SOURCES = 904 };
-
 static struct error *ask_version(const struct recipe *recipe, char *program, char **version)
 {
     AUTO_STRBUF(text);
@@ -30,8 +27,7 @@ static void add_code_flags(struct strvec *words, const struct recipe *recipe,
     strvec_extend(words, ghc->items + 1);
 }
 
-/* Modules are looked for where FLAGS say, then beside the source, and then in the working folder.
- */
+/* Modules are looked for where FLAGS say, then beside the source, then in the working folder. */
 static void add_with_search_path(struct strvec *words, const struct strvec *flags,
                                  const char *source)
 {
@@ -53,12 +49,28 @@ static struct error *run_ghc(const struct recipe *recipe, const struct strvec *c
     return recipe->run(recipe->data, words.items, NULL);
 }
 
+/* Whether a WORD of the user's names a file of C or the like, which ghc -M would refuse. */
+static bool is_foreign_input(const char *word)
+{
+    static const char *const endings[] = {".c", ".cc", ".cpp", ".cmm", ".s",
+                                          ".S", ".o",  ".a",   ".so",  NULL};
+    return word[0] != '-' && one_of(or_empty(strrchr(word, '.')), endings);
+}
+
 /* Adds a text that changes whenever the contents of any of the program's modules do. */
 static struct error *fingerprint_sources(const struct recipe *recipe, const struct strvec *common,
                                          const char *folder, struct strbuf *fingerprint)
 {
     AUTO_FREE char *makefile = xasprintf("%s/sources.mk", folder);
-    TRY(run_ghc(recipe, common,
+    AUTO_STRVEC(for_modules);
+    for (size_t i = 0; i < common->count; i++) {
+        AUTO_FREE char *path = path_in(recipe->env->folder, common->items[i]);
+        if (is_foreign_input(common->items[i]))
+            file_fingerprint(fingerprint, path);
+        else
+            strvec_add(&for_modules, common->items[i]);
+    }
+    TRY(run_ghc(recipe, &for_modules,
                 (char *[]){"-M", "-dep-suffix", "", "-dep-makefile", makefile, NULL}));
     AUTO_STRBUF(rules);
     TRY(file_read(makefile, &rules));
@@ -94,9 +106,27 @@ static struct error *make_by_contents(const struct recipe *recipe, const struct 
     return atomic_file_write(record, strbuf_span(&now));
 }
 
+/* One file may be a link, or be built from another folder, and then has other modules around it. */
+static struct error *open_folder(struct build_folder *folder, const struct recipe *recipe,
+                                 const char *program, const char *description)
+{
+    AUTO_FREE char *reachable = path_in(recipe->env->folder, recipe->source);
+    AUTO_FREE char *parent = path_folder(reachable);
+    AUTO_FREE char *beside = path_absolute(parent);
+    AUTO_FREE char *here = path_absolute(recipe->env->folder ? recipe->env->folder : ".");
+    AUTO_FREE char *source = xasprintf("%s/%s", beside, path_base(reachable));
+    AUTO_FREE char *settings = xasprintf("%s\n%s", here, description);
+    AUTO_FREE char *compiler = compiler_identity(recipe, program);
+    return build_folder_open(folder, (struct build_key){source, settings, compiler},
+                             recipe->warner);
+}
+
 struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *ghc,
                              struct built_program *built)
 {
+    if (memchr(recipe->source, ':', (size_t)(path_base(recipe->source) - recipe->source)))
+        return error_new(
+            "ghc cannot search a folder whose path has a colon; run ghc-perf within it");
     AUTO_FREE char *version = NULL;
     TRY(ask_version(recipe, ghc->items[0], &version));
     AUTO_STRVEC(flags);
@@ -104,24 +134,22 @@ struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *g
     AUTO_FREE char *quoted_flags = words_quote(flags.items);
     AUTO_FREE char *description = xasprintf("%s %s", ghc->items[0], quoted_flags);
 
-    AUTO_FREE char *reachable = path_in(recipe->env->folder, recipe->source);
-    AUTO_FREE char *source = path_absolute(reachable);
-    AUTO_FREE char *key = xasprintf("%s %s", version, description);
-    AUTO(build_folder_close) struct build_folder folder;
-    TRY(build_folder_open(&folder, source, key));
+    AUTO(build_folder_close) struct build_folder folder = {0};
+    TRY(open_folder(&folder, recipe, ghc->items[0], description));
     const char *name = path_base(recipe->source);
     int stem_length = (int)(strrchr(name, '.') - name);
-    AUTO_FREE char *program = xasprintf("%s/%.*s", folder.path, stem_length, name);
+    AUTO_FREE char *program = xasprintf("%s/%.*s", folder.work, stem_length, name);
 
     AUTO_STRVEC(common);
     strvec_add(&common, ghc->items[0]);
     add_with_search_path(&common, &flags, recipe->source);
     strvec_extend(&common, (char *[]){"-w", recipe->verbose ? "-v1" : "-v0", "-outputdir", NULL});
-    strvec_adopt(&common, xasprintf("%s/objects.d", folder.path));
+    strvec_adopt(&common, xasprintf("%s/objects.d", folder.work));
     if (ghc_release_of(version) < FIRST_TO_HASH_SOURCES)
-        TRY(make_by_contents(recipe, &common, folder.path, program));
+        TRY(make_by_contents(recipe, &common, folder.work, program));
     else
         TRY(run_ghc(recipe, &common, (char *[]){"--make", "-o", program, NULL}));
-    *built = (struct built_program){.path = TAKE(program), .description = TAKE(description)};
+    TRY(build_folder_keep(&folder, program, &built->path));
+    built->description = TAKE(description);
     return NULL;
 }

@@ -5,11 +5,16 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
 
+bool is_haskell_file_name(const char *path)
+{
+    return span_ends(span_of(path), ".hs") || span_ends(span_of(path), ".lhs");
+}
+
 enum source_kind source_kind_of(const char *folder, const char *word)
 {
     if (starts_with(word, CABAL_PREFIX))
         return SOURCE_CABAL;
-    if (!span_ends(span_of(word), ".hs") && !span_ends(span_of(word), ".lhs"))
+    if (!is_haskell_file_name(word))
         return SOURCE_NONE;
     AUTO_FREE char *path = path_in(folder, word);
     struct stat status;

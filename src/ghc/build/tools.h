@@ -3,6 +3,12 @@
 
 #include "ghc-perf/ghc/build/recipe.h"
 
+/* Earlier releases go by the dates of the sources, and so miss a file that was put back. */
+enum { FIRST_TO_HASH_SOURCES = 904 };
+
+/* Returns a text that changes whenever the compiler PROGRAM is rebuilt, for the caller to free. */
+char *compiler_identity(const struct recipe *recipe, const char *program);
+
 MUST_USE struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *ghc,
                                       struct built_program *built);
 /* GHC is empty if the choice of compiler is left to the project. */

@@ -16,6 +16,7 @@ struct recipe {
     /* Runs a tool. Its stdout is added to OUT, or shown to the user if that is NULL. */
     struct error *(*run)(void *data, char *const *words, struct strbuf *out);
     void *data;
+    const struct warner *warner;
 };
 
 struct built_program {
