@@ -67,8 +67,7 @@ static bool lacks_name(const struct frame *frame)
     return frame->origin.kind == ORIGIN_INVENTED;
 }
 
-/* Whether STACK has Haskell code of which not even the module is known, as in a stripped program.
- */
+/* Whether STACK has Haskell code of an unknown module, as a stripped program does. */
 static bool has_code_without_module(const struct profile *profile, struct stack stack)
 {
     for (size_t depth = 0; depth < stack.depth; depth++) {

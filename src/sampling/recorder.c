@@ -107,7 +107,7 @@ static void add_sample(struct recorder *recorder, const struct stack_sample *sam
     struct classification doing = {.activity = ACTIVITY_FOREIGN};
     if (sample->of_haskell)
         recorder->profile.has_activities = true;
-    if (sample->wait != ACTIVITY_MUTATOR || !native.count)
+    if (sample->wait != ACTIVITY_MUTATOR)
         doing.activity = sample->wait;
     else if (sample->of_haskell)
         doing = classify(recorder, &native, sample->native.frames[0]);

@@ -21,8 +21,10 @@ uint32_t recorder_marker(struct recorder *recorder, enum frame_kind marker);
 
 void recorder_name_native_stack(struct recorder *recorder, const struct native_stack *native,
                                 struct named_stack *named);
-/* Adds the stack of SAMPLE, whose NATIVE part has been named, and returns its number in the
- * profile. */
+/*
+ * Adds the stack of SAMPLE, whose NATIVE part has been named, and returns its number in the
+ * profile.
+ */
 uint32_t recorder_add_stack(struct recorder *recorder, const struct stack_sample *sample,
                             const struct named_stack *native, enum activity activity,
                             double weight);

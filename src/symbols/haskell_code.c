@@ -31,8 +31,7 @@ static bool is_nested_unique(const char *unique)
     return unique && unique[0] == 's';
 }
 
-/* Fills in MARK from a symbol, which also tells the module. Returns false if it is not Haskell's.
- */
+/* Fills in MARK from a symbol, which also tells the module. Returns false unless it is Haskell. */
 static bool read_symbol(struct module_code *module, struct code_mark *mark, const char *symbol)
 {
     AUTO(haskell_name_deinit) struct haskell_name name = {0};

@@ -8,7 +8,7 @@ import pytest
 
 from support.profiles import Profile, work
 from support.programs import GHC_RELEASE, NO_LEAK_CHECK, denying, empty, haskell
-from support.tool import error_of, ghc_perf, measure, summary_of
+from support.tool import error_of, ghc_perf, measure, script, summary_of
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="Haskell threads are read on x86-64 only")
 
@@ -65,7 +65,38 @@ def test_two_busy_threads_on_one_capability_take_turns(flags):
     assert taken.under("[unknown Haskell callers]") < 0.05
 
 
-@pytest.mark.parametrize("args", [["gc", "1"], ["parallel", "1", "+RTS", "-N2"], ["gc", "1", "+RTS", "-G1"]],
+@WAYS
+def test_an_unsafe_call_that_a_stop_interrupts_keeps_its_stack(flags):
+    taken = on_wall(waits(*flags), "epoll", "+RTS", "-V0")
+    assert taken.doing("blocked-foreign") > 0.9
+    assert taken.under("[unknown Haskell callers]") < 0.05
+
+
+def test_hundreds_of_os_threads_are_not_all_stopped():
+    taken = on_wall(waits("-threaded"), "pool")
+    assert taken.rows["quality", "held seconds"] < 0.3
+    assert taken.total * taken.under("[main thread]") == pytest.approx(taken.results.process("wall_seconds")[0],
+                                                                       rel=0.2)
+
+
+@WAYS
+def test_thousands_of_sleepers_are_seen_often_and_truly(flags):
+    taken = on_wall(waits(*flags), "sleepers")
+    assert taken.doing("blocked-delay") > 0.85
+    assert taken.rows["quality", "samples"] > 20
+    assert taken.under("[other threads]") > 0.9
+
+
+def test_processes_that_run_together_keep_their_threads_apart():
+    taken = on_wall("--rts", "off", script("both", f"{waits()} epoll +RTS -V0 & {waits()} epoll +RTS -V0; wait"))
+    assert taken.under("[main thread]") == pytest.approx(0.5, abs=0.05)
+    assert taken.under("[main thread of process 2]") == pytest.approx(0.5, abs=0.05)
+    without = measure("--on", "wall", script("none", "sleep 0.1"), command="profile")
+    assert "no Haskell thread was seen" in without.stderr
+
+
+@pytest.mark.parametrize("args", [["gc", "1"], ["gc", "1", "+RTS", "-xn"],
+                                  ["parallel", "1", "+RTS", "-N2"], ["gc", "1", "+RTS", "-G1"]],
                          ids=" ".join)
 @pytest.mark.accuracy
 def test_the_main_thread_is_seen_all_the_time_while_the_collector_moves_it(args):

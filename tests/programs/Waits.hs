@@ -13,6 +13,8 @@ import System.Posix.IO
 import System.Posix.Types (Fd)
 
 foreign import ccall safe "usleep" safeSleep :: CUInt -> IO CInt
+foreign import ccall unsafe "epoll_create1" newEpoll :: CInt -> IO CInt
+foreign import ccall unsafe "epoll_wait" unsafeWait :: CInt -> CString -> CInt -> CInt -> IO CInt
 foreign import ccall unsafe "usleep" unsafeSleep :: CUInt -> IO CInt
 
 -- Each does something after its wait, so that it has a frame on the stack meanwhile.
@@ -72,6 +74,9 @@ run "crowd" = do
   done <- newEmptyMVar
   replicateM_ 2 (spawn "worker" (busy end >>= \n -> n <$ putMVar done n))
   awaitShort done >> void (awaitShort done)
+run "epoll" = newEpoll 0 >>= \fd -> withCString (replicate 16 ' ') (\events -> unsafeWait fd events 1 1000) >>= print
+run "pool" = replicateM_ 300 (spawn "caller" (fromIntegral <$> safeSleep 9000000)) >> getMonotonicTime >>= busy . (+ 1) >>= print
+run "sleepers" = replicateM_ 3000 (spawn "sleeper" (0 <$ threadDelay 9000000)) >> threadDelay 2000000
 run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release
 run mode = fail mode
 

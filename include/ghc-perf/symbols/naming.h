@@ -21,8 +21,7 @@ struct functions {
     ARRAY(struct function) items;
     struct interner keys; /* Numbered like the items. */
     bool with_places; /* The text of Haskell code that DWARF describes shows its file and line. */
-    /* Finding a Haskell procedure is slow, so these two remember each location, and its function.
-     */
+    /* Finding a Haskell procedure is slow, so these two remember each location's function. */
     struct interner locations;
     ARRAY(uint32_t) location_functions;
 };

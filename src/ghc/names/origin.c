@@ -262,8 +262,7 @@ static const struct code_mark *source_of(const struct search *search,
     return found;
 }
 
-/* Returns the first line after AFTER among the MARKS of the function of SOURCE, or else UINT_MAX.
- */
+/* Returns the first line after AFTER among the MARKS of SOURCE's function, or else UINT_MAX. */
 static unsigned least_line(struct marks marks, const struct code_mark *source, unsigned after)
 {
     unsigned line = UINT_MAX;

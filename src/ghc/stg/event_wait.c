@@ -14,6 +14,7 @@ enum {
     /* An info table is as long as this, and in a profiling build longer by what the header is. */
     TABLE_SIZE = 16,
     LONGEST_DESCRIPTION = 96,
+    MOST_SEARCHED_WORDS = 24, /* A manager holds its array this near to the top of its stack. */
 };
 
 static bool is_constructor(const struct stg_memory *memory, struct stg_info info)
@@ -54,30 +55,52 @@ static struct value value_at(const struct stg_memory *memory, uint64_t pointer, 
                     links_left - 1);
 }
 
-/* The word before a constructor's table leads to a text such as "base:GHC.Event.PSQ.Tip". */
+/*
+ * The word before a constructor's table leads to a text such as "base:GHC.Event.PSQ.Tip", which is
+ * read into TEXT. Returns what follows "GHC.Event." in it; empty for any other object.
+ */
+static struct span name_in_event_library(const struct stg_memory *memory, struct stg_info info,
+                                         char text[LONGEST_DESCRIPTION + 1])
+{
+    if (!is_constructor(memory, info))
+        return span_of("");
+    uint64_t table = info.address - TABLE_SIZE - (memory->layout.header - WORD);
+    int32_t distance = (int32_t)stg_word(memory, table - WORD);
+    text[LONGEST_DESCRIPTION] = '\0';
+    if (!memory->read(memory->data, info.address + (uint64_t)distance, text, LONGEST_DESCRIPTION))
+        return span_of("");
+    struct span name = span_of(or_empty(strchr(text, ':')));
+    bool is_of_library = span_eat(&name, ":GHC.Event.") || span_eat(&name, ":GHC.Internal.Event.");
+    return is_of_library ? name : span_of("");
+}
+
 static enum activity reason_shown_by(const struct stg_memory *memory, struct stg_info info)
 {
-    const struct stg_layout *layout = &memory->layout;
-    if (!is_constructor(memory, info))
-        return ACTIVITY_ON_MVAR;
-    uint64_t table = info.address - TABLE_SIZE - (layout->header - WORD);
-    int32_t distance = (int32_t)stg_word(memory, table - WORD);
-    char text[LONGEST_DESCRIPTION + 1] = "";
-    if (!memory->read(memory->data, info.address + (uint64_t)distance, text, LONGEST_DESCRIPTION))
-        return ACTIVITY_ON_MVAR;
-    struct span module = span_of(or_empty(strchr(text, ':')));
-    if (!span_eat(&module, ":GHC.Event.") && !span_eat(&module, ":GHC.Internal.Event."))
-        return ACTIVITY_ON_MVAR;
-    bool is_timer = span_starts(module, "PSQ.") || span_starts(module, "TimerManager.");
-    return is_timer ? ACTIVITY_ON_DELAY : ACTIVITY_ON_IO;
+    char text[LONGEST_DESCRIPTION + 1];
+    struct span name = name_in_event_library(memory, info, text);
+    if (span_starts(name, "PSQ.") || span_starts(name, "TimerManager."))
+        return ACTIVITY_ON_DELAY;
+    return name.length ? ACTIVITY_ON_IO : ACTIVITY_ON_MVAR;
+}
+
+/* A manager passes the kernel an array of its own to fill with events. */
+static bool is_event_array(const struct stg_memory *memory, struct stg_info info)
+{
+    char text[LONGEST_DESCRIPTION + 1];
+    return span_starts(name_in_event_library(memory, info, text), "Array.");
+}
+
+static bool find_top_chunk(const struct stg_memory *memory, uint64_t thread, struct chunk *chunk)
+{
+    return stg_find_chunk(memory, stg_thread_field(memory, thread, memory->layout.at.thread_stack),
+                          chunk);
 }
 
 /* Returns the handler of the catch frame that is the second on the thread's stack, or 0. */
 static uint64_t handler_under_top(const struct stg_memory *memory, uint64_t thread)
 {
     struct chunk chunk;
-    if (!stg_find_chunk(memory, stg_thread_field(memory, thread, memory->layout.at.thread_stack),
-                        &chunk))
+    if (!find_top_chunk(memory, thread, &chunk))
         return 0;
     uint64_t second =
         chunk.pointer + WORD * (uint64_t)stg_info_at(memory, stg_word(memory, chunk.pointer)).words;
@@ -87,14 +110,18 @@ static uint64_t handler_under_top(const struct stg_memory *memory, uint64_t thre
     return stg_word(memory, second + WORD * (uint64_t)(frame.words - 1));
 }
 
-enum activity stg_reason_for_mvar_wait(const struct stg_memory *memory, uint64_t thread)
+enum activity stg_reason_for_mvar_wait(const struct stg_memory *memory, uint64_t thread,
+                                       bool *is_certain)
 {
+    *is_certain = true;
     const struct stg_layout *layout = &memory->layout;
     uint64_t pointer = handler_under_top(memory, thread);
     uint64_t handler = 0;
     struct stg_info info = pointer ? stg_object(memory, pointer, &handler) : (struct stg_info){0};
     if (info.type < layout->types.function_first || info.type > layout->types.function_last)
         return ACTIVITY_ON_MVAR;
+    if (info.address == memory->cache->delay_handler)
+        return ACTIVITY_ON_DELAY;
     /* The table starts with the number of the closure's pointers. */
     uint32_t captured = (uint32_t)stg_word(memory, info.address - TABLE_SIZE);
     enum activity reason = ACTIVITY_ON_MVAR;
@@ -105,5 +132,23 @@ enum activity stg_reason_for_mvar_wait(const struct stg_memory *memory, uint64_t
         if (shown != ACTIVITY_ON_MVAR)
             reason = shown;
     }
+    /* The queue of timers cannot be recognised while it is computed, so its handler is kept. */
+    if (reason == ACTIVITY_ON_DELAY)
+        memory->cache->delay_handler = info.address;
+    *is_certain = reason != ACTIVITY_ON_MVAR || memory->cache->delay_handler;
     return reason;
+}
+
+bool stg_is_manager(const struct stg_memory *memory, uint64_t thread)
+{
+    struct chunk chunk;
+    if (!find_top_chunk(memory, thread, &chunk))
+        return false;
+    for (uint64_t i = 0; i < MOST_SEARCHED_WORDS && chunk.pointer + i * WORD < chunk.end; i++) {
+        struct value value =
+            value_at(memory, stg_word(memory, chunk.pointer + i * WORD), MOST_LINKS);
+        if (is_event_array(memory, value.info))
+            return true;
+    }
+    return false;
 }

@@ -46,6 +46,12 @@ bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64
     return holds;
 }
 
+uint64_t stg_capability_holder(const struct stg_memory *memory, uint64_t base)
+{
+    uint64_t first_word = stg_word(memory, stg_word(memory, base + memory->layout.at.running_task));
+    return first_word == base - memory->layout.at.base_in_capability ? 0 : first_word;
+}
+
 uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base)
 {
     return thread_at(memory, stg_word(memory, base + memory->layout.at.current_thread));

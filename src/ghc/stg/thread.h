@@ -14,6 +14,8 @@ uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsi
 /* Unless RUNNING is NULL, it gets the thread that OS_THREAD is running with that capability. */
 bool stg_holds_capability(const struct stg_memory *memory, uint64_t base, uint64_t os_thread,
                           uint64_t *running);
+/* Returns the pthread_t that holds the capability, or 0 in the runtime that has only one. */
+uint64_t stg_capability_holder(const struct stg_memory *memory, uint64_t base);
 /* Finds the thread that the capability is running. */
 uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base);
 /* Finds the thread whose safe foreign call OS_THREAD is making. */

@@ -1,5 +1,7 @@
 #include "ghc-perf/ghc/stg/thread_list.h"
 
+#include "ghc-perf/base/sorted.h"
+#include "ghc-perf/base/text.h"
 #include "ghc/stg/event_wait.h"
 #include "ghc/stg/thread.h"
 
@@ -11,8 +13,15 @@ enum {
     BLOCK_SIZE = 1 << 12,
     DESCRIPTOR_SIZE = 64,
     DESCRIPTOR_GENERATION = 32,
+    DESCRIPTOR_FLAGS = 46,
+    FLAG_NONMOVING = 1024,
     FIRST_BLOCK = 4, /* The descriptors themselves fill the blocks before this one. */
     MOST_SEARCHED_MEGABLOCKS = 4,
+};
+
+enum {
+    THREAD_SIZE = 120,  /* These bytes of its fields include its count of allocation. */
+    MANAGER_CHECKS = 3, /* A thread is asked this many times whether it is a manager. */
 };
 
 /* The values of a thread's what_next and why_blocked, from GHC's rts/Constants.h. */
@@ -67,60 +76,111 @@ static void read_label(const struct stg_memory *memory, struct stg_thread *threa
         length = LONGEST_THREAD_LABEL;
     if (!memory->read(memory->data, array + memory->layout.header + WORD, thread->label, length))
         thread->label[0] = '\0';
+    /* The label may have been cut within a character. */
+    while (length && !utf8_is_valid(span_of(thread->label)))
+        thread->label[--length] = '\0';
 }
 
-static enum activity activity_of(const struct stg_memory *memory, uint64_t thread)
+struct listing {
+    const struct stg_memory *memory;
+    const struct stg_threads *before;
+    struct stg_threads now;
+};
+
+static const struct stg_thread *find_thread(const struct stg_threads *threads, uint64_t id)
+{
+    size_t count = count_up_to(threads->items, threads->count, sizeof *threads->items, id);
+    return count && threads->items[count - 1].id == id ? &threads->items[count - 1] : NULL;
+}
+
+static uint32_t signature_of(const struct stg_memory *memory, uint64_t thread)
+{
+    char fields[THREAD_SIZE];
+    if (!memory->read(memory->data, thread + memory->layout.header, fields, sizeof fields))
+        return 0;
+    return span_hash((struct span){fields, sizeof fields});
+}
+
+/* A thread that is not blocked is running if its capability says so. */
+static void find_out_if_running(const struct stg_memory *memory, struct stg_thread *thread)
 {
     const struct stg_offsets *at = &memory->layout.at;
-    uint16_t blockage = (uint16_t)stg_thread_field(memory, thread, at->thread_blockage);
-    enum activity activity =
-        blockage < COUNT_OF(blockages) ? blockages[blockage] : ACTIVITY_ON_OTHER;
-    if (activity == ACTIVITY_ON_MVAR)
-        return stg_reason_for_mvar_wait(memory, thread);
-    if (activity != ACTIVITY_READY)
-        return activity;
     uint64_t base =
-        stg_thread_field(memory, thread, at->thread_capability) + at->base_in_capability;
-    return stg_running_thread(memory, base) == thread ? ACTIVITY_MUTATOR : ACTIVITY_READY;
+        stg_thread_field(memory, thread->address, at->thread_capability) + at->base_in_capability;
+    if (stg_running_thread(memory, base) != thread->address)
+        return;
+    thread->activity = ACTIVITY_MUTATOR;
+    thread->os_thread = stg_capability_holder(memory, base);
+}
+
+/* Fills in a THREAD that has only its ID, its address and the results of the manager checks. */
+static void describe(const struct stg_memory *memory, struct stg_thread *thread)
+{
+    const struct stg_offsets *at = &memory->layout.at;
+    uint16_t blockage = (uint16_t)stg_thread_field(memory, thread->address, at->thread_blockage);
+    thread->activity = blockage < COUNT_OF(blockages) ? blockages[blockage] : ACTIVITY_ON_OTHER;
+    thread->is_bound = stg_thread_field(memory, thread->address, at->thread_bound) != 0;
+    read_label(memory, thread);
+    /* Calls may follow one another, and threads take turns, without a change of signature. */
+    bool is_settled = thread->activity != ACTIVITY_ON_FOREIGN && thread->activity != ACTIVITY_READY;
+    if (thread->activity == ACTIVITY_ON_MVAR)
+        thread->activity = stg_reason_for_mvar_wait(memory, thread->address, &is_settled);
+    else if (thread->activity == ACTIVITY_READY)
+        find_out_if_running(memory, thread);
+    else if (thread->activity == ACTIVITY_ON_FOREIGN && thread->calls_seen++ < MANAGER_CHECKS)
+        thread->is_manager = thread->is_manager || stg_is_manager(memory, thread->address);
+    if (starts_with(thread->label, "IOManager on cap ") || equal(thread->label, "TimerManager"))
+        thread->is_manager = true;
+    if (!is_settled)
+        thread->signature = 0;
 }
 
 /* A thread that has ended stays on its list until it is collected. */
-static void add_if_alive(const struct stg_memory *memory, uint64_t address,
-                         struct stg_threads *threads)
+static void add_if_alive(struct listing *listing, uint64_t address)
 {
+    const struct stg_memory *memory = listing->memory;
     const struct stg_offsets *at = &memory->layout.at;
     uint16_t action = (uint16_t)stg_thread_field(memory, address, at->thread_action);
     if (action == ACTION_KILLED || action == ACTION_COMPLETE)
         return;
     struct stg_thread thread = {
-        .address = address,
         .id = (uint32_t)stg_thread_field(memory, address, at->thread_id),
-        .is_bound = stg_thread_field(memory, address, at->thread_bound) != 0,
+        .address = address,
+        .signature = signature_of(memory, address),
     };
-    thread.activity = activity_of(memory, address);
-    read_label(memory, &thread);
-    ARRAY_PUSH(*threads, thread);
+    const struct stg_thread *before = find_thread(listing->before, thread.id);
+    if (before && before->signature && before->signature == thread.signature &&
+        before->address == address) {
+        thread = *before;
+        thread.is_unchanged = true;
+    } else {
+        thread.is_manager = before && before->is_manager;
+        thread.calls_seen = before ? before->calls_seen : 0;
+        describe(memory, &thread);
+    }
+    ARRAY_PUSH(listing->now, thread);
 }
 
 /* Adds the list whose head is at HEAD. It must end with a constructor, which marks the end. */
-static bool add_list(const struct stg_memory *memory, uint64_t head, struct stg_threads *threads)
+static bool add_list(struct listing *listing, uint64_t head)
 {
+    const struct stg_memory *memory = listing->memory;
     uint64_t pointer = stg_word(memory, head);
     for (size_t count = 0; pointer && count < MOST_THREADS; count++) {
         uint64_t thread;
         uint32_t type = stg_object(memory, pointer, &thread).type;
         if (type != memory->layout.types.thread)
             return type == memory->layout.types.constructor_last;
-        add_if_alive(memory, thread, threads);
         pointer = stg_thread_field(memory, thread, memory->layout.at.thread_next);
+        add_if_alive(listing, thread);
     }
     return false;
 }
 
 static int by_id(const void *a, const void *b)
 {
-    uint32_t left = ((const struct stg_thread *)a)->id;
-    uint32_t right = ((const struct stg_thread *)b)->id;
+    uint64_t left = ((const struct stg_thread *)a)->id;
+    uint64_t right = ((const struct stg_thread *)b)->id;
     return (left > right) - (left < right);
 }
 
@@ -137,34 +197,62 @@ static void sort_without_repeats(struct stg_threads *threads)
     threads->count = kept;
 }
 
-bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
-                      struct stg_threads *threads)
+static bool add_generations(struct listing *listing, uint64_t youngest)
 {
-    const struct stg_offsets *at = &memory->layout.at;
-    uint64_t size = stg_word(memory, youngest + at->generation_next) - youngest;
+    const struct stg_offsets *at = &listing->memory->layout.at;
+    uint64_t size = stg_word(listing->memory, youngest + at->generation_next) - youngest;
     uint64_t generation = youngest;
-    threads->count = 0;
     for (size_t count = 0; count < MOST_GENERATIONS; count++) {
-        if (!add_list(memory, generation + at->generation_threads, threads))
+        if (!add_list(listing, generation + at->generation_threads))
             return false;
-        if (size && !add_list(memory, generation + size - at->generation_old_threads, threads))
+        if (size && !add_list(listing, generation + size - at->generation_old_threads))
             return false;
-        uint64_t next = stg_word(memory, generation + at->generation_next);
-        if (next == generation) {
-            sort_without_repeats(threads);
-            /* A lone generation does not show its size, so its threads are hidden during a GC. */
-            return size || threads->count;
-        }
+        uint64_t next = stg_word(listing->memory, generation + at->generation_next);
+        /* A lone generation does not show its size, so its threads are hidden during a GC. */
+        if (next == generation)
+            return size || listing->now.count;
         generation = next;
     }
     return false;
 }
 
-/* Without labels, they are known by being started before the main thread, and by waiting in C. */
-bool stg_is_manager(const struct stg_thread *thread, uint32_t main_id)
+static bool is_in_nonmoving_heap(const struct stg_memory *memory, uint64_t address)
 {
-    if (*thread->label)
-        return starts_with(thread->label, "IOManager on cap ") ||
-               equal(thread->label, "TimerManager");
-    return thread->id < main_id && thread->activity == ACTIVITY_ON_FOREIGN;
+    uint64_t within = address % MEGABLOCK_SIZE;
+    uint64_t descriptor = address - within + within / BLOCK_SIZE * DESCRIPTOR_SIZE;
+    return stg_word(memory, descriptor + DESCRIPTOR_FLAGS) & FLAG_NONMOVING;
+}
+
+/* The non-moving collector takes threads off the lists while it marks, but leaves them in place. */
+static void add_threads_being_marked(struct listing *listing)
+{
+    const struct stg_memory *memory = listing->memory;
+    struct stg_threads listed = listing->now;
+    for (size_t i = 0; i < listing->before->count; i++) {
+        const struct stg_thread *thread = &listing->before->items[i];
+        uint64_t address;
+        listed.items = listing->now.items;
+        if (!find_thread(&listed, thread->id) &&
+            stg_object(memory, thread->address, &address).type == memory->layout.types.thread &&
+            is_in_nonmoving_heap(memory, address))
+            add_if_alive(listing, address);
+    }
+}
+
+bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
+                      struct stg_threads *threads)
+{
+    struct listing listing = {.memory = memory, .before = threads};
+    if (!add_generations(&listing, youngest)) {
+        free(listing.now.items);
+        return false;
+    }
+    sort_without_repeats(&listing.now);
+    size_t count = listing.now.count;
+    add_threads_being_marked(&listing);
+    if (listing.now.count > count)
+        sort_without_repeats(&listing.now);
+    free(threads->items);
+    *threads = listing.now;
+    return true;
 }

@@ -117,8 +117,10 @@ static json_t *callees_json(const struct profile_report *report)
     return tree_json(report, report->profile, &tree);
 }
 
-/* A function of the source may be in many pieces, so its name is looked for among the origins
- * first. */
+/*
+ * A function of the source may be in many pieces, so its name is looked for among the origins
+ * first.
+ */
 static json_t *callers_json(const struct profile_report *report)
 {
     const struct profile *profile = &report->by_origin;

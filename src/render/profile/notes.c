@@ -112,7 +112,8 @@ static void add_cost_note(struct strbuf *out, const struct profile_report *repor
     if (profile_unit(profile)->is_cpu_time && report->totals.all > 0)
         strbuf_printf(&share, ", which is %.1f%% of its CPU time",
                       profile_report_percent(report, held));
-    style_note(out, style, "Sampling held the program for %s%s.", amount, strbuf_text(&share));
+    style_note(out, style, "Sampling held the program for %s, summed over its threads%s.", amount,
+               strbuf_text(&share));
 }
 
 void profile_add_quality_notes(struct strbuf *out, const struct profile_report *report)
@@ -132,7 +133,11 @@ void profile_add_quality_notes(struct strbuf *out, const struct profile_report *
                    "samples, threads too brief to be hit, or time that a hypervisor took.",
                    amount);
     }
-    if (quality[QUALITY_SAMPLES] < FEW_SAMPLES)
+    if (quality[QUALITY_SAMPLES] < FEW_SAMPLES && report->profile->unit == WEIGHT_WALL)
+        style_note(out, style,
+                   "So few samples say little; sample for longer. With many threads, "
+                   "samples are taken less often than -F asks.");
+    else if (quality[QUALITY_SAMPLES] < FEW_SAMPLES)
         style_note(out, style, "So few samples say little; add runs with -r, or raise -F.");
     if (pool_context(report->pool, KEY_FAILED_RUN) || pool_context(report->pool, KEY_INTERRUPTED))
         style_note(out, style, "The samples of failed and interrupted runs are included.");

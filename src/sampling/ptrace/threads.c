@@ -8,13 +8,11 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
+#include "sampling/ptrace/tick.h"
 
-/* How long we poll for the threads that we have asked to stop, before we sleep. */
-#define POLL_SECONDS 40e-6
 /* A tick is late if it begins this long after it was due. */
 #define LATE_SECONDS 200e-6
 
@@ -23,8 +21,6 @@ enum {
                     PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD,
     /* What waitpid gives as the signal of a stop at the start or the end of a system call. */
     CALL_STOP_SIGNAL = SIGTRAP | 0x80,
-    /* With more threads than this, each tick looks at a random part of them. */
-    MOST_THREADS_PER_TICK = 128,
 };
 
 struct stop {
@@ -57,7 +53,7 @@ static double cpu_seconds(const struct traced_thread *thread)
     return tracee_cpu_use(&thread->tracee).seconds;
 }
 
-static struct traced_thread *find_thread(struct traced_threads *threads, pid_t tid)
+struct traced_thread *traced_threads_find(struct traced_threads *threads, pid_t tid)
 {
     for (size_t i = threads->items.count; i-- > 0;)
         if (threads->items.items[i].tracee.tid == tid)
@@ -79,7 +75,7 @@ static struct traced_thread *add_thread(struct traced_threads *threads, pid_t ti
 
 static void remove_thread(struct traced_threads *threads, pid_t tid)
 {
-    struct traced_thread *thread = find_thread(threads, tid);
+    struct traced_thread *thread = traced_threads_find(threads, tid);
     if (!thread)
         return;
     if (tid == thread->tracee.pid) {
@@ -103,7 +99,7 @@ bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sample
         folder_list(folder, &names);
         for (size_t i = 0; i < names.count; i++) {
             pid_t tid = (pid_t)strtol(names.items[i], NULL, 10);
-            if (find_thread(threads, tid))
+            if (traced_threads_find(threads, tid))
                 continue;
             if (ptrace(PTRACE_SEIZE, tid, NULL, TRACE_OPTIONS) == 0)
                 add_thread(threads, tid, sampled);
@@ -115,97 +111,11 @@ bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sample
     return threads->items.count > 0;
 }
 
-static void interrupt(struct traced_thread *thread)
+void traced_thread_interrupt(struct traced_thread *thread)
 {
     thread->seen_use = tracee_cpu_use(&thread->tracee);
     thread->interrupted_at = clock_seconds();
     thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
-}
-
-/* Asks a running thread to stop. Of a sleeping thread, it notes since when it has slept. */
-static void look_at(struct traced_threads *threads, struct traced_thread *thread)
-{
-    bool is_running = tracee_is_running(&thread->tracee);
-    if (!thread->interrupted)
-        thread->was_asleep = !is_running;
-    if (is_running) {
-        thread->asleep_since = 0;
-        capturer_prepare(&threads->capturer, &thread->tracee);
-        if (!thread->interrupted && !call_repair_is_active(&thread->repair)) {
-            held_samples_close_latest(&thread->held);
-            interrupt(thread);
-        }
-        return;
-    }
-    uint64_t timeslices = tracee_cpu_use(&thread->tracee).timeslices;
-    bool has_run = timeslices != thread->seen_use.timeslices;
-    thread->seen_at = clock_seconds();
-    if (timeslices && (has_run || thread->asleep_since == 0))
-        thread->asleep_since = thread->seen_at;
-    thread->seen_use.timeslices = timeslices;
-}
-
-static bool any_about_to_stop(const struct traced_threads *threads)
-{
-    for (size_t i = 0; i < threads->items.count; i++)
-        if (threads->items.items[i].interrupted && !threads->items.items[i].was_queued)
-            return true;
-    return false;
-}
-
-/* Returns how many threads of the process PID are about to give a sample. */
-static size_t count_interrupted(const struct traced_threads *threads, pid_t pid)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < threads->items.count; i++)
-        count += threads->items.items[i].tracee.pid == pid && threads->items.items[i].interrupted;
-    return count;
-}
-
-/*
- * Lists the Haskell threads of each process that no stop has dealt with. A Haskell thread that
- * counts as running although no OS thread does is asleep in an unsafe foreign call. Only a stop
- * gives its stack, so then the sleeping OS threads are stopped too.
- */
-static void look_at_sleeping_processes(struct traced_threads *threads)
-{
-    for (size_t i = 0; i < threads->items.count; i++) {
-        struct traced_thread *thread = &threads->items.items[i];
-        pid_t pid = thread->tracee.pid;
-        if (!thread->sampled || thread->tracee.tid != pid)
-            continue;
-        size_t coming = count_interrupted(threads, pid);
-        if (!coming)
-            wall_list(&threads->wall, &thread->tracee);
-        if (coming || !wall_count_running(&threads->wall, pid))
-            continue;
-        for (size_t j = 0; j < threads->items.count; j++) {
-            struct traced_thread *other = &threads->items.items[j];
-            if (other->tracee.pid == pid && other->sampled &&
-                !call_repair_is_active(&other->repair)) {
-                other->was_asleep = !tracee_is_running(&other->tracee);
-                interrupt(other);
-            }
-        }
-    }
-}
-
-void traced_threads_interrupt(struct traced_threads *threads, double due)
-{
-    threads->tick_due = due;
-    threads->tick_woke = clock_seconds();
-    wall_advance(&threads->wall);
-    size_t stride = threads->items.count / MOST_THREADS_PER_TICK + 1;
-    size_t first = stride > 1 ? random_bits() % stride : 0;
-    for (size_t i = first; i < threads->items.count; i += stride)
-        if (threads->items.items[i].sampled)
-            look_at(threads, &threads->items.items[i]);
-    /* They stop within microseconds, and to sleep and be woken would take us longer than that. */
-    double deadline = clock_seconds() + POLL_SECONDS;
-    while (any_about_to_stop(threads) && clock_seconds() < deadline)
-        traced_threads_serve(threads);
-    if (threads->plan->on_wall)
-        look_at_sleeping_processes(threads);
 }
 
 static void flush_thread(struct traced_threads *threads, struct traced_thread *thread)
@@ -262,7 +172,9 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     thread->seen_at += elapsed;
     thread->was_queued = use.timeslices != thread->seen_use.timeslices;
     if (threads->plan->on_wall) {
-        wall_sample(&threads->wall, &thread->tracee, registers, thread->was_asleep);
+        /* A call that needs repair was a wait, even if it began just after we had looked. */
+        bool is_waiting = thread->was_asleep || call_repair_is_active(&thread->repair);
+        wall_sample(&threads->wall, &thread->tracee, registers, is_waiting);
         return;
     }
     if (thread->was_queued && is_biased(threads, thread, queued, registers))
@@ -291,13 +203,16 @@ static void serve_interruption(struct traced_threads *threads, struct traced_thr
     struct user_regs_struct registers;
     if (!tracee_get_registers(&thread->tracee, &registers))
         return;
-    if (thread->interrupted && !call_repair_is_active(&thread->repair) && !threads->recorder.paused)
+    bool may_sample = !call_repair_is_active(&thread->repair) && !threads->recorder.paused;
+    call_repair_at_interruption(&thread->repair, &thread->tracee, &registers, signal,
+                                end_sleep(thread));
+    /* No sample is taken during a repair, so this is the last chance to see the wait. */
+    bool begins_wait = threads->plan->on_wall && call_repair_is_active(&thread->repair);
+    if (may_sample && (thread->interrupted || begins_wait))
         take_sample(threads, thread, &registers);
     /* Unless the thread moves on from here, the next sample would only show this stop. */
     if (signal)
         held_samples_restart_span(&thread->held, cpu_seconds(thread));
-    call_repair_at_interruption(&thread->repair, &thread->tracee, &registers, signal,
-                                end_sleep(thread));
 }
 
 static void serve_call(struct traced_thread *thread)
@@ -340,7 +255,7 @@ static void note_exec(struct traced_threads *threads, pid_t pid)
 {
     unsigned long former_tid = (unsigned long)pid;
     ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid);
-    struct traced_thread *first_thread = find_thread(threads, pid);
+    struct traced_thread *first_thread = traced_threads_find(threads, pid);
     if (first_thread && (pid_t)former_tid == pid)
         flush_thread(threads, first_thread);
     remove_thread(threads, (pid_t)former_tid);
@@ -398,13 +313,15 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop st
         note_exec(threads, tid);
     if (stop.signal == SIGTRAP && injecting_at_trap(&threads->injecting, tid))
         stop = (struct stop){.kind = STOP_OTHER};
-    struct traced_thread *thread = find_thread(threads, tid);
+    struct traced_thread *thread = traced_threads_find(threads, tid);
     if (!thread)
         thread = add_new_thread(threads, tid);
     double since = found_at;
+    bool is_held = true; /* A thread that was asleep anyway has lost nothing. */
     if (thread) {
         serve_thread(threads, thread, stop);
         since = held_since(thread, found_at);
+        is_held = !(thread->interrupted && thread->was_asleep);
         thread->interrupted = false; /* A stop of any kind satisfies our request. */
     }
 
@@ -414,8 +331,12 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop st
     else if (thread && call_repair_needs_call_stops(&thread->repair))
         request = PTRACE_SYSCALL;
     /* The clock is read first, because the thread may take our CPU as soon as it is resumed. */
-    recorder_note(&threads->recorder, QUALITY_HELD, clock_seconds() - since);
+    recorder_note(&threads->recorder, QUALITY_HELD, is_held ? clock_seconds() - since : 0);
     ptrace(request, tid, NULL, (long)stop.signal);
+    struct traced_thread *first =
+        thread && threads->plan->on_wall ? traced_threads_find(threads, thread->tracee.pid) : NULL;
+    if (first && !threads->recorder.paused)
+        tick_stop_sleepers(threads, first);
 }
 
 void traced_threads_serve(struct traced_threads *threads)
@@ -447,7 +368,7 @@ double traced_threads_time_out(struct traced_threads *threads)
         if (deadline > now)
             next = fmin(next, deadline);
         else if (!thread->interrupted)
-            interrupt(thread);
+            traced_thread_interrupt(thread);
     }
     return next;
 }
@@ -460,7 +381,7 @@ bool traced_threads_settle(struct traced_threads *threads, bool by_force)
         struct traced_thread *thread = &threads->items.items[i];
         bool needs_tracer = call_repair_needs_tracer(&thread->repair);
         if (needs_tracer && by_force && !thread->interrupted)
-            interrupt(thread);
+            traced_thread_interrupt(thread);
         if (needs_tracer || thread->interrupted)
             settled = false;
     }

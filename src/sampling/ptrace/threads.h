@@ -1,7 +1,7 @@
 /*
- * The threads that the tracer follows. At each tick, those that are running are asked to stop. When
- * a thread stops, its stacks are captured, its system call is repaired if the stop broke into one,
- * and it is resumed. All times of day here are those of clock_seconds.
+ * The threads that the tracer follows. When a thread stops, its stacks are captured, its system
+ * call is repaired if the stop broke into one, and it is resumed. All times of day here are those
+ * of clock_seconds.
  */
 #pragma once
 
@@ -46,8 +46,10 @@ void traced_threads_init(struct traced_threads *threads, const struct sampling_p
  * could be traced. SAMPLED is false if PID is the spawner.
  */
 bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled);
-/* Asks the threads that are running to stop, for the tick that was DUE at that time. */
-void traced_threads_interrupt(struct traced_threads *threads, double due);
+/* Returns NULL if the thread is not traced. The pointer lasts until stops are next served. */
+struct traced_thread *traced_threads_find(struct traced_threads *threads, pid_t tid);
+/* Asks a thread to stop. */
+void traced_thread_interrupt(struct traced_thread *thread);
 /* Records the samples that are held back, or drops them if the recorder is paused. */
 void traced_threads_flush(struct traced_threads *threads);
 /* Handles the threads that have stopped or ended, and resumes those that have stopped. */

@@ -15,15 +15,12 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
-#include "sampling/ptrace/threads.h"
+#include "sampling/ptrace/tick.h"
 
 /* Before we leave, we wait this long for transfers to end, and again for threads to stop. */
 #define PATIENCE_SECONDS 1.0
 /* A wait that has no deadline is made of waits of this length. */
 #define LONGEST_WAIT_SECONDS 3600.0
-
-/* Listing many Haskell threads is slow. The next tick waits for this many times as long. */
-#define WALL_REST_FACTOR 20
 
 struct tracer {
     int socket; /* To ghc-perf; -1 once we no longer listen to it. */
@@ -109,12 +106,15 @@ static bool await_request(struct tracer *tracer, struct tracer_request *request)
     while (!wait_until(tracer, tick)) {
         if (clock_seconds() < tick)
             continue;
+        /* How much a tick has cost is known only once its stops have been served. */
+        double rested = tracer->threads.tick_woke + wall_rest(&tracer->threads.wall);
+        if (rested > tick) {
+            tick = rested;
+            continue;
+        }
         double due = tick;
         tick = next_tick(tracer);
-        double rest = WALL_REST_FACTOR * tracer->threads.wall.cost;
-        traced_threads_interrupt(&tracer->threads, due);
-        tick =
-            fmax(tick, clock_seconds() + fmax(rest, WALL_REST_FACTOR * tracer->threads.wall.cost));
+        tick_begin(&tracer->threads, due);
     }
     return recv(tracer->socket, request, sizeof *request, MSG_WAITALL) == sizeof *request;
 }
@@ -143,6 +143,9 @@ static bool send_profile(struct traced_threads *threads, int socket)
     if (threads->met_set_id)
         warner_say(&warner,
                    "a set-ID program was started, and under ptrace it ran without its rights");
+    if (threads->plan->on_wall && !threads->recorder.thread_names.entries.count)
+        warner_say(&warner,
+                   "no Haskell thread was seen; --on wall samples only programs that GHC built");
     if (injecting_missed(&threads->injecting))
         add_message(&reply, (struct tracer_message){.kind = TRACER_ERROR}, INJECTION_MISSED);
 

@@ -1,11 +1,15 @@
 #include "sampling/ptrace/wall.h"
 
+#include <math.h>
+
 #include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/linux/proc_maps.h"
 
 /* A server may start a thread for each request, so only this many get a name of their own. */
 enum { MOST_THREAD_NAMES = 200 };
+/* After work for which a thread was held, and after other work, we rest this many times as long. */
+enum { REST_AFTER_HOLDING = 20, REST_AFTER_LOOKING = 2 };
 
 static struct wall_process *find_process(struct wall *wall, pid_t pid)
 {
@@ -15,7 +19,7 @@ static struct wall_process *find_process(struct wall *wall, pid_t pid)
     return NULL;
 }
 
-static struct wall_thread *find_thread(struct wall_process *process, uint32_t id)
+static struct wall_thread *find_thread(struct wall_process *process, uint64_t id)
 {
     struct wall_thread *threads = process->threads.items;
     size_t count = count_up_to(threads, process->threads.count, sizeof *threads, id);
@@ -38,7 +42,7 @@ static void record_process(struct wall *wall, struct wall_process *process)
     if (process->is_listed && process->threads.count)
         recorder_note(wall->recorder, QUALITY_SAMPLES, 1);
     for (size_t i = 0; i < process->threads.count; i++)
-        if (!process->threads.items[i].is_manager)
+        if (process->threads.items[i].sample.length)
             recorder_defer(wall->recorder, strbuf_span(&process->threads.items[i].sample), elapsed);
 }
 
@@ -48,7 +52,13 @@ void wall_advance(struct wall *wall)
         record_process(wall, &wall->processes.items[i]);
         wall->processes.items[i].is_listed = false;
     }
-    wall->cost = 0;
+    wall->earlier_rest = wall->rest;
+    wall->rest = 0;
+}
+
+double wall_rest(const struct wall *wall)
+{
+    return fmin(wall->rest, wall->earlier_rest);
 }
 
 void wall_forget(struct wall *wall, pid_t pid)
@@ -58,6 +68,7 @@ void wall_forget(struct wall *wall, pid_t pid)
         return;
     record_process(wall, process);
     release_threads(process);
+    free(process->listed.items);
     *process = wall->processes.items[--wall->processes.count];
 }
 
@@ -94,57 +105,87 @@ static uint64_t find_generations(const struct remote *remote)
     return found;
 }
 
-static uint32_t name_thread(struct recorder *recorder, const struct stg_thread *thread,
-                            uint32_t main_id)
+static uint32_t name_thread(struct recorder *recorder, const struct wall_process *process,
+                            const struct stg_thread *thread)
 {
+    bool is_main = thread->id == process->main_id;
     AUTO_STRBUF(name);
-    if (thread->id == main_id)
-        strbuf_puts(&name, "[main thread]");
-    else if (*thread->label)
-        strbuf_printf(&name, "[thread %u: %s]", thread->id, thread->label);
+    if (is_main)
+        strbuf_puts(&name, "[main thread");
     else
-        strbuf_printf(&name, "[thread %u]", thread->id);
+        strbuf_printf(&name, "[thread %ju", (uintmax_t)thread->id);
+    if (process->number > 1)
+        strbuf_printf(&name, " of process %u", process->number);
+    if (*thread->label && !is_main)
+        strbuf_printf(&name, ": %s", thread->label);
+    strbuf_putc(&name, ']');
     struct interner *names = &recorder->thread_names;
-    if (names->entries.count >= MOST_THREAD_NAMES && thread->id != main_id &&
-        !interner_has(names, name.data))
+    if (names->entries.count >= MOST_THREAD_NAMES && !is_main && !interner_has(names, name.data))
         return interner_add(names, span_of("[other threads]"));
     return interner_add(names, strbuf_span(&name));
 }
 
-static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
-                                     struct wall_process *process, const struct stg_thread *thread)
+/* The stack of a thread that is running is left unknown. */
+static void take_stack(const struct wall *wall, struct remote *remote,
+                       const struct stg_thread *thread, struct wall_thread *seen)
 {
-    const struct wall_thread *before = find_thread(process, thread->id);
-    struct wall_thread seen = {
-        .id = thread->id,
-        .is_manager = (before && before->is_manager) || stg_is_manager(thread, process->main_id),
-        .is_running = thread->activity == ACTIVITY_MUTATOR,
-    };
-    if (seen.is_manager)
-        return seen;
-    seen.name = name_thread(wall->recorder, thread, process->main_id);
     struct stack_sample sample;
     sample.native.count = 0;
     sample.native.end = END_NO_ENTRY;
     stack_sample_complete(&sample, remote->processes, remote->process, false);
     sample.haskell.link = LINK_ALONE;
-    sample.thread = seen.name;
+    sample.thread = seen->name;
     sample.wait = thread->activity;
-    if (!seen.is_running) {
+    if (!seen->is_running) {
         struct stg_stack walked;
         stg_walk_thread(&remote->memory, thread->address, wall->recorder->stg_frames, &walked);
         remote_locate_frames(remote, &walked, &sample.haskell);
     }
-    stack_sample_pack(&seen.sample, &sample);
+    stack_sample_pack(&seen->sample, &sample);
+}
+
+static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
+                                     struct wall_process *process, const struct stg_thread *thread)
+{
+    struct wall_thread *before = find_thread(process, thread->id);
+    struct wall_thread seen = {.id = thread->id};
+    if (thread->is_manager)
+        return seen;
+    seen.is_running = thread->activity == ACTIVITY_MUTATOR;
+    seen.is_wanted = seen.is_running;
+    /* One that still runs keeps its last stack, in case its OS thread cannot be stopped now. */
+    if (before && (thread->is_unchanged || (before->is_running && seen.is_running))) {
+        seen.name = before->name;
+        seen.sample = before->sample;
+        before->sample = (struct strbuf){0};
+    } else {
+        seen.name = name_thread(wall->recorder, process, thread);
+        take_stack(wall, remote, thread, &seen);
+    }
     return seen;
 }
 
-/* The runtime makes a few brief calls of its own first, which end before it starts its managers. */
-static void learn_main_thread(struct wall_process *process, const struct stg_threads *listed)
+/* The threaded runtime's first thread is not the main one. It only starts the managers. */
+static void learn_main_thread(struct wall_process *process)
 {
-    for (size_t i = 0; process->main_id <= 1 && i < listed->count; i++)
+    const struct stg_threads *listed = &process->listed;
+    if (process->main_id > 1)
+        return;
+    for (size_t i = listed->count; i-- > 0;)
         if (listed->items[i].is_bound)
             process->main_id = listed->items[i].id;
+}
+
+/* Returns the least number that no running process has. */
+static unsigned free_process_number(const struct wall *wall)
+{
+    for (unsigned number = 1;; number++) {
+        bool is_taken = false;
+        for (size_t i = 0; i < wall->processes.count; i++)
+            is_taken = is_taken || wall->processes.items[i].number == number;
+        if (!is_taken)
+            return number;
+    }
 }
 
 /* If the threads cannot be listed now, they are taken to be as they were. */
@@ -157,21 +198,23 @@ static void list_threads(struct wall *wall, struct remote *remote, struct wall_p
         process->generations = find_generations(remote);
     if (!process->generations)
         return;
+    if (!process->number)
+        process->number = free_process_number(wall);
     /* The runtime may be in a library that was loaded since we last looked. */
-    if (!stg_list_threads(&remote->memory, process->generations, &wall->listed) &&
+    if (!stg_list_threads(&remote->memory, process->generations, &process->listed) &&
         !(remote_refresh(remote) &&
-          stg_list_threads(&remote->memory, process->generations, &wall->listed)))
+          stg_list_threads(&remote->memory, process->generations, &process->listed)))
         return;
-    learn_main_thread(process, &wall->listed);
+    learn_main_thread(process);
     struct wall_process now = *process;
     memset(&now.threads, 0, sizeof now.threads);
-    for (size_t i = 0; i < wall->listed.count; i++)
-        ARRAY_PUSH(now.threads, see_thread(wall, remote, process, &wall->listed.items[i]));
+    for (size_t i = 0; i < process->listed.count; i++)
+        ARRAY_PUSH(now.threads, see_thread(wall, remote, process, &process->listed.items[i]));
     release_threads(process);
     *process = now;
 }
 
-void wall_list(struct wall *wall, const struct tracee *tracee)
+void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped)
 {
     if (!find_process(wall, tracee->pid))
         ARRAY_PUSH(wall->processes,
@@ -184,38 +227,44 @@ void wall_list(struct wall *wall, const struct tracee *tracee)
     struct remote remote;
     remote_init(&remote, wall->capturer->processes, tracee);
     double start = clock_cpu_seconds();
-    bool was_found = process->generations != 0;
     list_threads(wall, &remote, process);
-    /* The first look also reads the program's files, which says nothing about the later ones. */
-    if (was_found)
-        wall->cost += clock_cpu_seconds() - start;
+    wall->rest +=
+        (clock_cpu_seconds() - start) * (is_stopped ? REST_AFTER_HOLDING : REST_AFTER_LOOKING);
 }
 
-size_t wall_count_running(struct wall *wall, pid_t pid)
+bool wall_next_wanted(struct wall *wall, pid_t pid, uint64_t *os_thread)
 {
-    const struct wall_process *process = find_process(wall, pid);
-    size_t count = 0;
-    for (size_t i = 0; process && i < process->threads.count; i++)
-        count += process->threads.items[i].is_running && !process->threads.items[i].is_manager;
-    return count;
+    struct wall_process *process = find_process(wall, pid);
+    for (size_t i = 0; process && i < process->threads.count; i++) {
+        if (process->threads.items[i].is_wanted) {
+            process->threads.items[i].is_wanted = false;
+            *os_thread = process->listed.items[i].os_thread;
+            return true;
+        }
+    }
+    return false;
 }
 
 void wall_sample(struct wall *wall, const struct tracee *tracee,
                  const struct user_regs_struct *registers, bool asleep)
 {
     struct stack_sample sample;
+    double start = clock_cpu_seconds();
     capture(wall->capturer, tracee, registers, &sample);
-    wall_list(wall, tracee);
-    struct wall_thread *thread =
-        find_thread(find_process(wall, tracee->pid), sample.haskell.thread_id);
+    wall->rest += (clock_cpu_seconds() - start) * REST_AFTER_LOOKING;
+    wall_list(wall, tracee, !asleep);
+    struct wall_process *process = find_process(wall, tracee->pid);
+    struct wall_thread *thread = find_thread(process, sample.haskell.thread_id);
     bool works_for_thread =
         sample.haskell.end != STG_FAILED && !(asleep && sample.haskell.link == LINK_TRIGGER);
-    if (!thread || !works_for_thread)
+    if (!thread || !thread->sample.length || !works_for_thread)
         return;
     sample.thread = thread->name;
     if (asleep)
         sample.wait = ACTIVITY_ON_FOREIGN;
-    thread->is_running = false;
+    thread->is_wanted = false;
     strbuf_resize(&thread->sample, 0);
     stack_sample_pack(&thread->sample, &sample);
+    /* What it was seen to do since the listing need not be what it does at the next. */
+    process->listed.items[thread - process->threads.items].signature = 0;
 }

@@ -10,20 +10,22 @@
 #include "ghc-perf/ghc/stg/thread_list.h"
 #include "sampling/ptrace/capture.h"
 
-/* One Haskell thread, as it was last seen. */
+/* What was last seen of one Haskell thread. */
 struct wall_thread {
     uint64_t id;
-    uint32_t name;   /* See stack_sample.thread. */
-    bool is_manager; /* See stg_is_manager. Such a thread is not recorded. */
-    bool is_running; /* It is running, and its OS thread has yet to give its stack. */
-    struct strbuf sample;
+    uint32_t name;  /* See stack_sample.thread. */
+    bool is_wanted; /* It is running, and its OS thread has yet to be asked for its stack. */
+    bool is_running;
+    struct strbuf sample; /* It is empty for the runtime's managers, which are not recorded. */
 };
 
 struct wall_process {
     pid_t pid;
+    unsigned number;      /* It counts from 1 among the Haskell processes that run together. */
     uint64_t generations; /* The youngest generation of its heap, or 0 until that is found. */
-    uint32_t main_id;     /* The ID of its main thread, or 0 until that is known. */
-    ARRAY(struct wall_thread) threads; /* They are sorted by ID. */
+    uint64_t main_id;     /* The ID of its main thread, or 0 until that is known. */
+    struct stg_threads listed;
+    ARRAY(struct wall_thread) threads; /* One for each that is listed, in the same order. */
     double seen_at;                    /* The time up to which those threads have been recorded. */
     bool is_listed;                    /* Its threads have been listed since the latest tick. */
 };
@@ -33,8 +35,8 @@ struct wall {
     struct capturer *capturer;
     struct recorder *recorder;
     ARRAY(struct wall_process) processes;
-    struct stg_threads listed;
-    double cost; /* The CPU seconds that listing has taken since the latest tick. */
+    /* The seconds of rest that the work of the present tick, and of the one before, call for. */
+    double rest, earlier_rest;
 };
 
 /* Records the time that has passed. Call it at each tick, and before the recorder is paused. */
@@ -45,10 +47,17 @@ void wall_forget(struct wall *wall, pid_t pid);
  * Lists the threads of TRACEE's process, unless that has been done since the latest tick. That is
  * safest while an OS thread is stopped in it, or while all of them sleep.
  */
-void wall_list(struct wall *wall, const struct tracee *tracee);
-/* Returns how many Haskell threads of the process are running, and have no stack yet. */
-size_t wall_count_running(struct wall *wall, pid_t pid);
-/* Takes the stacks of an OS thread that is stopped. ASLEEP says that it was waiting in the kernel.
+void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped);
+/*
+ * Finds a Haskell thread of the process that is running, but whose OS thread has not been asked for
+ * its stack. Gives that one's stg_thread.os_thread, once. Returns false if there is none.
  */
+bool wall_next_wanted(struct wall *wall, pid_t pid, uint64_t *os_thread);
+/*
+ * Returns how long the next tick must wait, for sampling to cost little. A single slow tick does
+ * not count, or whatever it saw would stand for a long time.
+ */
+double wall_rest(const struct wall *wall);
+/* Takes the stacks of a stopped OS thread. ASLEEP says that it was waiting in the kernel. */
 void wall_sample(struct wall *wall, const struct tracee *tracee,
                  const struct user_regs_struct *registers, bool asleep);

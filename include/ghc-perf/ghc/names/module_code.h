@@ -15,8 +15,7 @@
 /* What is known about one place in the code. It owns its texts, any of which may be NULL. */
 struct code_mark {
     uint64_t address;
-    bool starts_procedure; /* If not, it is a return point or a line within the procedure before it.
-                            */
+    bool starts_procedure; /* If not, it is a return point or a line in the one before it. */
     uint64_t
         entry; /* Where a procedure is entered. An internal symbol lies a little before that. */
     bool is_nested;
@@ -54,8 +53,7 @@ void module_code_find_references(struct module_code *code, const struct elf_file
                                  struct span data);
 void module_code_deinit(struct module_code *code);
 
-/* Returns the start of the procedure that holds ADDRESS, or NULL if ADDRESS lies before them all.
- */
+/* Returns the start of the procedure that holds ADDRESS, or NULL if it lies before them all. */
 const struct code_mark *module_code_procedure(const struct module_code *code, uint64_t address);
 /* Returns what a BINDER of MODULE alone says about its origin. The caller owns the result. */
 struct origin origin_by_binder(const char *module, const char *binder);

@@ -29,6 +29,7 @@ enum { STG_CACHED_INFOS = 2048, STG_CACHED_BOTTOMS = 64 };
 /* All zeroes is the empty cache. */
 struct stg_cache {
     struct stg_info infos[STG_CACHED_INFOS];
+    uint64_t delay_handler; /* The code of the handler that threadDelay waits under, or 0. */
     struct stg_bottom bottoms[STG_CACHED_BOTTOMS];
 };
 

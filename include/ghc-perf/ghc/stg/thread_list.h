@@ -12,11 +12,19 @@
 enum { LONGEST_THREAD_LABEL = 47 };
 
 struct stg_thread {
+    uint64_t id;
     uint64_t address;
-    uint32_t id;
     enum activity activity; /* Why it waits, or ACTIVITY_MUTATOR if a capability is running it. */
     bool is_bound;          /* It runs a call from C, as the main thread does. */
+    /* It is one of those with which the threaded runtime awaits I/O and timers for the others. */
+    bool is_manager;
+    bool is_unchanged;  /* It has not run since the last listing. */
+    uint64_t os_thread; /* If it is running: a pthread_t, or 0 in the runtime that has only one. */
     char label[LONGEST_THREAD_LABEL + 1]; /* That of labelThread, from GHC 9.6 on; or empty. */
+
+    /* These spare the next listing some work. */
+    uint32_t signature;  /* A hash that changes whenever it runs or moves; or 0 if there is none. */
+    unsigned calls_seen; /* In how many listings it has been in a foreign call. */
 };
 
 struct stg_threads {
@@ -27,13 +35,9 @@ struct stg_threads {
 /* Returns the youngest generation if the memory from START to END is a part of the heap; or 0. */
 uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, uint64_t end);
 /*
- * Replaces THREADS with those that are alive, sorted by ID. YOUNGEST is that generation. Returns
- * false if a list changed while it was being read.
+ * Replaces THREADS, which is empty or the last listing, with those that are alive, sorted by ID.
+ * YOUNGEST is that generation. If a list changes while it is read, this returns false and leaves
+ * them.
  */
 bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
                       struct stg_threads *threads);
-/*
- * Whether THREAD is one of those with which the threaded runtime awaits I/O and timers for all the
- * others. MAIN_ID is the main thread's.
- */
-bool stg_is_manager(const struct stg_thread *thread, uint32_t main_id);

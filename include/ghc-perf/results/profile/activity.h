@@ -21,8 +21,7 @@ enum activity {
     ACTIVITY_KERNEL,
     ACTIVITY_RUNTIME,
     ACTIVITY_UNKNOWN,
-    /* The rest say why a Haskell thread was not running. Only a profile of elapsed time has them.
-     */
+    /* The rest say why a Haskell thread was not running, in a profile of elapsed time. */
     ACTIVITY_READY,
     ACTIVITY_ON_MVAR,
     ACTIVITY_ON_STM,

@@ -15,8 +15,7 @@ enum frame_kind {
     FRAME_HASKELL,
     FRAME_RUNTIME, /* GHC's runtime system. */
 
-    /* In a profile of elapsed time, these two are a stack's root and leaf. They have only a name.
-     */
+    /* These two have only a name. In a profile of elapsed time, they are root and leaf. */
     FRAME_THREAD,
     FRAME_WAIT,
 
