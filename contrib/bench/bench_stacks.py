@@ -29,7 +29,8 @@ def slowdown(command: List[str], plain: List[str], rounds: int) -> List[float]:
 
 def overhead(name: str, source: Path, args: Sequence[str]) -> float:
     """Prints what sampling and what a profiling build add, and gives the first of those in percent."""
-    for suffix, flags in {"": [], "_p": ["-prof", "-fprof-auto"]}.items():
+    builds: Dict[str, List[str]] = {"": [], "_p": ["-prof", "-fprof-auto"]}
+    for suffix, flags in builds.items():
         run(["ghc", "-O", *flags, "-outputdir", f"{name}{suffix}.d", str(source), "-o", name + suffix])
     plain = ["run", f"./{name}", *args]
     sampled = slowdown(["profile", "--haskell-stacks", f"./{name}", *args], plain, ROUNDS)

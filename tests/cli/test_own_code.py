@@ -92,6 +92,15 @@ def test_a_name_is_never_taken_from_a_namesake():
     assert "names it" in " ".join(profile("--haskell-stacks", haskell("Namesakes")).results.stdout.split())
 
 
+@pytest.mark.parametrize("name", ["(<.>)", "(∘.∘)", "λx"])
+def test_a_dot_in_an_operator_does_not_end_its_name(name):
+    Path("Main.hs").write_text(f"{name} :: Int -> Int -> Int\n{name} a 0 = a\n"
+                               f"{name} a n = {name} ((a * 19 + n) `rem` 1000039) (n - 1)\n"
+                               f"{{-# NOINLINE {name} #-}}\nmain = print ({name} 1 50000000)\n", encoding="utf-8")
+    profile("Main.hs")
+    assert own_shares()[f"Main.{name.strip('()')}"] > 0.9
+
+
 @pytest.mark.parametrize("name, flags, args", [
     ("Contention", [], []), ("Contention", ["-threaded", "-rtsopts"], ["+RTS", "-N2"]), ("Append", [], []),
     pytest.param("Continuations", [], [], marks=pytest.mark.skipif(

@@ -74,10 +74,49 @@ def test_a_later_build_does_not_replace_a_program_that_is_being_measured():
     assert subprocess.check_output([first], text=True) == first
 
 
-def test_a_file_of_c_may_be_among_the_flags():
-    Path("answer.c").write_text("int answer(void) { return 42; }\n")
-    Path("Main.hs").write_text("foreign import ccall answer :: Int\nmain = print (answer `mod` 256)\n")
-    assert measure("--ghc", f"{GHC} answer.c", "Main.hs").stdout == "42\n"
+def write_answer(number):
+    Path("answer.c").write_text(f"long answer(void) {{ return {number}; }}\n")
+    os.utime("answer.c", (1e9, 1e9))
+
+
+@pytest.mark.parametrize("flags", ["answer.c", "{here}/answer.c", "mine.o", "-L. -lmine", "-optl libmine.a"])
+def test_foreign_code_among_the_flags_is_never_stale_and_leaves_no_file(flags):
+    Path("Main.hs").write_text("foreign import ccall answer :: Int\nmain = print answer\n")
+    for number in (41, 42):
+        write_answer(number)
+        subprocess.run("cc -c answer.c -o mine.o && ar rc libmine.a mine.o && touch -r answer.c mine.o libmine.a",
+                       shell=True, check=True)
+        before = files_here()
+        assert measure("--ghc", f"{GHC} {flags.format(here=Path.cwd())}", "Main.hs").stdout == f"{number}\n"
+        assert files_here() == before
+
+
+def test_cabal_sees_older_files_of_c_outside_the_package_and_behind_links(monkeypatch):
+    for folder in ("package", "outside", "linked"):
+        Path(folder).mkdir()
+    monkeypatch.chdir("package")
+    Path("p.cabal").write_text("cabal-version: 2.2\nname: p\nversion: 0\nexecutable p\n  main-is: Main.hs\n"
+                               "  other-modules: A B\n  hs-source-dirs: . ../outside\n  c-sources: answer.c\n"
+                               "  build-depends: base\n  default-language: Haskell2010\n")
+    Path("Main.hs").write_text("import A\nimport B\nforeign import ccall answer :: Int\n"
+                               "main = print (answer + valueA + valueB)\n")
+    Path("B.hs").symlink_to("../linked/B.hs")
+    Path("circle").symlink_to(".")
+
+    def write_module(path, number):
+        path.write_text(f"module {path.stem} where\nvalue{path.stem} = {number} :: Int\n")
+        os.utime(path, (1e9, 1e9))
+
+    write_answer(1)
+    write_module(Path("../outside/A.hs"), 10)
+    write_module(Path("../linked/B.hs"), 100)
+    assert measure("--cabal", "exe:p").stdout == "111\n"
+    write_answer(2)
+    assert measure("--cabal", "exe:p").stdout == "112\n"
+    write_module(Path("../outside/A.hs"), 20)
+    assert measure("--cabal", "exe:p").stdout == "122\n"
+    write_module(Path("../linked/B.hs"), 200)
+    assert measure("--cabal", "exe:p").stdout == "222\n"
 
 
 def test_cabal_sees_an_older_file_that_is_put_back_and_finds_its_data(shop):

@@ -136,7 +136,7 @@ static bool anywhere(void *input, uint64_t address)
 /* The input is the whole address space, and starts with the registers. */
 static void fuzz_stg(struct span input)
 {
-    AUTO_FREE struct stg_info *cache = xcalloc(STG_CACHE_SIZE, sizeof *cache);
+    AUTO_FREE struct stg_cache *cache = xcalloc(1, sizeof *cache);
     struct stg_memory memory = {stg_layout_of("9.14", input.length % 2), read_input, anywhere,
                                 &input, cache};
     struct stg_registers registers = {stg_word(&memory, 0), stg_word(&memory, 8),

@@ -13,27 +13,50 @@ static bool is_after(struct timespec time, struct file_stamp stamp)
 
 static bool is_source_name(const char *name)
 {
-    static const char *const endings[] = {".hs", ".lhs", ".hs-boot", ".hsc", ".x",
-                                          ".y",  ".c",   ".h",       NULL};
+    static const char *const endings[] = {".hs", ".lhs", ".hs-boot", ".hsc", ".x", ".y",
+                                          ".c",  ".cc",  ".cpp",     ".cmm", ".h", NULL};
     return one_of(or_empty(strrchr(name, '.')), endings);
 }
 
-/* No program can set back the time of an inode's last change. A moved folder counts too. */
-bool has_backdated_source(const char *folder, struct file_stamp built)
+/*
+ * No program can set back the time of an inode's last change. A moved folder counts too. Links to
+ * folders may form a circle, so none is followed within a folder that IS_LINKED.
+ */
+static bool is_or_holds_backdated(const char *path, bool is_linked, struct file_stamp built)
 {
+    struct stat link, status;
+    if (equal(path_base(path), "dist-newstyle") || lstat(path, &link) != 0 ||
+        stat(path, &status) != 0)
+        return false;
+    bool is_link = S_ISLNK(link.st_mode);
+    bool has_changed = is_after(link.st_ctim, built) || is_after(status.st_ctim, built);
+    bool is_backdated = has_changed && !is_after(status.st_mtim, built);
+    if (!S_ISDIR(status.st_mode))
+        return is_backdated && is_source_name(path_base(path));
+    if (is_backdated || (is_link && is_linked))
+        return is_backdated;
     AUTO_STRVEC(names);
-    folder_list(folder, &names);
+    folder_list(path, &names);
     for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *path = xasprintf("%s/%s", folder, names.items[i]);
-        struct stat status;
-        if (equal(names.items[i], "dist-newstyle") || lstat(path, &status) != 0)
-            continue;
-        bool is_folder = S_ISDIR(status.st_mode);
-        bool is_backdated = is_after(status.st_ctim, built) && !is_after(status.st_mtim, built);
-        if (is_backdated && (is_folder || is_source_name(names.items[i])))
-            return true;
-        if (is_folder && has_backdated_source(path, built))
+        AUTO_FREE char *inner = xasprintf("%s/%s", path, names.items[i]);
+        if (is_or_holds_backdated(inner, is_linked || is_link, built))
             return true;
     }
     return false;
+}
+
+/* The package's description may name sources outside its folder, by paths that start with "../". */
+bool has_backdated_source(const char *folder, const char *name, struct file_stamp built)
+{
+    AUTO_FREE char *description = xasprintf("%s/%s.cabal", folder, name);
+    AUTO_STRBUF(text);
+    failed(file_read(description, &text));
+    for (const char *word = strbuf_text(&text); (word = strstr(word, "../"));) {
+        int length = (int)strcspn(word, " \t\r\n,\"");
+        AUTO_FREE char *outside = xasprintf("%s/%.*s", folder, length, word);
+        if (is_or_holds_backdated(outside, false, built))
+            return true;
+        word += length;
+    }
+    return is_or_holds_backdated(folder, false, built);
 }

@@ -3,5 +3,8 @@
 
 #include "ghc-perf/base/system/file.h"
 
-/* Whether FOLDER holds such a source that came after the last build, whose stamp is BUILT. */
-bool has_backdated_source(const char *folder, struct file_stamp built);
+/*
+ * Whether the cabal package NAME in FOLDER has such a source that came after the last build, whose
+ * stamp is BUILT.
+ */
+bool has_backdated_source(const char *folder, const char *name, struct file_stamp built);

@@ -60,18 +60,18 @@ static const char *local_folder(json_t *unit)
     return is_local ? json_text_at(json_object_get(unit, "pkg-src"), "path") : NULL;
 }
 
-/* Whether the last build in FOLDER was by a GHC that would now overlook a changed source. */
+/* cabal goes by dates, for C if not for Haskell, and so overlooks a file that was put back. */
 static bool would_miss_a_change(const char *folder, struct file_stamp built)
 {
     json_auto_t *plan = NULL;
-    if (failed(read_plan(folder, &plan)) ||
-        ghc_release_of(compiler_version(plan)) >= FIRST_TO_HASH_SOURCES)
+    if (failed(read_plan(folder, &plan)))
         return false;
     size_t index;
     json_t *unit;
     json_array_foreach(json_object_get(plan, "install-plan"), index, unit)
     {
-        if (local_folder(unit) && has_backdated_source(local_folder(unit), built))
+        if (local_folder(unit) &&
+            has_backdated_source(local_folder(unit), json_text_at(unit, "pkg-name"), built))
             return true;
     }
     return false;

@@ -7,7 +7,11 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/release.h"
 #include "ghc/build/cache.h"
+#include "ghc/build/foreign.h"
 #include "ghc/build/tools.h"
+
+/* Earlier releases go by the dates of the sources, and so miss a file that was put back. */
+enum { FIRST_TO_HASH_SOURCES = 904 };
 
 static struct error *ask_version(const struct recipe *recipe, char *program, char **version)
 {
@@ -49,28 +53,12 @@ static struct error *run_ghc(const struct recipe *recipe, const struct strvec *c
     return recipe->run(recipe->data, words.items, NULL);
 }
 
-/* Whether a WORD of the user's names a file of C or the like, which ghc -M would refuse. */
-static bool is_foreign_input(const char *word)
-{
-    static const char *const endings[] = {".c", ".cc", ".cpp", ".cmm", ".s",
-                                          ".S", ".o",  ".a",   ".so",  NULL};
-    return word[0] != '-' && one_of(or_empty(strrchr(word, '.')), endings);
-}
-
 /* Adds a text that changes whenever the contents of any of the program's modules do. */
 static struct error *fingerprint_sources(const struct recipe *recipe, const struct strvec *common,
                                          const char *folder, struct strbuf *fingerprint)
 {
     AUTO_FREE char *makefile = xasprintf("%s/sources.mk", folder);
-    AUTO_STRVEC(for_modules);
-    for (size_t i = 0; i < common->count; i++) {
-        AUTO_FREE char *path = path_in(recipe->env->folder, common->items[i]);
-        if (is_foreign_input(common->items[i]))
-            file_fingerprint(fingerprint, path);
-        else
-            strvec_add(&for_modules, common->items[i]);
-    }
-    TRY(run_ghc(recipe, &for_modules,
+    TRY(run_ghc(recipe, common,
                 (char *[]){"-M", "-dep-suffix", "", "-dep-makefile", makefile, NULL}));
     AUTO_STRBUF(rules);
     TRY(file_read(makefile, &rules));
@@ -93,16 +81,16 @@ static struct error *fingerprint_sources(const struct recipe *recipe, const stru
 
 /* A release that goes by dates must rebuild everything if any source is not as it was. */
 static struct error *make_by_contents(const struct recipe *recipe, const struct strvec *common,
-                                      const char *folder, char *program)
+                                      const char *folder, struct strvec *mode)
 {
     AUTO_STRBUF(now);
     TRY(fingerprint_sources(recipe, common, folder, &now));
     AUTO_FREE char *record = xasprintf("%s/sources.hashes", folder);
     AUTO_STRBUF(before);
-    if (!failed(file_read(record, &before)) && span_equal(strbuf_span(&before), strbuf_span(&now)))
-        return run_ghc(recipe, common, (char *[]){"--make", "-o", program, NULL});
+    if (failed(file_read(record, &before)) || !span_equal(strbuf_span(&before), strbuf_span(&now)))
+        strvec_add(mode, "-fforce-recomp");
     remove(record);
-    TRY(run_ghc(recipe, common, (char *[]){"--make", "-fforce-recomp", "-o", program, NULL}));
+    TRY(run_ghc(recipe, common, mode->items));
     return atomic_file_write(record, strbuf_span(&now));
 }
 
@@ -140,15 +128,24 @@ struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *g
     int stem_length = (int)(strrchr(name, '.') - name);
     AUTO_FREE char *program = xasprintf("%s/%.*s", folder.work, stem_length, name);
 
+    AUTO_STRVEC(inputs);
+    bool links_foreign_code = take_foreign_inputs(&flags, &inputs);
     AUTO_STRVEC(common);
     strvec_add(&common, ghc->items[0]);
     add_with_search_path(&common, &flags, recipe->source);
     strvec_extend(&common, (char *[]){"-w", recipe->verbose ? "-v1" : "-v0", "-outputdir", NULL});
     strvec_adopt(&common, xasprintf("%s/objects.d", folder.work));
+
+    AUTO_STRVEC(mode);
+    strvec_extend(&mode, (char *[]){"--make", "-o", program, NULL});
+    TRY(compile_foreign_inputs(recipe, &common, &inputs, folder.work, &mode));
+    /* GHC does not know when foreign code has changed, so such a program is always linked anew. */
+    if (links_foreign_code)
+        remove(program);
     if (ghc_release_of(version) < FIRST_TO_HASH_SOURCES)
-        TRY(make_by_contents(recipe, &common, folder.work, program));
+        TRY(make_by_contents(recipe, &common, folder.work, &mode));
     else
-        TRY(run_ghc(recipe, &common, (char *[]){"--make", "-o", program, NULL}));
+        TRY(run_ghc(recipe, &common, mode.items));
     TRY(build_folder_keep(&folder, program, &built->path));
     built->description = TAKE(description);
     return NULL;

@@ -3,9 +3,6 @@
 
 #include "ghc-perf/ghc/build/recipe.h"
 
-/* Earlier releases go by the dates of the sources, and so miss a file that was put back. */
-enum { FIRST_TO_HASH_SOURCES = 904 };
-
 /* Returns a text that changes whenever the compiler PROGRAM is rebuilt, for the caller to free. */
 char *compiler_identity(const struct recipe *recipe, const char *program);
 

@@ -51,9 +51,23 @@ static const struct code_mark *holder_of(const struct module_code *code,
     return NULL;
 }
 
+/* Any character beyond ASCII may be a symbol. */
 static bool is_operator_byte(char byte)
 {
-    return byte && strchr("!#$%&*+./<=>?@\\^|-~:", byte);
+    return byte && (!isascii(byte) || strchr("!#$%&*+./<=>?@\\^|-~:", byte));
+}
+
+/* Returns the length of the operator with which LABEL starts, or 0 if it starts with a word. */
+static size_t operator_length(const char *label)
+{
+    size_t length = 0;
+    while (is_operator_byte(label[length]))
+        length++;
+    if (length > 1 && label[length] && label[length - 1] == '.')
+        return length - 1;
+    bool starts_word =
+        length == 1 ? isalpha((unsigned char)label[1]) : !isascii(label[0]) && label[length];
+    return starts_word ? 0 : length;
 }
 
 /* Returns the top-level name with which a mark's label starts. An operator may hold dots itself. */
@@ -62,13 +76,8 @@ static struct span function_of(const struct code_mark *mark)
     struct span label = binder_in_source(span_of(mark->label));
     if (span_starts(label, PATTERN_BINDING))
         return span_head(label, strlen(PATTERN_BINDING));
-    bool is_operator = is_operator_byte(label.data[0]) && !isalpha((unsigned char)label.data[1]);
-    size_t length = is_operator ? 0 : strcspn(label.data, ".");
-    while (is_operator && is_operator_byte(label.data[length]))
-        length++;
-    if (is_operator && length > 1 && label.data[length] && label.data[length - 1] == '.')
-        length--;
-    return span_head(label, length);
+    size_t length = operator_length(label.data);
+    return span_head(label, length ? length : strcspn(label.data, "."));
 }
 
 /* Returns the first of MARKS that has a label, or NULL. */

@@ -31,6 +31,8 @@ static void release_threads(struct wall_process *process)
     for (size_t i = 0; i < process->threads.count; i++)
         strbuf_deinit(&process->threads.items[i].sample);
     free(process->threads.items);
+    process->threads.items = NULL;
+    process->threads.count = 0;
 }
 
 static void record_process(struct wall *wall, struct wall_process *process)
