@@ -2,6 +2,7 @@
 import platform
 import re
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,36 @@ def test_an_unsafe_call_that_a_stop_interrupts_keeps_its_stack(flags):
     taken = on_wall(waits(*flags), "epoll", "+RTS", "-V0")
     assert taken.doing("blocked-foreign") > 0.9
     assert taken.under("[unknown Haskell callers]") < 0.05
+
+
+def test_a_call_that_has_returned_is_not_blamed_for_the_wait_for_a_capability():
+    taken = on_wall(waits("-threaded"), "hog", "+RTS", "-V0")
+    assert seconds(taken, "calling", "in a foreign call") == pytest.approx(3 * 0.2, rel=0.2)
+    assert taken.total * taken.doing("ready") == pytest.approx(3 * 0.82, rel=0.1)
+
+
+@WAYS
+def test_a_long_call_that_keeps_the_kernel_busy_is_no_wait(flags):
+    taken = on_wall(waits(*flags), "random", "+RTS", "-V0")
+    assert taken.results.stdout.startswith("256000000\n")
+    assert taken.doing("blocked-foreign") < 0.1
+
+
+def test_attaching_does_not_lengthen_a_time_out():
+    with subprocess.Popen([waits("-threaded"), "timed"], stdout=subprocess.PIPE) as program:
+        assert program.stdout.readline() == b"ready\n"
+        time.sleep(1)
+        taken = on_wall("-p", program.pid, "--duration", "0.5")
+        assert float(program.stdout.read().split()[-1]) < 3.5
+    assert taken.doing("blocked-foreign") > 0.9
+
+
+def test_an_unsafe_call_is_found_in_another_pid_namespace():
+    isolated = "unshare --user --pid --fork"
+    if subprocess.run(f"{isolated} true", shell=True).returncode:
+        pytest.skip("this machine refuses new namespaces")
+    taken = on_wall("--rts", "off", script("isolated", f"{isolated} {waits('-threaded')} reasons +RTS -V0"))
+    assert seconds(taken, "blocking", "in a foreign call") == pytest.approx(0.6, rel=0.1)
 
 
 def test_hundreds_of_os_threads_are_not_all_stopped():

@@ -5,6 +5,7 @@ import Control.Concurrent
 import Control.Exception
 import Control.Monad
 import Foreign.C
+import Foreign.Marshal (allocaBytes)
 import GHC.Clock (getMonotonicTime)
 import GHC.Conc (TVar, atomically, labelThread, newTVarIO, readTVar, retry, writeTVar)
 import System.Environment (getArgs)
@@ -15,6 +16,7 @@ import System.Posix.Types (Fd)
 foreign import ccall safe "usleep" safeSleep :: CUInt -> IO CInt
 foreign import ccall unsafe "epoll_create1" newEpoll :: CInt -> IO CInt
 foreign import ccall unsafe "epoll_wait" unsafeWait :: CInt -> CString -> CInt -> CInt -> IO CInt
+foreign import ccall safe "getrandom" fillRandomly :: CString -> CSize -> CUInt -> IO CLong
 foreign import ccall unsafe "usleep" unsafeSleep :: CUInt -> IO CInt
 
 -- Each does something after its wait, so that it has a frame on the stack meanwhile.
@@ -74,11 +76,21 @@ run "crowd" = do
   done <- newEmptyMVar
   replicateM_ 2 (spawn "worker" (busy end >>= \n -> n <$ putMVar done n))
   awaitShort done >> void (awaitShort done)
-run "epoll" = newEpoll 0 >>= \fd -> withCString (replicate 16 ' ') (\events -> unsafeWait fd events 1 1000) >>= print
+run "epoll" = pollNothing 1000
+run "timed" = do
+  putStrLn "ready" >> hFlush stdout
+  start <- getMonotonicTime
+  pollNothing 3000
+  getMonotonicTime >>= print . subtract start
+run "hog" = replicateM_ 3 (spawn "caller" (calling 0)) >> threadDelay 20000 >> unsafeSleep 1000000 >>= print
+run "random" = allocaBytes 32000000 (\bytes -> replicateM 8 (fillRandomly bytes 32000000 0)) >>= print . sum
 run "pool" = replicateM_ 300 (spawn "caller" (fromIntegral <$> safeSleep 9000000)) >> getMonotonicTime >>= busy . (+ 1) >>= print
 run "sleepers" = replicateM_ 3000 (spawn "sleeper" (0 <$ threadDelay 9000000)) >> threadDelay 2000000
 run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release
 run mode = fail mode
+
+pollNothing :: CInt -> IO ()
+pollNothing ms = newEpoll 0 >>= \fd -> allocaBytes 16 (\events -> unsafeWait fd events 1 ms) >>= print
 
 main :: IO ()
 main = getArgs >>= mapM_ run

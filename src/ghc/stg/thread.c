@@ -3,9 +3,11 @@
 #include "ghc-perf/base/compiler.h"
 
 enum {
-    MOST_CALLS = 1024, /* No more of a capability's suspended calls are searched. */
-    TASK_WORDS = 20,   /* A task's capability and its innermost call lie within these words. */
-    HEAP_OVERFLOW = 1, /* The stop reason of a thread that ran out of heap. */
+    MOST_CALLS = 1024,      /* No more of a capability's suspended calls are searched. */
+    TASK_WORDS = 20,        /* A task's capability and its innermost call lie within these words. */
+    TASK_CALL_TO_NEXT = 32, /* The bytes from a task's call to its link in a queue. */
+    QUEUE_WORDS = 48,       /* The returning tasks' queue is this near to the suspended calls. */
+    HEAP_OVERFLOW = 1,      /* The stop reason of a thread that ran out of heap. */
 };
 
 /* Returns the present address of the thread that POINTER points at, or 0 if it is no thread. */
@@ -58,19 +60,26 @@ uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base)
 }
 
 /*
- * Returns the innermost call of the capability's task. That field follows the task's pointer to its
- * capability. Locks whose size depends on the C library come first, so the pointer is searched for.
+ * Returns the address of the field that holds the innermost call of TASK, or 0 if that is no task
+ * of the capability. The field follows the task's pointer to its capability. Locks whose size
+ * depends on the C library come first, so the pointer is searched for.
  */
-static uint64_t call_of_running_task(const struct stg_memory *memory, uint64_t base)
+static uint64_t call_field_of(const struct stg_memory *memory, uint64_t base, uint64_t task)
 {
-    const struct stg_offsets *at = &memory->layout.at;
     uint64_t words[TASK_WORDS];
-    if (!memory->read(memory->data, stg_word(memory, base + at->running_task), words, sizeof words))
+    if (!memory->read(memory->data, task, words, sizeof words))
         return 0;
     for (size_t i = 0; i + 1 < COUNT_OF(words); i++)
-        if (words[i] == base - at->base_in_capability)
-            return words[i + 1];
+        if (words[i] == base - memory->layout.at.base_in_capability)
+            return task + (i + 1) * sizeof *words;
     return 0;
+}
+
+static uint64_t call_of_running_task(const struct stg_memory *memory, uint64_t base)
+{
+    uint64_t task = stg_word(memory, base + memory->layout.at.running_task);
+    uint64_t field = call_field_of(memory, base, task);
+    return field ? stg_word(memory, field) : 0;
 }
 
 /* Returns the latest of OS_THREAD's suspended calls, which is the first on the list, or 0. */
@@ -96,14 +105,48 @@ static uint64_t thread_of_call(const struct stg_memory *memory, uint64_t call)
 
 uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint64_t os_thread)
 {
-    /* While a call begins or ends, its task holds the capability and the call is not on the list.
-     */
+    /* While a call begins or ends, its task holds the capability, and it is not on the list. */
     if (stg_holds_capability(memory, base, os_thread, NULL)) {
         uint64_t thread = thread_of_call(memory, call_of_running_task(memory, base));
         if (thread)
             return thread;
     }
     return thread_of_call(memory, suspended_call(memory, base, os_thread));
+}
+
+/* Whether THREAD has a call in the queue of COUNT tasks that starts with TASK. */
+static bool is_in_queue(const struct stg_memory *memory, uint64_t base, uint64_t task,
+                        uint32_t count, uint64_t thread)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t field = call_field_of(memory, base, task);
+        if (!field)
+            return false;
+        if (thread_of_call(memory, stg_word(memory, field)) == thread)
+            return true;
+        task = stg_word(memory, field + TASK_CALL_TO_NEXT);
+    }
+    return false;
+}
+
+/*
+ * The queue is a first task, a last task and a count. Its place in the capability depends on the
+ * version and on the size of a lock, so any three words of that shape are tried.
+ */
+bool stg_is_returning(const struct stg_memory *memory, uint64_t base, uint64_t thread)
+{
+    uint64_t words[QUEUE_WORDS];
+    if (!memory->read(memory->data, base + memory->layout.at.suspended_calls, words, sizeof words))
+        return false;
+    for (size_t i = 0; i + 2 < COUNT_OF(words); i++) {
+        uint32_t count = (uint32_t)words[i + 2];
+        bool is_queue = words[i] && words[i + 1] && count && count <= MOST_CALLS &&
+                        (count == 1) == (words[i] == words[i + 1]);
+        if (is_queue && call_field_of(memory, base, words[i + 1]) &&
+            is_in_queue(memory, base, words[i], count, thread))
+            return true;
+    }
+    return false;
 }
 
 /*

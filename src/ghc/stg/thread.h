@@ -20,6 +20,8 @@ uint64_t stg_capability_holder(const struct stg_memory *memory, uint64_t base);
 uint64_t stg_running_thread(const struct stg_memory *memory, uint64_t base);
 /* Finds the thread whose safe foreign call OS_THREAD is making. */
 uint64_t stg_calling_thread(const struct stg_memory *memory, uint64_t base, uint64_t os_thread);
+/* Whether the safe foreign call of THREAD has returned, and waits for the capability. */
+bool stg_is_returning(const struct stg_memory *memory, uint64_t base, uint64_t thread);
 /*
  * Finds the thread that triggered a collection by running out of heap, among COUNT capabilities.
  * Returns 0 if more than one thread may have done so.

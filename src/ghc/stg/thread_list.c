@@ -101,12 +101,25 @@ static uint32_t signature_of(const struct stg_memory *memory, uint64_t thread)
     return span_hash((struct span){fields, sizeof fields});
 }
 
+static uint64_t base_of(const struct stg_memory *memory, uint64_t thread)
+{
+    const struct stg_offsets *at = &memory->layout.at;
+    return stg_thread_field(memory, thread, at->thread_capability) + at->base_in_capability;
+}
+
+/* A thread stays marked as making its call until it has got its capability back. */
+static void look_into_call(const struct stg_memory *memory, struct stg_thread *thread)
+{
+    if (thread->calls_seen++ < MANAGER_CHECKS)
+        thread->is_manager = thread->is_manager || stg_is_manager(memory, thread->address);
+    if (stg_is_returning(memory, base_of(memory, thread->address), thread->address))
+        thread->activity = ACTIVITY_READY;
+}
+
 /* A thread that is not blocked is running if its capability says so. */
 static void find_out_if_running(const struct stg_memory *memory, struct stg_thread *thread)
 {
-    const struct stg_offsets *at = &memory->layout.at;
-    uint64_t base =
-        stg_thread_field(memory, thread->address, at->thread_capability) + at->base_in_capability;
+    uint64_t base = base_of(memory, thread->address);
     if (stg_running_thread(memory, base) != thread->address)
         return;
     thread->activity = ACTIVITY_MUTATOR;
@@ -127,8 +140,8 @@ static void describe(const struct stg_memory *memory, struct stg_thread *thread)
         thread->activity = stg_reason_for_mvar_wait(memory, thread->address, &is_settled);
     else if (thread->activity == ACTIVITY_READY)
         find_out_if_running(memory, thread);
-    else if (thread->activity == ACTIVITY_ON_FOREIGN && thread->calls_seen++ < MANAGER_CHECKS)
-        thread->is_manager = thread->is_manager || stg_is_manager(memory, thread->address);
+    else if (thread->activity == ACTIVITY_ON_FOREIGN)
+        look_into_call(memory, thread);
     if (starts_with(thread->label, "IOManager on cap ") || equal(thread->label, "TimerManager"))
         thread->is_manager = true;
     if (!is_settled)

@@ -11,7 +11,7 @@
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
-#include "sampling/ptrace/tick.h"
+#include "sampling/ptrace/sleepers.h"
 
 /* A tick is late if it begins this long after it was due. */
 #define LATE_SECONDS 200e-6
@@ -53,7 +53,7 @@ static double cpu_seconds(const struct traced_thread *thread)
     return tracee_cpu_use(&thread->tracee).seconds;
 }
 
-struct traced_thread *traced_threads_find(struct traced_threads *threads, pid_t tid)
+static struct traced_thread *find_thread(struct traced_threads *threads, pid_t tid)
 {
     for (size_t i = threads->items.count; i-- > 0;)
         if (threads->items.items[i].tracee.tid == tid)
@@ -68,6 +68,7 @@ static struct traced_thread *add_thread(struct traced_threads *threads, pid_t ti
     if (!tracee_open(&thread.tracee, tid))
         return NULL;
     held_samples_init(&thread.held, cpu_seconds(&thread));
+    thread.first_timeslices = tracee_cpu_use(&thread.tracee).timeslices;
     thread.seen_at = clock_seconds();
     ARRAY_PUSH(threads->items, thread);
     return &threads->items.items[threads->items.count - 1];
@@ -75,7 +76,7 @@ static struct traced_thread *add_thread(struct traced_threads *threads, pid_t ti
 
 static void remove_thread(struct traced_threads *threads, pid_t tid)
 {
-    struct traced_thread *thread = traced_threads_find(threads, tid);
+    struct traced_thread *thread = find_thread(threads, tid);
     if (!thread)
         return;
     if (tid == thread->tracee.pid) {
@@ -99,7 +100,7 @@ bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sample
         folder_list(folder, &names);
         for (size_t i = 0; i < names.count; i++) {
             pid_t tid = (pid_t)strtol(names.items[i], NULL, 10);
-            if (traced_threads_find(threads, tid))
+            if (find_thread(threads, tid))
                 continue;
             if (ptrace(PTRACE_SEIZE, tid, NULL, TRACE_OPTIONS) == 0)
                 add_thread(threads, tid, sampled);
@@ -109,13 +110,6 @@ bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sample
     } while (threads->items.count != count_before);
     errno = code;
     return threads->items.count > 0;
-}
-
-void traced_thread_interrupt(struct traced_thread *thread)
-{
-    thread->seen_use = tracee_cpu_use(&thread->tracee);
-    thread->interrupted_at = clock_seconds();
-    thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tracee.tid, NULL, NULL) == 0;
 }
 
 static void flush_thread(struct traced_threads *threads, struct traced_thread *thread)
@@ -172,9 +166,8 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     thread->seen_at += elapsed;
     thread->was_queued = use.timeslices != thread->seen_use.timeslices;
     if (threads->plan->on_wall) {
-        /* A call that needs repair was a wait, even if it began just after we had looked. */
-        bool is_waiting = thread->was_asleep || call_repair_is_active(&thread->repair);
-        wall_sample(&threads->wall, &thread->tracee, registers, is_waiting);
+        uint64_t id = wall_sample(&threads->wall, &thread->tracee, registers, thread->was_asleep);
+        thread->repairs_for = call_repair_is_active(&thread->repair) ? id : 0;
         return;
     }
     if (thread->was_queued && is_biased(threads, thread, queued, registers))
@@ -255,7 +248,7 @@ static void note_exec(struct traced_threads *threads, pid_t pid)
 {
     unsigned long former_tid = (unsigned long)pid;
     ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid);
-    struct traced_thread *first_thread = traced_threads_find(threads, pid);
+    struct traced_thread *first_thread = find_thread(threads, pid);
     if (first_thread && (pid_t)former_tid == pid)
         flush_thread(threads, first_thread);
     remove_thread(threads, (pid_t)former_tid);
@@ -313,7 +306,7 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop st
         note_exec(threads, tid);
     if (stop.signal == SIGTRAP && injecting_at_trap(&threads->injecting, tid))
         stop = (struct stop){.kind = STOP_OTHER};
-    struct traced_thread *thread = traced_threads_find(threads, tid);
+    struct traced_thread *thread = find_thread(threads, tid);
     if (!thread)
         thread = add_new_thread(threads, tid);
     double since = found_at;
@@ -334,9 +327,9 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop st
     recorder_note(&threads->recorder, QUALITY_HELD, is_held ? clock_seconds() - since : 0);
     ptrace(request, tid, NULL, (long)stop.signal);
     struct traced_thread *first =
-        thread && threads->plan->on_wall ? traced_threads_find(threads, thread->tracee.pid) : NULL;
+        thread && threads->plan->on_wall ? find_thread(threads, thread->tracee.pid) : NULL;
     if (first && !threads->recorder.paused)
-        tick_stop_sleepers(threads, first);
+        sleepers_stop(threads, first);
 }
 
 void traced_threads_serve(struct traced_threads *threads)

@@ -6,24 +6,12 @@
 #pragma once
 
 #include "sampling/ptrace/capture.h"
-#include "sampling/ptrace/held_samples.h"
 #include "sampling/ptrace/injecting.h"
-#include "sampling/ptrace/repair/repair.h"
+#include "sampling/ptrace/traced_thread.h"
 #include "sampling/ptrace/wall.h"
 
-struct traced_thread {
-    struct tracee tracee;
-    bool sampled;            /* It runs one of the user's programs, and not the spawner. */
-    bool interrupted;        /* We have asked it to stop, and it has not stopped yet. */
-    bool was_asleep;         /* It was waiting in the kernel when we asked that. */
-    bool was_queued;         /* It had to wait for a CPU, perhaps ours, before its latest stop. */
-    struct cpu_use seen_use; /* when we last saw it asleep or asked it to stop */
-    double interrupted_at;   /* when we asked it to stop */
-    double seen_at;          /* when we last knew what it was doing */
-    double asleep_since;     /* the latest time at which it can have fallen asleep; 0 if unknown */
-    struct held_samples held;
-    struct call_repair repair;
-};
+/* With more threads than this, a tick on CPU time looks at a random part of them. */
+enum { MOST_THREADS_PER_TICK = 128 };
 
 struct traced_threads {
     const struct sampling_plan *plan;
@@ -46,10 +34,6 @@ void traced_threads_init(struct traced_threads *threads, const struct sampling_p
  * could be traced. SAMPLED is false if PID is the spawner.
  */
 bool traced_threads_seize(struct traced_threads *threads, pid_t pid, bool sampled);
-/* Returns NULL if the thread is not traced. The pointer lasts until stops are next served. */
-struct traced_thread *traced_threads_find(struct traced_threads *threads, pid_t tid);
-/* Asks a thread to stop. */
-void traced_thread_interrupt(struct traced_thread *thread);
 /* Records the samples that are held back, or drops them if the recorder is paused. */
 void traced_threads_flush(struct traced_threads *threads);
 /* Handles the threads that have stopped or ended, and resumes those that have stopped. */

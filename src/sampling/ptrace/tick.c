@@ -2,11 +2,10 @@
 
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/clock.h"
+#include "sampling/ptrace/sleepers.h"
 
 /* How long we poll for the threads that we have asked to stop, before we sleep. */
 #define POLL_SECONDS 40e-6
-
-enum { THREAD_RECORD_SIZE = 1024 }; /* The ID lies within this many bytes of a pthread_t. */
 
 /* Asks a running thread to stop. Of a sleeping thread, it notes since when it has slept. */
 static void look_at(struct traced_threads *threads, struct traced_thread *thread)
@@ -14,6 +13,10 @@ static void look_at(struct traced_threads *threads, struct traced_thread *thread
     bool is_running = tracee_is_running(&thread->tracee);
     if (!thread->interrupted)
         thread->was_asleep = !is_running;
+    if (thread->repairs_for && call_repair_is_active(&thread->repair))
+        wall_keep(&threads->wall, thread->tracee.pid, thread->repairs_for, !is_running);
+    else
+        thread->repairs_for = 0;
     if (is_running) {
         thread->asleep_since = 0;
         capturer_prepare(&threads->capturer, &thread->tracee);
@@ -55,36 +58,6 @@ static bool is_giving_a_sample(const struct traced_threads *threads, pid_t pid)
     return false;
 }
 
-/* A pthread_t points at the C library's record of a thread, which holds the thread's ID. */
-static struct traced_thread *find_os_thread(struct traced_threads *threads,
-                                            struct traced_thread *first, uint64_t os_thread)
-{
-    pid_t words[THREAD_RECORD_SIZE / sizeof(pid_t)];
-    if (!os_thread)
-        return first;
-    if (!tracee_read_all(&first->tracee, os_thread, words, sizeof words))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        struct traced_thread *thread = words[i] > 0 ? traced_threads_find(threads, words[i]) : NULL;
-        if (thread && thread->tracee.pid == first->tracee.pid)
-            return thread;
-    }
-    return NULL;
-}
-
-void tick_stop_sleepers(struct traced_threads *threads, struct traced_thread *first)
-{
-    uint64_t os_thread;
-    while (wall_next_wanted(&threads->wall, first->tracee.pid, &os_thread)) {
-        struct traced_thread *thread = find_os_thread(threads, first, os_thread);
-        if (thread && thread->sampled && !thread->interrupted &&
-            !call_repair_is_active(&thread->repair)) {
-            thread->was_asleep = !tracee_is_running(&thread->tracee);
-            traced_thread_interrupt(thread);
-        }
-    }
-}
-
 /* Lists the Haskell threads of each process that no stop is going to deal with. */
 static void look_at_sleeping_processes(struct traced_threads *threads)
 {
@@ -94,7 +67,7 @@ static void look_at_sleeping_processes(struct traced_threads *threads)
             continue;
         if (!is_giving_a_sample(threads, thread->tracee.pid))
             wall_list(&threads->wall, &thread->tracee, false);
-        tick_stop_sleepers(threads, thread);
+        sleepers_stop(threads, thread);
     }
 }
 

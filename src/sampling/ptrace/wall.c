@@ -156,7 +156,9 @@ static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
     seen.is_running = thread->activity == ACTIVITY_MUTATOR;
     seen.is_wanted = seen.is_running;
     /* One that still runs keeps its last stack, in case its OS thread cannot be stopped now. */
-    if (before && (thread->is_unchanged || (before->is_running && seen.is_running))) {
+    bool still_runs = before && before->is_running && seen.is_running;
+    bool still_calls = before && before->is_kept && thread->activity == ACTIVITY_ON_FOREIGN;
+    if (still_runs || still_calls || (before && thread->is_unchanged)) {
         seen.name = before->name;
         seen.sample = before->sample;
         before->sample = (struct strbuf){0};
@@ -234,21 +236,40 @@ void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped)
         (clock_cpu_seconds() - start) * (is_stopped ? REST_AFTER_HOLDING : REST_AFTER_LOOKING);
 }
 
-bool wall_next_wanted(struct wall *wall, pid_t pid, uint64_t *os_thread)
+const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid)
 {
     struct wall_process *process = find_process(wall, pid);
     for (size_t i = 0; process && i < process->threads.count; i++) {
         if (process->threads.items[i].is_wanted) {
             process->threads.items[i].is_wanted = false;
-            *os_thread = process->listed.items[i].os_thread;
-            return true;
+            return &process->listed.items[i];
         }
     }
-    return false;
+    return NULL;
 }
 
-void wall_sample(struct wall *wall, const struct tracee *tracee,
-                 const struct user_regs_struct *registers, bool asleep)
+static void replace_sample(struct wall_thread *thread, struct stack_sample *sample, bool asleep)
+{
+    sample->thread = thread->name;
+    sample->wait = asleep ? ACTIVITY_ON_FOREIGN : ACTIVITY_MUTATOR;
+    strbuf_resize(&thread->sample, 0);
+    stack_sample_pack(&thread->sample, sample);
+}
+
+void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep)
+{
+    struct wall_process *process = find_process(wall, pid);
+    struct wall_thread *thread = process ? find_thread(process, id) : NULL;
+    if (!thread || !thread->sample.length)
+        return;
+    struct stack_sample sample;
+    stack_sample_unpack(strbuf_span(&thread->sample), &sample);
+    replace_sample(thread, &sample, asleep);
+    thread->is_kept = true;
+}
+
+uint64_t wall_sample(struct wall *wall, const struct tracee *tracee,
+                     const struct user_regs_struct *registers, bool asleep)
 {
     struct stack_sample sample;
     double start = clock_cpu_seconds();
@@ -260,13 +281,10 @@ void wall_sample(struct wall *wall, const struct tracee *tracee,
     bool works_for_thread =
         sample.haskell.end != STG_FAILED && !(asleep && sample.haskell.link == LINK_TRIGGER);
     if (!thread || !thread->sample.length || !works_for_thread)
-        return;
-    sample.thread = thread->name;
-    if (asleep)
-        sample.wait = ACTIVITY_ON_FOREIGN;
+        return 0;
+    replace_sample(thread, &sample, asleep);
     thread->is_wanted = false;
-    strbuf_resize(&thread->sample, 0);
-    stack_sample_pack(&thread->sample, &sample);
     /* What it was seen to do since the listing need not be what it does at the next. */
     process->listed.items[thread - process->threads.items].signature = 0;
+    return thread->id;
 }

@@ -16,6 +16,7 @@ struct wall_thread {
     uint32_t name;  /* See stack_sample.thread. */
     bool is_wanted; /* It is running, and its OS thread has yet to be asked for its stack. */
     bool is_running;
+    bool is_kept;         /* See wall_keep. */
     struct strbuf sample; /* It is empty for the runtime's managers, which are not recorded. */
 };
 
@@ -50,14 +51,22 @@ void wall_forget(struct wall *wall, pid_t pid);
 void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped);
 /*
  * Finds a Haskell thread of the process that is running, but whose OS thread has not been asked for
- * its stack. Gives that one's stg_thread.os_thread, once. Returns false if there is none.
+ * its stack. Gives each once, and then NULL. The pointer lasts until the next listing.
  */
-bool wall_next_wanted(struct wall *wall, pid_t pid, uint64_t *os_thread);
+const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid);
+/*
+ * Says that the Haskell thread with that ID is in a call in which its OS thread cannot be sampled.
+ * It keeps its stack at the next listing, and only whether it is ASLEEP changes.
+ */
+void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep);
 /*
  * Returns how long the next tick must wait, for sampling to cost little. A single slow tick does
  * not count, or whatever it saw would stand for a long time.
  */
 double wall_rest(const struct wall *wall);
-/* Takes the stacks of a stopped OS thread. ASLEEP says that it was waiting in the kernel. */
-void wall_sample(struct wall *wall, const struct tracee *tracee,
-                 const struct user_regs_struct *registers, bool asleep);
+/*
+ * Takes the stacks of a stopped OS thread. ASLEEP says that it was waiting in the kernel. Returns
+ * the ID of the Haskell thread that it works for, or 0.
+ */
+uint64_t wall_sample(struct wall *wall, const struct tracee *tracee,
+                     const struct user_regs_struct *registers, bool asleep);

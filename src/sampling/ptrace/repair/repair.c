@@ -4,10 +4,25 @@
 #include <signal.h>
 
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/base/system/file.h"
+#include "sampling/ptrace/repair/time_limit.h"
 
 bool is_job_stop_signal(int signal)
 {
     return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+bool is_in_timed_call(const struct tracee *tracee)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/syscall", tracee->tid);
+    AUTO_FREE char *text = file_read_value(path);
+    if (!text)
+        return false;
+    char *rest;
+    struct system_call call = {.number = strtol(text, &rest, 10)};
+    for (size_t i = 0; i < COUNT_OF(call.args); i++)
+        call.args[i] = strtoull(rest, &rest, 16);
+    return rest != text && isfinite(call_time_limit(tracee, &call).seconds);
 }
 
 /* Whether SIGNAL is in one of the signal sets that /proc/TID/status lists. */

@@ -50,5 +50,10 @@ bool call_repair_needs_tracer(const struct call_repair *repair);
 /* When, by clock_seconds, the tracer must stop the thread for its call to time out; or INFINITY. */
 double call_repair_deadline(const struct call_repair *repair);
 
+/*
+ * Whether a sleeping thread is in a call whose time-out a repair would have to make up. That is
+ * exact only if the tracer knows how long the thread has waited.
+ */
+bool is_in_timed_call(const struct tracee *tracee);
 /* Whether SIGNAL is one that job control stops a process with. */
 bool is_job_stop_signal(int signal);

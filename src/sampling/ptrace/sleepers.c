@@ -1,0 +1,43 @@
+#include "sampling/ptrace/sleepers.h"
+
+/* A pthread_t points at the C library's record of a thread, which holds the thread's ID. */
+static struct traced_thread *find_os_thread(struct traced_threads *threads,
+                                            struct traced_thread *first, uint64_t os_thread)
+{
+    static const unsigned offsets_of_id[] = {0x2d0, 0x30}; /* In glibc and in musl, on x86-64. */
+    if (!os_thread)
+        return first;
+    for (size_t i = 0; i < COUNT_OF(offsets_of_id); i++) {
+        pid_t id = 0;
+        tracee_read_all(&first->tracee, os_thread + offsets_of_id[i], &id, sizeof id);
+        for (size_t j = 0; j < threads->items.count; j++) {
+            struct traced_thread *thread = &threads->items.items[j];
+            if (thread->tracee.pid == first->tracee.pid && thread->tracee.own_tid == id)
+                return thread;
+        }
+    }
+    return NULL;
+}
+
+/* We cannot know how much is left of a time-out that was already running when we attached. */
+static bool would_wait_longer(const struct traced_thread *thread)
+{
+    bool has_run = tracee_cpu_use(&thread->tracee).timeslices != thread->first_timeslices;
+    return !has_run && is_in_timed_call(&thread->tracee);
+}
+
+void sleepers_stop(struct traced_threads *threads, struct traced_thread *first)
+{
+    const struct stg_thread *wanted;
+    while ((wanted = wall_next_wanted(&threads->wall, first->tracee.pid))) {
+        struct traced_thread *thread = find_os_thread(threads, first, wanted->os_thread);
+        if (!thread || !thread->sampled || thread->interrupted ||
+            call_repair_is_active(&thread->repair))
+            continue;
+        thread->was_asleep = !tracee_is_running(&thread->tracee);
+        if (would_wait_longer(thread))
+            wall_keep(&threads->wall, first->tracee.pid, wanted->id, true);
+        else
+            traced_thread_interrupt(thread);
+    }
+}
