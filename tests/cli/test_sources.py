@@ -117,6 +117,19 @@ def test_cabal_sees_older_files_of_c_outside_the_package_and_behind_links(monkey
     assert measure("--cabal", "exe:p").stdout == "122\n"
     write_module(Path("../linked/B.hs"), 200)
     assert measure("--cabal", "exe:p").stdout == "222\n"
+    Path("answer.c").write_text('#include "answer.h"\nlong answer(void) { return ANSWER; }\n')
+    for number in (3, 4):
+        Path("answer.h").write_text(f"#define ANSWER {number}\n")
+        assert measure("--cabal", "exe:p").stdout == f"22{number}\n"
+
+
+def test_a_splice_that_calls_c_is_run_again_when_that_changes():
+    Path("Answer.hs").write_text("module Answer where\nforeign import ccall answer :: Int\n")
+    Path("Main.hs").write_text("{-# LANGUAGE TemplateHaskell #-}\nimport Answer\n"
+                               "main = print ($(let n = answer in [|n|]) :: Int)\n")
+    for number in (41, 42):
+        write_answer(number)
+        assert measure("--ghc", f"{GHC} answer.c", "Main.hs").stdout == f"{number}\n"
 
 
 def test_cabal_sees_an_older_file_that_is_put_back_and_finds_its_data(shop):

@@ -7,8 +7,8 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/release.h"
 #include "ghc-perf/linux/elf_file.h"
-#include "ghc/build/backdated.h"
 #include "ghc/build/cache.h"
+#include "ghc/build/overlooked.h"
 #include "ghc/build/tools.h"
 
 struct cabal {
@@ -60,7 +60,7 @@ static const char *local_folder(json_t *unit)
     return is_local ? json_text_at(json_object_get(unit, "pkg-src"), "path") : NULL;
 }
 
-/* cabal goes by dates, for C if not for Haskell, and so overlooks a file that was put back. */
+/* Whether cabal would overlook a change since the last build in FOLDER. */
 static bool would_miss_a_change(const char *folder, struct file_stamp built)
 {
     json_auto_t *plan = NULL;
@@ -71,7 +71,7 @@ static bool would_miss_a_change(const char *folder, struct file_stamp built)
     json_array_foreach(json_object_get(plan, "install-plan"), index, unit)
     {
         if (local_folder(unit) &&
-            has_backdated_source(local_folder(unit), json_text_at(unit, "pkg-name"), built))
+            has_overlooked_source(local_folder(unit), json_text_at(unit, "pkg-name"), built))
             return true;
     }
     return false;

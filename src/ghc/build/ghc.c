@@ -79,19 +79,20 @@ static struct error *fingerprint_sources(const struct recipe *recipe, const stru
     return NULL;
 }
 
-/* A release that goes by dates must rebuild everything if any source is not as it was. */
-static struct error *make_by_contents(const struct recipe *recipe, const struct strvec *common,
-                                      const char *folder, struct strvec *mode)
+/*
+ * FINGERPRINT stands for the inputs whose changes GHC would overlook. Everything is rebuilt if it
+ * is not as it was at the last build.
+ */
+static struct error *make(const struct recipe *recipe, const struct strvec *common,
+                          const char *folder, struct span fingerprint, struct strvec *mode)
 {
-    AUTO_STRBUF(now);
-    TRY(fingerprint_sources(recipe, common, folder, &now));
     AUTO_FREE char *record = xasprintf("%s/sources.hashes", folder);
     AUTO_STRBUF(before);
-    if (failed(file_read(record, &before)) || !span_equal(strbuf_span(&before), strbuf_span(&now)))
+    if (failed(file_read(record, &before)) || !span_equal(strbuf_span(&before), fingerprint))
         strvec_add(mode, "-fforce-recomp");
     remove(record);
     TRY(run_ghc(recipe, common, mode->items));
-    return atomic_file_write(record, strbuf_span(&now));
+    return atomic_file_write(record, fingerprint);
 }
 
 /* One file may be a link, or be built from another folder, and then has other modules around it. */
@@ -138,14 +139,20 @@ struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *g
 
     AUTO_STRVEC(mode);
     strvec_extend(&mode, (char *[]){"--make", "-o", program, NULL});
+    size_t first_object = mode.count;
     TRY(compile_foreign_inputs(recipe, &common, &inputs, folder.work, &mode));
-    /* GHC does not know when foreign code has changed, so such a program is always linked anew. */
+    /* Template Haskell may run foreign code, so the modules depend on that too. */
+    AUTO_STRBUF(fingerprint);
+    for (size_t i = first_object; i < mode.count; i++) {
+        AUTO_FREE char *object = path_in(recipe->env->folder, mode.items[i]);
+        file_fingerprint(&fingerprint, object);
+    }
+    if (ghc_release_of(version) < FIRST_TO_HASH_SOURCES)
+        TRY(fingerprint_sources(recipe, &common, folder.work, &fingerprint));
+    /* GHC does not know when a C library has changed, so such a program is always linked anew. */
     if (links_foreign_code)
         remove(program);
-    if (ghc_release_of(version) < FIRST_TO_HASH_SOURCES)
-        TRY(make_by_contents(recipe, &common, folder.work, &mode));
-    else
-        TRY(run_ghc(recipe, &common, mode.items));
+    TRY(make(recipe, &common, folder.work, strbuf_span(&fingerprint), &mode));
     TRY(build_folder_keep(&folder, program, &built->path));
     built->description = TAKE(description);
     return NULL;

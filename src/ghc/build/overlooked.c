@@ -1,4 +1,4 @@
-#include "ghc/build/backdated.h"
+#include "ghc/build/overlooked.h"
 
 #include <sys/stat.h>
 
@@ -14,7 +14,7 @@ static bool is_after(struct timespec time, struct file_stamp stamp)
 static bool is_source_name(const char *name)
 {
     static const char *const endings[] = {".hs", ".lhs", ".hs-boot", ".hsc", ".x", ".y",
-                                          ".c",  ".cc",  ".cpp",     ".cmm", ".h", NULL};
+                                          ".c",  ".cc",  ".cpp",     ".cmm", NULL};
     return one_of(or_empty(strrchr(name, '.')), endings);
 }
 
@@ -22,7 +22,7 @@ static bool is_source_name(const char *name)
  * No program can set back the time of an inode's last change. A moved folder counts too. Links to
  * folders may form a circle, so none is followed within a folder that IS_LINKED.
  */
-static bool is_or_holds_backdated(const char *path, bool is_linked, struct file_stamp built)
+static bool is_or_holds_overlooked(const char *path, bool is_linked, struct file_stamp built)
 {
     struct stat link, status;
     if (equal(path_base(path), "dist-newstyle") || lstat(path, &link) != 0 ||
@@ -31,6 +31,8 @@ static bool is_or_holds_backdated(const char *path, bool is_linked, struct file_
     bool is_link = S_ISLNK(link.st_mode);
     bool has_changed = is_after(link.st_ctim, built) || is_after(status.st_ctim, built);
     bool is_backdated = has_changed && !is_after(status.st_mtim, built);
+    if (span_ends(span_of(path), ".h"))
+        return has_changed;
     if (!S_ISDIR(status.st_mode))
         return is_backdated && is_source_name(path_base(path));
     if (is_backdated || (is_link && is_linked))
@@ -39,24 +41,38 @@ static bool is_or_holds_backdated(const char *path, bool is_linked, struct file_
     folder_list(path, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *inner = xasprintf("%s/%s", path, names.items[i]);
-        if (is_or_holds_backdated(inner, is_linked || is_link, built))
+        if (is_or_holds_overlooked(inner, is_linked || is_link, built))
             return true;
     }
     return false;
 }
 
-/* The package's description may name sources outside its folder, by paths that start with "../". */
-bool has_backdated_source(const char *folder, const char *name, struct file_stamp built)
+/* A LINE of a package's description may name sources outside the package's FOLDER. */
+static bool names_overlooked_source(const char *line, const char *folder, struct file_stamp built)
+{
+    static const char separators[] = " \t\r,:\"";
+    for (const char *word = line;
+         *(word += strspn(word, separators)) && !starts_with(word, "--");) {
+        int length = (int)strcspn(word, separators);
+        AUTO_FREE char *outside = xasprintf("%s/%.*s", folder, length, word);
+        if (starts_with(word, "../") && is_or_holds_overlooked(outside, false, built))
+            return true;
+        word += length;
+    }
+    return false;
+}
+
+bool has_overlooked_source(const char *folder, const char *name, struct file_stamp built)
 {
     AUTO_FREE char *description = xasprintf("%s/%s.cabal", folder, name);
     AUTO_STRBUF(text);
     failed(file_read(description, &text));
-    for (const char *word = strbuf_text(&text); (word = strstr(word, "../"));) {
-        int length = (int)strcspn(word, " \t\r\n,\"");
-        AUTO_FREE char *outside = xasprintf("%s/%.*s", folder, length, word);
-        if (is_or_holds_backdated(outside, false, built))
+    struct span rest = strbuf_span(&text);
+    struct span line;
+    while (span_line(&rest, &line)) {
+        AUTO_FREE char *words = span_dup(line);
+        if (names_overlooked_source(words, folder, built))
             return true;
-        word += length;
     }
-    return is_or_holds_backdated(folder, false, built);
+    return is_or_holds_overlooked(folder, false, built);
 }
