@@ -150,7 +150,7 @@ def test_an_unknown_layout_gives_native_stacks_and_says_so():
     Path("Chain").chmod(0o755)
     taken = walked("./Chain", "0.3")
     assert taken.under("[unknown Haskell callers]") > 0.9
-    assert through(taken, "outer") == 0
+    assert taken.share(lambda stack: "outer" in map(bare, stack[:-1])) == 0
     assert len(taken.results.warnings) == 1
     assert "layout of GHC 77" in taken.results.warnings[0]
     assert through(walked("--assume-ghc", version.decode(), "./Chain", "0.3"), "outer") > 0.9

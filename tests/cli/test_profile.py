@@ -77,7 +77,7 @@ def test_ghc_itself():
 
 
 def test_sanity_checks_are_named():
-    taken = profile(work("-debug"), "small", "1", "+RTS", "-DS")
+    taken = profile(work("-debug"), "small", "1", "+RTS", "-DS", "-A128k")  # Most checks are then the collector's.
     assert max(taken.activities, key=taken.activities.get) == "sanity"
     assert taken.under("GarbageCollect", "checkSanity") > 0.3
     assert profile(work("-debug"), "gc", "1").under("memInventory") > 0
