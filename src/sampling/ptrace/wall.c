@@ -31,8 +31,6 @@ static void release_threads(struct wall_process *process)
     for (size_t i = 0; i < process->threads.count; i++)
         strbuf_deinit(&process->threads.items[i].sample);
     free(process->threads.items);
-    process->threads.items = NULL;
-    process->threads.count = 0;
 }
 
 static void record_process(struct wall *wall, struct wall_process *process)
@@ -210,12 +208,12 @@ static void list_threads(struct wall *wall, struct remote *remote, struct wall_p
           stg_list_threads(&remote->memory, process->generations, &process->listed)))
         return;
     learn_main_thread(process);
-    struct wall_process now = *process;
-    memset(&now.threads, 0, sizeof now.threads);
+    struct wall_process before = *process;
+    process->threads.items = NULL;
+    process->threads.count = process->threads.capacity = 0;
     for (size_t i = 0; i < process->listed.count; i++)
-        ARRAY_PUSH(now.threads, see_thread(wall, remote, process, &process->listed.items[i]));
-    release_threads(process);
-    *process = now;
+        ARRAY_PUSH(process->threads, see_thread(wall, remote, &before, &process->listed.items[i]));
+    release_threads(&before);
 }
 
 void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped)
