@@ -195,6 +195,7 @@ def test_a_suite_builds_its_files_and_resumes_only_what_is_unchanged():
 
 
 def test_a_cabal_target_in_every_command(shop):
+    assert "cabal:exe:shop, which" in ghc_perf("doctor", "--cabal", "exe:shop", "10").stdout
     before = files_here()
     results = measure("--cabal", "exe:shop", "10")
     assert results.stdout == "Welcome\n170\n"
