@@ -36,9 +36,6 @@ bool tracee_open(struct tracee *tracee, pid_t tid)
         return false;
     }
     tracee->pid = (pid_t)strtol(process, NULL, 10);
-    AUTO_FREE char *nested_ids = thread_status_field(tid, "NSpid");
-    const char *innermost = strrchr(or_empty(nested_ids), '\t');
-    tracee->own_tid = innermost ? (pid_t)strtol(innermost, NULL, 10) : tid;
     return true;
 }
 

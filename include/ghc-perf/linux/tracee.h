@@ -12,7 +12,6 @@
 struct tracee {
     pid_t tid;
     pid_t pid;        /* the process that the thread belongs to */
-    pid_t own_tid;    /* its ID within its own PID namespace */
     int stat_fd;      /* its stat file in /proc */
     int schedstat_fd; /* its schedstat file, or -1 if the kernel has none */
 };

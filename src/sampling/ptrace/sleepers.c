@@ -1,5 +1,16 @@
 #include "sampling/ptrace/sleepers.h"
 
+/* Returns the thread's ID as its own process knows it, which differs in a PID namespace. */
+static pid_t own_tid_of(struct traced_thread *thread)
+{
+    if (!thread->own_tid) {
+        AUTO_FREE char *nested_ids = thread_status_field(thread->tracee.tid, "NSpid");
+        const char *innermost = strrchr(or_empty(nested_ids), '\t');
+        thread->own_tid = innermost ? (pid_t)strtol(innermost, NULL, 10) : thread->tracee.tid;
+    }
+    return thread->own_tid;
+}
+
 /* A pthread_t points at the C library's record of a thread, which holds the thread's ID. */
 static struct traced_thread *find_os_thread(struct traced_threads *threads,
                                             struct traced_thread *first, uint64_t os_thread)
@@ -12,7 +23,7 @@ static struct traced_thread *find_os_thread(struct traced_threads *threads,
         tracee_read_all(&first->tracee, os_thread + offsets_of_id[i], &id, sizeof id);
         for (size_t j = 0; j < threads->items.count; j++) {
             struct traced_thread *thread = &threads->items.items[j];
-            if (thread->tracee.pid == first->tracee.pid && thread->tracee.own_tid == id)
+            if (thread->tracee.pid == first->tracee.pid && own_tid_of(thread) == id)
                 return thread;
         }
     }

@@ -67,8 +67,9 @@ static struct traced_thread *add_thread(struct traced_threads *threads, pid_t ti
     struct traced_thread thread = {.sampled = sampled};
     if (!tracee_open(&thread.tracee, tid))
         return NULL;
-    held_samples_init(&thread.held, cpu_seconds(&thread));
-    thread.first_timeslices = tracee_cpu_use(&thread.tracee).timeslices;
+    struct cpu_use use = tracee_cpu_use(&thread.tracee);
+    held_samples_init(&thread.held, use.seconds);
+    thread.first_timeslices = use.timeslices;
     thread.seen_at = clock_seconds();
     ARRAY_PUSH(threads->items, thread);
     return &threads->items.items[threads->items.count - 1];

@@ -16,6 +16,7 @@ struct traced_thread {
     double asleep_since;     /* the latest time at which it can have fallen asleep; 0 if unknown */
     uint64_t first_timeslices; /* its timeslices when we began to trace it */
     uint64_t repairs_for;      /* the Haskell thread whose call is under repair; see wall_keep */
+    pid_t own_tid;             /* its ID within its own PID namespace; 0 until that is needed */
     struct held_samples held;
     struct call_repair repair;
 };
