@@ -154,7 +154,6 @@ static void add_deferred(struct recorder *recorder)
         add_sample(recorder, &sample, deferred->weights.items[i]);
     }
     tally_deinit(&recorder->deferred);
-    recorder->deferred = (struct tally){0};
     recorder->deferred_bytes = 0;
 }
 

@@ -48,12 +48,20 @@ static bool read_symbol(struct module_code *module, struct code_mark *mark, cons
     return true;
 }
 
+/* Returns the symbol that covers ADDRESS, or NULL. */
+static const struct symbol *symbol_at(const struct symbol_list *symbols, uint64_t address)
+{
+    size_t count = symbols_before(symbols, address);
+    const struct symbol *symbol = count ? &symbols->items[count - 1] : NULL;
+    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
+}
+
 /* Adds the symbols from the one that holds FIRST up to LAST. */
 static void add_symbols(struct module_code *module, const struct symbol_list *symbols,
                         uint64_t first, uint64_t last)
 {
     size_t index = symbols_before(symbols, first);
-    if (index && first - symbols->items[index - 1].address < symbols->items[index - 1].size)
+    if (symbol_at(symbols, first))
         index--;
     for (; index < symbols->count && symbols->items[index].address <= last; index++) {
         struct code_mark mark = {.address = symbols->items[index].address,
@@ -61,14 +69,6 @@ static void add_symbols(struct module_code *module, const struct symbol_list *sy
         if (read_symbol(module, &mark, symbols->items[index].name))
             ARRAY_PUSH(module->marks, mark);
     }
-}
-
-/* Returns the symbol that covers ADDRESS, or NULL. */
-static const struct symbol *symbol_at(const struct symbol_list *symbols, uint64_t address)
-{
-    size_t count = symbols_before(symbols, address);
-    const struct symbol *symbol = count ? &symbols->items[count - 1] : NULL;
-    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }
 
 /* The name of an exported binding may end as a unique does, but it has a symbol or that label. */

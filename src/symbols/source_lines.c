@@ -117,8 +117,7 @@ uint64_t symbols_haskell_unit(struct symbols *symbols, uint64_t address)
     return is_haskell ? dwarf_dieoffset(&unit.root) : 0;
 }
 
-/* GHC's entry for a procedure gives the extent of its first block alone, so only starts are read.
- */
+/* GHC's entry gives the extent of a procedure's first block alone, so only starts are read. */
 void symbols_list_procedures(struct symbols *symbols, uint64_t address,
                              struct dwarf_procedures *procedures)
 {

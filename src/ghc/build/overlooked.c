@@ -51,13 +51,14 @@ static bool is_or_holds_overlooked(const char *path, bool is_linked, struct file
 static bool names_overlooked_source(const char *line, const char *folder, struct file_stamp built)
 {
     static const char separators[] = " \t\r,:\"";
-    for (const char *word = line;
-         *(word += strspn(word, separators)) && !starts_with(word, "--");) {
+    const char *word = line + strspn(line, separators);
+    while (*word && !starts_with(word, "--")) {
         int length = (int)strcspn(word, separators);
         AUTO_FREE char *outside = xasprintf("%s/%.*s", folder, length, word);
         if (starts_with(word, "../") && is_or_holds_overlooked(outside, false, built))
             return true;
         word += length;
+        word += strspn(word, separators);
     }
     return false;
 }

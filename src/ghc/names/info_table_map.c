@@ -174,13 +174,6 @@ static void read_nodes(struct info_table_map *map, const struct reader *reader,
     }
 }
 
-static int by_address(const void *a, const void *b)
-{
-    uint64_t left = ((const struct info_table *)a)->address;
-    uint64_t right = ((const struct info_table *)b)->address;
-    return (left > right) - (left < right);
-}
-
 void info_table_map_init(struct info_table_map *map, const struct elf_file *file,
                          const char *version)
 {
@@ -202,8 +195,7 @@ void info_table_map_init(struct info_table_map *map, const struct elf_file *file
     for (size_t i = 0; i < COUNT_OF(layouts) && !map->count; i++)
         if (release >= layouts[i].first && release <= layouts[i].last)
             read_nodes(map, &reader, &layouts[i]);
-    if (map->count)
-        qsort(map->items, map->count, sizeof *map->items, by_address);
+    sort_by_first_field(map->items, map->count, sizeof *map->items);
 }
 
 void info_table_map_deinit(struct info_table_map *map)

@@ -90,17 +90,11 @@ static bool is_event_array(const struct stg_memory *memory, struct stg_info info
     return span_starts(name_in_event_library(memory, info, text), "Array.");
 }
 
-static bool find_top_chunk(const struct stg_memory *memory, uint64_t thread, struct chunk *chunk)
-{
-    return stg_find_chunk(memory, stg_thread_field(memory, thread, memory->layout.at.thread_stack),
-                          chunk);
-}
-
 /* Returns the handler of the catch frame that is the second on the thread's stack, or 0. */
 static uint64_t handler_under_top(const struct stg_memory *memory, uint64_t thread)
 {
     struct chunk chunk;
-    if (!find_top_chunk(memory, thread, &chunk))
+    if (!stg_find_chunk(memory, stg_top_chunk(memory, thread), &chunk))
         return 0;
     uint64_t second =
         chunk.pointer + WORD * (uint64_t)stg_info_at(memory, stg_word(memory, chunk.pointer)).words;
@@ -142,7 +136,7 @@ enum activity stg_reason_for_mvar_wait(const struct stg_memory *memory, uint64_t
 bool stg_is_manager(const struct stg_memory *memory, uint64_t thread)
 {
     struct chunk chunk;
-    if (!find_top_chunk(memory, thread, &chunk))
+    if (!stg_find_chunk(memory, stg_top_chunk(memory, thread), &chunk))
         return false;
     for (uint64_t i = 0; i < MOST_SEARCHED_WORDS && chunk.pointer + i * WORD < chunk.end; i++) {
         struct value value =

@@ -291,23 +291,13 @@ static uint64_t chunk_of(const struct stg_layout *layout, struct stg_registers r
     return registers.limit - layout->at.stack_reserve - layout->at.stack_frames - layout->header;
 }
 
-static uint64_t top_chunk_of(const struct stg_memory *memory, uint64_t thread)
-{
-    return stg_thread_field(memory, thread, memory->layout.at.thread_stack);
-}
-
-static uint32_t id_of(const struct stg_memory *memory, uint64_t thread)
-{
-    return (uint32_t)stg_thread_field(memory, thread, memory->layout.at.thread_id);
-}
-
 /* The top chunk of a thread that is not running holds its stack pointer. */
 void stg_walk_thread(const struct stg_memory *memory, uint64_t thread, bool all_frames,
                      struct stg_stack *stack)
 {
     struct chunk chunk;
-    stack->thread_id = id_of(memory, thread);
-    if (thread && stg_find_chunk(memory, top_chunk_of(memory, thread), &chunk))
+    stack->thread_id = stg_thread_id(memory, thread);
+    if (thread && stg_find_chunk(memory, stg_top_chunk(memory, thread), &chunk))
         walk_from(memory, chunk, 0, all_frames, stack);
     else
         set_failed(stack);
@@ -337,10 +327,10 @@ static bool walk_foreign_caller(const struct stg_memory *memory, uint64_t base, 
 {
     uint64_t thread = stg_calling_thread(memory, base, os_thread);
     for (int tries = 0; thread && tries < MOST_TRIES; tries++) {
-        uint64_t walked = top_chunk_of(memory, thread);
+        uint64_t walked = stg_top_chunk(memory, thread);
         stg_walk_thread(memory, thread, all_frames, stack);
         thread = stg_calling_thread(memory, base, os_thread);
-        if (top_chunk_of(memory, thread) == walked && stack->end != STG_FAILED)
+        if (stg_top_chunk(memory, thread) == walked && stack->end != STG_FAILED)
             break;
         set_failed(stack);
     }
@@ -352,9 +342,9 @@ void stg_walk(const struct stg_memory *memory, struct stg_registers registers, u
 {
     uint64_t thread;
     bool holds_capability = stg_holds_capability(memory, registers.base, os_thread, &thread);
-    uint64_t running_chunk = top_chunk_of(memory, thread);
+    uint64_t running_chunk = stg_top_chunk(memory, thread);
     set_failed(stack);
-    stack->thread_id = id_of(memory, thread);
+    stack->thread_id = stg_thread_id(memory, thread);
     if (!running_chunk && walk_foreign_caller(memory, registers.base, os_thread, all_frames, stack))
         return;
     /* Registers that point into another chunk than the running thread's are stale. */

@@ -24,6 +24,16 @@ uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsi
     return thread ? stg_word(memory, thread + memory->layout.header + offset) : 0;
 }
 
+uint32_t stg_thread_id(const struct stg_memory *memory, uint64_t thread)
+{
+    return (uint32_t)stg_thread_field(memory, thread, memory->layout.at.thread_id);
+}
+
+uint64_t stg_top_chunk(const struct stg_memory *memory, uint64_t thread)
+{
+    return stg_thread_field(memory, thread, memory->layout.at.thread_stack);
+}
+
 /*
  * Whether TASK is that of OS_THREAD. In the threaded runtime a task starts with its pthread_t. The
  * other runtime has only one OS thread, and there a task starts with its capability.

@@ -89,8 +89,7 @@ struct listing {
 
 static const struct stg_thread *find_thread(const struct stg_threads *threads, uint64_t id)
 {
-    size_t count = count_up_to(threads->items, threads->count, sizeof *threads->items, id);
-    return count && threads->items[count - 1].id == id ? &threads->items[count - 1] : NULL;
+    return find_by_first_field(threads->items, threads->count, sizeof *threads->items, id);
 }
 
 static uint32_t signature_of(const struct stg_memory *memory, uint64_t thread)
@@ -157,7 +156,7 @@ static void add_if_alive(struct listing *listing, uint64_t address)
     if (action == ACTION_KILLED || action == ACTION_COMPLETE)
         return;
     struct stg_thread thread = {
-        .id = (uint32_t)stg_thread_field(memory, address, at->thread_id),
+        .id = stg_thread_id(memory, address),
         .address = address,
         .signature = signature_of(memory, address),
     };
@@ -190,19 +189,12 @@ static bool add_list(struct listing *listing, uint64_t head)
     return false;
 }
 
-static int by_id(const void *a, const void *b)
-{
-    uint64_t left = ((const struct stg_thread *)a)->id;
-    uint64_t right = ((const struct stg_thread *)b)->id;
-    return (left > right) - (left < right);
-}
-
 /* A collection moves threads from one list to another, so they may be met twice. */
 static void sort_without_repeats(struct stg_threads *threads)
 {
     if (!threads->count)
         return;
-    qsort(threads->items, threads->count, sizeof *threads->items, by_id);
+    sort_by_first_field(threads->items, threads->count, sizeof *threads->items);
     size_t kept = 1;
     for (size_t i = 1; i < threads->count; i++)
         if (threads->items[i].id != threads->items[kept - 1].id)

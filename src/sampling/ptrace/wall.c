@@ -22,8 +22,7 @@ static struct wall_process *find_process(struct wall *wall, pid_t pid)
 static struct wall_thread *find_thread(struct wall_process *process, uint64_t id)
 {
     struct wall_thread *threads = process->threads.items;
-    size_t count = count_up_to(threads, process->threads.count, sizeof *threads, id);
-    return count && threads[count - 1].id == id ? &threads[count - 1] : NULL;
+    return find_by_first_field(threads, process->threads.count, sizeof *threads, id);
 }
 
 static void release_threads(struct wall_process *process)
