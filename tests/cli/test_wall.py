@@ -60,7 +60,7 @@ def test_every_reason_for_waiting(flags):
 
 @WAYS
 def test_two_busy_threads_on_one_capability_take_turns(flags):
-    taken = on_wall(waits(*flags), "crowd")
+    taken = on_wall(waits(*flags), "crowd", "+RTS", "-A128m")  # During a collection both would be ready.
     assert taken.doing("blocked-mvar") == pytest.approx(1 / 3, abs=0.05)
     assert taken.doing("ready") == pytest.approx(1 / 3, abs=0.07)
     assert taken.under("[unknown Haskell callers]") < 0.05
@@ -111,11 +111,24 @@ def test_hundreds_of_os_threads_are_not_all_stopped():
 
 
 @WAYS
-def test_thousands_of_sleepers_are_seen_often_and_truly(flags):
+@pytest.mark.accuracy
+def test_thousands_of_sleepers_keep_their_time(flags):
     taken = on_wall(waits(*flags), "sleepers")
-    assert taken.doing("blocked-delay") > 0.85
-    assert taken.rows["quality", "samples"] > 20
+    # On a busy machine the threads do wait long for their first turn, so we check seconds, not shares.
+    assert taken.total * taken.doing("blocked-delay") > 0.8 * 3000 * 2
+    assert taken.total < 1.1 * 3001 * taken.results.process("wall_seconds")[0]
     assert taken.under("[other threads]") > 0.9
+
+
+@WAYS
+@pytest.mark.accuracy
+def test_bursts_of_work_among_many_threads_are_not_favoured_over_the_sleeps_between(flags):
+    taken = on_wall(waits(*flags), "bursts")
+    computed = float(taken.results.stdout.split()[0])
+    asleep = taken.share(lambda stack: stack[0] == "[main thread]" and "in a delay" in stack[-1])
+    # There are only about a hundred samples. Each margin is over three of their standard errors.
+    assert taken.total * asleep > 0.7 * 300 * 0.01
+    assert taken.total * (taken.under("[main thread]") - asleep) > 0.45 * computed
 
 
 def test_processes_that_run_together_keep_their_threads_apart():

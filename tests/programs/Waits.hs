@@ -68,6 +68,18 @@ idlers = do
   spawn "reader" (reading input 0)
   return (atomically (writeTVar var 1))
 
+-- Starts many threads, and lets each of them go to sleep.
+sleepers :: Int -> IO ()
+sleepers count = replicateM_ count (spawn "sleeper" (0 <$ threadDelay 60000000)) >> yield
+
+-- Sleeps and then computes. Returns for how long it computed.
+burst :: IO Double
+burst = do
+  threadDelay 10000
+  start <- getMonotonicTime
+  _ <- busy (start + 0.005)
+  subtract start <$> getMonotonicTime
+
 run :: String -> IO ()
 run "naps" = naps
 run "reasons" = idlers >>= \release -> yield >> foldM (\n _ -> calling n >>= blocking) 0 [1 .. 3 :: Int] >>= print >> release
@@ -85,7 +97,8 @@ run "timed" = do
 run "hog" = replicateM_ 3 (spawn "caller" (calling 0)) >> threadDelay 20000 >> unsafeSleep 1000000 >>= print
 run "random" = allocaBytes 32000000 (\bytes -> replicateM 8 (fillRandomly bytes 32000000 0)) >>= print . sum
 run "pool" = replicateM_ 300 (spawn "caller" (fromIntegral <$> safeSleep 9000000)) >> getMonotonicTime >>= busy . (+ 1) >>= print
-run "sleepers" = replicateM_ 3000 (spawn "sleeper" (0 <$ threadDelay 9000000)) >> threadDelay 2000000
+run "sleepers" = sleepers 3000 >> threadDelay 2000000
+run "bursts" = sleepers 1000 >> replicateM 300 burst >>= print . sum
 run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release
 run mode = fail mode
 

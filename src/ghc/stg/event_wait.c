@@ -129,7 +129,8 @@ enum activity stg_reason_for_mvar_wait(const struct stg_memory *memory, uint64_t
     /* The queue of timers cannot be recognised while it is computed, so its handler is kept. */
     if (reason == ACTIVITY_ON_DELAY)
         memory->cache->delay_handler = info.address;
-    *is_certain = reason != ACTIVITY_ON_MVAR || memory->cache->delay_handler;
+    bool may_be_delay = reason == ACTIVITY_ON_MVAR && captured && !memory->cache->delay_handler;
+    *is_certain = !may_be_delay;
     return reason;
 }
 

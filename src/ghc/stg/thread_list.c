@@ -173,12 +173,19 @@ static void add_if_alive(struct listing *listing, uint64_t address)
     ARRAY_PUSH(listing->now, thread);
 }
 
-/* Adds the list whose head is at HEAD. It must end with a constructor, which marks the end. */
+/*
+ * Adds the list whose head is at HEAD. It must end with a constructor, which marks the end. A list
+ * that is read while a collection relinks it can lead in a circle, which Brent's method finds.
+ */
 static bool add_list(struct listing *listing, uint64_t head)
 {
     const struct stg_memory *memory = listing->memory;
     uint64_t pointer = stg_word(memory, head);
-    for (size_t count = 0; pointer && count < MOST_THREADS; count++) {
+    uint64_t landmark = 0;
+    for (size_t count = 0; pointer && pointer != landmark && count < MOST_THREADS; count++) {
+        bool is_power_of_two = (count & (count - 1)) == 0;
+        if (is_power_of_two)
+            landmark = pointer;
         uint64_t thread;
         uint32_t type = stg_object(memory, pointer, &thread).type;
         if (type != memory->layout.types.thread)

@@ -2,6 +2,8 @@
 
 bool remote_read(struct remote *remote, uint64_t address, void *bytes, size_t size)
 {
+    if (remote->pages)
+        return page_cache_read(remote->pages, remote->tracee, address, bytes, size);
     if (size > sizeof remote->cached)
         return tracee_read_all(remote->tracee, address, bytes, size);
     uint64_t offset = address - remote->cached_address;

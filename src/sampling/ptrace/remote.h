@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ghc-perf/linux/tracee.h"
+#include "sampling/ptrace/page_cache.h"
 #include "sampling/stack_sample.h"
 
 /* It serves for one look at the process, as it does not notice changes in what it has read. */
@@ -17,6 +18,7 @@ struct remote {
     uint64_t cached_address;
     size_t cached_length;
     char cached[256];
+    struct page_cache *pages; /* If the owner sets this, it is used in the place of those bytes. */
 };
 
 /* REMOTE must not move afterwards. */

@@ -66,7 +66,7 @@ static void look_at_sleeping_processes(struct traced_threads *threads)
         if (!thread->sampled || thread->tracee.tid != thread->tracee.pid)
             continue;
         if (!is_giving_a_sample(threads, thread->tracee.pid))
-            wall_list(&threads->wall, &thread->tracee, false);
+            wall_list(&threads->wall, &thread->tracee);
         sleepers_stop(threads, thread);
     }
 }

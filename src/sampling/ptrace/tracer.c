@@ -96,7 +96,8 @@ static double next_tick(const struct tracer *tracer)
 {
     enum { STEPS = 1024 };
     double periods = 0.5 + (double)(random_bits() % STEPS) / STEPS;
-    return clock_seconds() + periods / tracer->threads.plan->frequency;
+    double period = fmax(1.0 / tracer->threads.plan->frequency, tracer->threads.wall.least_period);
+    return clock_seconds() + periods * period;
 }
 
 /* Takes samples until a request comes. Returns false if ghc-perf has closed the socket. */
@@ -106,12 +107,6 @@ static bool await_request(struct tracer *tracer, struct tracer_request *request)
     while (!wait_until(tracer, tick)) {
         if (clock_seconds() < tick)
             continue;
-        /* How much a tick has cost is known only once its stops have been served. */
-        double rested = tracer->threads.tick_woke + wall_rest(&tracer->threads.wall);
-        if (rested > tick) {
-            tick = rested;
-            continue;
-        }
         double due = tick;
         tick = next_tick(tracer);
         tick_begin(&tracer->threads, due);

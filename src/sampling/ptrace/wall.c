@@ -1,15 +1,18 @@
 #include "sampling/ptrace/wall.h"
 
-#include <math.h>
-
 #include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/linux/proc_maps.h"
 
 /* A server may start a thread for each request, so only this many get a name of their own. */
 enum { MOST_THREAD_NAMES = 200 };
-/* After work for which a thread was held, and after other work, we rest this many times as long. */
-enum { REST_AFTER_HOLDING = 20, REST_AFTER_LOOKING = 2 };
+/*
+ * Ticks are this many times as far apart as their work takes. A listing holds up every thread that
+ * stops meanwhile, as for a signal. Taking one OS thread's stacks is soon over.
+ */
+enum { PERIOD_PER_LISTING = 20, PERIOD_PER_CAPTURE = 3 };
+/* The period follows the work of about this many ticks. */
+enum { AVERAGED_TICKS = 8 };
 
 static struct wall_process *find_process(struct wall *wall, pid_t pid)
 {
@@ -51,13 +54,8 @@ void wall_advance(struct wall *wall)
         record_process(wall, &wall->processes.items[i]);
         wall->processes.items[i].is_listed = false;
     }
-    wall->earlier_rest = wall->rest;
-    wall->rest = 0;
-}
-
-double wall_rest(const struct wall *wall)
-{
-    return fmin(wall->rest, wall->earlier_rest);
+    wall->least_period += (wall->period_for_tick - wall->least_period) / AVERAGED_TICKS;
+    wall->period_for_tick = 0;
 }
 
 void wall_forget(struct wall *wall, pid_t pid)
@@ -189,18 +187,26 @@ static unsigned free_process_number(const struct wall *wall)
     }
 }
 
-/* If the threads cannot be listed now, they are taken to be as they were. */
-static void list_threads(struct wall *wall, struct remote *remote, struct wall_process *process)
+/* Returns whether the process's threads can be looked for. The first time, this reads its files. */
+static bool find_heap(struct wall *wall, struct remote *remote, struct wall_process *process)
 {
     const struct object *object = haskell_object_of(remote);
     if (!object || !capturer_learn_layout(wall->capturer, remote, object))
-        return;
+        return false;
     if (!process->generations)
         process->generations = find_generations(remote);
-    if (!process->generations)
-        return;
+    return process->generations != 0;
+}
+
+/* If the threads cannot be listed now, they are taken to be as they were. */
+static void list_threads(struct wall *wall, struct remote *remote, struct wall_process *process)
+{
     if (!process->number)
         process->number = free_process_number(wall);
+    if (!wall->pages)
+        wall->pages = xcalloc(1, sizeof *wall->pages);
+    page_cache_clear(wall->pages);
+    remote->pages = wall->pages;
     /* The runtime may be in a library that was loaded since we last looked. */
     if (!stg_list_threads(&remote->memory, process->generations, &process->listed) &&
         !(remote_refresh(remote) &&
@@ -215,7 +221,7 @@ static void list_threads(struct wall *wall, struct remote *remote, struct wall_p
     release_threads(&before);
 }
 
-void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped)
+void wall_list(struct wall *wall, const struct tracee *tracee)
 {
     if (!find_process(wall, tracee->pid))
         ARRAY_PUSH(wall->processes,
@@ -227,10 +233,11 @@ void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped)
     capturer_prepare(wall->capturer, tracee);
     struct remote remote;
     remote_init(&remote, wall->capturer->processes, tracee);
+    if (!find_heap(wall, &remote, process))
+        return;
     double start = clock_cpu_seconds();
     list_threads(wall, &remote, process);
-    wall->rest +=
-        (clock_cpu_seconds() - start) * (is_stopped ? REST_AFTER_HOLDING : REST_AFTER_LOOKING);
+    wall->period_for_tick += (clock_cpu_seconds() - start) * PERIOD_PER_LISTING;
 }
 
 const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid)
@@ -271,8 +278,8 @@ uint64_t wall_sample(struct wall *wall, const struct tracee *tracee,
     struct stack_sample sample;
     double start = clock_cpu_seconds();
     capture(wall->capturer, tracee, registers, &sample);
-    wall->rest += (clock_cpu_seconds() - start) * REST_AFTER_LOOKING;
-    wall_list(wall, tracee, !asleep);
+    wall->period_for_tick += (clock_cpu_seconds() - start) * PERIOD_PER_CAPTURE;
+    wall_list(wall, tracee);
     struct wall_process *process = find_process(wall, tracee->pid);
     struct wall_thread *thread = find_thread(process, sample.haskell.thread_id);
     bool works_for_thread =

@@ -36,8 +36,14 @@ struct wall {
     struct capturer *capturer;
     struct recorder *recorder;
     ARRAY(struct wall_process) processes;
-    /* The seconds of rest that the work of the present tick, and of the one before, call for. */
-    double rest, earlier_rest;
+    struct page_cache *pages;
+    double period_for_tick; /* The period, in seconds, that the present tick's work calls for. */
+    /*
+     * How far apart ticks must be for sampling to cost little. It is a slow average, and the same
+     * whether the program runs or sleeps. What a tick sees stands for the time until the next, so a
+     * period that depended on it would give too much time to the states that are costly to list.
+     */
+    double least_period;
 };
 
 /* Records the time that has passed. Call it at each tick, and before the recorder is paused. */
@@ -48,7 +54,7 @@ void wall_forget(struct wall *wall, pid_t pid);
  * Lists the threads of TRACEE's process, unless that has been done since the latest tick. That is
  * safest while an OS thread is stopped in it, or while all of them sleep.
  */
-void wall_list(struct wall *wall, const struct tracee *tracee, bool is_stopped);
+void wall_list(struct wall *wall, const struct tracee *tracee);
 /*
  * Finds a Haskell thread of the process that is running, but whose OS thread has not been asked for
  * its stack. Gives each once, and then NULL. The pointer lasts until the next listing.
@@ -59,11 +65,6 @@ const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid);
  * It keeps its stack at the next listing, and only whether it is ASLEEP changes.
  */
 void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep);
-/*
- * Returns how long the next tick must wait, for sampling to cost little. A single slow tick does
- * not count, or whatever it saw would stand for a long time.
- */
-double wall_rest(const struct wall *wall);
 /*
  * Takes the stacks of a stopped OS thread. ASLEEP says that it was waiting in the kernel. Returns
  * the ID of the Haskell thread that it works for, or 0.
