@@ -37,11 +37,17 @@ void profile_totals_deinit(struct profile_totals *totals)
     tally_deinit(&totals->total);
 }
 
+double profile_effective_samples(const struct profile *profile)
+{
+    bool is_known = profile->has_quality[QUALITY_EFFECTIVE];
+    return profile->quality[is_known ? QUALITY_EFFECTIVE : QUALITY_SAMPLES];
+}
+
 /* This is Agresti and Coull's interval, which does not shrink to nothing at 0% and 100%. */
 double profile_share_error(const struct profile *profile, double share)
 {
     static const double z_95 = 1.96;
-    double samples = profile->quality[QUALITY_SAMPLES];
+    double samples = profile_effective_samples(profile);
     if (samples <= 0)
         return NAN;
     double adjusted = (share * samples + 2) / (samples + 4);

@@ -127,8 +127,18 @@ def test_bursts_of_work_among_many_threads_are_not_favoured_over_the_sleeps_betw
     computed = float(taken.results.stdout.split()[0])
     asleep = taken.share(lambda stack: stack[0] == "[main thread]" and "in a delay" in stack[-1])
     # There are only about a hundred samples. Each margin is over three of their standard errors.
-    assert taken.total * asleep > 0.7 * 300 * 0.01
-    assert taken.total * (taken.under("[main thread]") - asleep) > 0.45 * computed
+    assert taken.total * asleep > 0.7 * 1500 * 0.002
+    assert taken.total * (taken.under("[main thread]") - asleep) > 0.35 * computed
+    assert taken.total * taken.doing("blocked-foreign") < 0.1 * computed
+
+
+@pytest.mark.accuracy
+def test_a_crowd_of_threads_costs_the_next_run_nothing_and_widens_the_error():
+    taken = on_wall("-r", "4", waits(), "late")
+    assert seconds(taken, "napShort", "in a delay") == pytest.approx(4 * 0.1, rel=0.2)
+    # The samples of the nap are many, but they hold almost none of the time.
+    found = summary_of("out.json")[0]["profile"]
+    assert 1 < found["effective_samples"] < found["samples"] - 4 * 10
 
 
 def test_processes_that_run_together_keep_their_threads_apart():

@@ -75,9 +75,9 @@ sleepers count = replicateM_ count (spawn "sleeper" (0 <$ threadDelay 60000000))
 -- Sleeps and then computes. Returns for how long it computed.
 burst :: IO Double
 burst = do
-  threadDelay 10000
+  threadDelay 2000
   start <- getMonotonicTime
-  _ <- busy (start + 0.005)
+  _ <- busy (start + 0.001)
   subtract start <$> getMonotonicTime
 
 run :: String -> IO ()
@@ -98,7 +98,8 @@ run "hog" = replicateM_ 3 (spawn "caller" (calling 0)) >> threadDelay 20000 >> u
 run "random" = allocaBytes 32000000 (\bytes -> replicateM 8 (fillRandomly bytes 32000000 0)) >>= print . sum
 run "pool" = replicateM_ 300 (spawn "caller" (fromIntegral <$> safeSleep 9000000)) >> getMonotonicTime >>= busy . (+ 1) >>= print
 run "sleepers" = sleepers 3000 >> threadDelay 2000000
-run "bursts" = sleepers 1000 >> replicateM 300 burst >>= print . sum
+run "late" = napShort 0 >> sleepers 3000 >> threadDelay 300000
+run "bursts" = sleepers 1000 >> replicateM 1500 burst >>= print . sum
 run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release
 run mode = fail mode
 

@@ -1,5 +1,4 @@
-/* Lists of Haskell threads in a made-up heap, as a collection may leave them while they are read.
- */
+/* Lists of Haskell threads in a made-up heap, whole or as a collection may leave them. */
 #include "ghc-perf/ghc/stg/thread_list.h"
 
 #include <string.h>

@@ -18,7 +18,9 @@ struct profile_totals {
 
 void profile_totals_init(struct profile_totals *totals, const struct profile *profile);
 void profile_totals_deinit(struct profile_totals *totals);
-/* Half the width of the 95% interval of a SHARE of the profile, from its number of samples. */
+/* The number of samples, or a lower one if they are known to differ much in weight. */
+double profile_effective_samples(const struct profile *profile);
+/* Half the width of the 95% interval of a SHARE of the profile, from that number. */
 double profile_share_error(const struct profile *profile, double share);
 
 /*

@@ -149,6 +149,8 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     json_object_set_new(root, "unit", json_text(profile_unit(report.profile)->name));
     json_object_set_new(root, "total", json_figure(report.totals.all));
     json_object_set_new(root, "samples", json_figure(quality[QUALITY_SAMPLES]));
+    json_object_set_new(root, "effective_samples",
+                        json_figure(profile_effective_samples(report.profile)));
     json_object_set_new(root, "lost", json_figure(quality[QUALITY_LOST]));
     double held = report.profile->has_quality[QUALITY_HELD] ? quality[QUALITY_HELD] : NAN;
     json_object_set_new(root, "held_seconds", json_figure(held));

@@ -133,11 +133,13 @@ void profile_add_quality_notes(struct strbuf *out, const struct profile_report *
                    "samples, threads too brief to be hit, or time that a hypervisor took.",
                    amount);
     }
-    if (quality[QUALITY_SAMPLES] < FEW_SAMPLES && report->profile->unit == WEIGHT_WALL)
+    double effective = profile_effective_samples(report->profile);
+    if (effective < FEW_SAMPLES && report->profile->unit == WEIGHT_WALL)
         style_note(out, style,
-                   "So few samples say little; sample for longer. With many threads, "
-                   "samples are taken less often than -F asks.");
-    else if (quality[QUALITY_SAMPLES] < FEW_SAMPLES)
+                   "The shares rest on about %.0f samples. So few say little; sample for longer. "
+                   "With many threads, samples are taken less often than -F asks.",
+                   effective);
+    else if (effective < FEW_SAMPLES)
         style_note(out, style, "So few samples say little; add runs with -r, or raise -F.");
     if (pool_context(report->pool, KEY_FAILED_RUN) || pool_context(report->pool, KEY_INTERRUPTED))
         style_note(out, style, "The samples of failed and interrupted runs are included.");

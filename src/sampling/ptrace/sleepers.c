@@ -37,6 +37,16 @@ static bool would_wait_longer(const struct traced_thread *thread)
     return !has_run && is_in_timed_call(&thread->tracee);
 }
 
+/*
+ * A program that runs at a tick is held while its threads are listed, but one that sleeps may wake
+ * meanwhile. To count it as running then would take time from every wait.
+ */
+static bool has_woken_since_tick(const struct traced_thread *thread)
+{
+    return thread->was_asleep &&
+           tracee_cpu_use(&thread->tracee).timeslices != thread->seen_use.timeslices;
+}
+
 void sleepers_stop(struct traced_threads *threads, struct traced_thread *first)
 {
     const struct stg_thread *wanted;
@@ -44,6 +54,9 @@ void sleepers_stop(struct traced_threads *threads, struct traced_thread *first)
         struct traced_thread *thread = find_os_thread(threads, first, wanted->os_thread);
         if (!thread || !thread->sampled || thread->interrupted ||
             call_repair_is_active(&thread->repair))
+            continue;
+        if (has_woken_since_tick(thread) &&
+            wall_put_back_to_wait(&threads->wall, first->tracee.pid, wanted->id))
             continue;
         thread->was_asleep = !tracee_is_running(&thread->tracee);
         if (would_wait_longer(thread))

@@ -12,6 +12,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "sampling/ptrace/sleepers.h"
+#include "sampling/ptrace/wall_time.h"
 
 /* A tick is late if it begins this long after it was due. */
 #define LATE_SECONDS 200e-6
@@ -120,7 +121,7 @@ static void flush_thread(struct traced_threads *threads, struct traced_thread *t
 
 void traced_threads_flush(struct traced_threads *threads)
 {
-    wall_advance(&threads->wall);
+    wall_flush(&threads->wall);
     for (size_t i = 0; i < threads->items.count; i++)
         flush_thread(threads, &threads->items.items[i]);
 }
@@ -167,7 +168,9 @@ static void take_sample(struct traced_threads *threads, struct traced_thread *th
     thread->seen_at += elapsed;
     thread->was_queued = use.timeslices != thread->seen_use.timeslices;
     if (threads->plan->on_wall) {
-        uint64_t id = wall_sample(&threads->wall, &thread->tracee, registers, thread->was_asleep);
+        /* A thread that had stopped for a signal seemed asleep too, but was in no system call. */
+        bool asleep = thread->was_asleep && arch_call_number(&thread->tracee, registers) >= 0;
+        uint64_t id = wall_sample(&threads->wall, &thread->tracee, registers, asleep);
         thread->repairs_for = call_repair_is_active(&thread->repair) ? id : 0;
         return;
     }

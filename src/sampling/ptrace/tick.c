@@ -3,6 +3,7 @@
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/clock.h"
 #include "sampling/ptrace/sleepers.h"
+#include "sampling/ptrace/wall_time.h"
 
 /* How long we poll for the threads that we have asked to stop, before we sleep. */
 #define POLL_SECONDS 40e-6

@@ -16,6 +16,7 @@
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
 #include "sampling/ptrace/tick.h"
+#include "sampling/ptrace/wall_time.h"
 
 /* Before we leave, we wait this long for transfers to end, and again for threads to stop. */
 #define PATIENCE_SECONDS 1.0
@@ -91,25 +92,39 @@ static bool wait_until(struct tracer *tracer, double deadline)
     return false;
 }
 
-/* The wait is 0.5 to 1.5 periods at random, so that we keep step with nothing in the program. */
-static double next_tick(const struct tracer *tracer)
+/* The wait for the next tick. It gets shorter if a process that was slow to sample ends. */
+struct tick_wait {
+    double start;
+    double periods;
+};
+
+/* It is 0.5 to 1.5 periods at random, so that we keep step with nothing in the program. */
+static struct tick_wait begin_wait(void)
 {
     enum { STEPS = 1024 };
     double periods = 0.5 + (double)(random_bits() % STEPS) / STEPS;
-    double period = fmax(1.0 / tracer->threads.plan->frequency, tracer->threads.wall.least_period);
-    return clock_seconds() + periods * period;
+    return (struct tick_wait){.start = clock_seconds(), .periods = periods};
+}
+
+static double end_of_wait(const struct traced_threads *threads, struct tick_wait waiting)
+{
+    if (threads->recorder.paused)
+        return INFINITY;
+    double period = fmax(1.0 / threads->plan->frequency, wall_least_period(&threads->wall));
+    return waiting.start + waiting.periods * period;
 }
 
 /* Takes samples until a request comes. Returns false if ghc-perf has closed the socket. */
 static bool await_request(struct tracer *tracer, struct tracer_request *request)
 {
-    double tick = tracer->threads.recorder.paused ? INFINITY : next_tick(tracer);
-    while (!wait_until(tracer, tick)) {
-        if (clock_seconds() < tick)
+    struct traced_threads *threads = &tracer->threads;
+    struct tick_wait waiting = begin_wait();
+    while (!wait_until(tracer, end_of_wait(threads, waiting))) {
+        double due = end_of_wait(threads, waiting);
+        if (clock_seconds() < due)
             continue;
-        double due = tick;
-        tick = next_tick(tracer);
-        tick_begin(&tracer->threads, due);
+        waiting = begin_wait();
+        tick_begin(threads, due);
     }
     return recv(tracer->socket, request, sizeof *request, MSG_WAITALL) == sizeof *request;
 }

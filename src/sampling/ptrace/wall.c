@@ -3,16 +3,10 @@
 #include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/linux/proc_maps.h"
+#include "sampling/ptrace/wall_time.h"
 
 /* A server may start a thread for each request, so only this many get a name of their own. */
 enum { MOST_THREAD_NAMES = 200 };
-/*
- * Ticks are this many times as far apart as their work takes. A listing holds up every thread that
- * stops meanwhile, as for a signal. Taking one OS thread's stacks is soon over.
- */
-enum { PERIOD_PER_LISTING = 20, PERIOD_PER_CAPTURE = 3 };
-/* The period follows the work of about this many ticks. */
-enum { AVERAGED_TICKS = 8 };
 
 static struct wall_process *find_process(struct wall *wall, pid_t pid)
 {
@@ -30,32 +24,11 @@ static struct wall_thread *find_thread(struct wall_process *process, uint64_t id
 
 static void release_threads(struct wall_process *process)
 {
-    for (size_t i = 0; i < process->threads.count; i++)
+    for (size_t i = 0; i < process->threads.count; i++) {
         strbuf_deinit(&process->threads.items[i].sample);
-    free(process->threads.items);
-}
-
-static void record_process(struct wall *wall, struct wall_process *process)
-{
-    double elapsed = clock_seconds() - process->seen_at;
-    process->seen_at += elapsed;
-    if (wall->recorder->paused)
-        return;
-    if (process->is_listed && process->threads.count)
-        recorder_note(wall->recorder, QUALITY_SAMPLES, 1);
-    for (size_t i = 0; i < process->threads.count; i++)
-        if (process->threads.items[i].sample.length)
-            recorder_defer(wall->recorder, strbuf_span(&process->threads.items[i].sample), elapsed);
-}
-
-void wall_advance(struct wall *wall)
-{
-    for (size_t i = 0; i < wall->processes.count; i++) {
-        record_process(wall, &wall->processes.items[i]);
-        wall->processes.items[i].is_listed = false;
+        strbuf_deinit(&process->threads.items[i].last_wait);
     }
-    wall->least_period += (wall->period_for_tick - wall->least_period) / AVERAGED_TICKS;
-    wall->period_for_tick = 0;
+    free(process->threads.items);
 }
 
 void wall_forget(struct wall *wall, pid_t pid)
@@ -63,7 +36,7 @@ void wall_forget(struct wall *wall, pid_t pid)
     struct wall_process *process = find_process(wall, pid);
     if (!process)
         return;
-    record_process(wall, process);
+    wall_record_rest(wall, process);
     release_threads(process);
     free(process->listed.items);
     *process = wall->processes.items[--wall->processes.count];
@@ -132,13 +105,27 @@ static void take_stack(const struct wall *wall, struct remote *remote,
     stack_sample_complete(&sample, remote->processes, remote->process, false);
     sample.haskell.link = LINK_ALONE;
     sample.thread = seen->name;
-    sample.wait = thread->activity;
+    sample.wait = seen->activity = thread->activity;
     if (!seen->is_running) {
         struct stg_stack walked;
         stg_walk_thread(&remote->memory, thread->address, wall->recorder->stg_frames, &walked);
         remote_locate_frames(remote, &walked, &sample.haskell);
     }
     stack_sample_pack(&seen->sample, &sample);
+}
+
+static bool is_wait(enum activity activity)
+{
+    return activity != ACTIVITY_MUTATOR && activity != ACTIVITY_READY;
+}
+
+/* BEFORE is the same thread at the last listing. It still has its sample, unless SEEN took that. */
+static void take_last_wait(struct wall_thread *before, struct wall_thread *seen)
+{
+    bool is_newer = before->sample.length && is_wait(before->activity);
+    struct strbuf *last_wait = is_newer ? &before->sample : &before->last_wait;
+    seen->last_wait = *last_wait;
+    *last_wait = (struct strbuf){0};
 }
 
 static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
@@ -155,12 +142,15 @@ static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
     bool still_calls = before && before->is_kept && thread->activity == ACTIVITY_ON_FOREIGN;
     if (still_runs || still_calls || (before && thread->is_unchanged)) {
         seen.name = before->name;
+        seen.activity = before->activity;
         seen.sample = before->sample;
         before->sample = (struct strbuf){0};
     } else {
         seen.name = name_thread(wall->recorder, process, thread);
         take_stack(wall, remote, thread, &seen);
     }
+    if (before)
+        take_last_wait(before, &seen);
     return seen;
 }
 
@@ -225,7 +215,7 @@ void wall_list(struct wall *wall, const struct tracee *tracee)
 {
     if (!find_process(wall, tracee->pid))
         ARRAY_PUSH(wall->processes,
-                   (struct wall_process){.pid = tracee->pid, .seen_at = clock_seconds()});
+                   (struct wall_process){.pid = tracee->pid, .ticked_at = clock_seconds()});
     struct wall_process *process = find_process(wall, tracee->pid);
     if (process->is_listed)
         return;
@@ -237,7 +227,7 @@ void wall_list(struct wall *wall, const struct tracee *tracee)
         return;
     double start = clock_cpu_seconds();
     list_threads(wall, &remote, process);
-    wall->period_for_tick += (clock_cpu_seconds() - start) * PERIOD_PER_LISTING;
+    process->tick_cost = clock_cpu_seconds() - start;
 }
 
 const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid)
@@ -255,7 +245,7 @@ const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid)
 static void replace_sample(struct wall_thread *thread, struct stack_sample *sample, bool asleep)
 {
     sample->thread = thread->name;
-    sample->wait = asleep ? ACTIVITY_ON_FOREIGN : ACTIVITY_MUTATOR;
+    sample->wait = thread->activity = asleep ? ACTIVITY_ON_FOREIGN : ACTIVITY_MUTATOR;
     strbuf_resize(&thread->sample, 0);
     stack_sample_pack(&thread->sample, sample);
 }
@@ -272,13 +262,26 @@ void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep)
     thread->is_kept = true;
 }
 
+bool wall_put_back_to_wait(struct wall *wall, pid_t pid, uint64_t id)
+{
+    struct wall_process *process = find_process(wall, pid);
+    struct wall_thread *thread = process ? find_thread(process, id) : NULL;
+    /* One that was last seen asleep in an unsafe call still has that sample. */
+    if (thread && is_wait(thread->activity))
+        return true;
+    if (!thread || !thread->last_wait.length)
+        return false;
+    strbuf_resize(&thread->sample, 0);
+    strbuf_add(&thread->sample, strbuf_span(&thread->last_wait));
+    thread->is_running = false;
+    return true;
+}
+
 uint64_t wall_sample(struct wall *wall, const struct tracee *tracee,
                      const struct user_regs_struct *registers, bool asleep)
 {
     struct stack_sample sample;
-    double start = clock_cpu_seconds();
     capture(wall->capturer, tracee, registers, &sample);
-    wall->period_for_tick += (clock_cpu_seconds() - start) * PERIOD_PER_CAPTURE;
     wall_list(wall, tracee);
     struct wall_process *process = find_process(wall, tracee->pid);
     struct wall_thread *thread = find_thread(process, sample.haskell.thread_id);

@@ -3,7 +3,7 @@
  *
  * At each tick, all the Haskell threads of a process are listed and their stacks walked. A thread
  * that is running has its stack in registers, so its sample comes from the OS thread that runs it.
- * Each thread is then taken to stay as it was seen until the next tick.
+ * wall_time.h says how much time each sample stands for.
  */
 #pragma once
 
@@ -16,8 +16,10 @@ struct wall_thread {
     uint32_t name;  /* See stack_sample.thread. */
     bool is_wanted; /* It is running, and its OS thread has yet to be asked for its stack. */
     bool is_running;
-    bool is_kept;         /* See wall_keep. */
-    struct strbuf sample; /* It is empty for the runtime's managers, which are not recorded. */
+    bool is_kept;            /* See wall_keep. */
+    struct strbuf sample;    /* It is empty for the runtime's managers, which are not recorded. */
+    enum activity activity;  /* What it was doing when that sample was taken. */
+    struct strbuf last_wait; /* The latest of its earlier samples in which it waited, if any. */
 };
 
 struct wall_process {
@@ -27,8 +29,11 @@ struct wall_process {
     uint64_t main_id;     /* The ID of its main thread, or 0 until that is known. */
     struct stg_threads listed;
     ARRAY(struct wall_thread) threads; /* One for each that is listed, in the same order. */
-    double seen_at;                    /* The time up to which those threads have been recorded. */
-    bool is_listed;                    /* Its threads have been listed since the latest tick. */
+    double ticked_at;                  /* The time of the latest tick. */
+    double earlier_gap;                /* The seconds between that tick and the one before it. */
+    double tick_cost;  /* The CPU seconds that its listing took at the latest tick. */
+    double usual_cost; /* A slow average of those. */
+    bool is_listed;    /* Its threads have been listed since the latest tick. */
 };
 
 /* The owner sets the first two fields, and zeroes the rest. It lasts as long as the tracer. */
@@ -37,17 +42,10 @@ struct wall {
     struct recorder *recorder;
     ARRAY(struct wall_process) processes;
     struct page_cache *pages;
-    double period_for_tick; /* The period, in seconds, that the present tick's work calls for. */
-    /*
-     * How far apart ticks must be for sampling to cost little. It is a slow average, and the same
-     * whether the program runs or sleeps. What a tick sees stands for the time until the next, so a
-     * period that depended on it would give too much time to the states that are costly to list.
-     */
-    double least_period;
+    /* The weight recorded for the latest tick, and sums over the earlier ticks of this run. */
+    double tick_weight, weights, squared_weights;
 };
 
-/* Records the time that has passed. Call it at each tick, and before the recorder is paused. */
-void wall_advance(struct wall *wall);
 /* Records the rest of the time of a process that has ended, and forgets it. */
 void wall_forget(struct wall *wall, pid_t pid);
 /*
@@ -65,6 +63,11 @@ const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid);
  * It keeps its stack at the next listing, and only whether it is ASLEEP changes.
  */
 void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep);
+/*
+ * Says that the Haskell thread with that ID was still waiting at the tick, and has woken since. It
+ * is given the wait in which it was last seen. Returns false if it was never seen in one.
+ */
+bool wall_put_back_to_wait(struct wall *wall, pid_t pid, uint64_t id);
 /*
  * Takes the stacks of a stopped OS thread. ASLEEP says that it was waiting in the kernel. Returns
  * the ID of the Haskell thread that it works for, or 0.

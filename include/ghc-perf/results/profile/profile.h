@@ -26,9 +26,10 @@ enum breakdown {
     BREAKDOWNS,
 };
 
-/* Figures that say how far the profile can be trusted. All but the first three are weights. */
+/* Figures that say how far the profile can be trusted. All but the first four are weights. */
 enum quality {
     QUALITY_SAMPLES,
+    QUALITY_EFFECTIVE,      /* How many samples of equal weight would say as much as these do. */
     QUALITY_LOST,           /* Samples for which the kernel's buffer had no room. */
     QUALITY_HELD,           /* The seconds for which the sampler kept threads stopped. */
     QUALITY_UNNAMED,        /* The leaf has no name. */
