@@ -37,10 +37,16 @@ void profile_totals_deinit(struct profile_totals *totals)
     tally_deinit(&totals->total);
 }
 
+/* This is Kish's effective sample size. */
 double profile_effective_samples(const struct profile *profile)
 {
-    bool is_known = profile->has_quality[QUALITY_EFFECTIVE];
-    return profile->quality[is_known ? QUALITY_EFFECTIVE : QUALITY_SAMPLES];
+    double squared_weights = profile->quality[QUALITY_SQUARED_WEIGHTS];
+    if (squared_weights <= 0)
+        return profile->quality[QUALITY_SAMPLES];
+    double total = 0;
+    for (size_t i = 0; i < profile_stack_count(profile); i++)
+        total += profile_stack(profile, i).weight;
+    return total * total / squared_weights;
 }
 
 /* This is Agresti and Coull's interval, which does not shrink to nothing at 0% and 100%. */

@@ -141,6 +141,18 @@ def test_a_crowd_of_threads_costs_the_next_run_nothing_and_widens_the_error():
     assert 1 < found["effective_samples"] < found["samples"] - 4 * 10
 
 
+def test_a_wait_that_ended_long_ago_gets_no_more_time():
+    taken = on_wall(waits(), "turns", "+RTS", "-V0")
+    assert seconds(taken, "napShort", "in a delay") == pytest.approx(0.1, abs=0.03)
+
+
+def test_the_error_follows_the_run_that_has_the_weight():
+    first_crowded = f"if [ -e ran ]; then exec {waits()} epoll +RTS -V0; fi; touch ran; exec {waits()} sleepers"
+    taken = on_wall("-r", "2", "--rts", "off", script("unlike", first_crowded))
+    found = summary_of("out.json")[0]["profile"]
+    assert found["effective_samples"] < taken.rows["quality", "samples"] - 100
+
+
 def test_processes_that_run_together_keep_their_threads_apart():
     taken = on_wall("--rts", "off", script("both", f"{waits()} epoll +RTS -V0 & {waits()} epoll +RTS -V0; wait"))
     assert taken.under("[main thread]") == pytest.approx(0.5, abs=0.05)

@@ -80,6 +80,10 @@ burst = do
   _ <- busy (start + 0.001)
   subtract start <$> getMonotonicTime
 
+-- Computes until the time given, and often lets the other threads run.
+yielding :: Double -> IO ()
+yielding end = getMonotonicTime >>= \now -> when (now < end) (busy (now + 0.00002) >> yield >> yielding end)
+
 run :: String -> IO ()
 run "naps" = naps
 run "reasons" = idlers >>= \release -> yield >> foldM (\n _ -> calling n >>= blocking) 0 [1 .. 3 :: Int] >>= print >> release
@@ -99,6 +103,7 @@ run "random" = allocaBytes 32000000 (\bytes -> replicateM 8 (fillRandomly bytes 
 run "pool" = replicateM_ 300 (spawn "caller" (fromIntegral <$> safeSleep 9000000)) >> getMonotonicTime >>= busy . (+ 1) >>= print
 run "sleepers" = sleepers 3000 >> threadDelay 2000000
 run "late" = napShort 0 >> sleepers 3000 >> threadDelay 300000
+run "turns" = napShort 0 >> spawn "sleeper" (forever (unsafeSleep 20 >> yield)) >> getMonotonicTime >>= yielding . (+ 2)
 run "bursts" = sleepers 1000 >> replicateM 1500 burst >>= print . sum
 run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release
 run mode = fail mode

@@ -18,7 +18,7 @@ const char *const quality_names[QUALITIES] = {
     [QUALITY_HELD] = "held seconds",     [QUALITY_UNNAMED] = "unnamed",
     [QUALITY_UNSAMPLED] = "unsampled",   [QUALITY_OTHER_PROGRAMS] = "other programs",
     [QUALITY_IN_HASKELL] = "in Haskell", [QUALITY_WALKED] = "walked",
-    [QUALITY_CAPPED] = "capped",         [QUALITY_EFFECTIVE] = "effective samples",
+    [QUALITY_CAPPED] = "capped",         [QUALITY_SQUARED_WEIGHTS] = "squared weights",
 };
 
 static const char *const frame_kind_names[FRAME_KINDS] = {

@@ -43,8 +43,10 @@ static bool would_wait_longer(const struct traced_thread *thread)
  */
 static bool has_woken_since_tick(const struct traced_thread *thread)
 {
-    return thread->was_asleep &&
-           tracee_cpu_use(&thread->tracee).timeslices != thread->seen_use.timeslices;
+    if (!thread->was_asleep)
+        return false;
+    bool has_run = tracee_cpu_use(&thread->tracee).timeslices != thread->seen_use.timeslices;
+    return has_run || tracee_is_running(&thread->tracee);
 }
 
 void sleepers_stop(struct traced_threads *threads, struct traced_thread *first)

@@ -7,6 +7,8 @@
 
 /* A server may start a thread for each request, so only this many get a name of their own. */
 enum { MOST_THREAD_NAMES = 200 };
+/* A thread is unlikely to have just left a wait that was last seen more listings ago than this. */
+enum { OLDEST_LIKELY_WAIT = 8 };
 
 static struct wall_process *find_process(struct wall *wall, pid_t pid)
 {
@@ -126,6 +128,7 @@ static void take_last_wait(struct wall_thread *before, struct wall_thread *seen)
     struct strbuf *last_wait = is_newer ? &before->sample : &before->last_wait;
     seen->last_wait = *last_wait;
     *last_wait = (struct strbuf){0};
+    seen->last_wait_age = is_newer ? 1 : before->last_wait_age + 1;
 }
 
 static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
@@ -244,6 +247,12 @@ const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid)
 
 static void replace_sample(struct wall_thread *thread, struct stack_sample *sample, bool asleep)
 {
+    if (is_wait(thread->activity)) {
+        strbuf_deinit(&thread->last_wait);
+        thread->last_wait = thread->sample;
+        thread->last_wait_age = 0;
+        thread->sample = (struct strbuf){0};
+    }
     sample->thread = thread->name;
     sample->wait = thread->activity = asleep ? ACTIVITY_ON_FOREIGN : ACTIVITY_MUTATOR;
     strbuf_resize(&thread->sample, 0);
@@ -269,7 +278,7 @@ bool wall_put_back_to_wait(struct wall *wall, pid_t pid, uint64_t id)
     /* One that was last seen asleep in an unsafe call still has that sample. */
     if (thread && is_wait(thread->activity))
         return true;
-    if (!thread || !thread->last_wait.length)
+    if (!thread || !thread->last_wait.length || thread->last_wait_age > OLDEST_LIKELY_WAIT)
         return false;
     strbuf_resize(&thread->sample, 0);
     strbuf_add(&thread->sample, strbuf_span(&thread->last_wait));

@@ -18,8 +18,9 @@ struct wall_thread {
     bool is_running;
     bool is_kept;            /* See wall_keep. */
     struct strbuf sample;    /* It is empty for the runtime's managers, which are not recorded. */
-    enum activity activity;  /* What it was doing when that sample was taken. */
+    enum activity activity;  /* What it was last seen to do. */
     struct strbuf last_wait; /* The latest of its earlier samples in which it waited, if any. */
+    uint64_t last_wait_age;  /* How many listings ago that was. */
 };
 
 struct wall_process {
@@ -42,8 +43,7 @@ struct wall {
     struct recorder *recorder;
     ARRAY(struct wall_process) processes;
     struct page_cache *pages;
-    /* The weight recorded for the latest tick, and sums over the earlier ticks of this run. */
-    double tick_weight, weights, squared_weights;
+    double tick_weight; /* The seconds recorded for the latest tick, over all the threads. */
 };
 
 /* Records the rest of the time of a process that has ended, and forgets it. */
@@ -65,7 +65,8 @@ const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid);
 void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep);
 /*
  * Says that the Haskell thread with that ID was still waiting at the tick, and has woken since. It
- * is given the wait in which it was last seen. Returns false if it was never seen in one.
+ * is given the wait in which it was last seen. Returns false if it has not been seen in one of
+ * late.
  */
 bool wall_put_back_to_wait(struct wall *wall, pid_t pid, uint64_t id);
 /*

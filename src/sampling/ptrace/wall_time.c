@@ -32,10 +32,11 @@ void wall_record_rest(struct wall *wall, struct wall_process *process)
     process->earlier_gap = 0;
 }
 
-static void add_up_tick_weight(struct wall *wall)
+static void note_tick_weight(struct wall *wall)
 {
-    wall->weights += wall->tick_weight;
-    wall->squared_weights += wall->tick_weight * wall->tick_weight;
+    if (wall->tick_weight > 0)
+        recorder_note(wall->recorder, QUALITY_SQUARED_WEIGHTS,
+                      wall->tick_weight * wall->tick_weight);
     wall->tick_weight = 0;
 }
 
@@ -50,19 +51,14 @@ void wall_advance(struct wall *wall)
         process->usual_cost += (process->tick_cost - process->usual_cost) / AVERAGED_TICKS;
         process->tick_cost = 0;
     }
-    add_up_tick_weight(wall);
+    note_tick_weight(wall);
 }
 
 void wall_flush(struct wall *wall)
 {
     for (size_t i = 0; i < wall->processes.count; i++)
         wall_record_rest(wall, &wall->processes.items[i]);
-    add_up_tick_weight(wall);
-    /* This is Kish's effective sample size. */
-    if (wall->squared_weights > 0)
-        recorder_note(wall->recorder, QUALITY_EFFECTIVE,
-                      wall->weights * wall->weights / wall->squared_weights);
-    wall->weights = wall->squared_weights = 0;
+    note_tick_weight(wall);
 }
 
 double wall_least_period(const struct wall *wall)

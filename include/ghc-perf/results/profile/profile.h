@@ -29,15 +29,15 @@ enum breakdown {
 /* Figures that say how far the profile can be trusted. All but the first four are weights. */
 enum quality {
     QUALITY_SAMPLES,
-    QUALITY_EFFECTIVE,      /* How many samples of equal weight would say as much as these do. */
-    QUALITY_LOST,           /* Samples for which the kernel's buffer had no room. */
-    QUALITY_HELD,           /* The seconds for which the sampler kept threads stopped. */
-    QUALITY_UNNAMED,        /* The leaf has no name. */
-    QUALITY_UNSAMPLED,      /* It was counted, but is in no stack. */
-    QUALITY_OTHER_PROGRAMS, /* The process is not a Haskell program. */
-    QUALITY_IN_HASKELL,     /* The thread was in Haskell code, or in code called from it. */
-    QUALITY_WALKED,         /* That stack was walked, to its end or to the cap on depth. */
-    QUALITY_CAPPED,         /* The walk stopped at the cap. */
+    QUALITY_SQUARED_WEIGHTS, /* Their sum over the samples, where those differ much. */
+    QUALITY_LOST,            /* Samples for which the kernel's buffer had no room. */
+    QUALITY_HELD,            /* The seconds for which the sampler kept threads stopped. */
+    QUALITY_UNNAMED,         /* The leaf has no name. */
+    QUALITY_UNSAMPLED,       /* It was counted, but is in no stack. */
+    QUALITY_OTHER_PROGRAMS,  /* The process is not a Haskell program. */
+    QUALITY_IN_HASKELL,      /* The thread was in Haskell code, or in code called from it. */
+    QUALITY_WALKED,          /* That stack was walked, to its end or to the cap on depth. */
+    QUALITY_CAPPED,          /* The walk stopped at the cap. */
     QUALITIES,
 };
 
