@@ -247,7 +247,8 @@ const struct stg_thread *wall_next_wanted(struct wall *wall, pid_t pid)
 
 static void replace_sample(struct wall_thread *thread, struct stack_sample *sample, bool asleep)
 {
-    if (is_wait(thread->activity)) {
+    /* A listing takes every safe call for a wait, so what it says of one is not kept. */
+    if (thread->is_running && is_wait(thread->activity)) {
         strbuf_deinit(&thread->last_wait);
         thread->last_wait = thread->sample;
         thread->last_wait_age = 0;
