@@ -141,6 +141,12 @@ def test_a_crowd_of_threads_costs_the_next_run_nothing_and_widens_the_error():
     assert 1 < found["effective_samples"] < found["samples"] - 4 * 10
 
 
+@pytest.mark.accuracy
+def test_a_thread_that_wakes_into_a_busy_call_is_not_said_to_wait_there():
+    taken = on_wall(waits(), "calls", "+RTS", "-V0")
+    assert taken.total * taken.doing("blocked-foreign") < 0.35
+
+
 def test_a_wait_that_ended_long_ago_gets_no_more_time():
     taken = on_wall(waits(), "turns", "+RTS", "-V0")
     assert seconds(taken, "napShort", "in a delay") == pytest.approx(0.1, abs=0.03)

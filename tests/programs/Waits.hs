@@ -17,6 +17,7 @@ foreign import ccall safe "usleep" safeSleep :: CUInt -> IO CInt
 foreign import ccall unsafe "epoll_create1" newEpoll :: CInt -> IO CInt
 foreign import ccall unsafe "epoll_wait" unsafeWait :: CInt -> CString -> CInt -> CInt -> IO CInt
 foreign import ccall safe "getrandom" fillRandomly :: CString -> CSize -> CUInt -> IO CLong
+foreign import ccall safe "memset" fill :: CString -> CInt -> CSize -> IO CString
 foreign import ccall unsafe "usleep" unsafeSleep :: CUInt -> IO CInt
 
 -- Each does something after its wait, so that it has a frame on the stack meanwhile.
@@ -103,6 +104,7 @@ run "random" = allocaBytes 32000000 (\bytes -> replicateM 8 (fillRandomly bytes 
 run "pool" = replicateM_ 300 (spawn "caller" (fromIntegral <$> safeSleep 9000000)) >> getMonotonicTime >>= busy . (+ 1) >>= print
 run "sleepers" = sleepers 3000 >> threadDelay 2000000
 run "late" = napShort 0 >> sleepers 3000 >> threadDelay 300000
+run "calls" = sleepers 600 >> allocaBytes 32000000 (\bytes -> replicateM_ 1200 (threadDelay 1000 >> fill bytes 1 32000000))
 run "turns" = napShort 0 >> spawn "sleeper" (forever (unsafeSleep 20 >> yield)) >> getMonotonicTime >>= yielding . (+ 2)
 run "bursts" = sleepers 1000 >> replicateM 1500 burst >>= print . sum
 run "serve" = idlers >>= \release -> putStrLn "ready" >> hFlush stdout >> getLine >> release

@@ -53,6 +53,22 @@ static void a_change_is_seen_once_the_cache_is_cleared(void **state)
     munmap(bytes, mapped_size);
 }
 
+static void a_pinned_page_outlasts_the_others_of_its_slot(void **state)
+{
+    AUTO_FREE struct page_cache *cache = xcalloc(1, sizeof *cache);
+    char *bytes = map_pattern();
+    char *last_page = bytes + mapped_size - CACHED_PAGE_SIZE;
+    char seen;
+    assert_true(read_own(cache, bytes + 1, &seen, 1));
+    page_cache_pin(cache);
+    bytes[1] = 'x';
+    assert_true(read_own(cache, last_page + 1, &seen, 1));
+    assert_int_equal(seen, last_page[1]);
+    assert_true(read_own(cache, bytes + 1, &seen, 1));
+    assert_int_equal(seen, 1);
+    munmap(bytes, mapped_size);
+}
+
 static void unmapped_memory_is_not_read(void **state)
 {
     AUTO_FREE struct page_cache *cache = xcalloc(1, sizeof *cache);
@@ -71,6 +87,7 @@ UNIT_GROUP(page_cache)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_may_cross_pages_and_share_slots),
         cmocka_unit_test(a_change_is_seen_once_the_cache_is_cleared),
+        cmocka_unit_test(a_pinned_page_outlasts_the_others_of_its_slot),
         cmocka_unit_test(unmapped_memory_is_not_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/ghc/stg/stack.h"
 #include "ghc/stg/event_wait.h"
 #include "ghc/stg/thread.h"
 
@@ -145,6 +146,14 @@ static void describe(const struct stg_memory *memory, struct stg_thread *thread)
         thread->is_manager = true;
     if (!is_settled)
         thread->signature = 0;
+}
+
+void stg_read_ahead(const struct stg_memory *memory, const struct stg_thread *thread)
+{
+    struct stg_thread described = *thread;
+    describe(memory, &described);
+    struct stg_stack walked;
+    stg_walk_thread(memory, thread->address, false, &walked);
 }
 
 /* A thread that has ended stays on its list until it is collected. */

@@ -9,6 +9,8 @@
 enum { MOST_THREAD_NAMES = 200 };
 /* A thread is unlikely to have just left a wait that was last seen more listings ago than this. */
 enum { OLDEST_LIKELY_WAIT = 8 };
+/* A program is unlikely to wake in the time that it takes to read this many threads. */
+enum { MOST_LIVELY_THREADS = 32 };
 
 static struct wall_process *find_process(struct wall *wall, pid_t pid)
 {
@@ -154,6 +156,8 @@ static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
     }
     if (before)
         take_last_wait(before, &seen);
+    if (before && thread->is_unchanged)
+        seen.quiet_listings = before->quiet_listings + 1;
     return seen;
 }
 
@@ -191,6 +195,22 @@ static bool find_heap(struct wall *wall, struct remote *remote, struct wall_proc
     return process->generations != 0;
 }
 
+/*
+ * A sleeping program is not held, and may wake while a long list is read. The threads that ran of
+ * late are likeliest to, so their pages are pinned first. They are seen as they were at the tick.
+ */
+static void read_lively_threads(const struct remote *remote, const struct wall_process *process)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < process->threads.count && count < MOST_LIVELY_THREADS; i++) {
+        if (process->threads.items[i].quiet_listings > OLDEST_LIKELY_WAIT)
+            continue;
+        stg_read_ahead(&remote->memory, &process->listed.items[i]);
+        count++;
+    }
+    page_cache_pin(remote->pages);
+}
+
 /* If the threads cannot be listed now, they are taken to be as they were. */
 static void list_threads(struct wall *wall, struct remote *remote, struct wall_process *process)
 {
@@ -200,6 +220,8 @@ static void list_threads(struct wall *wall, struct remote *remote, struct wall_p
         wall->pages = xcalloc(1, sizeof *wall->pages);
     page_cache_clear(wall->pages);
     remote->pages = wall->pages;
+    if (process->threads.count > MOST_LIVELY_THREADS)
+        read_lively_threads(remote, process);
     /* The runtime may be in a library that was loaded since we last looked. */
     if (!stg_list_threads(&remote->memory, process->generations, &process->listed) &&
         !(remote_refresh(remote) &&

@@ -41,3 +41,8 @@ uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, u
  */
 bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
                       struct stg_threads *threads);
+/*
+ * Reads the memory that the next listing, and a walk of the stack, will need for a THREAD of the
+ * last one. It is for a caller that keeps what has been read.
+ */
+void stg_read_ahead(const struct stg_memory *memory, const struct stg_thread *thread);
