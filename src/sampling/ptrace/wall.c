@@ -156,7 +156,10 @@ static struct wall_thread see_thread(struct wall *wall, struct remote *remote,
     }
     if (before)
         take_last_wait(before, &seen);
-    if (before && thread->is_unchanged)
+    /* A listing cannot tell one safe call from the next, so two in a row are taken for the same. */
+    bool stays_in_call = before && before->activity == ACTIVITY_ON_FOREIGN &&
+                         thread->activity == ACTIVITY_ON_FOREIGN;
+    if (before && (thread->is_unchanged || stays_in_call))
         seen.quiet_listings = before->quiet_listings + 1;
     return seen;
 }

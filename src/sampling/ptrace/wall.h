@@ -21,7 +21,7 @@ struct wall_thread {
     enum activity activity;  /* What it was last seen to do. */
     struct strbuf last_wait; /* The latest of its earlier samples in which it waited, if any. */
     uint64_t last_wait_age;  /* How many listings ago that was. */
-    uint64_t quiet_listings; /* For how many listings in a row it has not run. */
+    uint64_t quiet_listings; /* For how many listings in a row it has seemed not to run. */
 };
 
 struct wall_process {
