@@ -76,7 +76,7 @@ void tick_begin(struct traced_threads *threads, double due)
 {
     threads->tick_due = due;
     threads->tick_woke = clock_seconds();
-    wall_advance(&threads->wall);
+    wall_advance(&threads->wall, due);
     /* Elapsed time needs every thread at every tick, so there the ticks come less often instead. */
     size_t stride = threads->plan->on_wall ? 1 : threads->items.count / MOST_THREADS_PER_TICK + 1;
     size_t first = stride > 1 ? random_bits() % stride : 0;

@@ -32,10 +32,10 @@ struct wall_process {
     struct stg_threads listed;
     ARRAY(struct wall_thread) threads; /* One for each that is listed, in the same order. */
     double ticked_at;                  /* The time of the latest tick. */
-    double earlier_gap;                /* The seconds between that tick and the one before it. */
-    double tick_cost;  /* The CPU seconds that its listing took at the latest tick. */
-    double usual_cost; /* A slow average of those. */
-    bool is_listed;    /* Its threads have been listed since the latest tick. */
+    double earlier_gap; /* The seconds from the tick before until that one was due. */
+    double tick_cost;   /* The CPU seconds that its listing took at the latest tick. */
+    double usual_cost;  /* A slow average of those. */
+    bool is_listed;     /* Its threads have been listed since the latest tick. */
 };
 
 /* The owner sets the first two fields, and zeroes the rest. It lasts as long as the tracer. */

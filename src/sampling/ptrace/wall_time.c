@@ -1,5 +1,7 @@
 #include "sampling/ptrace/wall_time.h"
 
+#include <math.h>
+
 #include "ghc-perf/base/system/clock.h"
 
 /* Ticks are this many times as far apart as a listing takes, since it holds the program up. */
@@ -40,13 +42,15 @@ static void note_tick_weight(struct wall *wall)
     wall->tick_weight = 0;
 }
 
-void wall_advance(struct wall *wall)
+void wall_advance(struct wall *wall, double due)
 {
     for (size_t i = 0; i < wall->processes.count; i++) {
         struct wall_process *process = &wall->processes.items[i];
-        double gap = clock_seconds() - process->ticked_at;
-        record_process(wall, process, (process->earlier_gap + gap) / 2);
-        process->ticked_at += gap;
+        double now = clock_seconds();
+        double gap = fmax(due - process->ticked_at, 0);
+        double lateness = now - process->ticked_at - gap;
+        record_process(wall, process, (process->earlier_gap + gap) / 2 + lateness);
+        process->ticked_at = now;
         process->earlier_gap = gap;
         process->usual_cost += (process->tick_cost - process->usual_cost) / AVERAGED_TICKS;
         process->tick_cost = 0;

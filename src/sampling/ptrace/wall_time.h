@@ -6,8 +6,11 @@
 
 #include "sampling/ptrace/wall.h"
 
-/* Begins a tick, and records what the last one saw. */
-void wall_advance(struct wall *wall);
+/*
+ * Begins the tick that was DUE at that time, and records what the last one saw. All the time by
+ * which it is late goes to the last one, since a late tick often finds threads waiting for us.
+ */
+void wall_advance(struct wall *wall, double due);
 /* Records all the time that has passed. Call it before the recorder is paused, resumed or saved. */
 void wall_flush(struct wall *wall);
 /* Records all of one process's time up to now, for when no tick will follow. */
