@@ -43,9 +43,7 @@ double profile_effective_samples(const struct profile *profile)
     double squared_weights = profile->quality[QUALITY_SQUARED_WEIGHTS];
     if (squared_weights <= 0)
         return profile->quality[QUALITY_SAMPLES];
-    double total = 0;
-    for (size_t i = 0; i < profile_stack_count(profile); i++)
-        total += profile_stack(profile, i).weight;
+    double total = profile_total_weight(profile);
     return total * total / squared_weights;
 }
 

@@ -79,9 +79,7 @@ static struct error *find_profile(struct pool_profile *found, const struct side 
 static void scale_profile(struct evidence *evidence)
 {
     const struct profile *profile = &evidence->profiled.profile;
-    double total = 0;
-    for (size_t i = 0; i < profile_stack_count(profile); i++)
-        total += profile_stack(profile, i).weight;
+    double total = profile_total_weight(profile);
     evidence->untimed = isnan(evidence->wall);
     if (evidence->untimed) {
         evidence->wall = total;

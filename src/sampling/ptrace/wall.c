@@ -26,6 +26,12 @@ static struct wall_thread *find_thread(struct wall_process *process, uint64_t id
     return find_by_first_field(threads, process->threads.count, sizeof *threads, id);
 }
 
+static struct wall_thread *find_thread_of(struct wall *wall, pid_t pid, uint64_t id)
+{
+    struct wall_process *process = find_process(wall, pid);
+    return process ? find_thread(process, id) : NULL;
+}
+
 static void release_threads(struct wall_process *process)
 {
     for (size_t i = 0; i < process->threads.count; i++) {
@@ -287,8 +293,7 @@ static void replace_sample(struct wall_thread *thread, struct stack_sample *samp
 
 void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep)
 {
-    struct wall_process *process = find_process(wall, pid);
-    struct wall_thread *thread = process ? find_thread(process, id) : NULL;
+    struct wall_thread *thread = find_thread_of(wall, pid, id);
     if (!thread || !thread->sample.length)
         return;
     struct stack_sample sample;
@@ -299,12 +304,13 @@ void wall_keep(struct wall *wall, pid_t pid, uint64_t id, bool asleep)
 
 bool wall_put_back_to_wait(struct wall *wall, pid_t pid, uint64_t id)
 {
-    struct wall_process *process = find_process(wall, pid);
-    struct wall_thread *thread = process ? find_thread(process, id) : NULL;
+    struct wall_thread *thread = find_thread_of(wall, pid, id);
+    if (!thread)
+        return false;
     /* One that was last seen asleep in an unsafe call still has that sample. */
-    if (thread && is_wait(thread->activity))
+    if (is_wait(thread->activity))
         return true;
-    if (!thread || !thread->last_wait.length || thread->last_wait_age > OLDEST_LIKELY_WAIT)
+    if (!thread->last_wait.length || thread->last_wait_age > OLDEST_LIKELY_WAIT)
         return false;
     strbuf_resize(&thread->sample, 0);
     strbuf_add(&thread->sample, strbuf_span(&thread->last_wait));

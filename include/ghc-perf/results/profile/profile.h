@@ -92,6 +92,8 @@ void source_line_deinit(struct source_line *line);
 
 /* The stack borrows its frames from the profile. */
 struct stack profile_stack(const struct profile *profile, size_t index);
+/* Returns the sum of the weights of all its stacks. */
+double profile_total_weight(const struct profile *profile);
 
 static inline size_t profile_stack_count(const struct profile *profile)
 {
