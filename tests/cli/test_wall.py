@@ -114,7 +114,7 @@ def test_hundreds_of_os_threads_are_not_all_stopped():
 @pytest.mark.accuracy
 def test_thousands_of_sleepers_keep_their_time(flags):
     taken = on_wall(waits(*flags), "sleepers")
-    # On a busy machine the threads do wait long for their first turn, so we check seconds, not shares.
+    assert taken.doing("blocked-delay") > 0.85
     assert taken.total * taken.doing("blocked-delay") > 0.8 * 3000 * 2
     assert taken.total < 1.1 * 3001 * taken.results.process("wall_seconds")[0]
     assert taken.under("[other threads]") > 0.9
