@@ -50,6 +50,11 @@ static double sum_of(const struct column *column)
     return sum;
 }
 
+double pool_sum(const struct pool *pool, const char *metric)
+{
+    return sum_of(pool_column(pool, metric));
+}
+
 double pool_gc_share(const struct pool *pool)
 {
     const struct column *total = pool_column(pool, PATH_RTS "//total_cpu_seconds");

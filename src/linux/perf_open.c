@@ -8,10 +8,16 @@
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/system/file.h"
 
-int perf_open(struct perf_event_attr attr, pid_t pid, int cpu, int group)
+struct perf_event_attr perf_attributes(struct perf_event_attr attr)
 {
     attr.size = sizeof attr;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    return attr;
+}
+
+int perf_open(struct perf_event_attr attr, pid_t pid, int cpu, int group)
+{
+    attr = perf_attributes(attr);
     return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC);
 }
 

@@ -27,7 +27,7 @@ const struct option_spec sampling_options[] = {
      "samples a second (default 997; by ptrace, 250)"},
     {"on", 0, "EVENT", option_text, FIELD(event),
      "sample where EVENT happens, and not CPU time; with 'wall', where Haskell threads run or "
-     "wait"},
+     "wait; with 'allocation', where they allocate"},
     {"stack-size", 0, "BYTES", option_positive, FIELD(stack_size),
      "how much of the stack each sample copies"},
     {"debuginfod", 0, NULL, option_flag, FIELD(may_download),
@@ -35,19 +35,39 @@ const struct option_spec sampling_options[] = {
     {0},
 };
 
-static struct error *check_wall(const struct sampling_plan *plan, const struct target *target)
+static struct error *check_tracing(const struct target *target)
+{
+    struct ptrace_refusal refusal = ptrace_try();
+    if (refusal.cause)
+        return error_new("ptrace is refused: %s; try: %s", refusal.cause, refusal.cure);
+    if (target->privileged)
+        return error_new(
+            "%s would lose its set-ID rights under ptrace; profile a copy without them",
+            target->name);
+    return NULL;
+}
+
+static struct error *check_layout(const struct target *target, const char *assumed_ghc)
 {
     const char *version = target->binary.version;
     if (!arch_walks_haskell_stacks)
         return error_new("Haskell threads can be read on x86-64 only");
     if (target->kind == TARGET_NATIVE)
         return error_new("it samples Haskell threads, and %s was not built by GHC", target->name);
-    if (target->kind == TARGET_HASKELL && !plan->assumed_ghc &&
-        !stg_layout_of(version, false).header)
+    if (target->kind == TARGET_HASKELL && !assumed_ghc && !stg_layout_of(version, false).header)
         return error_new("the layout of threads in GHC %s is not known; if it is that of an older "
                          "GHC, name that with --assume-ghc",
                          version ? version : "of an unknown version");
     return NULL;
+}
+
+struct error *sampler_check_watching(const struct target *target, const char *assumed_ghc,
+                                     enum watch_method *method)
+{
+    TRY(check_layout(target, assumed_ghc));
+    TRY(check_tracing(target));
+    *method = watch_method_try();
+    return *method ? NULL : error_new("hardware watchpoints do not work on this machine");
 }
 
 /* Checks the plan, and fills in what follows from it and from the target. */
@@ -63,10 +83,15 @@ static struct error *complete_plan(struct sampling_plan *plan, const struct targ
         plan->frequency = USUAL_FREQUENCY;
     plan->on_wall = equal_or_null(plan->event, WALL_EVENT);
     if (plan->on_wall)
-        TRY(error_at(check_wall(plan, target), "--on " WALL_EVENT));
-    if (plan->on_wall)
+        TRY(error_at(check_layout(target, plan->assumed_ghc), "--on " WALL_EVENT));
+    plan->on_allocation = equal_or_null(plan->event, ALLOCATION_EVENT);
+    if (plan->on_allocation)
+        TRY(error_at(sampler_check_watching(target, plan->assumed_ghc, &plan->watch_method),
+                     "--on " ALLOCATION_EVENT));
+    bool needs_tracer = plan->on_wall || plan->on_allocation || plan->watcher;
+    if (needs_tracer)
         plan->event = NULL;
-    if (plan->stg_frames || plan->assumed_ghc || plan->on_wall)
+    if (plan->stg_frames || plan->assumed_ghc || needs_tracer)
         plan->haskell_stacks = true;
     if (plan->haskell_stacks && !arch_walks_haskell_stacks)
         return error_new("--haskell-stacks works on x86-64 only; without it you get native stacks "
@@ -76,18 +101,6 @@ static struct error *complete_plan(struct sampling_plan *plan, const struct targ
     if (plan->assumed_ghc && !stg_layout_of(plan->assumed_ghc, false).header)
         return error_new("--assume-ghc: no layout is known for '%s'; give a version such as 9.14",
                          plan->assumed_ghc);
-    return NULL;
-}
-
-static struct error *check_tracing(const struct target *target)
-{
-    struct ptrace_refusal refusal = ptrace_try();
-    if (refusal.cause)
-        return error_new("ptrace is refused: %s; try: %s", refusal.cause, refusal.cure);
-    if (target->privileged)
-        return error_new(
-            "%s would lose its set-ID rights under ptrace; profile a copy without them",
-            target->name);
     return NULL;
 }
 

@@ -10,6 +10,8 @@ void recorder_init(struct recorder *recorder, const struct sampling_plan *plan)
     recorder->functions.with_places = plan->haskell_stacks && !plan->for_explain;
     if (plan->on_wall)
         recorder->profile.unit = WEIGHT_WALL;
+    if (plan->on_allocation)
+        recorder->profile.unit = WEIGHT_BYTES;
 }
 
 void recorder_deinit(struct recorder *recorder)
@@ -139,6 +141,22 @@ void recorder_sample(struct recorder *recorder, uint32_t pid, const struct snaps
     add_sample(recorder, &sample, weight);
 }
 
+/* Bytes belong to the Haskell code that asked for them, and not to the runtime that found room. */
+static void charge_to_haskell(struct recorder *recorder, struct stack_sample *sample)
+{
+    struct haskell_stack *haskell = &sample->haskell;
+    if (haskell->link != LINK_BENEATH || haskell->end == STG_FAILED)
+        return;
+    for (size_t i = 0; i < haskell->count; i++) {
+        uint32_t id = recorder_find_function(recorder, haskell->frames[i]);
+        if (recorder_function(recorder, id)->role.is_stg_code)
+            continue;
+        sample->native.frames[0] = haskell->frames[i];
+        sample->native.count = 1;
+        return;
+    }
+}
+
 static void add_deferred(struct recorder *recorder)
 {
     const struct tally *deferred = &recorder->deferred;
@@ -151,6 +169,8 @@ static void add_deferred(struct recorder *recorder)
     }
     for (uint32_t i = 0; i < deferred->weights.count; i++) {
         stack_sample_unpack(interner_span(&deferred->names, i), &sample);
+        if (recorder->profile.unit == WEIGHT_BYTES && !recorder->stg_frames)
+            charge_to_haskell(recorder, &sample);
         add_sample(recorder, &sample, deferred->weights.items[i]);
     }
     tally_deinit(&recorder->deferred);

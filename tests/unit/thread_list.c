@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ghc-perf/base/memory.h"
+#include "ghc-perf/ghc/stg/storage.h"
 #include "unit.h"
 
 /* These are addresses in the heap. The info tables lie just before the first two. */
@@ -43,8 +44,8 @@ static size_t list_ending_in(struct heap *heap, uint64_t last)
     put(heap, THREAD_CODE - 8, layout.types.thread);
     put(heap, END_CODE - 8, layout.types.constructor_last);
     put(heap, END, END_CODE);
-    put(heap, GENERATION + layout.at.generation_next, GENERATION);
-    put(heap, GENERATION + layout.at.generation_threads, FIRST_THREAD);
+    put(heap, GENERATION + offsetof(struct stg_generation, next), GENERATION);
+    put(heap, GENERATION + offsetof(struct stg_generation, threads), FIRST_THREAD);
     for (uint64_t id = 1; id <= THREADS; id++) {
         uint64_t thread = FIRST_THREAD + (id - 1) * THREAD_SIZE;
         uint64_t fields = thread + layout.header;

@@ -18,6 +18,8 @@ void pool_profile_deinit(struct pool_profile *entry);
 /* Refuses a profile that has lost rows or activities. Only its stacks may be used without this. */
 MUST_USE struct error *pool_profile_check_whole(const struct pool_profile *entry);
 
+/* The sum of a metric over all runs, which is what a profile covers; 0 if the pool lacks it. */
+double pool_sum(const struct pool *pool, const char *metric);
 /* The runtime's own account of its GC share, concurrent marking included, over all runs; or NaN. */
 double pool_gc_share(const struct pool *pool);
 

@@ -14,6 +14,7 @@
 
 #include "ghc-perf/base/span.h"
 #include "ghc-perf/linux/tracee.h"
+#include "ghc-perf/linux/watchpoint.h"
 
 /* Instructions */
 
@@ -65,9 +66,25 @@ struct arch_haskell {
      */
     bool (*may_follow_call)(struct span code);
     size_t call_window;
+    size_t closure_index; /* The sampled register that holds R1, the closure that is entered. */
+    /* Returns where it leads if CODE, which is at ADDRESS, may start with a far jump; or 0. */
+    uint64_t (*jump_target)(struct span code, uint64_t address);
 };
 
 extern const struct arch_haskell arch_haskell;
+
+/* The debug registers of a stopped thread, through ptrace */
+
+/* It is all zeroes where ghc-perf sets no watchpoints. */
+struct arch_watchpoints {
+    /* POINTS are all that the thread is to have. Only the one in SLOT has changed. */
+    void (*set)(pid_t tid, const struct watchpoint points[WATCHPOINTS], size_t slot);
+    /* Returns the slot that was hit since forget_hit, or WATCHPOINTS. */
+    size_t (*last_hit)(pid_t tid);
+    void (*forget_hit)(pid_t tid);
+};
+
+extern const struct arch_watchpoints arch_watchpoints;
 
 /* Stopping a program within its main function */
 

@@ -8,6 +8,8 @@
 /* The highest values of kernel.perf_event_paranoid at which a plain user may count each. */
 enum { PARANOID_ALLOWS_KERNEL = 1, PARANOID_ALLOWS_USER_SPACE = 2 };
 
+/* Returns ATTR as perf_open completes it. */
+struct perf_event_attr perf_attributes(struct perf_event_attr attr);
 /*
  * Opens an event; PID, CPU and GROUP are as in perf_event_open(2). Returns a close-on-exec
  * descriptor that reads as a struct counter_reading, or -1 with errno set.

@@ -11,6 +11,10 @@
 #include "ghc-perf/ghc/rts/injection_plan.h"
 #include "ghc-perf/results/results.h"
 #include "ghc-perf/run/output.h"
+#include "ghc-perf/sampling/watcher.h"
+
+/* The value of --on that stands for allocation. */
+#define ALLOCATION_EVENT "allocation"
 
 /* All zeroes is the default. */
 struct sampling_plan {
@@ -18,7 +22,10 @@ struct sampling_plan {
     unsigned stack_size; /* How many bytes of the native stack each sample copies. */
     const char *event;   /* NULL for CPU time. */
     bool on_wall; /* Elapsed time is sampled. This follows from the event, which is then NULL. */
-    bool may_download; /* Debug files may be fetched with debuginfod. */
+    bool on_allocation;      /* The same for allocation. The frequency is then that of stops. */
+    struct watcher *watcher; /* If it is set, it takes the place of all sampling. */
+    enum watch_method watch_method; /* The last two need one. */
+    bool may_download;              /* Debug files may be fetched with debuginfod. */
     bool haskell_stacks;
     bool stg_frames;
     const char *assumed_ghc;
@@ -63,6 +70,9 @@ struct sampler {
     struct watch watch;          /* The caller must attend to it while the program runs. */
 };
 
+/* Fails, with the cause, unless a watcher can follow TARGET. ASSUMED_GHC may be NULL. */
+MUST_USE struct error *sampler_check_watching(const struct target *target, const char *assumed_ghc,
+                                              enum watch_method *method);
 /* Chooses the sampler that the plan needs and the machine allows. */
 MUST_USE struct error *sampler_create(const struct sampling_plan *plan, const struct target *target,
                                       const struct warner *warner, struct sampler **sampler);

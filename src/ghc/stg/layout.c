@@ -19,16 +19,16 @@
  */
 #define OFFSETS_SINCE_8_10                                                                         \
     .stack_size = 0, .stack_pointer = 8, .stack_frames = 16, .stack_reserve = 21 * 8,              \
-    .thread_next = 8, .thread_stack = 16, .thread_action = 24, .generation_threads = 104,          \
-    .generation_next = 120, .generation_old_threads = 16, .bco_bitmap = 32, .current_thread = 872, \
-    .stop_reason = 912, .running_task = 928, .run_queue = 952, .run_queue_length = 968,            \
-    .suspended_calls = 976, .base_in_capability = 24, .call_thread = 8, .call_task = 40,           \
-    .call_next = 64
+    .thread_next = 8, .thread_stack = 16, .thread_action = 24, .generation_old_threads = 16,       \
+    .bco_bitmap = 32, .current_thread = 872, .stop_reason = 912, .running_task = 928,              \
+    .run_queue = 952, .run_queue_length = 968, .suspended_calls = 976, .base_in_capability = 24,   \
+    .call_thread = 8, .call_task = 40, .call_next = 64, .capability_number = 920, .nursery = 880,  \
+    .haskell_block = 888, .native_block = 896
 #define THREAD_SINCE_8_10                                                                          \
     .thread_blockage = 26, .thread_id = 40, .thread_bound = 56, .thread_capability = 64
 #define THREAD_SINCE_9_10                                                                          \
     .thread_blockage = 32, .thread_id = 48, .thread_bound = 64, .thread_capability = 72,           \
-    .thread_label = 88
+    .thread_label = 88, .thread_size = 128
 
 /* The profiling runtime adds two words to the header of each heap object. */
 enum { HEADER_SIZE = 8, PROFILING_HEADER_SIZE = 24 };
@@ -39,10 +39,20 @@ static const struct {
     struct stg_types types;
     struct stg_offsets at;
 } layouts[] = {
-    {810, 904, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10}},
-    {905, 908, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_label = 80}},
-    {909, 912, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10}},
-    {913, 915, {TYPES_SINCE_8_10, .annotation = 65}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10}},
+    {810,
+     904,
+     {TYPES_SINCE_8_10},
+     {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_size = 112, .pinned_block = 1120}},
+    {905,
+     908,
+     {TYPES_SINCE_8_10},
+     {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_label = 80, .thread_size = 120,
+      .pinned_block = 1128}},
+    {909, 912, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10, .pinned_block = 1128}},
+    {913,
+     915,
+     {TYPES_SINCE_8_10, .annotation = 65},
+     {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10, .pinned_block = 1128}},
 };
 
 struct stg_layout stg_layout_of(const char *version, bool profiling)

@@ -358,3 +358,16 @@ void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, si
 {
     stg_walk_thread(memory, stg_triggering_thread(memory, bases, count), all_frames, stack);
 }
+
+uint64_t stg_retried_thunk(const struct stg_memory *memory, uint64_t pointer, uint64_t closure)
+{
+    enum { RETRY_FRAME_WORDS = 2 };
+    const struct stg_types *types = &memory->layout.types;
+    struct stg_info frame = stg_info_at(memory, stg_word(memory, pointer));
+    if (frame.type != types->ret_small || frame.words != RETRY_FRAME_WORDS ||
+        stg_word(memory, pointer + WORD) != closure)
+        return 0;
+    uint64_t object;
+    struct stg_info held = stg_object(memory, closure, &object);
+    return held.type > types->function_last && held.type <= types->static_thunk ? held.address : 0;
+}

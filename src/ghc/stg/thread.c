@@ -29,6 +29,12 @@ uint32_t stg_thread_id(const struct stg_memory *memory, uint64_t thread)
     return (uint32_t)stg_thread_field(memory, thread, memory->layout.at.thread_id);
 }
 
+uint64_t stg_base_of(const struct stg_memory *memory, uint64_t thread)
+{
+    const struct stg_offsets *at = &memory->layout.at;
+    return stg_thread_field(memory, thread, at->thread_capability) + at->base_in_capability;
+}
+
 uint64_t stg_top_chunk(const struct stg_memory *memory, uint64_t thread)
 {
     return stg_thread_field(memory, thread, memory->layout.at.thread_stack);

@@ -11,6 +11,8 @@
 /* Returns the word at OFFSET among the fields of THREAD, or 0 if THREAD is 0. */
 uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsigned offset);
 uint32_t stg_thread_id(const struct stg_memory *memory, uint64_t thread);
+/* Returns the BaseReg of the capability that THREAD belongs to. */
+uint64_t stg_base_of(const struct stg_memory *memory, uint64_t thread);
 uint64_t stg_top_chunk(const struct stg_memory *memory, uint64_t thread);
 
 /* Unless RUNNING is NULL, it gets the thread that OS_THREAD is running with that capability. */

@@ -3,21 +3,14 @@
 #include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/ghc/stg/stack.h"
+#include "ghc-perf/ghc/stg/storage.h"
 #include "ghc/stg/event_wait.h"
 #include "ghc/stg/thread.h"
 
-enum { WORD = 8, MOST_GENERATIONS = 16, MOST_THREADS = 1 << 20, LARGEST_GENERATION = 1 << 12 };
-
-/* The heap is made of megablocks, each of which starts with a descriptor for each of its blocks. */
 enum {
-    MEGABLOCK_SIZE = 1 << 20,
-    BLOCK_SIZE = 1 << 12,
-    DESCRIPTOR_SIZE = 64,
-    DESCRIPTOR_GENERATION = 32,
-    DESCRIPTOR_FLAGS = 46,
-    FLAG_NONMOVING = 1024,
-    FIRST_BLOCK = 4, /* The descriptors themselves fill the blocks before this one. */
-    MOST_SEARCHED_MEGABLOCKS = 4,
+    MOST_THREADS = 1 << 20,
+    GENERATION_THREADS = offsetof(struct stg_generation, threads),
+    NEXT_GENERATION = offsetof(struct stg_generation, next),
 };
 
 enum {
@@ -36,34 +29,6 @@ static const enum activity blockages[] = {
     [15] = ACTIVITY_ON_MVAR,
 };
 
-/* A generation starts with its number. The next is beside it, or is itself if there is only one. */
-static bool is_youngest_generation(const struct stg_memory *memory, uint64_t generation)
-{
-    uint64_t next = stg_word(memory, generation + memory->layout.at.generation_next);
-    return generation && (uint32_t)stg_word(memory, generation) == 0 &&
-           next - generation < LARGEST_GENERATION;
-}
-
-/* The allocation area belongs to the youngest generation, and is among the first blocks taken. */
-uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, uint64_t end)
-{
-    uint64_t limit = start + (uint64_t)MOST_SEARCHED_MEGABLOCKS * MEGABLOCK_SIZE;
-    if (start % MEGABLOCK_SIZE)
-        return 0;
-    for (uint64_t megablock = start; megablock < end && megablock < limit;
-         megablock += MEGABLOCK_SIZE) {
-        for (uint64_t block = FIRST_BLOCK; block < MEGABLOCK_SIZE / BLOCK_SIZE; block++) {
-            uint64_t descriptor = megablock + block * DESCRIPTOR_SIZE;
-            if (stg_word(memory, descriptor) != megablock + block * BLOCK_SIZE)
-                break;
-            uint64_t generation = stg_word(memory, descriptor + DESCRIPTOR_GENERATION);
-            if (is_youngest_generation(memory, generation))
-                return generation;
-        }
-    }
-    return 0;
-}
-
 /* A label is an array of bytes, whose length follows its header. */
 static void read_label(const struct stg_memory *memory, struct stg_thread *thread)
 {
@@ -75,7 +40,8 @@ static void read_label(const struct stg_memory *memory, struct stg_thread *threa
     uint64_t length = stg_word(memory, array + memory->layout.header);
     if (length > LONGEST_THREAD_LABEL)
         length = LONGEST_THREAD_LABEL;
-    if (!memory->read(memory->data, array + memory->layout.header + WORD, thread->label, length))
+    if (!memory->read(memory->data, array + memory->layout.header + STG_WORD, thread->label,
+                      length))
         thread->label[0] = '\0';
     /* The label may have been cut within a character. */
     while (length && !utf8_is_valid(span_of(thread->label)))
@@ -101,25 +67,19 @@ static uint32_t signature_of(const struct stg_memory *memory, uint64_t thread)
     return span_hash((struct span){fields, sizeof fields});
 }
 
-static uint64_t base_of(const struct stg_memory *memory, uint64_t thread)
-{
-    const struct stg_offsets *at = &memory->layout.at;
-    return stg_thread_field(memory, thread, at->thread_capability) + at->base_in_capability;
-}
-
 /* A thread stays marked as making its call until it has got its capability back. */
 static void look_into_call(const struct stg_memory *memory, struct stg_thread *thread)
 {
     if (thread->calls_seen++ < MANAGER_CHECKS)
         thread->is_manager = thread->is_manager || stg_is_manager(memory, thread->address);
-    if (stg_is_returning(memory, base_of(memory, thread->address), thread->address))
+    if (stg_is_returning(memory, stg_base_of(memory, thread->address), thread->address))
         thread->activity = ACTIVITY_READY;
 }
 
 /* A thread that is not blocked is running if its capability says so. */
 static void find_out_if_running(const struct stg_memory *memory, struct stg_thread *thread)
 {
-    uint64_t base = base_of(memory, thread->address);
+    uint64_t base = stg_base_of(memory, thread->address);
     if (stg_running_thread(memory, base) != thread->address)
         return;
     thread->activity = ACTIVITY_MUTATOR;
@@ -221,14 +181,14 @@ static void sort_without_repeats(struct stg_threads *threads)
 static bool add_generations(struct listing *listing, uint64_t youngest)
 {
     const struct stg_offsets *at = &listing->memory->layout.at;
-    uint64_t size = stg_word(listing->memory, youngest + at->generation_next) - youngest;
+    uint64_t size = stg_word(listing->memory, youngest + NEXT_GENERATION) - youngest;
     uint64_t generation = youngest;
-    for (size_t count = 0; count < MOST_GENERATIONS; count++) {
-        if (!add_list(listing, generation + at->generation_threads))
+    for (size_t count = 0; count < STG_MOST_GENERATIONS; count++) {
+        if (!add_list(listing, generation + GENERATION_THREADS))
             return false;
         if (size && !add_list(listing, generation + size - at->generation_old_threads))
             return false;
-        uint64_t next = stg_word(listing->memory, generation + at->generation_next);
+        uint64_t next = stg_word(listing->memory, generation + NEXT_GENERATION);
         /* A lone generation does not show its size, so its threads are hidden during a GC. */
         if (next == generation)
             return size || listing->now.count;
@@ -239,9 +199,9 @@ static bool add_generations(struct listing *listing, uint64_t youngest)
 
 static bool is_in_nonmoving_heap(const struct stg_memory *memory, uint64_t address)
 {
-    uint64_t within = address % MEGABLOCK_SIZE;
-    uint64_t descriptor = address - within + within / BLOCK_SIZE * DESCRIPTOR_SIZE;
-    return stg_word(memory, descriptor + DESCRIPTOR_FLAGS) & FLAG_NONMOVING;
+    struct stg_block block;
+    return stg_read_block(memory, stg_descriptor_of(address), &block) &&
+           (block.flags & STG_BLOCK_NONMOVING);
 }
 
 /* The non-moving collector takes threads off the lists while it marks, but leaves them in place. */

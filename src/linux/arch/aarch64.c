@@ -38,6 +38,7 @@ const size_t arch_red_zone = 0;
 
 const bool arch_walks_haskell_stacks = false;
 const struct arch_haskell arch_haskell = {0};
+const struct arch_watchpoints arch_watchpoints = {0};
 const struct arch_breakpoints arch_breakpoints = {0};
 
 /*

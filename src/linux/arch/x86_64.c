@@ -1,6 +1,7 @@
 /* Implements linux/arch.h for x86-64. */
 #include <asm/perf_regs.h>
 #include <libunwind.h>
+#include <sys/ptrace.h>
 
 #include "ghc-perf/linux/arch.h"
 
@@ -67,15 +68,6 @@ static bool may_follow_call(struct span code)
            end[-6] == INDIRECT_CALL;
 }
 
-const struct arch_haskell arch_haskell = {
-    .stack_pointer = UNW_X86_64_RBP,
-    .stack_limit = UNW_X86_64_R15,
-    .base = UNW_X86_64_R13,
-    .thread_pointer = thread_pointer,
-    .may_follow_call = may_follow_call,
-    .call_window = CALL_WINDOW,
-};
-
 /* If CODE starts with OPCODE and a 32-bit operand, this gives that operand. */
 static bool has_operand(struct span code, const char *opcode, int32_t *operand)
 {
@@ -84,6 +76,77 @@ static bool has_operand(struct span code, const char *opcode, int32_t *operand)
     memcpy(operand, code.data, sizeof *operand);
     return true;
 }
+
+static uint64_t jump_target(struct span code, uint64_t address)
+{
+    enum { JUMP_LENGTH = 5 };
+    int32_t distance;
+    return has_operand(code, "\xe9", &distance) ? address + JUMP_LENGTH + (uint64_t)distance : 0;
+}
+
+const struct arch_haskell arch_haskell = {
+    .stack_pointer = UNW_X86_64_RBP,
+    .stack_limit = UNW_X86_64_R15,
+    .base = UNW_X86_64_R13,
+    .thread_pointer = thread_pointer,
+    .may_follow_call = may_follow_call,
+    .call_window = CALL_WINDOW,
+    .closure_index = PERF_REG_X86_BX,
+    .jump_target = jump_target,
+};
+
+enum { DEBUG_STATUS = 6, DEBUG_CONTROL = 7 };
+
+static size_t debug_register(size_t number)
+{
+    return offsetof(struct user, u_debugreg) + number * sizeof(uint64_t);
+}
+
+/* The control register has a bit that enables each slot, and four for its kind and its length. */
+static uint64_t debug_control(const struct watchpoint points[WATCHPOINTS])
+{
+    enum { FIRST_KIND_BIT = 16, WRITE_OF_WORD = 0x9 };
+    uint64_t control = 0;
+    for (size_t slot = 0; slot < WATCHPOINTS; slot++) {
+        if (!points[slot].address)
+            continue;
+        control |= UINT64_C(1) << (2 * slot);
+        if (!points[slot].is_code)
+            control |= (uint64_t)WRITE_OF_WORD << (FIRST_KIND_BIT + 4 * slot);
+    }
+    return control;
+}
+
+/* The kernel checks an address against the slot's old kind, which any multiple of 8 suits. */
+static void set_watchpoint(pid_t tid, const struct watchpoint points[WATCHPOINTS], size_t slot)
+{
+    if (points[slot].is_code) {
+        ptrace(PTRACE_POKEUSER, tid, debug_register(slot), 0L);
+        ptrace(PTRACE_POKEUSER, tid, debug_register(DEBUG_CONTROL), debug_control(points));
+    }
+    ptrace(PTRACE_POKEUSER, tid, debug_register(slot), points[slot].address);
+    ptrace(PTRACE_POKEUSER, tid, debug_register(DEBUG_CONTROL), debug_control(points));
+}
+
+static size_t last_watchpoint_hit(pid_t tid)
+{
+    long status = ptrace(PTRACE_PEEKUSER, tid, debug_register(DEBUG_STATUS), NULL);
+    size_t slot = 0;
+    while (slot < WATCHPOINTS && (status == -1 || !(status & (1L << slot))))
+        slot++;
+    return slot;
+}
+
+static void forget_watchpoint_hit(pid_t tid)
+{
+    ptrace(PTRACE_POKEUSER, tid, debug_register(DEBUG_STATUS), 0L);
+}
+
+const struct arch_watchpoints arch_watchpoints = {
+    .set = set_watchpoint,
+    .last_hit = last_watchpoint_hit,
+    .forget_hit = forget_watchpoint_hit,
+};
 
 /* The C library's entry code passes main in rdi, by one of two instructions of seven bytes. */
 static uint64_t main_of(struct span code, uint64_t entry)

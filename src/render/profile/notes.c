@@ -56,6 +56,18 @@ static void compare_gc_shares(struct strbuf *out, const struct profile_report *r
     }
 }
 
+/* The two totals are found independently, so this checks the sampling. */
+static void compare_allocation(struct strbuf *out, const struct profile_report *report)
+{
+    double own = pool_sum(report->pool, METRIC_ALLOCATED);
+    if (own <= 0)
+        return;
+    AUTO_FREE char *theirs = human_value(own, UNIT_BYTES);
+    AUTO_FREE char *ours = human_value(report->totals.all, UNIT_BYTES);
+    style_note(out, &report->view->style, "The RTS's own total is %s, beside %s here (%+.1f%%).",
+               theirs, ours, 100 * (report->totals.all / own - 1));
+}
+
 void profile_add_activity_notes(struct strbuf *out, const struct profile_report *report)
 {
     const struct style *style = &report->view->style;
@@ -65,6 +77,8 @@ void profile_add_activity_notes(struct strbuf *out, const struct profile_report 
             "The runtime has no symbols here, so its GC, scheduler and all else are 'runtime'.");
     if (profile_unit(report->profile)->is_cpu_time)
         compare_gc_shares(out, report);
+    if (report->profile->unit == WEIGHT_BYTES)
+        compare_allocation(out, report);
     if (report->totals.activities[ACTIVITY_SANITY] > 0)
         style_note(out, style,
                    "'sanity' is the debug runtime checking itself, mostly within the RTS's GC "
@@ -83,9 +97,10 @@ static void add_caller_notes(struct strbuf *out, const struct profile_report *re
         double walked_per_mille =
             floor(1000 * quality[QUALITY_WALKED] / in_haskell + rounding_error);
         style_note(out, style,
-                   "The Haskell stack was walked for %.1f%% of the time in or under Haskell code; "
+                   "The Haskell stack was walked for %.1f%% of the %s in or under Haskell code; "
                    "%.1f%% hit the cap on depth.",
-                   walked_per_mille / 10, 100 * quality[QUALITY_CAPPED] / in_haskell);
+                   walked_per_mille / 10, profile_unit(report->profile)->column,
+                   100 * quality[QUALITY_CAPPED] / in_haskell);
         return;
     }
     if (report->totals.haskell_callers > 0 && profile_unit(report->profile)->is_cpu_time)

@@ -1,6 +1,8 @@
 #include "sampling/ptrace/capture.h"
 
+#include "ghc-perf/ghc/stg/storage.h"
 #include "ghc-perf/linux/arch.h"
+#include "ghc-perf/linux/proc_maps.h"
 
 enum {
     MOST_TRIED_RETURNS = 24,
@@ -98,8 +100,9 @@ static const struct object *haskell_object_at_end(const struct stopped_thread *t
     return haskell_object_at(thread, outermost_frame(native));
 }
 
-bool capturer_learn_layout(struct capturer *capturer, struct remote *remote,
-                           const struct object *object)
+/* Returns whether we know how the GHC that built OBJECT lays out its stacks, and tells REMOTE. */
+static bool learn_layout(struct capturer *capturer, struct remote *remote,
+                         const struct object *object)
 {
     struct haskell_runtime *runtime = &remote->process->runtime;
     const char *version = capturer->plan->assumed_ghc;
@@ -111,6 +114,42 @@ bool capturer_learn_layout(struct capturer *capturer, struct remote *remote,
         capturer->unknown_version = xstrdup(version ? version : "of an unknown version");
     remote->memory.layout = runtime->layout;
     return runtime->layout.header != 0;
+}
+
+/* Returns the first of the process's files that has Haskell code, or NULL. */
+static const struct object *haskell_object_of(struct remote *remote)
+{
+    const struct process *process = remote->process;
+    if (!process_is_haskell(remote->processes, process))
+        return NULL;
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        struct object *object =
+            remote->processes->objects.items.items[process->mappings.items[i].object];
+        if (object->has_haskell) {
+            object_load(object);
+            return object;
+        }
+    }
+    return NULL;
+}
+
+uint64_t capturer_find_generations(struct capturer *capturer, struct remote *remote)
+{
+    const struct object *object = haskell_object_of(remote);
+    if (!object || !learn_layout(capturer, remote, object))
+        return 0;
+    AUTO_STRBUF(lines);
+    proc_maps_read(remote->tracee->tid, "w", &lines);
+    struct span rest = strbuf_span(&lines);
+    struct span line;
+    uint64_t found = 0;
+    while (!found && span_line(&rest, &line)) {
+        AUTO_FREE char *text = span_dup(line);
+        struct proc_mapping mapping;
+        if (proc_maps_parse(text, &mapping) && !mapping.inode)
+            found = stg_find_generations(&remote->memory, mapping.start, mapping.end);
+    }
+    return found;
 }
 
 static void learn_capability(struct haskell_runtime *runtime, uint64_t base)
@@ -126,7 +165,7 @@ static bool walk_beneath(struct stopped_thread *thread, const struct native_stac
                          struct stg_stack *walked)
 {
     const struct object *object = haskell_object_at_end(thread, native);
-    if (!object || !capturer_learn_layout(thread->capturer, &thread->remote, object))
+    if (!object || !learn_layout(thread->capturer, &thread->remote, object))
         return false;
     stg_walk(&thread->remote.memory, native->stg, arch_haskell.thread_pointer(thread->registers),
              thread->capturer->plan->stg_frames, walked);
@@ -264,4 +303,21 @@ void capture(struct capturer *capturer, const struct tracee *tracee,
     stack_sample_complete(sample, capturer->processes, thread.remote.process, in_kernel);
     if (capturer->plan->haskell_stacks && sample->of_haskell)
         seek_haskell_stack(&thread, sample);
+}
+
+void capture_allocation(struct capturer *capturer, const struct tracee *tracee,
+                        const struct user_regs_struct *registers, struct stack_sample *sample)
+{
+    capture(capturer, tracee, registers, sample);
+    struct haskell_stack *stack = &sample->haskell;
+    if (stack->link != LINK_BENEATH || stack->end == STG_FAILED || !stack->count)
+        return;
+    struct remote remote;
+    uint64_t values[MOST_SAMPLED_REGISTERS];
+    remote_init(&remote, capturer->processes, tracee);
+    arch_sample_registers(registers, values);
+    uint64_t thunk = stg_retried_thunk(&remote.memory, sample->native.stg.pointer,
+                                       values[arch_haskell.closure_index]);
+    if (thunk)
+        stack->frames[0] = remote_locate(&remote, thunk);
 }

@@ -19,8 +19,11 @@ void capturer_init(struct capturer *capturer, const struct sampling_plan *plan,
                    struct processes *processes);
 /* Reads the files of a process that is new to us. That is slow, so do it before stopping it. */
 void capturer_prepare(struct capturer *capturer, const struct tracee *tracee);
-/* Returns whether we know how the GHC that built OBJECT lays out its stacks, and tells REMOTE. */
-bool capturer_learn_layout(struct capturer *capturer, struct remote *remote,
-                           const struct object *object);
+/* Returns the process's youngest generation, or 0. The first time, this reads its files. */
+uint64_t capturer_find_generations(struct capturer *capturer, struct remote *remote);
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample);
+/* The same for a thread that has stopped to get more heap. A thunk that needs it becomes a frame.
+ */
+void capture_allocation(struct capturer *capturer, const struct tracee *tracee,
+                        const struct user_regs_struct *registers, struct stack_sample *sample);

@@ -9,7 +9,7 @@
 #include "sampling/ptrace/tracer.h"
 #include "sampling/samplers.h"
 
-enum { DEFAULT_FREQUENCY = 250, HIGHEST_FREQUENCY = 5000 };
+enum { DEFAULT_FREQUENCY = 250, DEFAULT_ALLOCATION_STOPS = 800, HIGHEST_FREQUENCY = 5000 };
 
 struct trace_sampler {
     struct sampler base;
@@ -137,6 +137,20 @@ static void destroy(struct sampler *base)
     stop((struct trace_sampler *)base);
 }
 
+static void describe(struct sampler *sampler, const struct sampling_plan *plan)
+{
+    if (plan->watcher) {
+        sampler->method = xstrdup("heap censuses, by ptrace");
+    } else if (plan->on_allocation) {
+        sampler->event = ALLOCATION_EVENT;
+        sampler->method = xasprintf("%u stops a second on allocation, by ptrace", plan->frequency);
+    } else {
+        sampler->event = plan->on_wall ? WALL_EVENT : NULL;
+        sampler->method = xasprintf("%u Hz on %s time, by ptrace", plan->frequency,
+                                    plan->on_wall ? "elapsed" : "CPU");
+    }
+}
+
 struct error *trace_sampler_create(const struct sampling_plan *plan, const struct warner *warner,
                                    struct sampler **created)
 {
@@ -158,10 +172,9 @@ struct error *trace_sampler_create(const struct sampling_plan *plan, const struc
         .socket = -1,
     };
     if (!plan->frequency)
-        sampler->plan.frequency = DEFAULT_FREQUENCY;
-    sampler->base.event = plan->on_wall ? WALL_EVENT : NULL;
-    sampler->base.method = xasprintf("%u Hz on %s time, by ptrace", sampler->plan.frequency,
-                                     plan->on_wall ? "elapsed" : "CPU");
+        sampler->plan.frequency =
+            plan->on_allocation ? DEFAULT_ALLOCATION_STOPS : DEFAULT_FREQUENCY;
+    describe(&sampler->base, &sampler->plan);
     *created = &sampler->base;
     return NULL;
 }

@@ -13,6 +13,7 @@
 #include "ghc-perf/base/system/folder.h"
 #include "sampling/ptrace/sleepers.h"
 #include "sampling/ptrace/wall_time.h"
+#include "sampling/watch/allocation.h"
 
 /* A tick is late if it begins this long after it was due. */
 #define LATE_SECONDS 200e-6
@@ -42,6 +43,14 @@ void traced_threads_init(struct traced_threads *threads, const struct sampling_p
     recorder_init(&threads->recorder, plan);
     capturer_init(&threads->capturer, plan, &threads->recorder.processes);
     threads->wall = (struct wall){.capturer = &threads->capturer, .recorder = &threads->recorder};
+    threads->watching = (struct watching){.watcher = plan->watcher,
+                                          .method = plan->watch_method,
+                                          .capturer = &threads->capturer,
+                                          .recorder = &threads->recorder,
+                                          .threads = &threads->items};
+    if (plan->on_allocation)
+        threads->watching.watcher =
+            allocation_watcher_create(&threads->capturer, &threads->recorder);
 }
 
 static double sampling_period(const struct traced_threads *threads)
@@ -83,9 +92,11 @@ static void remove_thread(struct traced_threads *threads, pid_t tid)
         return;
     if (tid == thread->tracee.pid) {
         wall_forget(&threads->wall, tid);
+        watching_forget(&threads->watching, tid);
         processes_remove(&threads->recorder.processes, (uint32_t)tid);
     }
     tracee_close(&thread->tracee);
+    watchpoints_close(&thread->watchpoints);
     held_samples_deinit(&thread->held);
     *thread = threads->items.items[--threads->items.count];
 }
@@ -200,7 +211,8 @@ static void serve_interruption(struct traced_threads *threads, struct traced_thr
     struct user_regs_struct registers;
     if (!tracee_get_registers(&thread->tracee, &registers))
         return;
-    bool may_sample = !call_repair_is_active(&thread->repair) && !threads->recorder.paused;
+    bool may_sample = !call_repair_is_active(&thread->repair) && !threads->recorder.paused &&
+                      !threads->watching.watcher;
     call_repair_at_interruption(&thread->repair, &thread->tracee, &registers, signal,
                                 end_sleep(thread));
     /* No sample is taken during a repair, so this is the last chance to see the wait. */
@@ -257,7 +269,9 @@ static void note_exec(struct traced_threads *threads, pid_t pid)
         flush_thread(threads, first_thread);
     remove_thread(threads, (pid_t)former_tid);
     remove_thread(threads, pid);
-    add_thread(threads, pid, true);
+    struct traced_thread *thread = add_thread(threads, pid, true);
+    if (thread)
+        watching_at_exec(&threads->watching, thread);
     injecting_at_exec(&threads->injecting, pid);
     if (geteuid() != 0 && is_set_id(pid))
         threads->met_set_id = true;
@@ -316,7 +330,10 @@ static void serve_stop(struct traced_threads *threads, pid_t tid, struct stop st
     double since = found_at;
     bool is_held = true; /* A thread that was asleep anyway has lost nothing. */
     if (thread) {
+        if (watching_at_signal(&threads->watching, thread, stop.signal))
+            stop.signal = 0;
         serve_thread(threads, thread, stop);
+        watching_before_resuming(&threads->watching, thread);
         since = held_since(thread, found_at);
         is_held = !(thread->interrupted && thread->was_asleep);
         thread->interrupted = false; /* A stop of any kind satisfies our request. */
@@ -379,7 +396,8 @@ bool traced_threads_settle(struct traced_threads *threads, bool by_force)
         bool needs_tracer = call_repair_needs_tracer(&thread->repair);
         if (needs_tracer && by_force && !thread->interrupted)
             traced_thread_interrupt(thread);
-        if (needs_tracer || thread->interrupted)
+        if (needs_tracer || thread->interrupted ||
+            watching_needs_tracer(&threads->watching, thread))
             settled = false;
     }
     return settled;

@@ -9,6 +9,7 @@
 #include "sampling/ptrace/injecting.h"
 #include "sampling/ptrace/traced_thread.h"
 #include "sampling/ptrace/wall.h"
+#include "sampling/watch/watching.h"
 
 /* With more threads than this, a tick on CPU time looks at a random part of them. */
 enum { MOST_THREADS_PER_TICK = 128 };
@@ -18,8 +19,9 @@ struct traced_threads {
     struct recorder recorder;
     struct capturer capturer;
     struct injecting injecting;
-    struct wall wall; /* It is used only if the plan is on elapsed time. */
-    ARRAY(struct traced_thread) items;
+    struct wall wall;         /* It is used only if the plan is on elapsed time. */
+    struct watching watching; /* If it has a watcher, no samples are taken at ticks. */
+    struct traced_thread_list items;
     double weight;    /* the CPU seconds recorded since the owner last cleared this */
     double tick_due;  /* when the latest tick should have begun */
     double tick_woke; /* when it did begin */

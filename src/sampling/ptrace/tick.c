@@ -20,6 +20,8 @@ static void look_at(struct traced_threads *threads, struct traced_thread *thread
         thread->repairs_for = 0;
     if (is_running) {
         thread->asleep_since = 0;
+        if (threads->watching.watcher)
+            return;
         capturer_prepare(&threads->capturer, &thread->tracee);
         if (!thread->interrupted && !call_repair_is_active(&thread->repair)) {
             held_samples_close_latest(&thread->held);
@@ -89,6 +91,7 @@ void tick_begin(struct traced_threads *threads, double due)
         if (threads->items.count > MOST_THREADS_PER_TICK && thread->interrupted && !was_interrupted)
             serve_imminent_stops(threads);
     }
+    watching_tick(&threads->watching);
     serve_imminent_stops(threads);
     if (threads->plan->on_wall)
         look_at_sleeping_processes(threads);

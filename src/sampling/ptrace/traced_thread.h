@@ -1,6 +1,7 @@
 /* What the tracer knows of one OS thread. All times of day here are those of clock_seconds. */
 #pragma once
 
+#include "ghc-perf/linux/watchpoint.h"
 #include "sampling/ptrace/held_samples.h"
 #include "sampling/ptrace/repair/repair.h"
 
@@ -19,6 +20,13 @@ struct traced_thread {
     pid_t own_tid;             /* its ID within its own PID namespace; 0 until that is needed */
     struct held_samples held;
     struct call_repair repair;
+    struct watchpoints watchpoints;
+    bool owes_signal; /* See watchpoints_owe_signal. It is kept only while we are leaving. */
+};
+
+struct traced_thread_list {
+    struct traced_thread *items;
+    size_t count, capacity;
 };
 
 /* Asks the thread to stop. */

@@ -110,7 +110,8 @@ static double end_of_wait(const struct traced_threads *threads, struct tick_wait
 {
     if (threads->recorder.paused)
         return INFINITY;
-    double period = fmax(1.0 / threads->plan->frequency, wall_least_period(&threads->wall));
+    unsigned frequency = threads->watching.watcher ? WATCHER_TICKS : threads->plan->frequency;
+    double period = fmax(1.0 / frequency, wall_least_period(&threads->wall));
     return waiting.start + waiting.periods * period;
 }
 
@@ -153,6 +154,8 @@ static bool send_profile(struct traced_threads *threads, int socket)
     if (threads->met_set_id)
         warner_say(&warner,
                    "a set-ID program was started, and under ptrace it ran without its rights");
+    if (threads->plan->on_allocation && !threads->watching.found_any)
+        warner_say(&warner, "no Haskell program was seen, so no allocation was sampled");
     if (threads->plan->on_wall && !threads->recorder.thread_names.entries.count)
         warner_say(&warner,
                    "no Haskell thread was seen; --on wall samples only programs that GHC built");
@@ -161,7 +164,15 @@ static bool send_profile(struct traced_threads *threads, int socket)
 
     /* The rows are sent without their benchmark, so any name for it will do. */
     AUTO_RESULTS(rows);
-    recorder_save(&threads->recorder, "", &rows, &warner);
+    struct watcher *watcher = threads->watching.watcher;
+    struct error *error = NULL;
+    if (watcher && watcher->ops->save)
+        error = watcher->ops->save(watcher, &rows, &warner);
+    else
+        recorder_save(&threads->recorder, "", &rows, &warner);
+    if (error)
+        add_message(&reply, (struct tracer_message){.kind = TRACER_ERROR}, error->message);
+    error_destroy(error);
     if (threads->recorder.profile.quality[QUALITY_WALKED] > 0)
         add_message(&reply, (struct tracer_message){.kind = TRACER_WALKED}, "");
     for (size_t i = 0; i < rows.samples.count; i++) {
@@ -170,6 +181,16 @@ static bool send_profile(struct traced_threads *threads, int socket)
         add_message(&reply, message, sample_label(&rows, row)->metric);
     }
     return fd_write_all(socket, strbuf_span(&reply));
+}
+
+/* Goes on watching, deaf to requests, for as long as the watcher asks. */
+static void finish_watching(struct tracer *tracer)
+{
+    int socket = fd_take(&tracer->socket);
+    while (!watching_wind_up(&tracer->threads.watching))
+        wait_until(tracer, clock_seconds() + 1.0 / WATCHER_TICKS);
+    tracer->socket = socket;
+    watching_stop(&tracer->threads.watching);
 }
 
 /* Serves requests until the last. Returns whether that one asked for the profile. */
@@ -181,7 +202,13 @@ static bool serve(struct tracer *tracer)
         traced_threads_flush(threads);
         if (request.kind == TRACER_SAVE)
             return true;
-        if (request.kind == TRACER_END && isfinite(request.cpu_seconds) && !threads->plan->on_wall)
+        struct watcher *watcher = threads->watching.watcher;
+        if (request.kind == TRACER_BEGIN && watcher && watcher->ops->begin)
+            watcher->ops->begin(watcher);
+        if (request.kind == TRACER_END)
+            finish_watching(tracer);
+        bool is_on_cpu_time = !watcher && !threads->plan->on_wall;
+        if (request.kind == TRACER_END && isfinite(request.cpu_seconds) && is_on_cpu_time)
             recorder_note(&threads->recorder, QUALITY_UNSAMPLED,
                           fmax(request.cpu_seconds - threads->weight, 0));
         threads->weight = 0;
@@ -214,6 +241,7 @@ static void *trace(void *data)
         tracer->profile_wanted = serve(tracer);
     tracer->socket = -1;
     tracer->threads.recorder.paused = true;
+    watching_stop(&tracer->threads.watching);
     settle(tracer, false);
     settle(tracer, true);
     return NULL;

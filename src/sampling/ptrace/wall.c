@@ -2,7 +2,6 @@
 
 #include "ghc-perf/base/sorted.h"
 #include "ghc-perf/base/system/clock.h"
-#include "ghc-perf/linux/proc_maps.h"
 #include "sampling/ptrace/wall_time.h"
 
 /* A server may start a thread for each request, so only this many get a name of their own. */
@@ -50,39 +49,6 @@ void wall_forget(struct wall *wall, pid_t pid)
     release_threads(process);
     free(process->listed.items);
     *process = wall->processes.items[--wall->processes.count];
-}
-
-/* Returns the first of the process's files that has Haskell code, or NULL. */
-static const struct object *haskell_object_of(struct remote *remote)
-{
-    const struct process *process = remote->process;
-    if (!process_is_haskell(remote->processes, process))
-        return NULL;
-    for (size_t i = 0; i < process->mappings.count; i++) {
-        struct object *object =
-            remote->processes->objects.items.items[process->mappings.items[i].object];
-        if (object->has_haskell) {
-            object_load(object);
-            return object;
-        }
-    }
-    return NULL;
-}
-
-static uint64_t find_generations(const struct remote *remote)
-{
-    AUTO_STRBUF(lines);
-    proc_maps_read(remote->tracee->tid, "w", &lines);
-    struct span rest = strbuf_span(&lines);
-    struct span line;
-    uint64_t found = 0;
-    while (!found && span_line(&rest, &line)) {
-        AUTO_FREE char *text = span_dup(line);
-        struct proc_mapping mapping;
-        if (proc_maps_parse(text, &mapping) && !mapping.inode)
-            found = stg_find_generations(&remote->memory, mapping.start, mapping.end);
-    }
-    return found;
 }
 
 static uint32_t name_thread(struct recorder *recorder, const struct wall_process *process,
@@ -196,11 +162,8 @@ static unsigned free_process_number(const struct wall *wall)
 /* Returns whether the process's threads can be looked for. The first time, this reads its files. */
 static bool find_heap(struct wall *wall, struct remote *remote, struct wall_process *process)
 {
-    const struct object *object = haskell_object_of(remote);
-    if (!object || !capturer_learn_layout(wall->capturer, remote, object))
-        return false;
     if (!process->generations)
-        process->generations = find_generations(remote);
+        process->generations = capturer_find_generations(wall->capturer, remote);
     return process->generations != 0;
 }
 

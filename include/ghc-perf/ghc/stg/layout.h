@@ -1,5 +1,5 @@
 /*
- * The numbers that a walk of the Haskell stack must know about one version and way of GHC's
+ * The numbers that a walk of the Haskell stack or heap must know about one version and way of GHC's
  * runtime, on x86-64. STG is the abstract machine that this runtime implements.
  *
  * The terms are the runtime's own. A thread is a Haskell thread (a TSO), and its stack is a list of
@@ -35,13 +35,16 @@ struct stg_offsets {
     /* The fields of a thread, from the end of its header. THREAD_LABEL is 0 if there is none. */
     unsigned thread_next, thread_stack, thread_action, thread_blockage, thread_id, thread_bound,
         thread_capability, thread_label;
-    /* The fields of a generation, and how far before its end it keeps its threads during a GC. */
-    unsigned generation_threads, generation_next, generation_old_threads;
+    unsigned thread_size; /* That of all its fields. */
+    /* How far before its end a generation keeps its threads during a GC. */
+    unsigned generation_old_threads;
     unsigned bco_bitmap;         /* A bytecode object's bitmap, from the end of its header. */
     unsigned base_in_capability; /* BaseReg, from the start of its capability. */
     /* The fields of a capability, from BaseReg. */
     unsigned current_thread, stop_reason, running_task, run_queue, run_queue_length,
-        suspended_calls;
+        suspended_calls, capability_number;
+    /* Its nursery, and its open blocks: for Haskell code, for C code, and for pinned objects. */
+    unsigned nursery, haskell_block, native_block, pinned_block;
     /* The fields of an InCall. */
     unsigned call_thread, call_task, call_next;
 };

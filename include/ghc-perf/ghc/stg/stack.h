@@ -58,3 +58,8 @@ void stg_walk_thread(const struct stg_memory *memory, uint64_t thread, bool all_
  */
 void stg_walk_trigger(const struct stg_memory *memory, const uint64_t *bases, size_t count,
                       bool all_frames, struct stg_stack *stack);
+/*
+ * A thunk that finds no room in the heap pushes a frame of the runtime's, which enters it again. If
+ * the frame at POINTER is that one, this returns the thunk's code; or else 0. CLOSURE is R1.
+ */
+uint64_t stg_retried_thunk(const struct stg_memory *memory, uint64_t pointer, uint64_t closure);

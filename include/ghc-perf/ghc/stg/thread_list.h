@@ -32,12 +32,10 @@ struct stg_threads {
     size_t count, capacity;
 };
 
-/* Returns the youngest generation if the memory from START to END is a part of the heap; or 0. */
-uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, uint64_t end);
 /*
  * Replaces THREADS, which is empty or the last listing, with those that are alive, sorted by ID.
- * YOUNGEST is that generation. If a list changes while it is read, this returns false and leaves
- * them.
+ * YOUNGEST is that generation; see storage.h. If a list changes while it is read, this returns
+ * false and leaves them.
  */
 bool stg_list_threads(const struct stg_memory *memory, uint64_t youngest,
                       struct stg_threads *threads);

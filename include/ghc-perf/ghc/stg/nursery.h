@@ -1,0 +1,37 @@
+/*
+ * Follows allocation through the nurseries and the large objects, which storage.h describes. BASE
+ * is a capability's BaseReg, YOUNGEST is that generation, and a block is named by the address of
+ * its descriptor. To open a block is to begin filling it, which first sets its `free` field.
+ */
+#pragma once
+
+#include "ghc-perf/ghc/stg/storage.h"
+
+/* The runtime's array of nurseries. With +RTS -n there are more than there are capabilities. */
+struct stg_nurseries {
+    uint64_t address;
+    size_t count;
+};
+
+/*
+ * Call it when the capability has just been given a nursery. The count is 0 unless that was at the
+ * start of the program or the end of a collection, when all nurseries are empty.
+ */
+struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64_t youngest,
+                                         uint64_t base);
+/* The result is all zeroes if it cannot be read. */
+struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nurseries nurseries,
+                                  size_t index);
+/* Returns the block that is opened STEPS blocks after BLOCK, or 0 if the nursery ends before it. */
+uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps);
+/*
+ * Call it when the capability has just opened BLOCK. Returns how many bytes the block that it
+ * replaces was filled with. BASE may be 0 if the capability is not known.
+ */
+uint64_t stg_bytes_before_opening(const struct stg_memory *memory, uint64_t base, uint64_t block);
+/*
+ * Call it when the runtime has just counted a new large object. Returns its size in bytes, which is
+ * sought among the COUNT values of the thread's REGISTERS; or 0 if none of them fits.
+ */
+uint64_t stg_new_large_bytes(const struct stg_memory *memory, uint64_t youngest,
+                             const uint64_t *registers, size_t count);

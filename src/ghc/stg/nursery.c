@@ -1,0 +1,93 @@
+#include "ghc-perf/ghc/stg/nursery.h"
+
+enum {
+    MOST_NURSERIES = 1 << 16,
+    LEAST_LARGE_WORDS = STG_BLOCK_WORDS * 8 / 10, /* GHC's LARGE_OBJECT_THRESHOLD. */
+};
+
+struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nurseries nurseries,
+                                  size_t index)
+{
+    struct stg_nursery nursery;
+    uint64_t address = nurseries.address + index * sizeof nursery;
+    if (!memory->read(memory->data, address, &nursery, sizeof nursery))
+        return (struct stg_nursery){0};
+    return nursery;
+}
+
+/* The runtime keeps the length of its array elsewhere, so each entry must show that it is one. */
+static bool is_nursery(const struct stg_memory *memory, uint64_t youngest, uint64_t address)
+{
+    struct stg_nursery nursery = stg_nursery_at(memory, (struct stg_nurseries){address, 1}, 0);
+    struct stg_block block;
+    return nursery.block_count && nursery.block_count < UINT32_MAX &&
+           stg_read_block(memory, nursery.first_block, &block) && block.generation == youngest;
+}
+
+/* A collection gives each capability the nursery of its own number. It takes later ones itself. */
+struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64_t youngest,
+                                         uint64_t base)
+{
+    const uint64_t size = sizeof(struct stg_nursery);
+    uint64_t own = stg_word(memory, base + memory->layout.at.nursery);
+    uint32_t number = (uint32_t)stg_word(memory, base + memory->layout.at.capability_number);
+    struct stg_nurseries all = {.address = own - number * size};
+    if (is_nursery(memory, youngest, all.address - size))
+        return all;
+    while (all.count < MOST_NURSERIES &&
+           is_nursery(memory, youngest, all.address + all.count * size))
+        all.count++;
+    return all;
+}
+
+uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps)
+{
+    for (; block && steps; steps--)
+        block = stg_word(memory, block + offsetof(struct stg_block, link));
+    return block;
+}
+
+/* Returns the block that was closed to make way for OPENED, or 0. */
+static uint64_t closed_block(const struct stg_memory *memory, uint64_t base, uint64_t opened)
+{
+    const struct stg_offsets *at = &memory->layout.at;
+    if (stg_word(memory, base + at->haskell_block) == opened)
+        return stg_word(memory, opened + offsetof(struct stg_block, back));
+    /* A pinned block that has just been closed is also the head of the list in the next field. */
+    uint64_t pinned = stg_word(memory, base + at->pinned_block);
+    if (pinned && pinned == stg_word(memory, base + at->pinned_block + STG_WORD))
+        return pinned;
+    return stg_word(memory, base + at->native_block);
+}
+
+uint64_t stg_bytes_before_opening(const struct stg_memory *memory, uint64_t base, uint64_t block)
+{
+    struct stg_block closed;
+    if (!base || !stg_read_block(memory, closed_block(memory, base, block), &closed))
+        return STG_BLOCK_SIZE;
+    uint64_t bytes = closed.free - closed.start;
+    return bytes && bytes <= STG_BLOCK_SIZE ? bytes : STG_BLOCK_SIZE;
+}
+
+/* The object's group is on the list by now, but does not yet say how much of it is used. */
+uint64_t stg_new_large_bytes(const struct stg_memory *memory, uint64_t youngest,
+                             const uint64_t *registers, size_t count)
+{
+    uint64_t newest = stg_word(memory, youngest + offsetof(struct stg_generation, large_objects));
+    uint64_t all_new =
+        stg_word(memory, youngest + offsetof(struct stg_generation, new_large_words));
+    struct stg_block group;
+    if (!all_new || !stg_read_block(memory, newest, &group))
+        return 0;
+    bool fills_megablocks = group.blocks >= STG_MEGABLOCK_BLOCKS - STG_FIRST_BLOCK;
+    uint64_t most_spare = (uint64_t)STG_BLOCK_WORDS * (fills_megablocks ? STG_MEGABLOCK_BLOCKS : 1);
+    uint64_t room = (uint64_t)group.blocks * STG_BLOCK_WORDS;
+    uint64_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t words = registers[i];
+        bool fits = words >= LEAST_LARGE_WORDS && words <= all_new && room - words < most_spare;
+        if (fits && (!found || words < found))
+            found = words;
+    }
+    return found * STG_WORD;
+}

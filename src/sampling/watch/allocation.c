@@ -1,0 +1,235 @@
+#include "sampling/watch/allocation.h"
+
+#include <math.h>
+
+#include "ghc-perf/base/random.h"
+#include "ghc-perf/base/system/clock.h"
+#include "ghc-perf/ghc/stg/nursery.h"
+#include "ghc-perf/linux/arch.h"
+
+/* The watchpoints. A lane is one nursery that is being followed. */
+enum { CYCLE_SLOT, LARGE_SLOT, FIRST_LANE_SLOT, LANES = WATCHPOINTS - FIRST_LANE_SLOT };
+
+enum { LEAST_STRETCH = 4, MOST_PERIOD = 1 << 20 };
+/* A stop changes a pace by this fraction at most, so the pace follows some thirty of them. */
+#define PACE_GAIN 0.03
+/* Until the code that counts large objects is known, collections hit their watchpoint too. */
+#define SEARCH_STOPS_PER_SECOND 30.0
+/* A wait counts as no more than this many stops, so a server's bursts are not sampled densely. */
+#define LONGEST_WAIT 3.0
+
+/* How much one stop stands for. It grows while stops come too often, and shrinks otherwise. */
+struct pace {
+    double value;
+    double updated_at;
+};
+
+struct lane {
+    uint64_t block;   /* The one that is watched. */
+    uint64_t stretch; /* The number of blocks that it stands for. */
+    uint64_t rest;    /* How many of those come after it. */
+    uint64_t size;    /* The blocks of its nursery. */
+};
+
+/* The state of one process. */
+struct allocating {
+    struct pace blocks, large_objects;
+    uint64_t collections; /* Their number in the cycle that is being sampled. */
+    double scale;         /* For how many cycles and nurseries each lane stands. */
+    size_t nurseries, next_nursery;
+    struct lane lanes[LANES];
+};
+
+struct allocation_watcher {
+    struct watcher base;
+    struct capturer *capturer;
+    struct recorder *recorder;
+    struct stack_sample sample;
+    struct strbuf packed;
+};
+
+/* There have been STOPS since the last update. The time since counts as MOST_WANTED at most. */
+static void pace_update(struct pace *pace, double stops, double per_second, double most_wanted)
+{
+    double now = clock_seconds();
+    double wanted = fmin((now - pace->updated_at) * per_second, most_wanted);
+    pace->value = fmax(pace->value * exp(PACE_GAIN * (stops - wanted)), 1);
+    pace->updated_at = now;
+}
+
+/* Returns a whole number near MEAN. It varies, so that it keeps step with nothing. */
+static uint32_t period_around(double mean)
+{
+    double fraction = (double)random_bits() / (double)UINT64_MAX;
+    double spread = fmin(mean - 1, fmax(mean / 4, 1));
+    double period = mean + spread * (2 * fraction - 1);
+    return (uint32_t)fmin(fmax(round(period), 1), MOST_PERIOD);
+}
+
+/* Takes the stack of the thread that has stopped, and returns its BaseReg, or 0. */
+static uint64_t take_stack(struct allocation_watcher *watcher, const struct watch_visit *visit,
+                           const struct user_regs_struct *registers)
+{
+    capture_allocation(watcher->capturer, visit->tracee, registers, &watcher->sample);
+    return watcher->sample.haskell.link == LINK_BENEATH ? watcher->sample.native.stg.base : 0;
+}
+
+static void record(struct allocation_watcher *watcher, double bytes)
+{
+    strbuf_resize(&watcher->packed, 0);
+    stack_sample_pack(&watcher->packed, &watcher->sample);
+    recorder_defer(watcher->recorder, strbuf_span(&watcher->packed), bytes);
+    recorder_note(watcher->recorder, QUALITY_SAMPLES, 1);
+    recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS, bytes * bytes);
+}
+
+/* The stretch that a lane would have if every cycle were sampled. */
+static double wanted_stretch(const struct allocating *state, size_t nurseries)
+{
+    return LEAST_STRETCH * state->blocks.value * fmin(1, (double)LANES / (double)nurseries);
+}
+
+/* Moves the lane on to a random block of its next stretch. */
+static void advance_lane(const struct watch_visit *visit, size_t index, double stretch)
+{
+    struct lane *lane = &((struct allocating *)visit->process->state)->lanes[index];
+    lane->stretch = (uint64_t)fmax(fmin(stretch, (double)lane->size), 1);
+    uint64_t within = 1 + random_bits() % lane->stretch;
+    lane->block = stg_block_after(visit->memory, lane->block, lane->rest + within);
+    lane->rest = lane->stretch - within;
+    uint64_t address = lane->block ? lane->block + offsetof(struct stg_block, free) : 0;
+    visit->process->points[FIRST_LANE_SLOT + index] =
+        (struct watchpoint){.address = address, .period = 1};
+}
+
+/* Starts on a cycle that stands for COUNT of them. The nurseries take turns in the lanes. */
+static void sample_cycle(const struct watch_visit *visit, uint64_t count)
+{
+    struct watched_process *process = visit->process;
+    struct allocating *state = process->state;
+    struct stg_nurseries all = stg_empty_nurseries(visit->memory, process->youngest, process->base);
+    if (!all.count)
+        return;
+    size_t lanes = all.count < LANES ? all.count : LANES;
+    double stretch = wanted_stretch(state, all.count);
+    state->nurseries = all.count;
+    state->collections = stg_read_generations(visit->memory, process->youngest).collections;
+    state->scale = (double)count * (double)all.count / (double)lanes;
+    for (size_t i = 0; i < LANES; i++) {
+        struct stg_nursery nursery = {0};
+        if (i < lanes)
+            nursery = stg_nursery_at(visit->memory, all, state->next_nursery++ % all.count);
+        state->lanes[i] = (struct lane){.block = nursery.first_block, .size = nursery.block_count};
+        advance_lane(visit, i, stretch);
+    }
+    double cycles = stretch / fmax((double)state->lanes[0].size, 1);
+    process->points[CYCLE_SLOT].period = period_around(fmax(cycles, 1));
+}
+
+static void at_block(struct allocation_watcher *watcher, const struct watch_visit *visit,
+                     size_t index, const struct user_regs_struct *registers)
+{
+    struct allocating *state = visit->process->state;
+    struct lane *lane = &state->lanes[index];
+    uint64_t collections =
+        stg_read_generations(visit->memory, visit->process->youngest).collections;
+    if (collections == state->collections) {
+        uint64_t base = take_stack(watcher, visit, registers);
+        uint64_t bytes = stg_bytes_before_opening(visit->memory, base, lane->block);
+        record(watcher, state->scale * (double)(lane->stretch * bytes));
+    } else {
+        lane->block = 0; /* The cycle ended before it reached the block. */
+    }
+    advance_lane(visit, index, wanted_stretch(state, state->nurseries));
+}
+
+static double large_stops_per_second(const struct allocation_watcher *watcher,
+                                     const struct watched_process *process)
+{
+    if (!process->points[LARGE_SLOT].is_code)
+        return SEARCH_STOPS_PER_SECOND;
+    return watcher->capturer->plan->frequency;
+}
+
+/*
+ * At first we watch the word that counts large objects, but every collection writes that too. So
+ * once it has shown us the code that counts them, we watch that code. The thread stops there next.
+ */
+static void at_large_object(struct allocation_watcher *watcher, const struct watch_visit *visit,
+                            uint64_t count, const struct user_regs_struct *registers)
+{
+    struct watched_process *process = visit->process;
+    struct allocating *state = process->state;
+    struct watchpoint *point = &process->points[LARGE_SLOT];
+    uint64_t values[MOST_SAMPLED_REGISTERS];
+    arch_sample_registers(registers, values);
+    uint64_t bytes =
+        stg_new_large_bytes(visit->memory, process->youngest, values, COUNT_OF(values));
+    if (bytes && !point->is_code) {
+        *point =
+            (struct watchpoint){.address = values[arch_program_counter_index], .is_code = true};
+        state->large_objects.value = 1;
+    } else if (bytes) {
+        take_stack(watcher, visit, registers);
+        record(watcher, (double)(count * bytes));
+    }
+    pace_update(&state->large_objects, 1, large_stops_per_second(watcher, process), INFINITY);
+    point->period = period_around(state->large_objects.value);
+}
+
+static void hit(struct watcher *base, const struct watch_visit *visit, struct watchpoint_hit hit)
+{
+    struct allocation_watcher *watcher = (struct allocation_watcher *)base;
+    struct allocating *state = visit->process->state;
+    struct user_regs_struct registers;
+    if (hit.slot != LARGE_SLOT)
+        pace_update(&state->blocks, 1, watcher->capturer->plan->frequency, LONGEST_WAIT);
+    if (hit.slot == CYCLE_SLOT)
+        sample_cycle(visit, hit.count);
+    else if (!tracee_get_registers(visit->tracee, &registers))
+        return;
+    else if (hit.slot == LARGE_SLOT)
+        at_large_object(watcher, visit, hit.count, &registers);
+    else
+        at_block(watcher, visit, hit.slot - FIRST_LANE_SLOT, &registers);
+}
+
+/* When a rush of large objects is over, each counts by itself again, as the next may be huge. */
+static void tick(struct watcher *base, const struct watch_visit *visit)
+{
+    struct watched_process *process = visit->process;
+    struct pace *pace = &((struct allocating *)process->state)->large_objects;
+    struct watchpoint *point = &process->points[LARGE_SLOT];
+    pace_update(pace, 0, large_stops_per_second((struct allocation_watcher *)base, process),
+                INFINITY);
+    if (point->period > 1 && pace->value < fmax(point->period / 4.0, 1.1)) {
+        point->period = period_around(pace->value);
+        process->resets_periods = true;
+    }
+}
+
+static void found(struct watcher *base, const struct watch_visit *visit)
+{
+    struct watched_process *process = visit->process;
+    struct allocating *state = xcalloc(1, sizeof *state);
+    state->blocks = (struct pace){.value = 1, .updated_at = clock_seconds()};
+    state->large_objects = state->blocks;
+    process->state = state;
+    process->points[CYCLE_SLOT] = (struct watchpoint){
+        .address = process->base + visit->memory->layout.at.nursery, .period = 1};
+    process->points[LARGE_SLOT] = (struct watchpoint){
+        .address = process->youngest + offsetof(struct stg_generation, new_large_words),
+        .period = 1};
+    if (process->is_from_start)
+        sample_cycle(visit, 1);
+}
+
+struct watcher *allocation_watcher_create(struct capturer *capturer, struct recorder *recorder)
+{
+    static const struct watcher_ops ops = {.found = found, .hit = hit, .tick = tick};
+    struct allocation_watcher *watcher = xcalloc(1, sizeof *watcher);
+    watcher->base.ops = &ops;
+    watcher->capturer = capturer;
+    watcher->recorder = recorder;
+    return &watcher->base;
+}
