@@ -7,6 +7,7 @@
 #define COMMANDS(ROW)                 \
     ROW(run_command)                  \
     ROW(profile_command)              \
+    ROW(heap_command)                 \
     ROW(ab_command)                   \
     ROW(compare_command)              \
     ROW(explain_command)              \

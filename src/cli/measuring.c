@@ -9,7 +9,6 @@
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/units.h"
-#include "ghc-perf/sampling/profiling.h"
 
 /* As in a shell, the exit status after a signal is this plus the number of the signal. */
 enum { STATUS_SIGNAL_BASE = 128 };
@@ -130,7 +129,8 @@ struct error *choose_output(struct measure_options *options, const char *name,
     bool saves_to_stdout = atomic_file_is_stdout(destination->path);
     if (saves_to_stdout && wants_report(options))
         return error_new("the results and the summary cannot both go to stdout; give -o a file");
-    options->plan.stdout_is_taken = saves_to_stdout || options->report.format == REPORT_JSON;
+    options->plan.stdout_is_taken =
+        saves_to_stdout || report_is_for_programs(options->report.format);
     return check_paths(&options->plan, invocation, destination, options->report.flamegraph);
 }
 
@@ -187,7 +187,7 @@ static struct error *suggest_command(struct error *error, const char *word)
     return error;
 }
 
-struct error *measure_program(struct measure_options *options, const struct sampling_plan *sampling,
+struct error *measure_program(struct measure_options *options, struct profiler profiler,
                               char **operands, int *status)
 {
     if (!operands[0] && !options->plan.cabal.count)
@@ -205,15 +205,15 @@ struct error *measure_program(struct measure_options *options, const struct samp
     struct runner_setup setup = invocation_setup(&invocation, setup_on_console(options));
     setup.input = &input;
     setup.results = &results;
-    setup.extra = sampling ? &sampling_collector : NULL;
-    setup.extra_data = sampling;
-    setup.compiling.for_profile = sampling != NULL;
+    setup.extra = profiler.collector;
+    setup.extra_data = profiler.plan;
+    setup.compiling.for_profile = profiler.collector != NULL;
     struct runner_tally tally;
     error = schedule_run_one(&setup, progress_of_runs(options), &tally);
     console_clear_progress();
 
     const char *prefix = signals_received() ? "interrupted; " : "";
-    const char *suffix = sampling && !error ? " and the profile" : "";
+    const char *suffix = profiler.collector && !error ? " and the profile" : "";
     AUTO_FREE char *what =
         xasprintf("%s%u run%s%s", prefix, tally.good, plural(tally.good), suffix);
     if (is_worth_saving(options->destination.path, &results, tally))

@@ -37,9 +37,12 @@ MUST_USE struct error *choose_output(struct measure_options *options, const char
 MUST_USE struct error *save_and_report(const struct measure_options *options,
                                        const struct results *results, const char *what);
 
-struct sampling_plan;
+/* What takes a profile during the runs; see runner_setup.extra. All zeroes takes none. */
+struct profiler {
+    const struct collector_type *collector;
+    const void *plan;
+};
 
-/* Does the whole job of `run` for PROGRAM [ARG...]. Unless SAMPLING is NULL, it profiles it too. */
-MUST_USE struct error *measure_program(struct measure_options *options,
-                                       const struct sampling_plan *sampling, char **operands,
-                                       int *status);
+/* Does the whole job of `run` for PROGRAM [ARG...]. */
+MUST_USE struct error *measure_program(struct measure_options *options, struct profiler profiler,
+                                       char **operands, int *status);

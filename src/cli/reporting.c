@@ -7,6 +7,7 @@
 #include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/flamegraph.h"
+#include "ghc-perf/render/heap.h"
 #include "ghc-perf/render/profile.h"
 #include "ghc-perf/render/summary.h"
 #include "ghc-perf/results/context.h"
@@ -14,6 +15,12 @@
 const struct option_spec format_options[] = {
     {"format", 0, "text|markdown|json", option_choice, offsetof(struct report_options, format),
      "the form of the report on stdout"},
+    {0},
+};
+
+const struct option_spec page_format_options[] = {
+    {"format", 0, "text|markdown|json|html", option_choice, offsetof(struct report_options, format),
+     "the form of the report on stdout; html draws the heap and the GC pauses over time"},
     {0},
 };
 
@@ -47,7 +54,7 @@ struct report {
     const struct results *results;
     struct summary_view view;
     struct strbuf text;
-    json_t *benchmarks; /* For a report in JSON. */
+    json_t *benchmarks; /* For a report in JSON, or a page. */
     struct strvec warnings;
 };
 
@@ -73,12 +80,24 @@ static struct error *add_pool(struct report *report, const struct pool *pool)
     };
     AUTO(summary_deinit) struct summary summary;
     summary_init(&summary, pool);
-    if (options->format == REPORT_JSON) {
+    AUTO(heap_profile_deinit) struct heap_profile heap = {0};
+    const struct batch *heap_batch = pool_heap_batch(pool);
+    if (heap_batch)
+        TRY(heap_profile_load(&heap, report->results, heap_batch));
+    if (options->format == REPORT_HTML) {
+        json_t *data = heap_page_data(pool, heap_batch ? &heap : NULL);
+        if (data)
+            json_array_append_new(report->benchmarks, data);
+    } else if (options->format == REPORT_JSON) {
         json_t *benchmark = summary_json(&summary);
+        if (heap_batch)
+            json_object_set_new(benchmark, "heap", heap_json(&heap));
         if (pool_has_profile(pool))
             json_object_set_new(benchmark, "profile", profile_json(&view, &profile));
         json_array_append_new(report->benchmarks, benchmark);
     } else {
+        if (heap_batch)
+            heap_render(&report->text, &view.style, options->all, pool->benchmark, &heap);
         /* A process that was attached to has no runs to summarise. */
         if (!pool_context(pool, KEY_ATTACHED) || options->all)
             summary_render(&report->text, &report->view, &summary);
@@ -127,6 +146,12 @@ struct error *print_summaries(const struct results *results, const struct report
         strvec_add(&report.warnings, "some batches occur more than once; each counts once");
     if (options->format == REPORT_JSON)
         json_render(&report.text, json_pack("{sO}", "benchmarks", report.benchmarks));
+    if (options->format == REPORT_HTML && !json_array_size(report.benchmarks))
+        return error_new(
+            "--format html draws a heap profile or GC pauses, and there are none; take "
+            "them with 'ghc-perf heap' or --gc-trace");
+    if (options->format == REPORT_HTML)
+        heap_render_page(&report.text, json_incref(report.benchmarks));
 
     /* The report is still worth printing if a view of stacks failed. */
     struct error *error = finish_stack_views(results, options);

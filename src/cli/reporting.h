@@ -14,7 +14,8 @@ struct report_options {
 };
 
 /* Each of these tables fills a struct report_options. */
-extern const struct option_spec format_options[], detail_options[], view_options[];
+extern const struct option_spec format_options[], page_format_options[], detail_options[],
+    view_options[];
 
 struct style report_style(const struct report_options *options);
 

@@ -7,6 +7,8 @@
 /* A file is read by the first of these formats that recognises it. */
 // clang-format off
 #define FORMATS(ROW)       \
+    ROW(eventlog_format)   \
+    ROW(hp_format)         \
     ROW(json_format)       \
     ROW(lnt_format)        \
     ROW(hyperfine_format)  \

@@ -11,10 +11,10 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/linux/task_stat.h"
 
-static int open_thread_file(pid_t tid, const char *name)
+static int open_thread_file(pid_t tid, const char *name, int flags)
 {
     AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/%s", tid, tid, name);
-    return open(path, O_RDONLY | O_CLOEXEC);
+    return open(path, flags | O_CLOEXEC);
 }
 
 char *thread_status_field(pid_t tid, const char *name)
@@ -28,8 +28,8 @@ bool tracee_open(struct tracee *tracee, pid_t tid)
     AUTO_FREE char *process = thread_status_field(tid, "Tgid");
     *tracee = (struct tracee){
         .tid = tid,
-        .stat_fd = open_thread_file(tid, "stat"),
-        .schedstat_fd = open_thread_file(tid, "schedstat"),
+        .stat_fd = open_thread_file(tid, "stat", O_RDONLY),
+        .schedstat_fd = open_thread_file(tid, "schedstat", O_RDONLY),
     };
     if (!process || tracee->stat_fd < 0) {
         tracee_close(tracee);
@@ -95,7 +95,7 @@ size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, s
     ssize_t length = process_vm_readv(tracee->tid, &local, 1, &remote, 1, 0);
     if (length < 0 && (errno == EPERM || errno == ENOSYS)) {
         /* Some containers forbid that call, but allow the memory to be read through /proc. */
-        AUTO_CLOSE int memory = open_thread_file(tracee->tid, "mem");
+        AUTO_CLOSE int memory = open_thread_file(tracee->tid, "mem", O_RDONLY);
         length = pread(memory, bytes, size, (off_t)address);
     }
     return length > 0 ? (size_t)length : 0;
@@ -104,6 +104,12 @@ size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, s
 bool tracee_read_all(const struct tracee *tracee, uint64_t address, void *bytes, size_t size)
 {
     return tracee_read(tracee, address, bytes, size) == size;
+}
+
+bool tracee_write_all(const struct tracee *tracee, uint64_t address, const void *bytes, size_t size)
+{
+    AUTO_CLOSE int memory = open_thread_file(tracee->tid, "mem", O_WRONLY);
+    return pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;
 }
 
 long tracee_entering_call(const struct tracee *tracee)

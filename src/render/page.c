@@ -10,6 +10,7 @@ EMBED(page_js, SOURCE_DIR "/src/render/assets/page.js")
 EMBED(flamegraph_js, SOURCE_DIR "/src/render/assets/flamegraph.js")
 EMBED(comparison_js, SOURCE_DIR "/src/render/assets/comparison.js")
 EMBED(explanation_js, SOURCE_DIR "/src/render/assets/explanation.js")
+EMBED(heap_js, SOURCE_DIR "/src/render/assets/heap.js")
 EMBED(dashboard_data_js, SOURCE_DIR "/src/render/assets/dashboard_data.js")
 EMBED(dashboard_charts_js, SOURCE_DIR "/src/render/assets/dashboard_charts.js")
 EMBED(dashboard_views_js, SOURCE_DIR "/src/render/assets/dashboard_views.js")
@@ -32,7 +33,7 @@ static const struct {
     {SCRIPT_FLAMEGRAPH, flamegraph_js},      {SCRIPT_COMPARISON, comparison_js},
     {SCRIPT_EXPLANATION, explanation_js},    {SCRIPT_DASHBOARD, dashboard_data_js},
     {SCRIPT_DASHBOARD, dashboard_charts_js}, {SCRIPT_DASHBOARD, dashboard_views_js},
-    {SCRIPT_DASHBOARD, dashboard_js},
+    {SCRIPT_DASHBOARD, dashboard_js},        {SCRIPT_HEAP, heap_js},
 };
 
 struct error *page_check_charts(void)

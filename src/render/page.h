@@ -16,6 +16,7 @@ enum page_script {
     SCRIPT_COMPARISON = 1 << 1,
     SCRIPT_EXPLANATION = 1 << 2,
     SCRIPT_DASHBOARD = 1 << 3,
+    SCRIPT_HEAP = 1 << 4,
 };
 
 /* Adds a page with the given set of SCRIPTS. It takes DATA over. */

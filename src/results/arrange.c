@@ -171,6 +171,8 @@ static void add_sample(struct builder *builder, const struct sample *sample)
         ARRAY_PUSH(batch->context, context_row_of(label));
     else if (label->role == ROLE_SERIES)
         add_timed_point(builder, batch, sample);
+    else if (label->role == ROLE_HEAP)
+        ARRAY_PUSH(batch->heap, sample);
     else
         ARRAY_PUSH(batch->profile, sample);
 }
@@ -286,6 +288,7 @@ static void batch_deinit(struct batch *batch)
     free(batch->context.items);
     free(batch->series.items);
     free(batch->profile.items);
+    free(batch->heap.items);
     free(batch->benchmark);
 }
 

@@ -28,6 +28,7 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_LINK_MODE] = {"link mode", CONTEXT_BENCHMARK},
     [KEY_RTS_FLAGS] = {"rts flags", CONTEXT_BENCHMARK},
     [KEY_RTS_SOURCE] = {"rts source", CONTEXT_BENCHMARK},
+    [KEY_GC_TRACE] = {"gc trace", CONTEXT_BENCHMARK},
 
     [KEY_ESTIMATED] = {"estimated", CONTEXT_BENCHMARK, FORM_CAVEAT},
     [KEY_COUNTER_SOURCE] = {"counter source", CONTEXT_BENCHMARK},

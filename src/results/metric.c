@@ -57,6 +57,9 @@ static const struct metric_info metrics[] = {
     OTHER_RTS_FIGURES(MODULE_RTS, STAGE_COMPILING),
     OTHER_RTS_FIGURES("*//rts stats//", STAGE_EITHER),
 
+    {PATH_PAUSES "//*_pause_seconds", UNIT_SECONDS, HEADLINE},
+    {METRIC_LIVE_HEAP, UNIT_BYTES, HEADLINE},
+
     {PATH_PERF "//instructions", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_PERF "//instructions:u", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_PERF "//task-clock*", UNIT_MILLISECONDS, HEADLINE},

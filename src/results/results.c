@@ -27,6 +27,9 @@ static void decode_label(struct label_info *label)
     if (span_eat(&rest, PATH_PROFILE LABEL_SEPARATOR)) {
         label->role = ROLE_PROFILE;
         label->detail = rest.data;
+    } else if (span_eat(&rest, PATH_HEAP LABEL_SEPARATOR)) {
+        label->role = ROLE_HEAP;
+        label->detail = rest.data;
     } else if (span_starts(rest, PATH_SERIES LABEL_SEPARATOR) && is_series_point(label->metric)) {
         label->role = ROLE_SERIES;
         label->detail = label_last_part(label->metric);

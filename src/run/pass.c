@@ -36,6 +36,7 @@ void pass_destroy(struct pass *pass)
     free(pass->collectors.items);
     free(pass->failure);
     free(pass->injection);
+    strvec_deinit(&pass->rts_flags);
     launch_deinit(&pass->launch);
     free(pass);
 }
@@ -70,7 +71,7 @@ struct error *pass_start(struct job *job, struct pass *pass)
         TRY(start_without_aslr(job, pass));
     else
         TRY(spawner_start(&pass->spawner, &pass->launch));
-    if (pass->injection)
+    if (pass->injection && !pass->has_tracer)
         TRY(spawner_set_injection(&pass->spawner, pass->injection));
     if (job->plan->cpus)
         TRY(cpu_list_pin(pass->spawner.pid, job->plan->cpus));

@@ -68,6 +68,8 @@ const struct option_spec plan_options[] = {
      "get GHC's RTS figures where that is safe (auto), insist on them (on), or do not ask (off)"},
     {"rts-flags", 0, "FLAGS", set_rts_flags, FIELD(rts_flags),
      "give GHC's runtime these flags, however the program was linked"},
+    {"gc-trace", 0, NULL, option_flag, FIELD(gc_trace),
+     "record each garbage collection, and report the median, 99th percentile and longest pause"},
     {"cabal", 0, "TARGET", option_list, FIELD(cabal),
      "build this target of the cabal project here, and take it as the program"},
     {"ghc", 0, "CMD", option_text, FIELD(ghc),

@@ -287,11 +287,11 @@ static struct error *set_up_streams(struct runner *runner, const struct runner_s
 
 static struct error *set_up_passes(struct job *job, const struct collector_type *extra)
 {
+    if (extra)
+        TRY(extra->setup(extra, job, main_pass_of(job)));
     /* A collector may add passes, which this loop then reaches too. */
     for (size_t i = 0; i < job->passes.count; i++)
         TRY(collectors_set_up(job, job->passes.items[i]));
-    if (extra)
-        TRY(extra->setup(extra, job, main_pass_of(job)));
     for (size_t i = 0; i < job->passes.count; i++)
         TRY(pass_start(job, job->passes.items[i]));
     return NULL;

@@ -88,6 +88,8 @@ static struct error *complete_plan(struct sampling_plan *plan, const struct targ
     if (plan->on_allocation)
         TRY(error_at(sampler_check_watching(target, plan->assumed_ghc, &plan->watch_method),
                      "--on " ALLOCATION_EVENT));
+    if (plan->watcher && !plan->watch_method)
+        TRY(sampler_check_watching(target, plan->assumed_ghc, &plan->watch_method));
     bool needs_tracer = plan->on_wall || plan->on_allocation || plan->watcher;
     if (needs_tracer)
         plan->event = NULL;

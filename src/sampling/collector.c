@@ -26,6 +26,8 @@ static struct sampler *sampler_of(struct collector *collector)
 static struct error *attach(struct collector *collector)
 {
     struct sampler *sampler = sampler_of(collector);
+    if (sampler->traces)
+        sampler->injection = TAKE(collector->pass->injection);
     TRY(sampler->ops->follow(sampler, collector->pass->spawner.pid));
     collector->pass->watch = sampler->watch;
     return NULL;
@@ -60,22 +62,24 @@ static void destroy(struct collector *collector)
     sampler_release(&((struct sampling *)collector)->sampler);
 }
 
-static struct error *add_to_pass(const struct collector_type *type, struct job *job,
-                                 struct pass *pass)
+struct error *sampling_add_to_pass(struct job *job, struct pass *pass, struct sampling_plan plan)
 {
-    struct sampling *sampling = pass_add_collector(pass, type, job);
-    struct sampling_plan plan = *(const struct sampling_plan *)job->extra_data;
+    struct sampling *sampling = pass_add_collector(pass, &sampling_collector, job);
     if (job->built_with)
         plan.prefers_haskell_stacks = true;
     TRY(sampler_create(&plan, &job->target, job->warner, &sampling->sampler));
-    if (sampling->sampler->traces)
-        sampling->sampler->injection = TAKE(pass->injection);
+    pass->has_tracer = sampling->sampler->traces;
     return NULL;
+}
+
+static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
+{
+    return sampling_add_to_pass(job, pass, *(const struct sampling_plan *)job->extra_data);
 }
 
 const struct collector_type sampling_collector = {
     .size = sizeof(struct sampling),
-    .setup = add_to_pass,
+    .setup = setup,
     .attach = attach,
     .before_run = before_run,
     .after_run = after_run,
@@ -93,6 +97,7 @@ struct error *profile_in_extra_runs(struct runner_setup setup, const struct samp
     plan.events = (struct strvec){0};
     plan.default_events = false;
     plan.cachegrind = false;
+    plan.gc_trace = false;
 
     struct results *timed = setup.results;
     AUTO_RESULTS(sampled);

@@ -38,6 +38,9 @@ void tracee_set_registers(const struct tracee *tracee, const struct user_regs_st
 size_t tracee_read(const struct tracee *tracee, uint64_t address, void *bytes, size_t size);
 /* Like tracee_read, but returns whether all the bytes could be read. */
 bool tracee_read_all(const struct tracee *tracee, uint64_t address, void *bytes, size_t size);
+/* Writes SIZE bytes of writable memory, even while the thread runs. Returns whether it could. */
+bool tracee_write_all(const struct tracee *tracee, uint64_t address, const void *bytes,
+                      size_t size);
 
 /*
  * PTRACE_SYSCALL stops a thread as it enters a system call and as it leaves one. At such a stop,

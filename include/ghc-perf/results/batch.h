@@ -40,6 +40,7 @@ struct batch {
     ARRAY(struct batch_column) columns;
     ARRAY(struct series) series;
     ARRAY(const struct sample *) profile; /* profile/profile.h decodes these rows. */
+    ARRAY(const struct sample *) heap;    /* heap_profile.h decodes these. */
 };
 
 /* The batches borrow from the results, which must not change while they live. */

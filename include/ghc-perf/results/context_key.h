@@ -41,6 +41,7 @@ enum context_key {
     KEY_LINK_MODE,
     KEY_RTS_FLAGS,
     KEY_RTS_SOURCE, /* See RTS_SOURCE_MACHINE_READABLE. */
+    KEY_GC_TRACE,   /* See GC_TRACE_BY_EVENTLOG. */
 
     /* Counters and profiles. */
     KEY_ESTIMATED,
@@ -119,6 +120,9 @@ enum context_key context_key_named(struct span name);
 #define KIND_COMPILER "ghc" /* The program is GHC itself. */
 /* Of all sources of RTS figures, only this one has times that are not rounded. */
 #define RTS_SOURCE_MACHINE_READABLE "+RTS --machine-readable"
+/* The two sources of a trace of collections. The second rounds its times to milliseconds. */
+#define GC_TRACE_BY_EVENTLOG "eventlog"
+#define GC_TRACE_BY_LISTING "+RTS -S"
 /* The FIGURES of a caveat that is about all the figures from one source. */
 #define FIGURES_OF_RTS "rts stats"
 #define FIGURES_OF_CACHEGRIND "cachegrind"

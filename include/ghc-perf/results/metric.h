@@ -13,6 +13,8 @@
 #define PATH_PERF "run//perf"
 #define PATH_COVERAGE "run//perf coverage"
 #define PATH_CACHEGRIND "run//cachegrind"
+#define PATH_CENSUSES "run//heap"
+#define PATH_PAUSES "run//gc"
 #define PATH_USER "run//user"
 /* nofib writes this, then the name of a module, then a figure of compiling that module. */
 #define PATH_MODULES "objects"
@@ -20,7 +22,12 @@
 #define METRIC_WALL PATH_PROCESS "//wall_seconds"
 #define METRIC_CPU PATH_PROCESS "//cpu_seconds"
 #define METRIC_ALLOCATED PATH_RTS "//bytes allocated"
+#define METRIC_LIVE_HEAP PATH_CENSUSES "//live_bytes"
 #define METRIC_EXECUTABLE_SIZE "executable size"
+/* The series of a trace of collections. The first is a printf format, which takes the generation.
+ */
+#define SERIES_OF_PAUSES "series//gen_%u_pause_seconds"
+#define SERIES_OF_LIVE_BYTES "series//major_gc_live_bytes"
 
 enum unit {
     UNIT_NONE,

@@ -14,6 +14,7 @@
 #define PATH_BATCH "meta//batch"
 #define PATH_ROUND "meta//run"
 #define PATH_PROFILE "profile"
+#define PATH_HEAP "heap profile"
 #define PATH_SERIES "series"
 
 /* What a label's rows mean, which follows from its text. */
@@ -23,6 +24,7 @@ enum label_role {
     ROLE_ROUND,   /* T//meta//run */
     ROLE_CONTEXT, /* T//meta//KEY//VALUE */
     ROLE_PROFILE, /* T//profile//... */
+    ROLE_HEAP,    /* T//heap profile//... */
     ROLE_SERIES,  /* T//series//NAME//SECONDS */
 };
 
@@ -30,7 +32,7 @@ enum label_role {
 struct label_info {
     const char *text;   /* The whole label, in canonical form. */
     const char *metric; /* The text after the benchmark; "" if there is none. */
-    /* By role: a batch's ID, a context row's value, what follows "profile", or a series' time. */
+    /* By role: a batch's ID, a context row's value, a series' time, or what follows the path. */
     const char *detail;
     uint32_t benchmark; /* Its number in results.benchmarks. */
     enum label_role role : 8;

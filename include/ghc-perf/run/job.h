@@ -25,6 +25,15 @@ struct job {
     ARRAY(struct pass *) passes;   /* The main pass comes first. */
 };
 
+/* Returns what the user has asked of the runtime. It borrows from the job. */
+struct rts_request job_rts_request(const struct job *job);
+/*
+ * Opens a file in our memory for the program to write, and returns its name under /proc for the
+ * caller to free. In this way the program inherits no descriptor, and nothing is left on disk.
+ * Returns NULL, with *FD at -1, if the program would not be allowed to open that name.
+ */
+char *job_open_memory_file(const struct job *job, int *fd);
+
 /* Adds the figure BENCHMARK//PATH//NAME. PATH is already encoded, and NAME may be NULL. */
 void job_record(struct job *job, const char *path, const char *name, struct number value);
 /* Adds a context row, unless VALUE is NULL. */

@@ -25,8 +25,12 @@ struct pass {
     struct report_filter *filter; /* The program's stderr goes through it, unless it is NULL. */
     struct watch watch;
     struct injection *injection; /* The RTS flags that the spawner injects, or NULL. It is owned. */
-    bool inspect;                /* See SPAWN_INSPECT. */
-    char *failure;               /* What went wrong with a simulated pass in this round, or NULL. */
+    bool has_tracer; /* A collector traces the program, and so must take the injection over. */
+    /* Collectors that are set up before that of the RTS figures may add flags for the runtime. */
+    struct strvec rts_flags;
+    bool welcomes_gc_trace; /* Collections are traced as by --gc-trace, if nothing is in the way. */
+    bool inspect;           /* See SPAWN_INSPECT. */
+    char *failure;          /* What went wrong with a simulated pass in this round, or NULL. */
     ARRAY(struct collector *) collectors;
 };
 

@@ -27,6 +27,7 @@ struct plan {
     struct strvec events; /* Each is the name of one event. */
     struct strvec params; /* Each is KEY=VALUE. */
     enum rts_mode rts;
+    bool gc_trace;
     bool default_events;
     bool passes;
     bool cachegrind;

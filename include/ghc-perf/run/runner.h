@@ -17,7 +17,7 @@ struct runner_setup {
     struct input *input;
     struct results *results;
     const struct warner *warner;
-    /* A collector for the main pass that is not in the table, or NULL. It gets job.extra_data. */
+    /* A collector for the main pass that comes before the table's, or NULL; see job.extra_data. */
     const struct collector_type *extra;
     const void *extra_data;
     struct compile_options compiling; /* For a program that is given as a source. */

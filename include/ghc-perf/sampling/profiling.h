@@ -9,6 +9,9 @@
 
 /* The collector for runner_setup.extra. Its extra_data is a const struct sampling_plan. */
 extern const struct collector_type sampling_collector;
+/* Does the work of its `setup`, for another collector that has made the PLAN. */
+MUST_USE struct error *sampling_add_to_pass(struct job *job, struct pass *pass,
+                                            struct sampling_plan plan);
 
 /* The mean times of a command's runs, in seconds. */
 struct run_times {

@@ -24,7 +24,7 @@ struct sampling_plan {
     bool on_wall; /* Elapsed time is sampled. This follows from the event, which is then NULL. */
     bool on_allocation;      /* The same for allocation. The frequency is then that of stops. */
     struct watcher *watcher; /* If it is set, it takes the place of all sampling. */
-    enum watch_method watch_method; /* The last two need one. */
+    enum watch_method watch_method; /* The last two need one. It is found if it is not set. */
     bool may_download;              /* Debug files may be fetched with debuginfod. */
     bool haskell_stacks;
     bool stg_frames;

@@ -3,7 +3,7 @@
 
 static struct error *run(void *options, char **operands, int *status)
 {
-    return measure_program(options, NULL, operands, status);
+    return measure_program(options, (struct profiler){0}, operands, status);
 }
 
 const struct command run_command = {

@@ -38,12 +38,14 @@ const struct command show_command = {
     .purpose = "summarise saved results",
     .details =
         "Summarise results in JSON, TSV or CSV, or a saved or pasted report of +RTS -s, -t or "
-        "--machine-readable. The files of other tools are read too, such as ghc_perf.py, nofib-run "
+        "--machine-readable, a heap profile (.hp) or an eventlog. The files of other tools are "
+        "read too, such as ghc_perf.py, nofib-run "
         "(or its output folder), hyperfine, perf stat and LNT. - is standard input.",
-    .groups = (const struct option_group[]){{format_options, offsetof(struct show_options, report)},
-                                            {detail_options, offsetof(struct show_options, report)},
-                                            {view_options, offsetof(struct show_options, report)},
-                                            {0}},
+    .groups =
+        (const struct option_group[]){{page_format_options, offsetof(struct show_options, report)},
+                                      {detail_options, offsetof(struct show_options, report)},
+                                      {view_options, offsetof(struct show_options, report)},
+                                      {0}},
     .options_size = sizeof(struct show_options),
     .run = show,
     .release = release,

@@ -65,10 +65,8 @@ static char *const *program_arguments(const struct target *target, char *const *
     return arguments;
 }
 
-/* Lists the user's flags in the order in which the runtime reads them, so the last of a kind wins.
- */
-static void find_user_flags(struct strvec *flags, const struct target *target,
-                            const struct rts_request *request)
+void rts_user_flags(struct strvec *flags, const struct target *target,
+                    const struct rts_request *request)
 {
     char *const *arguments = request->arguments;
     enum link_mode mode = target->binary.mode;
@@ -87,8 +85,7 @@ static void find_user_flags(struct strvec *flags, const struct target *target,
         strvec_add(flags, "-t");
 }
 
-/* Returns the last of the flags that ask for a report, or NULL. */
-static const char *last_report_flag(const struct strvec *flags)
+const char *rts_report_flag(const struct strvec *flags)
 {
     const char *last = NULL;
     for (size_t i = 0; i < flags->count; i++) {
@@ -186,12 +183,19 @@ static struct error *plan_added_flags(struct rts_route *route, const struct targ
     return plan_injection(route, target);
 }
 
+struct error *rts_check_takes_flags(const struct target *target)
+{
+    AUTO(rts_route_deinit) struct rts_route route = {0};
+    return plan_added_flags(&route, target);
+}
+
 struct error *rts_route_init(struct rts_route *route, const struct target *target,
                              const struct rts_request *request)
 {
     enum rts_mode mode = request->mode;
     *route = (struct rts_route){.indirect = target->kind != TARGET_HASKELL};
     add_flag_text(&route->added_flags, request->flags);
+    strvec_extend(&route->added_flags, request->own_flags);
     struct error *error = route->added_flags.count ? plan_added_flags(route, target) : NULL;
     if (error) {
         rts_route_deinit(route);
@@ -202,10 +206,13 @@ struct error *rts_route_init(struct rts_route *route, const struct target *targe
         return NULL;
     }
     AUTO_STRVEC(flags);
-    find_user_flags(&flags, target, request);
+    rts_user_flags(&flags, target, request);
     route->user_flags = flags.count ? strvec_join(&flags, " ") : NULL;
     route->expected = mode != RTS_OFF;
-    const char *report_flag = last_report_flag(&flags);
+    const char *users_report_flag = rts_report_flag(&flags);
+    strvec_extend(&flags, request->own_flags);
+    const char *report_flag = rts_report_flag(&flags);
+    route->is_own_file = report_flag != users_report_flag;
     if (mode == RTS_OFF)
         route->obstacle = xstrdup("--rts off");
     else if (report_flag)
@@ -239,7 +246,8 @@ const char *rts_route_name(const struct rts_route *route)
         [ROUTE_USER_STDERR] = "the program's own report on stderr",
         [ROUTE_USER_FILE] = "the program's own report file",
     };
-    return names[route->way_in];
+    return route->is_own_file && route->way_in == ROUTE_USER_FILE ? "+RTS -S"
+                                                                  : names[route->way_in];
 }
 
 struct error *rts_route_pass_flags(struct rts_route *route, const char *file,

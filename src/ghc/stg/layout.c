@@ -13,6 +13,44 @@
     .static_thunk = 21, .constructor_first = 1, .constructor_last = 7, .variable = 47,             \
     .dirty_variable = 48, .indirection = 27, .black_hole = 38, .selector = 22
 
+/* So does this. Later versions have only added to its end. */
+static const struct stg_closure_type types_since_8_10[] = {
+    [1 ... 7] = {SHAPE_FIELDS, HEAP_CONSTRUCTOR, "constructor"},
+    [8 ... 14] = {SHAPE_FIELDS, HEAP_FUNCTION, "function", true},
+    [15 ... 20] = {SHAPE_THUNK, HEAP_THUNK, "thunk", true},
+    [21] = {SHAPE_CAF, HEAP_THUNK, "thunk", true},
+    [22] = {SHAPE_SELECTOR, HEAP_THUNK, "selector thunk"},
+    [23] = {SHAPE_BYTECODE, HEAP_OTHER, "bytecode"},
+    [24] = {SHAPE_APPLICATION, HEAP_THUNK, "thunk"},
+    [25] = {SHAPE_PARTIAL_APPLICATION, HEAP_FUNCTION, "partial application"},
+    [26] = {SHAPE_FROZEN_STACK, HEAP_THUNK, "interrupted thunk"},
+    [27] = {SHAPE_FIELDS, HEAP_OTHER, "indirection"},
+    [28] = {SHAPE_EVALUATED_CAF, HEAP_OTHER, "CAF"},
+    [29] = {SHAPE_BYTECODE_FRAME, HEAP_STACK, "frame of bytecode"},
+    [30] = {SHAPE_SMALL_FRAME, HEAP_STACK, "frame", true},
+    [31] = {SHAPE_LARGE_FRAME, HEAP_STACK, "frame", true},
+    [32] = {SHAPE_FUNCTION_FRAME, HEAP_STACK, "frame"},
+    [33] = {SHAPE_SMALL_FRAME, HEAP_STACK, "update frame"},
+    [34] = {SHAPE_SMALL_FRAME, HEAP_STACK, "exception handler"},
+    [35 ... 36] = {SHAPE_SMALL_FRAME, HEAP_STACK, "end of stack"},
+    [37] = {SHAPE_FIELDS, HEAP_OTHER, "runtime object"},
+    [38] = {SHAPE_FIELDS, HEAP_THUNK, "thunk under evaluation"},
+    [39 ... 40] = {SHAPE_FIELDS, HEAP_OTHER, "MVar"},
+    [41] = {SHAPE_FIELDS, HEAP_OTHER, "TVar"},
+    [42] = {SHAPE_BYTES, HEAP_ARRAY, "ByteArray"},
+    [43 ... 46] = {SHAPE_ARRAY, HEAP_ARRAY, "Array"},
+    [47 ... 48] = {SHAPE_FIELDS, HEAP_OTHER, "IORef"},
+    [49] = {SHAPE_WEAK, HEAP_OTHER, "weak pointer"},
+    [50 ... 51] = {SHAPE_FIELDS, HEAP_OTHER, "runtime object"},
+    [52] = {SHAPE_THREAD, HEAP_OTHER, "thread"},
+    [53] = {SHAPE_STACK, HEAP_STACK, "stack"},
+    [54] = {SHAPE_TRANSACTION_LOG, HEAP_OTHER, "STM log"},
+    [55 ... 57] = {SHAPE_SMALL_FRAME, HEAP_STACK, "STM frame"},
+    [59 ... 62] = {SHAPE_SMALL_ARRAY, HEAP_ARRAY, "SmallArray"},
+    [64] = {SHAPE_CONTINUATION, HEAP_FUNCTION, "continuation"},
+    [65] = {SHAPE_SMALL_FRAME, HEAP_STACK, "annotation"},
+};
+
 /*
  * These come from GHC's DerivedConstants.h, rts/Constants.h, rts/storage/Closures.h,
  * rts/storage/TSO.h, rts/storage/GC.h, rts/Capability.h and rts/Task.h.
@@ -64,4 +102,9 @@ struct stg_layout stg_layout_of(const char *version, bool profiling)
             return (struct stg_layout){
                 .types = layouts[i].types, .at = layouts[i].at, .header = header};
     return (struct stg_layout){0};
+}
+
+const struct stg_closure_type *stg_closure_type_numbered(uint64_t number)
+{
+    return &types_since_8_10[number < COUNT_OF(types_since_8_10) ? number : 0];
 }

@@ -8,6 +8,13 @@
 
 #include "ghc-perf/ghc/stg/memory.h"
 
+/* Whether a thread's what_next says that it has been killed, or is complete. */
+static inline bool stg_action_is_end(uint16_t action)
+{
+    enum { ACTION_KILLED = 3, ACTION_COMPLETE = 4 };
+    return action == ACTION_KILLED || action == ACTION_COMPLETE;
+}
+
 /* Returns the word at OFFSET among the fields of THREAD, or 0 if THREAD is 0. */
 uint64_t stg_thread_field(const struct stg_memory *memory, uint64_t thread, unsigned offset);
 uint32_t stg_thread_id(const struct stg_memory *memory, uint64_t thread);

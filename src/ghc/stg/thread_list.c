@@ -18,8 +18,7 @@ enum {
     MANAGER_CHECKS = 3, /* A thread is asked this many times whether it is a manager. */
 };
 
-/* The values of a thread's what_next and why_blocked, from GHC's rts/Constants.h. */
-enum { ACTION_KILLED = 3, ACTION_COMPLETE = 4 };
+/* The values of a thread's why_blocked, from GHC's rts/Constants.h. */
 static const enum activity blockages[] = {
     [0] = ACTIVITY_READY,     [1] = ACTIVITY_ON_MVAR,     [2] = ACTIVITY_ON_OTHER,
     [3] = ACTIVITY_ON_IO,     [4] = ACTIVITY_ON_IO,       [5] = ACTIVITY_ON_DELAY,
@@ -122,7 +121,7 @@ static void add_if_alive(struct listing *listing, uint64_t address)
     const struct stg_memory *memory = listing->memory;
     const struct stg_offsets *at = &memory->layout.at;
     uint16_t action = (uint16_t)stg_thread_field(memory, address, at->thread_action);
-    if (action == ACTION_KILLED || action == ACTION_COMPLETE)
+    if (stg_action_is_end(action))
         return;
     struct stg_thread thread = {
         .id = stg_thread_id(memory, address),

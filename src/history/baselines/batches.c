@@ -193,7 +193,7 @@ static void choose_base_batches(struct choice *choice, const struct baseline_set
 static bool is_comparable(const struct label_info *label, const struct batch *batch,
                           const struct baseline_set *set)
 {
-    if (label->role == ROLE_PROFILE)
+    if (label->role == ROLE_PROFILE || label->role == ROLE_HEAP)
         return false;
     if (label->role == ROLE_FIGURE && baseline_set_lookup(set, batch->benchmark)->from_ci)
         return metric_info(label->metric)->flags & METRIC_STEADY;

@@ -1,6 +1,4 @@
 /* The figures of GHC's runtime, which are asked for in the way that ghc/rts/route.h chooses. */
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -224,32 +222,6 @@ static void destroy(struct collector *collector)
     free(rts->user_file);
 }
 
-/*
- * Opens a file in our memory for the report, and returns its name under /proc. In this way the
- * program inherits no descriptor, and nothing is left on disk. Returns NULL if the program would
- * not be allowed to open that name.
- */
-static char *open_memory_file(struct rts *rts)
-{
-    char self[32] = "";
-    if (prctl(PR_GET_DUMPABLE) != 1 || rts->base.job->target.privileged ||
-        readlink("/proc/self", self, sizeof self - 1) < 0)
-        return NULL;
-    rts->memory_file = memfd_create("rts-stats", MFD_CLOEXEC);
-    char *path = xasprintf("/proc/%s/fd/%d", self, rts->memory_file);
-    if (access(path, W_OK) == 0)
-        return path;
-    fd_close(&rts->memory_file);
-    free(path);
-    return NULL;
-}
-
-/* Returns the value that GHCRTS has for the program before we add to it, or NULL. */
-static const char *users_ghcrts(const struct job *job)
-{
-    return process_env_get(&job->base.env, "GHCRTS");
-}
-
 /* Changes the pass as the route needs. FILE is for ROUTE_MACHINE. */
 static struct error *pass_flags(struct job *job, struct pass *pass, struct rts_route *route,
                                 const char *file)
@@ -265,7 +237,7 @@ static struct error *pass_flags(struct job *job, struct pass *pass, struct rts_r
     strvec_deinit(old);
     strvec_extend(old, arguments.items);
     pass->injection = TAKE(route->injection);
-    char *entry = rts_route_environment(route, users_ghcrts(job));
+    char *entry = rts_route_environment(route, job_rts_request(job).ghcrts);
     if (entry)
         variables_set(&pass->launch.env.variables, entry);
     return NULL;
@@ -282,7 +254,8 @@ static void watch_for_report(struct rts *rts, struct pass *pass)
         rts->filter.policy = REPORTS_KEEP;
     else
         rts->filter.policy = children_report ? REPORTS_REMOVE_ALL : REPORTS_REMOVE_LAST;
-    rts->filter.removes_refusals = way_in == ROUTE_ENVIRONMENT && !users_ghcrts(rts->base.job);
+    rts->filter.removes_refusals =
+        way_in == ROUTE_ENVIRONMENT && !job_rts_request(rts->base.job).ghcrts;
     pass->filter = &rts->filter;
 }
 
@@ -298,13 +271,10 @@ static void describe_runtime(struct job *job, const struct rts_route *route)
 static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
 {
     /* A simulated run gets the user's flags, but makes no report. */
-    struct rts_request request = {
-        .arguments = job->words.items + 1,
-        .ghcrts = users_ghcrts(job),
-        .flags = job->plan->rts_flags,
-        .mode = pass->kind == PASS_SIMULATED ? RTS_OFF : job->plan->rts,
-        .built = job->built_with != NULL,
-    };
+    struct rts_request request = job_rts_request(job);
+    request.own_flags = pass->rts_flags.items;
+    if (pass->kind == PASS_SIMULATED)
+        request.mode = RTS_OFF;
     AUTO(rts_route_deinit) struct rts_route route;
     TRY(rts_route_init(&route, &job->target, &request));
     if (pass->kind == PASS_SIMULATED && route.injection)
@@ -323,7 +293,8 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
     route = (struct rts_route){0};
     rts->memory_file = -1;
     rts->user_file = launch_resolve(&pass->launch, rts->route.user_file);
-    AUTO_FREE char *file = rts->route.way_in == ROUTE_MACHINE ? open_memory_file(rts) : NULL;
+    AUTO_FREE char *file =
+        rts->route.way_in == ROUTE_MACHINE ? job_open_memory_file(job, &rts->memory_file) : NULL;
     if (rts->route.way_in == ROUTE_MACHINE && !file)
         rts->route.way_in = ROUTE_ARGUMENT;
     watch_for_report(rts, pass);

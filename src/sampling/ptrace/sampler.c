@@ -140,7 +140,7 @@ static void destroy(struct sampler *base)
 static void describe(struct sampler *sampler, const struct sampling_plan *plan)
 {
     if (plan->watcher) {
-        sampler->method = xstrdup("heap censuses, by ptrace");
+        sampler->method = xstrdup("major collections, for heap censuses");
     } else if (plan->on_allocation) {
         sampler->event = ALLOCATION_EVENT;
         sampler->method = xasprintf("%u stops a second on allocation, by ptrace", plan->frequency);

@@ -24,9 +24,10 @@ enum rts_way_in {
 struct rts_route {
     enum rts_way_in way_in;
     char *user_flags;            /* The RTS flags that are in force before ours, or NULL. */
-    struct strvec added_flags;   /* Those of --rts-flags. */
+    struct strvec added_flags;   /* Those of --rts-flags, and then our own. */
     struct injection *injection; /* NULL if all that we add goes in the arguments or in GHCRTS. */
     char *user_file;             /* The file of a ROUTE_USER_FILE. */
+    bool is_own_file;            /* One of our own flags names that file. */
     bool indirect; /* The report will come from a descendant, so there must be only one. */
     /* These two are for ROUTE_NONE. */
     char *obstacle; /* Why there is no route, and the cure. Results store this text. */
@@ -37,9 +38,19 @@ struct rts_request {
     char *const *arguments; /* Those after the program's name. They end with NULL. */
     const char *ghcrts;     /* The value that the program would inherit, or NULL. */
     const char *flags;      /* The value of --rts-flags, or NULL. */
+    char *const *own_flags; /* Those that our collectors need. They end with NULL, or are NULL. */
     enum rts_mode mode;
     bool built; /* We built the program, so its link mode was not chosen to keep us out. */
 };
+
+/* Adds the user's flags in the order in which the runtime reads them, so the last of a kind wins.
+ */
+void rts_user_flags(struct strvec *flags, const struct target *target,
+                    const struct rts_request *request);
+/* Returns the last of the FLAGS that asks for a report, or NULL. */
+const char *rts_report_flag(const struct strvec *flags);
+/* Fails, with the cause, unless any flags can be given to the program. */
+MUST_USE struct error *rts_check_takes_flags(const struct target *target);
 
 /* It fails if the request's flags cannot be given to the program. */
 MUST_USE struct error *rts_route_init(struct rts_route *route, const struct target *target,

@@ -11,6 +11,43 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "ghc-perf/results/heap_profile.h"
+
+/* How an object or a frame is laid out; see closure.h. */
+enum stg_shape {
+    SHAPE_NONE,
+    SHAPE_FIELDS, /* Pointers and then other words, whose counts are in its info table. */
+    SHAPE_THUNK,
+    SHAPE_SELECTOR,
+    SHAPE_PARTIAL_APPLICATION,
+    SHAPE_APPLICATION,
+    SHAPE_FROZEN_STACK, /* A computation that an exception interrupted. */
+    SHAPE_CONTINUATION,
+    SHAPE_BYTES,
+    SHAPE_ARRAY,
+    SHAPE_SMALL_ARRAY,
+    SHAPE_BYTECODE,
+    SHAPE_WEAK,
+    SHAPE_THREAD,
+    SHAPE_STACK,
+    SHAPE_TRANSACTION_LOG,
+    /* A CAF is a top-level thunk. It lies in static data, and once evaluated points at its value.
+     */
+    SHAPE_CAF,
+    SHAPE_EVALUATED_CAF,
+    SHAPE_SMALL_FRAME,
+    SHAPE_LARGE_FRAME,
+    SHAPE_FUNCTION_FRAME,
+    SHAPE_BYTECODE_FRAME,
+};
+
+struct stg_closure_type {
+    enum stg_shape shape;
+    enum heap_kind kind;
+    const char *name; /* That of its class, unless its constructor or its code names that. */
+    bool has_code;    /* It was compiled from Haskell, and may refer to static closures. */
+};
+
 /* The closure types that info tables hold. */
 struct stg_types {
     /* The return frames of bytecode, of compiled code, and of a function that must be retried. */
@@ -57,3 +94,5 @@ struct stg_layout {
 
 /* VERSION is such as "9.6.6". If it is NULL or an unknown version, the layout is all zeroes. */
 struct stg_layout stg_layout_of(const char *version, bool profiling);
+/* The numbers are the same in all known versions. An unknown one has SHAPE_NONE. */
+const struct stg_closure_type *stg_closure_type_numbered(uint64_t number);

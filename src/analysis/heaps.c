@@ -1,0 +1,118 @@
+#include "ghc-perf/analysis/heaps.h"
+
+#include <math.h>
+
+#include "ghc-perf/base/strbuf.h"
+
+/* A change is listed if it is this share of the larger side. So many of each sign are listed. */
+#define LEAST_CHANGE 0.005
+enum { MOST_CHANGES = 8 };
+
+const struct batch *pool_heap_batch(const struct pool *pool)
+{
+    const struct batch *found = NULL;
+    for (size_t i = 0; pool && i < pool->batches.count; i++) {
+        const struct batch *batch = pool->batches.items[i];
+        if (batch->heap.count && (!found || batch_is_later(batch, found)))
+            found = batch;
+    }
+    return found;
+}
+
+const struct batch *side_entry_heap_batch(const struct side_entry *entry)
+{
+    return pool_heap_batch(side_entry_pool(entry, METRIC_LIVE_HEAP));
+}
+
+static double sum_of(const struct tally *tally)
+{
+    double sum = 0;
+    for (size_t i = 0; i < tally->weights.count; i++)
+        sum += tally->weights.items[i];
+    return sum;
+}
+
+void byte_changes_init(struct byte_changes *changes, const struct tally *base,
+                       const struct tally *new)
+{
+    *changes = (struct byte_changes){0};
+    AUTO(tally_deinit) struct tally growth = {0};
+    for (uint32_t i = 0; i < new->weights.count; i++)
+        tally_add(&growth, interner_span(&new->names, i), new->weights.items[i]);
+    for (uint32_t i = 0; i < base->weights.count; i++)
+        tally_add(&growth, interner_span(&base->names, i), -base->weights.items[i]);
+    double least = LEAST_CHANGE * fmax(sum_of(base), sum_of(new));
+    AUTO_FREE uint32_t *order = tally_order(&growth);
+    for (size_t i = 0; i < growth.weights.count; i++) {
+        const char *name = interner_text(&growth.names, order[i]);
+        bool is_near_an_end = i < MOST_CHANGES || i + MOST_CHANGES >= growth.weights.count;
+        if (is_near_an_end && fabs(growth.weights.items[order[i]]) > least)
+            ARRAY_PUSH(*changes, (struct byte_change){.name = xstrdup(name),
+                                                      .base = tally_get(base, name),
+                                                      .new = tally_get(new, name)});
+    }
+}
+
+void byte_changes_deinit(struct byte_changes *changes)
+{
+    for (size_t i = 0; i < changes->count; i++)
+        free(changes->items[i].name);
+    free(changes->items);
+    *changes = (struct byte_changes){0};
+}
+
+static struct tally bytes_by_lasting_name(const struct heap_profile *profile)
+{
+    struct tally bytes = {0};
+    for (size_t i = 0; i < profile->classes.count; i++)
+        tally_add(&bytes, span_of(profile->classes.items[i].lasting_name),
+                  profile->classes.items[i].bytes);
+    return bytes;
+}
+
+struct error *heap_difference_init(struct heap_difference *difference,
+                                   const struct results *base_results, const struct batch *base,
+                                   const struct results *new_results, const struct batch *new)
+{
+    *difference = (struct heap_difference){0};
+    struct error *error = heap_profile_load(&difference->base, base_results, base);
+    if (!error)
+        error = heap_profile_load(&difference->new, new_results, new);
+    if (error) {
+        heap_difference_deinit(difference);
+        return error;
+    }
+    AUTO(tally_deinit) struct tally before = bytes_by_lasting_name(&difference->base);
+    AUTO(tally_deinit) struct tally after = bytes_by_lasting_name(&difference->new);
+    byte_changes_init(&difference->classes, &before, &after);
+    difference->is_mixed =
+        heap_profile_has_paths(&difference->base) != heap_profile_has_paths(&difference->new);
+    return NULL;
+}
+
+void heap_difference_deinit(struct heap_difference *difference)
+{
+    heap_profile_deinit(&difference->base);
+    heap_profile_deinit(&difference->new);
+    byte_changes_deinit(&difference->classes);
+}
+
+const struct heap_path *heap_path_of(const struct heap_profile *profile, const char *name)
+{
+    const struct heap_path *heaviest = NULL;
+    for (size_t i = 0; i < profile->classes.count; i++) {
+        const struct heap_class *class = &profile->classes.items[i];
+        if (class->paths.count && equal(class->lasting_name, name) &&
+            (!heaviest || class->paths.items[0].bytes > heaviest->bytes))
+            heaviest = &class->paths.items[0];
+    }
+    return heaviest;
+}
+
+char *heap_path_holders(const struct heap_path *path)
+{
+    struct strbuf text = {0};
+    for (size_t i = 1; i < path->steps.count; i++)
+        strbuf_printf(&text, ", held by %s", path->steps.items[i]);
+    return strbuf_take(&text);
+}

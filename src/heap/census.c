@@ -1,0 +1,98 @@
+#include "heap/census.h"
+
+#include "ghc-perf/base/system/clock.h"
+#include "heap/mark.h"
+
+/* A census is dropped if more than this share of its words, or of its objects, makes no sense. */
+#define MOST_DAMAGE 0.001
+/* With this share of it under evaluation, a chain of thunks has turned into a stack for a moment.
+ */
+#define LEAST_EVALUATING_SHARE 0.05
+/* Such a census hides what built the chain, so it is described only if it is this much larger. */
+#define LEAD_OF_EVALUATING 4.0
+
+void census_taker_init(struct census_taker *taker, const struct program_code *code,
+                       bool is_threaded)
+{
+    *taker = (struct census_taker){0};
+    heap_profile_init(&taker->profile);
+    taker->tables = (struct tables){
+        .code = code,
+        .runtime = {.layout = &code->memory.layout, .is_threaded = is_threaded},
+        .profile = &taker->profile,
+    };
+}
+
+void census_taker_deinit(struct census_taker *taker)
+{
+    tables_deinit(&taker->tables);
+    heap_profile_deinit(&taker->profile);
+}
+
+void census_drop(struct census_taker *taker, const char *problem)
+{
+    taker->dropped++;
+    taker->problem = problem;
+}
+
+static bool is_to_be_described(const struct census_taker *taker, const struct scan *scan)
+{
+    bool is_evaluating =
+        (double)scan->evaluating_words > LEAST_EVALUATING_SHARE * (double)scan->live_words;
+    double bytes = (double)(scan->live_words * STG_WORD);
+    return bytes > taker->described_bytes * (is_evaluating ? LEAD_OF_EVALUATING : 1);
+}
+
+/* Gives the profile this census's details. Returns false if marking contradicts the scan. */
+static bool describe(struct census_taker *taker, struct scan *scan, double started_at)
+{
+    struct heap_profile *profile = &taker->profile;
+    AUTO(paths_deinit) struct paths paths;
+    paths_init(&paths, tables_class(&taker->tables, "...", HEAP_OTHER));
+    struct marking_result marked = mark_heap(scan, &paths);
+    if ((double)marked.strays > MOST_DAMAGE * (double)scan->objects)
+        return false;
+    heap_profile_forget_details(profile);
+    paths_export(&paths, scan->live_words, profile);
+    for (size_t i = 0; i < scan->totals.count; i++)
+        profile->classes.items[i].count = (double)scan->totals.items[i].count;
+    profile->figures[HEAP_OBJECTS] = (double)scan->objects;
+    profile->figures[HEAP_TRACED_BYTES] = (double)(marked.traced_words * STG_WORD);
+    profile->figures[HEAP_PINNED_BYTES] = (double)(scan->pinned_words * STG_WORD);
+    profile->figures[HEAP_PINNED_BYTES_IN_USE] = (double)(marked.pinned_words_in_use * STG_WORD);
+    profile->figures[HEAP_ANALYSIS_SECONDS] = clock_seconds() - started_at;
+    taker->described = profile->censuses.count;
+    taker->described_bytes = (double)(scan->live_words * STG_WORD);
+    return true;
+}
+
+void census_take(struct census_taker *taker, struct heap_snapshot *snapshot,
+                 struct heap_census census, uint64_t least_bytes)
+{
+    double started_at = clock_seconds();
+    AUTO(scan_deinit) struct scan scan;
+    scan_init(&scan, snapshot, &taker->tables);
+    if ((double)scan.unread_words > MOST_DAMAGE * (double)scan.live_words) {
+        census_drop(taker, "the heap held objects of no known layout");
+    } else if (scan.live_words * STG_WORD < least_bytes) {
+        census_drop(taker, "less was found than the runtime had counted");
+    } else if (is_to_be_described(taker, &scan) && !describe(taker, &scan, started_at)) {
+        census_drop(taker, "pointers led to no object");
+    } else {
+        census.live_bytes = (double)(scan.live_words * STG_WORD);
+        for (uint32_t i = 0; i < scan.totals.count; i++)
+            if (scan.totals.items[i].words)
+                ARRAY_PUSH(census.shares,
+                           (struct heap_share){i, (double)(scan.totals.items[i].words * STG_WORD)});
+        ARRAY_PUSH(taker->profile.censuses, census);
+    }
+}
+
+bool census_finish(struct census_taker *taker)
+{
+    if (!taker->profile.censuses.count)
+        return false;
+    taker->profile.figures[HEAP_DROPPED_CENSUSES] = taker->dropped;
+    heap_profile_describe(&taker->profile, taker->described);
+    return true;
+}

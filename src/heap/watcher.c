@@ -1,0 +1,257 @@
+#include "heap/watcher.h"
+
+#include <math.h>
+#include <pthread.h>
+
+#include "ghc-perf/base/system/clock.h"
+#include "heap/census.h"
+#include "heap/image.h"
+#include "heap/pace.h"
+#include "heap/roots.h"
+
+/* Before we leave a process, we wait this long for a last census, and longer for a large heap. */
+#define PATIENCE_SECONDS 2.0
+#define PATIENCE_PER_BYTE 1e-8
+/* A forced collection that has not come after this long is hurried. */
+#define HURRY_SECONDS 0.5
+
+/* What the analysing thread works on. Nothing else may touch it while that thread runs. */
+struct analysis {
+    struct image image;
+    struct census_taker taker;
+    struct heap_snapshot snapshot;
+    bool has_snapshot;
+    struct heap_census census;
+    uint64_t least_bytes;
+};
+
+struct heap_watcher {
+    struct watcher base;
+    double interval;
+    bool is_free;    /* It will follow the next process that is found. */
+    pid_t pid;       /* The one that it follows, or 0. */
+    uint64_t oldest; /* The address of that generation. */
+    uint64_t stable_table;
+    double found_at;
+    double forced_at;  /* When the collection that we await was forced, or 0. */
+    double leaving_at; /* When we began to wind up, or 0. */
+    struct census_pace pace;
+    pthread_t analyser;
+    bool is_analysing;
+    struct analysis analysis;
+};
+
+static void *analyse(void *data)
+{
+    struct analysis *analysis = data;
+    image_load(&analysis->image);
+    if (analysis->has_snapshot)
+        census_take(&analysis->taker, &analysis->snapshot, analysis->census, analysis->least_bytes);
+    analysis->has_snapshot = false;
+    return NULL;
+}
+
+static void start_analysis(struct heap_watcher *watcher)
+{
+    watcher->is_analysing =
+        pthread_create(&watcher->analyser, NULL, analyse, &watcher->analysis) == 0;
+    if (!watcher->is_analysing)
+        analyse(&watcher->analysis);
+}
+
+static void await_analysis(struct heap_watcher *watcher)
+{
+    if (watcher->is_analysing)
+        pthread_join(watcher->analyser, NULL);
+    watcher->is_analysing = false;
+}
+
+static bool is_idle(struct heap_watcher *watcher)
+{
+    if (watcher->is_analysing && pthread_tryjoin_np(watcher->analyser, NULL) == 0)
+        watcher->is_analysing = false;
+    return !watcher->is_analysing;
+}
+
+static void begin(struct watcher *base)
+{
+    struct heap_watcher *watcher = (struct heap_watcher *)base;
+    await_analysis(watcher);
+    if (watcher->pid) {
+        census_taker_deinit(&watcher->analysis.taker);
+        image_deinit(&watcher->analysis.image);
+        heap_snapshot_deinit(&watcher->analysis.snapshot);
+    }
+    *watcher = (struct heap_watcher){.base = *base, .interval = watcher->interval, .is_free = true};
+}
+
+static bool set_word(const struct watch_visit *visit, uint64_t address, uint64_t word)
+{
+    return tracee_write_all(visit->tracee, address, &word, sizeof word);
+}
+
+/* The next collection finds the oldest generation over its limit, and then sets the limit again. */
+static void force_major_collection(struct heap_watcher *watcher, const struct watch_visit *visit)
+{
+    if (watcher->forced_at == 0)
+        watcher->forced_at = clock_seconds();
+    set_word(visit, watcher->oldest + offsetof(struct stg_generation, most_blocks), 0);
+}
+
+/* A runtime that has allocated this much in large objects collects when it next makes an array. */
+static void hurry_collection(const struct watch_visit *visit)
+{
+    static const uint64_t plenty = UINT64_C(1) << 40;
+    set_word(visit, visit->process->youngest + offsetof(struct stg_generation, new_large_words),
+             plenty);
+}
+
+static void found(struct watcher *base, const struct watch_visit *visit)
+{
+    struct heap_watcher *watcher = (struct heap_watcher *)base;
+    struct analysis *analysis = &watcher->analysis;
+    struct stg_generations generations =
+        stg_read_generations(visit->memory, visit->process->youngest);
+    if (!watcher->is_free || !generations.count)
+        return;
+    watcher->is_free = false;
+    watcher->pid = visit->process->pid;
+    watcher->oldest = generations.oldest;
+    watcher->found_at = clock_seconds();
+    watcher->pace.interval = watcher->interval;
+    image_init(&analysis->image, watcher->pid, visit->memory->layout);
+    census_taker_init(&analysis->taker, &analysis->image.code, generations.is_threaded);
+    if (generations.count == 1 || visit->memory->layout.header != STG_WORD) {
+        census_drop(&analysis->taker, "the program runs with +RTS -G1, or was built with -prof");
+        return;
+    }
+    image_refresh(&analysis->image);
+    start_analysis(watcher);
+    visit->process->points[0] = (struct watchpoint){
+        .address = watcher->oldest + offsetof(struct stg_generation, most_blocks), .period = 1};
+}
+
+static bool is_followed(const struct watch_visit *visit)
+{
+    return visit->process->points[0].address != 0;
+}
+
+static bool read_directly(void *tracee, uint64_t address, void *bytes, size_t size)
+{
+    return tracee_read_all(tracee, address, bytes, size);
+}
+
+/* Returns NULL, or why there is no snapshot. */
+static const char *take_snapshot(struct heap_watcher *watcher, const struct watch_visit *visit)
+{
+    struct heap_snapshot *snapshot = &watcher->analysis.snapshot;
+    struct stg_memory direct = {.read = read_directly, .data = (void *)visit->tracee};
+    uint64_t nursery =
+        stg_word(visit->memory, visit->process->base + visit->memory->layout.at.haskell_block);
+    AUTO(process_areas_deinit) struct process_areas areas;
+    process_areas_init(&areas, visit->tracee->tid, nursery);
+    if (!areas.heap.end)
+        return "the heap could not be found";
+    const char *problem = heap_snapshot_take(snapshot, &direct, areas.heap.start, areas.heap.end);
+    if (problem)
+        return problem;
+    copy_static_data(snapshot, &direct, visit->tracee->tid, &areas);
+    copy_stable_pointers(snapshot, visit->memory, &areas, &watcher->stable_table);
+    image_refresh(&watcher->analysis.image);
+    return NULL;
+}
+
+static double resident_bytes(pid_t pid)
+{
+    AUTO_FREE char *kibibytes = thread_status_field(pid, "VmRSS");
+    return kibibytes ? 1024 * strtod(kibibytes, NULL) : NAN;
+}
+
+static void hit(struct watcher *base, const struct watch_visit *visit, struct watchpoint_hit hit)
+{
+    struct heap_watcher *watcher = (struct heap_watcher *)base;
+    struct analysis *analysis = &watcher->analysis;
+    double stopped_at = clock_seconds();
+    double now = stopped_at - watcher->found_at;
+    uint64_t bytes = stg_read_generations(visit->memory, visit->process->youngest).bytes;
+    bool was_forced = watcher->forced_at != 0;
+    enum census_need need = census_pace_need(&watcher->pace, now, (double)bytes);
+    if (!was_forced && (need == CENSUS_SKIP || (need == CENSUS_IF_IDLE && !is_idle(watcher))))
+        return;
+    await_analysis(watcher);
+    const char *problem = take_snapshot(watcher, visit);
+    analysis->least_bytes = bytes;
+    analysis->census = (struct heap_census){.seconds = now,
+                                            .resident_bytes = resident_bytes(watcher->pid),
+                                            .pause_seconds = clock_seconds() - stopped_at};
+    watcher->forced_at = 0;
+    census_pace_note(&watcher->pace, clock_seconds() - watcher->found_at, (double)bytes,
+                     analysis->census.pause_seconds, was_forced);
+    analysis->has_snapshot = !problem;
+    if (problem)
+        census_drop(&analysis->taker, problem);
+    else
+        start_analysis(watcher);
+}
+
+static void tick(struct watcher *base, const struct watch_visit *visit)
+{
+    struct heap_watcher *watcher = (struct heap_watcher *)base;
+    if (!is_followed(visit))
+        return;
+    double now = clock_seconds();
+    uint64_t bytes = stg_read_generations(visit->memory, visit->process->youngest).bytes;
+    bool wants_first = !visit->process->is_from_start && watcher->pace.last_at == 0;
+    if (watcher->forced_at != 0 && now > watcher->forced_at + HURRY_SECONDS)
+        hurry_collection(visit);
+    if (watcher->forced_at == 0 && is_idle(watcher) &&
+        (wants_first || census_pace_forces(&watcher->pace, now - watcher->found_at, (double)bytes)))
+        force_major_collection(watcher, visit);
+}
+
+static bool wind_up(struct watcher *base, const struct watch_visit *visit)
+{
+    struct heap_watcher *watcher = (struct heap_watcher *)base;
+    if (!is_followed(visit))
+        return true;
+    if (watcher->leaving_at == 0) {
+        watcher->leaving_at = clock_seconds();
+        force_major_collection(watcher, visit);
+        hurry_collection(visit);
+    }
+    double bytes = (double)stg_read_generations(visit->memory, visit->process->youngest).bytes;
+    double deadline = watcher->leaving_at + PATIENCE_SECONDS + PATIENCE_PER_BYTE * bytes;
+    return watcher->forced_at == 0 || clock_seconds() > deadline;
+}
+
+static struct error *save(struct watcher *base, struct results *rows, const struct warner *warner)
+{
+    struct heap_watcher *watcher = (struct heap_watcher *)base;
+    struct census_taker *taker = &watcher->analysis.taker;
+    await_analysis(watcher);
+    if (!watcher->pid)
+        return error_new("there is no census, as no runtime of GHC's was seen to start");
+    if (!census_finish(taker) && taker->problem)
+        return error_new("no census can be trusted, as %s; start the program with 'ghc-perf heap "
+                         "--by-runtime'",
+                         taker->problem);
+    if (!taker->profile.censuses.count)
+        return error_new("there is no census, as the program made no major collection that we "
+                         "could see; an idle one must be given work, and one with the non-moving "
+                         "collector must be started with 'ghc-perf heap --by-runtime'");
+    if (taker->problem)
+        warner_say(warner, "%u of the censuses cannot be trusted and are left out, as %s",
+                   taker->dropped, taker->problem);
+    heap_profile_save(&taker->profile, "", rows);
+    return NULL;
+}
+
+struct watcher *heap_watcher_create(const struct heap_plan *plan)
+{
+    static const struct watcher_ops ops = {
+        .found = found, .hit = hit, .tick = tick, .begin = begin, .wind_up = wind_up, .save = save};
+    struct heap_watcher *watcher = xcalloc(1, sizeof *watcher);
+    watcher->base.ops = &ops;
+    watcher->interval = plan->interval;
+    return &watcher->base;
+}
