@@ -97,16 +97,15 @@ void heap_difference_deinit(struct heap_difference *difference)
     byte_changes_deinit(&difference->classes);
 }
 
-const struct heap_path *heap_path_of(const struct heap_profile *profile, const char *name)
+const struct heap_class *heap_class_lasting_as(const struct heap_profile *profile, const char *name)
 {
-    const struct heap_path *heaviest = NULL;
+    const struct heap_class *largest = NULL;
     for (size_t i = 0; i < profile->classes.count; i++) {
         const struct heap_class *class = &profile->classes.items[i];
-        if (class->paths.count && equal(class->lasting_name, name) &&
-            (!heaviest || class->paths.items[0].bytes > heaviest->bytes))
-            heaviest = &class->paths.items[0];
+        if (equal(class->lasting_name, name) && (!largest || class->bytes > largest->bytes))
+            largest = class;
     }
-    return heaviest;
+    return largest;
 }
 
 char *heap_path_holders(const struct heap_path *path)
@@ -115,4 +114,16 @@ char *heap_path_holders(const struct heap_path *path)
     for (size_t i = 1; i < path->steps.count; i++)
         strbuf_printf(&text, ", held by %s", path->steps.items[i]);
     return strbuf_take(&text);
+}
+
+char *heap_class_holders(const struct heap_class *class)
+{
+    static const double nearly_all = 0.9;
+    if (!class->paths.count || class->paths.items[0].steps.count < 2)
+        return xstrdup("");
+    AUTO_FREE char *holders = heap_path_holders(class->paths.items);
+    double share = class->paths.items[0].bytes / class->bytes;
+    if (share >= nearly_all)
+        return TAKE(holders);
+    return xasprintf("; %.0f%% of the class is%s", 100 * share, holders + strlen(","));
 }

@@ -1,6 +1,7 @@
 #include "heap/census.h"
 
 #include "ghc-perf/base/system/clock.h"
+#include "heap/main_paths.h"
 #include "heap/mark.h"
 
 /* A census is dropped if more than this share of its words, or of its objects, makes no sense. */
@@ -53,7 +54,7 @@ static bool describe(struct census_taker *taker, struct scan *scan, double start
     if ((double)marked.strays > MOST_DAMAGE * (double)scan->objects)
         return false;
     heap_profile_forget_details(profile);
-    paths_export(&paths, scan->live_words, profile);
+    main_paths_export(&paths, scan->live_words, profile);
     for (size_t i = 0; i < scan->totals.count; i++)
         profile->classes.items[i].count = (double)scan->totals.items[i].count;
     profile->figures[HEAP_OBJECTS] = (double)scan->objects;

@@ -1,7 +1,5 @@
 #include "heap/paths.h"
 
-#include "ghc-perf/ghc/stg/storage.h"
-
 enum {
     /* A path that is this deep keeps its first steps, a gap, and its last two. */
     MOST_DEPTH = 14,
@@ -11,9 +9,6 @@ enum {
     MOST_STEPS = 1 << 16,
     MOST_DEPTH_WHEN_FULL = 5,
     KEPT_DEPTH_WHEN_FULL = 2,
-
-    MOST_PATHS_OF_CLASS = 5,
-    LEAST_SHARE_DIVISOR = 5000, /* A path is exported if it has that part of the heap. */
 };
 
 void paths_init(struct paths *paths, uint32_t gap_class)
@@ -85,41 +80,4 @@ uint32_t paths_step_to_frame(struct paths *paths, uint32_t from, uint32_t class)
     if (paths->nodes.items[node].depth == 2)
         paths->nodes.items[node].holder = node;
     return node;
-}
-
-static int heaviest_first(const void *a, const void *b, void *data)
-{
-    const struct path_node *nodes = data;
-    uint64_t left = nodes[*(const uint32_t *)a].words;
-    uint64_t right = nodes[*(const uint32_t *)b].words;
-    return (left < right) - (left > right);
-}
-
-static struct heap_path path_to(const struct paths *paths, uint32_t node,
-                                const struct heap_profile *profile)
-{
-    const struct path_node *nodes = paths->nodes.items;
-    struct heap_path path = {
-        .bytes = (double)(nodes[node].words * STG_WORD),
-        .holder = nodes[node].depth - nodes[nodes[node].holder].depth,
-        .freed = (double)(nodes[nodes[node].holder].words_held_alone * STG_WORD),
-    };
-    for (; node; node = nodes[node].parent)
-        strvec_add(&path.steps, profile->classes.items[nodes[node].class].name);
-    return path;
-}
-
-void paths_export(const struct paths *paths, uint64_t live_words, struct heap_profile *profile)
-{
-    AUTO_FREE uint32_t *order = xcalloc(paths->nodes.count, sizeof *order);
-    size_t count = 0;
-    for (uint32_t node = 1; node < paths->nodes.count; node++)
-        if (paths->nodes.items[node].words > live_words / LEAST_SHARE_DIVISOR)
-            order[count++] = node;
-    qsort_r(order, count, sizeof *order, heaviest_first, paths->nodes.items);
-    for (size_t i = 0; i < count; i++) {
-        struct heap_class *class = &profile->classes.items[paths->nodes.items[order[i]].class];
-        if (class->paths.count < MOST_PATHS_OF_CLASS)
-            ARRAY_PUSH(class->paths, path_to(paths, order[i], profile));
-    }
 }

@@ -42,5 +42,3 @@ static inline uint32_t paths_step(struct paths *paths, uint32_t from, uint32_t c
 
 /* The same for a frame. Directly under a root, it is the holder of all that it leads to. */
 uint32_t paths_step_to_frame(struct paths *paths, uint32_t from, uint32_t class);
-/* Gives the heaviest paths to the large classes of PROFILE, in a heap of LIVE_WORDS. */
-void paths_export(const struct paths *paths, uint64_t live_words, struct heap_profile *profile);

@@ -46,15 +46,6 @@ static bool make_room(struct heap_snapshot *snapshot, uint64_t bytes)
     return true;
 }
 
-void heap_snapshot_reserve(struct heap_snapshot *snapshot, uint64_t bytes)
-{
-    size_t had = snapshot->mapped_bytes;
-    if (!make_room(snapshot, bytes))
-        return;
-    for (size_t at = had; at < snapshot->mapped_bytes; at += STG_BLOCK_SIZE)
-        snapshot->words[at / STG_WORD] = 0;
-}
-
 /* A block that was freed keeps its flags, so a compact one must also start with its own address. */
 static bool holds_live_objects(const struct stg_memory *memory, const struct stg_block *block)
 {

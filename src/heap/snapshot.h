@@ -45,9 +45,6 @@ struct heap_snapshot {
 };
 
 void heap_snapshot_deinit(struct heap_snapshot *snapshot);
-/* Makes room for a heap of that size in advance, which spares the program that part of its pause.
- */
-void heap_snapshot_reserve(struct heap_snapshot *snapshot, uint64_t bytes);
 /*
  * Copies the heap between those bounds. Returns NULL, or else why it could not, which is a static
  * text. MEMORY is read by two threads at once.

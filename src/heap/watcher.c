@@ -1,11 +1,9 @@
 #include "heap/watcher.h"
 
 #include <math.h>
-#include <pthread.h>
 
 #include "ghc-perf/base/system/clock.h"
-#include "heap/census.h"
-#include "heap/image.h"
+#include "heap/analyser.h"
 #include "heap/pace.h"
 #include "heap/roots.h"
 
@@ -14,16 +12,6 @@
 #define PATIENCE_PER_BYTE 1e-8
 /* A forced collection that has not come after this long is hurried. */
 #define HURRY_SECONDS 0.5
-
-/* What the analysing thread works on. Nothing else may touch it while that thread runs. */
-struct analysis {
-    struct image image;
-    struct census_taker taker;
-    struct heap_snapshot snapshot;
-    bool has_snapshot;
-    struct heap_census census;
-    uint64_t least_bytes;
-};
 
 struct heap_watcher {
     struct watcher base;
@@ -36,52 +24,14 @@ struct heap_watcher {
     double forced_at;  /* When the collection that we await was forced, or 0. */
     double leaving_at; /* When we began to wind up, or 0. */
     struct census_pace pace;
-    pthread_t analyser;
-    bool is_analysing;
-    struct analysis analysis;
+    struct analyser analyser; /* It is set up while there is a PID. */
 };
-
-static void *analyse(void *data)
-{
-    struct analysis *analysis = data;
-    image_load(&analysis->image);
-    if (analysis->has_snapshot)
-        census_take(&analysis->taker, &analysis->snapshot, analysis->census, analysis->least_bytes);
-    analysis->has_snapshot = false;
-    return NULL;
-}
-
-static void start_analysis(struct heap_watcher *watcher)
-{
-    watcher->is_analysing =
-        pthread_create(&watcher->analyser, NULL, analyse, &watcher->analysis) == 0;
-    if (!watcher->is_analysing)
-        analyse(&watcher->analysis);
-}
-
-static void await_analysis(struct heap_watcher *watcher)
-{
-    if (watcher->is_analysing)
-        pthread_join(watcher->analyser, NULL);
-    watcher->is_analysing = false;
-}
-
-static bool is_idle(struct heap_watcher *watcher)
-{
-    if (watcher->is_analysing && pthread_tryjoin_np(watcher->analyser, NULL) == 0)
-        watcher->is_analysing = false;
-    return !watcher->is_analysing;
-}
 
 static void begin(struct watcher *base)
 {
     struct heap_watcher *watcher = (struct heap_watcher *)base;
-    await_analysis(watcher);
-    if (watcher->pid) {
-        census_taker_deinit(&watcher->analysis.taker);
-        image_deinit(&watcher->analysis.image);
-        heap_snapshot_deinit(&watcher->analysis.snapshot);
-    }
+    if (watcher->pid)
+        analyser_deinit(&watcher->analyser);
     *watcher = (struct heap_watcher){.base = *base, .interval = watcher->interval, .is_free = true};
 }
 
@@ -109,7 +59,6 @@ static void hurry_collection(const struct watch_visit *visit)
 static void found(struct watcher *base, const struct watch_visit *visit)
 {
     struct heap_watcher *watcher = (struct heap_watcher *)base;
-    struct analysis *analysis = &watcher->analysis;
     struct stg_generations generations =
         stg_read_generations(visit->memory, visit->process->youngest);
     if (!watcher->is_free || !generations.count)
@@ -119,14 +68,13 @@ static void found(struct watcher *base, const struct watch_visit *visit)
     watcher->oldest = generations.oldest;
     watcher->found_at = clock_seconds();
     watcher->pace.interval = watcher->interval;
-    image_init(&analysis->image, watcher->pid, visit->memory->layout);
-    census_taker_init(&analysis->taker, &analysis->image.code, generations.is_threaded);
+    analyser_init(&watcher->analyser, watcher->pid, visit->memory->layout, generations.is_threaded);
     if (generations.count == 1 || visit->memory->layout.header != STG_WORD) {
-        census_drop(&analysis->taker, "the program runs with +RTS -G1, or was built with -prof");
+        analyser_finish(&watcher->analyser);
+        census_drop(&watcher->analyser.taker,
+                    "the program runs with +RTS -G1, or was built with -prof");
         return;
     }
-    image_refresh(&analysis->image);
-    start_analysis(watcher);
     visit->process->points[0] = (struct watchpoint){
         .address = watcher->oldest + offsetof(struct stg_generation, most_blocks), .period = 1};
 }
@@ -142,9 +90,9 @@ static bool read_directly(void *tracee, uint64_t address, void *bytes, size_t si
 }
 
 /* Returns NULL, or why there is no snapshot. */
-static const char *take_snapshot(struct heap_watcher *watcher, const struct watch_visit *visit)
+static const char *take_snapshot(struct heap_watcher *watcher, const struct watch_visit *visit,
+                                 struct heap_snapshot *snapshot)
 {
-    struct heap_snapshot *snapshot = &watcher->analysis.snapshot;
     struct stg_memory direct = {.read = read_directly, .data = (void *)visit->tracee};
     uint64_t nursery =
         stg_word(visit->memory, visit->process->base + visit->memory->layout.at.haskell_block);
@@ -157,7 +105,6 @@ static const char *take_snapshot(struct heap_watcher *watcher, const struct watc
         return problem;
     copy_static_data(snapshot, &direct, visit->tracee->tid, &areas);
     copy_stable_pointers(snapshot, visit->memory, &areas, &watcher->stable_table);
-    image_refresh(&watcher->analysis.image);
     return NULL;
 }
 
@@ -170,28 +117,27 @@ static double resident_bytes(pid_t pid)
 static void hit(struct watcher *base, const struct watch_visit *visit, struct watchpoint_hit hit)
 {
     struct heap_watcher *watcher = (struct heap_watcher *)base;
-    struct analysis *analysis = &watcher->analysis;
     double stopped_at = clock_seconds();
     double now = stopped_at - watcher->found_at;
     uint64_t bytes = stg_read_generations(visit->memory, visit->process->youngest).bytes;
     bool was_forced = watcher->forced_at != 0;
     enum census_need need = census_pace_need(&watcher->pace, now, (double)bytes);
-    if (!was_forced && (need == CENSUS_SKIP || (need == CENSUS_IF_IDLE && !is_idle(watcher))))
+    if (!was_forced &&
+        (need == CENSUS_SKIP || (need == CENSUS_IF_IDLE && !analyser_poll(&watcher->analyser))))
         return;
-    await_analysis(watcher);
-    const char *problem = take_snapshot(watcher, visit);
-    analysis->least_bytes = bytes;
-    analysis->census = (struct heap_census){.seconds = now,
+    struct heap_copy *copy = analyser_make_room(&watcher->analyser, bytes);
+    if (copy) {
+        copy->problem = take_snapshot(watcher, visit, &copy->snapshot);
+        copy->is_taken = true;
+        copy->least_bytes = bytes;
+        copy->census = (struct heap_census){.seconds = now,
                                             .resident_bytes = resident_bytes(watcher->pid),
                                             .pause_seconds = clock_seconds() - stopped_at};
+    }
+    analyser_poll(&watcher->analyser);
     watcher->forced_at = 0;
     census_pace_note(&watcher->pace, clock_seconds() - watcher->found_at, (double)bytes,
-                     analysis->census.pause_seconds, was_forced);
-    analysis->has_snapshot = !problem;
-    if (problem)
-        census_drop(&analysis->taker, problem);
-    else
-        start_analysis(watcher);
+                     clock_seconds() - stopped_at, was_forced);
 }
 
 static void tick(struct watcher *base, const struct watch_visit *visit)
@@ -204,7 +150,7 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     bool wants_first = !visit->process->is_from_start && watcher->pace.last_at == 0;
     if (watcher->forced_at != 0 && now > watcher->forced_at + HURRY_SECONDS)
         hurry_collection(visit);
-    if (watcher->forced_at == 0 && is_idle(watcher) &&
+    if (analyser_poll(&watcher->analyser) && watcher->forced_at == 0 &&
         (wants_first || census_pace_forces(&watcher->pace, now - watcher->found_at, (double)bytes)))
         force_major_collection(watcher, visit);
 }
@@ -227,10 +173,10 @@ static bool wind_up(struct watcher *base, const struct watch_visit *visit)
 static struct error *save(struct watcher *base, struct results *rows, const struct warner *warner)
 {
     struct heap_watcher *watcher = (struct heap_watcher *)base;
-    struct census_taker *taker = &watcher->analysis.taker;
-    await_analysis(watcher);
+    struct census_taker *taker = &watcher->analyser.taker;
     if (!watcher->pid)
         return error_new("there is no census, as no runtime of GHC's was seen to start");
+    analyser_finish(&watcher->analyser);
     if (!census_finish(taker) && taker->problem)
         return error_new("no census can be trusted, as %s; start the program with 'ghc-perf heap "
                          "--by-runtime'",

@@ -47,7 +47,11 @@ void heap_difference_deinit(struct heap_difference *difference);
     "only one of the heap profiles is the runtime's own, so classes other than constructors do "   \
     "not match"
 
-/* Returns the heaviest path of the classes with that lasting NAME, or NULL. */
-const struct heap_path *heap_path_of(const struct heap_profile *profile, const char *name);
-/* Returns ", held by X, held by Y" for the steps after the first. The caller frees it. */
+/* Returns the largest class with that lasting NAME, or NULL. */
+const struct heap_class *heap_class_lasting_as(const struct heap_profile *profile,
+                                               const char *name);
+/* The caller frees the next two texts. */
+/* Returns ", held by X, held by Y" for the steps after the first. */
 char *heap_path_holders(const struct heap_path *path);
+/* The same for the class's heaviest path, with its share unless that is nearly all; or else "". */
+char *heap_class_holders(const struct heap_class *class);

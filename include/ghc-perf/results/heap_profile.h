@@ -26,8 +26,8 @@ enum heap_kind {
 
 struct heap_path {
     double bytes;
-    double holder; /* The index of the step that is its frame, or else of its root. */
-    double freed;  /* The bytes that only that holder keeps alive, on any path. */
+    double holder;       /* The index of the step that is its frame, or else of its root. */
+    double freed;        /* The bytes that only that holder keeps alive, on any path. */
     struct strvec steps; /* The first is its own class, and the last is the root. */
 };
 
@@ -84,6 +84,7 @@ const char *heap_figure_name(enum heap_figure figure);
 /* Returns the number of the class NAME, which is added if it is new. */
 uint32_t heap_profile_class(struct heap_profile *profile, struct span name, enum heap_kind kind);
 void heap_profile_set_lasting_name(struct heap_profile *profile, uint32_t class, struct span name);
+void heap_class_sort_paths(struct heap_class *class);
 /* Forgets the counts and the paths of all classes. */
 void heap_profile_forget_details(struct heap_profile *profile);
 /* Makes the census with that INDEX the described one, and sets each class's bytes and growth. */

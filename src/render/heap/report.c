@@ -83,9 +83,8 @@ static void add_growth(const struct heap_report *report)
     for (size_t i = 0; i < count; i++) {
         const struct heap_class *class = class_at(report, order, i);
         AUTO_FREE char *growth = change_text(class->growth);
-        AUTO_FREE char *holders = class->paths.count ? heap_path_holders(class->paths.items) : NULL;
-        style_note(report->out, report->style, "%s of %s%s", growth, class->name,
-                   or_empty(holders));
+        AUTO_FREE char *holders = heap_class_holders(class);
+        style_note(report->out, report->style, "%s of %s%s.", growth, class->name, holders);
     }
 }
 
@@ -116,8 +115,9 @@ static void add_path(const struct heap_report *report, const struct heap_path *p
     AUTO_FREE char *bytes = bytes_text(path->bytes);
     AUTO_FREE char *holders = heap_path_holders(path);
     AUTO_FREE char *effect = heap_path_effect(path);
-    style_note(report->out, report->style, "%s of %s%s. %s", bytes, path->steps.items[0], holders,
-               interner_has(said, effect) ? "" : effect);
+    style_note(report->out, report->style, "%s of %s%s.", bytes, path->steps.items[0], holders);
+    if (*effect && !interner_has(said, effect))
+        style_note(report->out, report->style, "%s", effect);
     interner_add(said, span_of(effect));
 }
 

@@ -77,6 +77,19 @@ void heap_profile_set_lasting_name(struct heap_profile *profile, uint32_t class,
     profile->classes.items[class].lasting_name = span_dup(name);
 }
 
+static int heaviest_first(const void *a, const void *b)
+{
+    double left = ((const struct heap_path *)a)->bytes;
+    double right = ((const struct heap_path *)b)->bytes;
+    return (left < right) - (left > right);
+}
+
+void heap_class_sort_paths(struct heap_class *class)
+{
+    if (class->paths.count)
+        qsort(class->paths.items, class->paths.count, sizeof(struct heap_path), heaviest_first);
+}
+
 /* What a program builds as it starts is no growth, so the baseline lies halfway. */
 static double baseline_of(const struct heap_profile *profile, size_t described)
 {

@@ -168,7 +168,7 @@ static void read_path(struct heap_profile *profile, char *const *parts, size_t c
     while (index < class->paths.count && !has_steps(&class->paths.items[index], parts, count - 1))
         index++;
     if (index == class->paths.count) {
-        ARRAY_PUSH(class->paths, (struct heap_path){.freed = NAN});
+        ARRAY_PUSH(class->paths, (struct heap_path){.holder = NAN, .freed = NAN});
         for (size_t i = 0; i + 1 < count; i++)
             strvec_add(&class->paths.items[index].steps, parts[i]);
     }
@@ -220,13 +220,6 @@ static void read_row(struct reader *reader, const struct strvec *label, double v
     }
 }
 
-static int heaviest_first(const void *a, const void *b)
-{
-    double left = ((const struct heap_path *)a)->bytes;
-    double right = ((const struct heap_path *)b)->bytes;
-    return (left < right) - (left > right);
-}
-
 struct error *heap_profile_load(struct heap_profile *profile, const struct results *results,
                                 const struct batch *batch)
 {
@@ -240,11 +233,8 @@ struct error *heap_profile_load(struct heap_profile *profile, const struct resul
             strvec_adopt(&parts, label_decoded(part));
         read_row(&reader, &parts, number_value(sample_number(batch->heap.items[i])));
     }
-    for (size_t i = 0; i < profile->classes.count; i++) {
-        struct heap_class *class = &profile->classes.items[i];
-        if (class->paths.count)
-            qsort(class->paths.items, class->paths.count, sizeof(struct heap_path), heaviest_first);
-    }
+    for (size_t i = 0; i < profile->classes.count; i++)
+        heap_class_sort_paths(&profile->classes.items[i]);
     if (reader.stated_row_count == (double)reader.row_count &&
         heap_profile_census(profile, HEAP_DESCRIBED))
         return NULL;

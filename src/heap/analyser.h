@@ -1,0 +1,42 @@
+/*
+ * Turns snapshots into censuses in a thread of its own, so that the program runs on meanwhile. One
+ * small snapshot may wait for its turn. A large one waits with the program stopped, as two copies
+ * would take too much memory. All these functions are for the tracer's thread.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "heap/census.h"
+#include "heap/image.h"
+
+/* A snapshot, with what was noted as it was taken. */
+struct heap_copy {
+    bool is_taken;
+    struct heap_snapshot snapshot;
+    struct heap_census census;
+    uint64_t least_bytes; /* See census_take. */
+    const char *problem;  /* Why there is no snapshot, or NULL. The text is static. */
+};
+
+struct analyser {
+    pthread_t thread;
+    bool is_running; /* While it is, only the thread may touch the next three. */
+    struct image image;
+    struct census_taker taker;
+    struct heap_copy current;
+    struct heap_copy waiting;
+};
+
+/* It starts by reading the process's files. ANALYSER must not move afterwards. */
+void analyser_init(struct analyser *analyser, pid_t pid, struct stg_layout layout,
+                   bool is_threaded);
+void analyser_deinit(struct analyser *analyser);
+
+/* Starts on the copy that has been taken, if it can. Returns whether there is nothing left to do.
+ */
+bool analyser_poll(struct analyser *analyser);
+/* Returns the copy to fill with a heap of BYTES, or NULL if a larger one is waiting. */
+struct heap_copy *analyser_make_room(struct analyser *analyser, uint64_t bytes);
+/* Waits until there is nothing left to do. */
+void analyser_finish(struct analyser *analyser);
