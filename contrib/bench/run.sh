@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
-need_to_build ghc ghc-prof hyperfine python3 time
+need_to_build ghc ghc-prof hledger hyperfine pandoc python3 shellcheck time
 need_perf
 build build
 cd "$root/contrib/bench"

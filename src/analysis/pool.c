@@ -138,6 +138,13 @@ size_t pool_context_count(const struct pool *pool, enum context_key key)
     return count;
 }
 
+double pool_rounding(const struct pool *pool, const char *metric)
+{
+    static const double half_a_millisecond = 0.0005;
+    bool is_listed = equal_or_null(pool_context(pool, KEY_GC_TRACE), GC_TRACE_BY_LISTING);
+    return is_listed && starts_with(metric, PATH_PAUSES "//") ? half_a_millisecond : 0;
+}
+
 bool pool_has_rounded_rts_times(const struct pool *pool)
 {
     const char *source = pool_context(pool, KEY_RTS_SOURCE);

@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/render/heap.h"
 #include "ghc-perf/results/units.h"
 #include "render/comparison_data.h"
 #include "render/comparison_text.h"
@@ -100,6 +101,17 @@ static void add_means(struct strbuf *out, const struct style *style,
         table_render(out, style, &table);
 }
 
+static void add_heaps(struct strbuf *out, const struct style *style,
+                      const struct comparison *comparison, const struct side *side)
+{
+    for (size_t i = 0; i < comparison->heaps.count; i++) {
+        const struct compared_heap *heap = &comparison->heaps.items[i];
+        AUTO_FREE char *title = xasprintf("live heap of %s", heap->benchmark);
+        if (heap->side == side)
+            byte_changes_render(out, style, title, &heap->classes);
+    }
+}
+
 static void render_tables(struct strbuf *out, const struct style *style,
                           const struct comparison *comparison)
 {
@@ -111,6 +123,7 @@ static void render_tables(struct strbuf *out, const struct style *style,
         style_heading(out, style, heading);
         while (row && row < comparison->rows.items + comparison->rows.count && row->side == side)
             row = add_benchmark(out, style, comparison, row);
+        add_heaps(out, style, comparison, side);
         add_means(out, style, comparison, side, STAGE_RUNNING);
         add_means(out, style, comparison, side, STAGE_COMPILING);
     }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ghc-perf/base/json.h"
+#include "ghc-perf/render/heap.h"
 #include "ghc-perf/results/encodings/safe_cell.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/units.h"
@@ -68,9 +69,18 @@ json_t *comparison_json(const struct comparison *comparison)
         json_array_append_new(rows, row_json(&comparison->rows.items[i]));
     for (size_t i = 0; i < comparison->means.count; i++)
         json_array_append_new(means, mean_json(&comparison->means.items[i]));
-    return json_pack("{so ss sf so so so}", "base_file", json_text(comparison->sides->name),
+    json_t *heaps = json_array();
+    for (size_t i = 0; i < comparison->heaps.count; i++) {
+        const struct compared_heap *heap = &comparison->heaps.items[i];
+        json_array_append_new(heaps,
+                              json_pack("{so so so}", "benchmark", json_text(heap->benchmark),
+                                        "file", json_text(heap->side->name), "classes",
+                                        byte_changes_json(&heap->classes)));
+    }
+    return json_pack("{so ss sf so so so so}", "base_file", json_text(comparison->sides->name),
                      "verdict", verdict_name(comparison->verdict), "confidence", 0.95, "rows", rows,
-                     "geomeans", means, "warnings", json_texts(&comparison->warnings));
+                     "geomeans", means, "heaps", heaps, "warnings",
+                     json_texts(&comparison->warnings));
 }
 
 static void add_text_cell(struct strbuf *out, const char *text)

@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/render/heap.h"
 #include "ghc-perf/results/units.h"
 #include "render/page.h"
 #include "render/table.h"
@@ -51,6 +52,8 @@ static json_t *explanation_json(const struct explanation *explanation)
     json_object_set_new(root, "sides", sides);
     json_object_set_new(root, "activities", growth_json(explanation, &explanation->activities));
     json_object_set_new(root, "functions", growth_json(explanation, &explanation->functions));
+    json_object_set_new(root, "classes", byte_changes_json(&explanation->classes));
+    json_object_set_new(root, "allocators", byte_changes_json(&explanation->allocators));
     json_object_set_new(root, "warnings", json_texts(&explanation->warnings));
     return root;
 }
@@ -70,7 +73,7 @@ static void render_page(struct strbuf *out, const struct explanation *explanatio
     }
     json_object_set_new(data, "differs", json_boolean(explanation->differs));
     json_object_set_new(data, "sampled", profiles);
-    page_render(out, explanation->fast ? "Why the two differ" : "Where the time goes",
+    page_render(out, explanation->side_count == 2 ? "Why the two differ" : "Where the time goes",
                 SCRIPT_FLAMEGRAPH | SCRIPT_EXPLANATION, data);
 }
 
@@ -132,6 +135,8 @@ void explanation_render(struct strbuf *out, const struct style *style,
         add_growth_table(out, style, explanation, "activity, in one run", &explanation->activities);
         add_growth_table(out, style, explanation, "function", &explanation->functions);
     }
+    byte_changes_render(out, style, "live heap", &explanation->classes);
+    byte_changes_render(out, style, "allocation, in one run", &explanation->allocators);
     /* The command prints warnings on stderr, but Markdown is read elsewhere and must carry them. */
     if (style->format == REPORT_MARKDOWN)
         for (size_t i = 0; i < explanation->warnings.count; i++)

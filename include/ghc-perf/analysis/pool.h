@@ -46,6 +46,8 @@ bool pools_agree(const struct pool *a, const struct pool *b, enum context_key ke
 size_t pool_context_count(const struct pool *pool, enum context_key key);
 /* Whether its RTS times are rounded, as they are in every report but --machine-readable. */
 bool pool_has_rounded_rts_times(const struct pool *pool);
+/* The most by which +RTS -S has rounded the values of METRIC; 0 unless it is a pause from that. */
+double pool_rounding(const struct pool *pool, const char *metric);
 /* Whether its program was built with -prof. */
 bool pool_is_of_profiling_build(const struct pool *pool);
 /* The runs that gave figures. */

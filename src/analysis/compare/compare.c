@@ -125,6 +125,7 @@ static void add_row(struct comparison *comparison, const struct side *side,
         return;
     } else {
         judgement_of_pools(&row.judgement, base, new, metric);
+        row.rounding = pool_rounding(base, metric) + pool_rounding(new, metric);
         row.interleaved = pools_are_paired(base, new);
         row.tolerance = batch_tolerance(new->latest, metric);
         row.estimated = pool_coverage(base, metric) > 0 || pool_coverage(new, metric) > 0;
@@ -216,6 +217,14 @@ static enum verdict overall_verdict(const struct comparison *comparison)
     return VERDICT_INCONCLUSIVE;
 }
 
+/* Whether rounding could have made the row's change, or could hide one that counts. */
+static bool is_blurred(const struct compare_row *row)
+{
+    const struct judgement *judgement = &row->judgement;
+    return row->rounding > judgement->threshold * judgement->base &&
+           fabs(judgement->new - judgement->base) <= row->rounding * (1 + 1e-9);
+}
+
 static void decide(struct comparison *comparison, const struct compare_plan *plan)
 {
     size_t judged = 0;
@@ -230,6 +239,10 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
             info.flags &= ~(unsigned)METRIC_STEADY;
         if (compare_row_is_shared(row))
             judgement_decide(&row->judgement, &info, threshold_of(row, plan), alpha);
+        if (is_blurred(row)) {
+            row->judgement.verdict = VERDICT_INCONCLUSIVE;
+            row->judgement.runs_needed = NAN;
+        }
         comparison->counts[row->judgement.verdict]++;
     }
     comparison->verdict = overall_verdict(comparison);
@@ -246,12 +259,35 @@ static void warn_of_spelling(struct comparison *comparison, const struct side *o
         strvec_adopt(&comparison->warnings, xasprintf("%s: %s", one->name, warning));
 }
 
+static struct error *add_heaps(struct comparison *comparison, const struct side *side)
+{
+    const struct side *base = comparison->sides;
+    for (size_t i = 0; i < base->entries.count; i++) {
+        const struct side_entry *entry = &base->entries.items[i];
+        const struct batch *before = side_entry_heap_batch(entry);
+        const struct batch *after =
+            before ? side_entry_heap_batch(side_match(side, base, entry)) : NULL;
+        if (!after)
+            continue;
+        AUTO(heap_difference_deinit) struct heap_difference difference;
+        TRY(heap_difference_init(&difference, &base->results, before, &side->results, after));
+        ARRAY_PUSH(comparison->heaps,
+                   (struct compared_heap){side, entry->name, difference.classes});
+        difference.classes = (struct byte_changes){0};
+        if (difference.is_mixed)
+            strvec_add(&comparison->warnings, MIXED_HEAPS_WARNING);
+    }
+    return NULL;
+}
+
 struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
                               const struct side *sides, size_t count)
 {
     *comparison = (struct comparison){
         .sides = sides, .side_count = count, .by_default = !plan->metrics.count};
     struct error *error = metric_rules_fill(&comparison->rules, plan, sides, count);
+    for (size_t i = 1; !error && i < count; i++)
+        error = add_heaps(comparison, &sides[i]);
     if (error) {
         comparison_deinit(comparison);
         return error;
@@ -276,6 +312,9 @@ void comparison_deinit(struct comparison *comparison)
     for (size_t i = 0; i < comparison->means.count; i++)
         free(comparison->means.items[i].metric);
     free(comparison->means.items);
+    for (size_t i = 0; i < comparison->heaps.count; i++)
+        byte_changes_deinit(&comparison->heaps.items[i].classes);
+    free(comparison->heaps.items);
     strvec_deinit(&comparison->warnings);
     *comparison = (struct comparison){0};
 }

@@ -88,6 +88,8 @@ static bool check_mean(struct gate *gate, const struct compare_row *row, double 
 
 static const char *how_to_repeat(const struct compare_row *row)
 {
+    if (equal(row->rule->metric, METRIC_LIVE_HEAP))
+        return "take several heap profiles with --append, or gate on max_bytes_used";
     if (metric_is_of_a_module(row->rule->metric))
         return "to gate the runs alone, name their metric whole";
     if (batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, SUITE_ROLE_BUILD))
@@ -154,7 +156,14 @@ static void judge_by_limit(struct gate *gate, const struct compare_row *row, dou
     bool typical_worse = is_worse(row, &judgement->difference, judgement->change, limit);
     bool mean_worse = is_worse(row, &judgement->of_means, judgement->mean_change, limit);
     bool typical_real = judgement->real || judgement->difference.chance < alpha;
-    if (judgement->decidable && typical_worse && typical_real) {
+    double beyond_limit = judgement->new - judgement->base *(1 + limit);
+    if (fabs(beyond_limit) < row->rounding) {
+        gate_add_obstacle(
+            gate,
+            "%s of %s went from %g to %g, and +RTS -S rounds it too coarsely for this "
+            "gate; link the program with -eventlog",
+            row->rule->metric, row->benchmark, judgement->base, judgement->new);
+    } else if (judgement->decidable && typical_worse && typical_real) {
         add_regression(gate, row, false, limit);
     } else if (mean_worse && judgement_means_differ(judgement, alpha)) {
         add_regression(gate, row, true, limit);

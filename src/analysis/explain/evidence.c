@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ghc-perf/analysis/heaps.h"
 #include "ghc-perf/ghc/binary/binary.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
@@ -53,11 +54,11 @@ static void read_figures(struct evidence *evidence, const struct pool *pool)
 }
 
 /*
- * Takes the last profile of CPU time that is of the current build, if there is one. All such
+ * Takes the last profile in that UNIT that is of the current build, if there is one. All such
  * profiles are checked, since one whose rows were sorted may lie in several pools.
  */
 static struct error *find_profile(struct pool_profile *found, const struct side *side,
-                                  const struct side_entry *entry)
+                                  const struct side_entry *entry, enum weight_unit unit)
 {
     for (size_t i = 0; i < entry->pools.count; i++) {
         const struct pool *pool = entry->pools.items[i];
@@ -65,7 +66,7 @@ static struct error *find_profile(struct pool_profile *found, const struct side 
             continue;
         AUTO(pool_profile_deinit) struct pool_profile candidate;
         TRY(pool_profile_init(&candidate, pool, &side->results));
-        if (!profile_unit(&candidate.profile)->is_cpu_time || !side_entry_is_current(entry, pool))
+        if (candidate.profile.unit != unit || !side_entry_is_current(entry, pool))
             continue;
         TRY(pool_profile_check_whole(&candidate));
         struct pool_profile earlier = *found;
@@ -108,10 +109,12 @@ static struct error *gather(struct evidence *evidence, const struct side *side,
                             const struct side_entry *entry)
 {
     read_figures(evidence, evidence->pool);
-    TRY(error_at(find_profile(&evidence->profiled, side, entry), "%s", side->name));
+    TRY(error_at(find_profile(&evidence->profiled, side, entry, WEIGHT_SECONDS), "%s", side->name));
+    TRY(error_at(find_profile(&evidence->allocation, side, entry, WEIGHT_BYTES), "%s", side->name));
+    evidence->heap = side_entry_heap_batch(entry);
     if (evidence->profiled.pool)
         scale_profile(evidence);
-    if (isnan(evidence->wall) || evidence->wall < 0) {
+    if ((isnan(evidence->wall) && !evidence->heap) || evidence->wall < 0) {
         const char *cause =
             pool_context(evidence->pool, KEY_FAILED_RUN) ? ", as its runs failed" : "";
         return error_new("%s has no times%s, so there is nothing to explain", side->name, cause);
@@ -209,6 +212,7 @@ void evidence_split(struct evidence *evidence, bool by_profile, bool by_origin)
 void evidence_deinit(struct evidence *evidence)
 {
     pool_profile_deinit(&evidence->profiled);
+    pool_profile_deinit(&evidence->allocation);
     tally_deinit(&evidence->functions);
     tally_deinit(&evidence->calls);
     tally_deinit(&evidence->haskell_functions);

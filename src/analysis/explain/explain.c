@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/explain/findings.h"
+#include "analysis/explain/memory.h"
 #include "ghc-perf/analysis/by_origin.h"
 #include "ghc-perf/analysis/compare/compare.h"
 #include "ghc-perf/results/context.h"
@@ -205,6 +206,34 @@ static void compare_timed_contexts(struct explanation *explanation, const struct
     compare_contexts(&sides[0], &timed[0], &sides[1], &timed[1], &explanation->warnings);
 }
 
+/* A .hp file has no times. Those of a run with censuses would blame the program for our pauses. */
+static bool is_about_heaps(const struct evidence *first, const struct evidence *last)
+{
+    if (isnan(first->wall) || isnan(last->wall))
+        return true;
+    return first->heap && last->heap &&
+           (pool_heap_batch(first->pool) || pool_heap_batch(last->pool));
+}
+
+static struct error *explain_heaps_alone(struct explanation *explanation, const struct side *sides)
+{
+    AUTO_STRBUF(headline);
+    for (size_t i = 0; i < explanation->side_count; i++) {
+        const struct evidence *side = &explanation->sides[i];
+        if (!side->heap)
+            return error_new("%s has no heap profile, and the other side has no times, so they "
+                             "cannot be compared",
+                             side->name);
+        AUTO_FREE char *live =
+            human_value(pool_mean(side_entry_pool(side->entry, METRIC_LIVE_HEAP), METRIC_LIVE_HEAP),
+                        UNIT_BYTES);
+        strbuf_printf(&headline, i ? ", and %s %s" : "%s keeps up to %s alive", side->name, live);
+    }
+    explanation->headline = xasprintf("%s.", headline.data);
+    explanation->differs = false;
+    return explanation_add_memory_findings(explanation, sides);
+}
+
 static struct error *explain_sides(struct explanation *explanation, const struct side *sides,
                                    size_t count, const char *benchmark)
 {
@@ -222,17 +251,20 @@ static struct error *explain_sides(struct explanation *explanation, const struct
         all_profiled = all_profiled && explanation->sides[i].profiled.pool;
         by_origin = by_origin && !profile_lacks_origins(&explanation->sides[i].profiled.profile);
     }
+    if (is_about_heaps(&explanation->sides[0], &explanation->sides[count - 1]))
+        return explain_heaps_alone(explanation, sides);
     for (size_t i = 0; i < count; i++)
         evidence_split(&explanation->sides[i], all_profiled, by_origin);
     if (count == 2) {
         compare_timed_contexts(explanation, sides);
         compare_programs(explanation);
         judge_time(explanation);
+        explanation_compare_allocation(explanation);
     }
     explanation->headline = headline_of(explanation);
     list_growth(explanation);
     explanation_add_findings(explanation);
-    return NULL;
+    return explanation_add_memory_findings(explanation, sides);
 }
 
 struct error *explanation_init(struct explanation *explanation, const struct side *sides,
@@ -257,6 +289,8 @@ void explanation_deinit(struct explanation *explanation)
     free(explanation->findings.items);
     free(explanation->activities.items);
     free(explanation->functions.items);
+    byte_changes_deinit(&explanation->classes);
+    byte_changes_deinit(&explanation->allocators);
     free(explanation->headline);
     strvec_deinit(&explanation->warnings);
     *explanation = (struct explanation){0};

@@ -30,8 +30,8 @@ static bool names_results(const char *operand)
 /*
  * Without a profile there is less to explain, but still something, so a failure is only a warning.
  */
-static void add_profile(const struct explain_options *options, struct interleaved_run *run,
-                        size_t index)
+static void add_profile(const struct explain_options *options, const struct sampling_plan *sampling,
+                        struct interleaved_run *run, size_t index)
 {
     struct side *side = run->sides.items[index];
     const struct pool *timed = side_entry_pool(side->entries.items, METRIC_WALL);
@@ -39,13 +39,28 @@ static void add_profile(const struct explain_options *options, struct interleave
         return;
     struct run_times times = {.cpu = pool_mean(timed, METRIC_CPU),
                               .wall = pool_mean(timed, METRIC_WALL)};
-    struct error *error = profile_in_extra_runs(interleaved_setup(run, index), &options->sampling,
-                                                times, progress_of_runs(&options->measure));
+    struct error *error = profile_in_extra_runs(interleaved_setup(run, index), sampling, times,
+                                                progress_of_runs(&options->measure));
     console_clear_progress();
     if (error && index == 0)
-        warner_say(&console_warner, "no profile, so no functions are named: %s", error->message);
+        warner_say(&console_warner, "no profile%s, so no functions are named: %s",
+                   sampling->event ? " of allocation" : "", error->message);
     error_destroy(error);
     side_arrange(side);
+}
+
+static double allocation_of(const struct side *side)
+{
+    return pool_mean(side_entry_pool(side->entries.items, METRIC_ALLOCATED), METRIC_ALLOCATED);
+}
+
+static bool differ_in_allocation(const struct sides *sides)
+{
+    static const double least_ratio = 1.1;
+    if (sides->count != 2)
+        return false;
+    double ratio = allocation_of(&sides->items[0]) / allocation_of(&sides->items[1]);
+    return ratio > least_ratio || ratio < 1 / least_ratio;
 }
 
 /* Fills each side, by reading its file, or by measuring and profiling its command. */
@@ -70,7 +85,10 @@ static struct error *gather(struct explain_options *options, char **operands, st
     console_clear_progress();
     TRY(error);
     for (size_t i = 0; i < run->commands.count; i++)
-        add_profile(options, run, i);
+        add_profile(options, &options->sampling, run, i);
+    struct sampling_plan allocation = {.event = ALLOCATION_EVENT, .for_explain = true};
+    for (size_t i = 0; i < run->commands.count && differ_in_allocation(sides); i++)
+        add_profile(options, &allocation, run, i);
     return NULL;
 }
 
@@ -130,7 +148,8 @@ const struct command explain_command = {
     .details =
         "Say why a program is slow, or why one is slower than another. Each argument is a command"
         " in quotes, which is measured and profiled, or a file that is not executable: results, a"
-        " profile or a pasted +RTS -s report. The findings come with their evidence and a next "
+        " profile, a heap profile or a pasted +RTS -s report. The findings come with their "
+        "evidence and a next "
         "step, the most important first.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {precision_options, FIELD(goal)},

@@ -126,8 +126,8 @@ static struct stg_parts unchecked_parts(struct stg_runtime runtime, const struct
         return (struct stg_parts){.words = high_half_in(object, room, 4),
                                   .pointers = {1, 4},
                                   .frames = {LEAST_BYTECODE_WORDS, LEAST_BYTECODE_WORDS}};
-    case SHAPE_WEAK: /* It holds its C finalizers, its value and its finalizer, but not its key. */
-        return (struct stg_parts){.words = 6, .pointers = {3, 5}, .mixed = {1, 2}};
+    case SHAPE_WEAK: /* It does not hold its key. If that has just died, its value is gone too. */
+        return (struct stg_parts){.words = 6, .pointers = {1, 2}, .mixed = {3, 5}};
     case SHAPE_THREAD: /* Its last two words are counts of bytes. */
         return (struct stg_parts){.words = thread_words, .mixed = {1, thread_words - 2}};
     case SHAPE_STACK:

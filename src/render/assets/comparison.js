@@ -51,6 +51,8 @@ for (const file of new Set(data.rows.map(row => row.file))) {
     const remarks = rows.filter(row => row.remark)
                         .map(row => element("p", {className: "remark"}, `${row.benchmark}, ${row.remark}`));
     main.append(element("h2", {}, `${file} (new)`), rowsTable(rows), ...remarks);
+    for (const heap of data.heaps.filter(heap => heap.file === file && heap.classes.length))
+        main.append(byteChanges(`live heap of ${heap.benchmark}`, heap.classes));
     for (const [stage, title] of [["run", "geometric mean"], ["compile", "geometric mean of compiling"]]) {
         const means = data.geomeans.filter(mean => mean.file === file && mean.stage === stage);
         if (means.length)

@@ -67,6 +67,10 @@ if (data.differs)
     main.append(growthTable("activity, in one run", data.activities));
 if (data.functions.length)
     main.append(growthTable("function", data.functions));
+if (data.classes.length)
+    main.append(byteChanges("live heap", data.classes));
+if (data.allocators.length)
+    main.append(byteChanges("allocation, in one run", data.allocators));
 if (data.sampled.length === data.sides.length) {
     const [slow, fast] = data.sampled.map(comparable).sort((a, b) => flameTree(b).weight - flameTree(a).weight);
     main.append(element("h2", {}, `Flame graph of ${slow.name}`));

@@ -79,6 +79,8 @@ class FlameGraph {
 
     amount(weight) {
         const {unit, event} = this.profile;
+        if (unit === "bytes")
+            return bytes(weight);
         return unit === "seconds" ? seconds(weight) : `${Math.round(weight)} ${event || unit}`;
     }
 

@@ -21,6 +21,11 @@ function seconds(value) {
     return (1000 * value).toPrecision(3) + " ms";
 }
 
+function bytes(value) {
+    const [size, unit] = [[1e9, "GB"], [1e6, "MB"], [1e3, "kB"]].find(([size]) => Math.abs(value) >= size) ?? [1, "B"];
+    return `${Number((value / size).toPrecision(4))} ${unit}`;
+}
+
 // Each entry is [colour, text].
 function legend(entries) {
     return element("ul", {className: "legend"}, ...entries.map(([colour, text]) => {
@@ -37,6 +42,11 @@ function table(titles, alignment, rows) {
     const body = element("tbody");
     rows.forEach(cells => body.append(line("td", cells)));
     return element("div", {className: "scroll"}, element("table", {}, element("thead", {}, line("th", titles)), body));
+}
+
+function byteChanges(title, changes) {
+    return table([title, "base", "new", "difference"], "lrrr", changes.map(item =>
+        [item.name, bytes(item.base), bytes(item.new), (item.new > item.base ? "+" : "") + bytes(item.new - item.base)]));
 }
 
 function warnings() {

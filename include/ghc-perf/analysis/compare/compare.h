@@ -6,7 +6,7 @@
 #pragma once
 
 #include "ghc-perf/analysis/compare/judge.h"
-#include "ghc-perf/analysis/side.h"
+#include "ghc-perf/analysis/heaps.h"
 #include "ghc-perf/base/option.h"
 #include "ghc-perf/base/strvec.h"
 
@@ -52,7 +52,8 @@ struct compare_row {
     const struct side_entry *base_entry, *new_entry; /* either may be NULL */
     const struct pool *base_pool, *new_pool;         /* NULL on a side that lacks the figure */
     enum stage stage;
-    bool estimated; /* A side's counter was multiplexed. */
+    bool estimated;  /* A side's counter was multiplexed. */
+    double rounding; /* By how much the rounding of both sides may falsify their difference. */
     struct judgement judgement;
     bool interleaved;
     double tolerance; /* The one that a suite declared, or NaN. */
@@ -81,6 +82,13 @@ struct series_left_out {
     const struct metric_rule *rule;
 };
 
+/* The classes that differ in a benchmark whose two sides have heap profiles. */
+struct compared_heap {
+    const struct side *side;
+    const char *benchmark;
+    struct byte_changes classes;
+};
+
 /* It borrows from the sides, of which the first is the base. */
 struct comparison {
     const struct side *sides;
@@ -91,6 +99,7 @@ struct comparison {
     ARRAY(struct compare_row) unlike_rows; /* Left out, since the sides measure them differently. */
     ARRAY(struct series_left_out) series_left_out;
     ARRAY(struct geometric_mean) means;
+    ARRAY(struct compared_heap) heaps;
     size_t counts[VERDICTS];
     enum verdict verdict;
     struct strvec warnings;

@@ -20,6 +20,8 @@ struct evidence {
     const struct side_entry *entry; /* The benchmark that is explained. */
     const struct pool *pool;        /* The one that the figures come from. */
     struct pool_profile profiled;   /* Its pool is NULL if there is no profile of CPU time. */
+    struct pool_profile allocation; /* The same for one of allocation. */
+    const struct batch *heap;       /* The one that has a heap profile, or NULL. */
     double wall, cpu, system;
     double gc, allocated, copied, residency, collections, parallel_collections;
     bool haskell;          /* The program is written in Haskell. */
@@ -38,7 +40,8 @@ struct evidence {
     struct tally calls;
 };
 
-/* It fails if the entry has no times, or has a profile whose rows are out of order. */
+/* It fails if the entry has neither times nor a heap profile, or has a profile whose rows are out
+ * of order. */
 MUST_USE struct error *evidence_init(struct evidence *evidence, const struct side *side,
                                      const struct side_entry *entry);
 void evidence_deinit(struct evidence *evidence);

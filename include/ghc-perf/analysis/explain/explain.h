@@ -10,7 +10,7 @@
 
 #include "ghc-perf/analysis/compare/judge.h"
 #include "ghc-perf/analysis/explain/evidence.h"
-#include "ghc-perf/analysis/side.h"
+#include "ghc-perf/analysis/heaps.h"
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strvec.h"
 
@@ -42,6 +42,9 @@ struct explanation {
     char *headline;
     /* These two are sorted by growth from the fast side to the slow, largest first. */
     growth_list activities, functions;
+    /* The live bytes of classes, and the bytes that functions allocate in a run, on the two sides.
+     */
+    struct byte_changes classes, allocators;
     ARRAY(struct finding) findings; /* Largest share first. */
     struct strvec warnings;
 };

@@ -23,7 +23,7 @@ struct stg_range {
 struct stg_parts {
     uint64_t words; /* Its size. It is 0 if the object is damaged, or runs past its room. */
     struct stg_range pointers;
-    /* Words that may or may not be pointers. None of them is a stale one. */
+    /* Words that count as pointers only if they lead to an object. */
     struct stg_range mixed;
     struct stg_range frames;
 };

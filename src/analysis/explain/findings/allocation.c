@@ -1,5 +1,6 @@
 /* The program allocates more, which costs time in both the mutator and the collector. */
 #include "analysis/explain/finder.h"
+#include "analysis/explain/memory.h"
 
 /* The slow side must allocate over this many times as much as the fast one. */
 #define LEAST_RATIO 1.1
@@ -19,10 +20,10 @@ static double find(struct finding_draft *draft)
     if (!applies)
         return DOES_NOT_APPLY;
     draft_add_figure(draft, "It allocates", slow->allocated, fast->allocated, UNIT_BYTES);
+    describe_allocators(&draft->text, draft->explanation, slow);
     draft_add_activity(draft, "The mutator takes", ACTIVITY_MUTATOR);
     draft_add_functions(draft, &slow->haskell_functions);
-    draft->next = "Look in the hot functions' Core (-ddump-simpl) for boxed numbers, thunks, "
-                  "dictionary passing or repeated work; -ticky counts allocation by function.";
+    draft->next = ALLOCATION_NEXT_STEP;
 
     /* Allocation explains the mutator time that the extra bytes take at the slow side's rate. */
     double most = mutator;
