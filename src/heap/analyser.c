@@ -1,6 +1,7 @@
 #include "heap/analyser.h"
 
 enum { LARGEST_WAITING_BYTES = 64 << 20 };
+#define LEAST_STACK_SHARE 0.1
 
 static void *analyse(void *data)
 {
@@ -10,7 +11,9 @@ static void *analyse(void *data)
     if (copy->is_taken && copy->problem)
         census_drop(&analyser->taker, copy->problem);
     else if (copy->is_taken)
-        census_take(&analyser->taker, &copy->snapshot, copy->census, copy->least_bytes);
+        census_take(&analyser->taker, &copy->snapshot, copy->census, copy->counted.bytes);
+    else
+        census_mark(&analyser->taker);
     copy->is_taken = false;
     return NULL;
 }
@@ -40,19 +43,53 @@ void analyser_deinit(struct analyser *analyser)
     heap_snapshot_deinit(&analyser->waiting.snapshot);
 }
 
+/*
+ * Whether a heap that is so COUNTED makes it pointless to mark the current one. One with far more
+ * in large objects may be a chain of thunks that has turned into a stack, which is not described.
+ */
+static bool supersedes(const struct analyser *analyser, const struct stg_generations *counted)
+{
+    const struct stg_generations *current = &analyser->current.counted;
+    double large_share = (double)counted->large_bytes / (double)counted->bytes;
+    return counted->bytes > current->bytes &&
+           large_share < (double)current->large_bytes / (double)current->bytes + LEAST_STACK_SHARE;
+}
+
+static bool is_at_rest(struct analyser *analyser)
+{
+    if (analyser->is_running && pthread_tryjoin_np(analyser->thread, NULL) == 0)
+        analyser->is_running = false;
+    return !analyser->is_running;
+}
+
+/* Call it at rest. Returns whether the current copy may be overwritten by one that is so COUNTED.
+ */
+static bool vacate(struct analyser *analyser, const struct stg_generations *counted)
+{
+    if (supersedes(analyser, counted))
+        census_leave_unmarked(&analyser->taker);
+    if (analyser->taker.has_unmarked)
+        start(analyser);
+    return !analyser->is_running;
+}
+
 bool analyser_poll(struct analyser *analyser)
 {
-    if (analyser->is_running && pthread_tryjoin_np(analyser->thread, NULL) != 0)
+    if (!is_at_rest(analyser))
         return false;
-    analyser->is_running = false;
-    if (analyser->waiting.is_taken) {
+    if (analyser->waiting.is_taken && vacate(analyser, &analyser->waiting.counted)) {
         heap_snapshot_deinit(&analyser->current.snapshot);
         analyser->current = analyser->waiting;
         analyser->waiting = (struct heap_copy){0};
     }
-    if (analyser->current.is_taken)
+    if (!analyser->is_running && analyser->current.is_taken)
         start(analyser);
     return !analyser->is_running;
+}
+
+bool analyser_clear(struct analyser *analyser)
+{
+    return analyser_poll(analyser) && vacate(analyser, &(struct stg_generations){0});
 }
 
 void analyser_finish(struct analyser *analyser)
@@ -63,12 +100,14 @@ void analyser_finish(struct analyser *analyser)
     }
 }
 
-struct heap_copy *analyser_make_room(struct analyser *analyser, uint64_t bytes)
+struct heap_copy *analyser_make_room(struct analyser *analyser,
+                                     const struct stg_generations *counted)
 {
-    if (bytes > LARGEST_WAITING_BYTES)
+    while (!analyser_poll(analyser) || !vacate(analyser, counted)) {
+        struct heap_copy *waiting = &analyser->waiting;
+        if (counted->bytes <= LARGEST_WAITING_BYTES)
+            return waiting->is_taken && waiting->counted.bytes > counted->bytes ? NULL : waiting;
         analyser_finish(analyser);
-    if (analyser_poll(analyser))
-        return &analyser->current;
-    bool is_outranked = analyser->waiting.is_taken && analyser->waiting.least_bytes > bytes;
-    return is_outranked ? NULL : &analyser->waiting;
+    }
+    return &analyser->current;
 }

@@ -15,8 +15,8 @@ struct heap_copy {
     bool is_taken;
     struct heap_snapshot snapshot;
     struct heap_census census;
-    uint64_t least_bytes; /* See census_take. */
-    const char *problem;  /* Why there is no snapshot, or NULL. The text is static. */
+    struct stg_generations counted; /* By the runtime itself. */
+    const char *problem;            /* Why there is no snapshot, or NULL. The text is static. */
 };
 
 struct analyser {
@@ -33,10 +33,13 @@ void analyser_init(struct analyser *analyser, pid_t pid, struct stg_layout layou
                    bool is_threaded);
 void analyser_deinit(struct analyser *analyser);
 
-/* Starts on the copy that has been taken, if it can. Returns whether there is nothing left to do.
- */
+/* Starts on a copy that has been taken, if it can. Returns whether the thread is at rest. */
 bool analyser_poll(struct analyser *analyser);
-/* Returns the copy to fill with a heap of BYTES, or NULL if a larger one is waiting. */
-struct heap_copy *analyser_make_room(struct analyser *analyser, uint64_t bytes);
-/* Waits until there is nothing left to do. */
+/* The same, but this starts any marking that was put off too. Then any copy can be taken at once.
+ */
+bool analyser_clear(struct analyser *analyser);
+/* Returns the copy to fill with a heap that is so COUNTED, or NULL if a larger one is waiting. */
+struct heap_copy *analyser_make_room(struct analyser *analyser,
+                                     const struct stg_generations *counted);
+/* Waits until every copy has been scanned. */
 void analyser_finish(struct analyser *analyser);

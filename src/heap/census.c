@@ -26,6 +26,7 @@ void census_taker_init(struct census_taker *taker, const struct program_code *co
 
 void census_taker_deinit(struct census_taker *taker)
 {
+    census_leave_unmarked(taker);
     tables_deinit(&taker->tables);
     heap_profile_deinit(&taker->profile);
 }
@@ -45,8 +46,9 @@ static bool is_to_be_described(const struct census_taker *taker, const struct sc
 }
 
 /* Gives the profile this census's details. Returns false if marking contradicts the scan. */
-static bool describe(struct census_taker *taker, struct scan *scan, double started_at)
+static bool describe(struct census_taker *taker, struct scan *scan)
 {
+    double started_at = clock_seconds();
     struct heap_profile *profile = &taker->profile;
     AUTO(paths_deinit) struct paths paths;
     paths_init(&paths, tables_class(&taker->tables, "...", HEAP_OTHER));
@@ -61,37 +63,63 @@ static bool describe(struct census_taker *taker, struct scan *scan, double start
     profile->figures[HEAP_TRACED_BYTES] = (double)(marked.traced_words * STG_WORD);
     profile->figures[HEAP_PINNED_BYTES] = (double)(scan->pinned_words * STG_WORD);
     profile->figures[HEAP_PINNED_BYTES_IN_USE] = (double)(marked.pinned_words_in_use * STG_WORD);
-    profile->figures[HEAP_ANALYSIS_SECONDS] = clock_seconds() - started_at;
-    taker->described = profile->censuses.count;
+    profile->figures[HEAP_ANALYSIS_SECONDS] = taker->scan_seconds + clock_seconds() - started_at;
+    taker->described = profile->censuses.count - 1;
     taker->described_bytes = (double)(scan->live_words * STG_WORD);
     return true;
+}
+
+void census_leave_unmarked(struct census_taker *taker)
+{
+    if (taker->has_unmarked)
+        scan_deinit(&taker->unmarked);
+    taker->has_unmarked = false;
+}
+
+void census_mark(struct census_taker *taker)
+{
+    if (taker->has_unmarked && !describe(taker, &taker->unmarked)) {
+        free(taker->profile.censuses.items[--taker->profile.censuses.count].shares.items);
+        census_drop(taker, "pointers led to no object");
+    }
+    census_leave_unmarked(taker);
+}
+
+static void add_census(struct heap_profile *profile, const struct scan *scan,
+                       struct heap_census census)
+{
+    census.live_bytes = (double)(scan->live_words * STG_WORD);
+    for (uint32_t class = 0; class < scan->totals.count; class ++) {
+        double bytes = (double)(scan->totals.items[class].words * STG_WORD);
+        if (bytes > 0)
+            ARRAY_PUSH(census.shares, (struct heap_share){class, bytes});
+    }
+    ARRAY_PUSH(profile->censuses, census);
 }
 
 void census_take(struct census_taker *taker, struct heap_snapshot *snapshot,
                  struct heap_census census, uint64_t least_bytes)
 {
     double started_at = clock_seconds();
-    AUTO(scan_deinit) struct scan scan;
-    scan_init(&scan, snapshot, &taker->tables);
-    if ((double)scan.unread_words > MOST_DAMAGE * (double)scan.live_words) {
+    struct scan *scan = &taker->unmarked;
+    scan_init(scan, snapshot, &taker->tables);
+    taker->scan_seconds = clock_seconds() - started_at;
+    if ((double)scan->unread_words > MOST_DAMAGE * (double)scan->live_words) {
         census_drop(taker, "the heap held objects of no known layout");
-    } else if (scan.live_words * STG_WORD < least_bytes) {
+    } else if (scan->live_words * STG_WORD < least_bytes) {
         census_drop(taker, "less was found than the runtime had counted");
-    } else if (is_to_be_described(taker, &scan) && !describe(taker, &scan, started_at)) {
-        census_drop(taker, "pointers led to no object");
     } else {
-        census.live_bytes = (double)(scan.live_words * STG_WORD);
-        for (uint32_t i = 0; i < scan.totals.count; i++)
-            if (scan.totals.items[i].words)
-                ARRAY_PUSH(census.shares,
-                           (struct heap_share){i, (double)(scan.totals.items[i].words * STG_WORD)});
-        ARRAY_PUSH(taker->profile.censuses, census);
+        add_census(&taker->profile, scan, census);
+        taker->has_unmarked = is_to_be_described(taker, scan);
     }
+    if (!taker->has_unmarked)
+        scan_deinit(scan);
 }
 
 bool census_finish(struct census_taker *taker)
 {
-    if (!taker->profile.censuses.count)
+    census_mark(taker);
+    if (taker->described_bytes == 0)
         return false;
     taker->profile.figures[HEAP_DROPPED_CENSUSES] = taker->dropped;
     heap_profile_describe(&taker->profile, taker->described);

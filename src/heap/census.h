@@ -1,14 +1,20 @@
-/* Turns snapshots of one process into the censuses of a heap profile. */
+/*
+ * Turns snapshots of one process into the censuses of a heap profile. Each is scanned. Only one
+ * that may be the largest is marked, and that is put off, since a larger one often follows.
+ */
 #pragma once
 
-#include "heap/snapshot.h"
-#include "heap/tables.h"
+#include "heap/scan.h"
 
 struct census_taker {
     struct heap_profile profile;
     struct tables tables;
     size_t described; /* The index of the census whose details the profile has. */
     double described_bytes;
+    /* The last census is still to be marked, from this scan. Its snapshot must be left as it is. */
+    bool has_unmarked;
+    struct scan unmarked;
+    double scan_seconds;
     unsigned dropped;
     const char *problem; /* Why the last of those was dropped. The text is static. */
 };
@@ -25,5 +31,8 @@ void census_taker_deinit(struct census_taker *taker);
 void census_take(struct census_taker *taker, struct heap_snapshot *snapshot,
                  struct heap_census census, uint64_t least_bytes);
 void census_drop(struct census_taker *taker, const char *problem);
-/* Completes the profile. Returns false if it has no census. */
+/* One of these two must deal with an unmarked census before the next is taken. */
+void census_mark(struct census_taker *taker);
+void census_leave_unmarked(struct census_taker *taker);
+/* Completes the profile. Returns false if it has no census that could be marked. */
 bool census_finish(struct census_taker *taker);

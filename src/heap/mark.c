@@ -10,13 +10,25 @@ struct whole_group {
 
 enum pointer_kind { CERTAIN, POSSIBLE };
 
+/* Most of the time goes to cache misses, so memory is asked for this many steps before its use. */
+enum { LOOK_AHEAD = 16 };
+
+/* A pointer into a scanned group, whose target is on its way into the cache. */
+struct edge {
+    struct object_at to;
+    uint32_t from;
+    enum pointer_kind kind;
+};
+
 struct marking {
     struct scan *scan;
     struct paths *paths;
     struct statics statics;
-    struct objects_at queue;     /* Those that have been reached, and are to be looked into. */
-    struct objects_at contested; /* Those that a second holder has reached. */
-    struct whole_group *wholes;  /* By group. */
+    struct objects_at queue;       /* Those that have been reached, and are to be looked into. */
+    struct objects_at contested;   /* Those that a second holder has reached. */
+    struct whole_group *wholes;    /* By group. */
+    struct edge edges[LOOK_AHEAD]; /* A ring of those that are yet to be followed. */
+    size_t first_edge, edge_count;
     uint32_t pinned_class;
     bool is_sharing; /* In this second pass, all that is reached is marked as shared. */
     struct marking_result result;
@@ -91,7 +103,7 @@ static void reach_whole_group(struct marking *marking, const struct group *group
     }
 }
 
-static void reach_object(struct marking *marking, struct object_at object, uint32_t from)
+static inline void reach_object(struct marking *marking, struct object_at object, uint32_t from)
 {
     uint64_t *header = &marking->scan->snapshot->words[object.place];
     const struct table_entry *entry = &marking->scan->tables->entries.items[header_entry(*header)];
@@ -110,8 +122,41 @@ static void reach_object(struct marking *marking, struct object_at object, uint3
     }
 }
 
+static void note_stray(struct marking *marking, enum pointer_kind kind)
+{
+    if (kind == CERTAIN && !marking->is_sharing)
+        marking->result.strays++;
+}
+
+static void follow_oldest_edge(struct marking *marking)
+{
+    struct edge edge = marking->edges[marking->first_edge];
+    marking->first_edge = (marking->first_edge + 1) % LOOK_AHEAD;
+    marking->edge_count--;
+    if (scan_starts_object(marking->scan, edge.to.place))
+        reach_object(marking, edge.to, edge.from);
+    else
+        note_stray(marking, edge.kind);
+}
+
+static void add_edge(struct marking *marking, struct edge edge)
+{
+    __builtin_prefetch(marking->scan->snapshot->words + edge.to.place);
+    __builtin_prefetch(marking->scan->starts + edge.to.place / 64);
+    if (marking->edge_count == LOOK_AHEAD)
+        follow_oldest_edge(marking);
+    marking->edges[(marking->first_edge + marking->edge_count++) % LOOK_AHEAD] = edge;
+}
+
+static void follow_edges(struct marking *marking)
+{
+    while (marking->edge_count)
+        follow_oldest_edge(marking);
+}
+
 /* Follows POINTER from an object whose path is FROM. With NO_PATH, only static closures count. */
-static void reach(struct marking *marking, uint64_t pointer, uint32_t from, enum pointer_kind kind)
+static inline void reach(struct marking *marking, uint64_t pointer, uint32_t from,
+                         enum pointer_kind kind)
 {
     const struct heap_snapshot *snapshot = marking->scan->snapshot;
     uint64_t address = pointer & ~(uint64_t)STG_TAG_MASK;
@@ -125,16 +170,15 @@ static void reach(struct marking *marking, uint64_t pointer, uint32_t from, enum
     const struct group *group = heap_snapshot_group(snapshot, address);
     uint64_t within = group ? (address - group->address) / STG_WORD : 0;
     bool is_scanned = group && (group->kind == GROUP_OBJECTS || group->kind == GROUP_LARGE);
-    if (is_scanned && within < group->words &&
-        scan_starts_object(marking->scan, group->place + within)) {
+    if (is_scanned && within < group->words) {
         struct object_at object = {group->place + (uint32_t)within,
                                    (uint32_t)(group - snapshot->groups.items)};
-        reach_object(marking, object, from);
+        add_edge(marking, (struct edge){object, from, kind});
     } else if (group && !is_scanned &&
                (group->kind == GROUP_COMPACT || count_pinned(marking, group, within))) {
         reach_whole_group(marking, group, from);
-    } else if (kind == CERTAIN && !marking->is_sharing) {
-        marking->result.strays++;
+    } else {
+        note_stray(marking, kind);
     }
 }
 
@@ -208,7 +252,7 @@ static void look_into_frames(struct marking *marking, const struct frames *frame
             stg_frame_of(code, &entry.table, entry.code, words, room,
                          is_bytecode ? bytecode_frame_words(marking, words[1]) : 0);
         if (!frame.words) {
-            marking->result.strays += frames->from && !marking->is_sharing;
+            note_stray(marking, frames->from ? CERTAIN : POSSIBLE);
             return;
         }
         uint32_t from = frames->from;
@@ -225,7 +269,7 @@ static void look_into_frames(struct marking *marking, const struct frames *frame
     }
 }
 
-static struct stg_parts parts_of(const struct marking *marking, struct object_at object)
+static inline struct stg_parts parts_of(const struct marking *marking, struct object_at object)
 {
     const struct scan *scan = marking->scan;
     const struct group *group = &scan->snapshot->groups.items[object.group];
@@ -270,16 +314,28 @@ static void reach_new_cafs(struct marking *marking)
     }
 }
 
+/* Completes the next level of the queue. Returns whether it has any objects. */
+static bool fill_queue(struct marking *marking)
+{
+    reach_new_cafs(marking);
+    follow_edges(marking);
+    return marking->queue.count > 0;
+}
+
 /* Looks into the queued objects, and into all that they lead to, a level at a time. */
 static void drain(struct marking *marking)
 {
     struct objects_at level = {0};
-    for (reach_new_cafs(marking); marking->queue.count; reach_new_cafs(marking)) {
+    while (fill_queue(marking)) {
         struct objects_at next = {.items = level.items, .capacity = level.capacity};
         level = marking->queue;
         marking->queue = next;
-        for (size_t i = 0; i < level.count; i++)
+        for (size_t i = 0; i < level.count; i++) {
+            if (i + LOOK_AHEAD < level.count)
+                __builtin_prefetch(marking->scan->snapshot->words +
+                                   level.items[i + LOOK_AHEAD].place);
             look_into(marking, level.items[i]);
+        }
     }
     free(level.items);
 }
@@ -295,8 +351,8 @@ static uint32_t root_named(struct marking *marking, const char *name)
 static void reach_static_roots(struct marking *marking)
 {
     const struct scan *scan = marking->scan;
-    for (size_t i = 0; i < scan->met.count; i++)
-        if (scan->met.items[i] && scan->tables->entries.items[i].table.references)
+    for (size_t i = 0; i < scan->by_entry.count; i++)
+        if (scan->by_entry.items[i].count && scan->tables->entries.items[i].table.references)
             statics_reach(&marking->statics, scan->tables->entries.items[i].table.references);
     for (size_t i = 0; i < scan->stacks.count; i++) {
         struct frames frames = {.words = scan->snapshot->words + scan->stacks.items[i].place,

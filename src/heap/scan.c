@@ -66,8 +66,9 @@ static uint64_t scan_object(struct scan *scan, uint32_t group_index, uint64_t wi
     const uint64_t *object = scan->snapshot->words + place;
     uint32_t index = tables_find(scan->tables, *object);
     const struct table_entry *entry = &scan->tables->entries.items[index];
-    uint64_t words = scan_parts(scan, entry, group, within).words;
-    if (!words)
+    uint64_t words =
+        entry->parts.words ? entry->parts.words : scan_parts(scan, entry, group, within).words;
+    if (!words || words > group->words - within)
         return 0;
     if (entry->function_word) {
         index = entry_of_application(scan, index, object[entry->function_word]);
@@ -76,14 +77,12 @@ static uint64_t scan_object(struct scan *scan, uint32_t group_index, uint64_t wi
     /* An array that has been shrunk leaves the end of its group unused, but held. */
     if (group->kind == GROUP_LARGE)
         words = group->words;
-    if (entry->table.type_number == scan->tables->runtime.layout->types.black_hole)
-        scan->evaluating_words += words;
     note_special(scan, entry, (struct object_at){place, group_index});
-    scan_count(scan, entry->class, words, 1);
     scan_add_object(scan, place, index);
-    while (scan->met.count <= index)
-        ARRAY_PUSH(scan->met, false);
-    scan->met.items[index] = true;
+    while (scan->by_entry.count <= index)
+        ARRAY_PUSH(scan->by_entry, (struct class_total){0});
+    scan->by_entry.items[index].words += words;
+    scan->by_entry.items[index].count++;
     return words;
 }
 
@@ -118,13 +117,20 @@ void scan_init(struct scan *scan, struct heap_snapshot *snapshot, struct tables 
     };
     for (uint32_t i = 0; i < snapshot->groups.count; i++)
         scan_group(scan, i);
+    for (size_t i = 0; i < scan->by_entry.count; i++) {
+        const struct table_entry *entry = &tables->entries.items[i];
+        struct class_total total = scan->by_entry.items[i];
+        scan_count(scan, entry->class, total.words, total.count);
+        if (entry->table.type_number == tables->runtime.layout->types.black_hole)
+            scan->evaluating_words += total.words;
+    }
 }
 
 void scan_deinit(struct scan *scan)
 {
     free(scan->starts);
     free(scan->totals.items);
-    free(scan->met.items);
+    free(scan->by_entry.items);
     free(scan->threads.items);
     free(scan->weak_pointers.items);
     free(scan->stacks.items);

@@ -34,8 +34,8 @@ struct scan {
     struct heap_snapshot *snapshot;
     struct tables *tables;
     uint64_t *starts; /* A bit for each place, which is set where an object starts. */
-    ARRAY(struct class_total) totals; /* By class. Later classes have none. */
-    ARRAY(bool) met;                  /* By entry of the tables, whether an object has it. */
+    ARRAY(struct class_total) totals;   /* By class. Later classes have none. */
+    ARRAY(struct class_total) by_entry; /* The same by entry of the tables, for scanned objects. */
     uint64_t live_words, objects;
     uint64_t unread_words;     /* Those of groups that held something other than objects. */
     uint64_t pinned_words;     /* Those of the groups of small pinned objects. */

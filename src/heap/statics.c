@@ -25,6 +25,10 @@ void statics_deinit(struct statics *statics)
 
 void statics_reach(struct statics *statics, uint64_t address)
 {
+    uint64_t *recent = &statics->recent[address / STG_WORD % RECENT_STATICS];
+    if (*recent == address)
+        return;
+    *recent = address;
     uint64_t room;
     const uint64_t *closure = heap_snapshot_static(statics->snapshot, address, &room);
     if (!closure)

@@ -11,10 +11,13 @@ struct live_caf {
     uint64_t code; /* That which computed the value. */
 };
 
+enum { RECENT_STATICS = 1024 };
+
 struct statics {
     const struct heap_snapshot *snapshot;
     const struct stg_memory *code;
-    uint64_t *seen; /* A bit for each of the snapshot's static words. */
+    uint64_t *seen;                  /* A bit for each of the snapshot's static words. */
+    uint64_t recent[RECENT_STATICS]; /* Some that were reached of late. Most pointers repeat one. */
     ARRAY(uint64_t) waiting;
     uint64_t caf_header; /* That of an evaluated CAF, once one has been met. */
 };

@@ -119,17 +119,18 @@ static void hit(struct watcher *base, const struct watch_visit *visit, struct wa
     struct heap_watcher *watcher = (struct heap_watcher *)base;
     double stopped_at = clock_seconds();
     double now = stopped_at - watcher->found_at;
-    uint64_t bytes = stg_read_generations(visit->memory, visit->process->youngest).bytes;
+    struct stg_generations counted = stg_read_generations(visit->memory, visit->process->youngest);
+    uint64_t bytes = counted.bytes;
     bool was_forced = watcher->forced_at != 0;
     enum census_need need = census_pace_need(&watcher->pace, now, (double)bytes);
     if (!was_forced &&
-        (need == CENSUS_SKIP || (need == CENSUS_IF_IDLE && !analyser_poll(&watcher->analyser))))
+        (need == CENSUS_SKIP || (need == CENSUS_IF_IDLE && !analyser_clear(&watcher->analyser))))
         return;
-    struct heap_copy *copy = analyser_make_room(&watcher->analyser, bytes);
+    struct heap_copy *copy = analyser_make_room(&watcher->analyser, &counted);
     if (copy) {
         copy->problem = take_snapshot(watcher, visit, &copy->snapshot);
         copy->is_taken = true;
-        copy->least_bytes = bytes;
+        copy->counted = counted;
         copy->census = (struct heap_census){.seconds = now,
                                             .resident_bytes = resident_bytes(watcher->pid),
                                             .pause_seconds = clock_seconds() - stopped_at};
@@ -150,8 +151,10 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     bool wants_first = !visit->process->is_from_start && watcher->pace.last_at == 0;
     if (watcher->forced_at != 0 && now > watcher->forced_at + HURRY_SECONDS)
         hurry_collection(visit);
-    if (analyser_poll(&watcher->analyser) && watcher->forced_at == 0 &&
-        (wants_first || census_pace_forces(&watcher->pace, now - watcher->found_at, (double)bytes)))
+    analyser_poll(&watcher->analyser);
+    bool is_due =
+        wants_first || census_pace_forces(&watcher->pace, now - watcher->found_at, (double)bytes);
+    if (watcher->forced_at == 0 && is_due && analyser_clear(&watcher->analyser))
         force_major_collection(watcher, visit);
 }
 
@@ -177,11 +180,12 @@ static struct error *save(struct watcher *base, struct results *rows, const stru
     if (!watcher->pid)
         return error_new("there is no census, as no runtime of GHC's was seen to start");
     analyser_finish(&watcher->analyser);
-    if (!census_finish(taker) && taker->problem)
+    bool has_census = census_finish(taker);
+    if (!has_census && taker->problem)
         return error_new("no census can be trusted, as %s; start the program with 'ghc-perf heap "
                          "--by-runtime'",
                          taker->problem);
-    if (!taker->profile.censuses.count)
+    if (!has_census)
         return error_new("there is no census, as the program made no major collection that we "
                          "could see; an idle one must be given work, and one with the non-moving "
                          "collector must be started with 'ghc-perf heap --by-runtime'");

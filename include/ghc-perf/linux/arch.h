@@ -69,6 +69,11 @@ struct arch_haskell {
     size_t closure_index; /* The sampled register that holds R1, the closure that is entered. */
     /* Returns where it leads if CODE, which is at ADDRESS, may start with a far jump; or 0. */
     uint64_t (*jump_target)(struct span code, uint64_t address);
+    /*
+     * If CODE starts with two instructions that add registers to the words at these offsets of one
+     * structure, in either order, this returns their length; and otherwise 0.
+     */
+    size_t (*adds_to_fields)(struct span code, uint8_t one, uint8_t other);
 };
 
 extern const struct arch_haskell arch_haskell;

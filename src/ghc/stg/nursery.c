@@ -1,5 +1,7 @@
 #include "ghc-perf/ghc/stg/nursery.h"
 
+#include "ghc-perf/linux/arch.h"
+
 enum {
     MOST_NURSERIES = 1 << 16,
     LEAST_LARGE_WORDS = STG_BLOCK_WORDS * 8 / 10, /* GHC's LARGE_OBJECT_THRESHOLD. */
@@ -67,6 +69,21 @@ uint64_t stg_bytes_before_opening(const struct stg_memory *memory, uint64_t base
         return STG_BLOCK_SIZE;
     uint64_t bytes = closed.free - closed.start;
     return bytes && bytes <= STG_BLOCK_SIZE ? bytes : STG_BLOCK_SIZE;
+}
+
+uint64_t stg_find_large_counting(struct span code, uint64_t address)
+{
+    uint64_t found = 0;
+    for (size_t at = 0; at < code.length; at++) {
+        size_t length = arch_haskell.adds_to_fields(
+            span_skip(code, at), offsetof(struct stg_generation, large_blocks),
+            offsetof(struct stg_generation, new_large_words));
+        if (length && found)
+            return 0;
+        if (length)
+            found = address + at + length;
+    }
+    return found;
 }
 
 /* The object's group is on the list by now, but does not yet say how much of it is used. */

@@ -57,6 +57,7 @@ struct stg_generations stg_read_generations(const struct stg_memory *memory, uin
         all.count++;
         all.collections += one.collections;
         all.bytes += (one.words + one.large_words) * STG_WORD + one.compact_blocks * STG_BLOCK_SIZE;
+        all.large_bytes += one.large_words * STG_WORD;
         if (one.next == all.oldest)
             return all;
         all.is_threaded = one.next - all.oldest > LARGEST_PLAIN_GENERATION;
@@ -65,7 +66,7 @@ struct stg_generations stg_read_generations(const struct stg_memory *memory, uin
     return (struct stg_generations){0};
 }
 
-uint64_t stg_any_capability(const struct stg_memory *memory, uint64_t youngest)
+uint64_t stg_any_thread(const struct stg_memory *memory, uint64_t youngest)
 {
     uint64_t address = youngest;
     struct stg_generation generation;
@@ -74,8 +75,14 @@ uint64_t stg_any_capability(const struct stg_memory *memory, uint64_t youngest)
         if (!read_generation(memory, address, &generation))
             break;
         if (stg_object(memory, generation.threads, &thread).type == memory->layout.types.thread)
-            return stg_base_of(memory, thread);
+            return thread;
         address = generation.next;
     }
     return 0;
+}
+
+uint64_t stg_any_capability(const struct stg_memory *memory, uint64_t youngest)
+{
+    uint64_t thread = stg_any_thread(memory, youngest);
+    return thread ? stg_base_of(memory, thread) : 0;
 }

@@ -84,6 +84,25 @@ static uint64_t jump_target(struct span code, uint64_t address)
     return has_operand(code, "\xe9", &distance) ? address + JUMP_LENGTH + (uint64_t)distance : 0;
 }
 
+/* Each is "add %REGISTER, OFFSET(%BASE)": a prefix, the opcode, the operands and the offset. */
+static size_t adds_to_fields(struct span code, uint8_t one, uint8_t other)
+{
+    enum { LENGTH = 4, WIDE = 0x48, REGISTER_IN_PREFIX = 0x04, BASE_IN_PREFIX = 0x01, ADD = 0x01 };
+    enum { FORM_MASK = 0xc0, SHORT_OFFSET = 0x40, REGISTER_MASK = 0x38 };
+    if (code.length < 2 * (size_t)LENGTH)
+        return 0;
+    const uint8_t *first = (const uint8_t *)code.data;
+    const uint8_t *second = first + LENGTH;
+    bool is_add = first[1] == ADD && (first[0] & ~(REGISTER_IN_PREFIX | BASE_IN_PREFIX)) == WIDE &&
+                  (first[2] & FORM_MASK) == SHORT_OFFSET;
+    bool are_alike = is_add && second[1] == ADD &&
+                     !((first[0] ^ second[0]) & ~REGISTER_IN_PREFIX) &&
+                     !((first[2] ^ second[2]) & ~REGISTER_MASK);
+    bool has_offsets =
+        (first[3] == one && second[3] == other) || (first[3] == other && second[3] == one);
+    return are_alike && has_offsets ? 2 * LENGTH : 0;
+}
+
 const struct arch_haskell arch_haskell = {
     .stack_pointer = UNW_X86_64_RBP,
     .stack_limit = UNW_X86_64_R15,
@@ -93,6 +112,7 @@ const struct arch_haskell arch_haskell = {
     .call_window = CALL_WINDOW,
     .closure_index = PERF_REG_X86_BX,
     .jump_target = jump_target,
+    .adds_to_fields = adds_to_fields,
 };
 
 enum { DEBUG_STATUS = 6, DEBUG_CONTROL = 7 };

@@ -9,7 +9,7 @@
 #include "sampling/ptrace/tracer.h"
 #include "sampling/samplers.h"
 
-enum { DEFAULT_FREQUENCY = 250, DEFAULT_ALLOCATION_STOPS = 800, HIGHEST_FREQUENCY = 5000 };
+enum { DEFAULT_FREQUENCY = 250, DEFAULT_ALLOCATION_STOPS = 500, HIGHEST_FREQUENCY = 5000 };
 
 struct trace_sampler {
     struct sampler base;

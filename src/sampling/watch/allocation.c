@@ -10,7 +10,9 @@
 /* The watchpoints. A lane is one nursery that is being followed. */
 enum { CYCLE_SLOT, LARGE_SLOT, FIRST_LANE_SLOT, LANES = WATCHPOINTS - FIRST_LANE_SLOT };
 
-enum { LEAST_STRETCH = 4, MOST_PERIOD = 1 << 20 };
+enum { LEAST_STRETCH = 16, MOST_PERIOD = 1 << 20 };
+/* The stop at the start of a cycle gives no sample, so a lane takes at least this many after it. */
+enum { LEAST_STRETCHES = 2 };
 /* A stop changes a pace by this fraction at most, so the pace follows some thirty of them. */
 #define PACE_GAIN 0.03
 /* Until the code that counts large objects is known, collections hit their watchpoint too. */
@@ -28,7 +30,7 @@ struct lane {
     uint64_t block;   /* The one that is watched. */
     uint64_t stretch; /* The number of blocks that it stands for. */
     uint64_t rest;    /* How many of those come after it. */
-    uint64_t size;    /* The blocks of its nursery. */
+    uint64_t longest; /* The longest stretch that its nursery allows. */
 };
 
 /* The state of one process. */
@@ -74,13 +76,14 @@ static uint64_t take_stack(struct allocation_watcher *watcher, const struct watc
     return watcher->sample.haskell.link == LINK_BENEATH ? watcher->sample.native.stg.base : 0;
 }
 
-static void record(struct allocation_watcher *watcher, double bytes)
+/* So many samples as CLUSTER lie close together, and may say no more than one would. */
+static void record(struct allocation_watcher *watcher, double bytes, double cluster)
 {
     strbuf_resize(&watcher->packed, 0);
     stack_sample_pack(&watcher->packed, &watcher->sample);
     recorder_defer(watcher->recorder, strbuf_span(&watcher->packed), bytes);
     recorder_note(watcher->recorder, QUALITY_SAMPLES, 1);
-    recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS, bytes * bytes);
+    recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS, cluster * bytes * bytes);
 }
 
 /* The stretch that a lane would have if every cycle were sampled. */
@@ -93,7 +96,7 @@ static double wanted_stretch(const struct allocating *state, size_t nurseries)
 static void advance_lane(const struct watch_visit *visit, size_t index, double stretch)
 {
     struct lane *lane = &((struct allocating *)visit->process->state)->lanes[index];
-    lane->stretch = (uint64_t)fmax(fmin(stretch, (double)lane->size), 1);
+    lane->stretch = (uint64_t)fmax(fmin(stretch, (double)lane->longest), 1);
     uint64_t within = 1 + random_bits() % lane->stretch;
     lane->block = stg_block_after(visit->memory, lane->block, lane->rest + within);
     lane->rest = lane->stretch - within;
@@ -119,10 +122,11 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
         struct stg_nursery nursery = {0};
         if (i < lanes)
             nursery = stg_nursery_at(visit->memory, all, state->next_nursery++ % all.count);
-        state->lanes[i] = (struct lane){.block = nursery.first_block, .size = nursery.block_count};
+        state->lanes[i] = (struct lane){.block = nursery.first_block,
+                                        .longest = nursery.block_count / LEAST_STRETCHES};
         advance_lane(visit, i, stretch);
     }
-    double cycles = stretch / fmax((double)state->lanes[0].size, 1);
+    double cycles = stretch / fmax((double)state->lanes[0].longest, 1);
     process->points[CYCLE_SLOT].period = period_around(fmax(cycles, 1));
 }
 
@@ -136,7 +140,8 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
     if (collections == state->collections) {
         uint64_t base = take_stack(watcher, visit, registers);
         uint64_t bytes = stg_bytes_before_opening(visit->memory, base, lane->block);
-        record(watcher, state->scale * (double)(lane->stretch * bytes));
+        record(watcher, state->scale * (double)(lane->stretch * bytes),
+               state->scale > 1 ? LEAST_STRETCHES : 1);
     } else {
         lane->block = 0; /* The cycle ended before it reached the block. */
     }
@@ -152,8 +157,9 @@ static double large_stops_per_second(const struct allocation_watcher *watcher,
 }
 
 /*
- * At first we watch the word that counts large objects, but every collection writes that too. So
- * once it has shown us the code that counts them, we watch that code. The thread stops there next.
+ * If the code that counts large objects was not found, we watch the word that it counts them in.
+ * Every collection writes that too, so once it has led us to the code, we watch that. The thread
+ * stops there next.
  */
 static void at_large_object(struct allocation_watcher *watcher, const struct watch_visit *visit,
                             uint64_t count, const struct user_regs_struct *registers)
@@ -171,7 +177,7 @@ static void at_large_object(struct allocation_watcher *watcher, const struct wat
         state->large_objects.value = 1;
     } else if (bytes) {
         take_stack(watcher, visit, registers);
-        record(watcher, (double)(count * bytes));
+        record(watcher, (double)(count * bytes), 1);
     }
     pace_update(&state->large_objects, 1, large_stops_per_second(watcher, process), INFINITY);
     point->period = period_around(state->large_objects.value);
@@ -208,6 +214,28 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     }
 }
 
+/* The code of a thread's info table is the runtime's, and the rest of that lies around it. */
+static uint64_t find_large_counting(const struct allocation_watcher *watcher,
+                                    const struct watch_visit *visit)
+{
+    enum { RUNTIME_SIZE = 1 << 20 };
+    struct processes *processes = watcher->capturer->processes;
+    const struct process *process = processes_get(processes, (uint32_t)visit->process->pid);
+    uint64_t inside =
+        stg_word(visit->memory, stg_any_thread(visit->memory, visit->process->youngest));
+    const struct mapping *mapping = process_mapping_at(process, inside);
+    if (!mapping)
+        return 0;
+    uint64_t start =
+        inside - mapping->start > RUNTIME_SIZE ? inside - RUNTIME_SIZE : mapping->start;
+    struct location location = process_locate(processes, process, start);
+    if (!location.readable)
+        return 0;
+    struct span code =
+        object_bytes_at(processes->objects.items.items[location.object], location.address);
+    return stg_find_large_counting(span_head(code, inside - start + RUNTIME_SIZE), start);
+}
+
 static void found(struct watcher *base, const struct watch_visit *visit)
 {
     struct watched_process *process = visit->process;
@@ -220,6 +248,10 @@ static void found(struct watcher *base, const struct watch_visit *visit)
     process->points[LARGE_SLOT] = (struct watchpoint){
         .address = process->youngest + offsetof(struct stg_generation, new_large_words),
         .period = 1};
+    uint64_t counting = find_large_counting((struct allocation_watcher *)base, visit);
+    if (counting)
+        process->points[LARGE_SLOT] =
+            (struct watchpoint){.address = counting, .is_code = true, .period = 1};
     if (process->is_from_start)
         sample_cycle(visit, 1);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "ghc-perf/base/span.h"
 #include "ghc-perf/ghc/stg/storage.h"
 
 /* The runtime's array of nurseries. With +RTS -n there are more than there are capabilities. */
@@ -29,6 +30,11 @@ uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64
  * replaces was filled with. BASE may be 0 if the capability is not known.
  */
 uint64_t stg_bytes_before_opening(const struct stg_memory *memory, uint64_t base, uint64_t block);
+/*
+ * Returns the address of the instruction that follows the counting of a new large object, or 0 if
+ * the runtime's code is not as expected. CODE is at ADDRESS, and has all of the runtime's.
+ */
+uint64_t stg_find_large_counting(struct span code, uint64_t address);
 /*
  * Call it when the runtime has just counted a new large object. Returns its size in bytes, which is
  * sought among the COUNT values of the thread's REGISTERS; or 0 if none of them fits.
