@@ -55,7 +55,7 @@ endif
 
 # contrib/fuzz.sh builds the fuzzer, which needs clang.
 EXTRA_PROGRAMS = fuzzer
-fuzzer_SOURCES = tests/fuzz/fuzz.c
+fuzzer_SOURCES = tests/fuzz/fuzz.c tests/fuzz/memory.c
 fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 
 # ghc-perf prints its man page and completions itself, from the tables behind --help. A cross build

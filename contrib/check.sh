@@ -7,7 +7,7 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_to_build git ghc ghc-prof cabal-install pandoc libcmocka-dev locales valgrind g++ \
+need_to_build git ghc ghc-prof cabal-install hledger pandoc libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
     python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl zsh fish groff-base \
     clang-format clang-tidy shellcheck flake8 mypy
@@ -85,7 +85,8 @@ run_tests sanitized check -n "$(nproc)" -m "'not accuracy'"
 run_tests strict check-pmu
 
 in_system=(contrib/with-newer-ghc.sh env GHC_PERF_PROGRAMS="$root/build/test-programs-newer")
-test_paths=$(printf 'cli/test_%s.py ' haskell_stacks own_code wall profile rts rts_flags sources)
+test_paths=$(printf 'cli/test_%s.py ' haskell_stacks own_code wall profile rts rts_flags sources \
+    allocation heap heap_safety gc_trace)
 step "Build, on Debian 13" "${in_system[@]}" bash -c '. contrib/setup.sh && build build/check/newer --enable-werror'
 run_tests newer check -n "$(nproc)"
 

@@ -11,6 +11,7 @@
 #include "ghc-perf/history/baselines/blocks.h"
 #include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/suite/suite.h"
+#include "memory.h"
 #include "sampling/perf/records.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -37,6 +38,8 @@ static void fuzz_results(struct span input)
     if (failed(results_parse(&file, &bytes, &side.results, &loaded)))
         return;
     side_arrange(&side);
+    for (size_t i = 0; i < side.pools.batches.count; i++)
+        report_heap(&side.results, &side.pools.batches.items[i]);
     AUTO_FREE char *expected = encoded(format_of_path(paths[0]), &side.results);
     for (size_t i = 0; i < COUNT_OF(paths) && side.results.samples.count; i++) {
         AUTO_FREE char *text = encoded(format_of_path(paths[i]), &side.results);
@@ -195,7 +198,8 @@ static const struct {
     void (*run)(struct span input);
 } targets[] = {{"results", fuzz_results}, {"reports", fuzz_reports}, {"elf", fuzz_elf},
                {"zcode", fuzz_zcode},     {"ring", fuzz_ring},       {"stg", fuzz_stg},
-               {"notes", fuzz_notes},     {"blocks", fuzz_blocks},   {"suite", fuzz_suite}};
+               {"notes", fuzz_notes},     {"blocks", fuzz_blocks},   {"suite", fuzz_suite},
+               {"heap", fuzz_heap},       {"hp", fuzz_hp},           {"eventlog", fuzz_eventlog}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -39,8 +39,47 @@ def ring():
     return [bytes([10, len(mapping) // 8]) + mapping + bytes([0x29, len(sample) // 8]) + sample]
 
 
+def heap():
+    """See memory.c. A thread holds a frame, a thunk, a partial application and a pinned array, and a CAF a list."""
+    types = {"cons": (4, 2), "thunk": (18, 2), "function": (14, 0), "pap": (25, 0), "caf": (28, 1), "frame": (30, 3),
+             "stop": (36, 0), "bytes": (42, 0), "array": (43, 0), "thread": (52, 0), "stack": (53, 0), "weak": (49, 1)}
+    code = {name: 64 + 24 * i for i, name in enumerate(types)}
+    caf, function, table = 1040, 1072, 1088
+    first, pinned = (1 << 20) + 4 * 4096, (1 << 20) + 5 * 4096
+    objects = [code["cons"], first + 24, function, code["thunk"], 0, function, pinned,
+               code["pap"], 1 << 32, function, first, code["array"], 1, 2, first + 56, 0,
+               code["stack"], 5, first + 152, code["frame"], first + 88, first + 24, caf, code["stop"],
+               code["thread"], 0, 0, first + 128, *[0] * 12, code["weak"], function, first, first, function, 0]
+    memory = {0: len(objects) | 1 << 8 | 1 << 16 | (4 | 1 << 8 | 7 << 16) << 32, 1024: 1032, 1032: table,
+              caf: code["caf"], caf + 8: first, caf + 24: code["thunk"], function: code["function"], table: caf,
+              2560: code["bytes"], 2568: 9}
+    for name, (number, layout) in types.items():
+        memory.update({code[name] - 16: layout, code[name] - 8: number})
+    memory.update({2048 + 8 * i: word for i, word in enumerate(objects)})
+    return [b"".join(struct.pack("<Q", memory.get(at, 0)) for at in range(0, 2600, 8))]
+
+
+def eventlog():
+    events = [(18, bytes(14)), (29, bytes(4) + b"GHC-9.6.6 rts_v"), (30, bytes(4) + b"a\0b\0"), (9, b""),
+              (53, bytes(6)), (10, b""), (51, bytes(12)), (49, bytes(12)), (161, b"\0\0\0\1f\0M\0M.hs\0c"),
+              (169, bytes(7) + b"\1t\x0015\0Int\0f\0M\0M.hs:1\0"), (162, bytes(8)),
+              (164, bytes(8) + b"\1" b"0x1\0"), (163, bytes(8) + b"\1\1\0\0\0\1"), (165, bytes(8)), (166, bytes(16))]
+    types = b"".join(b"etb\0" + struct.pack(">HHII", kind, 0xffff, 0, 0) + b"ete\0" for kind, _ in events)
+    data = b"".join(struct.pack(">HQH", kind, time, len(body)) + body for time, (kind, body) in enumerate(events))
+    return [b"hdrbhetb" + types + b"hetehdredatb" + data + b"\xff\xff", *files("tests/data/rts/*verbose*")]
+
+
+HP = b'JOB "a"\nDATE "b"\nBEGIN_SAMPLE 0.1\nTHUNK\t8\nbase:M.C\t16\n(1)f/g\t24\nEND_SAMPLE 0.1\nMARK 1\n'
+HEAP_ROWS = (b"T//heap profile//summary//rows\t7\nT//heap profile//summary//described_census\t0\n"
+             b"T//heap profile//summary//traced_bytes\t1\nT//heap profile//census//0//live_bytes\t8\n"
+             b"T//heap profile//band//0//a\t8\nT//heap profile//class//thunk//a//bytes\t8\n"
+             b"T//heap profile//path//a//b//holder\t1\n")
+
 SEEDS = {
-    "results": lambda: [*files("tests/data/format-1/results.*"), b"1,,cycles,5,50.00,,\n", b"a//b\t1,5\n",
+    "heap": heap,
+    "hp": lambda: [HP],
+    "eventlog": eventlog,
+    "results": lambda: [*files("tests/data/format-1/results.*"), b"1,,cycles,5,50.00,,\n", b"a//b\t1,5\n", HP, HEAP_ROWS,
                         b'{"results":[{"command":"a","times":[1],"parameters":{"p":"q"},"exit_codes":[1]}]}',
                         b'{"machine":{"name":"m"},"run":{},"tests":[{"name":"a","score":[1,2]}]}'],
     "reports": lambda: files("tests/data/rts/*"),

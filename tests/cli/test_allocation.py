@@ -1,0 +1,114 @@
+"""profile --on allocation, on programs whose shares are known, and against the runtime's own total."""
+import json
+import re
+import shutil
+
+import pytest
+
+from support.heaps import holders, server
+from support.profiles import Profile
+from support.programs import NO_LEAK_CHECK, denying, haskell
+from support.tool import error_of, ghc_perf, measure
+
+
+def allocation(*args, **options):
+    results = measure("--on", "allocation", "--stdout", "null", *args, command="profile", env=NO_LEAK_CHECK, **options)
+    return Profile(results, "bytes")
+
+
+def share_of(taken, name):
+    return taken.share(lambda stack: any(name in frame for frame in stack))
+
+
+def against_runtime(taken):
+    return taken.total / sum(taken.results.rts())
+
+
+# With 10,922 cells, a round of Split allocates just what a nursery of 1 MiB holds.
+@pytest.mark.accuracy
+@pytest.mark.parametrize("mode, cells, flags", [
+    ("small", 40000, "-A1m"), ("large", 40000, "-A1m"), ("pinned", 40000, "-A1m"), ("mixed", 40000, "-A1m"),
+    ("small", 10922, "-A1m"), ("small", 10880, "-A1m"), ("small", 1000, "-A64m"),
+])
+def test_split_gives_three_quarters_in_each_mode(mode, cells, flags):
+    taken = allocation("-F", "3000", "--rts-flags", flags, haskell("Split"), mode, 80000000 // cells, cells)
+    assert share_of(taken, "hungry") == pytest.approx(0.75, abs=0.03)
+    assert share_of(taken, "busy") == pytest.approx(0.25, abs=0.03)
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.accuracy
+@pytest.mark.parametrize("flags", ["-N1", "-N2", "-N4", "-N2 -A32m -n4m"])
+def test_threads_are_sampled_on_every_capability(flags):
+    taken = allocation("-F", "3000", "--rts-flags", flags, haskell("Allocate", "-threaded"), "threads", "5000")
+    assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.05)
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("prefix", [lambda: [], lambda: denying("perf_event_open")], ids=["perf", "ptrace"])
+def test_one_huge_array_among_small_objects_is_never_missed(prefix):
+    taken = allocation(haskell("Allocate"), "huge", "1000", prefix=prefix())
+    assert share_of(taken, "huge") * taken.total == pytest.approx(480e6, rel=0.001)
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+
+
+def test_blocks_that_are_left_half_empty_count_as_half():
+    assert against_runtime(allocation(haskell("Allocate"), "odds", "300000")) == pytest.approx(1, abs=0.05)
+
+
+def test_the_leaf_is_haskell_code_and_not_the_runtime():
+    taken = allocation(haskell("Allocate"), "lazily", "5000")
+    assert taken.share(lambda stack: stack[-1].startswith("Main.")) > 0.99
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("build", [lambda: haskell("Split", "-dynamic"), lambda: haskell("Split", strip=True),
+                                   lambda: haskell("Split", "-prof")], ids=["dynamic", "stripped", "profiling"])
+def test_other_builds_have_the_total_of_the_runtime(build):
+    assert against_runtime(allocation(build(), "mixed", "300", "40000")) == pytest.approx(1, abs=0.05)
+
+
+def test_a_plain_user_can_sample(unprivileged):
+    taken = allocation(shutil.copy(haskell("Split"), "."), "small", "300", "40000", **unprivileged)
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+
+
+def test_reports_and_exports_count_bytes():
+    taken = allocation("-r", "2", "-w", "1", haskell("Split"), "small", "100", "40000")
+    report = " ".join(ghc_perf("show", "--flamegraph", "flames.html", "out.json").stdout.split())
+    assert re.search(r"Profile of Split: [\d.]+ MB allocated", report)
+    assert re.search(r"The RTS's own total is 768\.\d MB, beside [\d.]+ MB here", report)
+    assert json.loads(ghc_perf("show", "--format", "json", "out.json").stdout)["benchmarks"][0]["profile"]["unit"] == "bytes"
+    folded = ghc_perf("convert", "--to", "folded", "out.json").stdout.splitlines()
+    assert sum(int(line.split()[-1]) for line in folded) == pytest.approx(taken.total, rel=1e-6)
+
+
+def test_a_running_server_can_be_sampled():
+    with server(holders("-threaded", "-with-rtsopts=-A128k")) as process:
+        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "1", command="profile",
+                                env=NO_LEAK_CHECK), "bytes")
+    assert share_of(taken, "Main.") > 0.5
+
+
+def explained(*operands):
+    return json.loads(ghc_perf("explain", "--format", "json", *operands, env=NO_LEAK_CHECK).stdout)
+
+
+def test_explain_names_the_functions_whose_allocation_grew():
+    program = haskell("Allocate")
+    explanation = explained("-r", "3", f"{program} lazily 1", f"{program} huge 300")
+    assert "Main.greedy" in explanation["allocators"][0]["name"]
+    assert explanation["allocators"][0]["new"] == pytest.approx(600 * 720000, rel=0.1)
+    assert any("Its extra bytes come from" in finding["text"] for finding in explanation["findings"])
+
+
+def test_explain_names_no_function_between_two_profiles_of_one_program():
+    for name in ["a.json", "b.json"]:
+        ghc_perf("profile", "--on", "allocation", "-o", name, haskell("Split"), "small", "100", "40000", env=NO_LEAK_CHECK)
+    assert explained("a.json", "b.json")["allocators"] == []
+
+
+def test_what_cannot_be_sampled_gets_the_reason():
+    assert "was not built by GHC" in error_of("profile", "--on", "allocation", "true")
+    assert "ptrace is refused" in error_of("profile", "--on", "allocation", haskell("Split"), prefix=denying("ptrace"),
+                                           env=NO_LEAK_CHECK)

@@ -1,0 +1,64 @@
+{-# LANGUAGE BangPatterns #-}
+-- Allocation with known shares, beyond those of Split.hs. The first argument chooses how.
+module Main (main, cells, greedy, modest, huge, odds, lazily) where
+
+import Control.Concurrent
+import Control.Exception
+import Control.Monad
+import qualified Data.ByteString.Internal as B
+import qualified Data.ByteString.Short as S
+import System.Environment
+
+data List = End | Cell !Int !List
+
+-- It allocates 24 bytes for each of COUNT.
+cells :: Int -> Int
+cells count = go count End
+  where
+    go 0 list = first list
+    go i list | i `rem` 64 == 0 = first list `seq` go (i - 1) (Cell i End)
+              | otherwise = go (i - 1) (Cell i list)
+{-# NOINLINE cells #-}
+
+first :: List -> Int
+first End = 0
+first (Cell i _) = i
+{-# NOINLINE first #-}
+
+greedy, modest, huge, odds, lazily :: Int -> Int
+greedy step = cells (30000 + step `rem` 2) + 1
+{-# NOINLINE greedy #-}
+modest step = cells (10000 + step `rem` 2) + 1
+{-# NOINLINE modest #-}
+huge bytes = case B.toForeignPtr (B.unsafeCreate bytes (\_ -> pure ())) of (_, _, size) -> size + 1
+{-# NOINLINE huge #-}
+-- Two of these arrays do not fit in a block, which is left half empty.
+odds step = S.length (S.toShort (B.unsafeCreate (2100 + step `rem` 2) (\_ -> pure ()))) + 1
+{-# NOINLINE odds #-}
+lazily step = sum (map first (pairs step 1000))
+{-# NOINLINE lazily #-}
+
+-- Nearly all its bytes are allocated as its thunks are entered.
+pairs :: Int -> Int -> [List]
+pairs _ 0 = []
+pairs !step count = Cell step (Cell count (Cell step (Cell count (Cell step (Cell count End))))) : pairs step (count - 1)
+{-# NOINLINE pairs #-}
+
+repeatedly :: Int -> (Int -> Int) -> IO ()
+repeatedly rounds work = forM_ [1 .. rounds] (evaluate . work)
+{-# NOINLINE repeatedly #-}
+
+main :: IO ()
+main = do
+  [mode, count] <- getArgs
+  let rounds = read count
+  case mode of
+    "threads" -> do
+      done <- newEmptyMVar
+      forM_ (zip [0 ..] [greedy, modest, greedy, modest]) $ \(capability, work) ->
+        forkOn (capability `div` 2) (repeatedly rounds work >> putMVar done ())
+      replicateM_ 4 (takeMVar done)
+    -- One array has a quarter of the bytes.
+    "huge" -> repeatedly rounds greedy >> evaluate (huge (480000 * rounds)) >> repeatedly rounds greedy
+    "odds" -> repeatedly rounds odds
+    _ -> repeatedly rounds lazily
