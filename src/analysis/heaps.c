@@ -24,14 +24,6 @@ const struct batch *side_entry_heap_batch(const struct side_entry *entry)
     return pool_heap_batch(side_entry_pool(entry, METRIC_LIVE_HEAP));
 }
 
-static double sum_of(const struct tally *tally)
-{
-    double sum = 0;
-    for (size_t i = 0; i < tally->weights.count; i++)
-        sum += tally->weights.items[i];
-    return sum;
-}
-
 void byte_changes_init(struct byte_changes *changes, const struct tally *base,
                        const struct tally *new)
 {
@@ -41,7 +33,7 @@ void byte_changes_init(struct byte_changes *changes, const struct tally *base,
         tally_add(&growth, interner_span(&new->names, i), new->weights.items[i]);
     for (uint32_t i = 0; i < base->weights.count; i++)
         tally_add(&growth, interner_span(&base->names, i), -base->weights.items[i]);
-    double least = LEAST_CHANGE * fmax(sum_of(base), sum_of(new));
+    double least = LEAST_CHANGE * fmax(tally_sum(base), tally_sum(new));
     AUTO_FREE uint32_t *order = tally_order(&growth);
     for (size_t i = 0; i < growth.weights.count; i++) {
         const char *name = interner_text(&growth.names, order[i]);

@@ -16,6 +16,14 @@ uint32_t tally_add(struct tally *tally, struct span name, double weight)
     return id;
 }
 
+double tally_sum(const struct tally *tally)
+{
+    double sum = 0;
+    for (size_t i = 0; i < tally->weights.count; i++)
+        sum += tally->weights.items[i];
+    return sum;
+}
+
 double tally_get(const struct tally *tally, const char *name)
 {
     uint32_t id = interner_find(&tally->names, span_of(name));

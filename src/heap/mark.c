@@ -294,7 +294,8 @@ static void look_into(struct marking *marking, struct object_at object)
     enum stg_shape shape = scan->tables->entries.items[header_entry(*words)].table.type->shape;
     uint32_t from = shape == SHAPE_THREAD ? node_of(marking, path)->parent : path;
     reach_range(marking, words, parts.pointers, from, CERTAIN);
-    reach_range(marking, words, parts.mixed, from, POSSIBLE);
+    if (shape != SHAPE_THREAD)
+        reach_range(marking, words, parts.mixed, from, POSSIBLE);
     if (parts.frames.first == parts.frames.end)
         return;
     struct frames frames = {.words = words, .range = parts.frames, .from = path};
@@ -398,6 +399,19 @@ static void reach_threads(struct marking *marking)
     }
 }
 
+/* What a thread waits for, or has in its STM log, is better explained by its frames if they hold
+ * it. */
+static void reach_rest_of_threads(struct marking *marking)
+{
+    const struct scan *scan = marking->scan;
+    for (size_t i = 0; i < scan->threads.count; i++) {
+        const uint64_t *thread = scan->snapshot->words + scan->threads.items[i].place;
+        uint32_t root = node_of(marking, path_in(*thread))->parent;
+        reach_range(marking, thread, parts_of(marking, scan->threads.items[i]).mixed, root,
+                    POSSIBLE);
+    }
+}
+
 /* A compact region lives as a whole, so there may be no pointer to some of its blocks. */
 static void reach_compact_regions(struct marking *marking)
 {
@@ -421,6 +435,7 @@ struct marking_result mark_heap(struct scan *scan, struct paths *paths)
     drain(&marking);
     reach_threads(&marking);
     drain(&marking);
+    reach_rest_of_threads(&marking);
     statics_reach_kept_cafs(&marking.statics);
     drain(&marking);
     uint32_t root = root_named(&marking, "runtime's list of weak pointers");

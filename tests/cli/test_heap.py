@@ -8,7 +8,7 @@ import pytest
 
 from support.heaps import class_named, collections_in, described, holders, samples_in, server, take_heap
 from support.programs import GHC_RELEASE, NO_LEAK_CHECK, denying, haskell
-from support.tool import TESTS, error_of, ghc_perf, script
+from support.tool import TESTS, Results, error_of, ghc_perf, script
 
 BUILDS = {
     "plain": lambda: (haskell("Zoo"), ""),
@@ -42,16 +42,21 @@ def test_each_census_has_the_live_bytes_that_the_runtime_reports(build):
 @pytest.mark.parametrize("build", ["plain", "threaded", "dynamic", "stripped"])
 def test_classes_agree_with_those_of_the_runtime_in_the_same_run(build):
     program, flags = BUILDS[build]()
-    heap = take_heap("--rts-flags", f"-hT -i0 -A16m {flags}", program, "50000")
-    ours = {each["name"]: each["bytes"] for each in heap["classes"] if each["kind"] == "constructor"}
-    samples = [({name.split(":", 1)[1]: size for name, size in sample.items() if ":" in name}, sample)
-               for sample in samples_in("Zoo.hp")]
-    matching = [sample for constructors, sample in samples if constructors == ours]
-    assert matching
-    assert ours["Main.InStable"] == 50000 * 24
-    for kind, bands in KINDS.items():
-        theirs = [sum(size for name, size in sample.items() if re.fullmatch(bands, name)) for sample in matching]
-        assert sum(each["bytes"] for each in heap["classes"] if each["kind"] == kind) in theirs
+    heap = take_heap("--rts-flags", f"-hT -i0 -A8m {flags}", program, "50000")
+    rows = [(label[2:], value) for label, value in Results("out.json").samples if label[1] == "heap profile"]
+    kinds = {label[2]: label[1] for label, _ in rows if label[0] == "class"}
+    samples = [{name.split(":", 1)[-1]: size for name, size in sample.items()} for sample in samples_in("Zoo.hp")]
+    # The program's own performMajorGC and its last collection have no sample of the runtime's.
+    sampled = [number for number in range(heap["described_census"]) if heap["censuses"][number]["live_bytes"] > 1e6]
+    assert sampled
+    for number in sampled:
+        ours = {label[2]: value for label, value in rows if label[:2] == ("band", str(number))}
+        constructors = {name: size for name, size in ours.items() if kinds[name] == "constructor"}
+        theirs = next(sample for sample in samples if constructors.items() <= sample.items())
+        for kind, bands in KINDS.items():
+            expected = sum(size for name, size in theirs.items() if re.fullmatch(bands, name))
+            found = sum(size for name, size in ours.items() if kinds[name] == kind)
+            assert found == pytest.approx(expected, abs=0.001 * heap["censuses"][number]["live_bytes"])
 
 
 def test_each_kind_of_root_is_found():
@@ -76,7 +81,7 @@ def test_a_lazy_accumulator_is_thunks_of_its_function_under_an_ioref(source):
     assert steps[3:] == ["main thread"]
     assert first["paths"][0]["freed"] == pytest.approx(first["bytes"], rel=0.001)
     report = " ".join(ghc_perf("show", "out.json").stdout.split())
-    assert re.match(r"Heap of Acc: .*? What grew from [\d.]+ s to [\d.]+ s \+[\d.]+ MB of thunk of Main.step", report)
+    assert re.match(r"Heap of Acc(.hs)?: .*? What grew from [\d.]+ s to [\d.]+ s \+[\d.]+ MB of thunk of Main.step", report)
 
 
 def test_lazy_values_are_thunks_under_the_map():

@@ -58,4 +58,4 @@ def test_by_perf_even_killing_the_tracer_does_no_harm(command):
 
 def test_a_program_that_fails_still_has_its_heap_reported():
     done = ghc_perf("heap", "--timeout", "1", "--stdin", "/dev/zero", holders(), status=1, env=NO_LEAK_CHECK)
-    assert "thunk of Main.remember" in done.stdout
+    assert "held by CAF Main.table" in " ".join(done.stdout.split())

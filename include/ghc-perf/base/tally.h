@@ -15,6 +15,7 @@ void tally_deinit(struct tally *tally);
 
 /* Adds WEIGHT to that of NAME, and returns the number of the name. */
 uint32_t tally_add(struct tally *tally, struct span name, double weight);
+double tally_sum(const struct tally *tally);
 /* Returns 0 for a name that was never added. */
 double tally_get(const struct tally *tally, const char *name);
 

@@ -19,7 +19,7 @@ struct watched_process {
     /* The watcher sets these. A new period alone reaches only the thread that has just stopped. */
     struct watchpoint points[WATCHPOINTS];
     bool resets_periods; /* If the watcher sets this, the periods reach every thread. */
-    void *state;         /* It is the watcher's own, and is freed when the process ends. */
+    void *state;         /* It is the watcher's own. */
 };
 
 /* One look at a process. */
@@ -39,6 +39,8 @@ struct watcher_ops {
                 struct watchpoint_hit hit);
     /* It is called about WATCHER_TICKS times a second for each process that has been found. */
     void (*tick)(struct watcher *watcher, const struct watch_visit *visit);
+    /* A process that had been found has ended, or is watched no longer. */
+    void (*lost)(struct watcher *watcher, struct watched_process *process);
     /* A measured run is about to start. */
     void (*begin)(struct watcher *watcher);
     /* We are to leave the process. Until this returns true, we stay, and keep asking. */

@@ -100,6 +100,7 @@ static struct stg_parts unchecked_parts(struct stg_runtime runtime, const struct
     uint64_t pointers = (uint32_t)table->layout;
     uint64_t others = table->layout >> HALF_WORD_BITS;
     uint64_t thread_words = 1 + runtime.layout->at.thread_size / STG_WORD;
+    uint64_t stack = 1 + runtime.layout->at.thread_stack / STG_WORD;
     switch (table->type->shape) {
     case SHAPE_FIELDS:
         return with_pointers(1, pointers, others);
@@ -129,7 +130,8 @@ static struct stg_parts unchecked_parts(struct stg_runtime runtime, const struct
     case SHAPE_WEAK: /* It does not hold its key. If that has just died, its value is gone too. */
         return (struct stg_parts){.words = 6, .pointers = {1, 2}, .mixed = {3, 5}};
     case SHAPE_THREAD: /* Its last two words are counts of bytes. */
-        return (struct stg_parts){.words = thread_words, .mixed = {1, thread_words - 2}};
+        return (struct stg_parts){
+            .words = thread_words, .pointers = {stack, stack + 1}, .mixed = {1, thread_words - 2}};
     case SHAPE_STACK:
         return stack_parts(object, room, address);
     case SHAPE_TRANSACTION_LOG:

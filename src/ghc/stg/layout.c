@@ -61,7 +61,7 @@ static const struct stg_closure_type types_since_8_10[] = {
     .bco_bitmap = 32, .current_thread = 872, .stop_reason = 912, .running_task = 928,              \
     .run_queue = 952, .run_queue_length = 968, .suspended_calls = 976, .base_in_capability = 24,   \
     .call_thread = 8, .call_task = 40, .call_next = 64, .capability_number = 920, .nursery = 880,  \
-    .haskell_block = 888, .native_block = 896
+    .haskell_block = 888, .native_block = 896, .pinned_block = 1120, .allocated_words = 1160
 #define THREAD_SINCE_8_10                                                                          \
     .thread_blockage = 26, .thread_id = 40, .thread_bound = 56, .thread_capability = 64
 #define THREAD_SINCE_9_10                                                                          \
@@ -77,20 +77,13 @@ static const struct {
     struct stg_types types;
     struct stg_offsets at;
 } layouts[] = {
-    {810,
-     904,
-     {TYPES_SINCE_8_10},
-     {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_size = 112, .pinned_block = 1120}},
+    {810, 904, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_size = 112}},
     {905,
      908,
      {TYPES_SINCE_8_10},
-     {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_label = 80, .thread_size = 120,
-      .pinned_block = 1128}},
-    {909, 912, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10, .pinned_block = 1128}},
-    {913,
-     915,
-     {TYPES_SINCE_8_10, .annotation = 65},
-     {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10, .pinned_block = 1128}},
+     {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_label = 80, .thread_size = 120}},
+    {909, 912, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10}},
+    {913, 915, {TYPES_SINCE_8_10, .annotation = 65}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10}},
 };
 
 struct stg_layout stg_layout_of(const char *version, bool profiling)

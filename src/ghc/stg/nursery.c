@@ -42,6 +42,16 @@ struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64
     return all;
 }
 
+/* Before it lie a list that the collection has emptied, and a word of two flags. */
+unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base)
+{
+    static const uint64_t flags = UINT64_C(0x100000001);
+    for (unsigned shift = 0; shift <= 2 * STG_WORD; shift += STG_WORD)
+        if (stg_word(memory, base + memory->layout.at.allocated_words + shift) & ~flags)
+            return memory->layout.at.allocated_words + shift;
+    return 0;
+}
+
 uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps)
 {
     for (; block && steps; steps--)
@@ -56,9 +66,11 @@ static uint64_t closed_block(const struct stg_memory *memory, uint64_t base, uin
     if (stg_word(memory, base + at->haskell_block) == opened)
         return stg_word(memory, opened + offsetof(struct stg_block, back));
     /* A pinned block that has just been closed is also the head of the list in the next field. */
-    uint64_t pinned = stg_word(memory, base + at->pinned_block);
-    if (pinned && pinned == stg_word(memory, base + at->pinned_block + STG_WORD))
-        return pinned;
+    for (uint64_t shift = 0; shift <= STG_WORD; shift += STG_WORD) {
+        uint64_t pinned = stg_word(memory, base + at->pinned_block + shift);
+        if (pinned && pinned == stg_word(memory, base + at->pinned_block + shift + STG_WORD))
+            return pinned;
+    }
     return stg_word(memory, base + at->native_block);
 }
 

@@ -58,7 +58,7 @@ function bandsOf(heap) {
     const sizes = heap.censuses.map((census, i) => bands.reduce((rest, band) => rest - band.sizes[i], census.live_bytes));
     const rest = {name: "all other classes", colour: REST_COLOUR, sizes, bytes: sizes[heap.described], paths: [],
                   count: null, growth: null};
-    return largest(sizes) >= THINNEST_BAND * peak ? [...bands, rest] : bands;
+    return largest(sizes) > THINNEST_BAND * peak ? [...bands, rest] : bands;
 }
 
 // A lone census is drawn as a column, since an area needs two.

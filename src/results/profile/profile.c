@@ -80,10 +80,7 @@ void source_line_deinit(struct source_line *line)
 
 double profile_total_weight(const struct profile *profile)
 {
-    double total = 0;
-    for (size_t i = 0; i < profile_stack_count(profile); i++)
-        total += profile_stack(profile, i).weight;
-    return total;
+    return tally_sum(&profile->stacks);
 }
 
 void profile_add_quality(struct profile *profile, enum quality quality, double amount)

@@ -6,6 +6,7 @@
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/ghc/stg/nursery.h"
 #include "ghc-perf/linux/arch.h"
+#include "sampling/watch/calibration.h"
 
 /* The watchpoints. A lane is one nursery that is being followed. */
 enum { CYCLE_SLOT, LARGE_SLOT, FIRST_LANE_SLOT, LANES = WATCHPOINTS - FIRST_LANE_SLOT };
@@ -40,6 +41,7 @@ struct allocating {
     double scale;         /* For how many cycles and nurseries each lane stands. */
     size_t nurseries, next_nursery;
     struct lane lanes[LANES];
+    struct calibration calibration;
 };
 
 struct allocation_watcher {
@@ -76,14 +78,27 @@ static uint64_t take_stack(struct allocation_watcher *watcher, const struct watc
     return watcher->sample.haskell.link == LINK_BENEATH ? watcher->sample.native.stg.base : 0;
 }
 
-/* So many samples as CLUSTER lie close together, and may say no more than one would. */
-static void record(struct allocation_watcher *watcher, double bytes, double cluster)
+enum estimate {
+    EXACT,
+    ESTIMATED,
+    CLUSTERED, /* It lies close to other samples, and together they may say no more than one. */
+};
+
+/* Records the stack that has been taken, of the capability at BASE. */
+static void record(struct allocation_watcher *watcher, const struct watch_visit *visit,
+                   uint64_t base, double bytes, enum estimate estimate)
 {
+    struct allocating *state = visit->process->state;
     strbuf_resize(&watcher->packed, 0);
     stack_sample_pack(&watcher->packed, &watcher->sample);
-    recorder_defer(watcher->recorder, strbuf_span(&watcher->packed), bytes);
+    struct span packed = strbuf_span(&watcher->packed);
+    if (base && state->nurseries > 1)
+        calibration_add(&state->calibration, visit->memory, base, packed, bytes, estimate == EXACT);
+    else
+        recorder_defer(watcher->recorder, packed, bytes);
     recorder_note(watcher->recorder, QUALITY_SAMPLES, 1);
-    recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS, cluster * bytes * bytes);
+    recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS,
+                  (estimate == CLUSTERED ? LEAST_STRETCHES : 1) * bytes * bytes);
 }
 
 /* The stretch that a lane would have if every cycle were sampled. */
@@ -105,7 +120,10 @@ static void advance_lane(const struct watch_visit *visit, size_t index, double s
         (struct watchpoint){.address = address, .period = 1};
 }
 
-/* Starts on a cycle that stands for COUNT of them. The nurseries take turns in the lanes. */
+/*
+ * Starts on a cycle that comes COUNT after the last that was sampled. It stands for half of the way
+ * back to that, and half of the way to the next. The nurseries take turns in the lanes.
+ */
 static void sample_cycle(const struct watch_visit *visit, uint64_t count)
 {
     struct watched_process *process = visit->process;
@@ -115,9 +133,12 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
         return;
     size_t lanes = all.count < LANES ? all.count : LANES;
     double stretch = wanted_stretch(state, all.count);
+    if (state->nurseries == 1)
+        state->calibration.is_from_start = false; /* Should more be added, they come too late. */
     state->nurseries = all.count;
     state->collections = stg_read_generations(visit->memory, process->youngest).collections;
-    state->scale = (double)count * (double)all.count / (double)lanes;
+    if (state->collections && !state->calibration.count_offset)
+        state->calibration.count_offset = stg_find_allocation_count(visit->memory, process->base);
     for (size_t i = 0; i < LANES; i++) {
         struct stg_nursery nursery = {0};
         if (i < lanes)
@@ -127,7 +148,9 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
         advance_lane(visit, i, stretch);
     }
     double cycles = stretch / fmax((double)state->lanes[0].longest, 1);
-    process->points[CYCLE_SLOT].period = period_around(fmax(cycles, 1));
+    uint32_t period = period_around(fmax(cycles, 1));
+    process->points[CYCLE_SLOT].period = period;
+    state->scale = (double)(count + period) / 2 * (double)all.count / (double)lanes;
 }
 
 static void at_block(struct allocation_watcher *watcher, const struct watch_visit *visit,
@@ -140,8 +163,8 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
     if (collections == state->collections) {
         uint64_t base = take_stack(watcher, visit, registers);
         uint64_t bytes = stg_bytes_before_opening(visit->memory, base, lane->block);
-        record(watcher, state->scale * (double)(lane->stretch * bytes),
-               state->scale > 1 ? LEAST_STRETCHES : 1);
+        record(watcher, visit, base, state->scale * (double)(lane->stretch * bytes),
+               state->scale > 1 ? CLUSTERED : ESTIMATED);
     } else {
         lane->block = 0; /* The cycle ended before it reached the block. */
     }
@@ -176,8 +199,8 @@ static void at_large_object(struct allocation_watcher *watcher, const struct wat
             (struct watchpoint){.address = values[arch_program_counter_index], .is_code = true};
         state->large_objects.value = 1;
     } else if (bytes) {
-        take_stack(watcher, visit, registers);
-        record(watcher, (double)(count * bytes), 1);
+        uint64_t base = take_stack(watcher, visit, registers);
+        record(watcher, visit, base, (double)(count * bytes), count == 1 ? EXACT : ESTIMATED);
     }
     pace_update(&state->large_objects, 1, large_stops_per_second(watcher, process), INFINITY);
     point->period = period_around(state->large_objects.value);
@@ -204,7 +227,9 @@ static void hit(struct watcher *base, const struct watch_visit *visit, struct wa
 static void tick(struct watcher *base, const struct watch_visit *visit)
 {
     struct watched_process *process = visit->process;
-    struct pace *pace = &((struct allocating *)process->state)->large_objects;
+    struct allocating *state = process->state;
+    struct pace *pace = &state->large_objects;
+    calibration_update(&state->calibration, visit->memory);
     struct watchpoint *point = &process->points[LARGE_SLOT];
     pace_update(pace, 0, large_stops_per_second((struct allocation_watcher *)base, process),
                 INFINITY);
@@ -242,6 +267,9 @@ static void found(struct watcher *base, const struct watch_visit *visit)
     struct allocating *state = xcalloc(1, sizeof *state);
     state->blocks = (struct pace){.value = 1, .updated_at = clock_seconds()};
     state->large_objects = state->blocks;
+    state->calibration =
+        (struct calibration){.recorder = ((struct allocation_watcher *)base)->recorder,
+                             .is_from_start = process->is_from_start};
     process->state = state;
     process->points[CYCLE_SLOT] = (struct watchpoint){
         .address = process->base + visit->memory->layout.at.nursery, .period = 1};
@@ -256,9 +284,16 @@ static void found(struct watcher *base, const struct watch_visit *visit)
         sample_cycle(visit, 1);
 }
 
+static void lost(struct watcher *base, struct watched_process *process)
+{
+    struct allocating *state = process->state;
+    calibration_deinit(&state->calibration);
+    free(state);
+}
+
 struct watcher *allocation_watcher_create(struct capturer *capturer, struct recorder *recorder)
 {
-    static const struct watcher_ops ops = {.found = found, .hit = hit, .tick = tick};
+    static const struct watcher_ops ops = {.found = found, .hit = hit, .tick = tick, .lost = lost};
     struct allocation_watcher *watcher = xcalloc(1, sizeof *watcher);
     watcher->base.ops = &ops;
     watcher->capturer = capturer;

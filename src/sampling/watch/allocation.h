@@ -2,7 +2,7 @@
  * The watcher that samples allocation, so that every byte has the same expected weight.
  *
  * Small objects are sampled by the block. A cycle is the time between two collections. The program
- * is stopped at the start of some cycles, which each stand for those since the last such stop. We
+ * is stopped at the start of some cycles, which each stand for the cycles around them. We
  * then cut a nursery into stretches, and watch one random block of each in turn. The code that
  * opens that block is charged with the whole stretch. The choice never depends on what the program
  * does next, so no loop can keep step with it.

@@ -36,8 +36,8 @@ void watching_forget(struct watching *watching, pid_t pid)
     for (size_t i = 0; i < watching->processes.count; i++)
         if (watching->processes.items[i] == process)
             watching->processes.items[i] = watching->processes.items[--watching->processes.count];
-    if (process)
-        free(process->watched.state);
+    if (process && process->is_found && watching->watcher->ops->lost)
+        watching->watcher->ops->lost(watching->watcher, &process->watched);
     free(process);
 }
 

@@ -80,8 +80,13 @@ struct stg_offsets {
     /* The fields of a capability, from BaseReg. */
     unsigned current_thread, stop_reason, running_task, run_queue, run_queue_length,
         suspended_calls, capability_number;
-    /* Its nursery, and its open blocks: for Haskell code, for C code, and for pinned objects. */
-    unsigned nursery, haskell_block, native_block, pinned_block;
+    unsigned nursery, haskell_block,
+        native_block; /* The last two are open for Haskell and for C. */
+    /*
+     * Its open block for pinned objects, and its count of all that it has allocated. Patch releases
+     * have moved these on by a word or two, so they are the least offsets, and nursery.c searches.
+     */
+    unsigned pinned_block, allocated_words;
     /* The fields of an InCall. */
     unsigned call_thread, call_task, call_next;
 };

@@ -23,6 +23,11 @@ struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64
 /* The result is all zeroes if it cannot be read. */
 struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nurseries nurseries,
                                   size_t index);
+/*
+ * Call it at the end of a collection, for a capability that has allocated. Returns the offset from
+ * any BaseReg of the count of words that its capability has allocated; or 0.
+ */
+unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base);
 /* Returns the block that is opened STEPS blocks after BLOCK, or 0 if the nursery ends before it. */
 uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps);
 /*

@@ -1,0 +1,34 @@
+/*
+ * Scales the samples of each capability to that capability's own count of bytes, a few at a time.
+ *
+ * A program with several capabilities needs this. While one is stopped for a sample, the others run
+ * on, so the cycles that are sampled do not allocate quite as the others do.
+ */
+#pragma once
+
+#include "ghc-perf/ghc/stg/memory.h"
+#include "sampling/recorder.h"
+
+struct calibrated_capability {
+    uint64_t base;  /* Its BaseReg. */
+    double counted; /* Its count of bytes that the recorded samples account for; NaN if unknown. */
+    double latest;  /* Its count when that was last read. */
+    struct tally held; /* The estimated weights of the packed samples since then. */
+    size_t held_count;
+};
+
+/* The owner sets the first two fields, and zeroes the rest. */
+struct calibration {
+    struct recorder *recorder;
+    bool is_from_start;
+    unsigned count_offset; /* See stg_find_allocation_count. Samples are held until it is set. */
+    ARRAY(struct calibrated_capability) capabilities;
+};
+
+/* Records the samples that are still held. */
+void calibration_deinit(struct calibration *calibration);
+/* Reads the counts. Call it often, as the last ones are what those samples are scaled to. */
+void calibration_update(struct calibration *calibration, const struct stg_memory *memory);
+/* Adds a PACKED sample of the capability at BASE. One whose weight IS_EXACT is not scaled. */
+void calibration_add(struct calibration *calibration, const struct stg_memory *memory,
+                     uint64_t base, struct span packed, double bytes, bool is_exact);
