@@ -52,8 +52,11 @@ def test_one_huge_array_among_small_objects_is_never_missed(prefix):
     assert against_runtime(taken) == pytest.approx(1, abs=0.05)
 
 
-def test_blocks_that_are_left_half_empty_count_as_half():
-    assert against_runtime(allocation(haskell("Allocate"), "odds", "300000")) == pytest.approx(1, abs=0.05)
+@pytest.mark.accuracy
+def test_pinned_and_unpinned_arrays_that_leave_their_blocks_half_empty():
+    taken = allocation("-F", "3000", haskell("Allocate"), "odds", "5000000")
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+    assert share_of(taken, "unpinned") == pytest.approx(0.5, abs=0.06)
 
 
 def test_the_leaf_is_haskell_code_and_not_the_runtime():

@@ -2,12 +2,13 @@
 import json
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.heaps import class_named, collections_in, described, holders, samples_in, server, take_heap
-from support.programs import GHC_RELEASE, NO_LEAK_CHECK, denying, haskell
+from support.programs import GHC, GHC_RELEASE, NO_LEAK_CHECK, denying, haskell
 from support.tool import TESTS, Results, error_of, ghc_perf, script
 
 BUILDS = {
@@ -197,11 +198,10 @@ def test_so_does_a_machine_without_ptrace():
 
 
 def test_so_does_an_unknown_ghc():
-    original = holders().read_bytes()
-    version = re.search(rb"\0(%d\.%d\.\d)\0" % GHC_RELEASE, original)[1]
-    Path("Holders").write_bytes(original.replace(version, b"7.0.9"))
+    version = subprocess.check_output([GHC, "--numeric-version"]).strip()
+    Path("Holders").write_bytes(holders().read_bytes().replace(version + b"\0", b"77.".ljust(len(version), b"1") + b"\0"))
     Path("Holders").chmod(0o755)
-    check_fallback(take_heap("--interval", "1ms", "./Holders", "blocked", "1000000"), "7.0.9 is not known")
+    check_fallback(take_heap("--interval", "1ms", "./Holders", "blocked", "1000000"), "is not known")
     assert class_named(take_heap("--assume-ghc", version.decode(), "./Holders", "blocked", "1000"), "Main.Entry")["paths"]
 
 

@@ -1,6 +1,6 @@
 {-# LANGUAGE BangPatterns #-}
 -- Allocation with known shares, beyond those of Split.hs. The first argument chooses how.
-module Main (main, cells, greedy, modest, huge, odds, lazily) where
+module Main (main, cells, greedy, modest, huge, odds, lazily, pinned, unpinned) where
 
 import Control.Concurrent
 import Control.Exception
@@ -33,10 +33,18 @@ modest step = cells (10000 + step `rem` 2) + 1
 huge bytes = case B.toForeignPtr (B.unsafeCreate bytes (\_ -> pure ())) of (_, _, size) -> size + 1
 {-# NOINLINE huge #-}
 -- Two of these arrays do not fit in a block, which is left half empty.
-odds step = S.length (S.toShort (B.unsafeCreate (2100 + step `rem` 2) (\_ -> pure ()))) + 1
+odds step = let !bytes = pinned step; !size = unpinned bytes in size + 1
 {-# NOINLINE odds #-}
 lazily step = sum (map first (pairs step 1000))
 {-# NOINLINE lazily #-}
+
+pinned :: Int -> B.ByteString
+pinned step = B.unsafeCreate (2100 + step `rem` 2) (\_ -> pure ())
+{-# NOINLINE pinned #-}
+
+unpinned :: B.ByteString -> Int
+unpinned bytes = S.length (S.toShort bytes) + 1
+{-# NOINLINE unpinned #-}
 
 -- Nearly all its bytes are allocated as its thunks are entered.
 pairs :: Int -> Int -> [List]

@@ -64,6 +64,7 @@ static const struct stg_closure_type types_since_8_10[] = {
     .haskell_block = 888, .native_block = 896, .pinned_block = 1120, .allocated_words = 1160
 #define THREAD_SINCE_8_10                                                                          \
     .thread_blockage = 26, .thread_id = 40, .thread_bound = 56, .thread_capability = 64
+#define THREAD_SINCE_9_6 THREAD_SINCE_8_10, .thread_label = 80, .thread_size = 120
 #define THREAD_SINCE_9_10                                                                          \
     .thread_blockage = 32, .thread_id = 48, .thread_bound = 64, .thread_capability = 72,           \
     .thread_label = 88, .thread_size = 128
@@ -78,13 +79,12 @@ static const struct {
     struct stg_offsets at;
 } layouts[] = {
     {810, 904, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_size = 112}},
-    {905,
-     908,
-     {TYPES_SINCE_8_10},
-     {OFFSETS_SINCE_8_10, THREAD_SINCE_8_10, .thread_label = 80, .thread_size = 120}},
+    {905, 908, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_6}},
     {909, 912, {TYPES_SINCE_8_10}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10}},
     {913, 915, {TYPES_SINCE_8_10, .annotation = 65}, {OFFSETS_SINCE_8_10, THREAD_SINCE_9_10}},
 };
+
+enum { PINNED_BLOCKS_APART_SINCE = 901 };
 
 struct stg_layout stg_layout_of(const char *version, bool profiling)
 {
@@ -92,8 +92,11 @@ struct stg_layout stg_layout_of(const char *version, bool profiling)
     unsigned header = profiling ? PROFILING_HEADER_SIZE : HEADER_SIZE;
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         if (number >= layouts[i].first && number <= layouts[i].last)
-            return (struct stg_layout){
-                .types = layouts[i].types, .at = layouts[i].at, .header = header};
+            return (struct stg_layout){.types = layouts[i].types,
+                                       .at = layouts[i].at,
+                                       .keeps_pinned_blocks_apart =
+                                           number >= PINNED_BLOCKS_APART_SINCE,
+                                       .header = header};
     return (struct stg_layout){0};
 }
 

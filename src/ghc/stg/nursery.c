@@ -59,28 +59,43 @@ uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64
     return block;
 }
 
-/* Returns the block that was closed to make way for OPENED, or 0. */
-static uint64_t closed_block(const struct stg_memory *memory, uint64_t base, uint64_t opened)
+uint64_t stg_block_bytes(const struct stg_memory *memory, uint64_t block)
 {
-    const struct stg_offsets *at = &memory->layout.at;
-    if (stg_word(memory, base + at->haskell_block) == opened)
-        return stg_word(memory, opened + offsetof(struct stg_block, back));
-    /* A pinned block that has just been closed is also the head of the list in the next field. */
-    for (uint64_t shift = 0; shift <= STG_WORD; shift += STG_WORD) {
-        uint64_t pinned = stg_word(memory, base + at->pinned_block + shift);
-        if (pinned && pinned == stg_word(memory, base + at->pinned_block + shift + STG_WORD))
-            return pinned;
-    }
-    return stg_word(memory, base + at->native_block);
+    struct stg_block read;
+    if (!stg_read_block(memory, block, &read) || read.free - read.start > STG_BLOCK_SIZE)
+        return 0;
+    return read.free - read.start;
 }
 
-uint64_t stg_bytes_before_opening(const struct stg_memory *memory, uint64_t base, uint64_t block)
+/* A pinned block that has just been closed is also the head of the list in the next field. */
+static uint64_t closed_pinned_block(const struct stg_memory *memory, uint64_t base)
 {
-    struct stg_block closed;
-    if (!base || !stg_read_block(memory, closed_block(memory, base, block), &closed))
-        return STG_BLOCK_SIZE;
-    uint64_t bytes = closed.free - closed.start;
-    return bytes && bytes <= STG_BLOCK_SIZE ? bytes : STG_BLOCK_SIZE;
+    for (uint64_t shift = 0; shift <= STG_WORD; shift += STG_WORD) {
+        uint64_t field = base + memory->layout.at.pinned_block + shift;
+        uint64_t pinned = stg_word(memory, field);
+        if (pinned && pinned == stg_word(memory, field + STG_WORD))
+            return pinned;
+    }
+    return 0;
+}
+
+struct stg_opening stg_opening_of(const struct stg_memory *memory, uint64_t base, uint64_t block)
+{
+    const struct stg_offsets *at = &memory->layout.at;
+    struct stg_opening opening = {0};
+    if (base && stg_word(memory, base + at->haskell_block) == block) {
+        opening.bytes =
+            stg_block_bytes(memory, stg_word(memory, block + offsetof(struct stg_block, back)));
+    } else if (base) {
+        uint64_t pinned = closed_pinned_block(memory, base);
+        uint64_t native_bytes = stg_block_bytes(memory, stg_word(memory, base + at->native_block));
+        opening.bytes = pinned ? stg_block_bytes(memory, pinned) : native_bytes;
+        opening.is_for_others = pinned && memory->layout.keeps_pinned_blocks_apart;
+        opening.others_bytes = opening.is_for_others ? native_bytes : 0;
+    }
+    if (!opening.bytes)
+        opening.bytes = STG_BLOCK_SIZE;
+    return opening;
 }
 
 uint64_t stg_find_large_counting(struct span code, uint64_t address)

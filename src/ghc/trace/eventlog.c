@@ -253,6 +253,17 @@ static bool read_header(struct reader *reader, struct cursor *file)
     return take_marker(file, "hete") && take_marker(file, "hdre") && take_marker(file, "datb");
 }
 
+/* GHC 9.6 declares this event one byte longer than its address and its six texts are. */
+static uint64_t true_size_of_info_table(struct span payload)
+{
+    enum { TEXTS = 6 };
+    struct cursor fields = {payload};
+    take_number(&fields, sizeof(uint64_t));
+    for (size_t i = 0; i < TEXTS; i++)
+        take_text(&fields);
+    return fields.rest.length == 1 ? payload.length - 1 : payload.length;
+}
+
 /* Returns false at an event of no declared type. *FILE then stands at it. */
 static bool read_events(struct reader *reader, struct cursor *file)
 {
@@ -268,6 +279,8 @@ static bool read_events(struct reader *reader, struct cursor *file)
             return false;
         uint64_t time = take_number(&event, 8);
         size = size - 1 == VARIABLE_SIZE ? take_number(&event, 2) : size - 1;
+        if (type == INFO_TABLE && size <= event.rest.length)
+            size = true_size_of_info_table(span_head(event.rest, size));
         struct cursor payload = {cursor_bytes(&event, size)};
         if (event.overrun) {
             reader->log->is_cut_short = true;

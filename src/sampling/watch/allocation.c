@@ -32,6 +32,10 @@ struct lane {
     uint64_t stretch; /* The number of blocks that it stands for. */
     uint64_t rest;    /* How many of those come after it. */
     uint64_t longest; /* The longest stretch that its nursery allows. */
+    /* If this is not 0, the lane only awaits the first array in a block that was opened for others.
+     */
+    double others_scale;
+    uint64_t others_bytes;
 };
 
 /* The state of one process. */
@@ -107,6 +111,12 @@ static double wanted_stretch(const struct allocating *state, size_t nurseries)
     return LEAST_STRETCH * state->blocks.value * fmin(1, (double)LANES / (double)nurseries);
 }
 
+static struct watchpoint watch_block(uint64_t block)
+{
+    uint64_t address = block ? block + offsetof(struct stg_block, free) : 0;
+    return (struct watchpoint){.address = address, .period = 1};
+}
+
 /* Moves the lane on to a random block of its next stretch. */
 static void advance_lane(const struct watch_visit *visit, size_t index, double stretch)
 {
@@ -115,9 +125,7 @@ static void advance_lane(const struct watch_visit *visit, size_t index, double s
     uint64_t within = 1 + random_bits() % lane->stretch;
     lane->block = stg_block_after(visit->memory, lane->block, lane->rest + within);
     lane->rest = lane->stretch - within;
-    uint64_t address = lane->block ? lane->block + offsetof(struct stg_block, free) : 0;
-    visit->process->points[FIRST_LANE_SLOT + index] =
-        (struct watchpoint){.address = address, .period = 1};
+    visit->process->points[FIRST_LANE_SLOT + index] = watch_block(lane->block);
 }
 
 /*
@@ -153,20 +161,44 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
     state->scale = (double)(count + period) / 2 * (double)all.count / (double)lanes;
 }
 
+/*
+ * Unpinned arrays that are made among pinned ones never open a block. So if the second lane is
+ * free, it waits to see who fills this one. Returns the bytes that are left for the opener to bear.
+ */
+static uint64_t await_others(struct watched_process *process, struct stg_opening opening,
+                             double scale)
+{
+    struct allocating *state = process->state;
+    if (!opening.is_for_others || state->nurseries > 1)
+        return opening.others_bytes;
+    state->lanes[1] = (struct lane){.block = state->lanes[0].block,
+                                    .others_scale = scale,
+                                    .others_bytes = opening.others_bytes};
+    process->points[FIRST_LANE_SLOT + 1] = watch_block(state->lanes[1].block);
+    return 0;
+}
+
 static void at_block(struct allocation_watcher *watcher, const struct watch_visit *visit,
                      size_t index, const struct user_regs_struct *registers)
 {
     struct allocating *state = visit->process->state;
     struct lane *lane = &state->lanes[index];
-    uint64_t collections =
-        stg_read_generations(visit->memory, visit->process->youngest).collections;
-    if (collections == state->collections) {
-        uint64_t base = take_stack(watcher, visit, registers);
-        uint64_t bytes = stg_bytes_before_opening(visit->memory, base, lane->block);
-        record(watcher, visit, base, state->scale * (double)(lane->stretch * bytes),
-               state->scale > 1 ? CLUSTERED : ESTIMATED);
-    } else {
+    enum estimate estimate = state->scale > 1 ? CLUSTERED : ESTIMATED;
+    if (stg_read_generations(visit->memory, visit->process->youngest).collections !=
+        state->collections) {
         lane->block = 0; /* The cycle ended before it reached the block. */
+    } else if (lane->others_scale > 0) {
+        double bytes =
+            fmax((double)lane->others_bytes, (double)stg_block_bytes(visit->memory, lane->block));
+        record(watcher, visit, take_stack(watcher, visit, registers), lane->others_scale * bytes,
+               estimate);
+        lane->block = 0;
+    } else {
+        uint64_t base = take_stack(watcher, visit, registers);
+        struct stg_opening opening = stg_opening_of(visit->memory, base, lane->block);
+        double scale = state->scale * (double)lane->stretch;
+        uint64_t bytes = opening.bytes + await_others(visit->process, opening, scale);
+        record(watcher, visit, base, scale * (double)bytes, estimate);
     }
     advance_lane(visit, index, wanted_stretch(state, state->nurseries));
 }

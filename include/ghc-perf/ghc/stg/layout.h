@@ -94,6 +94,8 @@ struct stg_offsets {
 struct stg_layout {
     struct stg_types types;
     struct stg_offsets at;
+    /* A pinned block is not the nursery's. For each, one of that is opened for C code instead. */
+    bool keeps_pinned_blocks_apart;
     unsigned header; /* The size of a heap object's header, or 0 if the layout is unknown. */
 };
 

@@ -30,11 +30,21 @@ struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nu
 unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base);
 /* Returns the block that is opened STEPS blocks after BLOCK, or 0 if the nursery ends before it. */
 uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps);
-/*
- * Call it when the capability has just opened BLOCK. Returns how many bytes the block that it
- * replaces was filled with. BASE may be 0 if the capability is not known.
- */
-uint64_t stg_bytes_before_opening(const struct stg_memory *memory, uint64_t base, uint64_t block);
+/* What was closed as a block was opened. */
+struct stg_opening {
+    uint64_t bytes; /* How full the block was that the allocating code had no more room in. */
+    /*
+     * The opened block is left empty for unpinned arrays, as the code wanted a pinned one. The last
+     * block for those, which is closed too, had so many bytes.
+     */
+    bool is_for_others;
+    uint64_t others_bytes;
+};
+
+/* Call it when the capability has just opened BLOCK. BASE may be 0 if that is not known. */
+struct stg_opening stg_opening_of(const struct stg_memory *memory, uint64_t base, uint64_t block);
+/* Returns the bytes in use in BLOCK, or 0 if that is no single block. */
+uint64_t stg_block_bytes(const struct stg_memory *memory, uint64_t block);
 /*
  * Returns the address of the instruction that follows the counting of a new large object, or 0 if
  * the runtime's code is not as expected. CODE is at ADDRESS, and has all of the runtime's.
