@@ -8,7 +8,7 @@ import pytest
 from support.heaps import holders, server
 from support.profiles import Profile
 from support.programs import NO_LEAK_CHECK, denying, haskell
-from support.tool import error_of, ghc_perf, measure
+from support.tool import error_of, ghc_perf, measure, summary_of
 
 
 def allocation(*args, **options):
@@ -81,7 +81,7 @@ def test_reports_and_exports_count_bytes():
     report = " ".join(ghc_perf("show", "--flamegraph", "flames.html", "out.json").stdout.split())
     assert re.search(r"Profile of Split: [\d.]+ MB allocated", report)
     assert re.search(r"The RTS's own total is 768\.\d MB, beside [\d.]+ MB here", report)
-    assert json.loads(ghc_perf("show", "--format", "json", "out.json").stdout)["benchmarks"][0]["profile"]["unit"] == "bytes"
+    assert summary_of("out.json")[0]["profile"]["unit"] == "bytes"
     folded = ghc_perf("convert", "--to", "folded", "out.json").stdout.splitlines()
     assert sum(int(line.split()[-1]) for line in folded) == pytest.approx(taken.total, rel=1e-6)
 
@@ -107,7 +107,8 @@ def test_explain_names_the_functions_whose_allocation_grew():
 
 def test_explain_names_no_function_between_two_profiles_of_one_program():
     for name in ["a.json", "b.json"]:
-        ghc_perf("profile", "--on", "allocation", "-o", name, haskell("Split"), "small", "100", "40000", env=NO_LEAK_CHECK)
+        ghc_perf("profile", "--on", "allocation", "-o", name, haskell("Split"), "small", "100", "40000",
+                 env=NO_LEAK_CHECK)
     assert explained("a.json", "b.json")["allocators"] == []
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.heaps import collections_in, holders, samples_in
-from support.programs import GHC_RELEASE, NO_LEAK_CHECK, haskell
+from support.programs import GHC_RELEASE, NO_LEAK_CHECK, allocation_in, haskell
 from support.tool import error_of, ghc_perf, imported, measure, summary_of, write_samples
 
 EVENTLOG = ["-eventlog"] if GHC_RELEASE < (9, 4) else []
@@ -66,12 +66,16 @@ def test_a_gate_catches_longer_pauses():
 
 
 def listed(path, seconds):
-    return write_samples(path, [[["T", "meta", "batch", path], 1], [["T", "meta", "gc trace", "+RTS -S"], 1], *(
-        row for run in range(1, 6) for row in [[["T", "meta", "run"], run], [["T", "run", "gc", "p99_pause_seconds"], seconds]])])
+    rows = [[["T", "meta", "batch", path], 1], [["T", "meta", "gc trace", "+RTS -S"], 1]]
+    for run in range(1, 6):
+        rows += [[["T", "meta", "run"], run], [["T", "run", "gc", "p99_pause_seconds"], seconds]]
+    return write_samples(path, rows)
 
 
-@pytest.mark.parametrize("base, new, status, verdict", [(0.001, 0.001, 2, "inconclusive"), (0.001, 0.002, 2, "inconclusive"),
-                                                        (0.2, 0.2, 0, "unchanged"), (0.002, 0.02, 1, "regressed")])
+@pytest.mark.parametrize("base, new, status, verdict", [
+    (0.001, 0.001, 2, "inconclusive"), (0.001, 0.002, 2, "inconclusive"), (0.2, 0.2, 0, "unchanged"),
+    (0.002, 0.02, 1, "regressed"),
+])
 def test_pauses_that_were_rounded_decide_nothing_within_their_rounding(base, new, status, verdict):
     done = ghc_perf("compare", "--format", "json", "--fail-above", "p99_pause_seconds=10", listed("a", base),
                     listed("b", new), status=status)
@@ -98,7 +102,7 @@ def test_a_hp_file_and_an_eventlog_of_one_run_give_its_samples():
     results = imported("Holders.eventlog")
     assert series(results, "major_gc_live_bytes") == [live for gen, live, _ in collections_in("gc.txt") if gen == 1]
     assert pause(results, "max") == pytest.approx([max(each for _, _, each in collections_in("gc.txt"))], abs=0.001)
-    assert results.rts() == [int(re.search(r"([\d,]+) bytes allocated", Path("gc.txt").read_text())[1].replace(",", ""))]
+    assert results.rts() == allocation_in(Path("gc.txt").read_text())
     assert results.warnings == []
     assert heap_in("imported.json") == heap_in("Holders.eventlog")
 
@@ -113,7 +117,7 @@ def test_cost_centres_are_named():
 def test_info_tables_are_named_by_their_place():
     run_blocked("-hi", "-l", flags=["-finfo-table-map", "-fdistinct-constructor-tables"])
     names = [each["name"] for each in heap_in("Holders.eventlog")["classes"][:2]]
-    assert any(re.fullmatch(r"constructor :: Entry in Main.entries \(Holders.hs:16:.*\)", name) for name in names), names
+    assert any(re.fullmatch(r"constructor :: Entry in Main.entries \(Holders.hs:16:.*\)", name) for name in names)
 
 
 @pytest.mark.parametrize("name", ["Holders.hp", "Holders.eventlog"])

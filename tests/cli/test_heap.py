@@ -82,7 +82,7 @@ def test_a_lazy_accumulator_is_thunks_of_its_function_under_an_ioref(source):
     assert steps[3:] == ["main thread"]
     assert first["paths"][0]["freed"] == pytest.approx(first["bytes"], rel=0.001)
     report = " ".join(ghc_perf("show", "out.json").stdout.split())
-    assert re.match(r"Heap of Acc(.hs)?: .*? What grew from [\d.]+ s to [\d.]+ s \+[\d.]+ MB of thunk of Main.step", report)
+    assert re.match(r"Heap of Acc.*? What grew from [\d.]+ s to [\d.]+ s \+[\d.]+ MB of thunk of Main.step", report)
 
 
 def test_lazy_values_are_thunks_under_the_map():
@@ -199,10 +199,12 @@ def test_so_does_a_machine_without_ptrace():
 
 def test_so_does_an_unknown_ghc():
     version = subprocess.check_output([GHC, "--numeric-version"]).strip()
-    Path("Holders").write_bytes(holders().read_bytes().replace(version + b"\0", b"77.".ljust(len(version), b"1") + b"\0"))
+    unknown = b"77.".ljust(len(version), b"1")
+    Path("Holders").write_bytes(holders().read_bytes().replace(version + b"\0", unknown + b"\0"))
     Path("Holders").chmod(0o755)
     check_fallback(take_heap("--interval", "1ms", "./Holders", "blocked", "1000000"), "is not known")
-    assert class_named(take_heap("--assume-ghc", version.decode(), "./Holders", "blocked", "1000"), "Main.Entry")["paths"]
+    assumed = take_heap("--assume-ghc", version.decode(), "./Holders", "blocked", "1000")
+    assert class_named(assumed, "Main.Entry")["paths"]
 
 
 def test_a_wrong_layout_gives_no_invented_heap():

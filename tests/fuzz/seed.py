@@ -63,7 +63,8 @@ def eventlog():
     events = [(18, bytes(14)), (29, bytes(4) + b"GHC-9.6.6 rts_v"), (30, bytes(4) + b"a\0b\0"), (9, b""),
               (53, bytes(6)), (10, b""), (51, bytes(12)), (49, bytes(12)), (161, b"\0\0\0\1f\0M\0M.hs\0c"),
               (169, bytes(7) + b"\1t\x0015\0Int\0f\0M\0M.hs:1\0"), (162, bytes(8)),
-              (164, bytes(8) + b"\1" b"0x1\0"), (163, bytes(8) + b"\1\1\0\0\0\1"), (165, bytes(8)), (166, bytes(16))]
+              (164, bytes(8) + b"\1" b"0x1\0"), (163, bytes(8) + b"\1\1\0\0\0\1"), (165, bytes(8)),
+              (166, bytes(16))]
     types = b"".join(b"etb\0" + struct.pack(">HHII", kind, 0xffff, 0, 0) + b"ete\0" for kind, _ in events)
     data = b"".join(struct.pack(">HQH", kind, time, len(body)) + body for time, (kind, body) in enumerate(events))
     return [b"hdrbhetb" + types + b"hetehdredatb" + data + b"\xff\xff", *files("tests/data/rts/*verbose*")]
