@@ -58,6 +58,15 @@ double profile_share_error(const struct profile *profile, double share)
     return z_95 * sqrt(adjusted * (1 - adjusted) / (samples + 4));
 }
 
+bool profile_misses_total(const struct profile *profile, double total)
+{
+    static const double tolerance = 0.1;
+    static const double deviations = 3;
+    static const double most_chance = 0.5;
+    double chance = fmin(deviations / sqrt(profile_effective_samples(profile)), most_chance);
+    return total > 0 && fabs(profile_total_weight(profile) / total - 1) > fmax(tolerance, chance);
+}
+
 /* Whether NAME is that of FRAME or of its origin, with or without the module. */
 static bool goes_by(const struct frame *frame, const char *name)
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/results/units.h"
 
 /* A change is listed if it is this share of the larger side. So many of each sign are listed. */
 #define LEAST_CHANGE 0.005
@@ -108,14 +109,41 @@ char *heap_path_holders(const struct heap_path *path)
     return strbuf_take(&text);
 }
 
-char *heap_class_holders(const struct heap_class *class)
+/* Returns the most by which PATH can have grown. BEFORE may be NULL. */
+static double most_growth(const struct heap_path *path, const struct heap_class *before)
 {
-    static const double nearly_all = 0.9;
-    if (!class->paths.count || class->paths.items[0].steps.count < 2)
-        return xstrdup("");
-    AUTO_FREE char *holders = heap_path_holders(class->paths.items);
-    double share = class->paths.items[0].bytes / class->bytes;
-    if (share >= nearly_all)
-        return TAKE(holders);
-    return xasprintf("; %.0f%% of the class is%s", 100 * share, holders + strlen(","));
+    for (size_t i = 0; before && i < before->paths.count; i++)
+        if (heap_path_has_steps(&before->paths.items[i], path->steps.items, path->steps.count))
+            return path->bytes - before->paths.items[i].bytes;
+    return path->bytes;
+}
+
+char *heap_growth_holders(const struct heap_class *class, double growth,
+                          const struct heap_class *before)
+{
+    double most_in_all = class->bytes;
+    for (size_t i = 0; i < class->paths.count; i++)
+        most_in_all += most_growth(&class->paths.items[i], before) - class->paths.items[i].bytes;
+    for (size_t i = 0; i < class->paths.count; i++) {
+        const struct heap_path *path = &class->paths.items[i];
+        double most_elsewhere = most_in_all - most_growth(path, before);
+        if (most_elsewhere < growth / 2)
+            return heap_path_holders(path);
+    }
+    return xstrdup(class->paths.count ? ", which is held in several ways" : "");
+}
+
+char *heap_missed_peak(const struct pool *pool, const struct heap_profile *profile)
+{
+    static const double most_ratio = 1.2;
+    static const double least_bytes = 1e6;
+    const struct column *peaks = pool_column(pool, PATH_RTS "//max_bytes_used");
+    double theirs = peaks ? peaks->values.items[peaks->values.count - 1] : 0;
+    double ours = profile->censuses.items[heap_profile_largest(profile)].live_bytes;
+    if (theirs <= most_ratio * ours + least_bytes)
+        return NULL;
+    AUTO_FREE char *peak = human_value(theirs, UNIT_BYTES);
+    return xasprintf("the runtime found %s alive at a collection that has no census, so the heap "
+                     "profile lacks the peak",
+                     peak);
 }

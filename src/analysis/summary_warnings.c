@@ -82,8 +82,19 @@ static void warn_of_frequent_collections(struct summary *summary)
                       per_second));
 }
 
+static void warn_of_rounded_pauses(struct summary *summary)
+{
+    static const char metric[] = PATH_PAUSES "//median_pause_seconds";
+    const struct column *column = pool_column(summary->pool, metric);
+    if (column && stats_describe(column->values.items, column->values.count).min <
+                      pool_rounding(summary->pool, metric))
+        strvec_add(&summary->warnings, "+RTS -S rounds pauses under 0.5 ms to 0; for their true "
+                                       "lengths, link the program with -eventlog");
+}
+
 void summary_add_warnings(struct summary *summary)
 {
+    warn_of_rounded_pauses(summary);
     warn_of_runtime(summary);
     warn_of_frequent_collections(summary);
     warn_of_allocation(summary);

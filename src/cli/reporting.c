@@ -104,6 +104,9 @@ static struct error *add_pool(struct report *report, const struct pool *pool)
         if (pool_has_profile(pool))
             profile_render(&report->text, &view, &profile);
     }
+    char *missed = heap_batch ? heap_missed_peak(pool, &heap) : NULL;
+    if (missed)
+        strvec_adopt(&summary.warnings, missed);
     for (size_t i = 0; i < summary.warnings.count; i++)
         strvec_adopt(&report->warnings,
                      xasprintf("%s: %s", pool->benchmark, summary.warnings.items[i]));

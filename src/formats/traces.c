@@ -29,7 +29,8 @@ static struct error *read_hp(struct source_file *source, struct results *results
     struct error *error = hp_file_init(&file, source->text);
     TRY(source_file_error(source, file.fault, error));
     if (!file.profile.censuses.count)
-        return error_new("%s has no whole sample; take them more often, as with +RTS -i0.01",
+        return error_new("%s has no whole sample with anything in it; take them more often, as "
+                         "with +RTS -i0.01, or loosen a filter such as -hy<type>",
                          source->path);
     AUTO_FREE char *command = file.job.length ? span_dup(file.job) : NULL;
     open_run(source, results, command, file.is_cut_short);

@@ -6,6 +6,9 @@
 
 /* A census is dropped if more than this share of its words, or of its objects, makes no sense. */
 #define MOST_DAMAGE 0.001
+/* A collection leaves nothing dead, so no more than this may be out of marking's reach. */
+#define MOST_UNTRACED_SHARE 0.1
+enum { UNTRACED_WORDS_ALLOWED = 1 << 15 };
 /* With this share of it under evaluation, a chain of thunks has turned into a stack for a moment.
  */
 #define LEAST_EVALUATING_SHARE 0.05
@@ -45,8 +48,8 @@ static bool is_to_be_described(const struct census_taker *taker, const struct sc
     return bytes > taker->described_bytes * (is_evaluating ? LEAD_OF_EVALUATING : 1);
 }
 
-/* Gives the profile this census's details. Returns false if marking contradicts the scan. */
-static bool describe(struct census_taker *taker, struct scan *scan)
+/* Gives the profile this census's details. Returns NULL, or how marking contradicts the scan. */
+static const char *describe(struct census_taker *taker, struct scan *scan)
 {
     double started_at = clock_seconds();
     struct heap_profile *profile = &taker->profile;
@@ -54,7 +57,10 @@ static bool describe(struct census_taker *taker, struct scan *scan)
     paths_init(&paths, tables_class(&taker->tables, "...", HEAP_OTHER));
     struct marking_result marked = mark_heap(scan, &paths);
     if ((double)marked.strays > MOST_DAMAGE * (double)scan->objects)
-        return false;
+        return "pointers led to no object";
+    if ((double)(marked.traced_words + UNTRACED_WORDS_ALLOWED) <
+        (1 - MOST_UNTRACED_SHARE) * (double)scan->live_words)
+        return "much of the heap was held by nothing";
     heap_profile_forget_details(profile);
     main_paths_export(&paths, scan->live_words, profile);
     for (size_t i = 0; i < scan->totals.count; i++)
@@ -66,7 +72,7 @@ static bool describe(struct census_taker *taker, struct scan *scan)
     profile->figures[HEAP_ANALYSIS_SECONDS] = taker->scan_seconds + clock_seconds() - started_at;
     taker->described = profile->censuses.count - 1;
     taker->described_bytes = (double)(scan->live_words * STG_WORD);
-    return true;
+    return NULL;
 }
 
 void census_leave_unmarked(struct census_taker *taker)
@@ -78,10 +84,9 @@ void census_leave_unmarked(struct census_taker *taker)
 
 void census_mark(struct census_taker *taker)
 {
-    if (taker->has_unmarked && !describe(taker, &taker->unmarked)) {
-        free(taker->profile.censuses.items[--taker->profile.censuses.count].shares.items);
-        census_drop(taker, "pointers led to no object");
-    }
+    const char *problem = taker->has_unmarked ? describe(taker, &taker->unmarked) : NULL;
+    if (problem)
+        taker->contradiction = problem;
     census_leave_unmarked(taker);
 }
 
@@ -119,7 +124,9 @@ void census_take(struct census_taker *taker, struct heap_snapshot *snapshot,
 bool census_finish(struct census_taker *taker)
 {
     census_mark(taker);
-    if (taker->described_bytes == 0)
+    if (taker->contradiction)
+        taker->problem = taker->contradiction;
+    if (taker->contradiction || taker->described_bytes == 0)
         return false;
     taker->profile.figures[HEAP_DROPPED_CENSUSES] = taker->dropped;
     heap_profile_describe(&taker->profile, taker->described);

@@ -17,6 +17,8 @@ struct census_taker {
     double scan_seconds;
     unsigned dropped;
     const char *problem; /* Why the last of those was dropped. The text is static. */
+    /* If marking has once contradicted a scan, the scans that were not marked are in doubt too. */
+    const char *contradiction;
 };
 
 /* CODE must outlast it, and TAKER must not move. */
@@ -34,5 +36,5 @@ void census_drop(struct census_taker *taker, const char *problem);
 /* One of these two must deal with an unmarked census before the next is taken. */
 void census_mark(struct census_taker *taker);
 void census_leave_unmarked(struct census_taker *taker);
-/* Completes the profile. Returns false if it has no census that could be marked. */
+/* Completes the profile. Returns false if it has no census that can be trusted. */
 bool census_finish(struct census_taker *taker);

@@ -38,11 +38,10 @@ static void reach_threads(struct marking *marking)
         struct stg_thread_state state =
             stg_thread_state_of(layout, scan->snapshot->words + scan->threads.items[i].place);
         const char *name = state.is_blocked ? "blocked thread" : "running thread";
-        if (state.has_ended)
-            name = "finished thread";
-        else if (state.id == main_id)
+        if (state.id == main_id)
             name = "main thread";
-        marking_add_to_root(marking, scan->threads.items[i], root_named(marking, name));
+        if (!state.has_ended)
+            marking_add_to_root(marking, scan->threads.items[i], root_named(marking, name));
     }
 }
 
@@ -67,10 +66,6 @@ struct marking_result mark_heap(struct scan *scan, struct paths *paths)
         marking_add_to_root(&marking, scan->weak_pointers.items[i], root);
     marking_drain(&marking);
 
-    /* A compact region lives as a whole, so there may be no pointer to some of its blocks. */
-    for (size_t i = 0; i < scan->snapshot->groups.count; i++)
-        if (scan->snapshot->groups.items[i].kind == GROUP_COMPACT)
-            marking_add_whole_group(&marking, &scan->snapshot->groups.items[i]);
     marking_find_shared(&marking);
     return marking.result;
 }

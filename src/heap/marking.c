@@ -69,12 +69,19 @@ static void reach_whole_group(struct marking *marking, const struct group *group
     }
 }
 
+/* A thread is a root until it ends, whoever knows its ThreadId. After that it is just an object. */
+static bool is_live_thread(const struct marking *marking, const uint64_t *object)
+{
+    const struct tables *tables = marking->scan->tables;
+    return tables->entries.items[header_entry(*object)].table.type->shape == SHAPE_THREAD &&
+           !stg_thread_state_of(tables->runtime.layout, object).has_ended;
+}
+
 static inline void reach_object(struct marking *marking, struct object_at object, uint32_t from)
 {
     uint64_t *header = &marking->scan->snapshot->words[object.place];
     const struct table_entry *entry = &marking->scan->tables->entries.items[header_entry(*header)];
-    /* A thread is a root, whoever knows its ThreadId. */
-    if (entry->table.type->shape == SHAPE_THREAD || (*header & HEADER_IS_SHARED))
+    if ((*header & HEADER_IS_SHARED) || is_live_thread(marking, header))
         return;
     if (!path_in(*header)) {
         *header |= (uint64_t)paths_step(marking->paths, from, entry->class) << HEADER_PATH_SHIFT;
@@ -169,18 +176,24 @@ static uint64_t bytecode_frame_words(const struct marking *marking, uint64_t poi
     return is_bytecode ? stg_bytecode_frame_words(object) : 0;
 }
 
-/* A function that was stopped before it had a frame is named by its closure. */
+/*
+ * A function that was stopped before it had a frame is named by its closure. A frame of the runtime
+ * only saves values for the NEXT one, which is NULL at the end of a chunk.
+ */
 static uint32_t class_of_frame(struct marking *marking, const struct table_entry *entry,
-                               const uint64_t *frame)
+                               const uint64_t *frame, const uint64_t *next)
 {
     struct tables *tables = marking->scan->tables;
-    if (entry->table.type->shape != SHAPE_FUNCTION_FRAME)
-        return entry->class;
-    uint32_t own = tables_find(tables, entry->code);
-    uint32_t function = scan_entry_at(marking->scan, frame[2]);
-    if (function != NO_ENTRY)
-        own = tables_applying(tables, own, function);
-    return tables->entries.items[own].class;
+    uint32_t named = NO_ENTRY;
+    if (entry->table.type->shape == SHAPE_FUNCTION_FRAME) {
+        uint32_t function = scan_entry_at(marking->scan, frame[2]);
+        if (function != NO_ENTRY)
+            named = tables_applying(tables, tables_find(tables, entry->code), function);
+    } else if (entry->is_of_runtime && next) {
+        named = tables_find(tables, *next);
+        named = tables->entries.items[named].table.type->has_code ? named : NO_ENTRY;
+    }
+    return named == NO_ENTRY ? entry->class : tables->entries.items[named].class;
 }
 
 /* The frames of one object, and how what they hold is counted. */
@@ -224,8 +237,10 @@ static void look_into_frames(struct marking *marking, const struct frames *frame
         uint32_t from = frames->from;
         bool links_chunks = entry.table.type_number == code->layout.types.underflow;
         if (frames->chunk && !links_chunks)
-            from =
-                step_to_frame(marking, frames, class_of_frame(marking, &entry, words), frame.words);
+            from = step_to_frame(marking, frames,
+                                 class_of_frame(marking, &entry, words,
+                                                frame.words < room ? words + frame.words : NULL),
+                                 frame.words);
         if (entry.table.references)
             reach(marking, entry.table.references, NO_PATH, POSSIBLE);
         for (uint64_t i = 1; i < frame.words; i++)
@@ -258,7 +273,7 @@ static void look_into(struct marking *marking, struct object_at object)
         add_words(marking, path, size);
 
     enum stg_shape shape = scan->tables->entries.items[header_entry(*words)].table.type->shape;
-    uint32_t from = shape == SHAPE_THREAD ? node_of(marking, path)->parent : path;
+    uint32_t from = is_live_thread(marking, words) ? node_of(marking, path)->parent : path;
     reach_range(marking, words, parts.pointers, from, CERTAIN);
     if (shape != SHAPE_THREAD)
         reach_range(marking, words, parts.mixed, from, POSSIBLE);
@@ -310,8 +325,10 @@ void marking_drain(struct marking *marking)
 void marking_add_to_root(struct marking *marking, struct object_at object, uint32_t root)
 {
     uint64_t *header = &marking->scan->snapshot->words[object.place];
-    if (path_in(*header))
+    if (path_in(*header)) {
+        reach_object(marking, object, root);
         return;
+    }
     uint32_t class = marking->scan->tables->entries.items[header_entry(*header)].class;
     *header |= (uint64_t)paths_step(marking->paths, root, class) << HEADER_PATH_SHIFT;
     ARRAY_PUSH(marking->queue, object);
@@ -332,14 +349,9 @@ void marking_reach_statics_of(struct marking *marking, struct object_at stack)
 void marking_reach_rest_of_thread(struct marking *marking, struct object_at thread)
 {
     const uint64_t *words = marking->scan->snapshot->words + thread.place;
-    uint32_t root = node_of(marking, path_in(*words))->parent;
-    reach_range(marking, words, parts_of(marking, thread).mixed, root, POSSIBLE);
-}
-
-void marking_add_whole_group(struct marking *marking, const struct group *group)
-{
-    if (!marking->wholes[group - marking->scan->snapshot->groups.items].path)
-        reach_whole_group(marking, group, NO_PATH);
+    if (is_live_thread(marking, words))
+        reach_range(marking, words, parts_of(marking, thread).mixed,
+                    node_of(marking, path_in(*words))->parent, POSSIBLE);
 }
 
 void marking_find_shared(struct marking *marking)

@@ -42,15 +42,13 @@ void marking_deinit(struct marking *marking);
 
 /* Follows a word that may be a pointer, from the root whose path is ROOT. */
 void marking_reach(struct marking *marking, uint64_t word, uint32_t root);
-/* Puts OBJECT under ROOT, unless it has been reached. */
+/* Puts OBJECT under ROOT. If it has been reached, ROOT becomes a second holder. */
 void marking_add_to_root(struct marking *marking, struct object_at object, uint32_t root);
 /* Reaches the static closures that the frames of a chunk of a STACK need, and nothing else. */
 void marking_reach_statics_of(struct marking *marking, struct object_at stack);
 /* Follows the pointers of a THREAD other than that to its stack, which is all that draining does.
  */
 void marking_reach_rest_of_thread(struct marking *marking, struct object_at thread);
-/* Counts a GROUP as a root of its own, unless it has been reached. */
-void marking_add_whole_group(struct marking *marking, const struct group *group);
 /* Looks into all that has been reached, and into all that it leads to. */
 void marking_drain(struct marking *marking);
 /* Makes the second pass, after which each holder knows what it alone keeps alive. */

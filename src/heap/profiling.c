@@ -49,7 +49,6 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
         return error_new("%s is a script or starts other programs, and whose heap is meant cannot "
                          "be told; give the Haskell program itself, or use --cabal or -p",
                          job->target.name);
-    pass->welcomes_gc_trace = true;
     if (plan->by_runtime)
         return runtime_profile_add_to_pass(job, pass, plan, NULL);
     AUTO_STRVEC(flags);
@@ -64,6 +63,7 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
         error_destroy(obstacle);
         return error;
     }
+    pass->welcomes_gc_trace = true;
     struct heap_owner *owner = pass_add_collector(pass, type, job);
     owner->watcher = heap_watcher_create(plan);
     sampling.watcher = owner->watcher;

@@ -89,6 +89,8 @@ static uint64_t scan_object(struct scan *scan, uint32_t group_index, uint64_t wi
 static void scan_group(struct scan *scan, uint32_t index)
 {
     const struct group *group = &scan->snapshot->groups.items[index];
+    if (!group->words)
+        return;
     scan->live_words += group->words;
     if (group->kind == GROUP_PINNED)
         scan->pinned_words += group->words;

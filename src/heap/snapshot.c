@@ -90,8 +90,8 @@ static void add_group(struct heap_snapshot *snapshot, const struct stg_block *bl
 
 /*
  * Lists the live groups of a megablock. Returns the address of the next megablock that has
- * descriptors, or 0 if the non-moving collector is at work. A megablock that the runtime has given
- * back may hold anything, so each descriptor must name its own block.
+ * descriptors, or 0 if the collector leaves dead objects in place. A megablock that the runtime has
+ * given back may hold anything, so each descriptor must name its own block.
  */
 static uint64_t list_groups(struct heap_snapshot *snapshot, const struct stg_memory *memory,
                             uint64_t megablock)
@@ -107,7 +107,7 @@ static uint64_t list_groups(struct heap_snapshot *snapshot, const struct stg_mem
             end > snapshot->end)
             break;
         index += block->blocks;
-        if (block->free != UINT64_MAX && (block->flags & STG_BLOCK_NONMOVING))
+        if (block->free != UINT64_MAX && (block->flags & (STG_BLOCK_NONMOVING | STG_BLOCK_SWEPT)))
             return 0;
         if (!holds_live_objects(memory, block))
             continue;
@@ -116,6 +116,28 @@ static uint64_t list_groups(struct heap_snapshot *snapshot, const struct stg_mem
             next += STG_MEGABLOCK_SIZE;
     }
     return next;
+}
+
+/* A compact region lives as a whole, so its first group takes over the others. */
+static void join_compact_regions(struct heap_snapshot *snapshot, const struct stg_memory *memory)
+{
+    enum { OWNER = STG_WORD };
+    for (size_t i = 0; i < snapshot->groups.count; i++) {
+        struct group *group = &snapshot->groups.items[i];
+        if (group->kind != GROUP_COMPACT)
+            continue;
+        const struct group *owner =
+            heap_snapshot_group(snapshot, stg_word(memory, group->address + OWNER));
+        if (!owner || owner == group || owner->kind != GROUP_COMPACT)
+            continue;
+        uint32_t first = (uint32_t)(owner - snapshot->groups.items);
+        size_t block_count = (snapshot->end - snapshot->start) / STG_BLOCK_SIZE;
+        size_t block = (group->address - snapshot->start) / STG_BLOCK_SIZE;
+        for (; block < block_count && snapshot->group_numbers[block] == i + 1; block++)
+            snapshot->group_numbers[block] = first + 1;
+        snapshot->groups.items[first].words += group->words;
+        group->words = 0;
+    }
 }
 
 /* The threads that copy the heap take its groups in turns. */
@@ -178,8 +200,9 @@ const char *heap_snapshot_take(struct heap_snapshot *snapshot, const struct stg_
     for (uint64_t megablock = start; megablock < end;) {
         megablock = list_groups(snapshot, memory, megablock);
         if (!megablock)
-            return "the program uses the non-moving collector";
+            return "the program uses the non-moving collector, or +RTS -w";
     }
+    join_compact_regions(snapshot, memory);
     if (snapshot->word_count >= UINT32_MAX)
         return "the heap is larger than 32 GiB";
     if (!make_room(snapshot, snapshot->word_count * STG_WORD))

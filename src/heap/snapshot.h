@@ -13,7 +13,7 @@ enum group_kind {
     /* It holds byte arrays, dead and alive, which only the pointers to them reveal. */
     GROUP_PINNED,
     GROUP_LARGE_PINNED, /* It holds one byte array, of which only the start is copied. */
-    GROUP_COMPACT,      /* It is part of a compact region. None of it is copied. */
+    GROUP_COMPACT,      /* It stands for a compact region. None of it is copied. */
 };
 
 /* A group of blocks that holds live objects. */

@@ -6,8 +6,10 @@
 enum {
     LONGEST_THUNK_CODE = 512, /* This many bytes of it are searched for the function it calls. */
     LARGEST_CLOSURE = 256,    /* In words. A table that claims more is taken for code. */
-    FIRST_FREE_VARIABLE = 2,  /* Its word in a thunk. */
 };
+
+/* The words at which objects have the function that they apply. */
+enum { FIRST_FREE_VARIABLE = 2, FUNCTION_OF_PARTIAL_APPLICATION = 2, FUNCTION_OF_APPLICATION = 3 };
 
 void tables_deinit(struct tables *tables)
 {
@@ -92,11 +94,10 @@ static uint64_t only_callee(const struct tables *tables, uint64_t code)
 }
 
 /* A thunk's own code seldom has a name, so the function that it calls comes first. */
-static void name_thunk(const struct tables *tables, struct table_entry *entry,
+static void name_thunk(const struct tables *tables, struct table_entry *entry, struct frame own,
                        struct class_name *name)
 {
-    struct frame own = describe(tables, entry->code);
-    if (own.kind == FRAME_RUNTIME && own.name && starts_with(own.name, "stg_ap_")) {
+    if (entry->is_of_runtime && own.name && starts_with(own.name, "stg_ap_")) {
         entry->function_word = FIRST_FREE_VARIABLE;
         return;
     }
@@ -119,15 +120,17 @@ static uint32_t classify(struct tables *tables, struct table_entry *entry)
         return tables_class(tables, own ? own : type->name, type->kind);
     }
     struct class_name name = {0};
+    struct frame own = type->has_code ? describe(tables, entry->code) : (struct frame){0};
+    entry->is_of_runtime = own.kind == FRAME_RUNTIME;
     add_words(&name, type->name ? type->name : "unknown");
     if (type->shape == SHAPE_PARTIAL_APPLICATION)
-        entry->function_word = 2;
+        entry->function_word = FUNCTION_OF_PARTIAL_APPLICATION;
     else if (type->shape == SHAPE_APPLICATION)
-        entry->function_word = 3;
+        entry->function_word = FUNCTION_OF_APPLICATION;
     else if (type->shape == SHAPE_THUNK)
-        name_thunk(tables, entry, &name);
+        name_thunk(tables, entry, own, &name);
     else if (type->has_code)
-        add_code(&name, type->kind == HEAP_STACK ? " of " : " in ", describe(tables, entry->code));
+        add_code(&name, type->kind == HEAP_STACK ? " of " : " in ", own);
     return class_of_name(tables, &name, type->kind);
 }
 

@@ -20,6 +20,7 @@ struct table_entry {
     struct stg_table table;
     struct stg_parts parts; /* If all its objects have the same; otherwise it is all zeroes. */
     uint32_t class;
+    bool is_of_runtime; /* A symbol shows its code to be the runtime's. */
     /* Its objects only apply a function, at this word, which tells more than their own code. */
     uint32_t function_word;
 };

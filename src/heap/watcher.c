@@ -16,9 +16,10 @@
 struct heap_watcher {
     struct watcher base;
     double interval;
-    bool is_free;    /* It will follow the next process that is found. */
-    pid_t pid;       /* The one that it follows, or 0. */
-    uint64_t oldest; /* The address of that generation. */
+    bool is_free;      /* It will follow the next process that is found. */
+    pid_t pid;         /* The one that it follows, or 0. */
+    bool was_replaced; /* That process went on to run another Haskell program. */
+    uint64_t oldest;   /* The address of that generation. */
     uint64_t stable_table;
     double found_at;
     double forced_at;  /* When the collection that we await was forced, or 0. */
@@ -61,6 +62,8 @@ static void found(struct watcher *base, const struct watch_visit *visit)
     struct heap_watcher *watcher = (struct heap_watcher *)base;
     struct stg_generations generations =
         stg_read_generations(visit->memory, visit->process->youngest);
+    if (watcher->pid == visit->process->pid)
+        watcher->was_replaced = true;
     if (!watcher->is_free || !generations.count)
         return;
     watcher->is_free = false;
@@ -192,6 +195,8 @@ static struct error *save(struct watcher *base, struct results *rows, const stru
     if (taker->problem)
         warner_say(warner, "%u of the censuses cannot be trusted and are left out, as %s",
                    taker->dropped, taker->problem);
+    if (watcher->was_replaced)
+        warner_say(warner, "the program replaced itself by exec, and only its first heap is shown");
     heap_profile_save(&taker->profile, "", rows);
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "ghc-perf/linux/watchpoint.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/hw_breakpoint.h>
 #include <signal.h>
@@ -60,8 +61,10 @@ static void set_event(struct watchpoints *own, pid_t tid, size_t slot, struct wa
     if (!own->events[slot] && point.address)
         own->events[slot] = open_event(tid, point);
     int event = own->events[slot];
-    if (!event)
+    if (!event) {
+        own->could_not_open = own->could_not_open || (point.address && errno != ESRCH);
         return;
+    }
     if (!point.address) {
         ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
         return;
@@ -93,7 +96,15 @@ void watchpoints_set(struct watchpoints *own, enum watch_method method, pid_t ti
         arch_watchpoints.set(tid, own->points, slot);
 }
 
-static bool take_perf_signal(struct watchpoints *own, const siginfo_t *info,
+/* A signal that was blocked comes as a system call unblocks it, long after its hit. */
+static bool is_late(pid_t tid)
+{
+    struct tracee tracee = {.tid = tid};
+    struct user_regs_struct registers;
+    return tracee_get_registers(&tracee, &registers) && arch_call_number(&tracee, &registers) >= 0;
+}
+
+static bool take_perf_signal(struct watchpoints *own, pid_t tid, const siginfo_t *info,
                              struct watchpoint_hit *hit)
 {
     if (info->si_signo != PERF_SIGNAL || info->si_code != POLL_IN)
@@ -101,6 +112,10 @@ static bool take_perf_signal(struct watchpoints *own, const siginfo_t *info,
     for (size_t slot = 0; slot < WATCHPOINTS; slot++)
         if (own->events[slot] == info->si_fd && own->points[slot].address)
             *hit = (struct watchpoint_hit){.slot = slot, .count = take_count(own, slot)};
+    if (hit->count && is_late(tid)) {
+        own->was_deaf = true;
+        hit->count = 0;
+    }
     return true;
 }
 
@@ -130,7 +145,7 @@ bool watchpoints_take_signal(struct watchpoints *own, enum watch_method method, 
         ptrace(PTRACE_GETSIGINFO, tid, NULL, &info) != 0)
         return false;
     if (method == WATCH_BY_PERF)
-        return take_perf_signal(own, &info, hit);
+        return take_perf_signal(own, tid, &info, hit);
     return take_trap(own, tid, &info, hit);
 }
 
@@ -141,10 +156,15 @@ bool watchpoints_owe_signal(enum watch_method method, pid_t tid)
 
 void watchpoints_close(struct watchpoints *own)
 {
-    for (size_t slot = 0; slot < WATCHPOINTS; slot++)
-        if (own->events[slot])
-            close(own->events[slot]);
-    *own = (struct watchpoints){0};
+    for (size_t slot = 0; slot < WATCHPOINTS; slot++) {
+        if (!own->events[slot])
+            continue;
+        if (own->points[slot].address &&
+            take_count(own, slot) > 2 * (uint64_t)own->points[slot].period)
+            own->was_deaf = true;
+        close(own->events[slot]);
+        own->events[slot] = 0;
+    }
 }
 
 /* Some virtual machines accept a watchpoint and never report a hit, so a child must meet one. */

@@ -39,6 +39,11 @@ struct stack_sample {
 void stack_sample_complete(struct stack_sample *sample, struct processes *processes,
                            const struct process *process, bool in_kernel);
 
+static inline void stack_sample_drop_haskell(struct stack_sample *sample)
+{
+    sample->haskell = (struct haskell_stack){0};
+}
+
 /* Adds the sample to PACKED, in only as many bytes as it needs. Equal samples give equal bytes. */
 void stack_sample_pack(struct strbuf *packed, const struct stack_sample *sample);
 void stack_sample_unpack(struct span packed, struct stack_sample *sample);

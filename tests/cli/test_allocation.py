@@ -59,6 +59,38 @@ def test_pinned_and_unpinned_arrays_that_leave_their_blocks_half_empty():
     assert share_of(taken, "unpinned") == pytest.approx(0.5, abs=0.06)
 
 
+def test_a_huge_array_just_after_many_large_ones_counts_once():
+    taken = allocation(haskell("Allocate"), "burst", "300000000")
+    assert share_of(taken, "huge") * taken.total == pytest.approx(300e6, rel=0.001)
+
+
+@pytest.mark.accuracy
+@pytest.mark.parametrize("flags", ["-N1 -A32m", "-N8 -qg", "-N4 -qg -A64m"])
+def test_large_objects_keep_their_share_among_many_nurseries(flags):
+    taken = allocation("--rts-flags", flags, haskell("Allocate", "-threaded"), "buffers", "8000")
+    assert share_of(taken, "buffer") == pytest.approx(0.25, abs=0.03)
+
+
+def test_a_run_that_ends_within_its_first_cycle_of_many_nurseries():
+    taken = allocation("--rts-flags", "-N4 -A64m", haskell("Allocate", "-threaded"), "lazily", "1000")
+    assert against_runtime(taken) == pytest.approx(1, abs=0.25)
+    assert taken.share(lambda stack: stack[-1].startswith("Main.")) > 0.9
+
+
+@pytest.mark.accuracy
+def test_code_that_wants_more_than_a_block_at_once_leaves_the_total_right():
+    taken = allocation("-F", "3000", haskell("Allocate"), "wide", "100000")
+    assert against_runtime(taken) == pytest.approx(1, abs=0.05)
+
+
+def test_a_profile_that_is_far_from_the_total_says_so_and_explains_nothing():
+    for name, count in [("a.json", "1"), ("b.json", "30000")]:
+        done = ghc_perf("profile", "--on", "allocation", "-o", name, haskell("Allocate"), "only-wide", count,
+                        env=NO_LEAK_CHECK)
+        assert ("Do not trust these shares" in done.stdout) == (name == "b.json")
+    assert explained("a.json", "b.json")["allocators"] == []
+
+
 def test_the_leaf_is_haskell_code_and_not_the_runtime():
     taken = allocation(haskell("Allocate"), "lazily", "5000")
     assert taken.share(lambda stack: stack[-1].startswith("Main.")) > 0.99

@@ -38,7 +38,7 @@ def test_the_trace_has_each_collection_of_the_report(flags, args):
     pauses = sorted(minor + major)
     assert sum(each <= pause(results, "p99")[0] for each in pauses) >= 0.99 * len(pauses)
     assert sum(each < pause(results, "p99")[0] for each in pauses) < 0.99 * len(pauses)
-    assert pause(results, "median") == [each for each in [statistics.median_low(pauses)] if each]
+    assert pause(results, "median") == [statistics.median_low(pauses)]
     assert results.context("gc trace") == ["eventlog" if flags or not EVENTLOG else "+RTS -S"]
     assert results.context("rts flags") == [flag.split("=")[1] for flag in args]
     assert sorted(path.name for path in Path().iterdir()) == ["out.json"]
@@ -48,8 +48,18 @@ def test_a_program_with_an_eventlog_of_its_own_is_traced_by_the_listing():
     results = traced("--rts-flags=-l", haskell("Leak", *EVENTLOG), "strict")
     assert results.context("gc trace") == ["+RTS -S"]
     assert Path("Leak.eventlog").exists()
-    assert pause(results, "median") == []
-    assert "rounds those under 0.5 ms to 0" in results.warnings[0]
+    assert pause(results, "median") == [0]
+    assert "rounds pauses under 0.5 ms to 0" in summary_of("out.json")[0]["warnings"][0]
+
+
+@pytest.mark.parametrize("in_child", [0, 3, 200])
+def test_the_pauses_of_a_forked_child_never_pass_for_those_of_its_parent(in_child):
+    results = traced(holders(*EVENTLOG), "fork", in_child)
+    pauses = series(results, "gen_0_pause_seconds") + series(results, "gen_1_pause_seconds")
+    if pauses:
+        assert [len(pauses)] == results.rts("num_GCs")
+    else:
+        assert any("trace is not whole" in warning for warning in results.warnings)
 
 
 def test_what_cannot_be_traced_gets_the_reason():
@@ -74,7 +84,7 @@ def listed(path, seconds):
 
 @pytest.mark.parametrize("base, new, status, verdict", [
     (0.001, 0.001, 2, "inconclusive"), (0.001, 0.002, 2, "inconclusive"), (0.2, 0.2, 0, "unchanged"),
-    (0.002, 0.02, 1, "regressed"),
+    (0.002, 0.02, 1, "regressed"), (0, 0, 2, "inconclusive"), (0, 0.02, 1, "regressed"),
 ])
 def test_pauses_that_were_rounded_decide_nothing_within_their_rounding(base, new, status, verdict):
     done = ghc_perf("compare", "--format", "json", "--fail-above", "p99_pause_seconds=10", listed("a", base),
@@ -117,7 +127,7 @@ def test_cost_centres_are_named():
 def test_info_tables_are_named_by_their_place():
     run_blocked("-hi", "-l", flags=["-finfo-table-map", "-fdistinct-constructor-tables"])
     names = [each["name"] for each in heap_in("Holders.eventlog")["classes"][:2]]
-    assert any(re.fullmatch(r"constructor :: Entry in Main.entries \(Holders.hs:16:.*\)", name) for name in names)
+    assert any(re.fullmatch(r"constructor :: Entry in Main.entries \(Holders.hs:\d+:.*\)", name) for name in names)
 
 
 @pytest.mark.parametrize("name", ["Holders.hp", "Holders.eventlog"])

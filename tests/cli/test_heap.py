@@ -114,6 +114,46 @@ def test_dropping_one_of_two_holders_is_not_said_to_free_anything():
     assert "hold much of it too" in " ".join(ghc_perf("show", "out.json").stdout.split())
 
 
+def test_a_weak_pointer_is_also_held_by_the_runtime():
+    assert class_named(take_heap(holders(), "weak", "200000"), "Main.Entry")["paths"][0]["freed"] < 1000
+
+
+def test_finished_threads_are_held_by_what_has_their_ids():
+    steps = class_named(take_heap(holders(), "finished", "5000"), "stack")["paths"][0]["steps"]
+    assert steps[:4] == ["stack", "thread", "GHC.Conc.Sync.ThreadId", "GHC.Types.:"]
+    assert steps[-1] == "main thread"
+
+
+def test_a_compact_region_is_one_object_with_a_holder():
+    region = class_named(take_heap(holders(), "compact", "200000"), "compact region")
+    assert region["count"] == 1
+    assert region["paths"][0]["bytes"] == region["bytes"] > 200000 * 48
+    assert region["paths"][0]["steps"][-1] == "main thread"
+
+
+def test_growth_is_not_blamed_on_a_larger_table_of_the_same_class():
+    for name, count in [("less.json", "5000"), ("more.json", "20000")]:
+        take_heap(holders(), "beside", count)
+        Path("out.json").rename(name)
+    growth = ghc_perf("show", "more.json").stdout.split("What grew")[1].split("class")[0]
+    assert "Main.Entry, which is held in several ways" in " ".join(growth.split())
+    text = json.loads(ghc_perf("explain", "--format", "json", "less.json", "more.json").stdout)["findings"][0]["text"]
+    assert "held by IORef" in text
+    assert "CAF" not in text
+
+
+def test_a_program_that_blocks_our_signal_gets_no_late_census():
+    done = ghc_perf("heap", "--format", "json", holders(), "deaf", "200000", env=NO_LEAK_CHECK, status=None)
+    assert "the program blocks SIGURG" in done.stderr
+    assert json.loads(done.stdout)["benchmarks"][0].get("heap", {"live_bytes": 0})["live_bytes"] < 1e6
+
+
+@pytest.mark.parametrize("flag", ["-w", "-G1", "-xn"])
+def test_a_running_process_whose_heap_cannot_be_walked_gets_no_invented_one(flag):
+    with server(holders("-rtsopts"), "+RTS", flag, "-A128k") as process:
+        assert "--by-runtime" in error_of("heap", "-p", process.pid, "--duration", "0.2", env=NO_LEAK_CHECK)
+
+
 def test_pinned_fragmentation_shows_the_bytes_held_against_those_in_use():
     heap = take_heap(haskell("Pinned"), "pinned")
     first = heap["classes"][0]
@@ -199,7 +239,7 @@ def test_so_does_a_machine_without_ptrace():
 
 def test_so_does_an_unknown_ghc():
     version = subprocess.check_output([GHC, "--numeric-version"]).strip()
-    unknown = b"77.".ljust(len(version), b"1")
+    unknown = b"7.".ljust(len(version), b"1")
     Path("Holders").write_bytes(holders().read_bytes().replace(version + b"\0", unknown + b"\0"))
     Path("Holders").chmod(0o755)
     check_fallback(take_heap("--interval", "1ms", "./Holders", "blocked", "1000000"), "is not known")

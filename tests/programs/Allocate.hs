@@ -1,6 +1,6 @@
 {-# LANGUAGE BangPatterns #-}
 -- Allocation with known shares, beyond those of Split.hs. The first argument chooses how.
-module Main (main, cells, greedy, modest, huge, odds, lazily, pinned, unpinned) where
+module Main (main, cells, greedy, modest, huge, odds, lazily, pinned, unpinned, buffer, wide) where
 
 import Control.Concurrent
 import Control.Exception
@@ -38,6 +38,19 @@ odds step = let !bytes = pinned step; !size = unpinned bytes in size + 1
 lazily step = sum (map first (pairs step 1000))
 {-# NOINLINE lazily #-}
 
+-- It makes a large object.
+buffer :: Int -> Int
+buffer step = B.unsafeCreate (240000 + step `rem` 2) (\_ -> pure ()) `seq` step
+{-# NOINLINE buffer #-}
+
+-- It asks for 256 cells at once, which is more than a block holds.
+wide :: Int -> Int
+wide step = first (four (four (four (four (Cell step)))) End) + 1
+  where
+    four f = \list -> f (f (f (f list)))
+    {-# INLINE four #-}
+{-# NOINLINE wide #-}
+
 pinned :: Int -> B.ByteString
 pinned step = B.unsafeCreate (2100 + step `rem` 2) (\_ -> pure ())
 {-# NOINLINE pinned #-}
@@ -68,5 +81,9 @@ main = do
       replicateM_ 4 (takeMVar done)
     -- One array has a quarter of the bytes.
     "huge" -> repeatedly rounds greedy >> evaluate (huge (480000 * rounds)) >> repeatedly rounds greedy
+    "buffers" -> repeatedly rounds (\step -> greedy step + buffer step)
+    "burst" -> repeatedly 100 buffer >> void (evaluate (huge rounds))
+    "wide" -> repeatedly rounds (\step -> wide step + cells (1000 + step `rem` 2))
+    "only-wide" -> repeatedly 100 greedy >> repeatedly rounds wide
     "odds" -> repeatedly rounds odds
     _ -> repeatedly rounds lazily

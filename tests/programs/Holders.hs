@@ -6,9 +6,13 @@ import Control.Exception
 import Control.Monad
 import Data.IORef
 import qualified Data.Map.Strict as Map
+import GHC.Compact
 import System.Environment
 import System.IO
 import System.Mem
+import System.Mem.Weak
+import System.Posix.Process
+import System.Posix.Signals
 
 data Entry = Entry !Int !Int
 
@@ -84,6 +88,32 @@ main = do
       gate <- newEmptyMVar
       _ <- forkIO (takeMVar gate >> print (length list))
       print (total list) >> yield >> performMajorGC >> print (length (drop 1 list)) >> putMVar gate ()
+    ["beside", count] -> do
+      lookUp 200000
+      more <- newIORef []
+      forM_ [1 .. 4] $ \step -> do
+        let list = entries (read count + step)
+        total list `seq` modifyIORef more (list :)
+        threadDelay 20000 >> performMajorGC
+      readIORef more >>= print . length >> lookUp 1
+    ["weak", count] -> do
+      let list = entries (read count)
+      key <- newIORef ()
+      weak <- total list `seq` mkWeakIORef key (print (length list))
+      performMajorGC >> deRefWeak weak >>= print . (== Just key) >> finalize weak
+    ["finished", count] -> do
+      threads <- replicateM (read count) (forkIO (pure ()) <* yield)
+      performMajorGC >> print (length (show threads))
+    ["compact", count] -> do
+      region <- compact (entries (read count))
+      performMajorGC >> print (total (getCompact region))
+    ["deaf", count] -> do
+      blockSignals fullSignalSet >> lookUp (read count) >> performMajorGC
+      print (total (entries 1000)) >> unblockSignals fullSignalSet >> lookUp 1
+    ["fork", count] -> do
+      lookUp 200000 >> replicateM_ 5 performMajorGC
+      child <- forkProcess (replicateM_ (read count) performMinorGC)
+      void (getProcessStatus True False child)
     ["churn", rounds] -> churn (read rounds)
     ["idle"] -> putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
     _ -> serve

@@ -22,6 +22,8 @@ void profile_totals_deinit(struct profile_totals *totals);
 double profile_effective_samples(const struct profile *profile);
 /* Half the width of the 95% interval of a SHARE of the profile, from that number. */
 double profile_share_error(const struct profile *profile, double share);
+/* Whether the profile's weight is far from a TOTAL that is known, and by more than chance. */
+bool profile_misses_total(const struct profile *profile, double total);
 
 /*
  * Finds the frame that a user means by NAME. It is the one with that text, or else the heaviest

@@ -53,5 +53,12 @@ const struct heap_class *heap_class_lasting_as(const struct heap_profile *profil
 /* The caller frees the next two texts. */
 /* Returns ", held by X, held by Y" for the steps after the first. */
 char *heap_path_holders(const struct heap_path *path);
-/* The same for the class's heaviest path, with its share unless that is nearly all; or else "". */
-char *heap_class_holders(const struct heap_class *class);
+/*
+ * The same for the path that must have most of the class's GROWTH, or else words that name none.
+ * The heaviest need not be the one that grew. BEFORE is the class on the smaller side, or NULL.
+ */
+char *heap_growth_holders(const struct heap_class *class, double growth,
+                          const struct heap_class *before);
+
+/* Returns a warning if the pool's runtime found much more alive than any census did; or NULL. */
+char *heap_missed_peak(const struct pool *pool, const struct heap_profile *profile);

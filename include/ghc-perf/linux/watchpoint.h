@@ -28,6 +28,9 @@ struct watchpoints {
     struct watchpoint points[WATCHPOINTS];
     int events[WATCHPOINTS];      /* By perf, their descriptors; 0 until one is needed. */
     uint64_t counts[WATCHPOINTS]; /* By perf, the hits up to the last stop; by ptrace, since it. */
+    /* These tell of hits that were missed. */
+    bool could_not_open; /* There was no descriptor or debug register for an event. */
+    bool was_deaf;       /* The thread had the signal blocked. */
 };
 
 struct watchpoint_hit {
@@ -46,5 +49,5 @@ bool watchpoints_take_signal(struct watchpoints *own, enum watch_method method, 
                              int signal, struct watchpoint_hit *hit);
 /* Whether a stopped thread has met a watchpoint whose signal, still to come, would kill it. */
 bool watchpoints_owe_signal(enum watch_method method, pid_t tid);
-/* Closes the perf events. */
+/* Closes the perf events. The fields that tell of missed hits are then final. */
 void watchpoints_close(struct watchpoints *own);

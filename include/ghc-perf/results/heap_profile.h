@@ -52,7 +52,7 @@ struct heap_census {
     ARRAY(struct heap_share) shares;
 };
 
-/* Facts about the described census, except for the last. */
+/* Facts about the described census, except for the last two. */
 enum heap_figure {
     HEAP_DESCRIBED, /* Its index. */
     HEAP_BASELINE,  /* The index of the last census up to halfway from the first to it. */
@@ -62,6 +62,7 @@ enum heap_figure {
     HEAP_PINNED_BYTES_IN_USE,
     HEAP_ANALYSIS_SECONDS,
     HEAP_DROPPED_CENSUSES, /* Those that failed their checks. */
+    HEAP_IN_MUTATOR_TIME,  /* It is 1 if the censuses are timed by the mutator's CPU time. */
     HEAP_FIGURES,
 };
 
@@ -84,6 +85,7 @@ const char *heap_figure_name(enum heap_figure figure);
 /* Returns the number of the class NAME, which is added if it is new. */
 uint32_t heap_profile_class(struct heap_profile *profile, struct span name, enum heap_kind kind);
 void heap_profile_set_lasting_name(struct heap_profile *profile, uint32_t class, struct span name);
+bool heap_path_has_steps(const struct heap_path *path, char *const *steps, size_t count);
 void heap_class_sort_paths(struct heap_class *class);
 /* Forgets the counts and the paths of all classes. */
 void heap_profile_forget_details(struct heap_profile *profile);

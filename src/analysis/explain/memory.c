@@ -71,8 +71,12 @@ static void drop_noise(struct byte_changes *changes, const struct evidence *side
 void explanation_compare_allocation(struct explanation *explanation)
 {
     const struct evidence *sides = explanation->sides;
-    if (!sides[0].allocation.pool || !sides[1].allocation.pool)
-        return;
+    for (size_t i = 0; i < 2; i++) {
+        const struct pool *pool = sides[i].allocation.pool;
+        if (!pool ||
+            profile_misses_total(&sides[i].allocation.profile, pool_sum(pool, METRIC_ALLOCATED)))
+            return;
+    }
     bool by_origin = !profile_lacks_origins(&sides[0].allocation.profile) &&
                      !profile_lacks_origins(&sides[1].allocation.profile);
     AUTO(tally_deinit) struct tally base = allocators_of(&sides[0], by_origin);
@@ -147,10 +151,10 @@ static void add_allocation_finding(struct explanation *explanation)
 }
 
 static void add_class(struct strbuf *text, const struct heap_class *class, const char *name,
-                      double excess)
+                      double excess, const struct heap_class *before)
 {
     AUTO_FREE char *bytes = human_value(excess, UNIT_BYTES);
-    AUTO_FREE char *holders = heap_class_holders(class);
+    AUTO_FREE char *holders = heap_growth_holders(class, excess, before);
     strbuf_printf(text, "It has %s more of %s%s. ", bytes, name, holders);
 }
 
@@ -170,7 +174,8 @@ static struct error *compare_heaps(struct explanation *explanation, const struct
         strvec_add(&explanation->warnings, MIXED_HEAPS_WARNING);
     bool of_new = live_bytes(&difference.new) > live_bytes(&difference.base);
     const struct heap_profile *larger = of_new ? &difference.new : &difference.base;
-    double less = live_bytes(of_new ? &difference.base : &difference.new);
+    const struct heap_profile *smaller = of_new ? &difference.base : &difference.new;
+    double less = live_bytes(smaller);
     if (live_bytes(larger) <= LEAST_RATIO * less)
         return NULL;
     AUTO_STRBUF(text);
@@ -180,7 +185,7 @@ static struct error *compare_heaps(struct explanation *explanation, const struct
          (change = excess_at(&explanation->classes, rank, of_new, live_bytes(larger) - less));
          rank++)
         add_class(&text, heap_class_lasting_as(larger, change->name), change->name,
-                  fabs(change->new - change->base));
+                  fabs(change->new - change->base), heap_class_lasting_as(smaller, change->name));
     add_finding(explanation, "heap-growth", &text, HEAP_NEXT_STEP);
     return NULL;
 }
@@ -201,7 +206,7 @@ static struct error *explain_one_heap(struct explanation *explanation, const str
     for (size_t rank = 0; rank < order.count && rank < MOST_NAMED; rank++) {
         const struct heap_class *class = &profile.classes.items[order.items[rank]];
         if (class->growth > LEAST_SHARE_NAMED * (live_bytes(&profile) - baseline->live_bytes))
-            add_class(&text, class, class->name, class->growth);
+            add_class(&text, class, class->name, class->growth, NULL);
     }
     add_finding(explanation, "heap-growth", &text, HEAP_NEXT_STEP);
     return NULL;

@@ -1,9 +1,12 @@
 #include "ghc-perf/ghc/stg/nursery.h"
 
 #include "ghc-perf/linux/arch.h"
+#include "ghc/stg/thread.h"
 
 enum {
     MOST_NURSERIES = 1 << 16,
+    MOST_THREADS_READ = 256,
+    MOST_ADDED_GROUPS = 1 << 20,
     LEAST_LARGE_WORDS = STG_BLOCK_WORDS * 8 / 10, /* GHC's LARGE_OBJECT_THRESHOLD. */
 };
 
@@ -52,17 +55,46 @@ unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t bas
     return 0;
 }
 
-uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps)
+/* The threaded runtime starts a thread on each capability, to manage its input and output. */
+size_t stg_capabilities_seen(const struct stg_memory *memory, uint64_t youngest)
 {
-    for (; block && steps; steps--)
+    const struct stg_offsets *at = &memory->layout.at;
+    size_t seen = 1;
+    uint64_t generations[] = {youngest, stg_read_generations(memory, youngest).oldest};
+    for (size_t i = 0; i < COUNT_OF(generations); i++) {
+        uint64_t next = stg_word(memory, generations[i] + offsetof(struct stg_generation, threads));
+        uint64_t thread;
+        for (size_t count = 0;
+             count < MOST_THREADS_READ &&
+             stg_object(memory, next, &thread).type == memory->layout.types.thread;
+             count++) {
+            uint32_t number =
+                (uint32_t)stg_word(memory, stg_base_of(memory, thread) + at->capability_number);
+            if (number >= seen && number < MOST_NURSERIES)
+                seen = number + 1;
+            next = stg_thread_field(memory, thread, at->thread_next);
+        }
+    }
+    return seen;
+}
+
+uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t *steps)
+{
+    for (; block && *steps; --*steps)
         block = stg_word(memory, block + offsetof(struct stg_block, link));
     return block;
+}
+
+uint64_t stg_block_before(const struct stg_memory *memory, uint64_t block)
+{
+    return block ? stg_word(memory, block + offsetof(struct stg_block, back)) : 0;
 }
 
 uint64_t stg_block_bytes(const struct stg_memory *memory, uint64_t block)
 {
     struct stg_block read;
-    if (!stg_read_block(memory, block, &read) || read.free - read.start > STG_BLOCK_SIZE)
+    if (!stg_read_block(memory, block, &read) ||
+        read.free - read.start > (uint64_t)read.blocks * STG_BLOCK_SIZE)
         return 0;
     return read.free - read.start;
 }
@@ -79,13 +111,32 @@ static uint64_t closed_pinned_block(const struct stg_memory *memory, uint64_t ba
     return 0;
 }
 
-struct stg_opening stg_opening_of(const struct stg_memory *memory, uint64_t base, uint64_t block)
+/* Returns the bytes in the groups between EARLIER and BLOCK, or 0 if anything else lies there. */
+static uint64_t bytes_added_between(const struct stg_memory *memory, uint64_t earlier,
+                                    uint64_t block)
+{
+    uint64_t bytes = 0;
+    for (size_t count = 0; count < MOST_ADDED_GROUPS; count++) {
+        struct stg_block group;
+        block = stg_block_before(memory, block);
+        if (block == earlier)
+            return bytes;
+        if (!stg_read_block(memory, block, &group) || group.blocks < 2)
+            break;
+        bytes += stg_block_bytes(memory, block);
+    }
+    return 0;
+}
+
+struct stg_opening stg_opening_of(const struct stg_memory *memory, uint64_t base, uint64_t block,
+                                  uint64_t earlier)
 {
     const struct stg_offsets *at = &memory->layout.at;
     struct stg_opening opening = {0};
     if (base && stg_word(memory, base + at->haskell_block) == block) {
-        opening.bytes =
-            stg_block_bytes(memory, stg_word(memory, block + offsetof(struct stg_block, back)));
+        opening.added_bytes = bytes_added_between(memory, earlier, block);
+        uint64_t closed = opening.added_bytes ? earlier : stg_block_before(memory, block);
+        opening.bytes = stg_block_bytes(memory, closed);
     } else if (base) {
         uint64_t pinned = closed_pinned_block(memory, base);
         uint64_t native_bytes = stg_block_bytes(memory, stg_word(memory, base + at->native_block));

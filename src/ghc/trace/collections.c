@@ -71,7 +71,7 @@ static int shortest_first(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-bool collections_save(const struct collections *collections, const char *benchmark,
+void collections_save(const struct collections *collections, const char *benchmark,
                       struct results *results)
 {
     static const struct {
@@ -90,15 +90,10 @@ bool collections_save(const struct collections *collections, const char *benchma
         pauses[i] = one->pause;
     }
     qsort(pauses, count, sizeof *pauses, shortest_first);
-    bool has_all = true;
     for (size_t i = 0; count && i < COUNT_OF(figures); i++) {
         /* Each is a pause that happened: the shortest that so many percent do not exceed. */
         double pause = pauses[(count * figures[i].percent + 99) / 100 - 1];
-        if (pause > 0)
-            results_add(results, results_label_of(results, benchmark, PATH_PAUSES, figures[i].name),
-                        number_real(pause));
-        else
-            has_all = false;
+        results_add(results, results_label_of(results, benchmark, PATH_PAUSES, figures[i].name),
+                    number_real(pause));
     }
-    return has_all;
 }

@@ -264,18 +264,23 @@ static uint64_t true_size_of_info_table(struct span payload)
     return fields.rest.length == 1 ? payload.length - 1 : payload.length;
 }
 
-/* Returns false at an event of no declared type. *FILE then stands at it. */
+/*
+ * Returns false at an event of no declared type, a block within a block, or anything after the end.
+ * *FILE then stands there. A forked child that writes its log over its parent's causes all three.
+ */
 static bool read_events(struct reader *reader, struct cursor *file)
 {
+    uint64_t left_in_block = 0;
     for (;;) {
         struct cursor event = *file;
         uint64_t type = take_number(&event, 2);
         if (type == END_OF_DATA) {
             open_sample_end(&reader->sample, &reader->log->profile);
-            return true;
+            *file = event;
+            return !file->rest.length;
         }
         uint64_t size = word_map_get(&reader->sizes, type);
-        if (!size && !event.overrun)
+        if ((!size && !event.overrun) || (type == BLOCK_MARKER && left_in_block))
             return false;
         uint64_t time = take_number(&event, 8);
         size = size - 1 == VARIABLE_SIZE ? take_number(&event, 2) : size - 1;
@@ -286,6 +291,10 @@ static bool read_events(struct reader *reader, struct cursor *file)
             reader->log->is_cut_short = true;
             return true;
         }
+        if (type == BLOCK_MARKER)
+            left_in_block = take_number(&(struct cursor){payload.rest}, 4);
+        uint64_t length = file->rest.length - event.rest.length;
+        left_in_block -= length < left_in_block ? length : left_in_block;
         read_event(reader, type, time, payload);
         *file = event;
     }

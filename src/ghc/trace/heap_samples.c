@@ -141,6 +141,7 @@ struct error *hp_file_init(struct hp_file *file, struct span text)
 {
     *file = (struct hp_file){0};
     heap_profile_init(&file->profile);
+    file->profile.figures[HEAP_IN_MUTATOR_TIME] = 1;
     AUTO(hp_reader_deinit) struct hp_reader reader = {.file = file};
     struct span line;
     while (span_line(&text, &line)) {

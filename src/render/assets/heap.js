@@ -6,6 +6,8 @@ const REST_COLOUR = "#9aa5b0";
 const PAUSE_COLOURS = ["#56b4e9", "#d55e00", "#7b61c9"];
 // A class that never reaches this share of the largest census is left in the band of the rest.
 const THINNEST_BAND = 0.005;
+// Resident memory is drawn unless it is this many times the live heap.
+const MOST_RESIDENT = 4;
 // The drawing's own units. It is scaled to the page.
 const WIDTH = 1000, LEFT = 70, RIGHT = 16, TOP = 12, HEAP_HEIGHT = 320, PAUSE_HEIGHT = 110, GAP = 34, BOTTOM = 26;
 
@@ -61,6 +63,14 @@ function bandsOf(heap) {
     return largest(sizes) > THINNEST_BAND * peak ? [...bands, rest] : bands;
 }
 
+// Returns the points of the resident memory, or none if those would squeeze the bands flat.
+function residentOf(heap) {
+    const points = heap.censuses.filter(census => census.resident_bytes !== null)
+                                .map(census => [census.seconds, census.resident_bytes]);
+    const fits = largest(points.map(([, value]) => value)) < MOST_RESIDENT * largest(heap.censuses.map(census => census.live_bytes));
+    return fits ? points : [];
+}
+
 // A lone census is drawn as a column, since an area needs two.
 function drawBands(panel, heap, bands, end, onPick) {
     const isLone = heap.censuses.length === 1;
@@ -75,8 +85,7 @@ function drawBands(panel, heap, bands, end, onPick) {
         panel.drawing.append(band.area);
         floor = roof;
     }
-    const resident = heap.censuses.filter(census => census.resident_bytes !== null);
-    panel.addLine("resident", resident.map(census => [census.seconds, census.resident_bytes]));
+    panel.addLine("resident", residentOf(heap));
 }
 
 function pauseColour(generation) {
@@ -102,8 +111,8 @@ function drawing(heap, bands, onPick) {
     const height = TOP + HEAP_HEIGHT + (pauses.length ? GAP + PAUSE_HEIGHT : 0) + BOTTOM;
     const svg = shape("svg", {class: "heap", viewBox: `0 0 ${WIDTH} ${height}`, role: "img",
                               "aria-label": "The live heap and the GC pauses over time"});
-    const most = largest([...heap.censuses.map(census => Math.max(census.live_bytes, census.resident_bytes)),
-                          ...heap.live.map(([, value]) => value)]);
+    const most = largest([...heap.censuses.map(census => census.live_bytes),
+                          ...[...residentOf(heap), ...heap.live].map(([, value]) => value)]);
     const upper = new Panel(svg, x, TOP, HEAP_HEIGHT, most, bytes);
     if (bands.length)
         drawBands(upper, heap, bands, end, onPick);
@@ -140,8 +149,9 @@ function bandsTable(bands, onPick) {
 
 function keyOf(heap) {
     const entries = heap.pauses.map(({generation, count}) => [pauseColour(generation), `generation ${generation}: ${count} collections`]);
-    if (heap.censuses.some(census => census.resident_bytes !== null))
-        entries.unshift(["var(--faint)", "dashed: resident memory"]);
+    const resident = largest(heap.censuses.map(census => census.resident_bytes));
+    if (resident)
+        entries.unshift(["var(--faint)", `resident memory, up to ${bytes(resident)}: ${residentOf(heap).length ? "dashed" : "off the scale"}`]);
     if (!heap.censuses.length)
         entries.unshift(["var(--accent)", "live bytes after each major collection"]);
     return legend(entries);

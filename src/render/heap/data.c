@@ -130,7 +130,9 @@ json_t *heap_page_data(const struct pool *pool, const struct heap_profile *profi
                                   "bands", "notes", "pauses", "live");
     if (profile)
         add_profile(data, profile);
-    add_trace(data, profile ? pool_heap_batch(pool) : pool->latest);
+    /* Pauses are placed in elapsed time, so they cannot share an axis of any other. */
+    if (!profile || !(profile->figures[HEAP_IN_MUTATOR_TIME] > 0))
+        add_trace(data, profile ? pool_heap_batch(pool) : pool->latest);
     return profile || json_array_size(json_object_get(data, "pauses")) ? json_incref(data) : NULL;
 }
 

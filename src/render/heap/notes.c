@@ -9,7 +9,8 @@
 
 char *heap_path_effect(const struct heap_path *path)
 {
-    bool is_known = path->holder >= 0 && path->holder < (double)path->steps.count && path->freed >= 0;
+    bool is_known =
+        path->holder >= 0 && path->holder < (double)path->steps.count && path->freed >= 0;
     if (!is_known)
         return xstrdup("");
     const char *holder = path->steps.items[(size_t)path->holder];
@@ -50,6 +51,9 @@ static void add_cost_note(const struct heap_profile *profile, struct strvec *not
 
 void heap_notes(const struct heap_profile *profile, struct strvec *notes)
 {
+    if (profile->figures[HEAP_IN_MUTATOR_TIME] > 0)
+        strvec_add(notes,
+                   "The times of the censuses are CPU time outside GC, and not elapsed time.");
     if (!heap_profile_has_paths(profile)) {
         strvec_add(notes, "These censuses are the runtime's own, so they have no paths, and keep "
                           "its names for classes.");

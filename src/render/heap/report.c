@@ -61,8 +61,8 @@ static void add_heading(const struct heap_report *report, const char *benchmark)
         return;
     AUTO_FREE char *own = bytes_text(report->described->live_bytes);
     style_note(report->out, report->style,
-               "That census caught a chain of thunks being evaluated, so the one of %s at %.2f s "
-               "is described.",
+               "The census of %s at %.2f s is described instead, as one that catches a chain of "
+               "thunks being evaluated hides what built it.",
                own, report->described->seconds);
 }
 
@@ -83,7 +83,7 @@ static void add_growth(const struct heap_report *report)
     for (size_t i = 0; i < count; i++) {
         const struct heap_class *class = class_at(report, order, i);
         AUTO_FREE char *growth = change_text(class->growth);
-        AUTO_FREE char *holders = heap_class_holders(class);
+        AUTO_FREE char *holders = heap_growth_holders(class, class->growth, NULL);
         style_note(report->out, report->style, "%s of %s%s.", growth, class->name, holders);
     }
 }

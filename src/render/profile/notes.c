@@ -66,6 +66,11 @@ static void compare_allocation(struct strbuf *out, const struct profile_report *
     AUTO_FREE char *ours = human_value(report->totals.all, UNIT_BYTES);
     style_note(out, &report->view->style, "The RTS's own total is %s, beside %s here (%+.1f%%).",
                theirs, ours, 100 * (report->totals.all / own - 1));
+    if (profile_misses_total(report->stored, own))
+        style_note(out, &report->view->style,
+                   "Do not trust these shares: chance does not explain so large a gap. The usual "
+                   "causes are a forked child, which the RTS leaves out; a rush of large objects; "
+                   "a loop that allocates over 4 KiB in each step; and compact regions.");
 }
 
 void profile_add_activity_notes(struct strbuf *out, const struct profile_report *report)

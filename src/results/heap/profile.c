@@ -54,6 +54,7 @@ const char *heap_figure_name(enum heap_figure figure)
         [HEAP_PINNED_BYTES] = "pinned_bytes",
         [HEAP_PINNED_BYTES_IN_USE] = "pinned_in_use_bytes",
         [HEAP_ANALYSIS_SECONDS] = "analysis_seconds",
+        [HEAP_IN_MUTATOR_TIME] = "in_mutator_time",
         [HEAP_DROPPED_CENSUSES] = "dropped_censuses",
     };
     return names[figure];
@@ -75,6 +76,14 @@ void heap_profile_set_lasting_name(struct heap_profile *profile, uint32_t class,
 {
     free(profile->classes.items[class].lasting_name);
     profile->classes.items[class].lasting_name = span_dup(name);
+}
+
+bool heap_path_has_steps(const struct heap_path *path, char *const *steps, size_t count)
+{
+    for (size_t i = 0; i < count && i < path->steps.count; i++)
+        if (!equal(path->steps.items[i], steps[i]))
+            return false;
+    return path->steps.count == count;
 }
 
 static int heaviest_first(const void *a, const void *b)

@@ -153,19 +153,12 @@ static void read_class(struct heap_profile *profile, char *const *parts, size_t 
     read_field(class_fields, parts[count - 1], value, class);
 }
 
-static bool has_steps(const struct heap_path *path, char *const *steps, size_t count)
-{
-    for (size_t i = 0; i < count && i < path->steps.count; i++)
-        if (!equal(path->steps.items[i], steps[i]))
-            return false;
-    return path->steps.count == count;
-}
-
 static void read_path(struct heap_profile *profile, char *const *parts, size_t count, double value)
 {
     struct heap_class *class = class_named(profile, parts[0]);
     size_t index = 0;
-    while (index < class->paths.count && !has_steps(&class->paths.items[index], parts, count - 1))
+    while (index < class->paths.count &&
+           !heap_path_has_steps(&class->paths.items[index], parts, count - 1))
         index++;
     if (index == class->paths.count) {
         ARRAY_PUSH(class->paths, (struct heap_path){.holder = NAN, .freed = NAN});

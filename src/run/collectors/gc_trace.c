@@ -56,9 +56,8 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
              !collections.items.count)
         problem =
             "the runtime's trace is not whole, as the program forked, or ended by _exit or exec";
-    else if (!collections_save(&collections, job->name, job->results))
-        problem = "+RTS -S rounds those under 0.5 ms to 0, so such a figure is left out; link the "
-                  "program with -eventlog";
+    else
+        collections_save(&collections, job->name, job->results);
     if (problem && job_note(job, KEY_UNAVAILABLE, FIGURES_OF_PAUSES ": %s", problem) &&
         job->plan->gc_trace)
         warner_say(job->warner, "some GC pauses are missing: %s", problem);
@@ -88,7 +87,7 @@ static struct error *choose_source(const struct job *job, bool *by_eventlog)
         if (starts_with(flags.items[i], "-l") || starts_with(flags.items[i], "-v") ||
             starts_with(flags.items[i], "-ol"))
             *by_eventlog = false;
-    const char *report_flag = rts_report_flag(&flags);
+    const char *report_flag = strvec_contains(&flags, "-T") ? "-T" : rts_report_flag(&flags);
     if (*by_eventlog || !report_flag)
         return NULL;
     return error_new("it needs +RTS -S, which cannot go with the program's own %s; leave that out",

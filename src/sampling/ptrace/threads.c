@@ -96,7 +96,7 @@ static void remove_thread(struct traced_threads *threads, pid_t tid)
         processes_remove(&threads->recorder.processes, (uint32_t)tid);
     }
     tracee_close(&thread->tracee);
-    watchpoints_close(&thread->watchpoints);
+    watching_forget_thread(&threads->watching, thread);
     held_samples_deinit(&thread->held);
     *thread = threads->items.items[--threads->items.count];
 }

@@ -154,6 +154,7 @@ static bool send_profile(struct traced_threads *threads, int socket)
     if (threads->met_set_id)
         warner_say(&warner,
                    "a set-ID program was started, and under ptrace it ran without its rights");
+    watching_warn(&threads->watching, &warner);
     if (threads->plan->on_allocation && !threads->watching.found_any)
         warner_say(&warner, "no Haskell program was seen, so no allocation was sampled");
     if (threads->plan->on_wall && !threads->recorder.thread_names.entries.count)

@@ -14,21 +14,31 @@ enum { CYCLE_SLOT, LARGE_SLOT, FIRST_LANE_SLOT, LANES = WATCHPOINTS - FIRST_LANE
 enum { LEAST_STRETCH = 16, MOST_PERIOD = 1 << 20 };
 /* The stop at the start of a cycle gives no sample, so a lane takes at least this many after it. */
 enum { LEAST_STRETCHES = 2 };
+/* The capabilities are counted until so many nurseries have had their turn in a lane. */
+enum { TURNS_OF_COUNTING = 8 };
 /* A stop changes a pace by this fraction at most, so the pace follows some thirty of them. */
 #define PACE_GAIN 0.03
 /* Until the code that counts large objects is known, collections hit their watchpoint too. */
 #define SEARCH_STOPS_PER_SECOND 30.0
 /* A wait counts as no more than this many stops, so a server's bursts are not sampled densely. */
 #define LONGEST_WAIT 3.0
+/* After a lull, this many large objects count one by one, however fast they come. */
+#define LARGE_OBJECTS_IN_A_BURST 300
 
 /* How much one stop stands for. It grows while stops come too often, and shrinks otherwise. */
 struct pace {
     double value;
+    double least; /* A value below 1 counts as 1, and is credit for a burst of stops. */
     double updated_at;
 };
 
 struct lane {
     uint64_t block;   /* The one that is watched. */
+    uint64_t earlier; /* What came before that when it was chosen. */
+    double scale;     /* For how many cycles and nurseries the lane stands. */
+    /* A lane of spare nurseries goes on from each to the next that has this number; others have 0.
+     */
+    size_t next_spare;
     uint64_t stretch; /* The number of blocks that it stands for. */
     uint64_t rest;    /* How many of those come after it. */
     uint64_t longest; /* The longest stretch that its nursery allows. */
@@ -42,8 +52,10 @@ struct lane {
 struct allocating {
     struct pace blocks, large_objects;
     uint64_t collections; /* Their number in the cycle that is being sampled. */
-    double scale;         /* For how many cycles and nurseries each lane stands. */
-    size_t nurseries, next_nursery;
+    double cycles;        /* For how many cycles that stands. */
+    /* Each capability begins a cycle with the nursery of its number. The others are spare. */
+    struct stg_nurseries nurseries;
+    size_t capabilities, turn;
     struct lane lanes[LANES];
     struct calibration calibration;
 };
@@ -61,7 +73,7 @@ static void pace_update(struct pace *pace, double stops, double per_second, doub
 {
     double now = clock_seconds();
     double wanted = fmin((now - pace->updated_at) * per_second, most_wanted);
-    pace->value = fmax(pace->value * exp(PACE_GAIN * (stops - wanted)), 1);
+    pace->value = fmax(pace->value * exp(PACE_GAIN * (stops - wanted)), pace->least);
     pace->updated_at = now;
 }
 
@@ -69,7 +81,7 @@ static void pace_update(struct pace *pace, double stops, double per_second, doub
 static uint32_t period_around(double mean)
 {
     double fraction = (double)random_bits() / (double)UINT64_MAX;
-    double spread = fmin(mean - 1, fmax(mean / 4, 1));
+    double spread = fmin(fmax(mean - 1, 0), fmax(mean / 4, 1));
     double period = mean + spread * (2 * fraction - 1);
     return (uint32_t)fmin(fmax(round(period), 1), MOST_PERIOD);
 }
@@ -83,9 +95,10 @@ static uint64_t take_stack(struct allocation_watcher *watcher, const struct watc
 }
 
 enum estimate {
-    EXACT,
-    ESTIMATED,
-    CLUSTERED, /* It lies close to other samples, and together they may say no more than one. */
+    OF_LARGE_OBJECTS,
+    OF_BLOCKS,
+    /* It lies close to other samples, and together they may say no more than one. */
+    OF_CLUSTERED_BLOCKS,
 };
 
 /* Records the stack that has been taken, of the capability at BASE. */
@@ -96,19 +109,21 @@ static void record(struct allocation_watcher *watcher, const struct watch_visit 
     strbuf_resize(&watcher->packed, 0);
     stack_sample_pack(&watcher->packed, &watcher->sample);
     struct span packed = strbuf_span(&watcher->packed);
-    if (base && state->nurseries > 1)
-        calibration_add(&state->calibration, visit->memory, base, packed, bytes, estimate == EXACT);
+    if (base && state->nurseries.count > 1)
+        calibration_add(&state->calibration, visit->memory, base, packed, bytes,
+                        estimate == OF_LARGE_OBJECTS);
     else
         recorder_defer(watcher->recorder, packed, bytes);
     recorder_note(watcher->recorder, QUALITY_SAMPLES, 1);
     recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS,
-                  (estimate == CLUSTERED ? LEAST_STRETCHES : 1) * bytes * bytes);
+                  (estimate == OF_CLUSTERED_BLOCKS ? LEAST_STRETCHES : 1) * bytes * bytes);
 }
 
 /* The stretch that a lane would have if every cycle were sampled. */
-static double wanted_stretch(const struct allocating *state, size_t nurseries)
+static double wanted_stretch(const struct allocating *state)
 {
-    return LEAST_STRETCH * state->blocks.value * fmin(1, (double)LANES / (double)nurseries);
+    double share = fmin(1, (double)LANES / (double)state->capabilities);
+    return LEAST_STRETCH * state->blocks.value * share;
 }
 
 static struct watchpoint watch_block(uint64_t block)
@@ -118,19 +133,70 @@ static struct watchpoint watch_block(uint64_t block)
 }
 
 /* Moves the lane on to a random block of its next stretch. */
-static void advance_lane(const struct watch_visit *visit, size_t index, double stretch)
+static void advance_lane(const struct watch_visit *visit, size_t index)
 {
-    struct lane *lane = &((struct allocating *)visit->process->state)->lanes[index];
-    lane->stretch = (uint64_t)fmax(fmin(stretch, (double)lane->longest), 1);
+    struct allocating *state = visit->process->state;
+    struct lane *lane = &state->lanes[index];
+    lane->stretch = (uint64_t)fmax(fmin(wanted_stretch(state), (double)lane->longest), 1);
     uint64_t within = 1 + random_bits() % lane->stretch;
-    lane->block = stg_block_after(visit->memory, lane->block, lane->rest + within);
+    uint64_t steps = lane->rest + within;
+    lane->block = stg_block_after(visit->memory, lane->block, &steps);
+    while (!lane->block && lane->next_spare && lane->next_spare < state->nurseries.count) {
+        struct stg_nursery next = stg_nursery_at(visit->memory, state->nurseries, lane->next_spare);
+        steps++;
+        lane->block = stg_block_after(visit->memory, next.first_block, &steps);
+        lane->next_spare += state->capabilities;
+    }
+    lane->earlier = stg_block_before(visit->memory, lane->block);
     lane->rest = lane->stretch - within;
     visit->process->points[FIRST_LANE_SLOT + index] = watch_block(lane->block);
 }
 
 /*
+ * The capabilities' own nurseries take turns in the lanes. If there are spare ones, the last lane
+ * is theirs. They are handed out in order, so it skips those that are being filled side by side.
+ */
+static void start_lanes(const struct watch_visit *visit)
+{
+    struct allocating *state = visit->process->state;
+    size_t own = state->capabilities;
+    size_t spares = state->nurseries.count - own;
+    size_t own_lanes = spares || own == 1 ? 1 : LANES;
+    for (size_t i = 0; i < LANES; i++) {
+        struct lane *lane = &state->lanes[i];
+        struct stg_nursery first = {0};
+        *lane = (struct lane){.scale = state->cycles * (double)own / (double)own_lanes};
+        if (i < own_lanes) {
+            first = stg_nursery_at(visit->memory, state->nurseries, state->turn++ % own);
+        } else if (spares) {
+            size_t number = own + random_bits() % own;
+            if (number < state->nurseries.count)
+                first = stg_nursery_at(visit->memory, state->nurseries, number);
+            lane->next_spare = number + own;
+        }
+        size_t followed = lane->next_spare && spares > own ? spares / own : 1;
+        lane->block = first.first_block;
+        lane->longest = followed * first.block_count / LEAST_STRETCHES;
+        advance_lane(visit, i);
+    }
+}
+
+/* Returns whether there prove to be more capabilities than was known. */
+static bool count_capabilities(const struct watch_visit *visit)
+{
+    struct allocating *state = visit->process->state;
+    if (state->capabilities == state->nurseries.count)
+        return false;
+    size_t seen = stg_capabilities_seen(visit->memory, visit->process->youngest);
+    if (seen <= state->capabilities || seen > state->nurseries.count)
+        return false;
+    state->capabilities = seen;
+    return true;
+}
+
+/*
  * Starts on a cycle that comes COUNT after the last that was sampled. It stands for half of the way
- * back to that, and half of the way to the next. The nurseries take turns in the lanes.
+ * back to that, and half of the way to the next.
  */
 static void sample_cycle(const struct watch_visit *visit, uint64_t count)
 {
@@ -139,26 +205,27 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
     struct stg_nurseries all = stg_empty_nurseries(visit->memory, process->youngest, process->base);
     if (!all.count)
         return;
-    size_t lanes = all.count < LANES ? all.count : LANES;
-    double stretch = wanted_stretch(state, all.count);
-    if (state->nurseries == 1)
+    if (state->nurseries.count == 1)
         state->calibration.is_from_start = false; /* Should more be added, they come too late. */
-    state->nurseries = all.count;
+    bool has_changed = all.count != state->nurseries.count;
+    state->nurseries = all;
+    if (has_changed) {
+        state->capabilities = 1;
+        state->turn = 0;
+    }
+    if (state->turn < TURNS_OF_COUNTING)
+        count_capabilities(visit);
     state->collections = stg_read_generations(visit->memory, process->youngest).collections;
     if (state->collections && !state->calibration.count_offset)
         state->calibration.count_offset = stg_find_allocation_count(visit->memory, process->base);
-    for (size_t i = 0; i < LANES; i++) {
-        struct stg_nursery nursery = {0};
-        if (i < lanes)
-            nursery = stg_nursery_at(visit->memory, all, state->next_nursery++ % all.count);
-        state->lanes[i] = (struct lane){.block = nursery.first_block,
-                                        .longest = nursery.block_count / LEAST_STRETCHES};
-        advance_lane(visit, i, stretch);
-    }
-    double cycles = stretch / fmax((double)state->lanes[0].longest, 1);
-    uint32_t period = period_around(fmax(cycles, 1));
+    calibration_update(&state->calibration, visit->memory);
+
+    double blocks = (double)stg_nursery_at(visit->memory, all, 0).block_count;
+    double cycles = wanted_stretch(state) / fmax(blocks / LEAST_STRETCHES, 1);
+    uint32_t period = period_around(cycles);
     process->points[CYCLE_SLOT].period = period;
-    state->scale = (double)(count + period) / 2 * (double)all.count / (double)lanes;
+    state->cycles = (double)(count + period) / 2;
+    start_lanes(visit);
 }
 
 /*
@@ -169,9 +236,10 @@ static uint64_t await_others(struct watched_process *process, struct stg_opening
                              double scale)
 {
     struct allocating *state = process->state;
-    if (!opening.is_for_others || state->nurseries > 1)
+    if (!opening.is_for_others || state->nurseries.count > 1)
         return opening.others_bytes;
     state->lanes[1] = (struct lane){.block = state->lanes[0].block,
+                                    .scale = state->lanes[0].scale,
                                     .others_scale = scale,
                                     .others_bytes = opening.others_bytes};
     process->points[FIRST_LANE_SLOT + 1] = watch_block(state->lanes[1].block);
@@ -183,10 +251,10 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
 {
     struct allocating *state = visit->process->state;
     struct lane *lane = &state->lanes[index];
-    enum estimate estimate = state->scale > 1 ? CLUSTERED : ESTIMATED;
+    enum estimate estimate = lane->scale > 1 ? OF_CLUSTERED_BLOCKS : OF_BLOCKS;
     if (stg_read_generations(visit->memory, visit->process->youngest).collections !=
         state->collections) {
-        lane->block = 0; /* The cycle ended before it reached the block. */
+        *lane = (struct lane){0}; /* The cycle ended before it reached the block. */
     } else if (lane->others_scale > 0) {
         double bytes =
             fmax((double)lane->others_bytes, (double)stg_block_bytes(visit->memory, lane->block));
@@ -195,12 +263,18 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
         lane->block = 0;
     } else {
         uint64_t base = take_stack(watcher, visit, registers);
-        struct stg_opening opening = stg_opening_of(visit->memory, base, lane->block);
-        double scale = state->scale * (double)lane->stretch;
+        struct stg_opening opening =
+            stg_opening_of(visit->memory, base, lane->block, lane->earlier);
+        double scale = lane->scale * (double)lane->stretch;
         uint64_t bytes = opening.bytes + await_others(visit->process, opening, scale);
         record(watcher, visit, base, scale * (double)bytes, estimate);
+        if (opening.added_bytes) {
+            /* We did not see who filled them, so they stay with the runtime, which added them. */
+            stack_sample_drop_haskell(&watcher->sample);
+            record(watcher, visit, base, scale * (double)opening.added_bytes, estimate);
+        }
     }
-    advance_lane(visit, index, wanted_stretch(state, state->nurseries));
+    advance_lane(visit, index);
 }
 
 static double large_stops_per_second(const struct allocation_watcher *watcher,
@@ -229,10 +303,10 @@ static void at_large_object(struct allocation_watcher *watcher, const struct wat
     if (bytes && !point->is_code) {
         *point =
             (struct watchpoint){.address = values[arch_program_counter_index], .is_code = true};
-        state->large_objects.value = 1;
+        state->large_objects.value = state->large_objects.least;
     } else if (bytes) {
         uint64_t base = take_stack(watcher, visit, registers);
-        record(watcher, visit, base, (double)(count * bytes), count == 1 ? EXACT : ESTIMATED);
+        record(watcher, visit, base, (double)(count * bytes), OF_LARGE_OBJECTS);
     }
     pace_update(&state->large_objects, 1, large_stops_per_second(watcher, process), INFINITY);
     point->period = period_around(state->large_objects.value);
@@ -262,6 +336,9 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     struct allocating *state = process->state;
     struct pace *pace = &state->large_objects;
     calibration_update(&state->calibration, visit->memory);
+    /* The first cycle begins before the threads that show the capabilities. */
+    if (state->nurseries.count && !state->collections && count_capabilities(visit))
+        start_lanes(visit);
     struct watchpoint *point = &process->points[LARGE_SLOT];
     pace_update(pace, 0, large_stops_per_second((struct allocation_watcher *)base, process),
                 INFINITY);
@@ -297,8 +374,10 @@ static void found(struct watcher *base, const struct watch_visit *visit)
 {
     struct watched_process *process = visit->process;
     struct allocating *state = xcalloc(1, sizeof *state);
-    state->blocks = (struct pace){.value = 1, .updated_at = clock_seconds()};
-    state->large_objects = state->blocks;
+    double credit = exp(-PACE_GAIN * LARGE_OBJECTS_IN_A_BURST);
+    state->blocks = (struct pace){.value = 1, .least = 1, .updated_at = clock_seconds()};
+    state->large_objects =
+        (struct pace){.value = credit, .least = credit, .updated_at = clock_seconds()};
     state->calibration =
         (struct calibration){.recorder = ((struct allocation_watcher *)base)->recorder,
                              .is_from_start = process->is_from_start};

@@ -58,17 +58,19 @@ static struct calibrated_capability *capability_at(struct calibration *calibrati
 }
 
 void calibration_add(struct calibration *calibration, const struct stg_memory *memory,
-                     uint64_t base, struct span packed, double bytes, bool is_exact)
+                     uint64_t base, struct span packed, double bytes, bool is_of_large_objects)
 {
     struct calibrated_capability *capability = capability_at(calibration, base);
-    if (is_exact) {
+    if (is_of_large_objects) {
         capability->counted += bytes;
         recorder_defer(calibration->recorder, packed, bytes);
         return;
     }
     if (capability->held_count >= SAMPLES_AT_A_TIME && calibration->count_offset) {
         read_count(calibration, memory, capability);
-        record_held(calibration->recorder, capability);
+        /* If large objects were overrated, the held samples wait until that is made up for. */
+        if (!(capability->latest <= capability->counted))
+            record_held(calibration->recorder, capability);
     }
     tally_add(&capability->held, packed, bytes);
     capability->held_count++;

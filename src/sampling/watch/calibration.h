@@ -2,7 +2,8 @@
  * Scales the samples of each capability to that capability's own count of bytes, a few at a time.
  *
  * A program with several capabilities needs this. While one is stopped for a sample, the others run
- * on, so the cycles that are sampled do not allocate quite as the others do.
+ * on, so the cycles that are sampled do not allocate quite as the others do. So does one with spare
+ * nurseries, where the watchpoint that counts cycles also counts each move to another nursery.
  */
 #pragma once
 
@@ -29,6 +30,9 @@ struct calibration {
 void calibration_deinit(struct calibration *calibration);
 /* Reads the counts. Call it often, as the last ones are what those samples are scaled to. */
 void calibration_update(struct calibration *calibration, const struct stg_memory *memory);
-/* Adds a PACKED sample of the capability at BASE. One whose weight IS_EXACT is not scaled. */
+/*
+ * Adds a PACKED sample of the capability at BASE. Samples of large objects are not scaled, because
+ * they are drawn from all cycles and nurseries. Those of blocks share the bytes that are left.
+ */
 void calibration_add(struct calibration *calibration, const struct stg_memory *memory,
-                     uint64_t base, struct span packed, double bytes, bool is_exact);
+                     uint64_t base, struct span packed, double bytes, bool is_of_large_objects);

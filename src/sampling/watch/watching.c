@@ -218,3 +218,24 @@ bool watching_needs_tracer(const struct watching *watching, const struct traced_
             return true;
     return thread->owes_signal;
 }
+
+void watching_forget_thread(struct watching *watching, struct traced_thread *thread)
+{
+    watchpoints_close(&thread->watchpoints);
+    watching->could_not_open = watching->could_not_open || thread->watchpoints.could_not_open;
+    watching->was_deaf = watching->was_deaf || thread->watchpoints.was_deaf;
+}
+
+void watching_warn(struct watching *watching, const struct warner *warner)
+{
+    for (size_t i = 0; i < watching->threads->count; i++)
+        watching_forget_thread(watching, &watching->threads->items[i]);
+    if (watching->could_not_open)
+        warner_say(warner,
+                   "some threads could not be watched, so what they did is missing; raise "
+                   "the limit of open files (ulimit -n), and run no debugger or other watcher");
+    if (watching->was_deaf)
+        warner_say(warner,
+                   "the program blocks SIGURG, with which a watchpoint stops it, so what it "
+                   "did meanwhile is missing");
+}

@@ -20,6 +20,7 @@ struct watching {
     ARRAY(struct watching_process *) processes;
     struct page_cache *pages;
     bool found_any;
+    bool could_not_open, was_deaf; /* As in struct watchpoints, of any thread. */
 };
 
 /* THREAD has just called exec, and is the only thread of its process. */
@@ -29,6 +30,8 @@ bool watching_at_signal(struct watching *watching, struct traced_thread *thread,
 /* Call it before a THREAD is resumed from a stop of any kind. */
 void watching_before_resuming(struct watching *watching, struct traced_thread *thread);
 void watching_tick(struct watching *watching);
+/* Closes the watchpoints of a THREAD that has ended. */
+void watching_forget_thread(struct watching *watching, struct traced_thread *thread);
 /* The process has ended, or has called exec. */
 void watching_forget(struct watching *watching, pid_t pid);
 /* Returns whether the watcher is ready for us to stop watching. */
@@ -37,3 +40,5 @@ bool watching_wind_up(struct watching *watching);
 void watching_stop(struct watching *watching);
 /* Whether the thread would be harmed if the tracer let it go now. */
 bool watching_needs_tracer(const struct watching *watching, const struct traced_thread *thread);
+/* Warns of hits that were missed. */
+void watching_warn(struct watching *watching, const struct warner *warner);

@@ -28,8 +28,14 @@ struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nu
  * any BaseReg of the count of words that its capability has allocated; or 0.
  */
 unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base);
-/* Returns the block that is opened STEPS blocks after BLOCK, or 0 if the nursery ends before it. */
-uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t steps);
+/* Returns the least number of capabilities that the first few threads show there to be. */
+size_t stg_capabilities_seen(const struct stg_memory *memory, uint64_t youngest);
+/*
+ * Returns the block that is opened *STEPS blocks after BLOCK. If the nursery ends before it, the
+ * result is 0, and *STEPS is the number that were left at its end.
+ */
+uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t *steps);
+uint64_t stg_block_before(const struct stg_memory *memory, uint64_t block);
 /* What was closed as a block was opened. */
 struct stg_opening {
     uint64_t bytes; /* How full the block was that the allocating code had no more room in. */
@@ -39,11 +45,20 @@ struct stg_opening {
      */
     bool is_for_others;
     uint64_t others_bytes;
+    /*
+     * For code that wants more than a block at once, the scheduler adds a group to the nursery. The
+     * groups that it has added just before the opened block have so many bytes.
+     */
+    uint64_t added_bytes;
 };
 
-/* Call it when the capability has just opened BLOCK. BASE may be 0 if that is not known. */
-struct stg_opening stg_opening_of(const struct stg_memory *memory, uint64_t base, uint64_t block);
-/* Returns the bytes in use in BLOCK, or 0 if that is no single block. */
+/*
+ * Call it when the capability has just opened BLOCK. BASE may be 0 if that is not known. EARLIER is
+ * what came before BLOCK at some time before it was reached.
+ */
+struct stg_opening stg_opening_of(const struct stg_memory *memory, uint64_t base, uint64_t block,
+                                  uint64_t earlier);
+/* Returns the bytes in use in the block or group at BLOCK, or 0 if there is none. */
 uint64_t stg_block_bytes(const struct stg_memory *memory, uint64_t block);
 /*
  * Returns the address of the instruction that follows the counting of a new large object, or 0 if

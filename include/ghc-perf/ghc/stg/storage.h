@@ -29,6 +29,7 @@ enum stg_block_flags {
     STG_BLOCK_EVACUATED = 1, /* After a major collection, this marks the groups of live objects. */
     STG_BLOCK_LARGE = 2,
     STG_BLOCK_PINNED = 4,
+    STG_BLOCK_SWEPT = 256, /* With +RTS -w, its dead objects have been left among the live. */
     STG_BLOCK_COMPACT = 512,
     STG_BLOCK_NONMOVING = 1024,
 };

@@ -19,9 +19,6 @@ struct collections {
 void collections_deinit(struct collections *collections);
 /* Adds the collections that +RTS -S has listed in TEXT, whatever else that holds. */
 void collections_read_listing(struct collections *collections, struct span text);
-/*
- * Adds the trace to the open round of BENCHMARK, as series and as figures. Returns false if a
- * figure is left out because it was rounded to 0.
- */
-bool collections_save(const struct collections *collections, const char *benchmark,
+/* Adds the trace to the open round of BENCHMARK, as series and as figures. */
+void collections_save(const struct collections *collections, const char *benchmark,
                       struct results *results);
