@@ -1,4 +1,4 @@
-{-# LANGUAGE BangPatterns #-}
+{-# LANGUAGE BangPatterns, CPP #-}
 -- Allocation with known shares, beyond those of Split.hs. The first argument chooses how.
 module Main (main, cells, greedy, modest, huge, odds, lazily, pinned, unpinned, buffer, wide) where
 
@@ -43,12 +43,12 @@ buffer :: Int -> Int
 buffer step = B.unsafeCreate (240000 + step `rem` 2) (\_ -> pure ()) `seq` step
 {-# NOINLINE buffer #-}
 
--- It asks for 256 cells at once, which is more than a block holds.
-wide :: Int -> Int
-wide step = first (four (four (four (four (Cell step)))) End) + 1
-  where
-    four f = \list -> f (f (f (f list)))
-    {-# INLINE four #-}
+#define TIMES_8 step : step : step : step : step : step : step : step :
+#define TIMES_64 TIMES_8 TIMES_8 TIMES_8 TIMES_8 TIMES_8 TIMES_8 TIMES_8 TIMES_8
+
+-- It asks for 256 list cells at once, which is more than a block holds.
+wide :: Int -> [Int]
+wide step = TIMES_64 TIMES_64 TIMES_64 TIMES_64 []
 {-# NOINLINE wide #-}
 
 pinned :: Int -> B.ByteString
@@ -83,7 +83,7 @@ main = do
     "huge" -> repeatedly rounds greedy >> evaluate (huge (480000 * rounds)) >> repeatedly rounds greedy
     "buffers" -> repeatedly rounds (\step -> greedy step + buffer step)
     "burst" -> repeatedly 100 buffer >> void (evaluate (huge rounds))
-    "wide" -> repeatedly rounds (\step -> wide step + cells (1000 + step `rem` 2))
-    "only-wide" -> repeatedly 100 greedy >> repeatedly rounds wide
+    "wide" -> repeatedly rounds (\step -> head (wide step) + cells (1000 + step `rem` 2))
+    "only-wide" -> repeatedly 100 greedy >> repeatedly rounds (head . wide)
     "odds" -> repeatedly rounds odds
     _ -> repeatedly rounds lazily
