@@ -12,7 +12,7 @@ struct census_pace {
     double interval; /* See struct heap_plan. */
     double spent;    /* In pauses, and by estimate in the collections that we forced. */
     double spent_on_small_peaks;
-    double last_at;  /* The time of the last census. */
+    double last_at; /* The time of the last census. */
     double most_bytes;
 };
 

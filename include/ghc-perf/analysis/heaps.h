@@ -31,8 +31,7 @@ void byte_changes_deinit(struct byte_changes *changes);
 struct heap_difference {
     struct heap_profile base, new;
     struct byte_changes classes;
-    bool
-        is_mixed; /* Only one of them is the runtime's own, so the classes are named differently. */
+    bool is_mixed; /* Only one is the runtime's own, so the classes are named differently. */
 };
 
 /* Each batch has a heap profile, and is among the results before it. */
