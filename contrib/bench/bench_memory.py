@@ -1,4 +1,4 @@
-"""The cost of profile --on allocation and of heap, beside a profiling build and the runtime's -hT."""
+"""The cost of profile --on allocation, heap and --gc-trace, beside a profiling build and the runtime's -hT."""
 import json
 import random
 import statistics
@@ -53,9 +53,9 @@ def allocation_cost(name: str, source: Path, args: Sequence[str]) -> float:
 
 def allocation() -> None:
     small = [allocation_cost("Split", PROGRAMS / "Split.hs", ["small", "1000", "40000"]),
-             allocation_cost("constraints", nofib_program("constraints") / "Main.hs", ["8"]),
-             allocation_cost("circsim", nofib_program("circsim") / "Main.lhs", ["8", "100"]),
-             allocation_cost("clausify", nofib_program("clausify") / "Main.hs", ["15"])]
+             allocation_cost("constraints", nofib_program("constraints") / "Main.hs", ["7"]),
+             allocation_cost("circsim", nofib_program("circsim") / "Main.lhs", ["8", "30"]),
+             allocation_cost("clausify", nofib_program("clausify") / "Main.hs", ["6"])]
     judge("allocation sampling, worst, %", max(small), 10)
     # The worst case does nothing but make large objects, and never touches them.
     allocation_cost("Split", PROGRAMS / "Split.hs", ["large", "100000", "200"])
@@ -71,7 +71,7 @@ def real_programs() -> Dict[str, List[str]]:
             "hledger": ["hledger", "-f", "long.journal", "balance"],
             "shellcheck": ["shellcheck", "long.sh"],
             "ghc": ["ghc", "-O", "-fforce-recomp", "-outputdir", "g", "-c", str(nofib_program("circsim") / "Main.lhs")],
-            "circsim": ["./circsim", "8", "100"],
+            "circsim": [build("circsim", nofib_program("circsim") / "Main.lhs"), "8", "30"],
             "Leak": [build("Leak", PROGRAMS / "Leak.hs"), "lazy"]}
 
 
@@ -102,6 +102,13 @@ def heap_cost() -> None:
     judge("heap, worst, %", max(costs), 10)
     judge("pause, worst, ms a MB", max(pauses), 1)
     judge("analysis, worst, ms a million objects", max(analyses), 100)
+
+
+def tracing_cost() -> None:
+    programs = real_programs()
+    for name in ["pandoc", "circsim"]:
+        command = programs[name]
+        print(f"{name}: --gc-trace adds {slowdown(['run', '--gc-trace', *command], ['run', *command], ROUNDS):.1f}%")
 
 
 def tracer_peak(process: "subprocess.Popen[bytes]") -> float:
@@ -135,6 +142,7 @@ def scaling() -> None:
 def benchmark() -> None:
     allocation()
     heap_cost()
+    tracing_cost()
     scaling()
 
 
