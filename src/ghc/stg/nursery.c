@@ -1,5 +1,6 @@
 #include "ghc-perf/ghc/stg/nursery.h"
 
+#include "ghc-perf/base/memory.h"
 #include "ghc-perf/linux/arch.h"
 #include "ghc/stg/thread.h"
 
@@ -56,10 +57,10 @@ unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t bas
 }
 
 /* The threaded runtime starts a thread on each capability, to manage its input and output. */
-size_t stg_capabilities_seen(const struct stg_memory *memory, uint64_t youngest)
+void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, size_t most,
+                          struct stg_capabilities *capabilities)
 {
     const struct stg_offsets *at = &memory->layout.at;
-    size_t seen = 1;
     uint64_t generations[] = {youngest, stg_read_generations(memory, youngest).oldest};
     for (size_t i = 0; i < COUNT_OF(generations); i++) {
         uint64_t next = stg_word(memory, generations[i] + offsetof(struct stg_generation, threads));
@@ -68,14 +69,29 @@ size_t stg_capabilities_seen(const struct stg_memory *memory, uint64_t youngest)
              count < MOST_THREADS_READ &&
              stg_object(memory, next, &thread).type == memory->layout.types.thread;
              count++) {
-            uint32_t number =
-                (uint32_t)stg_word(memory, stg_base_of(memory, thread) + at->capability_number);
-            if (number >= seen && number < MOST_NURSERIES)
-                seen = number + 1;
+            uint64_t base = stg_base_of(memory, thread);
+            uint32_t number = (uint32_t)stg_word(memory, base + at->capability_number);
+            if (number < most) {
+                while (capabilities->count <= number)
+                    ARRAY_PUSH(*capabilities, 0);
+                capabilities->items[number] = base;
+            }
             next = stg_thread_field(memory, thread, at->thread_next);
         }
     }
-    return seen;
+}
+
+size_t stg_first_unused_nursery(const struct stg_memory *memory, struct stg_nurseries nurseries,
+                                const struct stg_capabilities *capabilities)
+{
+    size_t unused = 0;
+    for (size_t i = 0; i < capabilities->count; i++) {
+        uint64_t own = stg_word(memory, capabilities->items[i] + memory->layout.at.nursery);
+        uint64_t number = (own - nurseries.address) / sizeof(struct stg_nursery);
+        if (number < nurseries.count && number >= unused)
+            unused = number + 1;
+    }
+    return unused;
 }
 
 uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t *steps)

@@ -4,18 +4,11 @@
 
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/clock.h"
-#include "ghc-perf/ghc/stg/nursery.h"
 #include "ghc-perf/linux/arch.h"
 #include "sampling/watch/calibration.h"
-
-/* The watchpoints. A lane is one nursery that is being followed. */
-enum { CYCLE_SLOT, LARGE_SLOT, FIRST_LANE_SLOT, LANES = WATCHPOINTS - FIRST_LANE_SLOT };
+#include "sampling/watch/lanes.h"
 
 enum { LEAST_STRETCH = 16, MOST_PERIOD = 1 << 20 };
-/* The stop at the start of a cycle gives no sample, so a lane takes at least this many after it. */
-enum { LEAST_STRETCHES = 2 };
-/* The capabilities are counted until so many nurseries have had their turn in a lane. */
-enum { TURNS_OF_COUNTING = 8 };
 /* A stop changes a pace by this fraction at most, so the pace follows some thirty of them. */
 #define PACE_GAIN 0.03
 /* Until the code that counts large objects is known, collections hit their watchpoint too. */
@@ -32,31 +25,11 @@ struct pace {
     double updated_at;
 };
 
-struct lane {
-    uint64_t block;   /* The one that is watched. */
-    uint64_t earlier; /* What came before that when it was chosen. */
-    double scale;     /* For how many cycles and nurseries the lane stands. */
-    /* A lane of spare nurseries goes on from each to the next that has this number; others have 0.
-     */
-    size_t next_spare;
-    uint64_t stretch; /* The number of blocks that it stands for. */
-    uint64_t rest;    /* How many of those come after it. */
-    uint64_t longest; /* The longest stretch that its nursery allows. */
-    /* If this is not 0, the lane only awaits the first array in a block that was opened for others.
-     */
-    double others_scale;
-    uint64_t others_bytes;
-};
-
 /* The state of one process. */
 struct allocating {
     struct pace blocks, large_objects;
     uint64_t collections; /* Their number in the cycle that is being sampled. */
-    double cycles;        /* For how many cycles that stands. */
-    /* Each capability begins a cycle with the nursery of its number. The others are spare. */
-    struct stg_nurseries nurseries;
-    size_t capabilities, turn;
-    struct lane lanes[LANES];
+    struct lanes lanes;
     struct calibration calibration;
 };
 
@@ -109,7 +82,8 @@ static void record(struct allocation_watcher *watcher, const struct watch_visit 
     strbuf_resize(&watcher->packed, 0);
     stack_sample_pack(&watcher->packed, &watcher->sample);
     struct span packed = strbuf_span(&watcher->packed);
-    if (base && state->nurseries.count > 1)
+    state->calibration.is_needed = state->lanes.capabilities.count > 1;
+    if (base && state->lanes.nurseries.count > 1)
         calibration_add(&state->calibration, visit->memory, base, packed, bytes,
                         estimate == OF_LARGE_OBJECTS);
     else
@@ -119,79 +93,21 @@ static void record(struct allocation_watcher *watcher, const struct watch_visit 
                   (estimate == OF_CLUSTERED_BLOCKS ? LEAST_STRETCHES : 1) * bytes * bytes);
 }
 
-/* The stretch that a lane would have if every cycle were sampled. */
-static double wanted_stretch(const struct allocating *state)
+/* A collection gives a capability its own nursery, and that begins a cycle. */
+static struct watchpoint watch_nursery(const struct watch_visit *visit, uint32_t period)
 {
-    double share = fmin(1, (double)LANES / (double)state->capabilities);
-    return LEAST_STRETCH * state->blocks.value * share;
-}
-
-static struct watchpoint watch_block(uint64_t block)
-{
-    uint64_t address = block ? block + offsetof(struct stg_block, free) : 0;
-    return (struct watchpoint){.address = address, .period = 1};
-}
-
-/* Moves the lane on to a random block of its next stretch. */
-static void advance_lane(const struct watch_visit *visit, size_t index)
-{
-    struct allocating *state = visit->process->state;
-    struct lane *lane = &state->lanes[index];
-    lane->stretch = (uint64_t)fmax(fmin(wanted_stretch(state), (double)lane->longest), 1);
-    uint64_t within = 1 + random_bits() % lane->stretch;
-    uint64_t steps = lane->rest + within;
-    lane->block = stg_block_after(visit->memory, lane->block, &steps);
-    while (!lane->block && lane->next_spare && lane->next_spare < state->nurseries.count) {
-        struct stg_nursery next = stg_nursery_at(visit->memory, state->nurseries, lane->next_spare);
-        steps++;
-        lane->block = stg_block_after(visit->memory, next.first_block, &steps);
-        lane->next_spare += state->capabilities;
-    }
-    lane->earlier = stg_block_before(visit->memory, lane->block);
-    lane->rest = lane->stretch - within;
-    visit->process->points[FIRST_LANE_SLOT + index] = watch_block(lane->block);
+    uint64_t address = visit->process->base + visit->memory->layout.at.nursery;
+    return (struct watchpoint){.address = address, .period = period};
 }
 
 /*
- * The capabilities' own nurseries take turns in the lanes. If there are spare ones, the last lane
- * is theirs. They are handed out in order, so it skips those that are being filled side by side.
+ * The nursery also changes with each move to a spare one. Cycles are then counted at a word that
+ * each collection writes once, shortly before it hands out the nurseries.
  */
-static void start_lanes(const struct watch_visit *visit)
+static struct watchpoint watch_collections(const struct watch_visit *visit, uint32_t period)
 {
-    struct allocating *state = visit->process->state;
-    size_t own = state->capabilities;
-    size_t spares = state->nurseries.count - own;
-    size_t own_lanes = spares || own == 1 ? 1 : LANES;
-    for (size_t i = 0; i < LANES; i++) {
-        struct lane *lane = &state->lanes[i];
-        struct stg_nursery first = {0};
-        *lane = (struct lane){.scale = state->cycles * (double)own / (double)own_lanes};
-        if (i < own_lanes) {
-            first = stg_nursery_at(visit->memory, state->nurseries, state->turn++ % own);
-        } else if (spares) {
-            size_t number = own + random_bits() % own;
-            if (number < state->nurseries.count)
-                first = stg_nursery_at(visit->memory, state->nurseries, number);
-            lane->next_spare = number + own;
-        }
-        size_t followed = lane->next_spare && spares > own ? spares / own : 1;
-        lane->block = first.first_block;
-        lane->longest = followed * first.block_count / LEAST_STRETCHES;
-        advance_lane(visit, i);
-    }
-}
-
-/* Returns whether there prove to be more capabilities than was known. */
-static bool count_capabilities(const struct watch_visit *visit)
-{
-    struct allocating *state = visit->process->state;
-    if (state->capabilities == state->nurseries.count)
-        return false;
-    size_t seen = stg_capabilities_seen(visit->memory, visit->process->youngest);
-    if (seen <= state->capabilities || seen > state->nurseries.count)
-        return false;
-    state->capabilities = seen;
-    return true;
+    uint64_t address = visit->process->youngest + offsetof(struct stg_generation, large_words);
+    return (struct watchpoint){.address = address, .period = period};
 }
 
 /*
@@ -202,58 +118,42 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
 {
     struct watched_process *process = visit->process;
     struct allocating *state = process->state;
+    struct lanes *lanes = &state->lanes;
     struct stg_nurseries all = stg_empty_nurseries(visit->memory, process->youngest, process->base);
     if (!all.count)
         return;
-    if (state->nurseries.count == 1)
+    uint64_t collections = stg_read_generations(visit->memory, process->youngest).collections;
+    if (lanes_have_spares(lanes))
+        count = collections - state->collections;
+    state->collections = collections;
+    if (lanes->nurseries.count == 1)
         state->calibration.is_from_start = false; /* Should more be added, they come too late. */
-    bool has_changed = all.count != state->nurseries.count;
-    state->nurseries = all;
-    if (has_changed) {
-        state->capabilities = 1;
-        state->turn = 0;
-    }
-    if (state->turn < TURNS_OF_COUNTING)
-        count_capabilities(visit);
-    state->collections = stg_read_generations(visit->memory, process->youngest).collections;
+    lanes_set_nurseries(lanes, visit, all);
     if (state->collections && !state->calibration.count_offset)
         state->calibration.count_offset = stg_find_allocation_count(visit->memory, process->base);
     calibration_update(&state->calibration, visit->memory);
 
-    double blocks = (double)stg_nursery_at(visit->memory, all, 0).block_count;
-    double cycles = wanted_stretch(state) / fmax(blocks / LEAST_STRETCHES, 1);
-    uint32_t period = period_around(cycles);
-    process->points[CYCLE_SLOT].period = period;
-    state->cycles = (double)(count + period) / 2;
-    start_lanes(visit);
+    uint32_t period = period_around(lanes_wanted_cycles(lanes, visit->memory));
+    process->points[CYCLE_SLOT] =
+        lanes_have_spares(lanes) ? watch_collections(visit, period) : watch_nursery(visit, period);
+    lanes->cycles = (double)(count + period) / 2;
+    lanes_start(lanes, visit);
 }
 
-/*
- * Unpinned arrays that are made among pinned ones never open a block. So if the second lane is
- * free, it waits to see who fills this one. Returns the bytes that are left for the opener to bear.
- */
-static uint64_t await_others(struct watched_process *process, struct stg_opening opening,
-                             double scale)
+static bool is_in_sampled_cycle(const struct watch_visit *visit)
 {
-    struct allocating *state = process->state;
-    if (!opening.is_for_others || state->nurseries.count > 1)
-        return opening.others_bytes;
-    state->lanes[1] = (struct lane){.block = state->lanes[0].block,
-                                    .scale = state->lanes[0].scale,
-                                    .others_scale = scale,
-                                    .others_bytes = opening.others_bytes};
-    process->points[FIRST_LANE_SLOT + 1] = watch_block(state->lanes[1].block);
-    return 0;
+    const struct allocating *state = visit->process->state;
+    return stg_read_generations(visit->memory, visit->process->youngest).collections ==
+           state->collections;
 }
 
 static void at_block(struct allocation_watcher *watcher, const struct watch_visit *visit,
                      size_t index, const struct user_regs_struct *registers)
 {
     struct allocating *state = visit->process->state;
-    struct lane *lane = &state->lanes[index];
+    struct lane *lane = &state->lanes.items[index];
     enum estimate estimate = lane->scale > 1 ? OF_CLUSTERED_BLOCKS : OF_BLOCKS;
-    if (stg_read_generations(visit->memory, visit->process->youngest).collections !=
-        state->collections) {
+    if (!is_in_sampled_cycle(visit)) {
         *lane = (struct lane){0}; /* The cycle ended before it reached the block. */
     } else if (lane->others_scale > 0) {
         double bytes =
@@ -266,7 +166,8 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
         struct stg_opening opening =
             stg_opening_of(visit->memory, base, lane->block, lane->earlier);
         double scale = lane->scale * (double)lane->stretch;
-        uint64_t bytes = opening.bytes + await_others(visit->process, opening, scale);
+        uint64_t bytes =
+            opening.bytes + lanes_await_others(&state->lanes, visit->process, opening, scale);
         record(watcher, visit, base, scale * (double)bytes, estimate);
         if (opening.added_bytes) {
             /* We did not see who filled them, so they stay with the runtime, which added them. */
@@ -274,7 +175,7 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
             record(watcher, visit, base, scale * (double)opening.added_bytes, estimate);
         }
     }
-    advance_lane(visit, index);
+    lanes_advance(&state->lanes, visit, index);
 }
 
 static double large_stops_per_second(const struct allocation_watcher *watcher,
@@ -310,6 +211,17 @@ static void at_large_object(struct allocation_watcher *watcher, const struct wat
     }
     pace_update(&state->large_objects, 1, large_stops_per_second(watcher, process), INFINITY);
     point->period = period_around(state->large_objects.value);
+    calibration_set_rush(&state->calibration, point->is_code && point->period > 1);
+}
+
+static void at_cycle(const struct watch_visit *visit, uint64_t count)
+{
+    struct watchpoint *point = &visit->process->points[CYCLE_SLOT];
+    struct watchpoint start = watch_nursery(visit, 1);
+    if (point->address == start.address)
+        sample_cycle(visit, count);
+    else
+        *point = start;
 }
 
 static void hit(struct watcher *base, const struct watch_visit *visit, struct watchpoint_hit hit)
@@ -317,10 +229,12 @@ static void hit(struct watcher *base, const struct watch_visit *visit, struct wa
     struct allocation_watcher *watcher = (struct allocation_watcher *)base;
     struct allocating *state = visit->process->state;
     struct user_regs_struct registers;
-    if (hit.slot != LARGE_SLOT)
+    if (hit.slot != LARGE_SLOT) {
         pace_update(&state->blocks, 1, watcher->capturer->plan->frequency, LONGEST_WAIT);
+        state->lanes.stretch = LEAST_STRETCH * state->blocks.value;
+    }
     if (hit.slot == CYCLE_SLOT)
-        sample_cycle(visit, hit.count);
+        at_cycle(visit, hit.count);
     else if (!tracee_get_registers(visit->tracee, &registers))
         return;
     else if (hit.slot == LARGE_SLOT)
@@ -337,14 +251,17 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     struct pace *pace = &state->large_objects;
     calibration_update(&state->calibration, visit->memory);
     /* The first cycle begins before the threads that show the capabilities. */
-    if (state->nurseries.count && !state->collections && count_capabilities(visit))
-        start_lanes(visit);
+    if (!state->collections && lanes_count_capabilities(&state->lanes, visit))
+        lanes_start(&state->lanes, visit);
+    if (lanes_have_spares(&state->lanes) && is_in_sampled_cycle(visit))
+        lanes_catch_up(&state->lanes, visit);
     struct watchpoint *point = &process->points[LARGE_SLOT];
     pace_update(pace, 0, large_stops_per_second((struct allocation_watcher *)base, process),
                 INFINITY);
     if (point->period > 1 && pace->value < fmax(point->period / 4.0, 1.1)) {
         point->period = period_around(pace->value);
         process->resets_periods = true;
+        calibration_set_rush(&state->calibration, point->period > 1);
     }
 }
 
@@ -378,12 +295,12 @@ static void found(struct watcher *base, const struct watch_visit *visit)
     state->blocks = (struct pace){.value = 1, .least = 1, .updated_at = clock_seconds()};
     state->large_objects =
         (struct pace){.value = credit, .least = credit, .updated_at = clock_seconds()};
+    state->lanes.stretch = LEAST_STRETCH;
     state->calibration =
         (struct calibration){.recorder = ((struct allocation_watcher *)base)->recorder,
                              .is_from_start = process->is_from_start};
     process->state = state;
-    process->points[CYCLE_SLOT] = (struct watchpoint){
-        .address = process->base + visit->memory->layout.at.nursery, .period = 1};
+    process->points[CYCLE_SLOT] = watch_nursery(visit, 1);
     process->points[LARGE_SLOT] = (struct watchpoint){
         .address = process->youngest + offsetof(struct stg_generation, new_large_words),
         .period = 1};
@@ -399,6 +316,7 @@ static void lost(struct watcher *base, struct watched_process *process)
 {
     struct allocating *state = process->state;
     calibration_deinit(&state->calibration);
+    lanes_deinit(&state->lanes);
     free(state);
 }
 

@@ -7,24 +7,34 @@
 /* With more, a change in the program's behaviour would be blurred; with fewer, weights would vary.
  */
 enum { SAMPLES_AT_A_TIME = 4 };
+/*
+ * A count that grows by more than this many times the samples of all capabilities has bytes of
+ * another kind, such as compact regions.
+ */
+#define MOST_SCALE 3.0
 
-static void record_held(struct recorder *recorder, struct calibrated_capability *capability)
+static void record_held(const struct calibration *calibration,
+                        struct calibrated_capability *capability)
 {
-    double scale = (capability->latest - capability->counted) / tally_sum(&capability->held);
-    if (!(scale > 0))
-        scale = 1;
+    double bytes = capability->latest - capability->counted;
+    double most_bytes = MOST_SCALE * (calibration->sampled - capability->sampled_before);
+    double scale = 1;
+    if (bytes > 0 && calibration->is_needed && !capability->saw_rush)
+        scale = fmin(bytes, most_bytes) / tally_sum(&capability->held);
+    capability->sampled_before = calibration->sampled;
     capability->counted = capability->latest;
     for (uint32_t i = 0; i < capability->held.weights.count; i++)
-        recorder_defer(recorder, interner_span(&capability->held.names, i),
+        recorder_defer(calibration->recorder, interner_span(&capability->held.names, i),
                        scale * capability->held.weights.items[i]);
     tally_deinit(&capability->held);
     capability->held_count = 0;
+    capability->saw_rush = calibration->is_in_rush;
 }
 
 void calibration_deinit(struct calibration *calibration)
 {
     for (size_t i = 0; i < calibration->capabilities.count; i++)
-        record_held(calibration->recorder, &calibration->capabilities.items[i]);
+        record_held(calibration, &calibration->capabilities.items[i]);
     free(calibration->capabilities.items);
 }
 
@@ -46,6 +56,16 @@ void calibration_update(struct calibration *calibration, const struct stg_memory
         read_count(calibration, memory, &calibration->capabilities.items[i]);
 }
 
+void calibration_set_rush(struct calibration *calibration, bool is_in_rush)
+{
+    calibration->is_in_rush = is_in_rush;
+    if (!is_in_rush)
+        return;
+    calibration->has_seen_rush = true;
+    for (size_t i = 0; i < calibration->capabilities.count; i++)
+        calibration->capabilities.items[i].saw_rush = true;
+}
+
 static struct calibrated_capability *capability_at(struct calibration *calibration, uint64_t base)
 {
     for (size_t i = 0; i < calibration->capabilities.count; i++)
@@ -53,7 +73,8 @@ static struct calibrated_capability *capability_at(struct calibration *calibrati
             return &calibration->capabilities.items[i];
     ARRAY_PUSH(calibration->capabilities,
                (struct calibrated_capability){.base = base,
-                                              .counted = calibration->is_from_start ? 0 : NAN});
+                                              .counted = calibration->is_from_start ? 0 : NAN,
+                                              .saw_rush = calibration->has_seen_rush});
     return &calibration->capabilities.items[calibration->capabilities.count - 1];
 }
 
@@ -68,10 +89,11 @@ void calibration_add(struct calibration *calibration, const struct stg_memory *m
     }
     if (capability->held_count >= SAMPLES_AT_A_TIME && calibration->count_offset) {
         read_count(calibration, memory, capability);
-        /* If large objects were overrated, the held samples wait until that is made up for. */
-        if (!(capability->latest <= capability->counted))
-            record_held(calibration->recorder, capability);
+        /* The count may lag behind the samples, which then wait for it. */
+        if (capability->saw_rush || !(capability->latest <= capability->counted))
+            record_held(calibration, capability);
     }
     tally_add(&capability->held, packed, bytes);
     capability->held_count++;
+    calibration->sampled += bytes;
 }

@@ -14,6 +14,12 @@ struct stg_nurseries {
     size_t count;
 };
 
+/* The BaseReg of each capability, by its number. It is 0 for one that has not been seen. */
+struct stg_capabilities {
+    uint64_t *items;
+    size_t count, capacity;
+};
+
 /*
  * Call it when the capability has just been given a nursery. The count is 0 unless that was at the
  * start of the program or the end of a collection, when all nurseries are empty.
@@ -28,8 +34,12 @@ struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nu
  * any BaseReg of the count of words that its capability has allocated; or 0.
  */
 unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base);
-/* Returns the least number of capabilities that the first few threads show there to be. */
-size_t stg_capabilities_seen(const struct stg_memory *memory, uint64_t youngest);
+/* Adds those that the first few threads show, up to a count of MOST. */
+void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, size_t most,
+                          struct stg_capabilities *capabilities);
+/* Returns the number of the first nursery that none of them has been given in this cycle. */
+size_t stg_first_unused_nursery(const struct stg_memory *memory, struct stg_nurseries nurseries,
+                                const struct stg_capabilities *capabilities);
 /*
  * Returns the block that is opened *STEPS blocks after BLOCK. If the nursery ends before it, the
  * result is 0, and *STEPS is the number that were left at its end.
