@@ -1,6 +1,7 @@
 #include "ghc-perf/analysis/heaps.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "ghc-perf/base/strbuf.h"
 #include "ghc-perf/results/units.h"
@@ -8,6 +9,8 @@
 /* A change is listed if it is this share of the larger side. So many of each sign are listed. */
 #define LEAST_CHANGE 0.005
 enum { MOST_CHANGES = 8 };
+/* A holder is named for all of a growth if others can have no more than this share of it. */
+#define NEGLIGIBLE_SHARE 0.05
 
 const struct batch *pool_heap_batch(const struct pool *pool)
 {
@@ -127,8 +130,12 @@ char *heap_growth_holders(const struct heap_class *class, double growth,
     for (size_t i = 0; i < class->paths.count; i++) {
         const struct heap_path *path = &class->paths.items[i];
         double most_elsewhere = most_in_all - most_growth(path, before);
-        if (most_elsewhere < growth / 2)
-            return heap_path_holders(path);
+        if (most_elsewhere >= growth / 2)
+            continue;
+        AUTO_FREE char *holders = heap_path_holders(path);
+        if (most_elsewhere < NEGLIGIBLE_SHARE * growth || !*holders)
+            return xstrdup(holders);
+        return xasprintf(", most of it%s", holders + strlen(","));
     }
     return xstrdup(class->paths.count ? ", which is held in several ways" : "");
 }

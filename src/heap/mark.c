@@ -62,8 +62,10 @@ struct marking_result mark_heap(struct scan *scan, struct paths *paths)
     marking_drain(&marking);
 
     uint32_t root = root_named(&marking, "runtime's list of weak pointers");
-    for (size_t i = 0; i < scan->weak_pointers.count; i++)
+    for (size_t i = 0; i < scan->weak_pointers.count; i++) {
         marking_add_to_root(&marking, scan->weak_pointers.items[i], root);
+        marking_reach_rest_of_weak(&marking, scan->weak_pointers.items[i], root);
+    }
     marking_drain(&marking);
 
     marking_find_shared(&marking);

@@ -275,7 +275,7 @@ static void look_into(struct marking *marking, struct object_at object)
     enum stg_shape shape = scan->tables->entries.items[header_entry(*words)].table.type->shape;
     uint32_t from = is_live_thread(marking, words) ? node_of(marking, path)->parent : path;
     reach_range(marking, words, parts.pointers, from, CERTAIN);
-    if (shape != SHAPE_THREAD)
+    if (shape != SHAPE_THREAD && shape != SHAPE_WEAK)
         reach_range(marking, words, parts.mixed, from, POSSIBLE);
     if (parts.frames.first == parts.frames.end)
         return;
@@ -352,6 +352,17 @@ void marking_reach_rest_of_thread(struct marking *marking, struct object_at thre
     if (is_live_thread(marking, words))
         reach_range(marking, words, parts_of(marking, thread).mixed,
                     node_of(marking, path_in(*words))->parent, POSSIBLE);
+}
+
+void marking_reach_rest_of_weak(struct marking *marking, struct object_at weak, uint32_t root)
+{
+    const uint64_t *words = marking->scan->snapshot->words + weak.place;
+    uint32_t class = marking->scan->tables->entries.items[header_entry(*words)].class;
+    uint32_t from = paths_step(marking->paths, root, class);
+    struct stg_range rest = parts_of(marking, weak).mixed;
+    for (uint64_t i = rest.first; i < rest.end; i++)
+        if ((words[i] ^ words[STG_WEAK_KEY]) & ~(uint64_t)STG_TAG_MASK)
+            reach(marking, words[i], from, POSSIBLE);
 }
 
 void marking_find_shared(struct marking *marking)

@@ -49,6 +49,11 @@ void marking_reach_statics_of(struct marking *marking, struct object_at stack);
 /* Follows the pointers of a THREAD other than that to its stack, which is all that draining does.
  */
 void marking_reach_rest_of_thread(struct marking *marking, struct object_at thread);
+/*
+ * Follows the value and the finalizer of a WEAK pointer from ROOT, unless they are its key. They
+ * live as long as the key does, so whoever has the weak pointer itself does not hold them.
+ */
+void marking_reach_rest_of_weak(struct marking *marking, struct object_at weak, uint32_t root);
 /* Looks into all that has been reached, and into all that it leads to. */
 void marking_drain(struct marking *marking);
 /* Makes the second pass, after which each holder knows what it alone keeps alive. */

@@ -71,6 +71,21 @@ def test_large_objects_keep_their_share_among_many_nurseries(flags):
     assert share_of(taken, "buffer") == pytest.approx(0.25, abs=0.03)
 
 
+@pytest.mark.accuracy
+@pytest.mark.parametrize("flags", ["-N1 -A32m", "-N1 -A128m", "-N2 -qg -A32m"])
+def test_each_phase_around_a_rush_of_large_objects_keeps_its_bytes(flags):
+    taken = allocation("-F", "3000", "--rts-flags", flags, haskell("Allocate", "-threaded"), "phases", "10000")
+    for name in ["greedy", "modest"]:
+        assert share_of(taken, name) * taken.total == pytest.approx(216e6, rel=0.25)
+
+
+@pytest.mark.parametrize("flags", ["-N1", "-N1 -A32m", "-N2 -qg"])
+def test_bytes_that_no_block_shows_are_charged_to_nobody(flags):
+    taken = allocation("--rts-flags", flags, haskell("Allocate", "-threaded"), "compact", "200")
+    assert taken.total < 0.5 * sum(taken.results.rts())
+    assert "Do not trust these shares" in ghc_perf("show", "out.json").stdout
+
+
 def test_a_run_that_ends_within_its_first_cycle_of_many_nurseries():
     taken = allocation("--rts-flags", "-N4 -A64m", haskell("Allocate", "-threaded"), "lazily", "1000")
     assert against_runtime(taken) == pytest.approx(1, abs=0.25)

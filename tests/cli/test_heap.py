@@ -114,8 +114,25 @@ def test_dropping_one_of_two_holders_is_not_said_to_free_anything():
     assert "hold much of it too" in " ".join(ghc_perf("show", "out.json").stdout.split())
 
 
-def test_a_weak_pointer_is_also_held_by_the_runtime():
-    assert class_named(take_heap(holders(), "weak", "200000"), "Main.Entry")["paths"][0]["freed"] < 1000
+def test_a_finalizer_is_held_by_the_runtime_and_not_by_who_has_its_weak_pointer():
+    path = class_named(take_heap(holders(), "weak", "200000"), "Main.Entry")["paths"][0]
+    assert path["steps"][-2:] == ["weak pointer", "runtime's list of weak pointers"]
+
+
+def test_a_weak_cache_is_not_blamed_for_what_a_frame_holds():
+    path = class_named(take_heap(holders(), "cache", "200000"), "Main.Entry")["paths"][0]
+    assert path["steps"][-1] == "main thread"
+    assert path["freed"] >= path["bytes"] == 200000 * 24
+
+
+@pytest.mark.parametrize("other, words", [("1", "Main.Entry, held by"), ("160000", "Main.Entry, most of it held by")])
+def test_a_holder_is_named_for_no_more_of_a_growth_than_it_has(other, words):
+    for name, counts in [("less.json", ["50000", "1"]), ("more.json", ["300000", other])]:
+        take_heap(holders(), "two", *counts)
+        Path("out.json").rename(name)
+    text = json.loads(ghc_perf("explain", "--format", "json", "less.json", "more.json").stdout)["findings"][0]["text"]
+    assert words in text
+    assert "main thread" in text
 
 
 def test_finished_threads_are_held_by_what_has_their_ids():

@@ -7,6 +7,7 @@ import Control.Exception
 import Control.Monad
 import qualified Data.ByteString.Internal as B
 import qualified Data.ByteString.Short as S
+import GHC.Compact
 import System.Environment
 
 data List = End | Cell !Int !List
@@ -83,6 +84,10 @@ main = do
     "huge" -> repeatedly rounds greedy >> evaluate (huge (480000 * rounds)) >> repeatedly rounds greedy
     "buffers" -> repeatedly rounds (\step -> greedy step + buffer step)
     "burst" -> repeatedly 100 buffer >> void (evaluate (huge rounds))
+    "phases" -> repeatedly 300 greedy >> repeatedly rounds buffer >> repeatedly 900 modest
+    "compact" -> do
+      let list = [1 .. 100000] :: [Int]
+      replicateM_ rounds (compact list) >> repeatedly 300 greedy
     "wide" -> repeatedly rounds (\step -> head (wide step) + cells (1000 + step `rem` 2))
     "only-wide" -> repeatedly 100 greedy >> repeatedly rounds (head . wide)
     "odds" -> repeatedly rounds odds

@@ -6,6 +6,7 @@ import Control.Exception
 import Control.Monad
 import Data.IORef
 import qualified Data.Map.Strict as Map
+import Foreign.StablePtr
 import GHC.Compact
 import System.Environment
 import System.IO
@@ -101,6 +102,18 @@ main = do
       key <- newIORef ()
       weak <- total list `seq` mkWeakIORef key (print (length list))
       performMajorGC >> deRefWeak weak >>= print . (== Just key) >> finalize weak
+    ["cache", count] -> do
+      let list = entries (read count)
+      cache <- newEmptyMVar
+      _ <- newStablePtr cache
+      evaluate list >>= \key -> mkWeakPtr key Nothing >>= putMVar cache
+      print (total list) >> performMajorGC >> print (length list)
+    ["two", one, other] -> do
+      held <- newIORef (entries (read other))
+      _ <- newStablePtr held
+      readIORef held >>= print . total
+      let list = entries (read one)
+      print (total list) >> performMajorGC >> print (length list)
     ["finished", count] -> do
       threads <- replicateM (read count) (forkIO (pure ()) <* yield)
       performMajorGC >> print (length (show threads))

@@ -128,7 +128,8 @@ static struct stg_parts unchecked_parts(struct stg_runtime runtime, const struct
                                   .pointers = {1, 4},
                                   .frames = {LEAST_BYTECODE_WORDS, LEAST_BYTECODE_WORDS}};
     case SHAPE_WEAK: /* It does not hold its key. If that has just died, its value is gone too. */
-        return (struct stg_parts){.words = 6, .pointers = {1, 2}, .mixed = {3, 5}};
+        return (struct stg_parts){
+            .words = 6, .pointers = {1, STG_WEAK_KEY}, .mixed = {STG_WEAK_KEY + 1, 5}};
     case SHAPE_THREAD: /* Its last two words are counts of bytes. */
         return (struct stg_parts){
             .words = thread_words, .pointers = {stack, stack + 1}, .mixed = {1, thread_words - 2}};

@@ -11,6 +11,8 @@ enum { TOP_GROWING = 3, TOP_CLASSES = 12, TOP_HELD = 5, TOP_PATHS = 2, TOP_CENSU
 /* The least shares of the heap at which a class is listed, and at which it gets a sentence. */
 #define LEAST_LISTED 0.005
 #define LEAST_TOLD 0.03
+/* Of two censuses that are within this ratio, either may be the described one. */
+#define NEAR_TIE 1.05
 
 struct heap_report {
     struct strbuf *out;
@@ -57,13 +59,14 @@ static void add_heading(const struct heap_report *report, const char *benchmark)
     else
         strbuf_printf(&heading, " at the largest of %zu censuses", profile->censuses.count);
     style_heading(report->out, report->style, heading.data);
-    if (largest == report->described)
-        return;
     AUTO_FREE char *own = bytes_text(report->described->live_bytes);
-    style_note(report->out, report->style,
-               "The census of %s at %.2f s is described instead, as one that catches a chain of "
-               "thunks being evaluated hides what built it.",
-               own, report->described->seconds);
+    if (equal(own, live))
+        return;
+    const char *reason =
+        ", as one that catches a chain of thunks being evaluated hides what built it";
+    bool is_near_tie = largest->live_bytes < NEAR_TIE * report->described->live_bytes;
+    style_note(report->out, report->style, "The census of %s at %.2f s is described instead%s.",
+               own, report->described->seconds, is_near_tie ? "" : reason);
 }
 
 static void add_growth(const struct heap_report *report)

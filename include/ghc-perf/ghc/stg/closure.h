@@ -20,6 +20,9 @@ struct stg_range {
     uint64_t first, end;
 };
 
+/* The word of a weak pointer that has its key. Its value and its finalizer follow. */
+enum { STG_WEAK_KEY = 2 };
+
 struct stg_parts {
     uint64_t words; /* Its size. It is 0 if the object is damaged, or runs past its room. */
     struct stg_range pointers;
