@@ -28,6 +28,8 @@ from support.tool import DATA, Results, commands, ghc_perf
 
 FORMAT_1 = DATA / "format-1"
 PROFILES = ["perf-base", "perf-new", "perf-g", "stacks", "stacks-g", "page-faults", "native"]
+# Version 0.1.0 did not have these, so it gave no answers for them.
+NEWER_COMMANDS = {"heap"}
 VARIES = "(varies)"
 # The context whose values depend on the clock, the machine or the compiler, and not on the command line.
 VARYING_CONTEXT = {"batch", "time", "tool version", "executable id", "ghc version", "source commit", "host", "cpu",
@@ -369,5 +371,5 @@ def test_the_answer_is_what_it_was(line, read, setup, recorded):
 def test_every_command_and_every_recorded_answer_has_a_case(recorded):
     command_lines = [each.id for each in CASES]
     assert sorted(command_lines) == sorted(recorded)
-    for command in commands():
+    for command in set(commands()) - NEWER_COMMANDS:
         assert any(f"{line} ".startswith(f"{command} ") for line in command_lines), command

@@ -29,14 +29,15 @@ static bool names_results(const char *operand)
 
 /*
  * Without a profile there is less to explain, but still something, so a failure is only a warning.
+ * Returns false after one.
  */
-static void add_profile(const struct explain_options *options, const struct sampling_plan *sampling,
+static bool add_profile(const struct explain_options *options, const struct sampling_plan *sampling,
                         struct interleaved_run *run, size_t index)
 {
     struct side *side = run->sides.items[index];
     const struct pool *timed = side_entry_pool(side->entries.items, METRIC_WALL);
     if (!timed || signals_received())
-        return;
+        return true;
     struct run_times times = {.cpu = pool_mean(timed, METRIC_CPU),
                               .wall = pool_mean(timed, METRIC_WALL)};
     struct error *error = profile_in_extra_runs(interleaved_setup(run, index), sampling, times,
@@ -45,8 +46,10 @@ static void add_profile(const struct explain_options *options, const struct samp
     if (error && index == 0)
         warner_say(&console_warner, "no profile%s, so no functions are named: %s",
                    sampling->event ? " of allocation" : "", error->message);
+    bool has_profile = !error;
     error_destroy(error);
     side_arrange(side);
+    return has_profile;
 }
 
 static double allocation_of(const struct side *side)
@@ -84,10 +87,13 @@ static struct error *gather(struct explain_options *options, char **operands, st
     struct error *error = interleaved_measure(run);
     console_clear_progress();
     TRY(error);
+    bool can_sample = true;
     for (size_t i = 0; i < run->commands.count; i++)
-        add_profile(options, &options->sampling, run, i);
+        can_sample &= add_profile(options, &options->sampling, run, i);
+    if (!can_sample || !differ_in_allocation(sides))
+        return NULL;
     struct sampling_plan allocation = {.event = ALLOCATION_EVENT, .for_explain = true};
-    for (size_t i = 0; i < run->commands.count && differ_in_allocation(sides); i++)
+    for (size_t i = 0; i < run->commands.count; i++)
         add_profile(options, &allocation, run, i);
     return NULL;
 }
@@ -148,9 +154,8 @@ const struct command explain_command = {
     .details =
         "Say why a program is slow, or why one is slower than another. Each argument is a command"
         " in quotes, which is measured and profiled, or a file that is not executable: results, a"
-        " profile, a heap profile or a pasted +RTS -s report. The findings come with their "
-        "evidence and a next "
-        "step, the most important first.",
+        " profile, a heap profile or a pasted +RTS -s report. The findings come with their"
+        " evidence and a next step, the most important first.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {precision_options, FIELD(goal)},
                                             {plan_options, FIELD(measure.plan)},
