@@ -79,6 +79,14 @@ def test_each_phase_around_a_rush_of_large_objects_keeps_its_bytes(flags):
         assert share_of(taken, name) * taken.total == pytest.approx(216e6, rel=0.25)
 
 
+@pytest.mark.accuracy
+@pytest.mark.parametrize("flags", ["-N2", "-N2 -A64m", "-N4 -A32m"])
+def test_a_rush_on_one_capability_leaves_the_shares_of_both_right(flags):
+    taken = allocation("-F", "3000", "--rts-flags", flags, haskell("Allocate", "-threaded"), "rivals", "6000")
+    assert share_of(taken, "greedy") == pytest.approx(0.6, abs=0.05)
+    assert share_of(taken, "modest") == pytest.approx(0.2, abs=0.05)
+
+
 @pytest.mark.parametrize("flags", ["-N1", "-N1 -A32m", "-N2 -qg"])
 def test_bytes_that_no_block_shows_are_charged_to_nobody(flags):
     taken = allocation("--rts-flags", flags, haskell("Allocate", "-threaded"), "compact", "200")
@@ -138,6 +146,15 @@ def test_a_running_server_can_be_sampled():
         taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "1", command="profile",
                                 env=NO_LEAK_CHECK), "bytes")
     assert share_of(taken, "Main.") > 0.5
+
+
+@pytest.mark.parametrize("flags", ["-A512m", "-N4 -A128m"])
+def test_a_server_is_sampled_before_its_next_collection(flags):
+    program = haskell("Allocate", "-threaded", f"-with-rtsopts=-I0 {flags}")
+    with server(program, "server", "10000") as process:
+        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
+                                env=NO_LEAK_CHECK), "bytes")
+    assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.1)
 
 
 def explained(*operands):

@@ -111,7 +111,7 @@ def test_dropping_one_of_two_holders_is_not_said_to_free_anything():
     entries = class_named(take_heap(holders(), "shared", "200000"), "Main.Entry")
     assert entries["paths"][0]["bytes"] == 200000 * 24
     assert entries["paths"][0]["freed"] < 1000
-    assert "hold much of it too" in " ".join(ghc_perf("show", "out.json").stdout.split())
+    assert "may free little" in " ".join(ghc_perf("show", "out.json").stdout.split())
 
 
 def test_a_finalizer_is_held_by_the_runtime_and_not_by_who_has_its_weak_pointer():

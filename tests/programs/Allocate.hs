@@ -9,6 +9,7 @@ import qualified Data.ByteString.Internal as B
 import qualified Data.ByteString.Short as S
 import GHC.Compact
 import System.Environment
+import System.IO
 
 data List = End | Cell !Int !List
 
@@ -84,6 +85,15 @@ main = do
     "huge" -> repeatedly rounds greedy >> evaluate (huge (480000 * rounds)) >> repeatedly rounds greedy
     "buffers" -> repeatedly rounds (\step -> greedy step + buffer step)
     "burst" -> repeatedly 100 buffer >> void (evaluate (huge rounds))
+    "rivals" -> do
+      done <- newEmptyMVar
+      _ <- forkOn 0 (repeatedly rounds greedy >> putMVar done ())
+      _ <- forkOn 1 (repeatedly rounds (\step -> modest step + buffer step) >> putMVar done ())
+      replicateM_ 2 (takeMVar done)
+    -- It allocates too slowly to fill a large nursery.
+    "server" -> do
+      _ <- forkIO (forever (repeatedly 1 greedy >> repeatedly 1 buffer >> threadDelay rounds))
+      putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
     "phases" -> repeatedly 300 greedy >> repeatedly rounds buffer >> repeatedly 900 modest
     "compact" -> do
       let list = [1 .. 100000] :: [Int]

@@ -44,7 +44,7 @@ def samples_in(path):
 
 @contextmanager
 def server(*command):
-    """Runs a Holders that serves, for the length of the block. Its input is then closed, and it must exit with 0."""
+    """Runs a program that serves, for the length of the block. Its input is then closed, and it must exit with 0."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             while process.stdout.readline() not in (b"ready\n", b""):

@@ -30,20 +30,35 @@ static bool is_nursery(const struct stg_memory *memory, uint64_t youngest, uint6
            stg_read_block(memory, nursery.first_block, &block) && block.generation == youngest;
 }
 
-/* A collection gives each capability the nursery of its own number. It takes later ones itself. */
-struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64_t youngest,
-                                         uint64_t base)
+struct stg_nurseries stg_all_nurseries(const struct stg_memory *memory, uint64_t youngest,
+                                       uint64_t base)
 {
     const uint64_t size = sizeof(struct stg_nursery);
-    uint64_t own = stg_word(memory, base + memory->layout.at.nursery);
-    uint32_t number = (uint32_t)stg_word(memory, base + memory->layout.at.capability_number);
-    struct stg_nurseries all = {.address = own - number * size};
-    if (is_nursery(memory, youngest, all.address - size))
-        return all;
+    struct stg_nurseries all = {.address = stg_word(memory, base + memory->layout.at.nursery)};
+    for (; all.count < MOST_NURSERIES && is_nursery(memory, youngest, all.address - size);
+         all.count++)
+        all.address -= size;
     while (all.count < MOST_NURSERIES &&
            is_nursery(memory, youngest, all.address + all.count * size))
         all.count++;
     return all;
+}
+
+/* A collection gives each capability the nursery of its own number. It takes later ones itself. */
+struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64_t youngest,
+                                         uint64_t base)
+{
+    uint64_t own = stg_word(memory, base + memory->layout.at.nursery);
+    uint32_t number = (uint32_t)stg_word(memory, base + memory->layout.at.capability_number);
+    struct stg_nurseries all = stg_all_nurseries(memory, youngest, base);
+    bool has_own = own == all.address + number * sizeof(struct stg_nursery);
+    return has_own ? all : (struct stg_nurseries){0};
+}
+
+uint64_t stg_first_block_of(const struct stg_memory *memory, uint64_t base)
+{
+    uint64_t own = stg_word(memory, base + memory->layout.at.nursery);
+    return stg_word(memory, own + offsetof(struct stg_nursery, first_block));
 }
 
 /* Before it lie a list that the collection has emptied, and a word of two flags. */
@@ -79,19 +94,6 @@ void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, si
             next = stg_thread_field(memory, thread, at->thread_next);
         }
     }
-}
-
-size_t stg_first_unused_nursery(const struct stg_memory *memory, struct stg_nurseries nurseries,
-                                const struct stg_capabilities *capabilities)
-{
-    size_t unused = 0;
-    for (size_t i = 0; i < capabilities->count; i++) {
-        uint64_t own = stg_word(memory, capabilities->items[i] + memory->layout.at.nursery);
-        uint64_t number = (own - nurseries.address) / sizeof(struct stg_nursery);
-        if (number < nurseries.count && number >= unused)
-            unused = number + 1;
-    }
-    return unused;
 }
 
 uint64_t stg_block_after(const struct stg_memory *memory, uint64_t block, uint64_t *steps)

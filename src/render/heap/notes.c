@@ -15,7 +15,8 @@ char *heap_path_effect(const struct heap_path *path)
         return xstrdup("");
     const char *holder = path->steps.items[(size_t)path->holder];
     if (path->freed < path->bytes / 2)
-        return xasprintf("Others than the %s hold much of it too.", holder);
+        return xasprintf("Other paths lead to much of it too, so dropping the %s may free little.",
+                         holder);
     AUTO_FREE char *freed = human_value(path->freed, UNIT_BYTES);
     return xasprintf("Dropping all that the %s holds would free at least %s.", holder, freed);
 }

@@ -110,6 +110,29 @@ static struct watchpoint watch_collections(const struct watch_visit *visit, uint
     return (struct watchpoint){.address = address, .period = period};
 }
 
+static void await_cycle(const struct watch_visit *visit, uint32_t period)
+{
+    const struct allocating *state = visit->process->state;
+    visit->process->points[CYCLE_SLOT] = lanes_have_spares(&state->lanes)
+                                             ? watch_collections(visit, period)
+                                             : watch_nursery(visit, period);
+}
+
+/* A running process may not collect for a long time, so the rest of its cycle is sampled. */
+static void join_cycle(const struct watch_visit *visit)
+{
+    struct watched_process *process = visit->process;
+    struct allocating *state = process->state;
+    struct stg_nurseries all = stg_all_nurseries(visit->memory, process->youngest, process->base);
+    if (!all.count)
+        return;
+    state->collections = stg_read_generations(visit->memory, process->youngest).collections;
+    lanes_set_nurseries(&state->lanes, visit, all);
+    await_cycle(visit, 1);
+    state->lanes.cycles = 1;
+    lanes_start(&state->lanes, visit, FROM_CURRENT_BLOCKS);
+}
+
 /*
  * Starts on a cycle that comes COUNT after the last that was sampled. It stands for half of the way
  * back to that, and half of the way to the next.
@@ -133,11 +156,10 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
         state->calibration.count_offset = stg_find_allocation_count(visit->memory, process->base);
     calibration_update(&state->calibration, visit->memory);
 
-    uint32_t period = period_around(lanes_wanted_cycles(lanes, visit->memory));
-    process->points[CYCLE_SLOT] =
-        lanes_have_spares(lanes) ? watch_collections(visit, period) : watch_nursery(visit, period);
+    uint32_t period = period_around(lanes_wanted_cycles(lanes));
+    await_cycle(visit, period);
     lanes->cycles = (double)(count + period) / 2;
-    lanes_start(lanes, visit);
+    lanes_start(lanes, visit, FROM_EMPTY_NURSERIES);
 }
 
 static bool is_in_sampled_cycle(const struct watch_visit *visit)
@@ -153,9 +175,7 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
     struct allocating *state = visit->process->state;
     struct lane *lane = &state->lanes.items[index];
     enum estimate estimate = lane->scale > 1 ? OF_CLUSTERED_BLOCKS : OF_BLOCKS;
-    if (!is_in_sampled_cycle(visit)) {
-        *lane = (struct lane){0}; /* The cycle ended before it reached the block. */
-    } else if (lane->others_scale > 0) {
+    if (lane->others_scale > 0) {
         double bytes =
             fmax((double)lane->others_bytes, (double)stg_block_bytes(visit->memory, lane->block));
         record(watcher, visit, take_stack(watcher, visit, registers), lane->others_scale * bytes,
@@ -165,7 +185,7 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
         uint64_t base = take_stack(watcher, visit, registers);
         struct stg_opening opening =
             stg_opening_of(visit->memory, base, lane->block, lane->earlier);
-        double scale = lane->scale * (double)lane->stretch;
+        double scale = lane->scale * lane->blocks;
         uint64_t bytes =
             opening.bytes + lanes_await_others(&state->lanes, visit->process, opening, scale);
         record(watcher, visit, base, scale * (double)bytes, estimate);
@@ -176,6 +196,18 @@ static void at_block(struct allocation_watcher *watcher, const struct watch_visi
         }
     }
     lanes_advance(&state->lanes, visit, index);
+}
+
+static void at_lane(struct allocation_watcher *watcher, const struct watch_visit *visit,
+                    size_t index, const struct user_regs_struct *registers)
+{
+    struct allocating *state = visit->process->state;
+    if (!is_in_sampled_cycle(visit))
+        lanes_stop(&state->lanes, visit->process); /* It ended before the lane's block. */
+    else if (state->lanes.items[index].wait != FOR_BLOCK)
+        lanes_find_place(&state->lanes, visit, index);
+    else
+        at_block(watcher, visit, index, registers);
 }
 
 static double large_stops_per_second(const struct allocation_watcher *watcher,
@@ -211,17 +243,20 @@ static void at_large_object(struct allocation_watcher *watcher, const struct wat
     }
     pace_update(&state->large_objects, 1, large_stops_per_second(watcher, process), INFINITY);
     point->period = period_around(state->large_objects.value);
-    calibration_set_rush(&state->calibration, point->is_code && point->period > 1);
 }
 
 static void at_cycle(const struct watch_visit *visit, uint64_t count)
 {
     struct watchpoint *point = &visit->process->points[CYCLE_SLOT];
     struct watchpoint start = watch_nursery(visit, 1);
-    if (point->address == start.address)
+    if (point->address == start.address) {
         sample_cycle(visit, count);
-    else
-        *point = start;
+        return;
+    }
+    /* A lane may be watching the same word, and two hits at once would give only one signal. */
+    struct allocating *state = visit->process->state;
+    lanes_stop(&state->lanes, visit->process);
+    *point = start;
 }
 
 static void hit(struct watcher *base, const struct watch_visit *visit, struct watchpoint_hit hit)
@@ -240,7 +275,7 @@ static void hit(struct watcher *base, const struct watch_visit *visit, struct wa
     else if (hit.slot == LARGE_SLOT)
         at_large_object(watcher, visit, hit.count, &registers);
     else
-        at_block(watcher, visit, hit.slot - FIRST_LANE_SLOT, &registers);
+        at_lane(watcher, visit, hit.slot - FIRST_LANE_SLOT, &registers);
 }
 
 /* When a rush of large objects is over, each counts by itself again, as the next may be huge. */
@@ -250,18 +285,14 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     struct allocating *state = process->state;
     struct pace *pace = &state->large_objects;
     calibration_update(&state->calibration, visit->memory);
-    /* The first cycle begins before the threads that show the capabilities. */
-    if (!state->collections && lanes_count_capabilities(&state->lanes, visit))
-        lanes_start(&state->lanes, visit);
-    if (lanes_have_spares(&state->lanes) && is_in_sampled_cycle(visit))
-        lanes_catch_up(&state->lanes, visit);
+    if (state->lanes.nurseries.count > 1 && is_in_sampled_cycle(visit))
+        lanes_tick(&state->lanes, visit);
     struct watchpoint *point = &process->points[LARGE_SLOT];
     pace_update(pace, 0, large_stops_per_second((struct allocation_watcher *)base, process),
                 INFINITY);
     if (point->period > 1 && pace->value < fmax(point->period / 4.0, 1.1)) {
         point->period = period_around(pace->value);
         process->resets_periods = true;
-        calibration_set_rush(&state->calibration, point->period > 1);
     }
 }
 
@@ -310,6 +341,8 @@ static void found(struct watcher *base, const struct watch_visit *visit)
             (struct watchpoint){.address = counting, .is_code = true, .period = 1};
     if (process->is_from_start)
         sample_cycle(visit, 1);
+    else
+        join_cycle(visit);
 }
 
 static void lost(struct watcher *base, struct watched_process *process)

@@ -4,31 +4,38 @@
 
 #include "ghc-perf/ghc/stg/storage.h"
 
-/* With more, a change in the program's behaviour would be blurred; with fewer, weights would vary.
- */
+/* More at a time would blur a change in the program's behaviour, and fewer would vary in weight. */
 enum { SAMPLES_AT_A_TIME = 4 };
-/*
- * A count that grows by more than this many times the samples of all capabilities has bytes of
- * another kind, such as compact regions.
- */
+/* They get at most this many times what was sampled meanwhile, on all capabilities together. */
 #define MOST_SCALE 3.0
+#define LEAST_SCALE 0.1
+
+/* Returns the bytes that the held samples are to share, and takes those out of the count. */
+static double take_bytes(const struct calibration *calibration,
+                         struct calibrated_capability *capability)
+{
+    double estimate = tally_sum(&capability->held);
+    double unexplained = capability->latest - capability->counted;
+    double most = MOST_SCALE * (calibration->sampled - capability->sampled_before);
+    capability->sampled_before = calibration->sampled;
+    capability->counted = capability->latest;
+    if (!calibration->is_needed || !calibration->count_offset || isnan(unexplained))
+        return estimate;
+    double bytes = fmin(fmax(unexplained, LEAST_SCALE * estimate), most);
+    /* If more has been recorded than was counted, the next samples make up for some of that. */
+    capability->counted += fmin(fmax(bytes - unexplained, 0), most);
+    return bytes;
+}
 
 static void record_held(const struct calibration *calibration,
                         struct calibrated_capability *capability)
 {
-    double bytes = capability->latest - capability->counted;
-    double most_bytes = MOST_SCALE * (calibration->sampled - capability->sampled_before);
-    double scale = 1;
-    if (bytes > 0 && calibration->is_needed && !capability->saw_rush)
-        scale = fmin(bytes, most_bytes) / tally_sum(&capability->held);
-    capability->sampled_before = calibration->sampled;
-    capability->counted = capability->latest;
+    double scale = take_bytes(calibration, capability) / tally_sum(&capability->held);
     for (uint32_t i = 0; i < capability->held.weights.count; i++)
         recorder_defer(calibration->recorder, interner_span(&capability->held.names, i),
                        scale * capability->held.weights.items[i]);
     tally_deinit(&capability->held);
     capability->held_count = 0;
-    capability->saw_rush = calibration->is_in_rush;
 }
 
 void calibration_deinit(struct calibration *calibration)
@@ -56,16 +63,6 @@ void calibration_update(struct calibration *calibration, const struct stg_memory
         read_count(calibration, memory, &calibration->capabilities.items[i]);
 }
 
-void calibration_set_rush(struct calibration *calibration, bool is_in_rush)
-{
-    calibration->is_in_rush = is_in_rush;
-    if (!is_in_rush)
-        return;
-    calibration->has_seen_rush = true;
-    for (size_t i = 0; i < calibration->capabilities.count; i++)
-        calibration->capabilities.items[i].saw_rush = true;
-}
-
 static struct calibrated_capability *capability_at(struct calibration *calibration, uint64_t base)
 {
     for (size_t i = 0; i < calibration->capabilities.count; i++)
@@ -73,8 +70,7 @@ static struct calibrated_capability *capability_at(struct calibration *calibrati
             return &calibration->capabilities.items[i];
     ARRAY_PUSH(calibration->capabilities,
                (struct calibrated_capability){.base = base,
-                                              .counted = calibration->is_from_start ? 0 : NAN,
-                                              .saw_rush = calibration->has_seen_rush});
+                                              .counted = calibration->is_from_start ? 0 : NAN});
     return &calibration->capabilities.items[calibration->capabilities.count - 1];
 }
 
@@ -89,9 +85,7 @@ void calibration_add(struct calibration *calibration, const struct stg_memory *m
     }
     if (capability->held_count >= SAMPLES_AT_A_TIME && calibration->count_offset) {
         read_count(calibration, memory, capability);
-        /* The count may lag behind the samples, which then wait for it. */
-        if (capability->saw_rush || !(capability->latest <= capability->counted))
-            record_held(calibration, capability);
+        record_held(calibration, capability);
     }
     tally_add(&capability->held, packed, bytes);
     capability->held_count++;

@@ -4,8 +4,8 @@
  * A program with several capabilities needs this. While one is stopped for a sample, the others run
  * on, so the cycles that are sampled do not allocate quite as the others do.
  *
- * The count also has bytes that no block could have shown, and those must not be charged to the
- * code that happened to be sampled. They are left out, so that the total shows them.
+ * The count may also have bytes that no sample shows: compact regions, or a huge object that was
+ * missed in a rush of large ones. So the correction is bounded, and the total shows the rest.
  */
 #pragma once
 
@@ -19,7 +19,6 @@ struct calibrated_capability {
     struct tally held; /* The estimated weights of the packed samples since then. */
     size_t held_count;
     double sampled_before; /* That of the calibration, when the last were recorded. */
-    bool saw_rush;         /* There has been one since the last were recorded. */
 };
 
 /* The owner sets the first two fields, and zeroes the rest. */
@@ -28,8 +27,7 @@ struct calibration {
     bool is_from_start;
     unsigned count_offset; /* See stg_find_allocation_count. Samples are held until it is set. */
     bool is_needed;        /* The owner sets it once it has seen a second capability. */
-    bool is_in_rush, has_seen_rush;
-    double sampled; /* The estimated weights of all samples of blocks so far. */
+    double sampled;        /* The estimated weights of all samples of blocks so far. */
     ARRAY(struct calibrated_capability) capabilities;
 };
 
@@ -37,8 +35,6 @@ struct calibration {
 void calibration_deinit(struct calibration *calibration);
 /* Reads the counts. Call it often, as the last ones are what those samples are scaled to. */
 void calibration_update(struct calibration *calibration, const struct stg_memory *memory);
-/* In a rush, one large object stands for many, so a count does not tell the bytes of blocks. */
-void calibration_set_rush(struct calibration *calibration, bool is_in_rush);
 /*
  * Adds a PACKED sample of the capability at BASE. Samples of large objects are not scaled, because
  * they are drawn from all cycles and nurseries. Those of blocks share the bytes that are left.

@@ -4,8 +4,10 @@
 
 #include "ghc-perf/base/random.h"
 
-/* The capabilities are counted until so many nurseries have had their turn in a lane. */
+/* The capabilities are counted until so many have had their turn in a lane. */
 enum { TURNS_OF_COUNTING = 8 };
+/* In a long cycle, a turn lasts for this many ticks. */
+enum { TICKS_OF_TURN = 3 };
 
 void lanes_deinit(struct lanes *lanes)
 {
@@ -17,10 +19,11 @@ bool lanes_have_spares(const struct lanes *lanes)
     return lanes->nurseries.count > lanes->capabilities.count;
 }
 
-bool lanes_count_capabilities(struct lanes *lanes, const struct watch_visit *visit)
+/* Returns whether there prove to be more than was known. */
+static bool count_capabilities(struct lanes *lanes, const struct watch_visit *visit)
 {
     size_t known = lanes->capabilities.count;
-    if (lanes_have_spares(lanes))
+    if (lanes_have_spares(lanes) && lanes->turn < TURNS_OF_COUNTING)
         stg_add_capabilities(visit->memory, visit->process->youngest, lanes->nurseries.count,
                              &lanes->capabilities);
     return lanes->capabilities.count > known;
@@ -35,21 +38,31 @@ void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
         lanes->turn = 0;
     }
     lanes->nurseries = nurseries;
-    if (lanes->turn < TURNS_OF_COUNTING)
-        lanes_count_capabilities(lanes, visit);
+    lanes->nursery_blocks = stg_nursery_at(visit->memory, nurseries, 0).block_count;
+    count_capabilities(lanes, visit);
 }
 
-/* With more capabilities than lanes, shorter stretches make up for the nurseries that have none. */
+/* With more capabilities than lanes, shorter stretches make up for those that have none. */
 static double wanted_stretch(const struct lanes *lanes)
 {
     return lanes->stretch * fmin(1, (double)LANES / (double)lanes->capabilities.count);
 }
 
-double lanes_wanted_cycles(const struct lanes *lanes, const struct stg_memory *memory)
+static double longest_stretch(const struct lanes *lanes)
 {
-    double each = (double)stg_nursery_at(memory, lanes->nurseries, 0).block_count;
-    double blocks = each * (double)lanes->nurseries.count / (double)lanes->capabilities.count;
-    return wanted_stretch(lanes) / fmax(blocks / LEAST_STRETCHES, 1);
+    double blocks = (double)lanes->nursery_blocks * (double)lanes->nurseries.count;
+    return fmax(floor(blocks / (double)lanes->capabilities.count / LEAST_STRETCHES), 1);
+}
+
+double lanes_wanted_cycles(const struct lanes *lanes)
+{
+    return wanted_stretch(lanes) / longest_stretch(lanes);
+}
+
+/* The first block of a nursery is opened by the runtime, so only the others can give a sample. */
+static uint64_t sampled_blocks(const struct lanes *lanes)
+{
+    return lanes->nursery_blocks > 1 ? lanes->nursery_blocks - 1 : 1;
 }
 
 static struct watchpoint watch_block(uint64_t block)
@@ -58,85 +71,85 @@ static struct watchpoint watch_block(uint64_t block)
     return (struct watchpoint){.address = address, .period = 1};
 }
 
-static size_t first_unused_spare(const struct lanes *lanes, const struct stg_memory *memory)
+/* Watches the block that is STEPS after the lane's, or else for the move that leads to it. */
+static void step(struct lanes *lanes, const struct watch_visit *visit, size_t index, uint64_t steps)
 {
-    return stg_first_unused_nursery(memory, lanes->nurseries, &lanes->capabilities);
-}
-
-/* It averages the number of capabilities. It varies, or the lane would stay with one of them. */
-static size_t spare_stride(const struct lanes *lanes)
-{
-    return 1 + random_bits() % (2 * lanes->capabilities.count - 1);
-}
-
-/* Returns the block that is STEPS into the lane's next spare nurseries, or 0. */
-static uint64_t block_in_spares(const struct lanes *lanes, const struct stg_memory *memory,
-                                struct lane *lane, uint64_t steps)
-{
-    size_t unused = first_unused_spare(lanes, memory);
-    if (lane->next_spare < unused)
-        lane->next_spare = unused;
-    uint64_t block = 0;
-    while (!block && lane->next_spare < lanes->nurseries.count) {
-        struct stg_nursery next = stg_nursery_at(memory, lanes->nurseries, lane->next_spare);
-        steps++;
-        block = stg_block_after(memory, next.first_block, &steps);
-        lane->next_spare += spare_stride(lanes);
-    }
-    return block;
+    struct lane *lane = &lanes->items[index];
+    struct watchpoint *point = &visit->process->points[FIRST_LANE_SLOT + index];
+    lane->block = stg_block_after(visit->memory, lane->block, &steps);
+    lane->earlier = stg_block_before(visit->memory, lane->block);
+    lane->wait = FOR_BLOCK;
+    *point = watch_block(lane->block);
+    if (lane->block || !lane->base || !lanes_have_spares(lanes))
+        return;
+    lane->wait = FOR_MOVE;
+    lane->steps_after_move = 1 + steps % sampled_blocks(lanes);
+    *point = (struct watchpoint){.address = lane->base + visit->memory->layout.at.nursery,
+                                 .period = (uint32_t)(1 + steps / sampled_blocks(lanes))};
 }
 
 void lanes_advance(struct lanes *lanes, const struct watch_visit *visit, size_t index)
 {
     struct lane *lane = &lanes->items[index];
-    lane->stretch = (uint64_t)fmax(fmin(wanted_stretch(lanes), (double)lane->longest), 1);
-    uint64_t within = 1 + random_bits() % lane->stretch;
-    uint64_t steps = lane->rest + within;
-    lane->block = stg_block_after(visit->memory, lane->block, &steps);
-    if (!lane->block && lane->next_spare)
-        lane->block = block_in_spares(lanes, visit->memory, lane, steps);
-    lane->earlier = stg_block_before(visit->memory, lane->block);
-    lane->rest = lane->stretch - within;
-    visit->process->points[FIRST_LANE_SLOT + index] = watch_block(lane->block);
+    uint64_t stretch = (uint64_t)fmax(fmin(wanted_stretch(lanes), longest_stretch(lanes)), 1);
+    uint64_t within = 1 + random_bits() % stretch;
+    step(lanes, visit, index, lane->rest + within);
+    lane->rest = stretch - within;
+    lane->blocks = (double)(stretch * lanes->nursery_blocks) / (double)sampled_blocks(lanes);
 }
 
-/*
- * The capabilities' own nurseries take turns in the lanes. If there are spare ones, the last lane
- * is theirs. They are handed out in order, so it skips those that are being filled side by side.
- */
-void lanes_start(struct lanes *lanes, const struct watch_visit *visit)
+/* A block becomes the current one just before it is opened, so it can still give a sample. */
+void lanes_find_place(struct lanes *lanes, const struct watch_visit *visit, size_t index)
 {
-    size_t own = lanes->capabilities.count;
-    size_t spares = lanes->nurseries.count - own;
-    size_t own_lanes = spares || own == 1 ? 1 : LANES;
+    struct lane *lane = &lanes->items[index];
+    if (lane->wait == FOR_MOVE) {
+        lane->block = stg_first_block_of(visit->memory, lane->base);
+        step(lanes, visit, index, lane->steps_after_move);
+        return;
+    }
+    uint64_t current = stg_word(visit->memory, lane->base + visit->memory->layout.at.haskell_block);
+    uint64_t before = stg_block_before(visit->memory, current);
+    lane->block = before ? before : current;
+    lanes_advance(lanes, visit, index);
+}
+
+void lanes_stop(struct lanes *lanes, struct watched_process *process)
+{
     for (size_t i = 0; i < LANES; i++) {
-        struct lane *lane = &lanes->items[i];
-        struct stg_nursery first = {0};
-        *lane = (struct lane){.scale = lanes->cycles * (double)own / (double)own_lanes};
-        if (i < own_lanes) {
-            first = stg_nursery_at(visit->memory, lanes->nurseries, lanes->turn++ % own);
-        } else if (spares) {
-            size_t number = own + random_bits() % own;
-            if (number < lanes->nurseries.count)
-                first = stg_nursery_at(visit->memory, lanes->nurseries, number);
-            lane->next_spare = number + spare_stride(lanes);
-        }
-        size_t followed = lane->next_spare && spares > own ? spares / own : 1;
-        lane->block = first.first_block;
-        lane->longest = followed * first.block_count / LEAST_STRETCHES;
-        lanes_advance(lanes, visit, i);
+        lanes->items[i] = (struct lane){0};
+        process->points[FIRST_LANE_SLOT + i] = watch_block(0);
     }
 }
 
-/* A lane's nursery may go to a capability that falls idle, or be filled before it is watched. */
-void lanes_catch_up(struct lanes *lanes, const struct watch_visit *visit)
+void lanes_start(struct lanes *lanes, const struct watch_visit *visit, enum lanes_start from)
 {
-    struct lane *lane = &lanes->items[LANES - 1];
-    size_t far_ahead = lane->next_spare + lanes->capabilities.count;
-    if (!lane->next_spare || first_unused_spare(lanes, visit->memory) < far_ahead)
-        return;
-    lane->block = 0;
-    lanes_advance(lanes, visit, LANES - 1);
+    size_t all = lanes->capabilities.count;
+    size_t used = all < LANES ? all : LANES;
+    lanes_stop(lanes, visit->process);
+    lanes->ticks = 0;
+    for (size_t i = 0; i < used; i++) {
+        struct lane *lane = &lanes->items[i];
+        size_t number = lanes->turn++ % all;
+        lane->base = lanes->capabilities.items[number];
+        lane->scale = lanes->cycles * (double)all / (double)used;
+        if (from == FROM_EMPTY_NURSERIES) {
+            lane->block = stg_nursery_at(visit->memory, lanes->nurseries, number).first_block;
+            lanes_advance(lanes, visit, i);
+        } else if (lane->base) {
+            lane->wait = FOR_ANY_BLOCK;
+            visit->process->points[FIRST_LANE_SLOT + i] = (struct watchpoint){
+                .address = lane->base + visit->memory->layout.at.haskell_block, .period = 1};
+        }
+    }
+}
+
+/* The first cycle of a program begins before the threads that show its capabilities. */
+void lanes_tick(struct lanes *lanes, const struct watch_visit *visit)
+{
+    lanes->ticks++;
+    bool is_turn_over = lanes->capabilities.count > LANES && lanes->ticks >= TICKS_OF_TURN;
+    if (is_turn_over || (lanes->ticks <= WATCHER_TICKS && count_capabilities(lanes, visit)))
+        lanes_start(lanes, visit, FROM_CURRENT_BLOCKS);
 }
 
 uint64_t lanes_await_others(struct lanes *lanes, struct watched_process *process,

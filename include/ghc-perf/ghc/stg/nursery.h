@@ -20,12 +20,17 @@ struct stg_capabilities {
     size_t count, capacity;
 };
 
+/* The count is 0 if they cannot be found. */
+struct stg_nurseries stg_all_nurseries(const struct stg_memory *memory, uint64_t youngest,
+                                       uint64_t base);
 /*
  * Call it when the capability has just been given a nursery. The count is 0 unless that was at the
  * start of the program or the end of a collection, when all nurseries are empty.
  */
 struct stg_nurseries stg_empty_nurseries(const struct stg_memory *memory, uint64_t youngest,
                                          uint64_t base);
+/* Returns the first block of the nursery that the capability has now. */
+uint64_t stg_first_block_of(const struct stg_memory *memory, uint64_t base);
 /* The result is all zeroes if it cannot be read. */
 struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nurseries nurseries,
                                   size_t index);
@@ -37,9 +42,6 @@ unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t bas
 /* Adds those that the first few threads show, up to a count of MOST. */
 void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, size_t most,
                           struct stg_capabilities *capabilities);
-/* Returns the number of the first nursery that none of them has been given in this cycle. */
-size_t stg_first_unused_nursery(const struct stg_memory *memory, struct stg_nurseries nurseries,
-                                const struct stg_capabilities *capabilities);
 /*
  * Returns the block that is opened *STEPS blocks after BLOCK. If the nursery ends before it, the
  * result is 0, and *STEPS is the number that were left at its end.
