@@ -6,8 +6,8 @@
 
 /* More at a time would blur a change in the program's behaviour, and fewer would vary in weight. */
 enum { SAMPLES_AT_A_TIME = 4 };
-/* They get at most this many times what was sampled meanwhile, on all capabilities together. */
-#define MOST_SCALE 3.0
+/* The bounds of the correction. */
+#define MOST_SCALE 4.0
 #define LEAST_SCALE 0.1
 
 /* Returns the bytes that the held samples are to share, and takes those out of the count. */
@@ -16,8 +16,7 @@ static double take_bytes(const struct calibration *calibration,
 {
     double estimate = tally_sum(&capability->held);
     double unexplained = capability->latest - capability->counted;
-    double most = MOST_SCALE * (calibration->sampled - capability->sampled_before);
-    capability->sampled_before = calibration->sampled;
+    double most = MOST_SCALE * estimate;
     capability->counted = capability->latest;
     if (!calibration->is_needed || !calibration->count_offset || isnan(unexplained))
         return estimate;
@@ -83,11 +82,13 @@ void calibration_add(struct calibration *calibration, const struct stg_memory *m
         recorder_defer(calibration->recorder, packed, bytes);
         return;
     }
-    if (capability->held_count >= SAMPLES_AT_A_TIME && calibration->count_offset) {
+    if (capability->held_count >= SAMPLES_AT_A_TIME && calibration->count_offset &&
+        (!calibration->round || calibration->round > capability->held_since)) {
         read_count(calibration, memory, capability);
         record_held(calibration, capability);
     }
+    if (!capability->held_count)
+        capability->held_since = calibration->round;
     tally_add(&capability->held, packed, bytes);
     capability->held_count++;
-    calibration->sampled += bytes;
 }

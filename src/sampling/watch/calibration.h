@@ -18,7 +18,7 @@ struct calibrated_capability {
     double latest;  /* Its count when that was last read. */
     struct tally held; /* The estimated weights of the packed samples since then. */
     size_t held_count;
-    double sampled_before; /* That of the calibration, when the last were recorded. */
+    size_t held_since; /* The round of the first of them. */
 };
 
 /* The owner sets the first two fields, and zeroes the rest. */
@@ -27,7 +27,11 @@ struct calibration {
     bool is_from_start;
     unsigned count_offset; /* See stg_find_allocation_count. Samples are held until it is set. */
     bool is_needed;        /* The owner sets it once it has seen a second capability. */
-    double sampled;        /* The estimated weights of all samples of blocks so far. */
+    /*
+     * The owner keeps this at the number of the round in which the capabilities take turns to be
+     * sampled, or 0. Samples also stand for the time until the next turn, so they wait for that.
+     */
+    size_t round;
     ARRAY(struct calibrated_capability) capabilities;
 };
 

@@ -59,6 +59,12 @@ double lanes_wanted_cycles(const struct lanes *lanes)
     return wanted_stretch(lanes) / longest_stretch(lanes);
 }
 
+size_t lanes_round(const struct lanes *lanes)
+{
+    size_t all = lanes->capabilities.count;
+    return all > LANES ? 1 + (lanes->turn - 1) / all : 0;
+}
+
 /* The first block of a nursery is opened by the runtime, so only the others can give a sample. */
 static uint64_t sampled_blocks(const struct lanes *lanes)
 {

@@ -56,6 +56,9 @@ void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
 bool lanes_have_spares(const struct lanes *lanes);
 /* Returns after how many cycles the next is to be sampled, so that stretches average the wanted. */
 double lanes_wanted_cycles(const struct lanes *lanes);
+/* In each round, every capability has a turn. Returns its number, or 0 if all always have a lane.
+ */
+size_t lanes_round(const struct lanes *lanes);
 
 enum lanes_start { FROM_EMPTY_NURSERIES, FROM_CURRENT_BLOCKS };
 /* Gives the lanes to the capabilities whose turn it is. */
