@@ -71,11 +71,25 @@ unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t bas
     return 0;
 }
 
+static void add_capability(const struct stg_memory *memory, uint64_t base, size_t most,
+                           struct stg_capabilities *capabilities)
+{
+    uint32_t number = (uint32_t)stg_word(memory, base + memory->layout.at.capability_number);
+    if (!base || number >= most)
+        return;
+    while (capabilities->count <= number)
+        ARRAY_PUSH(*capabilities, 0);
+    if (!capabilities->items[number])
+        capabilities->seen++;
+    capabilities->items[number] = base;
+}
+
 /* The threaded runtime starts a thread on each capability, to manage its input and output. */
-void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, size_t most,
-                          struct stg_capabilities *capabilities)
+void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, uint64_t base,
+                          size_t most, struct stg_capabilities *capabilities)
 {
     const struct stg_offsets *at = &memory->layout.at;
+    add_capability(memory, base, most, capabilities);
     uint64_t generations[] = {youngest, stg_read_generations(memory, youngest).oldest};
     for (size_t i = 0; i < COUNT_OF(generations); i++) {
         uint64_t next = stg_word(memory, generations[i] + offsetof(struct stg_generation, threads));
@@ -84,13 +98,7 @@ void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, si
              count < MOST_THREADS_READ &&
              stg_object(memory, next, &thread).type == memory->layout.types.thread;
              count++) {
-            uint64_t base = stg_base_of(memory, thread);
-            uint32_t number = (uint32_t)stg_word(memory, base + at->capability_number);
-            if (number < most) {
-                while (capabilities->count <= number)
-                    ARRAY_PUSH(*capabilities, 0);
-                capabilities->items[number] = base;
-            }
+            add_capability(memory, stg_base_of(memory, thread), most, capabilities);
             next = stg_thread_field(memory, thread, at->thread_next);
         }
     }

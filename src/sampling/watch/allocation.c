@@ -83,6 +83,7 @@ static void record(struct allocation_watcher *watcher, const struct watch_visit 
     stack_sample_pack(&watcher->packed, &watcher->sample);
     struct span packed = strbuf_span(&watcher->packed);
     state->calibration.is_needed = state->lanes.capabilities.count > 1;
+    state->calibration.turns = lanes_turns_in_round(&state->lanes);
     state->calibration.round = lanes_round(&state->lanes);
     if (base && state->lanes.nurseries.count > 1)
         calibration_add(&state->calibration, visit->memory, base, packed, bytes,

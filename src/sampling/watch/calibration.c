@@ -6,7 +6,8 @@
 
 /* More at a time would blur a change in the program's behaviour, and fewer would vary in weight. */
 enum { SAMPLES_AT_A_TIME = 4 };
-/* The bounds of the correction. */
+/* The bounds of the correction. The upper is for each turn, as a capability runs faster in others.
+ */
 #define MOST_SCALE 4.0
 #define LEAST_SCALE 0.1
 
@@ -16,7 +17,7 @@ static double take_bytes(const struct calibration *calibration,
 {
     double estimate = tally_sum(&capability->held);
     double unexplained = capability->latest - capability->counted;
-    double most = MOST_SCALE * estimate;
+    double most = MOST_SCALE * calibration->turns * estimate;
     capability->counted = capability->latest;
     if (!calibration->is_needed || !calibration->count_offset || isnan(unexplained))
         return estimate;

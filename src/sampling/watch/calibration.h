@@ -32,6 +32,7 @@ struct calibration {
      * sampled, or 0. Samples also stand for the time until the next turn, so they wait for that.
      */
     size_t round;
+    double turns; /* Their number in a round, which the owner sets too. */
     ARRAY(struct calibrated_capability) capabilities;
 };
 

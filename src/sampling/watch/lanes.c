@@ -4,8 +4,8 @@
 
 #include "ghc-perf/base/random.h"
 
-/* The capabilities are counted until so many have had their turn in a lane. */
-enum { TURNS_OF_COUNTING = 8 };
+/* The threads are searched for capabilities at so many ticks and sampled cycles. */
+enum { MOST_COUNTINGS = 20 };
 /* In a long cycle, a turn lasts for this many ticks. */
 enum { TICKS_OF_TURN = 3 };
 
@@ -19,14 +19,17 @@ bool lanes_have_spares(const struct lanes *lanes)
     return lanes->nurseries.count > lanes->capabilities.count;
 }
 
-/* Returns whether there prove to be more than was known. */
+/* Returns whether one was seen for the first time. */
 static bool count_capabilities(struct lanes *lanes, const struct watch_visit *visit)
 {
-    size_t known = lanes->capabilities.count;
-    if (lanes_have_spares(lanes) && lanes->turn < TURNS_OF_COUNTING)
-        stg_add_capabilities(visit->memory, visit->process->youngest, lanes->nurseries.count,
-                             &lanes->capabilities);
-    return lanes->capabilities.count > known;
+    const struct watched_process *process = visit->process;
+    size_t seen = lanes->capabilities.seen;
+    if (seen < lanes->nurseries.count && lanes->countings++ < MOST_COUNTINGS)
+        stg_add_capabilities(visit->memory, process->youngest, process->base,
+                             lanes->nurseries.count, &lanes->capabilities);
+    if (!lanes->capabilities.count)
+        ARRAY_PUSH(lanes->capabilities, 0);
+    return lanes->capabilities.seen > seen;
 }
 
 void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
@@ -34,8 +37,8 @@ void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
 {
     if (nurseries.count != lanes->nurseries.count) {
         lanes->capabilities.count = 0;
-        ARRAY_PUSH(lanes->capabilities, visit->process->base);
-        lanes->turn = 0;
+        lanes->capabilities.seen = 0;
+        lanes->countings = 0;
     }
     lanes->nurseries = nurseries;
     lanes->nursery_blocks = stg_nursery_at(visit->memory, nurseries, 0).block_count;
@@ -45,7 +48,7 @@ void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
 /* With more capabilities than lanes, shorter stretches make up for those that have none. */
 static double wanted_stretch(const struct lanes *lanes)
 {
-    return lanes->stretch * fmin(1, (double)LANES / (double)lanes->capabilities.count);
+    return lanes->stretch / lanes_turns_in_round(lanes);
 }
 
 static double longest_stretch(const struct lanes *lanes)
@@ -57,6 +60,11 @@ static double longest_stretch(const struct lanes *lanes)
 double lanes_wanted_cycles(const struct lanes *lanes)
 {
     return wanted_stretch(lanes) / longest_stretch(lanes);
+}
+
+double lanes_turns_in_round(const struct lanes *lanes)
+{
+    return fmax((double)lanes->capabilities.count / LANES, 1);
 }
 
 size_t lanes_round(const struct lanes *lanes)
@@ -154,7 +162,7 @@ void lanes_tick(struct lanes *lanes, const struct watch_visit *visit)
 {
     lanes->ticks++;
     bool is_turn_over = lanes->capabilities.count > LANES && lanes->ticks >= TICKS_OF_TURN;
-    if (is_turn_over || (lanes->ticks <= WATCHER_TICKS && count_capabilities(lanes, visit)))
+    if (count_capabilities(lanes, visit) || is_turn_over)
         lanes_start(lanes, visit, FROM_CURRENT_BLOCKS);
 }
 

@@ -40,8 +40,9 @@ struct lanes {
     struct stg_nurseries nurseries;
     uint64_t nursery_blocks; /* The size of each. */
     struct stg_capabilities capabilities;
-    size_t turn;    /* How many capabilities have had a lane. */
-    unsigned ticks; /* Their number since the lanes started. */
+    unsigned countings; /* How often those have been searched for. */
+    size_t turn;        /* How many capabilities have had a lane. */
+    unsigned ticks;     /* Their number since the lanes started. */
     struct lane items[LANES];
     /* The owner sets these two. */
     double cycles;  /* For how many cycles this one stands. */
@@ -59,6 +60,7 @@ double lanes_wanted_cycles(const struct lanes *lanes);
 /* In each round, every capability has a turn. Returns its number, or 0 if all always have a lane.
  */
 size_t lanes_round(const struct lanes *lanes);
+double lanes_turns_in_round(const struct lanes *lanes);
 
 enum lanes_start { FROM_EMPTY_NURSERIES, FROM_CURRENT_BLOCKS };
 /* Gives the lanes to the capabilities whose turn it is. */
