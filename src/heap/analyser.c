@@ -62,7 +62,9 @@ static bool is_at_rest(struct analyser *analyser)
     return !analyser->is_running;
 }
 
-/* Call it at rest. Returns whether the current copy may be overwritten by one that is so COUNTED.
+/*
+ * Call it at rest.
+ * Returns whether the current copy may be overwritten by one that is so COUNTED.
  */
 static bool vacate(struct analyser *analyser, const struct stg_generations *counted)
 {

@@ -35,7 +35,9 @@ void analyser_deinit(struct analyser *analyser);
 
 /* Starts on a copy that has been taken, if it can. Returns whether the thread is at rest. */
 bool analyser_poll(struct analyser *analyser);
-/* The same, but this starts any marking that was put off too. Then any copy can be taken at once.
+/*
+ * The same, but this starts any marking that was put off too.
+ * Then any copy can be taken at once.
  */
 bool analyser_clear(struct analyser *analyser);
 /* Returns the copy to fill with a heap that is so COUNTED, or NULL if a larger one is waiting. */

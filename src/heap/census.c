@@ -9,7 +9,8 @@
 /* A collection leaves nothing dead, so no more than this may be out of marking's reach. */
 #define MOST_UNTRACED_SHARE 0.1
 enum { UNTRACED_WORDS_ALLOWED = 1 << 15 };
-/* With this share of it under evaluation, a chain of thunks has turned into a stack for a moment.
+/*
+ * With this share of it under evaluation, a chain of thunks has turned into a stack for a moment.
  */
 #define LEAST_EVALUATING_SHARE 0.05
 /* Such a census hides what built the chain, so it is described only if it is this much larger. */

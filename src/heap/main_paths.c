@@ -6,7 +6,8 @@
 enum {
     MOST_PATHS_OF_CLASS = 5,
     LEAST_SHARE_DIVISOR = 2000, /* A path is told if it has that part of the heap. */
-    /* The most steps that are kept between the object and the gap, and between that and the holder.
+    /*
+     * The most steps that are kept between the object and the gap, and between that and the holder.
      */
     MOST_NEAR_OBJECT = 5,
     MOST_NEAR_HOLDER = 2,
@@ -162,7 +163,9 @@ static struct heap_path path_of(const struct paths *paths, struct merged_path me
     return path;
 }
 
-/* ALL are the candidates of one class. Those of each path are taken out before the next is found.
+/*
+ * ALL are the candidates of one class.
+ * Those of each path are taken out before the next is found.
  */
 static void export_class(const struct paths *paths, struct selection all, uint64_t least_words,
                          struct heap_profile *profile)

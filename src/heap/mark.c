@@ -54,7 +54,8 @@ struct marking_result mark_heap(struct scan *scan, struct paths *paths)
     reach_threads(&marking);
     marking_drain(&marking);
 
-    /* What a thread waits for, or has in its STM log, is better explained by a frame that has it.
+    /*
+     * What a thread waits for, or has in its STM log, is better explained by a frame that has it.
      */
     for (size_t i = 0; i < scan->threads.count; i++)
         marking_reach_rest_of_thread(&marking, scan->threads.items[i]);

@@ -46,7 +46,8 @@ void marking_reach(struct marking *marking, uint64_t word, uint32_t root);
 void marking_add_to_root(struct marking *marking, struct object_at object, uint32_t root);
 /* Reaches the static closures that the frames of a chunk of a STACK need, and nothing else. */
 void marking_reach_statics_of(struct marking *marking, struct object_at stack);
-/* Follows the pointers of a THREAD other than that to its stack, which is all that draining does.
+/*
+ * Follows the pointers of a THREAD other than that to its stack, which is all that draining does.
  */
 void marking_reach_rest_of_thread(struct marking *marking, struct object_at thread);
 /*

@@ -4,7 +4,9 @@ enum {
     /* A path that is this deep keeps its first steps, a gap, and its last two. */
     MOST_DEPTH = 14,
     KEPT_DEPTH = 5,
-    /* A large program has millions of paths. Once we know this many steps, new paths are shorter.
+    /*
+     * A large program has millions of paths.
+     * Once we know this many steps, new paths are shorter.
      */
     MOST_STEPS = 1 << 16,
     MOST_DEPTH_WHEN_FULL = 5,

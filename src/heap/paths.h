@@ -32,7 +32,9 @@ void paths_deinit(struct paths *paths);
 
 uint32_t paths_add_step(struct paths *paths, uint32_t from, uint32_t class);
 
-/* Returns the node of an object of CLASS that one at the node FROM points at. NO_PATH gives a root.
+/*
+ * Returns the node of an object of CLASS that one at the node FROM points at.
+ * NO_PATH gives a root.
  */
 static inline uint32_t paths_step(struct paths *paths, uint32_t from, uint32_t class)
 {

@@ -49,7 +49,9 @@ void scan_deinit(struct scan *scan);
 /* Returns the class that a group counts in as a whole, if its objects are not scanned. */
 uint32_t scan_class_of_group(struct scan *scan, const struct group *group);
 void scan_count(struct scan *scan, uint32_t class, uint64_t words, uint64_t count);
-/* Returns the entry of the object that POINTER leads to, or NO_ENTRY. It need not be in the heap.
+/*
+ * Returns the entry of the object that POINTER leads to, or NO_ENTRY.
+ * It need not be in the heap.
  */
 uint32_t scan_entry_at(struct scan *scan, uint64_t pointer);
 

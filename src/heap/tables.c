@@ -71,7 +71,8 @@ static bool starts_closure(const struct tables *tables, uint64_t address)
            table.type_number <= tables->runtime.layout->types.static_thunk;
 }
 
-/* Returns the one top-level function that the thunk's code jumps to; 0 if there are none, or more.
+/*
+ * Returns the one top-level function that the thunk's code jumps to; 0 if there are none, or more.
  */
 static uint64_t only_callee(const struct tables *tables, uint64_t code)
 {

@@ -1,4 +1,6 @@
-/* The report on a heap profile, as text, Markdown, JSON or a web page. docs/heap.md describes it.
+/*
+ * The report on a heap profile, as text, Markdown, JSON or a web page.
+ * docs/heap.md describes it.
  */
 #pragma once
 

@@ -24,7 +24,9 @@
 #define METRIC_ALLOCATED PATH_RTS "//bytes allocated"
 #define METRIC_LIVE_HEAP PATH_CENSUSES "//live_bytes"
 #define METRIC_EXECUTABLE_SIZE "executable size"
-/* The series of a trace of collections. The first is a printf format, which takes the generation.
+/*
+ * The series of a trace of collections.
+ * The first is a printf format, which takes the generation.
  */
 #define SERIES_OF_PAUSES "series//gen_%u_pause_seconds"
 #define SERIES_OF_LIVE_BYTES "series//major_gc_live_bytes"

@@ -85,7 +85,8 @@ void explanation_compare_allocation(struct explanation *explanation)
     drop_noise(&explanation->allocators, sides);
 }
 
-/* Returns the change of that RANK by the excess of one side, or NULL if it is not worth a mention.
+/*
+ * Returns the change of that RANK by the excess of one side, or NULL if it is not worth a mention.
  */
 static const struct byte_change *excess_at(const struct byte_changes *changes, size_t rank,
                                            bool of_new, double whole_excess)

@@ -37,7 +37,8 @@ static bool read_line(struct span line, struct collection *collection)
     return true;
 }
 
-/* A program's last collection is a major one, so the listing shows which generation is the oldest.
+/*
+ * A program's last collection is a major one, so the listing shows which generation is the oldest.
  */
 void collections_read_listing(struct collections *collections, struct span text)
 {

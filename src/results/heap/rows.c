@@ -1,4 +1,6 @@
-/* Writes a heap profile as rows, and reads it back. Each row stands alone, so they may be sorted.
+/*
+ * Writes a heap profile as rows, and reads it back.
+ * Each row stands alone, so they may be sorted.
  */
 #include <math.h>
 

@@ -74,7 +74,9 @@ static bool has_eventlog(const struct ghc_binary *binary)
            ghc_way_has(binary->way, "l") || ghc_way_has(binary->way, "debug");
 }
 
-/* The runtime has one eventlog, and one file for its statistics. *BY_EVENTLOG tells which is free.
+/*
+ * The runtime has one eventlog, and one file for its statistics.
+ * *BY_EVENTLOG tells which is free.
  */
 static struct error *choose_source(const struct job *job, bool *by_eventlog)
 {

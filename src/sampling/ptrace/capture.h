@@ -23,7 +23,9 @@ void capturer_prepare(struct capturer *capturer, const struct tracee *tracee);
 uint64_t capturer_find_generations(struct capturer *capturer, struct remote *remote);
 void capture(struct capturer *capturer, const struct tracee *tracee,
              const struct user_regs_struct *registers, struct stack_sample *sample);
-/* The same for a thread that has stopped to get more heap. A thunk that needs it becomes a frame.
+/*
+ * The same for a thread that has stopped to get more heap.
+ * A thunk that needs it becomes a frame.
  */
 void capture_allocation(struct capturer *capturer, const struct tracee *tracee,
                         const struct user_regs_struct *registers, struct stack_sample *sample);

@@ -6,7 +6,9 @@
 
 /* More at a time would blur a change in the program's behaviour, and fewer would vary in weight. */
 enum { SAMPLES_AT_A_TIME = 4 };
-/* The bounds of the correction. The upper is for each turn, as a capability runs faster in others.
+/*
+ * The bounds of the correction. The upper one is for each turn of a round, as a capability runs
+ * faster while the others have their turns.
  */
 #define MOST_SCALE 4.0
 #define LEAST_SCALE 0.1

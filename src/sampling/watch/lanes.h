@@ -57,8 +57,7 @@ void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
 bool lanes_have_spares(const struct lanes *lanes);
 /* Returns after how many cycles the next is to be sampled, so that stretches average the wanted. */
 double lanes_wanted_cycles(const struct lanes *lanes);
-/* In each round, every capability has a turn. Returns its number, or 0 if all always have a lane.
- */
+/* A round gives every capability a turn. Returns its number, or 0 if no turns are needed. */
 size_t lanes_round(const struct lanes *lanes);
 double lanes_turns_in_round(const struct lanes *lanes);
 

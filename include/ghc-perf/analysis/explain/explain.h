@@ -42,7 +42,8 @@ struct explanation {
     char *headline;
     /* These two are sorted by growth from the fast side to the slow, largest first. */
     growth_list activities, functions;
-    /* The live bytes of classes, and the bytes that functions allocate in a run, on the two sides.
+    /*
+     * The live bytes of classes, and the bytes that functions allocate in a run, on the two sides.
      */
     struct byte_changes classes, allocators;
     ARRAY(struct finding) findings; /* Largest share first. */

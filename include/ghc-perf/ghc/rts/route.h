@@ -43,7 +43,8 @@ struct rts_request {
     bool built; /* We built the program, so its link mode was not chosen to keep us out. */
 };
 
-/* Adds the user's flags in the order in which the runtime reads them, so the last of a kind wins.
+/*
+ * Adds the user's flags in the order in which the runtime reads them, so the last of a kind wins.
  */
 void rts_user_flags(struct strvec *flags, const struct target *target,
                     const struct rts_request *request);

@@ -31,7 +31,9 @@ enum stg_shape {
     SHAPE_THREAD,
     SHAPE_STACK,
     SHAPE_TRANSACTION_LOG,
-    /* A CAF is a top-level thunk. It lies in static data, and once evaluated points at its value.
+    /*
+     * A CAF is a top-level thunk.
+     * It lies in static data, and once evaluated points at its value.
      */
     SHAPE_CAF,
     SHAPE_EVALUATED_CAF,
