@@ -210,7 +210,7 @@ def test_a_cabal_target_in_every_command(shop):
     Path("suite.yaml").write_text("benchmarks:\n- {cabal: 'exe:shop', args: 10, repeat: 1}\n")
     ghc_perf("suite", "suite.yaml", "-o", "out.json")
     assert Results("out.json").rts() == pytest.approx(results.rts(), rel=0.001)
-    explained = json.loads(ghc_perf("explain", "--format", "json", "--cabal", "exe:shop", "3000").stdout)
+    explained = json.loads(ghc_perf("explain", "--format", "json", "--cabal", "exe:shop", "20000").stdout)
     assert any(function["name"].startswith("Shop.") for function in explained["functions"])
 
     assert "cannot build cabal:lib:shop" in ghc_perf("--cabal", "lib:shop", status=2).stderr
