@@ -33,7 +33,8 @@ def test_each_census_has_the_live_bytes_that_the_runtime_reports(build):
     assert large
     for live in large:
         assert min(abs(live / major - 1) for major in majors) < 0.001
-    assert heap["live_bytes"] == pytest.approx(max(majors), rel=0.001)
+    # A collection is sure to get a census only if the heap is 5% larger than at any census before.
+    assert 0.999 / 1.05 < heap["live_bytes"] / max(majors) < 1.001
     assert sum(each["bytes"] for each in heap["classes"]) == described(heap)["live_bytes"]
     assert heap["traced_bytes"] > 0.999 * described(heap)["live_bytes"]
     assert described(heap)["resident_bytes"] > heap["live_bytes"]

@@ -81,18 +81,17 @@ static void record(struct allocation_watcher *watcher, const struct watch_visit 
     struct allocating *state = visit->process->state;
     strbuf_resize(&watcher->packed, 0);
     stack_sample_pack(&watcher->packed, &watcher->sample);
-    struct span packed = strbuf_span(&watcher->packed);
-    state->calibration.is_needed = state->lanes.capabilities.count > 1;
+    struct weighed_sample sample = {
+        .packed = strbuf_span(&watcher->packed),
+        .bytes = bytes,
+        .squared_weight = (estimate == OF_CLUSTERED_BLOCKS ? LEAST_STRETCHES : 1) * bytes * bytes,
+        .is_of_large_objects = estimate == OF_LARGE_OBJECTS};
+    state->calibration.is_needed = state->lanes.turns.capabilities.count > 1;
     state->calibration.turns = lanes_turns_in_round(&state->lanes);
     state->calibration.round = lanes_round(&state->lanes);
-    if (base && state->lanes.nurseries.count > 1)
-        calibration_add(&state->calibration, visit->memory, base, packed, bytes,
-                        estimate == OF_LARGE_OBJECTS);
-    else
-        recorder_defer(watcher->recorder, packed, bytes);
+    calibration_add(&state->calibration, visit->memory, state->lanes.nurseries.count > 1 ? base : 0,
+                    sample);
     recorder_note(watcher->recorder, QUALITY_SAMPLES, 1);
-    recorder_note(watcher->recorder, QUALITY_SQUARED_WEIGHTS,
-                  (estimate == OF_CLUSTERED_BLOCKS ? LEAST_STRETCHES : 1) * bytes * bytes);
 }
 
 /* A collection gives a capability its own nursery, and that begins a cycle. */
@@ -118,6 +117,13 @@ static void await_cycle(const struct watch_visit *visit, uint32_t period)
     visit->process->points[CYCLE_SLOT] = lanes_have_spares(&state->lanes)
                                              ? watch_collections(visit, period)
                                              : watch_nursery(visit, period);
+}
+
+static void read_counts(const struct watch_visit *visit)
+{
+    struct allocating *state = visit->process->state;
+    calibration_update(&state->calibration, visit->memory);
+    turns_read_progress(&state->lanes.turns, visit->memory, state->calibration.count_offset);
 }
 
 /* A running process may not collect for a long time, so the rest of its cycle is sampled. */
@@ -156,7 +162,7 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
     lanes_set_nurseries(lanes, visit, all);
     if (state->collections && !state->calibration.count_offset)
         state->calibration.count_offset = stg_find_allocation_count(visit->memory, process->base);
-    calibration_update(&state->calibration, visit->memory);
+    read_counts(visit);
 
     uint32_t period = period_around(lanes_wanted_cycles(lanes));
     await_cycle(visit, period);
@@ -286,7 +292,7 @@ static void tick(struct watcher *base, const struct watch_visit *visit)
     struct watched_process *process = visit->process;
     struct allocating *state = process->state;
     struct pace *pace = &state->large_objects;
-    calibration_update(&state->calibration, visit->memory);
+    read_counts(visit);
     if (state->lanes.nurseries.count > 1 && is_in_sampled_cycle(visit))
         lanes_tick(&state->lanes, visit);
     struct watchpoint *point = &process->points[LARGE_SLOT];
@@ -351,7 +357,7 @@ static void lost(struct watcher *base, struct watched_process *process)
 {
     struct allocating *state = process->state;
     calibration_deinit(&state->calibration);
-    lanes_deinit(&state->lanes);
+    turns_deinit(&state->lanes.turns);
     free(state);
 }
 

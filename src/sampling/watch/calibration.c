@@ -36,8 +36,12 @@ static void record_held(const struct calibration *calibration,
     for (uint32_t i = 0; i < capability->held.weights.count; i++)
         recorder_defer(calibration->recorder, interner_span(&capability->held.names, i),
                        scale * capability->held.weights.items[i]);
+    if (capability->held_count)
+        recorder_note(calibration->recorder, QUALITY_SQUARED_WEIGHTS,
+                      scale * scale * capability->held_squared_weights);
     tally_deinit(&capability->held);
     capability->held_count = 0;
+    capability->held_squared_weights = 0;
 }
 
 void calibration_deinit(struct calibration *calibration)
@@ -77,14 +81,16 @@ static struct calibrated_capability *capability_at(struct calibration *calibrati
 }
 
 void calibration_add(struct calibration *calibration, const struct stg_memory *memory,
-                     uint64_t base, struct span packed, double bytes, bool is_of_large_objects)
+                     uint64_t base, struct weighed_sample sample)
 {
-    struct calibrated_capability *capability = capability_at(calibration, base);
-    if (is_of_large_objects) {
-        capability->counted += bytes;
-        recorder_defer(calibration->recorder, packed, bytes);
+    if (!base || sample.is_of_large_objects) {
+        if (base)
+            capability_at(calibration, base)->counted += sample.bytes;
+        recorder_defer(calibration->recorder, sample.packed, sample.bytes);
+        recorder_note(calibration->recorder, QUALITY_SQUARED_WEIGHTS, sample.squared_weight);
         return;
     }
+    struct calibrated_capability *capability = capability_at(calibration, base);
     if (capability->held_count >= SAMPLES_AT_A_TIME && calibration->count_offset &&
         (!calibration->round || calibration->round > capability->held_since)) {
         read_count(calibration, memory, capability);
@@ -92,6 +98,7 @@ void calibration_add(struct calibration *calibration, const struct stg_memory *m
     }
     if (!capability->held_count)
         capability->held_since = calibration->round;
-    tally_add(&capability->held, packed, bytes);
+    tally_add(&capability->held, sample.packed, sample.bytes);
+    capability->held_squared_weights += sample.squared_weight;
     capability->held_count++;
 }

@@ -12,12 +12,20 @@
 #include "ghc-perf/ghc/stg/memory.h"
 #include "sampling/recorder.h"
 
+struct weighed_sample {
+    struct span packed;
+    double bytes;
+    double squared_weight; /* What it adds to QUALITY_SQUARED_WEIGHTS, from which errors follow. */
+    bool is_of_large_objects;
+};
+
 struct calibrated_capability {
     uint64_t base;  /* Its BaseReg. */
     double counted; /* Its count of bytes that the recorded samples account for; NaN if unknown. */
     double latest;  /* Its count when that was last read. */
     struct tally held; /* The estimated weights of the packed samples since then. */
     size_t held_count;
+    double held_squared_weights;
     size_t held_since; /* The round of the first of them. */
 };
 
@@ -41,8 +49,9 @@ void calibration_deinit(struct calibration *calibration);
 /* Reads the counts. Call it often, as the last ones are what those samples are scaled to. */
 void calibration_update(struct calibration *calibration, const struct stg_memory *memory);
 /*
- * Adds a PACKED sample of the capability at BASE. Samples of large objects are not scaled, because
- * they are drawn from all cycles and nurseries. Those of blocks share the bytes that are left.
+ * Adds a sample of the capability at BASE. Samples of large objects are not scaled, because they
+ * are drawn from all cycles and nurseries. Those of blocks share the bytes that are left. If BASE
+ * is 0, the sample is recorded as it is.
  */
 void calibration_add(struct calibration *calibration, const struct stg_memory *memory,
-                     uint64_t base, struct span packed, double bytes, bool is_of_large_objects);
+                     uint64_t base, struct weighed_sample sample);

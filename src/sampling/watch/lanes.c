@@ -4,45 +4,22 @@
 
 #include "ghc-perf/base/random.h"
 
-/* The threads are searched for capabilities at so many ticks and sampled cycles. */
-enum { MOST_COUNTINGS = 20 };
 /* In a long cycle, a turn lasts for this many ticks. */
 enum { TICKS_OF_TURN = 3 };
 
-void lanes_deinit(struct lanes *lanes)
-{
-    free(lanes->capabilities.items);
-}
-
 bool lanes_have_spares(const struct lanes *lanes)
 {
-    return lanes->nurseries.count > lanes->capabilities.count;
-}
-
-/* Returns whether one was seen for the first time. */
-static bool count_capabilities(struct lanes *lanes, const struct watch_visit *visit)
-{
-    const struct watched_process *process = visit->process;
-    size_t seen = lanes->capabilities.seen;
-    if (seen < lanes->nurseries.count && lanes->countings++ < MOST_COUNTINGS)
-        stg_add_capabilities(visit->memory, process->youngest, process->base,
-                             lanes->nurseries.count, &lanes->capabilities);
-    if (!lanes->capabilities.count)
-        ARRAY_PUSH(lanes->capabilities, 0);
-    return lanes->capabilities.seen > seen;
+    return lanes->nurseries.count > lanes->turns.capabilities.count;
 }
 
 void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,
                          struct stg_nurseries nurseries)
 {
-    if (nurseries.count != lanes->nurseries.count) {
-        lanes->capabilities.count = 0;
-        lanes->capabilities.seen = 0;
-        lanes->countings = 0;
-    }
+    if (nurseries.count != lanes->nurseries.count)
+        turns_forget_capabilities(&lanes->turns);
     lanes->nurseries = nurseries;
     lanes->nursery_blocks = stg_nursery_at(visit->memory, nurseries, 0).block_count;
-    count_capabilities(lanes, visit);
+    turns_find_capabilities(&lanes->turns, visit, nurseries.count);
 }
 
 /* With more capabilities than lanes, shorter stretches make up for those that have none. */
@@ -54,7 +31,7 @@ static double wanted_stretch(const struct lanes *lanes)
 static double longest_stretch(const struct lanes *lanes)
 {
     double blocks = (double)lanes->nursery_blocks * (double)lanes->nurseries.count;
-    return fmax(floor(blocks / (double)lanes->capabilities.count / LEAST_STRETCHES), 1);
+    return fmax(floor(blocks / (double)lanes->turns.capabilities.count / LEAST_STRETCHES), 1);
 }
 
 double lanes_wanted_cycles(const struct lanes *lanes)
@@ -64,13 +41,12 @@ double lanes_wanted_cycles(const struct lanes *lanes)
 
 double lanes_turns_in_round(const struct lanes *lanes)
 {
-    return fmax((double)lanes->capabilities.count / LANES, 1);
+    return fmax((double)turns_busy_count(&lanes->turns) / LANES, 1);
 }
 
 size_t lanes_round(const struct lanes *lanes)
 {
-    size_t all = lanes->capabilities.count;
-    return all > LANES ? 1 + (lanes->turn - 1) / all : 0;
+    return lanes->busy_count > LANES ? 1 + lanes->turns.round : 0;
 }
 
 /* The first block of a nursery is opened by the runtime, so only the others can give a sample. */
@@ -137,14 +113,15 @@ void lanes_stop(struct lanes *lanes, struct watched_process *process)
 
 void lanes_start(struct lanes *lanes, const struct watch_visit *visit, enum lanes_start from)
 {
-    size_t all = lanes->capabilities.count;
+    size_t all = turns_busy_count(&lanes->turns);
     size_t used = all < LANES ? all : LANES;
     lanes_stop(lanes, visit->process);
+    lanes->busy_count = all;
     lanes->ticks = 0;
     for (size_t i = 0; i < used; i++) {
         struct lane *lane = &lanes->items[i];
-        size_t number = lanes->turn++ % all;
-        lane->base = lanes->capabilities.items[number];
+        size_t number = turns_take(&lanes->turns);
+        lane->base = lanes->turns.capabilities.items[number];
         lane->scale = lanes->cycles * (double)all / (double)used;
         if (from == FROM_EMPTY_NURSERIES) {
             lane->block = stg_nursery_at(visit->memory, lanes->nurseries, number).first_block;
@@ -161,8 +138,10 @@ void lanes_start(struct lanes *lanes, const struct watch_visit *visit, enum lane
 void lanes_tick(struct lanes *lanes, const struct watch_visit *visit)
 {
     lanes->ticks++;
-    bool is_turn_over = lanes->capabilities.count > LANES && lanes->ticks >= TICKS_OF_TURN;
-    if (count_capabilities(lanes, visit) || is_turn_over)
+    bool has_found = turns_find_capabilities(&lanes->turns, visit, lanes->nurseries.count);
+    bool has_changed = turns_busy_count(&lanes->turns) != lanes->busy_count;
+    bool is_turn_over = lanes->busy_count > LANES && lanes->ticks >= TICKS_OF_TURN;
+    if (has_found || has_changed || is_turn_over)
         lanes_start(lanes, visit, FROM_CURRENT_BLOCKS);
 }
 

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "ghc-perf/ghc/stg/nursery.h"
-#include "ghc-perf/sampling/watcher.h"
+#include "sampling/watch/turns.h"
 
 /* The watchpoints of an allocation profile. */
 enum { CYCLE_SLOT, LARGE_SLOT, FIRST_LANE_SLOT, LANES = WATCHPOINTS - FIRST_LANE_SLOT };
@@ -39,17 +38,14 @@ struct lanes {
     /* Each capability begins a cycle with the nursery of its number. The others are spare. */
     struct stg_nurseries nurseries;
     uint64_t nursery_blocks; /* The size of each. */
-    struct stg_capabilities capabilities;
-    unsigned countings; /* How often those have been searched for. */
-    size_t turn;        /* How many capabilities have had a lane. */
-    unsigned ticks;     /* Their number since the lanes started. */
+    struct turns turns;
+    size_t busy_count; /* How many capabilities took turns when the lanes started. */
+    unsigned ticks;    /* Their number since the lanes started. */
     struct lane items[LANES];
     /* The owner sets these two. */
     double cycles;  /* For how many cycles this one stands. */
     double stretch; /* The length that is wanted if every cycle and capability has a lane. */
 };
-
-void lanes_deinit(struct lanes *lanes);
 
 /* Call it with the NURSERIES of the cycle that is to be sampled, before the lanes start. */
 void lanes_set_nurseries(struct lanes *lanes, const struct watch_visit *visit,

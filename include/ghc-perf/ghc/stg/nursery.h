@@ -40,9 +40,12 @@ struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nu
  * any BaseReg of the count of words that its capability has allocated; or 0.
  */
 unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base);
-/* Adds the one at BASE, and those that the first few threads show, up to a count of MOST. */
-void stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, uint64_t base,
-                          size_t most, struct stg_capabilities *capabilities);
+/*
+ * Adds the one at BASE, and those that the threads show, up to a count of MOST. Returns how many
+ * threads it read.
+ */
+size_t stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, uint64_t base,
+                            size_t most, struct stg_capabilities *capabilities);
 /*
  * Returns the block that is opened *STEPS blocks after BLOCK. If the nursery ends before it, the
  * result is 0, and *STEPS is the number that were left at its end.

@@ -1,0 +1,91 @@
+#include "sampling/watch/turns.h"
+
+#include <math.h>
+
+/*
+ * A search reads every thread. Capabilities may show late, so it is repeated until it has cost as
+ * much as reading MOST_SEARCHED threads. Each search costs at least LEAST_SEARCHED.
+ */
+enum { MOST_SEARCHED = 20000, LEAST_SEARCHED = 1000 };
+/* Once the process has allocated so many bytes, a capability with under this share is idle. */
+#define BYTES_TO_JUDGE_BY 100e6
+#define IDLE_SHARE 0.001
+
+void turns_deinit(struct turns *turns)
+{
+    free(turns->capabilities.items);
+    free(turns->progress.items);
+}
+
+void turns_forget_capabilities(struct turns *turns)
+{
+    size_t round = turns->round;
+    turns_deinit(turns);
+    *turns = (struct turns){.round = round};
+}
+
+bool turns_find_capabilities(struct turns *turns, const struct watch_visit *visit, size_t most)
+{
+    const struct watched_process *process = visit->process;
+    size_t seen = turns->capabilities.seen;
+    if (seen < most && turns->searched < MOST_SEARCHED) {
+        size_t threads = stg_add_capabilities(visit->memory, process->youngest, process->base, most,
+                                              &turns->capabilities);
+        turns->searched += threads > LEAST_SEARCHED ? threads : LEAST_SEARCHED;
+    }
+    if (!turns->capabilities.count)
+        ARRAY_PUSH(turns->capabilities, 0);
+    return turns->capabilities.seen > seen;
+}
+
+void turns_read_progress(struct turns *turns, const struct stg_memory *memory,
+                         unsigned count_offset)
+{
+    if (!count_offset || turns->capabilities.count < 2)
+        return;
+    while (turns->progress.count < turns->capabilities.count)
+        ARRAY_PUSH(turns->progress, (struct progress){0});
+    turns->bytes = 0;
+    for (size_t i = 0; i < turns->capabilities.count; i++) {
+        struct progress *progress = &turns->progress.items[i];
+        uint64_t base = turns->capabilities.items[i];
+        if (!base)
+            continue;
+        double count = (double)stg_word(memory, base + count_offset) * STG_WORD;
+        if (!progress->is_known)
+            *progress = (struct progress){.is_known = true, .first = count};
+        progress->bytes = fmax(progress->bytes, count - progress->first);
+        turns->bytes += progress->bytes;
+    }
+}
+
+/* The one that has allocated most has at least the mean, so it is always busy. */
+static bool is_busy(const struct turns *turns, size_t number)
+{
+    if (turns->bytes < BYTES_TO_JUDGE_BY || number >= turns->progress.count)
+        return true;
+    const struct progress *progress = &turns->progress.items[number];
+    double least_share = fmin(IDLE_SHARE, 0.5 / (double)turns->progress.count);
+    return !progress->is_known || progress->bytes >= least_share * turns->bytes;
+}
+
+size_t turns_busy_count(const struct turns *turns)
+{
+    size_t count = 0;
+    for (size_t number = 0; number < turns->capabilities.count; number++)
+        count += is_busy(turns, number);
+    return count;
+}
+
+size_t turns_take(struct turns *turns)
+{
+    for (;;) {
+        if (turns->next >= turns->capabilities.count) {
+            turns->next = 0;
+            turns->round++;
+        }
+        size_t number = turns->next++;
+        if (is_busy(turns, number))
+            return number;
+    }
+}
