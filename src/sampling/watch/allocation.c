@@ -29,6 +29,7 @@ struct pace {
 struct allocating {
     struct pace blocks, large_objects;
     uint64_t collections; /* Their number in the cycle that is being sampled. */
+    double stops;         /* How many the lanes have made in that cycle. */
     struct lanes lanes;
     struct calibration calibration;
 };
@@ -267,15 +268,23 @@ static void at_cycle(const struct watch_visit *visit, uint64_t count)
     *point = start;
 }
 
+/* The wait through the cycles that are not sampled makes up for all stops of the one before. */
+static void pace_blocks(const struct allocation_watcher *watcher, struct allocating *state,
+                        bool is_at_cycle)
+{
+    double longest_wait = is_at_cycle ? fmax(LONGEST_WAIT, 1 + state->stops) : LONGEST_WAIT;
+    state->stops = is_at_cycle ? 0 : state->stops + 1;
+    pace_update(&state->blocks, 1, watcher->capturer->plan->frequency, longest_wait);
+    state->lanes.stretch = LEAST_STRETCH * state->blocks.value;
+}
+
 static void hit(struct watcher *base, const struct watch_visit *visit, struct watchpoint_hit hit)
 {
     struct allocation_watcher *watcher = (struct allocation_watcher *)base;
     struct allocating *state = visit->process->state;
     struct user_regs_struct registers;
-    if (hit.slot != LARGE_SLOT) {
-        pace_update(&state->blocks, 1, watcher->capturer->plan->frequency, LONGEST_WAIT);
-        state->lanes.stretch = LEAST_STRETCH * state->blocks.value;
-    }
+    if (hit.slot != LARGE_SLOT)
+        pace_blocks(watcher, state, hit.slot == CYCLE_SLOT);
     if (hit.slot == CYCLE_SLOT)
         at_cycle(visit, hit.count);
     else if (!tracee_get_registers(visit->tracee, &registers))

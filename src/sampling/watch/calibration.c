@@ -19,7 +19,7 @@ static double take_bytes(const struct calibration *calibration,
 {
     double estimate = tally_sum(&capability->held);
     double unexplained = capability->latest - capability->counted;
-    double most = MOST_SCALE * calibration->turns * estimate;
+    double most = capability->most_held_bytes;
     capability->counted = capability->latest;
     if (!calibration->is_needed || !calibration->count_offset || isnan(unexplained))
         return estimate;
@@ -42,6 +42,7 @@ static void record_held(const struct calibration *calibration,
     tally_deinit(&capability->held);
     capability->held_count = 0;
     capability->held_squared_weights = 0;
+    capability->most_held_bytes = 0;
 }
 
 void calibration_deinit(struct calibration *calibration)
@@ -100,5 +101,6 @@ void calibration_add(struct calibration *calibration, const struct stg_memory *m
         capability->held_since = calibration->round;
     tally_add(&capability->held, sample.packed, sample.bytes);
     capability->held_squared_weights += sample.squared_weight;
+    capability->most_held_bytes += MOST_SCALE * calibration->turns * sample.bytes;
     capability->held_count++;
 }

@@ -26,7 +26,8 @@ struct calibrated_capability {
     struct tally held; /* The estimated weights of the packed samples since then. */
     size_t held_count;
     double held_squared_weights;
-    size_t held_since; /* The round of the first of them. */
+    double most_held_bytes; /* The most that they may be scaled to. */
+    size_t held_since;      /* The round of the first of them. */
 };
 
 /* The owner sets the first two fields, and zeroes the rest. */

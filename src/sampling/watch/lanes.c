@@ -28,10 +28,12 @@ static double wanted_stretch(const struct lanes *lanes)
     return lanes->stretch / lanes_turns_in_round(lanes);
 }
 
+/* In a cycle, a busy capability fills its own nursery and its share of the spare ones. */
 static double longest_stretch(const struct lanes *lanes)
 {
-    double blocks = (double)lanes->nursery_blocks * (double)lanes->nurseries.count;
-    return fmax(floor(blocks / (double)lanes->turns.capabilities.count / LEAST_STRETCHES), 1);
+    double spares = (double)lanes->nurseries.count - (double)lanes->turns.capabilities.count;
+    double nurseries = 1 + spares / (double)turns_busy_count(&lanes->turns);
+    return fmax(floor(nurseries * (double)lanes->nursery_blocks / LEAST_STRETCHES), 1);
 }
 
 double lanes_wanted_cycles(const struct lanes *lanes)
