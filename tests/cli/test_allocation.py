@@ -87,6 +87,19 @@ def test_a_rush_on_one_capability_leaves_the_shares_of_both_right(flags):
     assert share_of(taken, "modest") == pytest.approx(0.2, abs=0.05)
 
 
+@pytest.mark.accuracy
+@pytest.mark.parametrize("flags", ["-N16 -qg -A16m", "-N8 -A32m"])
+def test_idle_capabilities_leave_the_lanes_to_the_busy_one(flags):
+    taken = allocation("--rts-flags", flags, haskell("Allocate", "-threaded"), "sequence", "4000")
+    assert share_of(taken, "greedy") == pytest.approx(0.5, abs=0.05)
+    assert against_runtime(taken) == pytest.approx(1, abs=0.1)
+
+
+def test_scaled_samples_claim_no_more_precision_than_equal_ones_would_have():
+    taken = allocation("--rts-flags", "-N32 -qg -A16m", haskell("Allocate", "-threaded"), "sequence", "300")
+    assert taken.total ** 2 / taken.rows["quality", "squared weights"] <= taken.rows["quality", "samples"]
+
+
 @pytest.mark.parametrize("flags", ["-N1", "-N1 -A32m", "-N2 -qg"])
 def test_bytes_that_no_block_shows_are_charged_to_nobody(flags):
     taken = allocation("--rts-flags", flags, haskell("Allocate", "-threaded"), "compact", "200")
@@ -155,6 +168,14 @@ def test_a_server_is_sampled_before_its_next_collection(flags):
         taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
                                 env=NO_LEAK_CHECK), "bytes")
     assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.1)
+
+
+def test_a_capability_is_found_behind_many_threads_of_another():
+    with server(haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N4 -A128m"), "crowd", "400") as process:
+        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
+                                env=NO_LEAK_CHECK), "bytes")
+    assert share_of(taken, "greedy") > 0.4
+    assert share_of(taken, "modest") > 0.1
 
 
 def explained(*operands):

@@ -10,6 +10,7 @@ import qualified Data.ByteString.Short as S
 import GHC.Compact
 import System.Environment
 import System.IO
+import System.Mem
 
 data List = End | Cell !Int !List
 
@@ -94,6 +95,16 @@ main = do
     "server" -> do
       _ <- forkIO (forever (repeatedly 1 greedy >> repeatedly 1 buffer >> threadDelay rounds))
       putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
+    -- So many idle threads on the first capability hide the one that shows the second.
+    "crowd" -> do
+      _ <- forkOn 0 (forever (repeatedly 10 modest >> threadDelay 5000))
+      _ <- forkOn 1 (forever (repeatedly 10 greedy >> threadDelay 5000))
+      stop <- newEmptyMVar
+      threadDelay 100000
+      replicateM_ rounds (forkOn 0 (readMVar stop) >> yield)
+      replicateM_ 2 performGC
+      putStrLn "ready" >> hFlush stdout >> getContents >>= print . length >> putMVar stop ()
+    "sequence" -> repeatedly rounds greedy >> repeatedly (3 * rounds) modest
     "phases" -> repeatedly 300 greedy >> repeatedly rounds buffer >> repeatedly 900 modest
     "compact" -> do
       let list = [1 .. 100000] :: [Int]
