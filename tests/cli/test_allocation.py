@@ -178,6 +178,14 @@ def test_a_capability_is_found_behind_many_threads_of_another():
     assert share_of(taken, "modest") > 0.1
 
 
+@pytest.mark.accuracy
+def test_a_server_that_works_in_bursts_is_calibrated_before_its_next_collection():
+    with server(haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N8 -A256m"), "bursts", "100000") as process:
+        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "4", command="profile",
+                                env=NO_LEAK_CHECK), "bytes")
+    assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.07)
+
+
 def explained(*operands):
     return json.loads(ghc_perf("explain", "--format", "json", *operands, env=NO_LEAK_CHECK).stdout)
 

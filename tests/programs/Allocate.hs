@@ -104,6 +104,14 @@ main = do
       replicateM_ rounds (forkOn 0 (readMVar stop) >> yield)
       replicateM_ 2 performGC
       putStrLn "ready" >> hFlush stdout >> getContents >>= print . length >> putMVar stop ()
+    -- Two capabilities work in short bursts, of 43 and 14 MB.
+    "bursts" -> do
+      let burst capability work = do
+            done <- newEmptyMVar
+            _ <- forkOn capability (repeatedly 60 work >> putMVar done ())
+            takeMVar done >> threadDelay rounds
+      _ <- forkIO (forever (burst 0 greedy >> burst 3 modest))
+      putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
     "sequence" -> repeatedly rounds greedy >> repeatedly (3 * rounds) modest
     "phases" -> repeatedly 300 greedy >> repeatedly rounds buffer >> repeatedly 900 modest
     "compact" -> do

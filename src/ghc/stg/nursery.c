@@ -61,14 +61,34 @@ uint64_t stg_first_block_of(const struct stg_memory *memory, uint64_t base)
     return stg_word(memory, own + offsetof(struct stg_nursery, first_block));
 }
 
-/* Before it lie a list that the collection has emptied, and a word of two flags. */
-unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base)
+/*
+ * Before it lie a pointer into the heap and a word of two flags. After it lies a pointer out of the
+ * heap, which we come to if the count is still 0.
+ */
+static unsigned find_allocation_count(const struct stg_memory *memory, uint64_t base)
 {
     static const uint64_t flags = UINT64_C(0x100000001);
-    for (unsigned shift = 0; shift <= 2 * STG_WORD; shift += STG_WORD)
-        if (stg_word(memory, base + memory->layout.at.allocated_words + shift) & ~flags)
-            return memory->layout.at.allocated_words + shift;
+    for (unsigned shift = 0; shift <= 2 * STG_WORD; shift += STG_WORD) {
+        unsigned offset = memory->layout.at.allocated_words + shift;
+        uint64_t word = stg_word(memory, base + offset);
+        struct stg_block block;
+        if (!(word & ~flags) || stg_read_block(memory, stg_descriptor_of(word), &block))
+            continue;
+        uint64_t target;
+        bool may_be_pointer = memory->read(memory->data, word, &target, sizeof target);
+        return may_be_pointer ? 0 : offset;
+    }
     return 0;
+}
+
+unsigned stg_find_allocation_count(const struct stg_memory *memory,
+                                   const struct stg_capabilities *capabilities)
+{
+    unsigned offset = 0;
+    for (size_t i = 0; i < capabilities->count && !offset; i++)
+        if (capabilities->items[i])
+            offset = find_allocation_count(memory, capabilities->items[i]);
+    return offset;
 }
 
 static void add_capability(const struct stg_memory *memory, uint64_t base, size_t most,

@@ -87,7 +87,6 @@ static void record(struct allocation_watcher *watcher, const struct watch_visit 
         .bytes = bytes,
         .squared_weight = (estimate == OF_CLUSTERED_BLOCKS ? LEAST_STRETCHES : 1) * bytes * bytes,
         .is_of_large_objects = estimate == OF_LARGE_OBJECTS};
-    state->calibration.is_needed = state->lanes.turns.capabilities.count > 1;
     state->calibration.turns = lanes_turns_in_round(&state->lanes);
     state->calibration.round = lanes_round(&state->lanes);
     calibration_add(&state->calibration, visit->memory, state->lanes.nurseries.count > 1 ? base : 0,
@@ -123,7 +122,9 @@ static void await_cycle(const struct watch_visit *visit, uint32_t period)
 static void read_counts(const struct watch_visit *visit)
 {
     struct allocating *state = visit->process->state;
-    calibration_update(&state->calibration, visit->memory);
+    if (state->lanes.nurseries.count < 2)
+        return;
+    calibration_update(&state->calibration, visit->memory, &state->lanes.turns.capabilities);
     turns_read_progress(&state->lanes.turns, visit->memory, state->calibration.count_offset);
 }
 
@@ -137,6 +138,7 @@ static void join_cycle(const struct watch_visit *visit)
         return;
     state->collections = stg_read_generations(visit->memory, process->youngest).collections;
     lanes_set_nurseries(&state->lanes, visit, all);
+    read_counts(visit);
     await_cycle(visit, 1);
     state->lanes.cycles = 1;
     lanes_start(&state->lanes, visit, FROM_CURRENT_BLOCKS);
@@ -161,8 +163,6 @@ static void sample_cycle(const struct watch_visit *visit, uint64_t count)
     if (lanes->nurseries.count == 1)
         state->calibration.is_from_start = false; /* Should more be added, they come too late. */
     lanes_set_nurseries(lanes, visit, all);
-    if (state->collections && !state->calibration.count_offset)
-        state->calibration.count_offset = stg_find_allocation_count(visit->memory, process->base);
     read_counts(visit);
 
     uint32_t period = period_around(lanes_wanted_cycles(lanes));

@@ -64,12 +64,6 @@ static void read_count(const struct calibration *calibration, const struct stg_m
         capability->latest = count;
 }
 
-void calibration_update(struct calibration *calibration, const struct stg_memory *memory)
-{
-    for (size_t i = 0; calibration->count_offset && i < calibration->capabilities.count; i++)
-        read_count(calibration, memory, &calibration->capabilities.items[i]);
-}
-
 static struct calibrated_capability *capability_at(struct calibration *calibration, uint64_t base)
 {
     for (size_t i = 0; i < calibration->capabilities.count; i++)
@@ -79,6 +73,27 @@ static struct calibrated_capability *capability_at(struct calibration *calibrati
                (struct calibrated_capability){.base = base,
                                               .counted = calibration->is_from_start ? 0 : NAN});
     return &calibration->capabilities.items[calibration->capabilities.count - 1];
+}
+
+/* In a running process, a capability's bytes count from the first reading, if no sample is older.
+ */
+void calibration_update(struct calibration *calibration, const struct stg_memory *memory,
+                        const struct stg_capabilities *all)
+{
+    calibration->is_needed = all->count > 1;
+    if (!calibration->count_offset)
+        calibration->count_offset = stg_find_allocation_count(memory, all);
+    if (!calibration->count_offset)
+        return;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i])
+            capability_at(calibration, all->items[i]);
+    for (size_t i = 0; i < calibration->capabilities.count; i++) {
+        struct calibrated_capability *capability = &calibration->capabilities.items[i];
+        read_count(calibration, memory, capability);
+        if (isnan(capability->counted) && !capability->held_count)
+            capability->counted = capability->latest;
+    }
 }
 
 void calibration_add(struct calibration *calibration, const struct stg_memory *memory,

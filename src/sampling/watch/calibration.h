@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "ghc-perf/ghc/stg/memory.h"
+#include "ghc-perf/ghc/stg/nursery.h"
 #include "sampling/recorder.h"
 
 struct weighed_sample {
@@ -35,7 +35,7 @@ struct calibration {
     struct recorder *recorder;
     bool is_from_start;
     unsigned count_offset; /* See stg_find_allocation_count. Samples are held until it is set. */
-    bool is_needed;        /* The owner sets it once it has seen a second capability. */
+    bool is_needed;        /* Whether a second capability has been seen. */
     /*
      * The owner keeps this at the number of the round in which the capabilities take turns to be
      * sampled, or 0. Samples also stand for the time until the next turn, so they wait for that.
@@ -48,7 +48,8 @@ struct calibration {
 /* Records the samples that are still held. */
 void calibration_deinit(struct calibration *calibration);
 /* Reads the counts. Call it often, as the last ones are what those samples are scaled to. */
-void calibration_update(struct calibration *calibration, const struct stg_memory *memory);
+void calibration_update(struct calibration *calibration, const struct stg_memory *memory,
+                        const struct stg_capabilities *all);
 /*
  * Adds a sample of the capability at BASE. Samples of large objects are not scaled, because they
  * are drawn from all cycles and nurseries. Those of blocks share the bytes that are left. If BASE

@@ -35,7 +35,11 @@ bool turns_find_capabilities(struct turns *turns, const struct watch_visit *visi
     }
     if (!turns->capabilities.count)
         ARRAY_PUSH(turns->capabilities, 0);
-    return turns->capabilities.seen > seen;
+    if (turns->capabilities.seen == seen)
+        return false;
+    /* The turns start again from the first capability, on which a program starts its work. */
+    turns->next = 0;
+    return true;
 }
 
 void turns_read_progress(struct turns *turns, const struct stg_memory *memory,

@@ -36,10 +36,11 @@ uint64_t stg_first_block_of(const struct stg_memory *memory, uint64_t base);
 struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nurseries nurseries,
                                   size_t index);
 /*
- * Call it at the end of a collection, for a capability that has allocated. Returns the offset from
- * any BaseReg of the count of words that its capability has allocated; or 0.
+ * Returns the offset from any BaseReg of the count of words that its capability has allocated. The
+ * result is 0 if the counts do not show it yet.
  */
-unsigned stg_find_allocation_count(const struct stg_memory *memory, uint64_t base);
+unsigned stg_find_allocation_count(const struct stg_memory *memory,
+                                   const struct stg_capabilities *capabilities);
 /*
  * Adds the one at BASE, and those that the threads show, up to a count of MOST. Returns how many
  * threads it read.
