@@ -130,7 +130,7 @@ def scaling() -> None:
     program = build("Grow", ROOT / "contrib/bench/Grow.hs")
     for megabytes in [125, 500, 2000]:
         command = [GHC_PERF, "heap", "-q", "-o", "one.json", "--stdout", "null", program, str(megabytes)]
-        with subprocess.Popen(command) as process:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             peak = tracer_peak(process)
         shown = subprocess.run([GHC_PERF, "show", "--format", "json", "one.json"], check=True, stdout=subprocess.PIPE)
         heap = json.loads(shown.stdout)["benchmarks"][0]["heap"]
