@@ -64,7 +64,10 @@ bool profile_misses_total(const struct profile *profile, double total)
     static const double deviations = 3;
     static const double most_chance = 0.5;
     double chance = fmin(deviations / sqrt(profile_effective_samples(profile)), most_chance);
-    return total > 0 && fabs(profile_total_weight(profile) / total - 1) > fmax(tolerance, chance);
+    double sampled = profile_total_weight(profile);
+    if (total <= 0)
+        total = sampled + profile->quality[QUALITY_UNSAMPLED];
+    return total > 0 && fabs(sampled / total - 1) > fmax(tolerance, chance);
 }
 
 /* Whether NAME is that of FRAME or of its origin, with or without the module. */

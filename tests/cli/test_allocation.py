@@ -186,6 +186,23 @@ def test_a_server_that_works_in_bursts_is_calibrated_before_its_next_collection(
     assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.07)
 
 
+@pytest.mark.accuracy
+def test_a_capability_that_is_added_late_is_sampled_before_the_next_collection():
+    taken = allocation("--rts-flags", "-N2 -A256m -I0 -qg", haskell("Allocate", "-threaded"), "growing", "200")
+    assert share_of(taken, "greedy") == pytest.approx(2 / 3, abs=0.1)
+
+
+def test_a_server_is_checked_against_the_counts_of_its_capabilities():
+    program = haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N2 -qg")
+    with server(program, "compacting-server", "1000") as process:
+        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
+                                env=NO_LEAK_CHECK), "bytes")
+    assert taken.rows["quality", "unsampled"] > taken.total
+    report = " ".join(ghc_perf("show", "out.json").stdout.split())
+    assert "Do not trust these shares" in report
+    assert "more was counted but not sampled" in report
+
+
 def explained(*operands):
     return json.loads(ghc_perf("explain", "--format", "json", *operands, env=NO_LEAK_CHECK).stdout)
 

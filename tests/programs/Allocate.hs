@@ -112,6 +112,19 @@ main = do
             takeMVar done >> threadDelay rounds
       _ <- forkIO (forever (burst 0 greedy >> burst 3 modest))
       putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
+    -- Late in the run, it adds a capability, which then allocates two thirds of the bytes.
+    "growing" -> do
+      done <- newEmptyMVar
+      repeatedly rounds modest >> threadDelay 500000
+      count <- getNumCapabilities
+      setNumCapabilities (count + 1)
+      forM_ [(0, modest), (count, greedy)] $ \(capability, work) ->
+        forkOn capability (replicateM_ 20 (threadDelay 20000 >> repeatedly (rounds `div` 10) work) >> putMVar done ())
+      replicateM_ 2 (takeMVar done)
+    "compacting-server" -> do
+      let list = [1 .. 100000] :: [Int]
+      _ <- forkIO (forever (compact list >> repeatedly 1 modest >> threadDelay rounds))
+      putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
     "sequence" -> repeatedly rounds greedy >> repeatedly (3 * rounds) modest
     "phases" -> repeatedly 300 greedy >> repeatedly rounds buffer >> repeatedly 900 modest
     "compact" -> do

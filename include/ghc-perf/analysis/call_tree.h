@@ -22,7 +22,10 @@ void profile_totals_deinit(struct profile_totals *totals);
 double profile_effective_samples(const struct profile *profile);
 /* Half the width of the 95% interval of a SHARE of the profile, from that number. */
 double profile_share_error(const struct profile *profile, double share);
-/* Whether the profile's weight is far from a TOTAL that is known, and by more than chance. */
+/*
+ * Whether the profile's weight is far from TOTAL, and by more than chance. A TOTAL of 0 is unknown,
+ * and the weight that was counted while sampling takes its place.
+ */
 bool profile_misses_total(const struct profile *profile, double total);
 
 /*

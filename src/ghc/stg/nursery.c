@@ -62,8 +62,9 @@ uint64_t stg_first_block_of(const struct stg_memory *memory, uint64_t base)
 }
 
 /*
- * Before it lie a pointer into the heap and a word of two flags. After it lies a pointer out of the
- * heap, which we come to if the count is still 0.
+ * Before the count lie a pointer into the heap and a word of two flags. After it lies a pointer out
+ * of the heap, which we come to if the count is still 0. A count that happens to be a readable
+ * address looks the same, and is found at a later try.
  */
 static unsigned find_allocation_count(const struct stg_memory *memory, uint64_t base)
 {

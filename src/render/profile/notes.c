@@ -60,17 +60,19 @@ static void compare_gc_shares(struct strbuf *out, const struct profile_report *r
 static void compare_allocation(struct strbuf *out, const struct profile_report *report)
 {
     double own = pool_sum(report->pool, METRIC_ALLOCATED);
-    if (own <= 0)
-        return;
-    AUTO_FREE char *theirs = human_value(own, UNIT_BYTES);
-    AUTO_FREE char *ours = human_value(report->totals.all, UNIT_BYTES);
-    style_note(out, &report->view->style, "The RTS's own total is %s, beside %s here (%+.1f%%).",
-               theirs, ours, 100 * (report->totals.all / own - 1));
+    if (own > 0) {
+        AUTO_FREE char *theirs = human_value(own, UNIT_BYTES);
+        AUTO_FREE char *ours = human_value(report->totals.all, UNIT_BYTES);
+        style_note(out, &report->view->style,
+                   "The RTS's own total is %s, beside %s here (%+.1f%%).", theirs, ours,
+                   100 * (report->totals.all / own - 1));
+    }
     if (profile_misses_total(report->stored, own))
         style_note(out, &report->view->style,
-                   "Do not trust these shares: chance does not explain so large a gap. The usual "
-                   "causes are a forked child, which the RTS leaves out; a rush of large objects; "
-                   "a loop that allocates over 4 KiB in each step; and compact regions.");
+                   "Do not trust these shares: the samples differ from the RTS's count by more "
+                   "than chance. The usual causes are a forked child, which the RTS leaves out; a "
+                   "rush of large objects; a loop that allocates over 4 KiB in each step; compact "
+                   "regions; and a short run of several capabilities on a busy machine.");
 }
 
 void profile_add_activity_notes(struct strbuf *out, const struct profile_report *report)
@@ -148,10 +150,13 @@ void profile_add_quality_notes(struct strbuf *out, const struct profile_report *
     add_caller_notes(out, report);
     if (quality[QUALITY_UNSAMPLED] > NOTABLE_SHARE * report->totals.all) {
         AUTO_FREE char *amount = profile_amount(report->profile, quality[QUALITY_UNSAMPLED]);
+        const char *causes =
+            report->profile->unit == WEIGHT_BYTES
+                ? ""
+                : ": lost samples, threads too brief to be hit, or time that a hypervisor took";
         style_note(out, style,
-                   "%s more was counted but not sampled, and is in none of these figures: lost "
-                   "samples, threads too brief to be hit, or time that a hypervisor took.",
-                   amount);
+                   "%s more was counted but not sampled, and is in none of these figures%s.",
+                   amount, causes);
     }
     double effective = profile_effective_samples(report->profile);
     if (effective < FEW_SAMPLES && report->profile->unit == WEIGHT_WALL)

@@ -13,7 +13,10 @@ enum { SAMPLES_AT_A_TIME = 4 };
 #define MOST_SCALE 4.0
 #define LEAST_SCALE 0.1
 
-/* Returns the bytes that the held samples are to share, and takes those out of the count. */
+/*
+ * Returns the bytes that the held samples are to share, and takes those out of the count. What
+ * they cannot be scaled to is noted as unsampled.
+ */
 static double take_bytes(const struct calibration *calibration,
                          struct calibrated_capability *capability)
 {
@@ -24,6 +27,8 @@ static double take_bytes(const struct calibration *calibration,
     if (!calibration->is_needed || !calibration->count_offset || isnan(unexplained))
         return estimate;
     double bytes = fmin(fmax(unexplained, LEAST_SCALE * estimate), most);
+    if (unexplained > bytes)
+        recorder_note(calibration->recorder, QUALITY_UNSAMPLED, unexplained - bytes);
     /* If more has been recorded than was counted, the next samples make up for some of that. */
     capability->counted += fmin(fmax(bytes - unexplained, 0), most);
     return bytes;
@@ -75,8 +80,6 @@ static struct calibrated_capability *capability_at(struct calibration *calibrati
     return &calibration->capabilities.items[calibration->capabilities.count - 1];
 }
 
-/* In a running process, a capability's bytes count from the first reading, if no sample is older.
- */
 void calibration_update(struct calibration *calibration, const struct stg_memory *memory,
                         const struct stg_capabilities *all)
 {
@@ -91,6 +94,7 @@ void calibration_update(struct calibration *calibration, const struct stg_memory
     for (size_t i = 0; i < calibration->capabilities.count; i++) {
         struct calibrated_capability *capability = &calibration->capabilities.items[i];
         read_count(calibration, memory, capability);
+        /* If we joined late, bytes count from a reading that no held sample is older than. */
         if (isnan(capability->counted) && !capability->held_count)
             capability->counted = capability->latest;
     }

@@ -5,7 +5,7 @@
  * on, so the cycles that are sampled do not allocate quite as the others do.
  *
  * The count may also have bytes that no sample shows: compact regions, or a huge object that was
- * missed in a rush of large ones. So the correction is bounded, and the total shows the rest.
+ * missed in a rush of large ones. So the correction is bounded, and the rest is unsampled.
  */
 #pragma once
 

@@ -3,10 +3,10 @@
 #include <math.h>
 
 /*
- * A search reads every thread. Capabilities may show late, so it is repeated until it has cost as
- * much as reading MOST_SEARCHED threads. Each search costs at least LEAST_SEARCHED.
+ * A program may add capabilities at any time, so the search for them never ends. It reads every
+ * thread, so it is left out often enough to read no more than this many a call, on average.
  */
-enum { MOST_SEARCHED = 20000, LEAST_SEARCHED = 1000 };
+enum { THREADS_PER_CALL = 5 };
 /* Once the process has allocated so many bytes, a capability with under this share is idle. */
 #define BYTES_TO_JUDGE_BY 100e6
 #define IDLE_SHARE 0.001
@@ -28,10 +28,12 @@ bool turns_find_capabilities(struct turns *turns, const struct watch_visit *visi
 {
     const struct watched_process *process = visit->process;
     size_t seen = turns->capabilities.seen;
-    if (seen < most && turns->searched < MOST_SEARCHED) {
+    if (turns->calls_until_search) {
+        turns->calls_until_search--;
+    } else if (seen < most) {
         size_t threads = stg_add_capabilities(visit->memory, process->youngest, process->base, most,
                                               &turns->capabilities);
-        turns->searched += threads > LEAST_SEARCHED ? threads : LEAST_SEARCHED;
+        turns->calls_until_search = threads / THREADS_PER_CALL;
     }
     if (!turns->capabilities.count)
         ARRAY_PUSH(turns->capabilities, 0);

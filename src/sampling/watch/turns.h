@@ -16,7 +16,7 @@ struct progress {
 /* All zeroes is the state before the first search. */
 struct turns {
     struct stg_capabilities capabilities;
-    size_t searched;                 /* The effort spent on finding those, in threads read. */
+    size_t calls_until_search;       /* It spaces out the searches for those. */
     ARRAY(struct progress) progress; /* It goes by the capability's number, and may be shorter. */
     double bytes;                    /* The sum of those. */
     size_t next;                     /* The number of the capability whose turn comes next. */

@@ -37,7 +37,7 @@ struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nu
                                   size_t index);
 /*
  * Returns the offset from any BaseReg of the count of words that its capability has allocated. The
- * result is 0 if the counts do not show it yet.
+ * result is 0 until some capability has allocated, and now and then after that.
  */
 unsigned stg_find_allocation_count(const struct stg_memory *memory,
                                    const struct stg_capabilities *capabilities);
