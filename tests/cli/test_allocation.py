@@ -192,6 +192,12 @@ def test_a_capability_that_is_added_late_is_sampled_before_the_next_collection()
     assert share_of(taken, "greedy") == pytest.approx(2 / 3, abs=0.1)
 
 
+@pytest.mark.accuracy
+def test_a_capability_that_is_added_among_many_threads_is_soon_found():
+    taken = allocation("-r", "4", haskell("Allocate", "-threaded"), "growing-crowd", "2000")
+    assert against_runtime(taken) == pytest.approx(1, abs=0.1)
+
+
 def test_a_server_is_checked_against_the_counts_of_its_capabilities():
     program = haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N2 -qg")
     with server(program, "compacting-server", "1000") as process:

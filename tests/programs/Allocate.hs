@@ -121,6 +121,16 @@ main = do
       forM_ [(0, modest), (count, greedy)] $ \(capability, work) ->
         forkOn capability (replicateM_ 20 (threadDelay 20000 >> repeatedly (rounds `div` 10) work) >> putMVar done ())
       replicateM_ 2 (takeMVar done)
+    -- It adds one among thousands of idle threads, while the first capability collects.
+    "growing-crowd" -> do
+      done <- newEmptyMVar
+      stop <- newEmptyMVar
+      replicateM_ 5000 (forkOn 0 (readMVar stop) >> yield)
+      _ <- forkOn 0 (repeatedly (3 * rounds) modest >> putMVar done ())
+      threadDelay 50000
+      setNumCapabilities 2
+      _ <- forkOn 1 (repeatedly rounds greedy >> putMVar done ())
+      replicateM_ 2 (takeMVar done) >> putMVar stop ()
     "compacting-server" -> do
       let list = [1 .. 100000] :: [Int]
       _ <- forkIO (forever (compact list >> repeatedly 1 modest >> threadDelay rounds))

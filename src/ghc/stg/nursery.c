@@ -6,7 +6,6 @@
 
 enum {
     MOST_NURSERIES = 1 << 16,
-    MOST_THREADS_READ = 1 << 22,
     MOST_ADDED_GROUPS = 1 << 20,
     LEAST_LARGE_WORDS = STG_BLOCK_WORDS * 8 / 10, /* GHC's LARGE_OBJECT_THRESHOLD. */
 };
@@ -107,7 +106,7 @@ static void add_capability(const struct stg_memory *memory, uint64_t base, size_
 
 /* The threaded runtime starts a thread on each capability, to manage its input and output. */
 size_t stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, uint64_t base,
-                            size_t most, struct stg_capabilities *capabilities)
+                            size_t most, size_t depth, struct stg_capabilities *capabilities)
 {
     const struct stg_offsets *at = &memory->layout.at;
     size_t count = 0;
@@ -116,7 +115,8 @@ size_t stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, 
     for (size_t i = 0; i < COUNT_OF(generations); i++) {
         uint64_t next = stg_word(memory, generations[i] + offsetof(struct stg_generation, threads));
         uint64_t thread;
-        while (count < MOST_THREADS_READ && capabilities->seen < most &&
+        size_t end = count + depth;
+        while (count < end && capabilities->seen < most &&
                stg_object(memory, next, &thread).type == memory->layout.types.thread) {
             add_capability(memory, stg_base_of(memory, thread), most, capabilities);
             next = stg_thread_field(memory, thread, at->thread_next);

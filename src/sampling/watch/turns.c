@@ -3,10 +3,11 @@
 #include <math.h>
 
 /*
- * A program may add capabilities at any time, so the search for them never ends. It reads every
- * thread, so it is left out often enough to read no more than this many a call, on average.
+ * A program may add capabilities at any time, so the search for them never ends. Most searches read
+ * only the newest threads. The gap between full ones doubles, until those read no more than
+ * THREADS_PER_SEARCH on average.
  */
-enum { THREADS_PER_CALL = 5 };
+enum { SHALLOW_DEPTH = 4, FULL_DEPTH = 1 << 21, THREADS_PER_SEARCH = 5 };
 /* Once the process has allocated so many bytes, a capability with under this share is idle. */
 #define BYTES_TO_JUDGE_BY 100e6
 #define IDLE_SHARE 0.001
@@ -24,17 +25,27 @@ void turns_forget_capabilities(struct turns *turns)
     *turns = (struct turns){.round = round};
 }
 
-bool turns_find_capabilities(struct turns *turns, const struct watch_visit *visit, size_t most)
+static void search(struct turns *turns, const struct watch_visit *visit, size_t most)
 {
     const struct watched_process *process = visit->process;
-    size_t seen = turns->capabilities.seen;
-    if (turns->calls_until_search) {
-        turns->calls_until_search--;
-    } else if (seen < most) {
-        size_t threads = stg_add_capabilities(visit->memory, process->youngest, process->base, most,
-                                              &turns->capabilities);
-        turns->calls_until_search = threads / THREADS_PER_CALL;
+    size_t depth = turns->shallow_searches_left ? SHALLOW_DEPTH : FULL_DEPTH;
+    size_t threads = stg_add_capabilities(visit->memory, process->youngest, process->base, most,
+                                          depth, &turns->capabilities);
+    if (turns->shallow_searches_left) {
+        turns->shallow_searches_left--;
+        return;
     }
+    size_t doubled = 2 * turns->search_gap + 1;
+    size_t longest = threads / THREADS_PER_SEARCH;
+    turns->search_gap = doubled < longest ? doubled : longest;
+    turns->shallow_searches_left = turns->search_gap;
+}
+
+bool turns_find_capabilities(struct turns *turns, const struct watch_visit *visit, size_t most)
+{
+    size_t seen = turns->capabilities.seen;
+    if (seen < most)
+        search(turns, visit, most);
     if (!turns->capabilities.count)
         ARRAY_PUSH(turns->capabilities, 0);
     if (turns->capabilities.seen == seen)

@@ -16,7 +16,8 @@ struct progress {
 /* All zeroes is the state before the first search. */
 struct turns {
     struct stg_capabilities capabilities;
-    size_t calls_until_search;       /* It spaces out the searches for those. */
+    size_t search_gap; /* The shallow searches for those between two full ones. */
+    size_t shallow_searches_left;
     ARRAY(struct progress) progress; /* It goes by the capability's number, and may be shorter. */
     double bytes;                    /* The sum of those. */
     size_t next;                     /* The number of the capability whose turn comes next. */
