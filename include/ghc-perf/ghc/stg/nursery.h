@@ -42,9 +42,9 @@ struct stg_nursery stg_nursery_at(const struct stg_memory *memory, struct stg_nu
 unsigned stg_find_allocation_count(const struct stg_memory *memory,
                                    const struct stg_capabilities *capabilities);
 /*
- * Adds the one at BASE, and those that the threads show, up to a count of MOST. Of each
- * generation it reads up to DEPTH threads, beginning with those that came last. Returns how many
- * it read in all.
+ * Adds the one at BASE, and those that the threads show, up to a count of MOST. Of the youngest and
+ * the oldest generation it reads up to DEPTH threads each, beginning with those that came last.
+ * Returns how many it read in all.
  */
 size_t stg_add_capabilities(const struct stg_memory *memory, uint64_t youngest, uint64_t base,
                             size_t most, size_t depth, struct stg_capabilities *capabilities);
