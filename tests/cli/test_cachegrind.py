@@ -90,7 +90,8 @@ def test_the_files_left_are_the_measured_runs():
 
 def test_nothing_outlasts_kill_9_for_long():
     os.mkdir("temporary")
-    program = script("p", "grep -q valgrind /proc/$$/maps && echo $$ >pid && exec sleep 100")
+    # The loop starts no program, because valgrind leaves a file of its own if it is killed while starting one.
+    program = script("p", "grep -q valgrind /proc/$$/maps && echo $$ >pid && while :; do :; done")
     tool = start("--cachegrind", "--rts", "off", program, env={"TMPDIR": Path("temporary").resolve()})
     wait_for(lambda: lines_of("pid"))
     assert os.listdir("temporary")
