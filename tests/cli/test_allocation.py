@@ -16,6 +16,13 @@ def allocation(*args, **options):
     return Profile(results, "bytes")
 
 
+def allocation_of_server(*command, seconds):
+    with server(*command) as process:
+        results = measure("--on", "allocation", "-p", process.pid, "--duration", seconds, command="profile",
+                          env=NO_LEAK_CHECK)
+    return Profile(results, "bytes")
+
+
 def share_of(taken, name):
     return taken.share(lambda stack: any(name in frame for frame in stack))
 
@@ -155,34 +162,28 @@ def test_reports_and_exports_count_bytes():
 
 
 def test_a_running_server_can_be_sampled():
-    with server(holders("-threaded", "-with-rtsopts=-A128k")) as process:
-        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "1", command="profile",
-                                env=NO_LEAK_CHECK), "bytes")
+    taken = allocation_of_server(holders("-threaded", "-with-rtsopts=-A128k"), seconds=1)
     assert share_of(taken, "Main.") > 0.5
 
 
 @pytest.mark.parametrize("flags", ["-A512m", "-N4 -A128m"])
 def test_a_server_is_sampled_before_its_next_collection(flags):
     program = haskell("Allocate", "-threaded", f"-with-rtsopts=-I0 {flags}")
-    with server(program, "server", "10000") as process:
-        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
-                                env=NO_LEAK_CHECK), "bytes")
+    taken = allocation_of_server(program, "server", "10000", seconds=2)
     assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.1)
 
 
 def test_a_capability_is_found_behind_many_threads_of_another():
-    with server(haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N4 -A128m"), "crowd", "400") as process:
-        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
-                                env=NO_LEAK_CHECK), "bytes")
+    program = haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N4 -A128m")
+    taken = allocation_of_server(program, "crowd", "400", seconds=2)
     assert share_of(taken, "greedy") > 0.4
     assert share_of(taken, "modest") > 0.1
 
 
 @pytest.mark.accuracy
 def test_a_server_that_works_in_bursts_is_calibrated_before_its_next_collection():
-    with server(haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N8 -A256m"), "bursts", "100000") as process:
-        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "4", command="profile",
-                                env=NO_LEAK_CHECK), "bytes")
+    program = haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N8 -A256m")
+    taken = allocation_of_server(program, "bursts", "100000", seconds=4)
     assert share_of(taken, "greedy") == pytest.approx(0.75, abs=0.07)
 
 
@@ -200,9 +201,7 @@ def test_a_capability_that_is_added_among_many_threads_is_soon_found():
 
 def test_a_server_is_checked_against_the_counts_of_its_capabilities():
     program = haskell("Allocate", "-threaded", "-with-rtsopts=-I0 -N2 -qg")
-    with server(program, "compacting-server", "1000") as process:
-        taken = Profile(measure("--on", "allocation", "-p", process.pid, "--duration", "2", command="profile",
-                                env=NO_LEAK_CHECK), "bytes")
+    taken = allocation_of_server(program, "compacting-server", "1000", seconds=2)
     assert taken.rows["quality", "unsampled"] > taken.total
     report = " ".join(ghc_perf("show", "out.json").stdout.split())
     assert "Do not trust these shares" in report
