@@ -7,7 +7,7 @@ set -euo pipefail
 
 system=$root/build/debian-13
 packages=(ghc ghc-prof cabal-install gcc g++ libc6-dev make pkg-config binutils lld valgrind linux-perf procps locales git
-    python3-pytest python3-pytest-xdist python3-scipy python3-yaml "${library_packages[@]}")
+    hledger pandoc shellcheck python3-pytest python3-pytest-xdist python3-scipy python3-yaml "${library_packages[@]}")
 
 install_system() {
     local mirror

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.heaps import class_named, collections_in, described, holders, samples_in, server, take_heap
-from support.programs import GHC, GHC_RELEASE, NO_LEAK_CHECK, denying, haskell
+from support.programs import GHC, NO_LEAK_CHECK, denying, haskell
 from support.tool import TESTS, Results, error_of, ghc_perf, script
 
 BUILDS = {
@@ -200,7 +200,6 @@ def test_a_process_that_never_collects_gets_the_reason():
                                                             env=NO_LEAK_CHECK)
 
 
-@pytest.mark.skipif(GHC_RELEASE != (9, 0), reason="these programs are installed beside the host's GHC only")
 @pytest.mark.parametrize("command", [["pandoc", "long.md", "-o", "long.html"], ["hledger", "-f", "long.journal", "bal"],
                                      ["shellcheck", "long.sh"], ["ghc", "-O", "-c", "Zoo.hs"]], ids=lambda c: c[0])
 def test_real_programs_are_traced_to_their_roots(command):

@@ -166,7 +166,7 @@ def test_ghc_is_charged_with_its_simplifier():
     assert found["own"][0]["name"].startswith("GHC.")
 
 
-@pytest.mark.skipif(GHC_RELEASE != (9, 0), reason="pandoc is installed beside the host's GHC only")
+@pytest.mark.skipif(GHC_RELEASE != (9, 0), reason="it expects the version and the exported names of Debian 12's pandoc")
 def test_pandoc_has_its_version_and_its_exported_names_and_loses_no_sample():
     Path("long.md").write_text("A *paragraph* of [text](link).\n\n" * 5000)
     taken = profile("pandoc", "long.md", "-o", "long.html")
