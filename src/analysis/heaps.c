@@ -144,7 +144,7 @@ char *heap_missed_peak(const struct pool *pool, const struct heap_profile *profi
 {
     static const double most_ratio = 1.2;
     static const double least_bytes = 1e6;
-    const struct column *peaks = pool_column(pool, PATH_RTS "//max_bytes_used");
+    const struct column *peaks = pool_column(pool, METRIC_RESIDENCY);
     double theirs = peaks ? peaks->values.items[peaks->values.count - 1] : 0;
     double ours = profile->censuses.items[heap_profile_largest(profile)].live_bytes;
     if (theirs <= most_ratio * ours + least_bytes)

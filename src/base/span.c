@@ -116,6 +116,14 @@ bool one_of(const char *text, const char *const *list)
     return false;
 }
 
+uint64_t span_fnv_hash(uint64_t hash, struct span bytes)
+{
+    static const uint64_t prime = UINT64_C(0x100000001b3);
+    for (size_t i = 0; i < bytes.length; i++)
+        hash = (hash ^ (unsigned char)bytes.data[i]) * prime;
+    return hash;
+}
+
 /* It mixes in eight bytes at a time. The multipliers are those of the SplitMix64 generator. */
 uint32_t span_hash(struct span key)
 {

@@ -1,14 +1,16 @@
 #include "ghc-perf/linux/process_tree.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 
-#include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/linux/task_stat.h"
 
-typedef ARRAY(pid_t) pid_list;
+void pid_list_deinit(pid_list *list)
+{
+    free(list->items);
+}
 
 bool process_tree_is_visible(void)
 {
@@ -26,6 +28,12 @@ static void add_children(pid_list *processes, const char *thread)
         ARRAY_PUSH(*processes, (pid_t)child);
 }
 
+void process_list_children(pid_t process, pid_list *children)
+{
+    AUTO_FREE char *main_thread = xasprintf("/proc/%d/task/%d", process, process);
+    add_children(children, main_thread);
+}
+
 static bool is_runnable(const char *thread)
 {
     AUTO_FREE char *path = path_in(thread, "stat");
@@ -37,30 +45,23 @@ static bool is_runnable(const char *thread)
 static bool has_runnable_thread(pid_t process, pid_list *processes)
 {
     AUTO_FREE char *path = xasprintf("/proc/%d/task", process);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return false;
-    bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(threads));) {
-        if (entry->d_name[0] == '.')
-            continue;
-        AUTO_FREE char *thread = path_in(path, entry->d_name);
-        found = is_runnable(thread);
-        if (!found)
-            add_children(processes, thread);
+    AUTO_STRVEC(threads);
+    folder_list(path, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        AUTO_FREE char *thread = path_in(path, threads.items[i]);
+        if (is_runnable(thread))
+            return true;
+        add_children(processes, thread);
     }
-    closedir(threads);
-    return found;
+    return false;
 }
 
 bool descendant_is_runnable(pid_t ancestor)
 {
-    pid_list processes = {0};
-    AUTO_FREE char *main_thread = xasprintf("/proc/%d/task/%d", ancestor, ancestor);
-    add_children(&processes, main_thread);
-    bool found = false;
-    for (size_t i = 0; i < processes.count && !found; i++)
-        found = has_runnable_thread(processes.items[i], &processes);
-    free(processes.items);
-    return found;
+    AUTO(pid_list_deinit) pid_list processes = {0};
+    process_list_children(ancestor, &processes);
+    for (size_t i = 0; i < processes.count; i++)
+        if (has_runnable_thread(processes.items[i], &processes))
+            return true;
+    return false;
 }

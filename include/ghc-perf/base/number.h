@@ -8,6 +8,9 @@
 
 #include "ghc-perf/base/span.h"
 
+#define KIB 1024.0
+#define MIB (1024 * KIB)
+
 enum number_kind { NUMBER_NATURAL, NUMBER_NEGATIVE, NUMBER_REAL };
 
 union number_bits {

@@ -61,6 +61,9 @@ struct span span_trim(struct span span);
 char *span_dup(struct span span);
 /* Some of these hashes are stored in results and on servers, so the function must not change. */
 uint32_t span_hash(struct span key);
+/* Continues HASH, a 64-bit FNV-1a hash, over BYTES. That of no bytes is EMPTY_FNV_HASH. */
+uint64_t span_fnv_hash(uint64_t hash, struct span bytes);
+#define EMPTY_FNV_HASH UINT64_C(0xcbf29ce484222325)
 
 /*
  * Takes the next PIECE, and the SEPARATOR after it, off *REST. After the last piece, which has no

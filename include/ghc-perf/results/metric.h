@@ -30,6 +30,7 @@
 #define METRIC_RESIDENT PATH_PROCESS "//max_rss_bytes"
 #define METRIC_RESIDENCY PATH_RTS "//max_bytes_used"
 #define METRIC_LONGEST_PAUSE PATH_PAUSES "//max_pause_seconds"
+#define METRIC_LONGEST_SYNC PATH_RTS "//nonmoving_sync_max_pause_seconds"
 #define METRIC_LIVE_HEAP PATH_CENSUSES "//live_bytes"
 #define METRIC_EXECUTABLE_SIZE "executable size"
 /*

@@ -83,8 +83,7 @@ static void compare_allocators(struct explanation *explanation, bool by_origin,
     drop_noise(&explanation->allocators, sides);
 }
 
-/* Finds the functions that lost one caller and gained another, as when that was renamed or inlined.
- */
+/* Finds the functions that lost one caller and gained another, as when that was renamed. */
 static void find_moved(const struct byte_changes *changes, struct interner *moved)
 {
     AUTO(interner_deinit) struct interner lost_a_caller = {0};

@@ -116,8 +116,7 @@ static void warn_about(struct explanation *explanation, const struct evidence *s
     if (holds_other_reports(side))
         strvec_adopt(&explanation->warnings,
                      xasprintf("only the last report of %s is explained, with any like it just "
-                               "before; to compare two, give each "
-                               "in a file of its own",
+                               "before; to compare two, give each in a file of its own",
                                side->name));
     if (side->figures.exit_repeats_profiling)
         strvec_adopt(&explanation->warnings,

@@ -3,9 +3,8 @@
 #include <fnmatch.h>
 #include <math.h>
 
+#include "ghc-perf/base/number.h"
 #include "ghc-perf/results/metric.h"
-
-#define MEBIBYTE 1048576.0
 
 /* A thread that loses its CPU to another waits for about one time slice of the kernel's. */
 #define TIME_SLICE 0.003
@@ -212,14 +211,14 @@ struct figures figures_of(const struct pool *pool)
     figures.sleeps = pool_mean(pool, PATH_PROCESS "//voluntary_switches");
     /* The runtime holds at least a mebibyte, which some releases report as 0. */
     double megabytes = rts_mean(pool, "peak_megabytes_allocated");
-    figures.held = (megabytes == 0 ? 1 : megabytes) * MEBIBYTE;
+    figures.held = (megabytes == 0 ? 1 : megabytes) * MIB;
     figures.memory = or_else(pool_mean(pool, METRIC_RESIDENT), figures.held);
     figures.allocated = pool_mean(pool, METRIC_ALLOCATED);
     figures.copied = rts_mean(pool, "copied_bytes");
     figures.residency = pool_mean(pool, METRIC_RESIDENCY);
     figures.slop = rts_mean(pool, "max_slop_bytes");
     figures.fragmentation = or_else(rts_mean(pool, "fragmentation_bytes"),
-                                    rts_mean(pool, "fragmentation_megabytes") * MEBIBYTE);
+                                    rts_mean(pool, "fragmentation_megabytes") * MIB);
     return figures;
 }
 
@@ -278,7 +277,7 @@ double nursery_of(const struct figures *figures)
  */
 static double majors_of_growth(const struct figures *figures)
 {
-    double doublings = log2(figures->residency / MEBIBYTE);
+    double doublings = log2(figures->residency / MIB);
     return doublings < 0 ? 2 : 1.5 * doublings + 2;
 }
 

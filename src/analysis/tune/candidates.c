@@ -36,13 +36,13 @@ struct candidate *candidates_get(struct candidates *candidates, const struct gc_
     struct candidate *candidate = xcalloc(1, sizeof *candidate);
     candidate->choice = *choice;
     candidate->flags = TAKE(flags);
-    candidate->has_syncs = runtime->threaded && gc_is_nonmoving(runtime, choice);
     candidate->handicap = NAN;
     /* The base has no limit, but is watched like the others, so that it bears the same cost. */
     candidate->variant = (struct variant){
         .rts_flags = candidate->flags,
         .timeout = candidates->timeout,
         .memory_limit = candidates->all.count ? candidates->memory_limit : INFINITY,
+        .has_syncs = runtime->threaded && gc_is_nonmoving(runtime, choice),
     };
     ARRAY_PUSH(candidates->all, candidate);
     return candidate;

@@ -6,8 +6,7 @@
 
 struct candidate {
     struct gc_choice choice;
-    char *flags;    /* The same as one text. */
-    bool has_syncs; /* See variant_figures. */
+    char *flags; /* The same as one text. */
     struct variant variant;
     /* The logarithm of its figure against the leader's in its last race. Lower is better. */
     double handicap;

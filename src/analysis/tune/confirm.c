@@ -23,7 +23,6 @@ enum { MOST_LOOKS = 3, FEWEST_FURTHER_PAIRS = 3 };
 /* The two sides of the fresh runs. */
 struct pairing {
     struct variant base, new;
-    bool base_has_syncs, new_has_syncs;
 };
 
 static void pairing_deinit(struct pairing *pairing)
@@ -38,8 +37,8 @@ static size_t judge(const struct pairing *pairing, const char *metric, double ro
 {
     AUTO_FIGURES(before);
     AUTO_FIGURES(after);
-    variant_figures(&pairing->base, metric, pairing->base_has_syncs, &before);
-    variant_figures(&pairing->new, metric, pairing->new_has_syncs, &after);
+    variant_figures(&pairing->base, metric, &before);
+    variant_figures(&pairing->new, metric, &after);
     size_t pairs = before.count < after.count ? before.count : after.count;
     if (pairs < 2)
         return pairs;
@@ -86,7 +85,7 @@ static bool look(const struct candidates *candidates, const struct pairing *pair
     const struct goal *goal = &candidates->goal;
     struct judgement judgement;
     judge(pairing, METRIC_WALL, 0, &judgement, &tuning->wall);
-    judge(pairing, METRIC_PEAK_MEMORY, 0, &judgement, &tuning->memory);
+    judge(pairing, METRIC_RESIDENT, 0, &judgement, &tuning->memory);
     tuning->output = output_of(pairing);
     tuning->rounds = judge(pairing, goal->metric, goal->rounding, &judgement, &tuning->goal);
     bool has_time = !pairing->base.met_deadline && !pairing->new.met_deadline;
@@ -126,12 +125,13 @@ struct error *confirm_candidate(struct candidates *candidates, struct candidate 
     const struct candidate *base = candidates->all.items[0];
     AUTO(pairing_deinit)
     struct pairing pairing = {
-        .base = {.rts_flags = base->flags, .memory_limit = INFINITY},
+        .base = {.rts_flags = base->flags,
+                 .memory_limit = INFINITY,
+                 .has_syncs = base->variant.has_syncs},
         .new = {.rts_flags = candidate->flags,
                 .timeout = candidates->timeout,
-                .memory_limit = tuning->memory_limit},
-        .base_has_syncs = base->has_syncs,
-        .new_has_syncs = candidate->has_syncs,
+                .memory_limit = tuning->memory_limit,
+                .has_syncs = candidate->variant.has_syncs},
     };
     pairing.base.output_varies = base->variant.output_varies;
     struct variant *both[] = {&pairing.base, &pairing.new};

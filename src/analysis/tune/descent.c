@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/tune/race.h"
+#include "ghc-perf/base/number.h"
 
-#define MIB (1024.0 * 1024)
 #define SMALLEST_NURSERY (MIB / 16)
 #define LARGEST_NURSERY (2048 * MIB)
 
@@ -78,7 +78,7 @@ static void add_nursery(struct descent *descent, double bytes, candidate_list *r
     const struct candidate *leader = leader_of(descent);
     double most = candidates->memory_limit;
     if (candidates->goal.kind == GOAL_MEMORY)
-        most = fmin(most, variant_median(&leader->variant, METRIC_PEAK_MEMORY));
+        most = fmin(most, variant_median(&leader->variant, METRIC_RESIDENT));
     /* A run that seldom fills the nursery hides the pauses that a longer one would have. */
     if (candidates->goal.kind == GOAL_PAUSES)
         most = fmin(most, variant_median(&leader->variant, METRIC_ALLOCATED) / FEWEST_FILLINGS);

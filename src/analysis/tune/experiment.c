@@ -49,15 +49,6 @@ void experiment_deinit(struct experiment *experiment)
     *experiment = (struct experiment){0};
 }
 
-void variant_deinit(struct variant *variant)
-{
-    side_deinit(&variant->side);
-    free(variant->failure);
-    free(variant->complaint);
-    free(variant->output);
-    *variant = (struct variant){0};
-}
-
 /* PLANNED is the value of --rts-flags so far. It and FLAGS may be NULL. */
 static char *rts_flags_overruling(char *const *words, const char *planned, const char *flags,
                                   struct strvec *rest)
@@ -325,31 +316,4 @@ struct error *experiment_measure(struct experiment *experiment, struct variant *
         error_destroy(commands[i].error);
     }
     return error;
-}
-
-const struct pool *variant_pool(const struct variant *variant, const char *metric)
-{
-    return side_entry_pool(variant->side.entries.items, metric);
-}
-
-bool variants_judge(const struct variant *base, const struct variant *new, const char *metric,
-                    struct judgement *judgement)
-{
-    const struct pool *before = variant_pool(base, metric);
-    const struct pool *after = variant_pool(new, metric);
-    if (!before || !after || base->failure || new->failure)
-        return false;
-    judgement_of_pools(judgement, before, after, metric);
-    return true;
-}
-
-enum output_check variants_check_output(const struct variant *base, const struct variant *new)
-{
-    if (!base->output || !new->output)
-        return OUTPUT_UNKNOWN;
-    if (!base->status_varies && (new->status_varies || new->status != base->status))
-        return OUTPUT_DIFFERS;
-    if (base->output_varies)
-        return OUTPUT_UNKNOWN;
-    return new->output_varies || !equal(base->output, new->output) ? OUTPUT_DIFFERS : OUTPUT_SAME;
 }

@@ -5,10 +5,6 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/label.h"
-#include "ghc-perf/stats/describe.h"
-
-#define METRIC_LONGEST_PAUSE PATH_PAUSES "//max_pause_seconds"
-#define METRIC_LONGEST_SYNC PATH_RTS "//nonmoving_sync_max_pause_seconds"
 
 static const char *const pause_metrics[] = {
     PATH_PAUSES "//median_pause_seconds", PATH_PAUSES "//p99_pause_seconds", METRIC_LONGEST_PAUSE};
@@ -19,7 +15,7 @@ static const char *without_plain_words(const char *name)
         return METRIC_WALL;
     if (equal(name, "pauses"))
         return METRIC_LONGEST_PAUSE;
-    return equal(name, "memory") ? METRIC_PEAK_MEMORY : name;
+    return equal(name, "memory") ? METRIC_RESIDENT : name;
 }
 
 static bool is_called(const char *metric, const char *name)
@@ -89,7 +85,7 @@ static enum goal_kind kind_of(const char *metric)
 {
     if (starts_with(metric, PATH_PAUSES "//"))
         return GOAL_PAUSES;
-    if (equal(metric, METRIC_PEAK_MEMORY))
+    if (equal(metric, METRIC_RESIDENT))
         return GOAL_MEMORY;
     return equal(metric, METRIC_WALL) || equal(metric, METRIC_CPU) ? GOAL_TIME : GOAL_OTHER;
 }
@@ -130,55 +126,4 @@ bool goal_can_judge_nonmoving(const struct goal *goal, bool is_concurrent)
     if (goal->kind == GOAL_PAUSES)
         return !is_concurrent || equal(goal->metric, METRIC_LONGEST_PAUSE);
     return !starts_with(goal->metric, PATH_RTS);
-}
-
-void run_figures_deinit(run_figures *figures)
-{
-    free(figures->items);
-}
-
-static const struct batch_column *column_of(const struct batch *batch, const char *metric)
-{
-    for (size_t i = 0; i < batch->columns.count; i++)
-        if (equal(batch->columns.items[i].metric, metric))
-            return &batch->columns.items[i];
-    return NULL;
-}
-
-static double longest_sync(const struct batch *batch, uint32_t round)
-{
-    const struct batch_column *column = column_of(batch, METRIC_LONGEST_SYNC);
-    for (size_t i = 0; column && i < column->values.count; i++)
-        if (column->values.items[i].round == round)
-            return column->values.items[i].value;
-    return NAN;
-}
-
-/* It reads batches and not pools, which --prepare would split if it rebuilt the program. */
-void variant_figures(const struct variant *variant, const char *metric, bool has_syncs,
-                     run_figures *figures)
-{
-    bool counts_syncs = has_syncs && equal(metric, METRIC_LONGEST_PAUSE);
-    const struct batches *batches = &variant->side.pools.batches;
-    for (size_t i = 0; i < batches->count; i++) {
-        const struct batch_column *column = column_of(&batches->items[i], metric);
-        for (size_t j = 0; column && j < column->values.count; j++) {
-            struct run_value run = column->values.items[j];
-            double sync = counts_syncs ? longest_sync(&batches->items[i], run.round) : run.value;
-            if (!isnan(sync))
-                ARRAY_PUSH(*figures, fmax(run.value, sync));
-        }
-    }
-}
-
-double figures_median(const run_figures *figures)
-{
-    return figures->count ? stats_median(figures->items, figures->count) : NAN;
-}
-
-double variant_median(const struct variant *variant, const char *metric)
-{
-    AUTO_FIGURES(figures);
-    variant_figures(variant, metric, false, &figures);
-    return figures_median(&figures);
 }

@@ -28,21 +28,3 @@ bool goal_needs_report(const struct goal *goal);
  * pauses to synchronise only the longest is known, which gives no median or percentile.
  */
 bool goal_can_judge_nonmoving(const struct goal *goal, bool is_concurrent);
-
-/* One value for each run that gave the figure, in their order. */
-typedef ARRAY(double) run_figures;
-
-void run_figures_deinit(run_figures *figures);
-#define AUTO_FIGURES(name) AUTO(run_figures_deinit) run_figures name = {0}
-
-/*
- * Adds the variant's values of METRIC. With HAS_SYNCS, the variant uses the concurrent collector,
- * whose pauses to synchronise are in no trace. The longest pause is then no shorter than the
- * longest of those, and a run that does not report them gives no value.
- */
-void variant_figures(const struct variant *variant, const char *metric, bool has_syncs,
-                     run_figures *figures);
-/* It is NaN if there are none. */
-double figures_median(const run_figures *figures);
-/* The median of a metric that is no pause. */
-double variant_median(const struct variant *variant, const char *metric);

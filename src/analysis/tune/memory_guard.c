@@ -7,6 +7,7 @@
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/linux/process_tree.h"
 
 /* A program can touch some tens of megabytes of new memory in this time. */
 #define INTERVAL_SECONDS 0.02
@@ -28,15 +29,12 @@ static void check_children(void *data)
     struct memory_guard *guard = data;
     if (!ticker_read(guard->timer))
         return;
-    int spawner = guard->pass->spawner.pid;
-    AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/children", spawner, spawner);
-    AUTO_FREE char *children = file_read_value(path);
-    struct span rest = span_of(or_empty(children));
-    struct span word;
-    uint64_t child;
-    while (span_split(&rest, " ", &word) && natural_parse(word, &child)) {
-        AUTO_FREE char *status = xasprintf("/proc/%d/status", (int)child);
-        if (bytes_in_field(status, "VmRSS") > guard->limit && kill((pid_t)child, SIGKILL) == 0)
+    AUTO(pid_list_deinit) pid_list children = {0};
+    process_list_children(guard->pass->spawner.pid, &children);
+    for (size_t i = 0; i < children.count; i++) {
+        pid_t child = children.items[i];
+        AUTO_FREE char *status = xasprintf("/proc/%d/status", child);
+        if (bytes_in_field(status, "VmRSS") > guard->limit && kill(child, SIGKILL) == 0)
             guard->has_killed = true;
     }
 }

@@ -61,20 +61,20 @@ static struct error *before_run(struct collector *collector)
     return open_copy(observer);
 }
 
-/* Passes the run's output on, and returns its size and its FNV-1a hash as one text. */
+/* Passes the run's output on, and returns its size and its hash as one text. */
 static char *read_output(const struct observer *observer)
 {
     AUTO_CLOSE int fd = open(observer->observation->output_path, O_RDONLY | O_CLOEXEC);
     AUTO_FREE char *chunk = xcalloc(CHUNK_SIZE, 1);
     uint64_t size = 0;
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = EMPTY_FNV_HASH;
     ssize_t got;
     while (fd >= 0 && (got = read(fd, chunk, CHUNK_SIZE)) > 0) {
-        size += (uint64_t)got;
-        for (ssize_t i = 0; i < got; i++)
-            hash = (hash ^ (unsigned char)chunk[i]) * 0x100000001b3;
+        struct span bytes = {chunk, (size_t)got};
+        size += bytes.length;
+        hash = span_fnv_hash(hash, bytes);
         if (observer->copy >= 0)
-            signals_write(observer->copy, (struct span){chunk, (size_t)got});
+            signals_write(observer->copy, bytes);
     }
     return size ? xasprintf("%" PRIu64 " %" PRIx64, size, hash) : xstrdup("");
 }

@@ -59,8 +59,7 @@ static double score_of(const struct lane *lane)
 static void add_lane(struct race *race, struct candidate *candidate)
 {
     AUTO_FIGURES(figures);
-    variant_figures(&candidate->variant, race->candidates->goal.metric, candidate->has_syncs,
-                    &figures);
+    variant_figures(&candidate->variant, race->candidates->goal.metric, &figures);
     ARRAY_PUSH(race->lanes, (struct lane){.candidate = candidate, .figures_seen = figures.count});
 }
 
@@ -76,7 +75,7 @@ static void take_score(struct candidates *candidates, struct lane *lane)
     const struct goal *goal = &candidates->goal;
     struct variant *variant = &lane->candidate->variant;
     AUTO_FIGURES(figures);
-    variant_figures(variant, goal->metric, lane->candidate->has_syncs, &figures);
+    variant_figures(variant, goal->metric, &figures);
     if (variant->met_deadline)
         candidates->lacked_time = true;
     else if (!figures.count && !variant->failure)

@@ -5,6 +5,7 @@
 #include "analysis/tune/confirm.h"
 #include "analysis/tune/descent.h"
 #include "analysis/tune/memory_guard.h"
+#include "ghc-perf/base/number.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/linux/cpu_list.h"
@@ -23,7 +24,7 @@ enum { MOST_RUNS = 90, MOST_PARALLEL_RUNS = 150 };
 #define LARGEST_MEMORY_SHARE 0.9
 /* A run may take this many times the base's memory without any flag being to blame. */
 #define MEMORY_SLACK 1.1
-#define SMALL_NURSERY (4 * 1024 * 1024)
+#define SMALL_NURSERY (4 * MIB)
 
 /* Asks the runtime what it is, and which flags it has. */
 static struct error *find_runtime(struct candidates *candidates, struct rts_tuning *tuning)
@@ -52,7 +53,7 @@ static void set_limits(struct candidates *candidates, const struct variant *base
     if (capabilities >= 1)
         candidates->runtime.capabilities = (unsigned)capabilities;
     candidates->timeout = ceil(HANGING_RATIO * candidates->seconds_per_run + HANGING_SLACK);
-    double needed = MEMORY_SLACK * variant_median(base, METRIC_PEAK_MEMORY);
+    double needed = MEMORY_SLACK * variant_median(base, METRIC_RESIDENT);
     double available = memory_available();
     double wanted = max_memory > 0 ? max_memory : fmax(USUAL_MEMORY_SHARE * available, needed);
     tuning->memory_limit = fmin(wanted, LARGEST_MEMORY_SHARE * available);
@@ -123,7 +124,7 @@ static struct error *search_and_confirm(struct candidates *candidates, unsigned 
         tuning->outcome = TUNING_OUT_OF_TIME;
     else if (tuning->outcome == TUNING_TOO_NOISY && tuning->hardly_collects)
         tuning->outcome = TUNING_DEFAULTS_ARE_BEST;
-    double memory = variant_median(&candidates->all.items[0]->variant, METRIC_PEAK_MEMORY);
+    double memory = variant_median(&candidates->all.items[0]->variant, METRIC_RESIDENT);
     if (tuning->outcome == TUNING_DEFAULTS_ARE_BEST && memory > tuning->memory_limit)
         tuning->outcome = TUNING_OVER_LIMIT;
     return NULL;
@@ -135,18 +136,14 @@ static void list_trials(const struct candidates *candidates, struct rts_tuning *
         const struct candidate *candidate = candidates->all.items[i];
         const struct variant *variant = &candidate->variant;
         AUTO_FIGURES(figures);
-        variant_figures(variant, candidates->goal.metric, candidate->has_syncs, &figures);
+        variant_figures(variant, candidates->goal.metric, &figures);
         if (!figures.count && !variant->failure)
             continue;
         struct rts_trial trial = {.runs = figures.count,
                                   .value = figures_median(&figures),
-                                  .peak_bytes = variant_median(variant, METRIC_PEAK_MEMORY),
-                                  .failure = xstrdup_or_null(variant->failure)};
+                                  .peak_bytes = variant_median(variant, METRIC_RESIDENT),
+                                  .failure = variant_failure_text(variant)};
         trial.change = tuning->trials.count ? trial.value / tuning->trials.items[0].value - 1 : 0;
-        if (variant->failure && variant->complaint) {
-            free(trial.failure);
-            trial.failure = xasprintf("%s (%s)", variant->failure, variant->complaint);
-        }
         gc_choice_list(&candidate->choice, &trial.flags);
         ARRAY_PUSH(tuning->trials, trial);
     }

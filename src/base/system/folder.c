@@ -9,17 +9,37 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
 
-bool folder_list(const char *path, struct strvec *names)
+static bool is_self_or_parent(const char *name)
+{
+    return equal(name, ".") || equal(name, "..");
+}
+
+static bool is_hidden(const char *name)
+{
+    return name[0] == '.';
+}
+
+static bool list_without(bool (*is_left_out)(const char *), const char *path, struct strvec *names)
 {
     DIR *folder = opendir(path);
     if (!folder)
         return false;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        if (entry->d_name[0] != '.')
+        if (!is_left_out(entry->d_name))
             strvec_add(names, entry->d_name);
     closedir(folder);
     strvec_sort(names);
     return true;
+}
+
+bool folder_list(const char *path, struct strvec *names)
+{
+    return list_without(is_hidden, path, names);
+}
+
+bool folder_list_all(const char *path, struct strvec *names)
+{
+    return list_without(is_self_or_parent, path, names);
 }
 
 void folder_empty(const char *path)
@@ -59,7 +79,7 @@ static void remove_within(int parent, const char *name)
     if (!folder)
         return;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+        if (!is_self_or_parent(entry->d_name))
             remove_within(fd, entry->d_name);
     closedir(folder);
     unlinkat(parent, name, AT_REMOVEDIR);

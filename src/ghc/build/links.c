@@ -1,12 +1,12 @@
 #include "ghc/build/links.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/folder.h"
 
 /* Every build makes its own copies, so a link may lead to no more than this. */
 enum { MOST_MEGABYTES = 1000, MOST_FILES = 100000 };
@@ -17,18 +17,6 @@ struct confinement {
     const struct recipe *recipe;
     struct strvec originals, copies; /* What has been copied, and where to, in the same order. */
 };
-
-/* Adds the names in a folder, even those that start with a dot. */
-static void list_names(const char *path, struct strvec *names)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
-            strvec_add(names, entry->d_name);
-    closedir(folder);
-}
 
 /*
  * Returns where the absolute PATH leads, even if nothing is there yet; or NULL for a cycle. The
@@ -94,7 +82,7 @@ static void add_contents(struct contents *contents, const char *path)
     contents->files++;
     AUTO_STRVEC(names);
     if (S_ISDIR(status.st_mode))
-        list_names(path, &names);
+        folder_list_all(path, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *inner = xasprintf("%s/%s", path, names.items[i]);
         add_contents(contents, inner);
@@ -195,8 +183,7 @@ static struct error *confine_folder(struct confinement *confinement, const char 
                                     const char *copy)
 {
     AUTO_STRVEC(names);
-    list_names(copy, &names);
-    strvec_sort(&names);
+    folder_list_all(copy, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *from = xasprintf("%s/%s", original, names.items[i]);
         AUTO_FREE char *to = xasprintf("%s/%s", copy, names.items[i]);

@@ -9,8 +9,6 @@
 #include "ghc-perf/base/number.h"
 #include "ghc-perf/ghc/binary/release.h"
 
-#define KIB 1024.0
-#define MIB (1024 * KIB)
 /* From this size of nursery on, the runtime uses -n4m whatever it is told. */
 #define ALWAYS_CHUNKED (16 * MIB)
 /* From this size on, it balances the load of minor collections too. */

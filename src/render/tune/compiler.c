@@ -10,6 +10,7 @@
 #include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/results/units.h"
 #include "render/table.h"
+#include "render/tune/wording.h"
 
 enum { MOST_FUNCTIONS = 3, MOST_DIFF_LINES = 40, LINES_BEFORE_KEY = 5 };
 
@@ -149,21 +150,15 @@ static void add_pragma(struct strbuf *out, const struct style *style,
                        tuning->flags.items[i]);
 }
 
-static const char *costs_of(const struct compiler_tuning *tuning)
-{
-    bool costs_memory = compiler_tuning_costs_memory(tuning);
-    if (compiler_tuning_costs_time(tuning))
-        return costs_memory ? ", but costs time and memory" : ", but costs time";
-    return costs_memory ? ", but costs memory" : "";
-}
-
 static void add_cure(struct strbuf *out, const struct style *style,
                      const struct compiler_tuning *tuning)
 {
     AUTO_FREE char *flags = strvec_join(&tuning->flags, " ");
     AUTO_FREE char *change = tuned_change_text(compiler_tuning_change(tuning));
+    const char *costs =
+        but_costs(compiler_tuning_costs_time(tuning), compiler_tuning_costs_memory(tuning));
     AUTO_FREE char *heading = xasprintf("%s with %s: %s %s%s", tuning->name, flags, change,
-                                        cost_names[tuning->cost], costs_of(tuning));
+                                        cost_names[tuning->cost], costs);
     style_heading(out, style, heading);
     add_confirmation(out, style, tuning);
     for (size_t i = 0; i < tuning->flags.count; i++) {

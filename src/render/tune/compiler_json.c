@@ -51,7 +51,7 @@ static json_t *confirmation_json(const struct compiler_tuning *tuning)
             json_array_append_new(list,
                                   judgement_json(cost_metric(cost), &tuning->judgements[cost]));
     if (tuning->memory.new_runs)
-        json_array_append_new(list, judgement_json(METRIC_PEAK_MEMORY, &tuning->memory));
+        json_array_append_new(list, judgement_json(METRIC_RESIDENT, &tuning->memory));
     return list;
 }
 

@@ -2,13 +2,13 @@
 
 #include <math.h>
 
+#include "ghc-perf/analysis/tune/variant.h"
 #include "ghc-perf/base/json.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/results/units.h"
 #include "render/table.h"
-
-#define NOTABLE_COST 0.1
+#include "render/tune/wording.h"
 
 static bool has_answer(const struct rts_tuning *tuning)
 {
@@ -18,14 +18,7 @@ static bool has_answer(const struct rts_tuning *tuning)
 /* Whether the fresh runs show that FIGURE grew by enough to warn of it. */
 static bool is_costly(const struct rts_tuning_figure *figure)
 {
-    return figure->low > 0 && figure->change > NOTABLE_COST;
-}
-
-static const char *costs_of(const struct rts_tuning *tuning)
-{
-    if (is_costly(&tuning->wall))
-        return is_costly(&tuning->memory) ? ", but costs time and memory" : ", but costs time";
-    return is_costly(&tuning->memory) ? ", but costs memory" : "";
+    return figure->low > 0 && is_notable_cost(figure->change);
 }
 
 static char *headline(const struct rts_tuning *tuning)
@@ -34,7 +27,8 @@ static char *headline(const struct rts_tuning *tuning)
     AUTO_FREE char *metric = human_metric(or_empty(tuning->metric));
     switch (tuning->outcome) {
     case TUNING_FLAGS_HELP:
-        return xasprintf("%s improves %s%s.", flags, metric, costs_of(tuning));
+        return xasprintf("%s improves %s%s.", flags, metric,
+                         but_costs(is_costly(&tuning->wall), is_costly(&tuning->memory)));
     case TUNING_DEFAULTS_ARE_BEST:
         return xasprintf("The defaults are best: no flags were found that improve %s.", metric);
     case TUNING_TOO_NOISY:
@@ -145,8 +139,8 @@ static void add_figures(struct strbuf *out, const struct style *style,
     add_figure(&table, tuning->metric, &tuning->goal, has_answer(tuning) ? TONE_GOOD : TONE_PLAIN);
     if (!equal(tuning->metric, METRIC_WALL))
         add_figure(&table, METRIC_WALL, &tuning->wall, TONE_PLAIN);
-    if (!equal(tuning->metric, METRIC_PEAK_MEMORY))
-        add_figure(&table, METRIC_PEAK_MEMORY, &tuning->memory, TONE_PLAIN);
+    if (!equal(tuning->metric, METRIC_RESIDENT))
+        add_figure(&table, METRIC_RESIDENT, &tuning->memory, TONE_PLAIN);
     table_render(out, style, &table);
 }
 
@@ -171,8 +165,7 @@ static void add_advice(struct strbuf *out, const struct style *style,
     if (tuning->has_outer_flags)
         style_note(out, style,
                    "It holds or replaces the flags that you gave by +RTS or GHCRTS. Stop giving "
-                   "them, as they "
-                   "would overrule it.");
+                   "them, as they would overrule it.");
     if (!tuning->knows_built_in)
         style_note(out, style,
                    "This runtime does not tell which flags it has built in. Put those in front.");
@@ -217,7 +210,7 @@ static void add_caveats(struct strbuf *out, const struct style *style,
     if (tuning->trials.count && tuning->trials.items[0].peak_bytes > tuning->memory_limit) {
         AUTO_FREE char *peak = human_value(tuning->trials.items[0].peak_bytes, UNIT_BYTES);
         AUTO_FREE char *limit = human_value(tuning->memory_limit, UNIT_BYTES);
-        bool suggests = !has_answer(tuning) && !equal(tuning->metric, METRIC_PEAK_MEMORY);
+        bool suggests = !has_answer(tuning) && !equal(tuning->metric, METRIC_RESIDENT);
         style_note(out, style, "As it is, the program takes %s, which is over the limit of %s%s.",
                    peak, limit, suggests ? "; try --metric memory" : "");
     }
@@ -234,7 +227,7 @@ static void add_trials(struct strbuf *out, const struct style *style,
         table_printf(&table, "%zu", trial->runs);
         table_adopt(&table, TONE_PLAIN, figure_or_nothing(trial->value, tuning->metric));
         table_adopt(&table, TONE_PLAIN, change_or_nothing(i ? trial->change : NAN));
-        table_adopt(&table, TONE_PLAIN, figure_or_nothing(trial->peak_bytes, METRIC_PEAK_MEMORY));
+        table_adopt(&table, TONE_PLAIN, figure_or_nothing(trial->peak_bytes, METRIC_RESIDENT));
     }
     table_render(out, style, &table);
     style_note(out, style, "These few runs were made at different times, and only led the search.");

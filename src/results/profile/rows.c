@@ -59,14 +59,10 @@ void stack_rows_sort(struct stack_rows *stacks)
         qsort(stacks->items, stacks->count, sizeof *stacks->items, compare_stack_rows);
 }
 
-/* This is 64-bit FNV-1a. With the 32 bits of span_hash, a large profile would have collisions. */
+/* With the 32 bits of span_hash, a large profile would have collisions. */
 struct stack_id stack_id_of(const char *frames)
 {
-    static const uint64_t offset_basis = UINT64_C(0xcbf29ce484222325);
-    static const uint64_t prime = UINT64_C(0x100000001b3);
-    uint64_t hash = offset_basis;
-    for (const char *byte = frames; *byte; byte++)
-        hash = (hash ^ (unsigned char)*byte) * prime;
+    uint64_t hash = span_fnv_hash(EMPTY_FNV_HASH, span_of(frames));
     struct stack_id id;
     snprintf(id.text, sizeof id.text, "%016" PRIx64, hash);
     return id;

@@ -9,8 +9,6 @@
 /* What the flags may save. The first two hardly vary, so one run of a build tells them. */
 enum cost { COST_ALLOCATION, COST_LIVE_DATA, COST_TIME, COSTS };
 
-#define METRIC_PEAK_MEMORY PATH_PROCESS "//max_rss_bytes"
-
 /* Returns the metric that measures COST. */
 const char *cost_metric(enum cost cost);
 

@@ -10,8 +10,7 @@
 
 #include <math.h>
 
-#include "ghc-perf/analysis/compare/judge.h"
-#include "ghc-perf/analysis/side.h"
+#include "ghc-perf/analysis/tune/variant.h"
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/scratch.h"
 #include "ghc-perf/run/schedule.h"
@@ -31,24 +30,6 @@ struct experiment {
     bool hides_stderr; /* The variants' stderr is not shown, but for their `complaint`. */
 };
 
-/* All zeroes is the command as it is. The caller may set the first four fields, and owns them. */
-struct variant {
-    const char *program;   /* An executable that takes the place of the command's own, or NULL. */
-    const char *rts_flags; /* They overrule those that the command has. It may be NULL. */
-    double timeout;        /* It counts if it is shorter than the plan's. 0 is none. */
-    double memory_limit;   /* The resident bytes above which a run is killed. 0 is none. */
-
-    struct side side;   /* Every run of it so far. */
-    char *failure;      /* Why it was dropped, or NULL. */
-    char *complaint;    /* Under hides_stderr, what it said there as it failed; or NULL. */
-    char *output;       /* A fingerprint of its first run's stdout: "" for none, NULL before it. */
-    int status;         /* How that run ended, which under --ignore-failure need not be 0. */
-    bool output_varies; /* Its runs did not all print the same. */
-    bool status_varies;
-    bool met_deadline;   /* The deadline ended its last measurement, which is no failure. */
-    double queued_share; /* The part of its latest run that the main thread waited for a CPU. */
-};
-
 /*
  * SETUP is that of the command, with its input. Its results are not used. A source is built here,
  * once. The experiment borrows from SETUP, and must not be moved.
@@ -56,7 +37,6 @@ struct variant {
 MUST_USE struct error *experiment_init(struct experiment *experiment,
                                        const struct runner_setup *setup);
 void experiment_deinit(struct experiment *experiment);
-void variant_deinit(struct variant *variant);
 
 /* The time until the deadline. It is negative after that, and infinite if there is none. */
 static inline double experiment_seconds_left(const struct experiment *experiment)
@@ -94,20 +74,6 @@ struct rounds {
 MUST_USE struct error *experiment_measure(struct experiment *experiment,
                                           struct variant *const *variants, size_t count,
                                           struct rounds rounds);
-
-/* The variant's runs that have METRIC, or NULL. */
-const struct pool *variant_pool(const struct variant *variant, const char *metric);
-/* Judges the change in METRIC. It returns false if either lacks that, or has been dropped. */
-bool variants_judge(const struct variant *base, const struct variant *new, const char *metric,
-                    struct judgement *judgement);
-
-enum output_check {
-    OUTPUT_SAME,
-    OUTPUT_DIFFERS, /* Stdout does, or the exit status. */
-    OUTPUT_UNKNOWN, /* The base's own runs differ, as when they print the time. */
-};
-
-enum output_check variants_check_output(const struct variant *base, const struct variant *new);
 
 /*
  * Flags between +RTS and -RTS overrule those of --rts-flags. So that FLAGS can overrule them in

@@ -8,8 +8,6 @@
 #include "ghc-perf/analysis/compare/judge.h"
 #include "ghc-perf/run/runner.h"
 
-#define METRIC_PEAK_MEMORY PATH_PROCESS "//max_rss_bytes"
-
 /* A field that is 0 has its default. */
 struct rts_tuning_request {
     const char *metric; /* As the user typed it. */

@@ -11,6 +11,8 @@
  * Returns false if the folder cannot be read.
  */
 bool folder_list(const char *path, struct strvec *names);
+/* Like folder_list, but it leaves out only "." and "..". */
+bool folder_list_all(const char *path, struct strvec *names);
 /* Removes the files that folder_list would name. It does not remove folders. */
 void folder_empty(const char *path);
 /* Returns the free bytes on the disk that holds PATH, or UINT64_MAX if that is not known. */

@@ -18,8 +18,7 @@ static bool has_costly_minor_collections(const struct figures *figures)
         seconds *= figures->gc_wall / figures->gc;
     if (!(figures->minor_gc > LEAST_MINOR_RATIO * figures->major_gc))
         return false;
-    /* With only the Gen lines, a minor collection must take long, and much of a major one's time.
-     */
+    /* With only Gen lines, a minor collection must take long, and much of a major one's time. */
     double each = seconds / figures->minors;
     if (isnan(figures->allocated))
         return each > LONG_MINOR_SECONDS && each > figures->major_gc / figures->majors / 4;

@@ -114,8 +114,8 @@ static double find_in_census(struct finding_draft *draft)
         draft->next =
             "Evaluate each value as it is stored, with foldl', modifyIORef', modify', the Strict "
             "module of a container or of State, a strict field or a bang pattern. If the thunks "
-            "are "
-            "meant, as in a table that refers to itself, fill an unboxed array in order instead.";
+            "are meant, as in a table that refers to itself, fill an unboxed array in order "
+            "instead.";
     } else if (class) {
         draft_say(draft, "That fits a list that is held while it is consumed, and also one that is "
                          "needed whole. ");

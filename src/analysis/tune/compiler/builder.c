@@ -197,19 +197,11 @@ static struct error *run_rounds(struct builder *builder, struct tuned_build *bui
     return check_signals();
 }
 
-/* Says why a variant was dropped, with what it wrote to stderr. The caller frees the text. */
-static char *failure_of(const struct variant *variant)
-{
-    if (!variant->complaint)
-        return xstrdup(variant->failure);
-    return xasprintf("%s (%s)", variant->failure, variant->complaint);
-}
-
 static struct error *run_and_check(struct builder *builder, struct tuned_build *build)
 {
     TRY(run_rounds(builder, build, 1));
     if (build->variant.failure) {
-        AUTO_FREE char *failure = failure_of(&build->variant);
+        AUTO_FREE char *failure = variant_failure_text(&build->variant);
         build->failure = xasprintf("its run failed: %s", failure);
         return NULL;
     }
@@ -245,7 +237,7 @@ struct error *builder_get(struct builder *builder, struct build_order order,
 
 double tuned_build_peak_memory(const struct tuned_build *build)
 {
-    return pool_mean(variant_pool(&build->variant, METRIC_PEAK_MEMORY), METRIC_PEAK_MEMORY);
+    return pool_mean(variant_pool(&build->variant, METRIC_RESIDENT), METRIC_RESIDENT);
 }
 
 void tuned_build_discard(struct tuned_build *build)
@@ -299,7 +291,7 @@ static struct error *measure_baseline(struct builder *builder)
     TRY(start_experiment(builder, baseline->program));
     TRY(run_rounds(builder, baseline, 2));
     if (baseline->variant.failure) {
-        AUTO_FREE char *failure = failure_of(&baseline->variant);
+        AUTO_FREE char *failure = variant_failure_text(&baseline->variant);
         return error_new("%s fails as it is, so there is nothing to compare with: %s",
                          builder->tuning->name, failure);
     }

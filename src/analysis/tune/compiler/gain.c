@@ -125,7 +125,7 @@ struct error *gain_confirm(struct builder *builder, struct tuned_build *base,
             variants_judge(&rerun.variants[0], &rerun.variants[1], cost_metric(each),
                            &confirmation->judgements[each]);
     struct judgement memory;
-    if (variants_judge(&rerun.variants[0], &rerun.variants[1], METRIC_PEAK_MEMORY, &memory))
+    if (variants_judge(&rerun.variants[0], &rerun.variants[1], METRIC_RESIDENT, &memory))
         confirmation->memory = memory;
     confirmation->objection = find_objection(builder, &rerun, confirmation, cost);
     return NULL;

@@ -5,8 +5,6 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/results/units.h"
 
-/* A cure is said to cost time or memory if it takes this fraction more. */
-#define NOTABLE_COST 0.1
 /* Resident memory never varies by this many bytes, so such a rise is sure even from one run. */
 #define SURE_MEMORY_RISE 5e6
 /* From this fraction on, which is tenfold, a rise reads badly as a percentage. */
@@ -17,7 +15,7 @@
 const char *cost_metric(enum cost cost)
 {
     static const char *const metrics[COSTS] = {[COST_ALLOCATION] = METRIC_ALLOCATED,
-                                               [COST_LIVE_DATA] = PATH_RTS "//max_bytes_used",
+                                               [COST_LIVE_DATA] = METRIC_RESIDENCY,
                                                [COST_TIME] = METRIC_CPU};
     return metrics[cost];
 }
@@ -40,14 +38,14 @@ double compiler_tuning_change(const struct compiler_tuning *tuning)
 bool compiler_tuning_costs_time(const struct compiler_tuning *tuning)
 {
     const struct judgement *time = &tuning->judgements[COST_TIME];
-    return tuning->is_judged[COST_TIME] && time->low > 0 && time->change > NOTABLE_COST;
+    return tuning->is_judged[COST_TIME] && time->low > 0 && is_notable_cost(time->change);
 }
 
 bool compiler_tuning_costs_memory(const struct compiler_tuning *tuning)
 {
     const struct judgement *memory = &tuning->memory;
     bool is_sure = memory->low > 0 || memory->new - memory->base > SURE_MEMORY_RISE;
-    return is_sure && memory->change > NOTABLE_COST;
+    return is_sure && is_notable_cost(memory->change);
 }
 
 char *tuned_change_text(double fraction)

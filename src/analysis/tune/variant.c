@@ -1,0 +1,98 @@
+#include "ghc-perf/analysis/tune/variant.h"
+
+#include <math.h>
+
+#include "ghc-perf/stats/describe.h"
+
+void variant_deinit(struct variant *variant)
+{
+    side_deinit(&variant->side);
+    free(variant->failure);
+    free(variant->complaint);
+    free(variant->output);
+    *variant = (struct variant){0};
+}
+
+char *variant_failure_text(const struct variant *variant)
+{
+    if (variant->failure && variant->complaint)
+        return xasprintf("%s (%s)", variant->failure, variant->complaint);
+    return xstrdup_or_null(variant->failure);
+}
+
+void run_figures_deinit(run_figures *figures)
+{
+    free(figures->items);
+}
+
+static const struct batch_column *column_of(const struct batch *batch, const char *metric)
+{
+    for (size_t i = 0; i < batch->columns.count; i++)
+        if (equal(batch->columns.items[i].metric, metric))
+            return &batch->columns.items[i];
+    return NULL;
+}
+
+static double longest_sync(const struct batch *batch, uint32_t round)
+{
+    const struct batch_column *column = column_of(batch, METRIC_LONGEST_SYNC);
+    for (size_t i = 0; column && i < column->values.count; i++)
+        if (column->values.items[i].round == round)
+            return column->values.items[i].value;
+    return NAN;
+}
+
+/* It reads batches and not pools, which --prepare would split if it rebuilt the program. */
+void variant_figures(const struct variant *variant, const char *metric, run_figures *figures)
+{
+    bool counts_syncs = variant->has_syncs && equal(metric, METRIC_LONGEST_PAUSE);
+    const struct batches *batches = &variant->side.pools.batches;
+    for (size_t i = 0; i < batches->count; i++) {
+        const struct batch_column *column = column_of(&batches->items[i], metric);
+        for (size_t j = 0; column && j < column->values.count; j++) {
+            struct run_value run = column->values.items[j];
+            double sync = counts_syncs ? longest_sync(&batches->items[i], run.round) : run.value;
+            if (!isnan(sync))
+                ARRAY_PUSH(*figures, fmax(run.value, sync));
+        }
+    }
+}
+
+double figures_median(const run_figures *figures)
+{
+    return figures->count ? stats_median(figures->items, figures->count) : NAN;
+}
+
+double variant_median(const struct variant *variant, const char *metric)
+{
+    AUTO_FIGURES(figures);
+    variant_figures(variant, metric, &figures);
+    return figures_median(&figures);
+}
+
+const struct pool *variant_pool(const struct variant *variant, const char *metric)
+{
+    return side_entry_pool(variant->side.entries.items, metric);
+}
+
+bool variants_judge(const struct variant *base, const struct variant *new, const char *metric,
+                    struct judgement *judgement)
+{
+    const struct pool *before = variant_pool(base, metric);
+    const struct pool *after = variant_pool(new, metric);
+    if (!before || !after || base->failure || new->failure)
+        return false;
+    judgement_of_pools(judgement, before, after, metric);
+    return true;
+}
+
+enum output_check variants_check_output(const struct variant *base, const struct variant *new)
+{
+    if (!base->output || !new->output)
+        return OUTPUT_UNKNOWN;
+    if (!base->status_varies && (new->status_varies || new->status != base->status))
+        return OUTPUT_DIFFERS;
+    if (base->output_varies)
+        return OUTPUT_UNKNOWN;
+    return new->output_varies || !equal(base->output, new->output) ? OUTPUT_DIFFERS : OUTPUT_SAME;
+}
