@@ -6,20 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from support.explaining import explain, finding_of, run_as_printed
+from support.explaining import QUICKLY, causes, explain, finding_of, run_as_printed, sample
 from support.programs import GHC, GHC_RELEASE, NO_LEAK_CHECK, haskell
 from support.tool import TESTS, ghc_perf
-
-QUICKLY = ("-r", "2", "--no-cures")
-
-
-def causes(mode, *flags):
-    return f"{haskell('Causes', '-g', *flags, modules=['Overloaded'])} {mode}"
-
-
-def sample(name, words="", *flags):
-    """These are built as most users build, without -rtsopts."""
-    return f"{haskell(name, '-g', *flags)} {words}".strip()
 
 
 def threaded(name, capabilities):
@@ -96,8 +85,7 @@ def test_threads_that_share_an_mvar_contend():
 def test_stm_is_contention_only_where_threads_share_a_variable():
     flags = ("-threaded", "-with-rtsopts=-N2 -qg")
     assert "contention" not in explain(*QUICKLY, causes("own-tvars", *flags))["ids"]
-    # On a busy machine two threads may seldom run at once, so only the finding's absence above is certain.
-    assert explain(*QUICKLY, causes("one-tvar", *flags))["ids"][0] in ("contention", "mutator")
+    assert explain("-r", "5", "--max-time", "1", causes("long-transactions", *flags))["ids"][0] == "contention"
 
 
 def test_switching_threads_is_no_deep_stack():
@@ -119,63 +107,6 @@ def test_the_cpu_time_of_threads_side_by_side_does_not_cover_their_sleep():
 @pytest.mark.skipif(GHC_RELEASE < (9, 6), reason="delimited continuations came with GHC 9.6")
 def test_continuations_are_no_foreign_code():
     assert "foreign" not in explain(*QUICKLY, sample("Continuations"))["ids"]
-
-
-@pytest.mark.accuracy
-def test_the_idle_collector_is_cured_and_the_cure_works_as_advised():
-    first = explain("-r", "1", sample("Idle", "", "-threaded"))["first"]
-    cure = first["cure"]
-    assert first["id"] == "major-gc"
-    assert cure["flags"] == ["-I0"]
-    assert cure["metric"] == "run//process//cpu_seconds"
-    assert cure["low"] <= cure["change"] <= cure["high"] < 0
-    assert f"with -I0: {-100 * cure['change']:.0f}% less CPU time" in first["text"]
-    assert "--rts-flags -I0" in first["command"]
-    run_as_printed(first["command"])
-
-    def major_collections(*flags):
-        report = subprocess.run([haskell("Idle", "-g", "-threaded", "-rtsopts", *flags), "+RTS", "-s"], check=True,
-                                capture_output=True, text=True).stderr
-        return int(re.search(r"Gen  1 +(\d+) colls", report)[1])
-
-    [advised] = re.findall(r"Add (.*) to -with-rtsopts", first["advice"])
-    assert major_collections(f"-with-rtsopts={advised}") <= major_collections() - 4
-
-
-def test_a_cure_is_tried_on_a_program_that_takes_no_rts_options():
-    # The default nursery differs between releases of GHC, and the gain with it.
-    program = causes("arrays", "-rtsopts=none", "-with-rtsopts=-A1m")
-    first = explain("-r", "2", "--max-time", "1", program)["first"]
-    assert first["id"] == "mutable-arrays"
-    assert first["cure"]["helped"]
-    assert first["cure"]["high"] < 0
-    assert "memory" in first["text"]
-    run_as_printed(first["command"])
-
-
-@pytest.mark.parametrize("mode, outcome", [("fail", "it failed"), ("print", "the output changed"),
-                                           ("dawdle", "no clear gain")])
-@pytest.mark.accuracy
-def test_a_cure_that_did_not_help_is_not_advised(mode, outcome):
-    first = explain("-r", "2", "--max-time", "1", causes(f"{mode}-if-tuned arrays"))["first"]
-    assert first["id"] == "mutable-arrays"
-    assert not first["cure"]["helped"]
-    assert outcome in first["text"]
-    assert "-A64m" not in first["next"]
-
-
-def test_a_cure_overrules_ghcrts_and_its_command_keeps_the_rest():
-    env = {"GHCRTS": "-A1m -K100m"}
-    first = explain("-r", "2", "--max-time", "1", causes("arrays", "-rtsopts"), env=env)["first"]
-    assert first["cure"]["helped"]
-    assert "-K100m -A64m" in first["command"]
-    assert "GHCRTS" in first["advice"]
-
-
-def test_a_cure_that_was_not_tried_is_called_so():
-    first = explain(*QUICKLY, causes("arrays"))["first"]
-    assert first["cure"] is None
-    assert "was not tried" in first["advice"]
 
 
 @pytest.mark.parametrize("mode, cause, start, sign", [

@@ -10,6 +10,7 @@ import qualified Data.ByteString as Bytes
 import Data.List (foldl', nub)
 import qualified Data.IntMap.Strict as IntMap
 import qualified Data.IntSet as IntSet
+import Foreign.C (CInt (..), CUInt (..))
 import GHC.RTS.Flags (getGCFlags, minAllocAreaSize)
 import System.Environment (getArgs)
 import System.IO
@@ -17,6 +18,8 @@ import System.Mem (performGC)
 import System.Process (callCommand)
 
 import Overloaded
+
+foreign import ccall unsafe "usleep" blockEverything :: CUInt -> IO CInt
 
 table :: Int -> IO (IntMap.IntMap Int)
 table size = evaluate (IntMap.fromDistinctAscList [(i, i) | i <- [1 .. size]])
@@ -67,6 +70,15 @@ mean numbers = sum numbers / fromIntegral (length numbers)
 count :: TVar Int -> IO ()
 count counter = replicateM_ 2000000 (atomically (modifyTVar' counter (+ 1)))
 
+-- Each transaction is so long that the other thread commits meanwhile, and then it starts again.
+countSlowly :: TVar Int -> IO ()
+countSlowly counter = forM_ [1 .. 40] $ \i -> atomically (modifyTVar' counter (\n -> n + churn (100000 + i + n `mod` 2)))
+{-# NOINLINE countSlowly #-}
+
+-- The concurrent collector finishes marking during a call that it must wait for.
+stall :: IO ()
+stall = table 50000 >>= \kept -> replicateM_ 2 (performGC >> blockEverything 500000) >> print (IntMap.size kept)
+
 -- A slice keeps the whole of its buffer alive.
 slices :: (Bytes.ByteString -> Bytes.ByteString) -> IO ()
 slices detach = do
@@ -75,8 +87,14 @@ slices detach = do
   print (sum (map Bytes.length kept))
 
 inThreads :: [IO ()] -> IO ()
-inThreads actions = mapM start actions >>= mapM_ takeMVar
-  where start action = newEmptyMVar >>= \done -> forkIO (action >> putMVar done ()) >> pure done
+inThreads actions = zipWithM start [0 ..] actions >>= mapM_ takeMVar
+  where start capability action = newEmptyMVar >>= \done -> forkOn capability (action >> putMVar done ()) >> pure done
+
+-- Two threads take turns, so on two capabilities each turn wakes a thread of the kernel's.
+takeTurns :: IO ()
+takeTurns = do
+  [first, second] <- sequence [newMVar (), newEmptyMVar]
+  inThreads [replicateM_ 10000 (takeMVar own >> putMVar other ()) | (own, other) <- [(first, second), (second, first)]]
 
 nap :: Int -> IO ()
 nap i = threadDelay 50000 >> print i
@@ -93,6 +111,7 @@ cause "forced" = table 200000 >>= \kept -> mapM_ (tidyUp kept) [1 .. 60]
 cause "unforced" = table 200000 >>= \kept -> mapM_ (evaluate . (kept IntMap.!)) [1 .. 60]
 cause "window" = serve 1200000
 cause "table" = table 3000000 >>= \kept -> print (IntMap.foldl' (+) 0 kept + IntMap.size kept)
+cause "small-table" = table 1000000 >>= \kept -> print (IntMap.foldl' (+) 0 kept + IntMap.size kept)
 cause "nub" = print (distinct [1 .. 12000])
 cause "string" = print (longWords (concat (replicate 4000 "some words on a line\n")))
 cause "monad" = countDown 4000000 >>= print
@@ -105,7 +124,9 @@ cause "nap" = mapM_ nap [1 .. 6]
 cause "unbuffered" = hSetBuffering stdout NoBuffering >> putStr (replicate 400000 'x')
 cause "child" = table 20000 >> callCommand "head -c 200000000 /dev/zero | sha256sum"
 cause "own-tvars" = inThreads (replicate 2 (newTVarIO 0 >>= count))
-cause "one-tvar" = newTVarIO 0 >>= \shared -> inThreads (replicate 2 (count shared))
+cause "long-transactions" = newTVarIO 0 >>= \shared -> inThreads (replicate 2 (countSlowly shared))
+cause "turns" = takeTurns
+cause "stall" = stall
 cause "side-by-side" = inThreads [void (evaluate (collatzInt (200000 + i))) | i <- [1, 2]]
 cause "yield" = inThreads (replicate 4 (replicateM_ 500000 yield))
 cause "mapM" = mapM (evaluate . (* 2)) [1 .. 3000000 :: Int] >>= print . length

@@ -5,7 +5,19 @@ import subprocess
 
 import pytest
 
+from .programs import haskell
 from .tool import BUILD, environment, ghc_perf
+
+QUICKLY = ("-r", "2", "--no-cures")
+
+
+def causes(mode, *flags):
+    return f"{haskell('Causes', '-g', *flags, modules=['Overloaded'])} {mode}"
+
+
+def sample(name, words="", *flags):
+    """These are built as most users build, without -rtsopts."""
+    return f"{haskell(name, '-g', *flags)} {words}".strip()
 
 
 def check_accounts(report):

@@ -3,6 +3,7 @@
 #include "analysis/explain/findings.h"
 #include "analysis/tune/advice.h"
 #include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/ghc/rts/gc_flags.h"
 
 /* Only a finding that leads, or has this share, is worth the time. */
 #define LEAST_SHARE 0.15
@@ -110,7 +111,9 @@ static void try_cure(struct experiment *experiment, const struct evidence *side,
     struct cure *cure = &finding->cure;
     cure->metric = metric_to_judge(side, cure);
     experiment->plan.gc_trace = equal(cure->metric, METRIC_LONGEST_PAUSE);
-    AUTO(trial_deinit) struct trial trial = {.cured.rts_flags = cure->flags};
+    AUTO(trial_deinit)
+    struct trial trial = {
+        .cured = {.rts_flags = cure->flags, .has_syncs = equal(cure->flags, NONMOVING_FLAG)}};
     bool is_judged = measure(experiment, &trial, cure->metric, seconds);
     if (trial.base.failure || (!is_judged && !trial.cured.failure))
         return;
@@ -153,8 +156,11 @@ static void try_main_cures(struct explanation *explanation, double seconds,
     size_t tried = 0;
     for (size_t i = 0; i < explanation->findings.count && !signals_received(); i++) {
         struct finding *finding = &explanation->findings.items[i];
-        if (!is_worth_trying(finding) || (tried >= MOST_CURES && !finding->needs_proof))
+        if (!is_worth_trying(finding) || (tried >= MOST_CURES && !finding->needs_proof)) {
+            /* A cure that is not worth trying is not worth advising either. */
+            finding->cure.flags = NULL;
             continue;
+        }
         if (!tried && failed(experiment_init(&experiment, slow->setup)))
             return;
         tried++;
@@ -170,15 +176,11 @@ static void try_main_cures(struct explanation *explanation, double seconds,
 void explanation_try_cures(struct explanation *explanation, double seconds,
                            const struct warner *narrator)
 {
-    bool tries = seconds > 0 && explanation->slow->takes_rts_flags;
-    if (tries)
+    if (seconds > 0 && explanation->slow->takes_rts_flags)
         try_main_cures(explanation, seconds, narrator);
     size_t kept = 0;
     for (size_t i = 0; i < explanation->findings.count; i++) {
         struct finding *finding = &explanation->findings.items[i];
-        /* A cure that was not worth trying is not worth advising either. */
-        if (tries && !finding->cure.was_tried)
-            finding->cure.flags = NULL;
         if (finding->needs_proof && !finding->cure.helped)
             finding_deinit(finding);
         else

@@ -42,16 +42,21 @@ static double longest_sync(const struct batch *batch, uint32_t round)
     return NAN;
 }
 
+static bool counts_syncs(const struct variant *variant, const char *metric)
+{
+    return variant->has_syncs && equal(metric, METRIC_LONGEST_PAUSE);
+}
+
 /* It reads batches and not pools, which --prepare would split if it rebuilt the program. */
 void variant_figures(const struct variant *variant, const char *metric, run_figures *figures)
 {
-    bool counts_syncs = variant->has_syncs && equal(metric, METRIC_LONGEST_PAUSE);
+    bool has_syncs = counts_syncs(variant, metric);
     const struct batches *batches = &variant->side.pools.batches;
     for (size_t i = 0; i < batches->count; i++) {
         const struct batch_column *column = column_of(&batches->items[i], metric);
         for (size_t j = 0; column && j < column->values.count; j++) {
             struct run_value run = column->values.items[j];
-            double sync = counts_syncs ? longest_sync(&batches->items[i], run.round) : run.value;
+            double sync = has_syncs ? longest_sync(&batches->items[i], run.round) : run.value;
             if (!isnan(sync))
                 ARRAY_PUSH(*figures, fmax(run.value, sync));
         }
@@ -75,6 +80,20 @@ const struct pool *variant_pool(const struct variant *variant, const char *metri
     return side_entry_pool(variant->side.entries.items, metric);
 }
 
+static bool judge_with_syncs(const struct variant *base, const struct variant *new,
+                             struct judgement *judgement)
+{
+    AUTO_FIGURES(before);
+    AUTO_FIGURES(after);
+    variant_figures(base, METRIC_LONGEST_PAUSE, &before);
+    variant_figures(new, METRIC_LONGEST_PAUSE, &after);
+    if (!before.count || !after.count)
+        return false;
+    judgement_init(judgement, (struct values){before.items, before.count},
+                   (struct values){after.items, after.count}, false, 0);
+    return true;
+}
+
 bool variants_judge(const struct variant *base, const struct variant *new, const char *metric,
                     struct judgement *judgement)
 {
@@ -82,6 +101,8 @@ bool variants_judge(const struct variant *base, const struct variant *new, const
     const struct pool *after = variant_pool(new, metric);
     if (!before || !after || base->failure || new->failure)
         return false;
+    if (counts_syncs(base, metric) || counts_syncs(new, metric))
+        return judge_with_syncs(base, new, judgement);
     judgement_of_pools(judgement, before, after, metric);
     return true;
 }

@@ -15,7 +15,6 @@
 #define ALWAYS_BALANCED (32 * MIB)
 #define SMALLEST_CHUNK (64 * KIB)
 
-#define NONMOVING "--nonmoving-gc"
 #define COPYING "--copying-gc"
 
 enum { FIRST_WITH_NONMOVING = 810, FIRST_WITH_LARGER_NURSERY = 902 };
@@ -28,7 +27,7 @@ static enum gc_setting setting_of(const char *flag)
         [GC_PARALLEL] = "-qg", [GC_LOAD_BALANCING] = "-qb", [GC_THREADS] = "-qn",
         [GC_IDLE] = "-I",
     };
-    if (one_of(flag, (const char *const[]){"-c", "-xn", NONMOVING, COPYING, NULL}))
+    if (one_of(flag, (const char *const[]){"-c", "-xn", NONMOVING_FLAG, COPYING, NULL}))
         return GC_COLLECTOR;
     for (size_t i = 0; i < GC_SETTINGS; i++)
         if (prefixes[i] && starts_with(flag, prefixes[i]) &&
@@ -142,7 +141,7 @@ double gc_factor(const struct gc_runtime *runtime, const struct gc_choice *choic
 bool gc_is_nonmoving(const struct gc_runtime *runtime, const struct gc_choice *choice)
 {
     const char *flag = in_force(runtime, choice, GC_COLLECTOR);
-    return equal(flag, NONMOVING) || equal(flag, "-xn");
+    return equal(flag, NONMOVING_FLAG) || equal(flag, "-xn");
 }
 
 static bool collects_in_parallel(const struct gc_runtime *runtime, const struct gc_choice *choice)
@@ -159,7 +158,7 @@ static const char *without_choice(const struct gc_runtime *runtime, const struct
         [GC_FACTOR] = "-F2", [GC_COLLECTOR] = COPYING, [GC_PARALLEL] = "-qg0", [GC_IDLE] = "-I0.3"};
     const char *flag = in_force(runtime, NULL, setting);
     if (*flag)
-        return equal(flag, "-xn") ? NONMOVING : flag;
+        return equal(flag, "-xn") ? NONMOVING_FLAG : flag;
     if (setting == GC_LOAD_BALANCING)
         return gc_nursery_bytes(runtime, choice) >= ALWAYS_BALANCED ? "-qb0" : "-qb1";
     return or_empty(defaults[setting]);
@@ -206,7 +205,7 @@ static void list_collectors(const struct gc_runtime *runtime, struct strvec *fla
     strvec_add(flags, "-c");
     if (runtime->release >= FIRST_WITH_NONMOVING && !strvec_contains(&runtime->flags, "-w") &&
         !*last_flag(runtime, "-h"))
-        strvec_add(flags, NONMOVING);
+        strvec_add(flags, NONMOVING_FLAG);
 }
 
 /* Chunks let a busy capability use the nursery of an idle one, so there must be several. */

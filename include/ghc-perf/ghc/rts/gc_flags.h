@@ -8,6 +8,7 @@
 
 /* The runtime answers this flag without entering the program's main function. */
 #define RTS_INFO_FLAG "--info"
+#define NONMOVING_FLAG "--nonmoving-gc"
 
 enum gc_setting {
     GC_NURSERY,        /* -A */

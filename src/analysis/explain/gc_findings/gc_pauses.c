@@ -1,5 +1,6 @@
 /* A collection stops the program for long, since it copies all the live data at once. */
 #include "analysis/explain/gc_findings/heap_evidence.h"
+#include "ghc-perf/ghc/rts/gc_flags.h"
 
 /* Alone, a program must pause for this long. */
 #define LONG_PAUSE 0.05
@@ -38,17 +39,26 @@ static double find(struct finding_draft *draft)
     DRAFT_ADD(draft, "The longest pause is", longest_pause, UNIT_SECONDS);
     if (machine_was_busy(slow))
         draft_say(draft, "That includes any time in the queue for a CPU. ");
-    draft_say(draft, "A collection stops every thread while it copies what is alive. ");
+    if (figures->marks_concurrently)
+        draft_say(draft, "The non-moving collector stops every thread to copy young data, and to "
+                         "finish its marking. ");
+    else
+        draft_say(draft, "A collection stops every thread while it copies what is alive. ");
     draft_add_live_bytes(draft);
     if (extra_live_bytes(draft) > 0)
         draft_add_largest_class(draft);
     draft_add_owners(draft, "The collections come under", GC_COSTS);
     draft->next = "A pause grows with the data that is copied, so keep that small: in unboxed "
                   "arrays, a compact region, or outside the heap.";
+    if (figures->marks_concurrently)
+        draft->next =
+            "A smaller nursery (-A) leaves less young data to copy. The marking ends late "
+            "if it must wait for an unsafe foreign call, or go through the data of "
+            "threads that are blocked for ever.";
     draft_advise_on_runtime(draft, (char *[]){"tune", "rts", "--metric=pauses", NULL});
     /* Only the threaded runtime marks while the program runs. */
-    if (figures->capabilities >= 1)
-        draft->cure = (struct cure){.flags = "--nonmoving-gc", .metric = METRIC_LONGEST_PAUSE};
+    if (figures->capabilities >= 1 && !figures->marks_concurrently)
+        draft->cure = (struct cure){.flags = NONMOVING_FLAG, .metric = METRIC_LONGEST_PAUSE};
     draft->is_notable = true;
     draft->leads = !(concerns & CONCERN_TIME);
 
