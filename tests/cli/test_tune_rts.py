@@ -328,6 +328,10 @@ def test_a_nursery_that_a_run_seldom_fills_is_not_tried_for_pauses():
     assert report["change"] >= -1
 
 
+def test_a_nursery_that_one_disturbed_run_has_dropped_gets_another_chance():
+    assert tune(*COST, "--rts-flags", "-A1m", program(), "unlucky")["flags"] == ["-A4m"]
+
+
 def test_defaults_that_are_over_the_limit_of_memory_are_not_called_best():
     report = tune(*COST, "--max-memory", "30M", "--rts-flags", "-A64m", program(), "flat-and-large")
     assert report["verdict"] == "inconclusive"

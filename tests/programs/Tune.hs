@@ -81,6 +81,11 @@ main = do
     "lucky" -> do
       -- The gain is there only while the runtime keeps statistics, as in the search.
       report (case giveStats gc of NoGCStats -> 100; _ -> cost)
+    "unlucky" -> do
+      -- Only -A4m gains, and its first run is disturbed.
+      when (nursery == 4) (appendFile "runs" ".")
+      isFirst <- if nursery == 4 then (== 1) . length <$> readFile "runs" else pure False
+      report (if isFirst then 200 else if nursery == 4 then 90 else 100)
     "erratic" -> case giveStats gc of
       NoGCStats -> report 1
       _ -> noise >>= report

@@ -112,6 +112,12 @@ static struct error *refine_nursery(struct descent *descent)
             add_nursery(descent, even * 2, &rivals);
         if (last_step <= 1)
             add_nursery(descent, even / 2, &rivals);
+        /* If no size has won so far, the sweep's nearest may have lost its few rounds by chance. */
+        bool has_own_size = !*leader_of(descent)->choice.flags[GC_NURSERY];
+        if (has_own_size && last_step == 1) {
+            add_nursery(descent, even * 4, &rivals);
+            add_nursery(descent, even / 4, &rivals);
+        }
         size_t leaders = descent->leaders.count;
         TRY(challenge(descent, &rivals, LONG_RACE, ERRORS_TO_RESIZE));
         if (descent->leaders.count == leaders)
