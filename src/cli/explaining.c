@@ -70,7 +70,7 @@ void take_profiles_to_explain(struct interleaved_run *run, const struct sides *s
     const struct sampling_plan cpu = {.frequency = frequency, .for_explain = true};
     const struct sampling_plan allocation = {.event = ALLOCATION_EVENT, .for_explain = true};
     const struct sampling_plan wall = {.event = WALL_EVENT};
-    const struct heap_plan heap = {0};
+    const struct heap_plan heap = {.mutator_seconds = fmin(first.mutator, last.mutator)};
     const struct extra_profile of_cpu = {"no profile, so no functions are named",
                                          {&sampling_collector, &cpu}};
     const struct extra_profile of_allocation = {"no profile of allocation",

@@ -1,5 +1,6 @@
 #include "heap/runtime_profile.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "ghc-perf/base/system/file.h"
@@ -78,6 +79,18 @@ static void switch_to_copying(struct job *job, struct pass *pass)
     warner_say(job->warner, "%s", change);
 }
 
+/* The runtime's interval counts only the mutator's time, of which a short run has little. */
+static double interval_of(const struct heap_plan *plan)
+{
+    static const double fewest_censuses = 10;
+    static const double shortest = 0.005;
+    if (plan->interval > 0)
+        return plan->interval;
+    if (plan->mutator_seconds > 0)
+        return fmin(fmax(plan->mutator_seconds / fewest_censuses, shortest), USUAL_INTERVAL);
+    return USUAL_INTERVAL;
+}
+
 struct error *runtime_profile_add_to_pass(struct job *job, struct pass *pass,
                                           const struct heap_plan *plan, const char *reason)
 {
@@ -100,8 +113,7 @@ struct error *runtime_profile_add_to_pass(struct job *job, struct pass *pass,
             "the runtime would overwrite %s with its own censuses; move that file away",
             profile->path);
     strvec_add(&pass->rts_flags, "-hT");
-    strvec_adopt(&pass->rts_flags,
-                 xasprintf("-i%f", plan->interval > 0 ? plan->interval : USUAL_INTERVAL));
+    strvec_adopt(&pass->rts_flags, xasprintf("-i%f", interval_of(plan)));
     job_add_context(job, KEY_SAMPLED, "intervals, for the runtime's own heap censuses (+RTS -hT)");
     if (reason) {
         job_note(job, KEY_UNAVAILABLE, "heap paths: %s", reason);

@@ -153,10 +153,11 @@ def test_wall_times_alone_point_at_no_cause():
     assert explain(files[0])["ids"] == ["too-little-known"]
 
 
-@pytest.mark.parametrize("size, finding", [(60e6, "no-difference"), (1e6, "memory-growth")])
-def test_resident_pages_of_the_executable_are_no_growth(size, finding):
+@pytest.mark.parametrize("size, least, finding", [(60e6, 26e6, "no-difference"), (1e6, 26e6, "memory-growth"),
+                                                  (60e6, 3e6, "memory-growth")])
+def test_resident_pages_of_the_executable_are_no_growth(size, least, finding):
     sides = [batch([1], batch_id="1") + [[["P", "run", "process", "max_rss_bytes"], resident],
-                                         [["P", "executable size"], size]] for resident in (26e6, 36e6)]
+                                         [["P", "executable size"], size]] for resident in (least, 36e6)]
     assert explain(*two_files(*sides))["ids"] == [finding]
 
 

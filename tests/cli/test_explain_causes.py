@@ -88,6 +88,24 @@ def test_stm_is_contention_only_where_threads_share_a_variable():
     assert explain("-r", "5", "--max-time", "1", causes("long-transactions", *flags))["ids"][0] == "contention"
 
 
+def test_threads_that_sleep_by_the_clock_do_not_contend():
+    assert "contention" not in explain(*QUICKLY, causes("ticks", "-threaded", "-with-rtsopts=-N2 -qg"))["ids"]
+
+
+def test_another_collector_for_the_same_data_is_no_leak():
+    program = causes("pause", "-threaded", "-rtsopts")
+    assert "space-leak" not in explain("-r", "3", "--no-cures", f"{program} +RTS --nonmoving-gc", program)["ids"]
+
+
+def test_arguments_after_the_runtimes_flags_count_as_other_work():
+    program = haskell("Acc", "-g", "-rtsopts")
+    profiled = haskell("Acc", "-prof", "-rtsopts")
+    warnings = {size: " ".join(explain(*QUICKLY, f"{program} +RTS -A1m -RTS 1000",
+                                       f"{profiled} +RTS -A2m -RTS {size}")["warnings"]) for size in (1000, 2000)}
+    assert "the arguments differ" in warnings[2000]
+    assert "the arguments differ" not in warnings[1000]
+
+
 def test_switching_threads_is_no_deep_stack():
     assert "deep-stack" not in explain(*QUICKLY, causes("yield"))["ids"]
 

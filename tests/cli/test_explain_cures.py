@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.explaining import QUICKLY, causes, explain, run_as_printed, sample
+from support.explaining import QUICKLY, causes, explain, finding_of, run_as_printed, sample
 from support.programs import NO_LEAK_CHECK, haskell
 
 BRIEFLY = ("-r", "2", "--max-time", "1")
@@ -20,9 +20,8 @@ def linked_with(rts_flags, mode):
 
 
 def reported(pattern, report):
-    """Returns the figure that PATTERN finds in a report of +RTS -s, or 0 if it has no such line."""
-    found = re.search(pattern, report)
-    return float(found[1].replace(",", "")) if found else 0
+    """Returns the largest figure that PATTERN finds in a report of +RTS -s."""
+    return max(float(figure.replace(",", "")) for figure in re.findall(pattern, report))
 
 
 @pytest.mark.parametrize("mode, own_flags, cause, flags, figure, most_left", [
@@ -30,7 +29,7 @@ def reported(pattern, report):
     ("turns", "-N2 -qg", "contention", "-N1", r"using -N(\d+)", 0.5),
     ("churn", "-A16k", "gc-frequency", "-A16m", r"Gen  0 +(\d+) colls", 0.01),
     ("small-table", "-A1m -F1.1", "gc-copying", "-A64m -F4", r"([\d,]+) bytes copied", 0.25),
-    ("pause", "-A1m", "gc-pauses", "--nonmoving-gc", r"Gen  1 +\d+ colls.* ([\d.]+)s", 0.9),
+    ("pause", "-A1m", "gc-pauses", "--nonmoving-gc", r"Gen .* (?:colls|syncs),.* ([\d.]+)s", 0.5),
 ], ids=["qg", "N1", "A16m", "F4", "nonmoving"])
 @pytest.mark.accuracy
 def test_each_cure_is_tried_and_works_as_advised(mode, own_flags, cause, flags, figure, most_left):
@@ -46,24 +45,28 @@ def test_each_cure_is_tried_and_works_as_advised(mode, own_flags, cause, flags, 
     before = reported(figure, run_as_printed(f"GHCRTS=-s {program}"))
     assert before > 0
     for command in (first["command"], linked_with(f"{own_flags} {advised}", mode)):
-        report = run_as_printed(f"GHCRTS=-s {command}")
-        assert "bytes allocated in the heap" in report
-        assert reported(figure, report) <= most_left * before
+        assert reported(figure, run_as_printed(f"GHCRTS=-s {command}")) <= most_left * before
 
 
 @pytest.mark.accuracy
 def test_the_pauses_in_which_the_nonmoving_collector_synchronises_count_against_it():
-    first = explain(*BRIEFLY, linked_with("-A1m", "pause stall"))["first"]
+    first = explain(*BRIEFLY, linked_with("-N2 -qg", "pause stall"))["first"]
     assert first["cure"]["flags"] == ["--nonmoving-gc"]
-    assert first["cure"]["change"] > -0.7
+    assert not first["cure"]["helped"]
 
 
 @pytest.mark.accuracy
 def test_the_nonmoving_collector_is_no_cure_for_a_program_that_has_it():
-    first = explain(*BRIEFLY, f"{linked_with('-A1m', 'stall')} +RTS --nonmoving-gc")["first"]
+    first = explain(*BRIEFLY, f"{linked_with('-N2 -qg', 'stall')} +RTS --nonmoving-gc")["first"]
     assert first["id"] == "gc-pauses"
     assert first["cure"] is None
     assert "unsafe foreign call" in first["advice"]
+
+
+def test_the_nonmoving_collector_without_threads_is_not_said_to_copy():
+    finding = finding_of(explain(*QUICKLY, causes("pause +RTS --nonmoving-gc", "-rtsopts")), "gc-pauses")
+    assert "while it marks" in finding["text"]
+    assert "Link with -threaded" in finding["advice"]
 
 
 @pytest.mark.accuracy
@@ -99,13 +102,13 @@ def test_a_cure_is_tried_on_a_program_that_takes_no_rts_options():
 
 
 @pytest.mark.parametrize("mode, outcome", [("fail", "it failed"), ("print", "the output changed"),
-                                           ("dawdle", "no clear gain")])
+                                           ("dawdle", "a loss|no clear gain")])
 @pytest.mark.accuracy
 def test_a_cure_that_did_not_help_is_not_advised(mode, outcome):
     first = explain(*BRIEFLY, causes(f"{mode}-if-tuned arrays"))["first"]
     assert first["id"] == "mutable-arrays"
     assert not first["cure"]["helped"]
-    assert outcome in first["text"]
+    assert re.search(outcome, first["text"])
     assert "-A64m" not in first["next"]
 
 

@@ -102,6 +102,20 @@ def test_without_times_the_side_that_keeps_more_alive_is_the_worse():
         assert "8.280 GB against 4.070 GB" in report["first"]["text"]
 
 
+@pytest.mark.parametrize("worse, other, cause", [
+    ("1,000,000,000 bytes allocated in the heap\nGC time 5.000s\n",
+     "1,150,000,000 bytes allocated in the heap\nGC time 0.100s\n", "gc-copying"),
+    ("3,000,000,000 bytes allocated in the heap\n60,000 bytes copied during GC\n",
+     "1,000,000,000 bytes allocated in the heap\n200,000 bytes copied during GC\n", "allocation"),
+], ids=["gc-time", "bytes"])
+def test_without_times_the_costliest_difference_chooses_the_worse_side(worse, other, cause):
+    Path("worse").write_text(worse)
+    Path("other").write_text(other)
+    for report in (explain("worse", "other"), explain("other", "worse")):
+        assert report["ids"][0] == cause
+        assert "They are of worse, against other." in report["summary"]
+
+
 def test_more_major_collections_for_the_same_work_are_a_matter_of_flags():
     often = paste("often", 599 * GIGA, 78.9 * GIGA, live=1.71 * GIGA, majors=64, memory=3423)
     seldom = paste("seldom", 599 * GIGA, 51 * GIGA, live=1.88 * GIGA, majors=32, memory=3270)

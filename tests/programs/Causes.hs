@@ -77,7 +77,7 @@ countSlowly counter = forM_ [1 .. 40] $ \i -> atomically (modifyTVar' counter (\
 
 -- The concurrent collector finishes marking during a call that it must wait for.
 stall :: IO ()
-stall = table 50000 >>= \kept -> replicateM_ 2 (performGC >> blockEverything 500000) >> print (IntMap.size kept)
+stall = table 50000 >>= \kept -> replicateM_ 2 (performGC >> blockEverything 700000) >> print (IntMap.size kept)
 
 -- A slice keeps the whole of its buffer alive.
 slices :: (Bytes.ByteString -> Bytes.ByteString) -> IO ()
@@ -125,6 +125,7 @@ cause "unbuffered" = hSetBuffering stdout NoBuffering >> putStr (replicate 40000
 cause "child" = table 20000 >> callCommand "head -c 200000000 /dev/zero | sha256sum"
 cause "own-tvars" = inThreads (replicate 2 (newTVarIO 0 >>= count))
 cause "long-transactions" = newTVarIO 0 >>= \shared -> inThreads (replicate 2 (countSlowly shared))
+cause "ticks" = inThreads (replicate 2 (replicateM_ 3000 (threadDelay 1)))
 cause "turns" = takeTurns
 cause "stall" = stall
 cause "side-by-side" = inThreads [void (evaluate (collatzInt (200000 + i))) | i <- [1, 2]]

@@ -9,8 +9,9 @@
 
 /* All zeroes is the default. */
 struct heap_plan {
-    double interval; /* The seconds between censuses, whatever they cost; 0 to pace them. */
-    bool by_runtime; /* The runtime's own censuses are wanted. */
+    double interval;        /* The seconds between censuses, whatever they cost; 0 to pace them. */
+    double mutator_seconds; /* That of a run, if it is known; or else 0. */
+    bool by_runtime;        /* The runtime's own censuses are wanted. */
     const char *assumed_ghc;
 };
 

@@ -2,15 +2,14 @@
 
 #include <math.h>
 
+#include "analysis/explain/finder.h"
 #include "ghc-perf/analysis/by_origin.h"
 #include "ghc-perf/analysis/call_tree.h"
 #include "ghc-perf/results/units.h"
 
-/* A function or a class is named if it has this share of the excess. */
-#define LEAST_SHARE_NAMED 0.1
 #define NEGLIGIBLE_SHARE 0.01
 #define UNDER " under "
-enum { MOST_NAMED = 3, LEAST_DEVIATIONS = 3 };
+enum { LEAST_DEVIATIONS = 3 };
 
 /* Returns the leaf, with the nearest caller that is another function. The caller frees the text. */
 static char *allocator_of(const struct profile *profile, struct stack stack, bool by_origin,

@@ -93,8 +93,9 @@ static void describe_outcome(struct strbuf *text, const struct trial *trial,
         strbuf_puts(text, "the output changed");
     } else {
         AUTO_FREE char *metric = human_metric(cure->metric);
-        strbuf_printf(text, "no clear gain, as %s changed by %+.0f%% (%+.0f to %+.0f)", metric,
-                      100 * cure->change, 100 * cure->low, 100 * cure->high);
+        strbuf_printf(text, "%s, as %s changed by %+.0f%% (%+.0f to %+.0f)",
+                      cure->low > 0 ? "a loss" : "no clear gain", metric, 100 * cure->change,
+                      100 * cure->low, 100 * cure->high);
     }
     strbuf_putc(text, '.');
 }
@@ -144,8 +145,11 @@ static void try_cure(struct experiment *experiment, const struct evidence *side,
 
 static bool is_worth_trying(const struct finding *finding)
 {
-    return finding->cure.flags &&
-           (finding->leads || finding->needs_proof || finding->share >= LEAST_SHARE);
+    if (!finding->cure.flags)
+        return false;
+    /* A long pause matters whatever its share of the time. */
+    return finding->leads || finding->needs_proof || finding->share >= LEAST_SHARE ||
+           equal(finding->cure.metric, METRIC_LONGEST_PAUSE);
 }
 
 static void try_main_cures(struct explanation *explanation, double seconds,

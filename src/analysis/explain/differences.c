@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ghc-perf/base/words.h"
+#include "ghc-perf/ghc/rts/route.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
@@ -38,16 +40,21 @@ static const struct least_difference in_counts = {.change = 0.1};
 static const struct least_difference in_gc_time = {.change = 0.1, .amount = 0.01};
 static const struct least_difference in_gc_share = {.change = 0.1, .amount = 0.05};
 
-/* Returns the program's arguments, up to any RTS flags, or NULL if its command is not recorded. */
+/* Returns the program's arguments, less any RTS flags, or NULL if its command is not recorded. */
 static char *arguments_of(const struct pool *pool)
 {
     const char *command = pool_context(pool, KEY_COMMAND);
     if (!command)
         return NULL;
-    struct span rest = span_of(command + strcspn(command, " "));
-    struct span arguments = rest;
-    span_split(&rest, " +RTS", &arguments);
-    return span_dup(arguments);
+    AUTO_STRVEC(words);
+    char special;
+    /* In a command for a shell, all that follows the first word stands for the arguments. */
+    if (failed(words_split(command, &words, &special)) || !words.count)
+        return xstrdup(command + strcspn(command, " "));
+    AUTO_STRVEC(flags);
+    AUTO_STRVEC(arguments);
+    rts_split_arguments(words.items + 1, &flags, &arguments);
+    return strvec_join(&arguments, " ");
 }
 
 static void compare_programs(struct explanation *explanation)
@@ -175,7 +182,7 @@ static const struct evidence *slower_side(struct explanation *explanation)
 
 /*
  * How much of an executable is resident depends on how its file lies in the page cache. So unless
- * the runtime holds more too, a difference must be larger than that file.
+ * the runtime holds more too, a difference must be larger than that file, or be twofold.
  */
 static const struct evidence *side_with_more_resident(const struct explanation *explanation)
 {
@@ -185,7 +192,9 @@ static const struct evidence *side_with_more_resident(const struct explanation *
     if (!larger || larger == larger_in(explanation, NULL, BOTH(sides, held), in_memory))
         return larger;
     double difference = fabs(sides[0].figures.memory - sides[1].figures.memory);
-    return difference < pool_mean(larger->pool, METRIC_EXECUTABLE_SIZE) ? NULL : larger;
+    bool may_be_the_file = difference < pool_mean(larger->pool, METRIC_EXECUTABLE_SIZE) &&
+                           difference < larger->figures.memory / 2;
+    return may_be_the_file ? NULL : larger;
 }
 
 static const struct evidence *side_with_more_memory(const struct explanation *explanation)
@@ -225,7 +234,7 @@ static const struct evidence *side_with_longer_pauses(const struct explanation *
 
 /*
  * Without times, the side that keeps much more alive is taken for the worse one. Failing that, it
- * is the side that copies, allocates or collects more, though that only hints at its time.
+ * is the side with more of the kind of work whose difference probably takes longest.
  */
 static const struct evidence *side_with_more_work(const struct explanation *explanation)
 {
@@ -235,20 +244,27 @@ static const struct evidence *side_with_more_work(const struct explanation *expl
         larger_in(explanation, METRIC_RESIDENCY, BOTH(sides, residency), in_live_data);
     if (larger)
         return larger;
-    const double *counts[] = {BOTH(sides, copied), BOTH(sides, allocated),
-                              BOTH(sides, collections)};
-    const double *furthest = NULL;
-    double most = 0;
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        double distance = fabs(log(counts[i][0] / counts[i][1]));
-        if (distance > most) {
-            furthest = counts[i];
-            most = distance;
+    /* The seconds are rough costs of one byte, or of one collection. */
+    const struct {
+        const double *amounts;
+        struct least_difference least;
+        double seconds;
+    } kinds[] = {
+        {BOTH(sides, gc), in_gc_time, 1},
+        {BOTH(sides, copied), in_counts, 2e-9},
+        {BOTH(sides, allocated), in_counts, 3e-10},
+        {BOTH(sides, collections), in_counts, 1e-5},
+    };
+    double longest = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const double *amounts = kinds[i].amounts;
+        const struct evidence *side = larger_in(explanation, NULL, amounts, kinds[i].least);
+        double seconds = fabs(amounts[0] - amounts[1]) * kinds[i].seconds;
+        if (side && seconds > longest) {
+            larger = side;
+            longest = seconds;
         }
     }
-    larger = furthest ? larger_in(explanation, NULL, furthest, in_counts) : NULL;
-    if (!larger)
-        larger = larger_in(explanation, NULL, BOTH(sides, gc), in_gc_time);
     return larger ? larger : larger_in(explanation, NULL, BOTH(sides, gc_share), in_gc_share);
 }
 

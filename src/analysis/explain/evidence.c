@@ -82,6 +82,30 @@ static bool has_rts_figures(const struct figures *figures)
     return false;
 }
 
+/* A census comes only at some collections, so all of them may fall beside a short-lived peak. */
+static bool misses_peak(const struct evidence *evidence)
+{
+    static const double most_ratio = 3;
+    const struct heap_profile *heap = &evidence->heap;
+    double largest = heap->censuses.items[heap_profile_largest(heap)].live_bytes;
+    return evidence->figures.residency > most_ratio * largest + LEAST_LIVE_BYTES;
+}
+
+static struct error *find_heap(struct evidence *evidence, const struct side *side)
+{
+    const struct batch *batch = side_entry_heap_batch(evidence->entry);
+    if (!batch)
+        return NULL;
+    TRY(heap_profile_load(&evidence->heap, &side->results, batch));
+    evidence->heap_misses_peak = misses_peak(evidence);
+    /* Runs with censuses have no times to fall back on, so their heap profile is kept. */
+    if (evidence->heap_misses_peak && !pool_heap_batch(evidence->pool))
+        heap_profile_deinit(&evidence->heap);
+    else
+        evidence->heap_batch = batch;
+    return NULL;
+}
+
 static struct error *gather(struct evidence *evidence, const struct side *side)
 {
     const struct figures *figures = &evidence->figures;
@@ -93,13 +117,10 @@ static struct error *gather(struct evidence *evidence, const struct side *side)
     TRY(error_at(find_profiles(evidence, side), "%s", side->name));
     if (evidence->profiles[PROFILE_OF_CPU].pool)
         scale_profile(evidence);
-    const struct batch *heap = side_entry_heap_batch(evidence->entry);
-    if (heap)
-        TRY(heap_profile_load(&evidence->heap, &side->results, heap));
-    evidence->heap_batch = heap;
+    TRY(find_heap(evidence, side));
 
     bool has_times = figures->wall >= 0 || figures->cpu >= 0;
-    if ((has_times || heap || has_rts_figures(figures)) && !(figures->wall < 0))
+    if ((has_times || evidence->heap_batch || has_rts_figures(figures)) && !(figures->wall < 0))
         return NULL;
     const char *cause = pool_context(evidence->pool, KEY_FAILED_RUN) ? ", as its runs failed" : "";
     return error_new("%s has no times%s, so there is nothing to explain", side->name, cause);

@@ -113,6 +113,12 @@ static void warn_about(struct explanation *explanation, const struct evidence *s
                                "which is not counted against it; 'ghc-perf doctor' shows the load",
                                side->name, time, overlaps ? ", summed over its threads" : ""));
     }
+    if (side->heap_misses_peak)
+        strvec_adopt(
+            &explanation->warnings,
+            xasprintf("the heap profile of %s lacks the peak of live data that the runtime "
+                      "found%s",
+                      side->name, side->heap_batch ? "" : ", so it is not used"));
     if (holds_other_reports(side))
         strvec_adopt(&explanation->warnings,
                      xasprintf("only the last report of %s is explained, with any like it just "

@@ -134,7 +134,7 @@ static void read_collections(struct figures *figures, const struct pool *pool)
     figures->major_gc = of_oldest_generation(pool, "cpu_seconds");
     const char *pause = longest_pause_metric(pool);
     figures->longest_pause = pause ? pool_mean(pool, pause) : NAN;
-    figures->marks_concurrently = pool_mean(pool, METRIC_LONGEST_SYNC) > 0;
+    figures->longest_sync = pool_mean(pool, METRIC_LONGEST_SYNC);
 
     figures->parallel_collections = of_young_generations(pool, "par_collections") +
                                     or_else(of_oldest_generation(pool, "par_collections"), 0);

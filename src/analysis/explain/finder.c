@@ -2,9 +2,6 @@
 
 /* A sentence gives the ratio of two figures only if it is larger than this. */
 #define LEAST_RATIO_SHOWN 1.05
-#define LEAST_SHARE_NAMED 0.1
-
-enum { MOST_FUNCTIONS_NAMED = 3 };
 
 double sum_of(const double costs[COSTS], unsigned set)
 {
@@ -128,7 +125,7 @@ void draft_add_functions(struct finding_draft *draft, const struct tally *among)
     const struct explanation *explanation = draft->explanation;
     const char *lead = draft->alone ? "Its time is in " : "Its extra time is in ";
     size_t named = 0;
-    for (size_t i = 0; i < explanation->functions.count && named < MOST_FUNCTIONS_NAMED; i++) {
+    for (size_t i = 0; i < explanation->functions.count && named < MOST_NAMED; i++) {
         const struct growth *function = &explanation->functions.items[i];
         if (tally_get(among, function->name) <= fmax(function->base, function->new) / 2)
             continue;
@@ -151,7 +148,7 @@ void draft_add_names(struct finding_draft *draft, const char *lead, const struct
 {
     AUTO_FREE uint32_t *order = tally_order(names);
     size_t named = 0;
-    for (; named < names->weights.count && named < MOST_FUNCTIONS_NAMED; named++) {
+    for (; named < names->weights.count && named < MOST_NAMED; named++) {
         double share = names->weights.items[order[named]] / whole;
         if (!(share >= LEAST_SHARE_NAMED) || isinf(share))
             break;

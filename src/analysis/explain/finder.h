@@ -31,6 +31,10 @@
 #include "ghc-perf/results/metric.h"
 #include "ghc-perf/results/units.h"
 
+/* A sentence names the first few functions or classes that have this share of the whole. */
+#define LEAST_SHARE_NAMED 0.1
+enum { MOST_NAMED = 3 };
+
 /* What a finder reads, and the finding that it is writing. */
 struct finding_draft {
     const struct explanation *explanation;

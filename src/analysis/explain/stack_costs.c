@@ -226,3 +226,9 @@ void charge_to_owners(struct tally *owners, const struct pool_profile *profiled,
             charge_owner(owners, &reading, stack, stack.weight);
     }
 }
+
+bool waits_for_the_world(const struct profile *profile, struct stack stack)
+{
+    return stack.activity == ACTIVITY_ON_DELAY || stack.activity == ACTIVITY_ON_IO ||
+           stack.activity == ACTIVITY_ON_FOREIGN;
+}

@@ -12,3 +12,5 @@ void split_by_profile(struct evidence *evidence);
  */
 void charge_to_owners(struct tally *owners, const struct pool_profile *profile,
                       bool (*test)(const struct profile *, struct stack));
+/* A test of whether a thread waits for the clock, for I/O or for C, and not for another thread. */
+bool waits_for_the_world(const struct profile *profile, struct stack stack);

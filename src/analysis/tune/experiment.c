@@ -49,39 +49,21 @@ void experiment_deinit(struct experiment *experiment)
     *experiment = (struct experiment){0};
 }
 
-/* PLANNED is the value of --rts-flags so far. It and FLAGS may be NULL. */
-static char *rts_flags_overruling(char *const *words, const char *planned, const char *flags,
-                                  struct strvec *rest)
-{
-    struct strbuf all = {0};
-    strbuf_puts(&all, or_empty(planned));
-    bool inside = false;
-    for (; *words && !equal(*words, "--") && !equal(*words, "--RTS"); words++) {
-        if (equal(*words, "+RTS"))
-            inside = true;
-        else if (equal(*words, "-RTS"))
-            inside = false;
-        else if (inside)
-            strbuf_list(&all, " ", *words);
-        else
-            strvec_add(rest, *words);
-    }
-    strvec_extend(rest, words);
-    if (flags && *flags)
-        strbuf_list(&all, " ", flags);
-    return strbuf_take(&all);
-}
-
 char *experiment_overrule(const struct experiment *experiment, char *const *words,
                           const char *flags, struct strvec *rest)
 {
+    AUTO_STRVEC(all);
+    if (*or_empty(experiment->plan.rts_flags))
+        strvec_add(&all, experiment->plan.rts_flags);
     enum link_mode mode = experiment->target.binary.mode;
     /* To a program that ignores +RTS, that is an argument like any other. */
-    if (mode == LINK_IGNORE || mode == LINK_IGNORE_ALL) {
+    if (mode == LINK_IGNORE || mode == LINK_IGNORE_ALL)
         strvec_extend(rest, words);
-        return rts_flags_overruling((char *[]){NULL}, experiment->plan.rts_flags, flags, rest);
-    }
-    return rts_flags_overruling(words, experiment->plan.rts_flags, flags, rest);
+    else
+        rts_split_arguments(words, &all, rest);
+    if (*or_empty(flags))
+        strvec_add(&all, flags);
+    return strvec_join(&all, " ");
 }
 
 /* Looks at the program, unless that has been done, or --prepare has yet to create it. */

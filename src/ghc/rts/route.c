@@ -85,6 +85,18 @@ void rts_user_flags(struct strvec *flags, const struct target *target,
         strvec_add(flags, "-t");
 }
 
+void rts_split_arguments(char *const *words, struct strvec *flags, struct strvec *rest)
+{
+    bool inside = false;
+    for (; *words && !equal(*words, "--") && !equal(*words, "--RTS"); words++) {
+        if (equal(*words, "+RTS") || equal(*words, "-RTS"))
+            inside = equal(*words, "+RTS");
+        else
+            strvec_add(inside ? flags : rest, *words);
+    }
+    strvec_extend(rest, words);
+}
+
 const char *rts_report_flag(const struct strvec *flags)
 {
     const char *last = NULL;

@@ -56,6 +56,7 @@ struct evidence {
     struct figures figures;
     struct pool_profile profiles[PROFILE_KINDS]; /* A missing one has no pool. */
     const struct batch *heap_batch;              /* The one that has a heap profile, or NULL. */
+    bool heap_misses_peak; /* The runtime found far more alive than any census did. */
     struct heap_profile heap;
     bool haskell;          /* The program is written in Haskell. */
     bool profiling, debug; /* It is linked with that kind of runtime. */

@@ -28,7 +28,7 @@ struct figures {
     double allocated, copied, residency, slop, fragmentation;
     double collections, minors, majors, minor_gc, major_gc;
     double longest_pause;
-    bool marks_concurrently; /* It uses the non-moving collector, with a thread of its own. */
+    double longest_sync; /* The same for the non-moving collector's marking. NaN for any other. */
     double parallel_collections, capabilities;
     double gc_speedup; /* How many of the parallel collector's threads have work, on average. */
 };

@@ -48,6 +48,8 @@ struct rts_request {
  */
 void rts_user_flags(struct strvec *flags, const struct target *target,
                     const struct rts_request *request);
+/* Adds the WORDS between +RTS and -RTS to FLAGS, and those that the program gets to REST. */
+void rts_split_arguments(char *const *words, struct strvec *flags, struct strvec *rest);
 /* Returns the last of the FLAGS that asks for a report, or NULL. */
 const char *rts_report_flag(const struct strvec *flags);
 /* Fails, with the cause, unless any flags can be given to the program. */

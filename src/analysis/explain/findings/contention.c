@@ -11,8 +11,12 @@
 #define LEAST_SHARE 0.25
 /* With more capabilities, the same work must cost the mutator this many times as much. */
 #define LEAST_SLOWDOWN 1.5
-/* A program's allocation varies by less than this, unless its threads repeat their work. */
+/* Unless threads repeat their work, allocation varies by less than this fraction and these bytes.
+ */
 #define STEADY_ALLOCATION 0.01
+#define STEADY_BYTES 1e5
+/* Threads that take turns wait for anything else for less than this share of their time. */
+#define MOST_OUTER_WAITS 0.01
 
 static bool is_held_up(const struct profile *profile, struct stack stack)
 {
@@ -47,13 +51,24 @@ static double sleeps_per_second(const struct figures *figures)
     return (figures->sleeps - 4 * figures->collections * figures->capabilities) / figures->cpu;
 }
 
+/* Returns the threads' share of time in waits for a clock, I/O or C; or NaN without a profile. */
+static double share_of_outer_waits(const struct evidence *side)
+{
+    const struct profile *profile = &side->profiles[PROFILE_OF_WALL].profile;
+    double waits = 0;
+    for (size_t i = 0; i < profile_stack_count(profile); i++)
+        if (waits_for_the_world(profile, profile_stack(profile, i)))
+            waits += profile_stack(profile, i).weight;
+    return waits / profile_total_weight(profile);
+}
+
 static bool allocation_varies(const struct pool *pool)
 {
     const struct column *bytes = pool_column(pool, METRIC_ALLOCATED);
     if (!bytes)
         return false;
     struct description runs = stats_describe(bytes->values.items, bytes->values.count);
-    return runs.max > (1 + STEADY_ALLOCATION) * runs.min;
+    return runs.max > (1 + STEADY_ALLOCATION) * runs.min + STEADY_BYTES;
 }
 
 /* Nothing in a profile shows that a transaction ran twice, but less allocation on one core does. */
@@ -85,9 +100,15 @@ static double find(struct finding_draft *draft)
     if (busy_cores < LEAST_BUSY_CORES)
         return DOES_NOT_APPLY;
     bool takes_turns = held_up > 1.5 && busy_cores < 0.75 * slow->capabilities;
-    bool sleeps_often = sleeps_per_second(slow) > MANY_SLEEPS && !(held_up < 0.5);
+    bool has_many_sleeps = sleeps_per_second(slow) > MANY_SLEEPS;
+    bool sleeps_often = has_many_sleeps && !(held_up < 0.5);
+    double outer_waits = share_of_outer_waits(draft->slow);
+    /* A thread that has been woken no longer shows as blocked, however long the waking takes. */
+    bool hands_over = has_many_sleeps && outer_waits < MOST_OUTER_WAITS;
+    /* The managers of timers and I/O make the allocation vary too. */
+    bool starts_again = allocation_varies(draft->slow->pool) && !(outer_waits >= MOST_OUTER_WAITS);
     /* STM and locks are costly even for one thread, so some thread must wait or start again. */
-    bool interferes = held_up > 0.5 || allocation_varies(draft->slow->pool);
+    bool interferes = held_up > 0.5 || hands_over || starts_again;
     bool schedules = interferes && draft->slow->costs[COST_THREADS] > LEAST_SHARE * slow->cpu;
     bool same_work = !draft->explanation->other_arguments && slow->allocated < 4 * fast->allocated;
     bool scales_badly = same_work && !(fast->capabilities >= slow->capabilities) &&
@@ -101,7 +122,7 @@ static double find(struct finding_draft *draft)
         draft_say(draft, "On average %.1f threads are blocked in code that others run. ", held_up);
         draft_add_names(draft, "They are blocked under", &owners, tally_sum(&owners));
     }
-    if (sleeps_often)
+    if (sleeps_often || hands_over)
         DRAFT_ADD(draft, "Its threads' sleeps number", sleeps, UNIT_COUNT);
     if (schedules) {
         draft_add_costs(draft, "The scheduler, locks and STM take", COST(THREADS));

@@ -7,13 +7,6 @@
 /* Some systems count CPU time in ticks of 16 ms, and a report adds up several such figures. */
 #define CLOCK_ERROR 0.04
 
-/* A thread that waits for another is not what the program waits for. */
-static bool waits_for_the_world(const struct profile *profile, struct stack stack)
-{
-    return stack.activity == ACTIVITY_ON_DELAY || stack.activity == ACTIVITY_ON_IO ||
-           stack.activity == ACTIVITY_ON_FOREIGN;
-}
-
 static void add_waits(struct finding_draft *draft, const struct pool_profile *profiled)
 {
     const struct profile *profile = &profiled->profile;

@@ -10,6 +10,8 @@
 /* Where the collector takes less of the time than this, the program's own work is. */
 #define LEAST_GC_SHARE 0.25
 #define LEAST_IDLE_SHARE 0.2
+/* The extra live data is named if it is this share of all. */
+#define LEAST_SHARE_OF_HEAP 0.3
 
 /* A collection that is queued for a CPU takes longer, through no fault of the program's. */
 static bool has_long_pause(const struct evidence *side)
@@ -26,6 +28,35 @@ static bool suffers_only_from_pauses(const struct figures *figures)
            figures->major_gc < MOST_MAJOR_SHARE * figures->cpu;
 }
 
+/* Says what the program's collector does in its longest pause, and what would shorten that. */
+static void describe_pauses(struct finding_draft *draft)
+{
+    const struct figures *figures = &draft->slow->figures;
+    bool is_threaded = figures->capabilities >= 1;
+    if (isnan(figures->longest_sync)) {
+        draft_say(draft, "A collection stops every thread while it copies what is alive. ");
+        draft->next = "A pause grows with the data that is copied, so keep that small: in unboxed "
+                      "arrays, a compact region, or outside the heap.";
+        if (is_threaded)
+            draft->cure = (struct cure){.flags = NONMOVING_FLAG, .metric = METRIC_LONGEST_PAUSE};
+    } else if (figures->longest_sync >= figures->longest_pause) {
+        draft_say(draft, "The non-moving collector stops every thread to finish its marking. ");
+        if (figures->capabilities == 1)
+            draft_say(draft, "On one capability, any wait for a foreign call in that is no new "
+                             "delay, as such a call holds up all threads anyway. ");
+        draft->next = "The marking ends late if it must wait for an unsafe foreign call, or go "
+                      "through the data of threads that are blocked for ever.";
+    } else if (is_threaded || figures->longest_sync > 0) {
+        draft_say(draft, "The non-moving collector stops every thread to copy young data, and to "
+                         "find the roots of its marking. ");
+        draft->next = "A smaller nursery (-A) leaves less young data to copy.";
+    } else {
+        draft_say(draft, "Without -threaded, the non-moving collector stops the program while it "
+                         "marks what is alive. ");
+        draft->next = "Link with -threaded, so that it marks while the program runs.";
+    }
+}
+
 static double find(struct finding_draft *draft)
 {
     const struct evidence *slow = draft->slow;
@@ -39,26 +70,12 @@ static double find(struct finding_draft *draft)
     DRAFT_ADD(draft, "The longest pause is", longest_pause, UNIT_SECONDS);
     if (machine_was_busy(slow))
         draft_say(draft, "That includes any time in the queue for a CPU. ");
-    if (figures->marks_concurrently)
-        draft_say(draft, "The non-moving collector stops every thread to copy young data, and to "
-                         "finish its marking. ");
-    else
-        draft_say(draft, "A collection stops every thread while it copies what is alive. ");
+    describe_pauses(draft);
     draft_add_live_bytes(draft);
-    if (extra_live_bytes(draft) > 0)
+    if (extra_live_bytes(draft) > LEAST_SHARE_OF_HEAP * evidence_live_bytes(slow))
         draft_add_largest_class(draft);
     draft_add_owners(draft, "The collections come under", GC_COSTS);
-    draft->next = "A pause grows with the data that is copied, so keep that small: in unboxed "
-                  "arrays, a compact region, or outside the heap.";
-    if (figures->marks_concurrently)
-        draft->next =
-            "A smaller nursery (-A) leaves less young data to copy. The marking ends late "
-            "if it must wait for an unsafe foreign call, or go through the data of "
-            "threads that are blocked for ever.";
     draft_advise_on_runtime(draft, (char *[]){"tune", "rts", "--metric=pauses", NULL});
-    /* Only the threaded runtime marks while the program runs. */
-    if (figures->capabilities >= 1 && !figures->marks_concurrently)
-        draft->cure = (struct cure){.flags = NONMOVING_FLAG, .metric = METRIC_LONGEST_PAUSE};
     draft->is_notable = true;
     draft->leads = !(concerns & CONCERN_TIME);
 

@@ -26,8 +26,8 @@ double extra_bytes_of(const struct finding_draft *draft, const struct heap_class
 
 void draft_add_live_bytes(struct finding_draft *draft)
 {
-    const char *lead =
-        draft->slow->heap_batch ? "A census of the live heap finds" : "Live data peaks at";
+    bool by_census = draft->slow->heap_batch && (draft->alone || draft->fast->heap_batch);
+    const char *lead = by_census ? "A census of the live heap finds" : "Live data peaks at";
     draft_add_figure(draft, lead, evidence_live_bytes(draft->slow),
                      evidence_live_bytes(draft->fast), UNIT_BYTES);
 }

@@ -2,13 +2,10 @@
 #include "analysis/explain/allocators.h"
 #include "analysis/explain/gc_findings/heap_evidence.h"
 
-/* One census must have this many times the bytes of the other for a finding. */
+/* One saved census must have this many times the bytes of the other for a finding. */
 #define LEAST_RATIO 1.1
-/* The runtime's peak of live data is a rougher figure. */
+/* The peak of a timed command depends on when it collects, and so is a rougher figure. */
 #define LEAST_RATIO_OF_PEAKS 1.5
-/* A class is named if it has this share of the growth. */
-#define LEAST_SHARE_NAMED 0.1
-enum { MOST_NAMED = 3 };
 
 static void add_class(struct finding_draft *draft, const struct heap_class *class, const char *name,
                       double excess, const struct heap_class *before)
@@ -60,8 +57,9 @@ static bool has_more_alive(const struct finding_draft *draft)
 {
     const struct evidence *larger = draft->explanation->larger;
     const struct evidence *smaller = smaller_side(draft);
-    bool by_census = larger->heap_batch && smaller->heap_batch;
-    double least = (by_census ? LEAST_RATIO : LEAST_RATIO_OF_PEAKS) * evidence_live_bytes(smaller);
+    bool are_saved_heaps = larger->heap_batch && smaller->heap_batch && isnan(larger->figures.cpu);
+    double least =
+        (are_saved_heaps ? LEAST_RATIO : LEAST_RATIO_OF_PEAKS) * evidence_live_bytes(smaller);
     /* With a large nursery, the few major collections may all miss the peak. */
     bool may_miss_peak = nursery_of(&smaller->figures) > evidence_live_bytes(larger);
     return evidence_live_bytes(larger) > least && !may_miss_peak;
