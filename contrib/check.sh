@@ -86,7 +86,7 @@ run_tests strict check-pmu
 
 in_system=(contrib/with-newer-ghc.sh env GHC_PERF_PROGRAMS="$root/build/test-programs-newer")
 test_paths=$(printf 'cli/test_%s.py ' haskell_stacks own_code wall profile rts rts_flags sources \
-    allocation heap heap_safety gc_trace explain_causes tune_rts tune_ghc)
+    allocation heap heap_safety gc_trace explain_causes explain_cures tune_rts tune_ghc)
 step "Build, on Debian 13" "${in_system[@]}" bash -c '. contrib/setup.sh && build build/check/newer --enable-werror'
 run_tests newer check -n "$(nproc)"
 

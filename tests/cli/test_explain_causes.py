@@ -97,11 +97,18 @@ def test_another_collector_for_the_same_data_is_no_leak():
     assert "space-leak" not in explain("-r", "3", "--no-cures", f"{program} +RTS --nonmoving-gc", program)["ids"]
 
 
+@pytest.mark.accuracy
+def test_a_chain_of_thunks_is_a_leak_though_the_heap_peaks_as_it_is_evaluated():
+    ids = explain(*QUICKLY, sample("Acc", "2000000 +RTS --nonmoving-gc", "-rtsopts"))["ids"]
+    assert "space-leak" in ids
+    assert "deep-stack" not in ids
+
+
 def test_arguments_after_the_runtimes_flags_count_as_other_work():
     program = haskell("Acc", "-g", "-rtsopts")
     profiled = haskell("Acc", "-prof", "-rtsopts")
     warnings = {size: " ".join(explain(*QUICKLY, f"{program} +RTS -A1m -RTS 1000",
-                                       f"{profiled} +RTS -A2m -RTS {size}")["warnings"]) for size in (1000, 2000)}
+                                       f"{profiled} +RTS -A2m --RTS {size}")["warnings"]) for size in (1000, 2000)}
     assert "the arguments differ" in warnings[2000]
     assert "the arguments differ" not in warnings[1000]
 

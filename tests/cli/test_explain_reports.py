@@ -107,13 +107,27 @@ def test_without_times_the_side_that_keeps_more_alive_is_the_worse():
      "1,150,000,000 bytes allocated in the heap\nGC time 0.100s\n", "gc-copying"),
     ("3,000,000,000 bytes allocated in the heap\n60,000 bytes copied during GC\n",
      "1,000,000,000 bytes allocated in the heap\n200,000 bytes copied during GC\n", "allocation"),
-], ids=["gc-time", "bytes"])
+    ("1,000,000,000 bytes copied during GC\nGC time 4.000s\n",
+     "4,000,000,000 bytes copied during GC\nGC time 0.500s\n", "gc-copying"),
+], ids=["gc-time", "bytes", "measured-time"])
 def test_without_times_the_costliest_difference_chooses_the_worse_side(worse, other, cause):
     Path("worse").write_text(worse)
     Path("other").write_text(other)
     for report in (explain("worse", "other"), explain("other", "worse")):
         assert report["ids"][0] == cause
-        assert "They are of worse, against other." in report["summary"]
+        assert "They take worse for the worse side." in report["summary"]
+
+
+def test_a_report_with_concurrent_marking_is_not_told_to_link_with_threads():
+    Path("report").write_text("""\
+  Gen  0       900 colls,     0 par    1.000s   1.000s     0.0011s    0.0500s
+  Gen  1         9 colls,     0 par    0.200s   0.200s     0.0222s    0.0900s
+  Gen  1         9 syncs,                       0.000s     0.0000s    0.0000s
+  Gen  1      concurrent,              0.917s   0.998s     0.1109s    0.5148s
+""")
+    finding = finding_of(explain("report"), "gc-pauses")
+    assert "non-moving" in finding["text"]
+    assert "-threaded" not in finding["text"] + finding["advice"]
 
 
 def test_more_major_collections_for_the_same_work_are_a_matter_of_flags():

@@ -54,7 +54,11 @@ static char *arguments_of(const struct pool *pool)
     AUTO_STRVEC(flags);
     AUTO_STRVEC(arguments);
     rts_split_arguments(words.items + 1, &flags, &arguments);
-    return strvec_join(&arguments, " ");
+    AUTO_STRVEC(seen);
+    for (size_t i = 0; i < arguments.count; i++)
+        if (!equal(arguments.items[i], "--RTS"))
+            strvec_add(&seen, arguments.items[i]);
+    return strvec_join(&seen, " ");
 }
 
 static void compare_programs(struct explanation *explanation)
@@ -244,24 +248,24 @@ static const struct evidence *side_with_more_work(const struct explanation *expl
         larger_in(explanation, METRIC_RESIDENCY, BOTH(sides, residency), in_live_data);
     if (larger)
         return larger;
-    /* The seconds are rough costs of one byte, or of one collection. */
+    /* The seconds are rough costs of a byte or a collection, unless the collector's are known. */
+    bool has_gc_times = !isnan(sides[0].figures.gc + sides[1].figures.gc);
     const struct {
         const double *amounts;
         struct least_difference least;
         double seconds;
     } kinds[] = {
         {BOTH(sides, gc), in_gc_time, 1},
-        {BOTH(sides, copied), in_counts, 2e-9},
+        {BOTH(sides, copied), in_counts, has_gc_times ? 0 : 2e-9},
         {BOTH(sides, allocated), in_counts, 3e-10},
-        {BOTH(sides, collections), in_counts, 1e-5},
+        {BOTH(sides, collections), in_counts, has_gc_times ? 0 : 1e-5},
     };
     double longest = 0;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const double *amounts = kinds[i].amounts;
-        const struct evidence *side = larger_in(explanation, NULL, amounts, kinds[i].least);
         double seconds = fabs(amounts[0] - amounts[1]) * kinds[i].seconds;
-        if (side && seconds > longest) {
-            larger = side;
+        if (seconds > longest) {
+            larger = larger_in(explanation, NULL, amounts, kinds[i].least);
             longest = seconds;
         }
     }

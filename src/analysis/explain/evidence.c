@@ -82,13 +82,21 @@ static bool has_rts_figures(const struct figures *figures)
     return false;
 }
 
-/* A census comes only at some collections, so all of them may fall beside a short-lived peak. */
-static bool misses_peak(const struct evidence *evidence)
+/*
+ * A census comes only at some collections, so all of them may fall beside a short-lived peak. The
+ * runtime's figure must be that of the same run, since the timed runs may have another collector.
+ */
+static bool misses_peak(const struct evidence *evidence, const struct batch *batch)
 {
     static const double most_ratio = 3;
     const struct heap_profile *heap = &evidence->heap;
     double largest = heap->censuses.items[heap_profile_largest(heap)].live_bytes;
-    return evidence->figures.residency > most_ratio * largest + LEAST_LIVE_BYTES;
+    for (size_t i = 0; i < evidence->entry->pools.count; i++) {
+        const struct pool *pool = evidence->entry->pools.items[i];
+        if (pool_heap_batch(pool) == batch)
+            return pool_mean(pool, METRIC_RESIDENCY) > most_ratio * largest + LEAST_LIVE_BYTES;
+    }
+    return false;
 }
 
 static struct error *find_heap(struct evidence *evidence, const struct side *side)
@@ -97,7 +105,7 @@ static struct error *find_heap(struct evidence *evidence, const struct side *sid
     if (!batch)
         return NULL;
     TRY(heap_profile_load(&evidence->heap, &side->results, batch));
-    evidence->heap_misses_peak = misses_peak(evidence);
+    evidence->heap_misses_peak = misses_peak(evidence, batch);
     /* Runs with censuses have no times to fall back on, so their heap profile is kept. */
     if (evidence->heap_misses_peak && !pool_heap_batch(evidence->pool))
         heap_profile_deinit(&evidence->heap);

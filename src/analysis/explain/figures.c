@@ -112,8 +112,8 @@ static void read_times(struct figures *figures, const struct pool *pool)
     if (unreported > LEAST_SHARE_OF_CHILDREN * figures->cpu + LEAST_SECONDS_OF_CHILDREN)
         figures->children = unreported;
 
-    figures->gc =
-        gc_seconds(pool, "cpu") + or_else(rts_seconds(pool, "nonmoving_concurrent", "cpu"), 0);
+    figures->concurrent_gc = rts_seconds(pool, "nonmoving_concurrent", "cpu");
+    figures->gc = gc_seconds(pool, "cpu") + or_else(figures->concurrent_gc, 0);
     figures->gc_wall = gc_seconds(pool, "wall");
     figures->gc_share = or_else(figures->gc / figures->cpu, stated_gc_share(pool, "cpu"));
     figures->profiling = profiling_seconds(pool, "cpu");
@@ -134,6 +134,7 @@ static void read_collections(struct figures *figures, const struct pool *pool)
     figures->major_gc = of_oldest_generation(pool, "cpu_seconds");
     const char *pause = longest_pause_metric(pool);
     figures->longest_pause = pause ? pool_mean(pool, pause) : NAN;
+    figures->longest_major_pause = of_oldest_generation(pool, "max_pause_seconds");
     figures->longest_sync = pool_mean(pool, METRIC_LONGEST_SYNC);
 
     figures->parallel_collections = of_young_generations(pool, "par_collections") +

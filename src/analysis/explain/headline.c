@@ -105,7 +105,7 @@ char *explanation_headline(const struct explanation *explanation)
     else if (!slow->heap_batch)
         strbuf_puts(&text, "A side has no total time, so the findings have no shares.");
     if (explanation->concerns & CONCERN_COUNTS && !slow->heap_batch)
-        strbuf_printf(&text, " They are of %s, against %s.", slow->name, fast->name);
+        strbuf_printf(&text, " They take %s for the worse side.", slow->name);
     if (explanation->larger || (!has_times && slow->heap_batch))
         add_memory(&text, explanation, explanation->larger ? explanation->larger : slow);
     if ((explanation->concerns & (CONCERN_PAUSES | CONCERN_TIME)) == CONCERN_PAUSES)

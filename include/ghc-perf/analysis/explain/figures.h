@@ -27,7 +27,8 @@ struct figures {
     double held; /* The most memory that the runtime took from the system. */
     double allocated, copied, residency, slop, fragmentation;
     double collections, minors, majors, minor_gc, major_gc;
-    double longest_pause;
+    double concurrent_gc; /* The part of `gc` that ran beside the program. */
+    double longest_pause, longest_major_pause;
     double longest_sync; /* The same for the non-moving collector's marking. NaN for any other. */
     double parallel_collections, capabilities;
     double gc_speedup; /* How many of the parallel collector's threads have work, on average. */

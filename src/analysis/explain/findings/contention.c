@@ -105,8 +105,9 @@ static double find(struct finding_draft *draft)
     double outer_waits = share_of_outer_waits(draft->slow);
     /* A thread that has been woken no longer shows as blocked, however long the waking takes. */
     bool hands_over = has_many_sleeps && outer_waits < MOST_OUTER_WAITS;
-    /* The managers of timers and I/O make the allocation vary too. */
-    bool starts_again = allocation_varies(draft->slow->pool) && !(outer_waits >= MOST_OUTER_WAITS);
+    /* The managers of timers and I/O make the allocation vary too, if they are kept busy. */
+    bool has_busy_managers = has_many_sleeps && outer_waits >= MOST_OUTER_WAITS;
+    bool starts_again = allocation_varies(draft->slow->pool) && !has_busy_managers;
     /* STM and locks are costly even for one thread, so some thread must wait or start again. */
     bool interferes = held_up > 0.5 || hands_over || starts_again;
     bool schedules = interferes && draft->slow->costs[COST_THREADS] > LEAST_SHARE * slow->cpu;

@@ -27,7 +27,7 @@ static double find_no_difference(struct finding_draft *draft)
                   was_queued ? ", less that in the queue for a CPU," : "", 100 * time->change,
                   100 * time->low, 100 * time->high, reason);
     else
-        draft_say(draft, "No figure that both sides have differs by more than single runs do. ");
+        draft_say(draft, "No figure that both sides have differs by enough to matter. ");
     DRAFT_ADD(draft, "Allocation is", allocated, UNIT_BYTES);
     draft->next = "If a small change matters, measure more runs with -r, or compare a steadier "
                   "figure, such as the instructions that ab counts with -e or --cachegrind.";

@@ -4,8 +4,6 @@
 /* The stack must be this share of the live heap; or its upkeep this share of the CPU time. */
 #define LEAST_SHARE_OF_HEAP 0.5
 #define LEAST_SHARE_OF_TIME 0.3
-/* A stack that has gone by the heap's peak must have been this share of that. */
-#define LEAST_SHARE_OF_PEAK 0.2
 /* A deep stack is made of chunks of 32 kB. Many threads have many stacks of 1 kB. */
 #define LEAST_CHUNK_BYTES 8e3
 /* Threads that switch often have their stacks walked too, however shallow those are. */
@@ -33,36 +31,15 @@ static const struct heap_class *deep_stack_in(const struct finding_draft *draft)
     return NULL;
 }
 
-static double stack_bytes_in(const struct heap_profile *heap, const struct heap_census *census)
-{
-    double bytes = 0;
-    for (size_t i = 0; i < census->shares.count; i++)
-        if (heap->classes.items[census->shares.items[i].class].kind == HEAP_STACK)
-            bytes += census->shares.items[i].bytes;
-    return bytes;
-}
-
-/*
- * As mapM returns, its stack turns into a list, which may be larger still. This returns the bytes
- * of a stack that filled the heap before its peak, or else 0.
- */
+/* As mapM returns, its stack turns into a list, which may be larger still. */
 static double earlier_stack_bytes(const struct finding_draft *draft)
 {
     const struct heap_profile *heap = &draft->slow->heap;
-    double least = LEAST_SHARE_OF_PEAK * extra_live_bytes(draft);
-    double most = 0;
-    if (!draft->slow->heap_batch || !(extra_live_bytes(draft) > LEAST_LIVE_BYTES))
-        return 0;
-    const struct heap_census *peak = heap_profile_census(heap, HEAP_DESCRIBED);
-    for (const struct heap_census *census = heap->censuses.items; census < peak; census++) {
-        double bytes = stack_bytes_in(heap, census);
-        if (bytes > least && bytes > LEAST_SHARE_OF_HEAP * census->live_bytes)
-            most = fmax(most, bytes);
-    }
+    double bytes = bytes_before_peak(draft, HEAP_STACK);
     for (size_t i = 0; i < heap->classes.count; i++)
-        if (is_of_many_threads(&heap->classes.items[i]) && heap->classes.items[i].bytes > most / 2)
+        if (is_of_many_threads(&heap->classes.items[i]) && heap->classes.items[i].bytes > bytes / 2)
             return 0;
-    return most;
+    return bytes;
 }
 
 static double find(struct finding_draft *draft)
@@ -79,7 +56,8 @@ static double find(struct finding_draft *draft)
                         !(slow->figures.minor_gc > 10 * slow->figures.major_gc);
     double earlier = stack ? 0 : earlier_stack_bytes(draft);
     bool is_seen = stack || earlier > 0;
-    if (draft->heap_is_explained || (!is_seen && !is_costly && !is_suspected))
+    if (draft->heap_is_explained || (!is_seen && !is_costly && !is_suspected) ||
+        bytes_of_forced_thunks(draft) > 0)
         return DOES_NOT_APPLY;
     draft_add_live_bytes(draft);
     if (stack)

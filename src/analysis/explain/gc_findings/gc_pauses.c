@@ -32,7 +32,8 @@ static bool suffers_only_from_pauses(const struct figures *figures)
 static void describe_pauses(struct finding_draft *draft)
 {
     const struct figures *figures = &draft->slow->figures;
-    bool is_threaded = figures->capabilities >= 1;
+    bool is_threaded =
+        figures->capabilities >= 1 || figures->concurrent_gc > 0 || figures->longest_sync > 0;
     if (isnan(figures->longest_sync)) {
         draft_say(draft, "A collection stops every thread while it copies what is alive. ");
         draft->next = "A pause grows with the data that is copied, so keep that small: in unboxed "
@@ -46,7 +47,7 @@ static void describe_pauses(struct finding_draft *draft)
                              "delay, as such a call holds up all threads anyway. ");
         draft->next = "The marking ends late if it must wait for an unsafe foreign call, or go "
                       "through the data of threads that are blocked for ever.";
-    } else if (is_threaded || figures->longest_sync > 0) {
+    } else if (is_threaded || figures->longest_major_pause < figures->longest_pause) {
         draft_say(draft, "The non-moving collector stops every thread to copy young data, and to "
                          "find the roots of its marking. ");
         draft->next = "A smaller nursery (-A) leaves less young data to copy.";

@@ -1,6 +1,10 @@
 #include "analysis/explain/gc_findings/heap_evidence.h"
 
 #define LEAST_SHARE_OF_GUESS 0.1
+/* What has gone by the heap's peak must have been these shares of its own census and of the peak.
+ */
+#define LEAST_SHARE_OF_CENSUS 0.5
+#define LEAST_SHARE_OF_PEAK 0.2
 
 double extra_live_bytes(const struct finding_draft *draft)
 {
@@ -22,6 +26,43 @@ double extra_bytes_of(const struct finding_draft *draft, const struct heap_class
 {
     const struct heap_class *before = counterpart(draft, class);
     return class->bytes - (before ? before->bytes : 0);
+}
+
+static double bytes_in(const struct heap_profile *heap, const struct heap_census *census,
+                       enum heap_kind kind)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < census->shares.count; i++)
+        if (heap->classes.items[census->shares.items[i].class].kind == kind)
+            bytes += census->shares.items[i].bytes;
+    return bytes;
+}
+
+double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind)
+{
+    const struct heap_profile *heap = &draft->slow->heap;
+    double extra = extra_live_bytes(draft);
+    if (!draft->slow->heap_batch || !(extra > LEAST_LIVE_BYTES))
+        return 0;
+    double most = 0;
+    const struct heap_census *peak = heap_profile_census(heap, HEAP_DESCRIBED);
+    for (const struct heap_census *census = heap->censuses.items; census < peak; census++) {
+        double bytes = bytes_in(heap, census, kind);
+        if (bytes > LEAST_SHARE_OF_PEAK * extra &&
+            bytes > LEAST_SHARE_OF_CENSUS * census->live_bytes)
+            most = fmax(most, bytes);
+    }
+    return most;
+}
+
+double bytes_of_forced_thunks(const struct finding_draft *draft)
+{
+    double thunks = bytes_before_peak(draft, HEAP_THUNK);
+    if (thunks == 0)
+        return 0;
+    const struct heap_profile *heap = &draft->slow->heap;
+    double stack = bytes_in(heap, heap_profile_census(heap, HEAP_DESCRIBED), HEAP_STACK);
+    return stack > LEAST_SHARE_OF_PEAK * extra_live_bytes(draft) ? thunks : 0;
 }
 
 void draft_add_live_bytes(struct finding_draft *draft)

@@ -28,3 +28,11 @@ bool keeps_uncopied_data(const struct finding_draft *draft);
 #define HEAP_WOULD_TELL                                                                            \
     "A heap profile tells them apart. Given the Haskell program itself, the command heap takes "   \
     "one."
+/* Returns the bytes of objects of that heap_kind which filled the heap before its peak, or else 0.
+ */
+double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind);
+/*
+ * As a chain of thunks is evaluated, it turns into a stack. If the heap's peak is at that time,
+ * this returns the bytes that the thunks had; and otherwise 0.
+ */
+double bytes_of_forced_thunks(const struct finding_draft *draft);

@@ -122,7 +122,8 @@ static double find_memory_growth(struct finding_draft *draft)
         return DOES_NOT_APPLY;
     AUTO_FREE char *lead = xasprintf("%s needs", larger->name);
     draft_add_figure(draft, lead, more->memory, less->memory, UNIT_BYTES);
-    draft_add_figure(draft, "Its live data peaks at", more->residency, less->residency, UNIT_BYTES);
+    draft_add_figure(draft, "Its live data peaks at", evidence_live_bytes(larger),
+                     evidence_live_bytes(smaller_side(draft)), UNIT_BYTES);
     draft->next = "Look for memory that it takes outside the Haskell heap, as with malloc or mmap.";
     if (nursery_of(more) > 2 * nursery_of(less)) {
         draft_add_figure(draft, "Between two collections it allocates", nursery_of(more),

@@ -76,6 +76,10 @@ static bool fast_side_does_without(const struct finding_draft *draft)
     bool may_miss_peak = nursery_of(&draft->fast->figures) > 2 * nursery_of(&draft->slow->figures);
     if (may_miss_peak && !draft->fast->heap_batch)
         return false;
+    /* The non-moving collector's figure counts much that is dead. */
+    if (!draft->slow->heap_batch && !isnan(draft->slow->figures.longest_sync) &&
+        isnan(draft->fast->figures.longest_sync))
+        return false;
     /* Other arguments may ask for more data, so then it must outgrow the work by far. */
     bool knows_work = !isnan(draft->slow->figures.allocated + draft->fast->figures.allocated);
     if (draft->explanation->other_arguments)
@@ -93,7 +97,8 @@ static bool is_large(const struct finding_draft *draft)
 static double find_in_census(struct finding_draft *draft)
 {
     const struct heap_class *class = leaking_thunks(draft);
-    bool is_thunks = class != NULL;
+    double forced = class ? 0 : bytes_of_forced_thunks(draft);
+    bool is_thunks = class || forced > 0;
     if (!is_thunks)
         class = leaking_list(draft);
     /* A list that was built early, and has not grown since, is more likely a table. */
@@ -108,6 +113,10 @@ static double find_in_census(struct finding_draft *draft)
         draft_add_class(draft, class);
     else
         draft_add_largest_class(draft);
+    if (forced > 0)
+        draft_say(draft,
+                  "Before that, thunks take %s, so the stack is from evaluating a chain of them. ",
+                  shown(draft, forced, UNIT_BYTES));
     draft_add_gc_time(draft);
     draft_add_owners(draft, "The collections come under", GC_COSTS);
     if (is_thunks) {
