@@ -40,6 +40,7 @@ def test_a_sample_gets_its_cause_first(program, cause, names):
     ("nub", "lists", "Main.distinct"), ("index", "lists", "Main.byIndex"), ("mean", "space-leak", "Main."),
     ("overloaded", "dictionaries", "Overloaded.collatz"), ("nap", "waiting", "Main.nap"),
     ("child", "child-processes", "that it starts"), ("table", "gc-copying", "IntMap"),
+    ("loose-thunks descend", "deep-stack", "Main.descend"),
     ("mapM", "deep-stack", "stack"), ("string", "lists", "Main."), ("monad", "dictionaries", "unknown"),
 ])
 @pytest.mark.accuracy

@@ -109,13 +109,24 @@ def test_without_times_the_side_that_keeps_more_alive_is_the_worse():
      "1,000,000,000 bytes allocated in the heap\n200,000 bytes copied during GC\n", "allocation"),
     ("1,000,000,000 bytes copied during GC\nGC time 4.000s\n",
      "4,000,000,000 bytes copied during GC\nGC time 0.500s\n", "gc-copying"),
-], ids=["gc-time", "bytes", "measured-time"])
+    ("100,000,000,000 bytes allocated in the heap\nGC time 1.500s\n",
+     "105,000,000,000 bytes allocated in the heap\nGC time 0.100s\n", "gc-copying"),
+], ids=["gc-time", "bytes", "measured-time", "beside-noise"])
 def test_without_times_the_costliest_difference_chooses_the_worse_side(worse, other, cause):
     Path("worse").write_text(worse)
     Path("other").write_text(other)
     for report in (explain("worse", "other"), explain("other", "worse")):
         assert report["ids"][0] == cause
         assert "They take worse for the worse side." in report["summary"]
+
+
+@pytest.mark.parametrize("live, is_leak", [(36 * MEGA, False), (900 * MEGA, True)])
+def test_the_nonmoving_collector_must_report_far_more_for_a_leak(live, is_leak):
+    nonmoving = paste("nonmoving", 9 * GIGA, GIGA, live=live, majors=20, memory=live // MEGA * 2)
+    with open(nonmoving, "a") as report:
+        report.write("  Gen  1        20 syncs,                       0.001s     0.0001s    0.0003s\n")
+    copying = paste("copying", 9 * GIGA, GIGA, live=8 * MEGA, majors=20, memory=28)
+    assert ("space-leak" in explain(nonmoving, copying)["ids"]) == is_leak
 
 
 def test_a_report_with_concurrent_marking_is_not_told_to_link_with_threads():

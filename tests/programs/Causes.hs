@@ -79,6 +79,15 @@ countSlowly counter = forM_ [1 .. 40] $ \i -> atomically (modifyTVar' counter (\
 stall :: IO ()
 stall = table 50000 >>= \kept -> replicateM_ 2 (performGC >> blockEverything 700000) >> print (IntMap.size kept)
 
+-- The thunks are independent of each other, so evaluating them takes no stack.
+looseThunks :: Int -> [Int]
+looseThunks n = foldl' (\rest i -> churn (i `mod` 2) : rest) [] [1 .. n]
+{-# NOINLINE looseThunks #-}
+
+descend :: Int -> Int
+descend n = if n == 0 then 0 else (descend (n - 1) * 3 + n) `mod` 1009
+{-# NOINLINE descend #-}
+
 -- A slice keeps the whole of its buffer alive.
 slices :: (Bytes.ByteString -> Bytes.ByteString) -> IO ()
 slices detach = do
@@ -126,6 +135,8 @@ cause "child" = table 20000 >> callCommand "head -c 200000000 /dev/zero | sha256
 cause "own-tvars" = inThreads (replicate 2 (newTVarIO 0 >>= count))
 cause "long-transactions" = newTVarIO 0 >>= \shared -> inThreads (replicate 2 (countSlowly shared))
 cause "ticks" = inThreads (replicate 2 (replicateM_ 3000 (threadDelay 1)))
+cause "loose-thunks" = print (foldl' (+) 0 (looseThunks 600000))
+cause "descend" = print (descend 5000000)
 cause "turns" = takeTurns
 cause "stall" = stall
 cause "side-by-side" = inThreads [void (evaluate (collatzInt (200000 + i))) | i <- [1, 2]]

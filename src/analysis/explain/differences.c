@@ -261,14 +261,20 @@ static const struct evidence *side_with_more_work(const struct explanation *expl
         {BOTH(sides, collections), in_counts, has_gc_times ? 0 : 1e-5},
     };
     double longest = 0;
+    double longest_of_any = 0;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const double *amounts = kinds[i].amounts;
+        const struct evidence *side = larger_in(explanation, NULL, amounts, kinds[i].least);
         double seconds = fabs(amounts[0] - amounts[1]) * kinds[i].seconds;
-        if (seconds > longest) {
-            larger = larger_in(explanation, NULL, amounts, kinds[i].least);
+        longest_of_any = fmax(longest_of_any, seconds);
+        if (side && seconds > longest) {
+            larger = side;
             longest = seconds;
         }
     }
+    /* A large ratio of tiny amounts means nothing beside a small ratio of huge ones. */
+    if (longest < longest_of_any / 10)
+        larger = NULL;
     return larger ? larger : larger_in(explanation, NULL, BOTH(sides, gc_share), in_gc_share);
 }
 

@@ -42,6 +42,12 @@ static double earlier_stack_bytes(const struct finding_draft *draft)
     return bytes;
 }
 
+/* Such a chain fills the heap first, and its thunks stay alive while the stack grows on them. */
+static bool evaluates_chain_of_thunks(const struct finding_draft *draft)
+{
+    return bytes_before_peak(draft, HEAP_THUNK) > 0 && leaking_thunks(draft);
+}
+
 static double find(struct finding_draft *draft)
 {
     const struct evidence *slow = draft->slow;
@@ -57,7 +63,7 @@ static double find(struct finding_draft *draft)
     double earlier = stack ? 0 : earlier_stack_bytes(draft);
     bool is_seen = stack || earlier > 0;
     if (draft->heap_is_explained || (!is_seen && !is_costly && !is_suspected) ||
-        bytes_of_forced_thunks(draft) > 0)
+        evaluates_chain_of_thunks(draft))
         return DOES_NOT_APPLY;
     draft_add_live_bytes(draft);
     if (stack)

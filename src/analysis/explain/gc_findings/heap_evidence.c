@@ -5,6 +5,9 @@
  */
 #define LEAST_SHARE_OF_CENSUS 0.5
 #define LEAST_SHARE_OF_PEAK 0.2
+/* These are shares of the extra live data. */
+#define LEAST_SHARE_OF_CLASS 0.1
+#define LEAST_SHARE_OF_THUNKS 0.25
 
 double extra_live_bytes(const struct finding_draft *draft)
 {
@@ -55,14 +58,21 @@ double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind)
     return most;
 }
 
-double bytes_of_forced_thunks(const struct finding_draft *draft)
+const struct heap_class *leaking_thunks(const struct finding_draft *draft)
 {
-    double thunks = bytes_before_peak(draft, HEAP_THUNK);
-    if (thunks == 0)
-        return 0;
     const struct heap_profile *heap = &draft->slow->heap;
-    double stack = bytes_in(heap, heap_profile_census(heap, HEAP_DESCRIBED), HEAP_STACK);
-    return stack > LEAST_SHARE_OF_PEAK * extra_live_bytes(draft) ? thunks : 0;
+    const struct heap_class *largest = NULL;
+    double share_of_thunks = 0;
+    for (size_t i = 0; i < heap->classes.count; i++) {
+        const struct heap_class *class = &heap->classes.items[i];
+        double share = extra_bytes_of(draft, class) / extra_live_bytes(draft);
+        if (class->kind != HEAP_THUNK || !(share > LEAST_SHARE_OF_CLASS))
+            continue;
+        share_of_thunks += share;
+        if (!largest || extra_bytes_of(draft, class) > extra_bytes_of(draft, largest))
+            largest = class;
+    }
+    return share_of_thunks > LEAST_SHARE_OF_THUNKS ? largest : NULL;
 }
 
 void draft_add_live_bytes(struct finding_draft *draft)

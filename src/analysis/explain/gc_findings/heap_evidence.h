@@ -32,7 +32,7 @@ bool keeps_uncopied_data(const struct finding_draft *draft);
  */
 double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind);
 /*
- * As a chain of thunks is evaluated, it turns into a stack. If the heap's peak is at that time,
- * this returns the bytes that the thunks had; and otherwise 0.
+ * Returns the largest class of thunks if thunks fill the heap, or else NULL. Any lazy program has
+ * many kinds of thunks, and a few that hold much, so only the bytes of the large classes count.
  */
-double bytes_of_forced_thunks(const struct finding_draft *draft);
+const struct heap_class *leaking_thunks(const struct finding_draft *draft);

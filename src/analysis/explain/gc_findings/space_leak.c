@@ -1,9 +1,7 @@
 /* Data stays alive that need not: a chain of thunks, or a list that is held as it is consumed. */
 #include "analysis/explain/gc_findings/heap_evidence.h"
 
-/* These are shares of the extra live data. */
-#define LEAST_SHARE_OF_CLASS 0.1
-#define LEAST_SHARE_OF_THUNKS 0.25
+/* A list must be this share of the extra live data. */
 #define LEAST_SHARE_OF_LIST 0.5
 /* With no thunks to show, and no fast side that does the same job, a heap must be this large. */
 #define LEAST_SUSPECT_BYTES 2e7
@@ -11,6 +9,8 @@
 #define LEAST_RATIO 4
 /* Or else its live data must have grown this many times as much as its allocation has. */
 #define LEAST_LEAD_OVER_WORK 1.5
+/* The non-moving collector counts dead data too, and may report this many times the live data. */
+#define NONMOVING_EXCESS 5
 
 /* Returns the extra bytes of CLASS, and of the other classes that it holds directly. */
 static double bytes_with_held(const struct finding_draft *draft, const struct heap_class *class)
@@ -31,27 +31,6 @@ static double bytes_with_held(const struct finding_draft *draft, const struct he
 static bool is_list(const struct heap_class *class)
 {
     return span_ends(span_of(class->name), "Types.:");
-}
-
-/*
- * Returns the largest class of thunks if thunks fill the heap, or else NULL. Any lazy program has
- * many kinds of thunks, and a few that hold much, so only the bytes of the large classes count.
- */
-static const struct heap_class *leaking_thunks(const struct finding_draft *draft)
-{
-    const struct heap_profile *heap = &draft->slow->heap;
-    const struct heap_class *largest = NULL;
-    double share_of_thunks = 0;
-    for (size_t i = 0; i < heap->classes.count; i++) {
-        const struct heap_class *class = &heap->classes.items[i];
-        double share = extra_bytes_of(draft, class) / extra_live_bytes(draft);
-        if (class->kind != HEAP_THUNK || !(share > LEAST_SHARE_OF_CLASS))
-            continue;
-        share_of_thunks += share;
-        if (!largest || extra_bytes_of(draft, class) > extra_bytes_of(draft, largest))
-            largest = class;
-    }
-    return share_of_thunks > LEAST_SHARE_OF_THUNKS ? largest : NULL;
 }
 
 /* A list of large things is a container like any other, so only the cells and elements count. */
@@ -76,10 +55,9 @@ static bool fast_side_does_without(const struct finding_draft *draft)
     bool may_miss_peak = nursery_of(&draft->fast->figures) > 2 * nursery_of(&draft->slow->figures);
     if (may_miss_peak && !draft->fast->heap_batch)
         return false;
-    /* The non-moving collector's figure counts much that is dead. */
     if (!draft->slow->heap_batch && !isnan(draft->slow->figures.longest_sync) &&
         isnan(draft->fast->figures.longest_sync))
-        return false;
+        live /= NONMOVING_EXCESS;
     /* Other arguments may ask for more data, so then it must outgrow the work by far. */
     bool knows_work = !isnan(draft->slow->figures.allocated + draft->fast->figures.allocated);
     if (draft->explanation->other_arguments)
@@ -97,8 +75,7 @@ static bool is_large(const struct finding_draft *draft)
 static double find_in_census(struct finding_draft *draft)
 {
     const struct heap_class *class = leaking_thunks(draft);
-    double forced = class ? 0 : bytes_of_forced_thunks(draft);
-    bool is_thunks = class || forced > 0;
+    bool is_thunks = class != NULL;
     if (!is_thunks)
         class = leaking_list(draft);
     /* A list that was built early, and has not grown since, is more likely a table. */
@@ -113,10 +90,6 @@ static double find_in_census(struct finding_draft *draft)
         draft_add_class(draft, class);
     else
         draft_add_largest_class(draft);
-    if (forced > 0)
-        draft_say(draft,
-                  "Before that, thunks take %s, so the stack is from evaluating a chain of them. ",
-                  shown(draft, forced, UNIT_BYTES));
     draft_add_gc_time(draft);
     draft_add_owners(draft, "The collections come under", GC_COSTS);
     if (is_thunks) {
