@@ -22,6 +22,9 @@
 /* Writing to this keeps loops from being removed, and calls from becoming jumps. */
 static volatile unsigned long sink;
 
+enum { MEAN_TURNS = 100000 };
+static _Thread_local long light_turns = MEAN_TURNS;
+
 NOT_INLINED static void spin(long turns)
 {
     for (long i = 0; i < turns; i++)
@@ -30,19 +33,21 @@ NOT_INLINED static void spin(long turns)
 
 NOT_INLINED static void heavy(void)
 {
-    spin(300000);
+    spin(3 * light_turns);
     sink++;
 }
 
 NOT_INLINED static void light(void)
 {
-    spin(100000);
+    spin(light_turns);
     sink++;
 }
 
+/* Rounds differ in length, since equal ones can fall in step with the samples and bias them. */
 NOT_INLINED static void *split(void *rounds)
 {
     for (long i = 0; i < (long)rounds; i++) {
+        light_turns = MEAN_TURNS / 2 + i * 61803 % MEAN_TURNS;
         heavy();
         light();
     }
