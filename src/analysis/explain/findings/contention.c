@@ -11,8 +11,7 @@
 #define LEAST_SHARE 0.25
 /* With more capabilities, the same work must cost the mutator this many times as much. */
 #define LEAST_SLOWDOWN 1.5
-/* Unless threads repeat their work, allocation varies by less than this fraction and these bytes.
- */
+/* Unless threads repeat work, allocation varies by less than this fraction and these bytes. */
 #define STEADY_ALLOCATION 0.01
 #define STEADY_BYTES 1e5
 /* Threads that take turns wait for anything else for less than this share of their time. */

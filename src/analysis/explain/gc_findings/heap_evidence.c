@@ -1,8 +1,7 @@
 #include "analysis/explain/gc_findings/heap_evidence.h"
 
 #define LEAST_SHARE_OF_GUESS 0.1
-/* What has gone by the heap's peak must have been these shares of its own census and of the peak.
- */
+/* What has gone by the peak must have been these shares of its own census and of the peak. */
 #define LEAST_SHARE_OF_CENSUS 0.5
 #define LEAST_SHARE_OF_PEAK 0.2
 /* These are shares of the extra live data. */
