@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/measuring.h"
 #include "ghc-perf/analysis/explain/figures.h"
+#include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/heap/profiling.h"
 #include "ghc-perf/results/metric.h"

@@ -8,11 +8,6 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/sampling/profiling.h"
 
-/* runs_for_a_profile aims at this much CPU time, within these limits. */
-#define WANTED_CPU_SECONDS 1.0
-#define MOST_WALL_SECONDS 3.0
-enum { MOST_EXTRA_RUNS = 200 };
-
 struct sampling {
     struct collector base;
     struct sampler *sampler;
@@ -86,12 +81,6 @@ const struct collector_type sampling_collector = {
     .finish = finish,
     .destroy = destroy,
 };
-
-unsigned runs_for_a_profile(struct run_times times)
-{
-    double runs = round(fmin(WANTED_CPU_SECONDS / times.cpu, MOST_WALL_SECONDS / times.wall));
-    return (unsigned)fmax(fmin(runs, MOST_EXTRA_RUNS), 1);
-}
 
 struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs,
                                     schedule_progress *show_progress)

@@ -42,3 +42,11 @@ void profiles_deinit(struct profiles *profiles);
  */
 MUST_USE struct error *profiles_check_stacks(const struct results *results);
 MUST_USE struct error *profiles_check_whole(const struct results *results);
+
+/* The mean times of a command's runs, in seconds. */
+struct run_times {
+    double cpu, wall;
+};
+
+/* Returns how many runs of that length give enough samples, without taking too long. */
+unsigned runs_for_a_profile(struct run_times times);

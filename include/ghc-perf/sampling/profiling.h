@@ -13,13 +13,6 @@ extern const struct collector_type sampling_collector;
 MUST_USE struct error *sampling_add_to_pass(struct job *job, struct pass *pass,
                                             struct sampling_plan plan);
 
-/* The mean times of a command's runs, in seconds. */
-struct run_times {
-    double cpu, wall;
-};
-
-/* Returns how many runs of that length give enough samples, without taking too long. */
-unsigned runs_for_a_profile(struct run_times times);
 /*
  * Profiles a command that has already been timed, in further RUNS, so that sampling cannot disturb
  * its times. SETUP is that of the timed runs, with the profiler as its `extra`. The profile is

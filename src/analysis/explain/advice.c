@@ -1,5 +1,7 @@
 #include "analysis/explain/advice.h"
 
+#include <math.h>
+
 #include "analysis/tune/advice.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
@@ -61,6 +63,14 @@ void draft_advise_heap(struct finding_draft *draft)
         advise(draft, (char *[]){"heap", NULL}, NULL);
 }
 
+/* One run of a short program gives a few samples, and on a busy machine it may give none. */
+static void add_runs(struct strvec *options, const struct figures *timed)
+{
+    unsigned runs = runs_for_a_profile((struct run_times){.cpu = timed->cpu, .wall = timed->wall});
+    if (runs > 1 && !isnan(timed->wall))
+        strvec_adopt(options, xasprintf("--repeat=%u", runs));
+}
+
 void draft_advise_profile(struct finding_draft *draft, enum profile_kind kind, char *const *options)
 {
     static char *const subcommands[PROFILE_KINDS][3] = {
@@ -71,10 +81,13 @@ void draft_advise_profile(struct finding_draft *draft, enum profile_kind kind, c
     const struct evidence *side = draft->slow;
     const struct pool_profile *taken = &side->profiles[kind];
     char *const with_callers[] = {"profile", "--haskell-stacks", NULL};
+    AUTO_STRVEC(all_options);
+    strvec_extend(&all_options, options);
+    add_runs(&all_options, &side->figures);
     if (kind == PROFILE_OF_CPU && evidence_has_callers(side))
-        advise(draft, with_callers, options);
+        advise(draft, with_callers, all_options.items);
     else if (taken->pool || (!side->setup && kind == PROFILE_OF_CPU))
-        advise(draft, subcommands[kind], options);
+        advise(draft, subcommands[kind], all_options.items);
 }
 
 void draft_advise_on_runtime(struct finding_draft *draft, char *const *subcommand)

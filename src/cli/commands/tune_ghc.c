@@ -1,6 +1,7 @@
 /* ghc-perf tune ghc: find the compiler's flags that cure a program. */
 #include "cli/console.h"
 #include "cli/measuring.h"
+#include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/words.h"
