@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import tool
+from support.programs import NO_LEAK_CHECK
 
 
 def pytest_configure(config):
@@ -30,6 +31,11 @@ def in_scratch_folder(tmp_path, monkeypatch):
     # With this empty configuration, cabal knows of no package server.
     monkeypatch.setenv("CABAL_CONFIG", os.devnull)
     monkeypatch.setenv("CABAL_DIR", f"{tmp_path}.cabal")
+
+
+@pytest.fixture
+def without_the_leak_check(monkeypatch):
+    monkeypatch.setenv(*next(iter(NO_LEAK_CHECK.items())))
 
 
 @pytest.fixture

@@ -140,16 +140,25 @@ char *heap_growth_holders(const struct heap_class *class, double growth,
     return xstrdup(class->paths.count ? ", which is held in several ways" : "");
 }
 
+/* The heap profile is that of the pool's last run. */
+static double runtime_peak(const struct pool *pool)
+{
+    const struct column *peaks = pool_column(pool, METRIC_RESIDENCY);
+    return peaks ? peaks->values.items[peaks->values.count - 1] : 0;
+}
+
+bool heap_lacks_peak(const struct pool *pool, const struct heap_profile *profile,
+                     struct peak_allowance allowance)
+{
+    double largest = profile->censuses.items[heap_profile_largest(profile)].live_bytes;
+    return runtime_peak(pool) > allowance.ratio * largest + allowance.bytes;
+}
+
 char *heap_missed_peak(const struct pool *pool, const struct heap_profile *profile)
 {
-    static const double most_ratio = 1.2;
-    static const double least_bytes = 1e6;
-    const struct column *peaks = pool_column(pool, METRIC_RESIDENCY);
-    double theirs = peaks ? peaks->values.items[peaks->values.count - 1] : 0;
-    double ours = profile->censuses.items[heap_profile_largest(profile)].live_bytes;
-    if (theirs <= most_ratio * ours + least_bytes)
+    if (!heap_lacks_peak(pool, profile, (struct peak_allowance){.ratio = 1.2, .bytes = 1e6}))
         return NULL;
-    AUTO_FREE char *peak = human_value(theirs, UNIT_BYTES);
+    AUTO_FREE char *peak = human_value(runtime_peak(pool), UNIT_BYTES);
     return xasprintf("the runtime found %s alive at a collection that has no census, so the heap "
                      "profile lacks the peak",
                      peak);

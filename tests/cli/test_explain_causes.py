@@ -1,4 +1,5 @@
 """Programs with a known cause get that cause first, and the advice that comes with it works."""
+import json
 import re
 import shutil
 import subprocess
@@ -7,17 +8,14 @@ from pathlib import Path
 import pytest
 
 from support.explaining import QUICKLY, causes, explain, finding_of, run_as_printed, sample
-from support.programs import GHC, GHC_RELEASE, NO_LEAK_CHECK, haskell
+from support.programs import GHC, GHC_RELEASE, haskell
 from support.tool import TESTS, ghc_perf
+
+pytestmark = pytest.mark.usefixtures("without_the_leak_check")
 
 
 def threaded(name, capabilities):
     return sample(name, "", "-threaded", f"-with-rtsopts=-N{capabilities}")
-
-
-@pytest.fixture(autouse=True)
-def without_the_leak_check(monkeypatch):
-    monkeypatch.setenv(*next(iter(NO_LEAK_CHECK.items())))
 
 
 @pytest.mark.parametrize("program, cause, names", [
@@ -153,6 +151,28 @@ def test_each_advised_command_works_as_printed(mode, cause, start, sign):
     assert command.replace(" -o /dev/null", "").startswith(f"ghc-perf {start} ")
     assert sign in run_as_printed(command)
     assert not list(Path().glob("*.perf.json"))
+
+
+@pytest.mark.accuracy
+def test_the_advised_profile_of_a_short_program_has_enough_samples():
+    command = finding_of(explain(*QUICKLY, causes("specialised")), "mutator")["command"]
+    as_json = command.replace(" profile ", " profile -q --stdout=null --format=json ", 1)
+    # One run takes about 30 ms, which gives 8 samples at most.
+    assert json.loads(run_as_printed(as_json))["benchmarks"][0]["profile"]["samples"] >= 30
+
+
+def test_a_heap_profile_that_lacks_its_peak_is_left_out():
+    ghc_perf("-q", "-o", "mean.tsv", *causes("mean").split())
+    ghc_perf("heap", "-q", "--append", "-o", "mean.tsv", *causes("mean").split())
+    whole = explain("mean.tsv")
+    assert "GHC.Types.:" in whole["first"]["text"]
+    assert not any("lacks the peak" in warning for warning in whole["warnings"])
+
+    before, label, after = Path("mean.tsv").read_text().rpartition("max_bytes_used\t")
+    Path("mean.tsv").write_text(f"{before}{label}9{after}")
+    lacking = explain("mean.tsv")
+    assert not any("GHC.Types.:" in finding["text"] for finding in lacking["findings"])
+    assert any(warning.endswith("so it is not used") for warning in lacking["warnings"])
 
 
 @pytest.mark.accuracy

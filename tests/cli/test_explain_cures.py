@@ -5,14 +5,11 @@ import subprocess
 import pytest
 
 from support.explaining import QUICKLY, causes, explain, finding_of, run_as_printed, sample
-from support.programs import NO_LEAK_CHECK, haskell
+from support.programs import haskell
+
+pytestmark = pytest.mark.usefixtures("without_the_leak_check")
 
 BRIEFLY = ("-r", "2", "--max-time", "1")
-
-
-@pytest.fixture(autouse=True)
-def without_the_leak_check(monkeypatch):
-    monkeypatch.setenv(*next(iter(NO_LEAK_CHECK.items())))
 
 
 def linked_with(rts_flags, mode):

@@ -59,5 +59,13 @@ char *heap_path_holders(const struct heap_path *path);
 char *heap_growth_holders(const struct heap_class *class, double growth,
                           const struct heap_class *before);
 
+/* The runtime's peak of live data may be this many times the largest census, plus these bytes. */
+struct peak_allowance {
+    double ratio, bytes;
+};
+
+/* A census comes only at some collections, so all of them may fall beside a short-lived peak. */
+bool heap_lacks_peak(const struct pool *pool, const struct heap_profile *profile,
+                     struct peak_allowance allowance);
 /* Returns a warning if the pool's runtime found much more alive than any census did; or NULL. */
 char *heap_missed_peak(const struct pool *pool, const struct heap_profile *profile);

@@ -82,19 +82,14 @@ static bool has_rts_figures(const struct figures *figures)
     return false;
 }
 
-/*
- * A census comes only at some collections, so all of them may fall beside a short-lived peak. The
- * runtime's figure must be that of the same run, since the timed runs may have another collector.
- */
+/* The runtime's peak must be that of the same run, as the timed runs may have another collector. */
 static bool misses_peak(const struct evidence *evidence, const struct batch *batch)
 {
-    static const double most_ratio = 3;
-    const struct heap_profile *heap = &evidence->heap;
-    double largest = heap->censuses.items[heap_profile_largest(heap)].live_bytes;
+    static const struct peak_allowance allowance = {.ratio = 3, .bytes = LEAST_LIVE_BYTES};
     for (size_t i = 0; i < evidence->entry->pools.count; i++) {
         const struct pool *pool = evidence->entry->pools.items[i];
         if (pool_heap_batch(pool) == batch)
-            return pool_mean(pool, METRIC_RESIDENCY) > most_ratio * largest + LEAST_LIVE_BYTES;
+            return heap_lacks_peak(pool, &evidence->heap, allowance);
     }
     return false;
 }
