@@ -127,8 +127,7 @@ struct error *profiles_check_whole(const struct results *results)
 unsigned runs_for_a_profile(struct run_times times)
 {
     static const double wanted_cpu_seconds = 1;
-    static const double most_wall_seconds = 3;
     static const double most_runs = 200;
-    double runs = round(fmin(wanted_cpu_seconds / times.cpu, most_wall_seconds / times.wall));
+    double runs = round(fmin(wanted_cpu_seconds / times.cpu, MOST_PROFILING_SECONDS / times.wall));
     return (unsigned)fmax(fmin(runs, most_runs), 1);
 }

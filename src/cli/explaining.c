@@ -44,8 +44,8 @@ static bool take_profile(struct interleaved_run *run, struct extra_profile profi
         setup.extra_data = profile.profiler.plan;
         unsigned runs =
             runs_for_a_profile((struct run_times){.cpu = timed.cpu, .wall = timed.wall});
-        struct error *error =
-            profile_in_extra_runs(setup, profile.needs_one_run ? 1 : runs, show_progress);
+        struct error *error = profile_in_extra_runs(setup, profile.needs_one_run ? 1 : runs,
+                                                    MOST_PROFILING_SECONDS, show_progress);
         console_clear_progress();
         if (error && has_all)
             warner_say(&console_warner, "%s: %s", profile.loss, error->message);

@@ -82,7 +82,13 @@ const struct collector_type sampling_collector = {
     .destroy = destroy,
 };
 
-struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs,
+static bool is_out_of_time(const struct schedule *schedule)
+{
+    const double *most_seconds = schedule->data;
+    return schedule->seconds > *most_seconds;
+}
+
+struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs, double most_seconds,
                                     schedule_progress *show_progress)
 {
     struct plan plan = *setup.plan;
@@ -98,9 +104,15 @@ struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs,
     setup.plan = &plan;
     setup.results = &sampled;
     setup.warner = NULL; /* The timed runs have given the same warnings. */
-    struct runner_tally tally;
-    TRY(schedule_run_one(&setup, show_progress, &tally));
-    if (tally.good)
+    struct scheduled_command command = {.setup = setup};
+    struct schedule schedule = {.commands = &command,
+                                .count = 1,
+                                .on_error = STOP_ALL_COMMANDS,
+                                .is_finished = is_out_of_time,
+                                .show_progress = show_progress,
+                                .data = &most_seconds};
+    TRY(schedule_run(&schedule));
+    if (command.tally.good)
         results_merge(timed, &sampled, NULL);
     return NULL;
 }

@@ -161,6 +161,21 @@ def test_the_advised_profile_of_a_short_program_has_enough_samples():
     assert json.loads(run_as_printed(as_json))["benchmarks"][0]["profile"]["samples"] >= 30
 
 
+@pytest.mark.accuracy
+def test_a_slow_preparation_limits_the_runs_of_a_profile():
+    report = explain(*QUICKLY, "--prepare", "sh -c 'echo >>prepared; sleep 0.5'", causes("specialised"))
+    # Without the preparation, the profile would have some thirty runs. There may be one of elapsed time too.
+    assert len(Path("prepared").read_text()) <= 2 + 2 * 7
+    assert int(re.search(r"--repeat=(\d+)", finding_of(report, "mutator")["command"])[1]) <= 7
+
+
+@pytest.mark.accuracy
+def test_a_chain_of_thunks_is_a_leak_although_its_stack_is_far_larger():
+    program = haskell("Costly", "-O0", "-g")
+    assert explain(*QUICKLY, f"{program} chain")["ids"][0] == "space-leak"
+    assert explain(*QUICKLY, f"{program} recursion")["ids"][0] == "deep-stack"
+
+
 def test_a_heap_profile_that_lacks_its_peak_is_left_out():
     ghc_perf("-q", "-o", "mean.tsv", *causes("mean").split())
     ghc_perf("heap", "-q", "--append", "-o", "mean.tsv", *causes("mean").split())

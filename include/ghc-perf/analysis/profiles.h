@@ -43,6 +43,9 @@ void profiles_deinit(struct profiles *profiles);
 MUST_USE struct error *profiles_check_stacks(const struct results *results);
 MUST_USE struct error *profiles_check_whole(const struct results *results);
 
+/* The runs that are made only for a profile may take this long, with any --prepare. */
+#define MOST_PROFILING_SECONDS 3.0
+
 /* The mean times of a command's runs, in seconds. */
 struct run_times {
     double cpu, wall;

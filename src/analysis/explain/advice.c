@@ -8,6 +8,9 @@
 #include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/results/context.h"
 
+/* A run of fewer seconds than this may end before its first sample. */
+#define BRIEFEST_AT_DEFAULT_RATE 0.02
+
 /* Returns false if the program was given an input that is gone, as that from a pipe is. */
 static bool add_measured_command(struct strvec *line, const struct runner_setup *setup)
 {
@@ -64,11 +67,20 @@ void draft_advise_heap(struct finding_draft *draft)
 }
 
 /* One run of a short program gives a few samples, and on a busy machine it may give none. */
-static void add_runs(struct strvec *options, const struct figures *timed)
+static void ask_for_enough_samples(struct strvec *options, const struct evidence *side,
+                                   enum profile_kind kind)
 {
+    const struct figures *timed = &side->figures;
+    if (isnan(timed->wall))
+        return;
     unsigned runs = runs_for_a_profile((struct run_times){.cpu = timed->cpu, .wall = timed->wall});
-    if (runs > 1 && !isnan(timed->wall))
+    /* Our own profile has fewer runs than that if its --prepare is slow. */
+    if (side->setup && side->profiles[kind].pool)
+        runs = (unsigned)pool_runs(side->profiles[kind].pool);
+    if (runs > 1)
         strvec_adopt(options, xasprintf("--repeat=%u", runs));
+    if (timed->wall < BRIEFEST_AT_DEFAULT_RATE && kind != PROFILE_OF_ALLOCATION)
+        strvec_add(options, "--frequency=2000");
 }
 
 void draft_advise_profile(struct finding_draft *draft, enum profile_kind kind, char *const *options)
@@ -83,7 +95,7 @@ void draft_advise_profile(struct finding_draft *draft, enum profile_kind kind, c
     char *const with_callers[] = {"profile", "--haskell-stacks", NULL};
     AUTO_STRVEC(all_options);
     strvec_extend(&all_options, options);
-    add_runs(&all_options, &side->figures);
+    ask_for_enough_samples(&all_options, side, kind);
     if (kind == PROFILE_OF_CPU && evidence_has_callers(side))
         advise(draft, with_callers, all_options.items);
     else if (taken->pool || (!side->setup && kind == PROFILE_OF_CPU))

@@ -21,7 +21,7 @@ static struct error *profile_allocation(struct runner_setup setup, double second
     setup.extra = &sampling_collector;
     setup.extra_data = &sampling;
     unsigned runs = runs_for_a_profile((struct run_times){.cpu = seconds, .wall = seconds});
-    return profile_in_extra_runs(setup, runs, NULL);
+    return profile_in_extra_runs(setup, runs, MOST_PROFILING_SECONDS, NULL);
 }
 
 /* The program of --build need not exist yet, so it is not looked for. */

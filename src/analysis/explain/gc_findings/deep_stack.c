@@ -4,6 +4,10 @@
 /* The stack must be this share of the live heap; or its upkeep this share of the CPU time. */
 #define LEAST_SHARE_OF_HEAP 0.5
 #define LEAST_SHARE_OF_TIME 0.3
+/* A stack that has gone by the peak must have been this share of the peak. */
+#define LEAST_STACK_OF_PEAK 0.2
+/* A chain of thunks may be far less, since each can take many frames and thunks to evaluate. */
+#define LEAST_CHAIN_OF_PEAK 0.01
 /* A deep stack is made of chunks of 32 kB. Many threads have many stacks of 1 kB. */
 #define LEAST_CHUNK_BYTES 8e3
 /* Threads that switch often have their stacks walked too, however shallow those are. */
@@ -35,7 +39,7 @@ static const struct heap_class *deep_stack_in(const struct finding_draft *draft)
 static double earlier_stack_bytes(const struct finding_draft *draft)
 {
     const struct heap_profile *heap = &draft->slow->heap;
-    double bytes = bytes_before_peak(draft, HEAP_STACK);
+    double bytes = bytes_before_peak(draft, HEAP_STACK, LEAST_STACK_OF_PEAK);
     for (size_t i = 0; i < heap->classes.count; i++)
         if (is_of_many_threads(&heap->classes.items[i]) && heap->classes.items[i].bytes > bytes / 2)
             return 0;
@@ -45,7 +49,7 @@ static double earlier_stack_bytes(const struct finding_draft *draft)
 /* Such a chain fills the heap first, and its thunks stay alive while the stack grows on them. */
 static bool evaluates_chain_of_thunks(const struct finding_draft *draft)
 {
-    return bytes_before_peak(draft, HEAP_THUNK) > 0 && leaking_thunks(draft);
+    return bytes_before_peak(draft, HEAP_THUNK, LEAST_CHAIN_OF_PEAK) > 0 && leaking_thunks(draft);
 }
 
 static double find(struct finding_draft *draft)

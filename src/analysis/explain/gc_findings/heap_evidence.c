@@ -1,9 +1,8 @@
 #include "analysis/explain/gc_findings/heap_evidence.h"
 
 #define LEAST_SHARE_OF_GUESS 0.1
-/* What has gone by the peak must have been these shares of its own census and of the peak. */
+/* What has gone by the peak must have been this share of its own census. */
 #define LEAST_SHARE_OF_CENSUS 0.5
-#define LEAST_SHARE_OF_PEAK 0.2
 /* These are shares of the extra live data. */
 #define LEAST_SHARE_OF_CLASS 0.1
 #define LEAST_SHARE_OF_THUNKS 0.25
@@ -40,7 +39,7 @@ static double bytes_in(const struct heap_profile *heap, const struct heap_census
     return bytes;
 }
 
-double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind)
+double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind, double least_share)
 {
     const struct heap_profile *heap = &draft->slow->heap;
     double extra = extra_live_bytes(draft);
@@ -50,8 +49,7 @@ double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind)
     const struct heap_census *peak = heap_profile_census(heap, HEAP_DESCRIBED);
     for (const struct heap_census *census = heap->censuses.items; census < peak; census++) {
         double bytes = bytes_in(heap, census, kind);
-        if (bytes > LEAST_SHARE_OF_PEAK * extra &&
-            bytes > LEAST_SHARE_OF_CENSUS * census->live_bytes)
+        if (bytes > least_share * extra && bytes > LEAST_SHARE_OF_CENSUS * census->live_bytes)
             most = fmax(most, bytes);
     }
     return most;

@@ -28,8 +28,12 @@ bool keeps_uncopied_data(const struct finding_draft *draft);
 #define HEAP_WOULD_TELL                                                                            \
     "A heap profile tells them apart. Given the Haskell program itself, the command heap takes "   \
     "one."
-/* Returns the bytes of objects of that KIND which filled the heap before its peak, or else 0. */
-double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind);
+/*
+ * Returns the bytes of objects of that KIND which filled the heap before its peak, if they were at
+ * least that share of the peak. Otherwise it returns 0.
+ */
+double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind,
+                         double least_share);
 /*
  * Returns the largest class of thunks if thunks fill the heap, or else NULL. Any lazy program has
  * many kinds of thunks, and a few that hold much, so only the bytes of the large classes count.
