@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/results/batch.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/sampling/profiling.h"
@@ -84,8 +85,8 @@ const struct collector_type sampling_collector = {
 
 static bool is_out_of_time(const struct schedule *schedule)
 {
-    const double *most_seconds = schedule->data;
-    return schedule->seconds > *most_seconds;
+    const double *deadline = schedule->data;
+    return schedule->commands[0].tally.rounds && clock_seconds() > *deadline;
 }
 
 struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs, double most_seconds,
@@ -104,13 +105,14 @@ struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs, do
     setup.plan = &plan;
     setup.results = &sampled;
     setup.warner = NULL; /* The timed runs have given the same warnings. */
+    double deadline = clock_seconds() + most_seconds;
     struct scheduled_command command = {.setup = setup};
     struct schedule schedule = {.commands = &command,
                                 .count = 1,
                                 .on_error = STOP_ALL_COMMANDS,
                                 .is_finished = is_out_of_time,
                                 .show_progress = show_progress,
-                                .data = &most_seconds};
+                                .data = &deadline};
     TRY(schedule_run(&schedule));
     if (command.tally.good)
         results_merge(timed, &sampled, NULL);

@@ -165,15 +165,17 @@ def test_the_advised_profile_of_a_short_program_has_enough_samples():
 def test_a_slow_preparation_limits_the_runs_of_a_profile():
     report = explain(*QUICKLY, "--prepare", "sh -c 'echo >>prepared; sleep 0.5'", causes("specialised"))
     # Without the preparation, the profile would have some thirty runs. There may be one of elapsed time too.
-    assert len(Path("prepared").read_text()) <= 2 + 2 * 7
-    assert int(re.search(r"--repeat=(\d+)", finding_of(report, "mutator")["command"])[1]) <= 7
+    assert len(Path("prepared").read_text()) <= 2 + 2 * 6
+    assert int(re.search(r"--repeat=(\d+)", finding_of(report, "mutator")["command"])[1]) <= 6
 
 
 @pytest.mark.accuracy
-def test_a_chain_of_thunks_is_a_leak_although_its_stack_is_far_larger():
+def test_a_small_chain_of_thunks_is_named_as_a_cause_of_its_far_larger_stack():
     program = haskell("Costly", "-O0", "-g")
-    assert explain(*QUICKLY, f"{program} chain")["ids"][0] == "space-leak"
-    assert explain(*QUICKLY, f"{program} recursion")["ids"][0] == "deep-stack"
+    assert "modifyIORef'" in explain(*QUICKLY, f"{program} chain")["first"]["advice"]
+    recursion = explain(*QUICKLY, f"{program} recursion")["first"]
+    assert recursion["id"] == "deep-stack"
+    assert "modifyIORef'" not in recursion["advice"]
 
 
 def test_a_heap_profile_that_lacks_its_peak_is_left_out():

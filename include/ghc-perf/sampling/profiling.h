@@ -16,7 +16,7 @@ MUST_USE struct error *sampling_add_to_pass(struct job *job, struct pass *pass,
 /*
  * Profiles a command that has already been timed, in further RUNS, so that sampling cannot disturb
  * its times. SETUP is that of the timed runs, with the profiler as its `extra`. The profile is
- * added to SETUP's results only if a run succeeded. No run starts after MOST_SECONDS.
+ * added to SETUP's results only if a run succeeded. No further run starts after MOST_SECONDS.
  */
 MUST_USE struct error *profile_in_extra_runs(struct runner_setup setup, unsigned runs,
                                              double most_seconds, schedule_progress *show_progress);

@@ -4,10 +4,10 @@
 /* The stack must be this share of the live heap; or its upkeep this share of the CPU time. */
 #define LEAST_SHARE_OF_HEAP 0.5
 #define LEAST_SHARE_OF_TIME 0.3
-/* A stack that has gone by the peak must have been this share of the peak. */
-#define LEAST_STACK_OF_PEAK 0.2
-/* A chain of thunks may be far less, since each can take many frames and thunks to evaluate. */
-#define LEAST_CHAIN_OF_PEAK 0.01
+/* A stack or a chain of thunks that has gone by the peak must have been this share of the peak. */
+#define LEAST_SHARE_OF_PEAK 0.2
+/* A far smaller chain can make that peak too, if each thunk takes many frames to evaluate. */
+#define LEAST_SHARE_OF_SUSPECT_CHAIN 0.01
 /* A deep stack is made of chunks of 32 kB. Many threads have many stacks of 1 kB. */
 #define LEAST_CHUNK_BYTES 8e3
 /* Threads that switch often have their stacks walked too, however shallow those are. */
@@ -39,7 +39,7 @@ static const struct heap_class *deep_stack_in(const struct finding_draft *draft)
 static double earlier_stack_bytes(const struct finding_draft *draft)
 {
     const struct heap_profile *heap = &draft->slow->heap;
-    double bytes = bytes_before_peak(draft, HEAP_STACK, LEAST_STACK_OF_PEAK);
+    double bytes = bytes_before_peak(draft, HEAP_STACK, LEAST_SHARE_OF_PEAK);
     for (size_t i = 0; i < heap->classes.count; i++)
         if (is_of_many_threads(&heap->classes.items[i]) && heap->classes.items[i].bytes > bytes / 2)
             return 0;
@@ -47,9 +47,21 @@ static double earlier_stack_bytes(const struct finding_draft *draft)
 }
 
 /* Such a chain fills the heap first, and its thunks stay alive while the stack grows on them. */
-static bool evaluates_chain_of_thunks(const struct finding_draft *draft)
+static bool evaluates_chain_of_thunks(const struct finding_draft *draft, double least_share)
 {
-    return bytes_before_peak(draft, HEAP_THUNK, LEAST_CHAIN_OF_PEAK) > 0 && leaking_thunks(draft);
+    return bytes_before_peak(draft, HEAP_THUNK, least_share) > 0 && leaking_thunks(draft);
+}
+
+/* A small chain may as well have been evaluated before the recursion began. */
+static void add_suspect_chain(struct finding_draft *draft)
+{
+    if (!evaluates_chain_of_thunks(draft, LEAST_SHARE_OF_SUSPECT_CHAIN))
+        return;
+    draft_say(draft, "Earlier, most of a smaller heap is thunks. So that fits a deep recursion, "
+                     "and also a chain of thunks that is being evaluated. ");
+    draft->next = "If a value is updated lazily, evaluate it at each step, with foldl' or "
+                  "modifyIORef'. If the stack stays, make the recursion a tail call with a strict "
+                  "accumulator.";
 }
 
 static double find(struct finding_draft *draft)
@@ -67,7 +79,7 @@ static double find(struct finding_draft *draft)
     double earlier = stack ? 0 : earlier_stack_bytes(draft);
     bool is_seen = stack || earlier > 0;
     if (draft->heap_is_explained || (!is_seen && !is_costly && !is_suspected) ||
-        evaluates_chain_of_thunks(draft))
+        evaluates_chain_of_thunks(draft, LEAST_SHARE_OF_PEAK))
         return DOES_NOT_APPLY;
     draft_add_live_bytes(draft);
     if (stack)
@@ -81,6 +93,7 @@ static double find(struct finding_draft *draft)
     }
     draft->next = "Make the recursion a tail call with a strict accumulator, as foldl' and mapM_ "
                   "are, and foldr and mapM in IO are not.";
+    add_suspect_chain(draft);
     if (!is_seen && !is_costly) {
         draft_say(draft,
                   "The collector copies only %s, so that data does not move. That fits a "
