@@ -71,6 +71,15 @@ static void add_leaf(struct recorder *recorder, const struct stack_sample *sampl
         leaves_add(&recorder->leaves, stack, id, location.address, weight);
 }
 
+/* A child's stacks need not name it, as it may spend all its time in libraries and the kernel. */
+static void add_to_program(struct recorder *recorder, uint32_t program, double weight)
+{
+    const struct objects *objects = &recorder->processes.objects;
+    if (program < objects->items.count)
+        tally_add(&recorder->profile.breakdowns[BY_PROGRAM],
+                  span_of(objects->items.items[program]->name), weight);
+}
+
 static void note_walk(struct recorder *recorder, const struct haskell_stack *stack, double weight)
 {
     if (stack->link == LINK_NOT_SOUGHT || stack->link == LINK_TRIGGER)
@@ -117,6 +126,7 @@ static void add_sample(struct recorder *recorder, const struct stack_sample *sam
         recorder_note(recorder, QUALITY_OTHER_PROGRAMS, weight);
     uint32_t stack = recorder_add_stack(recorder, sample, &native, doing.activity, weight);
     add_leaf(recorder, sample, stack, weight);
+    add_to_program(recorder, sample->program, weight);
     note_walk(recorder, &sample->haskell, weight);
     if (doing.gc_phase)
         tally_add(&recorder->profile.breakdowns[BY_GC_PHASE], span_of(doing.gc_phase), weight);

@@ -7,6 +7,8 @@ void stack_sample_complete(struct stack_sample *sample, struct processes *proces
 {
     sample->in_kernel = in_kernel;
     sample->of_haskell = process_is_haskell(processes, process);
+    /* The executable is mapped first. */
+    sample->program = process->mappings.count ? process->mappings.items[0].object : NOT_INTERNED;
     sample->haskell.link = LINK_NOT_SOUGHT;
     sample->haskell.end = STG_FAILED;
     sample->haskell.count = 0;
@@ -36,6 +38,7 @@ void stack_sample_pack(struct strbuf *packed, const struct stack_sample *sample)
 {
     pack_number(packed, sample->in_kernel);
     pack_number(packed, sample->of_haskell);
+    pack_number(packed, sample->program);
     pack_number(packed, sample->thread);
     pack_number(packed, sample->wait);
     pack_number(packed, sample->native.end);
@@ -64,6 +67,7 @@ void stack_sample_unpack(struct span packed, struct stack_sample *sample)
     struct cursor cursor = {packed};
     sample->in_kernel = cursor_u32(&cursor);
     sample->of_haskell = cursor_u32(&cursor);
+    sample->program = cursor_u32(&cursor);
     sample->thread = cursor_u32(&cursor);
     sample->wait = cursor_u32(&cursor);
     sample->native.end = cursor_u32(&cursor);

@@ -139,7 +139,7 @@ def test_continuations_are_no_foreign_code():
     ("specialised", "mutator", "profile --haskell-stacks", "collatzInt"),
     ("unbuffered", "kernel", "profile --haskell-stacks --tree", "write"),
     ("churn", "allocation", "profile --on=allocation", "GHC.Show"),
-    ("child", "child-processes", "profile", "sha256sum"),
+    ("child", "child-processes", "profile", "%  sha256sum\n"),
     ("pause", "gc-pauses", "tune rts --metric=pauses", "pause"),
     ("churn +RTS -A16k", "gc-frequency", "tune rts", "-with-rtsopts"),
 ])

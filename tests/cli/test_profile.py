@@ -131,6 +131,16 @@ def test_threads_forks_execs_and_late_libraries_are_followed():
     assert taken.rows["module", "libm.so.6"] > 0
 
 
+@pytest.mark.parametrize("sampler", [[], ["--haskell-stacks"]])
+def test_a_child_is_named_although_its_time_is_in_libraries(sampler):
+    parent = script("parent", "head -c 300000000 /dev/zero | sha256sum")
+    report = measure("-s", *sampler, parent, command="profile").stdout
+    assert re.search(r"self  program\n(.*%  head\n)?.*%  sha256sum\n", report)
+    shares = {each["name"]: each["share"] for each in summary_of("out.json")[0]["profile"]["programs"]}
+    assert shares["sha256sum"] + shares["head"] > 0.9
+    assert "self  program" not in measure("-s", *sampler, "sha256sum", callers(), command="profile").stdout
+
+
 def test_repeats_add_up_and_warm_ups_do_not():
     taken = profile("-w", "10", "-r", "20", callers(), "split", "50")
     assert taken.total == pytest.approx(sum(taken.results.process("cpu_seconds")), rel=0.2)

@@ -165,6 +165,7 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     json_object_set_new(root, "functions", functions_json(&report));
     json_object_set_new(root, "modules", tally_json(&report, &breakdowns[BY_MODULE]));
     json_object_set_new(root, "packages", tally_json(&report, &breakdowns[BY_PACKAGE]));
+    json_object_set_new(root, "programs", tally_json(&report, &breakdowns[BY_PROGRAM]));
     json_object_set_new(root, "lines", tally_json(&report, &breakdowns[BY_LINE]));
     /* Where no Haskell stack was sought, these two shares are NaN, which becomes null. */
     double sought = quality[QUALITY_IN_HASKELL];

@@ -4,7 +4,14 @@
 #include <math.h>
 
 /* How many rows each table has, unless all are asked for. */
-enum { TOP_BY_SELF = 12, TOP_BY_TOTAL = 10, TOP_LINES = 6, TOP_MODULES = 6, TOP_PACKAGES = 5 };
+enum {
+    TOP_BY_SELF = 12,
+    TOP_BY_TOTAL = 10,
+    TOP_LINES = 6,
+    TOP_MODULES = 6,
+    TOP_PACKAGES = 5,
+    TOP_PROGRAMS = 5
+};
 
 static void add_activity_row(struct table *table, const struct profile_report *report,
                              const char *name, double weight, enum tone tone)
@@ -125,6 +132,17 @@ static void add_breakdown(struct strbuf *out, const struct profile_report *repor
     profile_render_table(out, report, &table);
 }
 
+/* The table is left out if it could only name the program that the user has named. */
+static void add_programs(struct strbuf *out, const struct profile_report *report)
+{
+    const struct tally *programs = &report->profile->breakdowns[BY_PROGRAM];
+    const char *command = pool_context(report->pool, KEY_COMMAND);
+    if (programs->weights.count == 1 &&
+        (!command || strstr(command, interner_text(&programs->names, 0))))
+        return;
+    add_breakdown(out, report, BY_PROGRAM, "self|program", TOP_PROGRAMS);
+}
+
 static void add_heading(struct strbuf *out, const struct profile_report *report)
 {
     const struct profile *profile = report->profile;
@@ -150,6 +168,7 @@ void profile_render(struct strbuf *out, const struct profile_view *view,
     if (view->callers)
         profile_add_callers(out, &report);
     if (!view->tree && !view->callers) {
+        add_programs(out, &report);
         profile_add_threads(out, &report);
         add_functions_by_self(out, &report);
         add_functions_by_total(out, &report);

@@ -10,7 +10,7 @@ const char *const row_kind_names[ROW_KINDS] = {
     [BY_LINE] = "line",         [ROW_QUALITY] = "quality", [ROW_ACTIVITY] = "activity",
     [ROW_STACK] = "stack",      [ROW_DURING] = "during",   [ROW_AT] = "at",
     [ROW_FRAME] = "frame",      [ROW_EVENT_NAME] = "name", [ROW_TOTAL] = "total",
-    [ROW_COUNT] = "rows",
+    [ROW_COUNT] = "rows",       [BY_PROGRAM] = "program",
 };
 
 const char *const quality_names[QUALITIES] = {

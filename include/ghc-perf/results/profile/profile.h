@@ -22,7 +22,8 @@ enum breakdown {
     BY_GC_PHASE,
     BY_MODULE, /* Code outside any Haskell module goes by its ELF file. */
     BY_PACKAGE,
-    BY_LINE, /* Add to this one with profile_add_line. */
+    BY_PROGRAM, /* By the executable of the process. */
+    BY_LINE,    /* Add to this one with profile_add_line. */
     BREAKDOWNS,
 };
 
