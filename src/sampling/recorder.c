@@ -75,9 +75,14 @@ static void add_leaf(struct recorder *recorder, const struct stack_sample *sampl
 static void add_to_program(struct recorder *recorder, uint32_t program, double weight)
 {
     const struct objects *objects = &recorder->processes.objects;
-    if (program < objects->items.count)
-        tally_add(&recorder->profile.breakdowns[BY_PROGRAM],
-                  span_of(objects->items.items[program]->name), weight);
+    if (program >= objects->items.count)
+        return;
+    /* This is how /proc marks a file that has been removed or rebuilt. */
+    static const char removed[] = " (deleted)";
+    struct span name = span_of(objects->items.items[program]->name);
+    if (span_ends(name, removed))
+        name.length -= strlen(removed);
+    tally_add(&recorder->profile.breakdowns[BY_PROGRAM], name, weight);
 }
 
 static void note_walk(struct recorder *recorder, const struct haskell_stack *stack, double weight)

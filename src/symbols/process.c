@@ -1,6 +1,8 @@
 #include "ghc-perf/symbols/process.h"
 
 #include <libunwind.h>
+#include <limits.h>
+#include <unistd.h>
 
 #include "ghc-perf/linux/proc_maps.h"
 
@@ -99,15 +101,20 @@ void processes_exit_thread(struct processes *processes, uint32_t pid)
         processes_remove(processes, pid);
 }
 
-static void map_line(struct processes *processes, uint32_t pid, struct span line)
+/* Maps those of the LINES that are of the file EXECUTABLE, or else all the others. */
+static void map_lines(struct processes *processes, uint32_t pid, struct span lines,
+                      const char *executable, bool of_executable)
 {
-    AUTO_FREE char *text = span_dup(line);
-    struct proc_mapping listed;
-    if (!proc_maps_parse(text, &listed))
-        return;
-    struct mapping mapping = {.start = listed.start, .end = listed.end, .offset = listed.offset};
-    struct mapped_file file = {.path = listed.path, .inode = listed.inode, .pid = pid};
-    processes_map(processes, mapping, file);
+    for (struct span line; span_line(&lines, &line);) {
+        AUTO_FREE char *text = span_dup(line);
+        struct proc_mapping listed;
+        if (!proc_maps_parse(text, &listed) || equal(listed.path, executable) != of_executable)
+            continue;
+        struct mapping mapping = {
+            .start = listed.start, .end = listed.end, .offset = listed.offset};
+        struct mapped_file file = {.path = listed.path, .inode = listed.inode, .pid = pid};
+        processes_map(processes, mapping, file);
+    }
 }
 
 bool process_refresh(struct processes *processes, struct process *process, uint32_t tid)
@@ -120,9 +127,13 @@ bool process_refresh(struct processes *processes, struct process *process, uint3
         return false;
     process->mappings_hash = hash;
     forget_mappings(process);
-    struct span line;
-    while (span_line(&rest, &line))
-        map_line(processes, process->pid, line);
+    /* /proc lists by address, and a library may lie below the executable, which must be first. */
+    AUTO_FREE char *link = xasprintf("/proc/%u/exe", tid);
+    char executable[PATH_MAX] = "";
+    if (readlink(link, executable, sizeof executable - 1) < 0)
+        executable[0] = '\0';
+    map_lines(processes, process->pid, rest, executable, true);
+    map_lines(processes, process->pid, rest, executable, false);
     return true;
 }
 

@@ -133,11 +133,14 @@ def test_threads_forks_execs_and_late_libraries_are_followed():
 
 @pytest.mark.parametrize("sampler", [[], ["--haskell-stacks"]])
 def test_a_child_is_named_although_its_time_is_in_libraries(sampler):
-    parent = script("parent", "head -c 300000000 /dev/zero | sha256sum")
+    # With no limit on the stack, the kernel maps libraries below the executable.
+    parent = script("parent", "ulimit -s unlimited; head -c 300000000 /dev/zero | sha256sum")
     report = measure("-s", *sampler, parent, command="profile").stdout
     assert re.search(r"self  program\n(.*%  head\n)?.*%  sha256sum\n", report)
     shares = {each["name"]: each["share"] for each in summary_of("out.json")[0]["profile"]["programs"]}
     assert shares["sha256sum"] + shares["head"] > 0.9
+    wrapper = script("sha256sum.sh", "exec sha256sum /dev/zero")
+    assert "%  sha256sum\n" in measure("-s", "--timeout", "0.5", *sampler, wrapper, command="profile", status=1).stdout
     assert "self  program" not in measure("-s", *sampler, "sha256sum", callers(), command="profile").stdout
 
 

@@ -23,7 +23,7 @@ struct haskell_runtime {
 struct process {
     uint32_t pid;
     unsigned threads;
-    /* Only code is listed, the oldest first. A later mapping hides an earlier one. */
+    /* Only code is listed, that of the executable first. A later mapping hides an earlier one. */
     ARRAY(struct mapping) mappings;
     uint32_t mappings_hash; /* of the mappings that /proc last listed */
     /*

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/words.h"
+
 /* How many rows each table has, unless all are asked for. */
 enum {
     TOP_BY_SELF = 12,
@@ -132,15 +135,23 @@ static void add_breakdown(struct strbuf *out, const struct profile_report *repor
     profile_render_table(out, report, &table);
 }
 
-/* The table is left out if it could only name the program that the user has named. */
+/* A program that we have built, or attached to, is the user's own whatever it is called. */
+static bool is_named_by_user(const struct pool *pool, const char *program)
+{
+    AUTO_STRVEC(words);
+    char special;
+    if (pool_context(pool, KEY_COMPILED_WITH) || pool_context(pool, KEY_ATTACHED))
+        return true;
+    failed(words_split(or_empty(pool_context(pool, KEY_COMMAND)), &words, &special));
+    return words.count && equal(path_base(words.items[0]), program);
+}
+
 static void add_programs(struct strbuf *out, const struct profile_report *report)
 {
     const struct tally *programs = &report->profile->breakdowns[BY_PROGRAM];
-    const char *command = pool_context(report->pool, KEY_COMMAND);
-    if (programs->weights.count == 1 &&
-        (!command || strstr(command, interner_text(&programs->names, 0))))
-        return;
-    add_breakdown(out, report, BY_PROGRAM, "self|program", TOP_PROGRAMS);
+    if (programs->weights.count != 1 ||
+        !is_named_by_user(report->pool, interner_text(&programs->names, 0)))
+        add_breakdown(out, report, BY_PROGRAM, "self|program", TOP_PROGRAMS);
 }
 
 static void add_heading(struct strbuf *out, const struct profile_report *report)
