@@ -240,17 +240,17 @@ def check_fallback(heap, reason):
     (["-prof"], [], "-prof"),
 ])
 def test_a_heap_that_cannot_be_walked_gets_the_censuses_of_the_runtime(flags, args, reason):
-    check_fallback(take_heap("--interval", "1ms", *args, holders(*flags), "blocked", "1000000"), reason)
+    check_fallback(take_heap("--interval", "1ms", *args, holders(*flags), "busy", "10000"), reason)
 
 
 def test_so_does_the_non_moving_collector_among_the_arguments():
-    heap = take_heap("--interval", "1ms", holders("-rtsopts"), "blocked", "1000000", "+RTS", "-xn")
+    heap = take_heap("--interval", "1ms", holders("-rtsopts"), "busy", "10000", "+RTS", "-xn")
     check_fallback(heap, "non-moving")
     assert any("copying collector took the place" in line for line in heap["warnings"])
 
 
 def test_so_does_a_machine_without_ptrace():
-    heap = take_heap("--interval", "1ms", holders("-rtsopts"), "blocked", "1000000", prefix=denying("ptrace"))
+    heap = take_heap("--interval", "1ms", holders("-rtsopts"), "busy", "10000", prefix=denying("ptrace"))
     check_fallback(heap, "ptrace is refused")
 
 
@@ -259,7 +259,7 @@ def test_so_does_an_unknown_ghc():
     unknown = b"7.".ljust(len(version), b"1")
     Path("Holders").write_bytes(holders().read_bytes().replace(version + b"\0", unknown + b"\0"))
     Path("Holders").chmod(0o755)
-    check_fallback(take_heap("--interval", "1ms", "./Holders", "blocked", "1000000"), "is not known")
+    check_fallback(take_heap("--interval", "1ms", "./Holders", "busy", "10000"), "is not known")
     assumed = take_heap("--assume-ghc", version.decode(), "./Holders", "blocked", "1000")
     assert class_named(assumed, "Main.Entry")["paths"]
 

@@ -127,6 +127,11 @@ main = do
       lookUp 200000 >> replicateM_ 5 performMajorGC
       child <- forkProcess (replicateM_ (read count) performMinorGC)
       void (getProcessStatus True False child)
+    -- The runtime's own censuses need its timer to be scheduled while the list is alive.
+    ["busy", count] -> do
+      let list = entries (read count)
+      forM_ [1 .. 3000] $ \step -> evaluate (total (drop step (reverse list)))
+      print (length list)
     ["churn", rounds] -> churn (read rounds)
     ["idle"] -> putStrLn "ready" >> hFlush stdout >> getContents >>= print . length
     _ -> serve
