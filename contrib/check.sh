@@ -10,7 +10,7 @@ cd "$root"
 need_to_build git ghc ghc-prof cabal-install hledger pandoc libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
     python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl zsh fish groff-base \
-    clang-format clang-tidy shellcheck flake8 mypy
+    slurmctld slurmd slurm-client iproute2 clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 
 reports=$root/build/check/reports
@@ -86,7 +86,7 @@ run_tests strict check-pmu
 
 in_system=(contrib/with-newer-ghc.sh env GHC_PERF_PROGRAMS="$root/build/test-programs-newer")
 test_paths=$(printf 'cli/test_%s.py ' haskell_stacks own_code wall profile rts rts_flags sources \
-    allocation heap heap_safety gc_trace explain_causes explain_cures tune_rts tune_ghc)
+    allocation heap heap_safety gc_trace explain_causes explain_cures tune_rts tune_ghc nofib ghc_timings)
 step "Build, on Debian 13" "${in_system[@]}" bash -c '. contrib/setup.sh && build build/check/newer --enable-werror'
 run_tests newer check -n "$(nproc)"
 

@@ -15,7 +15,7 @@ cd "$root/build/fuzz"
 seconds=${1:-300}
 targets=("${@:2}")
 if [ ${#targets[@]} -eq 0 ]; then
-    targets=(results reports elf zcode ring stg notes blocks suite heap hp eventlog)
+    targets=(results reports elf zcode ring stg notes blocks suite heap hp eventlog makefile timings)
 fi
 if [ "$seconds" -gt 0 ]; then
     limits=(-max_total_time="$seconds")

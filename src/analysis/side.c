@@ -133,20 +133,25 @@ static int by_latest_batch(const void *a, const void *b)
     return (int)batch_is_later(left, right) - (int)batch_is_later(right, left);
 }
 
+/* Taking samples and timing the compiler's phases both disturb the other figures. */
+static bool is_instrumented(const struct pool *pool)
+{
+    return batch_context(pool->latest, KEY_SAMPLED) || batch_context(pool->latest, KEY_GHC_TIMINGS);
+}
+
 static void choose_metric_pools(struct side_entry *entry)
 {
     qsort(entry->pools.items, entry->pools.count, sizeof(struct pool *), by_latest_batch);
     entry->build = batch_context(side_entry_latest(entry)->latest, KEY_EXECUTABLE_ID);
     for (size_t i = 0; i < entry->pools.count; i++) {
         const struct pool *pool = entry->pools.items[i];
-        bool sampled = batch_context(pool->latest, KEY_SAMPLED) != NULL;
         if (!side_entry_is_current(entry, pool))
             continue;
         for (size_t j = 0; j < pool->columns.count; j++) {
             uint32_t id = interner_add(&entry->metrics, span_of(pool->columns.items[j].metric));
             if (id == entry->metric_pools.count)
                 ARRAY_PUSH(entry->metric_pools, pool);
-            else if (!sampled || batch_context(entry->metric_pools.items[id]->latest, KEY_SAMPLED))
+            else if (!is_instrumented(pool) || is_instrumented(entry->metric_pools.items[id]))
                 entry->metric_pools.items[id] = pool;
         }
     }

@@ -112,6 +112,12 @@ struct error *option_apply(const struct option_spec *spec, const char *value, vo
     return error_at(spec->set(spec, value, (char *)target + spec->offset), "--%s", spec->name);
 }
 
+struct error *option_optional_text(const struct option_spec *spec, const char *value, void *field)
+{
+    *(const char **)field = or_empty(value);
+    return NULL;
+}
+
 struct error *option_shell(const struct option_spec *spec, const char *value, void *field)
 {
     return option_text(spec, value ? value : "/bin/sh", field);

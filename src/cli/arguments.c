@@ -20,13 +20,11 @@ struct found {
 static struct found find_option(const struct parser *parser, const char *name, char letter,
                                 struct suggestion *suggestion)
 {
-    for (const struct option_group *group = parser->command->groups; group->specs; group++) {
-        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
-            if (name ? equal(name, spec->name) : letter == spec->letter)
-                return (struct found){spec, (char *)parser->options + group->offset};
-            if (suggestion)
-                suggestion_offer(suggestion, spec->name);
-        }
+    for (struct option_walk walk = {.group = parser->command->groups}; option_walk_next(&walk);) {
+        if (name ? equal(name, walk.spec->name) : letter == walk.spec->letter)
+            return (struct found){walk.spec, (char *)parser->options + walk.group->offset};
+        if (suggestion)
+            suggestion_offer(suggestion, walk.spec->name);
     }
     return (struct found){0};
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ghc-perf/base/option.h"
+#include "ghc-perf/base/span.h"
 
 enum exit_status { STATUS_DONE = 0, STATUS_NO = 1, STATUS_TROUBLE = 2 };
 
@@ -12,7 +13,27 @@ enum exit_status { STATUS_DONE = 0, STATUS_NO = 1, STATUS_TROUBLE = 2 };
 struct option_group {
     const struct option_spec *specs; /* NULL ends a list */
     size_t offset;
+    const char *const *left_out; /* The names of those that the command lacks. It may be NULL. */
 };
+
+/* A place among a command's options. To start, set `group` to the command's groups. */
+struct option_walk {
+    const struct option_group *group;
+    const struct option_spec *spec;
+};
+
+/* Moves to the next option, or returns false if there is none. */
+static inline bool option_walk_next(struct option_walk *walk)
+{
+    while (walk->group->specs) {
+        walk->spec = walk->spec ? walk->spec + 1 : walk->group->specs;
+        if (!walk->spec->name)
+            *walk = (struct option_walk){.group = walk->group + 1};
+        else if (!walk->group->left_out || !one_of(walk->spec->name, walk->group->left_out))
+            return true;
+    }
+    return false;
+}
 
 struct command {
     const char *name;    /* One word, or two for a member of a family such as history. */

@@ -18,6 +18,7 @@
     ROW(events_command)               \
     ROW(doctor_command)               \
     ROW(suite_command)                \
+    ROW(nofib_command)                \
     ROW(history_add_command)          \
     ROW(history_measure_command)      \
     ROW(history_show_command)         \

@@ -20,16 +20,14 @@ static void add_command_cases(struct strbuf *out, const struct command *command,
                               const char *pattern)
 {
     AUTO_STRBUF(names);
-    for (const struct option_group *group = command->groups; group->specs; group++) {
-        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
-            AUTO_STRBUF(choices);
-            AUTO_FREE char *metavar = option_metavar(spec);
-            add_choices(&choices, metavar);
-            strbuf_printf(&names, "--%s ", spec->name);
-            if (choices.length)
-                strbuf_printf(out, "    %s':--%s:'*) echo %s;;\n", pattern, spec->name,
-                              choices.data);
-        }
+    for (struct option_walk walk = {.group = command->groups}; option_walk_next(&walk);) {
+        const struct option_spec *spec = walk.spec;
+        AUTO_STRBUF(choices);
+        AUTO_FREE char *metavar = option_metavar(spec);
+        add_choices(&choices, metavar);
+        strbuf_printf(&names, "--%s ", spec->name);
+        if (choices.length)
+            strbuf_printf(out, "    %s':--%s:'*) echo %s;;\n", pattern, spec->name, choices.data);
     }
     strbuf_printf(out, "    %s:-*) echo %s--help --version ;;\n", pattern, strbuf_text(&names));
     AUTO_STRBUF(operands);
@@ -133,8 +131,7 @@ void manual_write_fish(struct strbuf *out)
         if (operands.length)
             strbuf_printf(out, "complete -c ghc-perf -n '%s' -f -a '%s'\n", condition,
                           operands.data);
-        for (const struct option_group *group = (*command)->groups; group->specs; group++)
-            for (const struct option_spec *spec = group->specs; spec->name; spec++)
-                add_fish_option(out, command == commands ? by_default : condition, spec);
+        for (struct option_walk walk = {.group = (*command)->groups}; option_walk_next(&walk);)
+            add_fish_option(out, command == commands ? by_default : condition, walk.spec);
     }
 }

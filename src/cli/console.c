@@ -50,6 +50,23 @@ static void warn(void *data, const char *message)
 
 const struct warner console_warner = {.warn = warn};
 
+static void warn_once(void *seen, const char *message)
+{
+    if (interner_add_new(seen, message))
+        warn(NULL, message);
+}
+
+struct warner console_warner_once(struct interner *seen)
+{
+    return (struct warner){.warn = warn_once, .data = seen};
+}
+
+void console_pass_on(struct span text)
+{
+    console_clear_progress();
+    signals_write(STDERR_FILENO, text);
+}
+
 void console_error(const char *message)
 {
     tell(TONE_BAD, "error: ", message);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ghc-perf/base/error.h"
+#include "ghc-perf/base/interner.h"
 #include "ghc-perf/base/strbuf.h"
 
 /* Prints each message as a warning. */
@@ -9,6 +10,11 @@ extern const struct warner console_warner;
 /* Prints each message as it is, for progress that should stay on the screen. */
 extern const struct warner console_narrator;
 
+/* Returns a warner that prints each warning only once. SEEN must outlive it. */
+struct warner console_warner_once(struct interner *seen);
+
+/* Writes to stderr what another program has printed. */
+void console_pass_on(struct span text);
 void console_error(const char *message);
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
 MUST_USE struct error *console_print(const struct strbuf *report);

@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/measuring.h"
 #include "ghc-perf/analysis/explain/figures.h"
+#include "ghc-perf/analysis/phases.h"
 #include "ghc-perf/analysis/profiles.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/heap/profiling.h"
@@ -56,6 +57,27 @@ static bool take_profile(struct interleaved_run *run, struct extra_profile profi
     return has_all;
 }
 
+/* Timing the phases makes the compiler do more work, so it takes a run of its own. */
+static void time_phases(struct interleaved_run *run, schedule_progress *show_progress)
+{
+    for (size_t i = 0; i < run->commands.count && !signals_received(); i++) {
+        struct side *side = run->sides.items[i];
+        const struct pool *timed = side_entry_pool(side->entries.items, METRIC_WALL);
+        if (!timed || !batch_is_of_compiler(timed->latest) || pool_has_phases(timed))
+            continue;
+        struct runner_setup setup = interleaved_setup(run, i);
+        struct plan plan = *setup.plan;
+        plan.ghc_timings = true;
+        setup.plan = &plan;
+        setup.extra = NULL;
+        struct error *error = profile_in_extra_runs(setup, 1, 0, show_progress);
+        if (error)
+            warner_say(&console_warner, "no timings of the phases: %s", error->message);
+        error_destroy(error);
+        side_arrange(side);
+    }
+}
+
 static bool waits_or_has_threads(const struct figures *figures)
 {
     double waiting = figures->wall - figures->cpu - figures->queued;
@@ -82,6 +104,7 @@ void take_profiles_to_explain(struct interleaved_run *run, const struct sides *s
 
     bool allocates_otherwise =
         fabs(log(first.allocated / last.allocated)) > log(LEAST_ALLOCATION_RATIO);
+    time_phases(run, show_progress);
     if (take_profile(run, of_cpu, show_progress)) {
         if (sides->count == 1 ? first.allocated > LEAST_ALLOCATION : allocates_otherwise)
             take_profile(run, of_allocation, show_progress);

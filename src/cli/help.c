@@ -33,9 +33,8 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
 
 static void add_options(struct strbuf *out, const struct command *command)
 {
-    for (const struct option_group *group = command->groups; group->specs; group++)
-        for (const struct option_spec *spec = group->specs; spec->name; spec++)
-            add_option(out, spec);
+    for (struct option_walk walk = {.group = command->groups}; option_walk_next(&walk);)
+        add_option(out, walk.spec);
     add_entry(out, "-h, --help", "show this help");
     add_entry(out, "    --version", "show the version");
 }

@@ -47,9 +47,8 @@ void manual_write_man(struct strbuf *out)
     for (const struct command *const *command = commands; *command; command++) {
         add_roff(out, ".SS ", (*command)->name, "\n");
         add_roff(out, "", (*command)->details, "\n");
-        for (const struct option_group *group = (*command)->groups; group->specs; group++)
-            for (const struct option_spec *spec = group->specs; spec->name; spec++)
-                add_option(out, spec);
+        for (struct option_walk walk = {.group = (*command)->groups}; option_walk_next(&walk);)
+            add_option(out, walk.spec);
     }
     strbuf_puts(out, ".SH EXIT STATUS\n0: done. 1: the answer is no; the program failed, or a gate "
                      "tripped.\n2: the job could not be done. 128+N: signal N.\n"

@@ -104,12 +104,12 @@ struct interleaved_run interleaved_on_console(const struct measure_options *opti
                                     .show_progress = options->quiet ? NULL : show_rounds};
 }
 
-static bool wants_report(const struct measure_options *options)
+bool wants_report(const struct measure_options *options)
 {
     return options->summarize || options->report.format || options->report.all;
 }
 
-static char *default_output(const char *name, const struct format *format)
+char *default_output(const char *name, const struct format *format)
 {
     const char *extension = format && format->extension ? format->extension : ".json";
     char *path = xasprintf("%s.perf%s", name, extension);

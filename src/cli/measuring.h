@@ -27,6 +27,10 @@ schedule_progress *progress_of_runs(const struct measure_options *options);
 struct interleaved_run interleaved_on_console(const struct measure_options *options,
                                               struct precision_goal goal);
 
+/* Whether the user has asked for a report on stdout, whatever that is. */
+bool wants_report(const struct measure_options *options);
+/* Returns the file for results that are called NAME, for the caller to free. FORMAT may be NULL. */
+char *default_output(const char *name, const struct format *format);
 /*
  * Settles where the results go, and checks every path. The default file is called after NAME, and
  * the caller frees *DEFAULT_PATH, which holds its name. INVOCATION may be NULL.

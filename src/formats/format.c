@@ -6,20 +6,21 @@
 
 /* A file is read by the first of these formats that recognises it. */
 // clang-format off
-#define FORMATS(ROW)       \
-    ROW(eventlog_format)   \
-    ROW(hp_format)         \
-    ROW(json_format)       \
-    ROW(lnt_format)        \
-    ROW(hyperfine_format)  \
-    ROW(perf_stat_format)  \
-    ROW(csv_format)        \
-    ROW(tsv_format)        \
-    ROW(rts_format)        \
-    ROW(folded_format)     \
-    ROW(speedscope_format) \
-    ROW(pprof_format)      \
-    ROW(codespeed_format)  \
+#define FORMATS(ROW)           \
+    ROW(eventlog_format)       \
+    ROW(hp_format)             \
+    ROW(json_format)           \
+    ROW(lnt_format)            \
+    ROW(hyperfine_format)      \
+    ROW(perf_stat_format)      \
+    ROW(csv_format)            \
+    ROW(tsv_format)            \
+    ROW(rts_format)            \
+    ROW(ghc_timings_format)    \
+    ROW(folded_format)         \
+    ROW(speedscope_format)     \
+    ROW(pprof_format)          \
+    ROW(codespeed_format)      \
     ROW(gipeda_format)
 // clang-format on
 REGISTRY(struct format, formats, FORMATS);

@@ -3,6 +3,7 @@
 #include "formats/legacy.h"
 #include "formats/spreadsheet/cells.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
@@ -83,16 +84,14 @@ static void warn_of_spelling(const struct source_file *source, const struct resu
         warner_say(source->warner, "%s: %s", source->path, warning);
 }
 
-static struct error *load_file(const char *path, const char *name, const struct warner *warner,
-                               struct results *results)
+static struct error *load_bytes(const char *path, struct strbuf *bytes, const char *name,
+                                const struct warner *warner, struct results *results)
 {
-    AUTO_STRBUF(bytes);
     AUTO_RESULTS(own);
     AUTO_FREE char *own_name = name_of_file(path);
     struct source_file source = {.path = path, .name = name ? name : own_name, .warner = warner};
     struct loaded loaded = {0};
-    TRY(file_read_text(path, &bytes));
-    TRY(results_parse(&source, &bytes, &own, &loaded));
+    TRY(results_parse(&source, bytes, &own, &loaded));
     if (!loaded.format)
         return error_new("%s is empty", path);
     warn_of_spelling(&source, &own, results);
@@ -100,12 +99,37 @@ static struct error *load_file(const char *path, const char *name, const struct 
     return NULL;
 }
 
+static struct error *load_file(const char *path, const char *name, const struct warner *warner,
+                               struct results *results)
+{
+    AUTO_STRBUF(bytes);
+    TRY(file_read_text(path, &bytes));
+    return load_bytes(path, &bytes, name, warner, results);
+}
+
+/* With -ddump-to-file, each module's timings are in a file of its own. This joins them. */
+static struct error *read_dumped_timings(const char *folder, struct strbuf *text)
+{
+    AUTO_STRVEC(paths);
+    folder_list_files(folder, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!span_ends(span_of(paths.items[i]), ".dump-timings"))
+            continue;
+        AUTO_STRBUF(bytes);
+        TRY(file_read_text(paths.items[i], &bytes));
+        TRY(error_at(text_decode(&bytes), "%s", paths.items[i]));
+        strbuf_add(text, strbuf_span(&bytes));
+        strbuf_putc(text, '\n');
+    }
+    return NULL;
+}
+
 /*
  * Each of nofib-run's files is from runs of its own. Times under valgrind are not real ones, and a
  * comparison takes the latest batch, so cachegrind's file is loaded first.
  */
-static struct error *load_nofib_folder(const char *folder, const struct warner *warner,
-                                       struct results *results)
+static struct error *load_folder(const char *folder, const char *name, const struct warner *warner,
+                                 struct results *results)
 {
     static const char *const kinds[] = {"cachegrind", "perf", "run"};
     bool any = false;
@@ -118,9 +142,14 @@ static struct error *load_nofib_folder(const char *folder, const struct warner *
     }
     if (any)
         return NULL;
+    AUTO_STRBUF(timings);
+    AUTO_FREE char *absolute = path_absolute(folder);
+    TRY(read_dumped_timings(folder, &timings));
+    if (timings.length)
+        return load_bytes(folder, &timings, name ? name : path_base(absolute), warner, results);
     return error_new(
         "%s is a folder with none of nofib-run's run.results.tsv, perf.results.tsv and "
-        "cachegrind.results.tsv",
+        "cachegrind.results.tsv, and no .dump-timings file",
         folder);
 }
 
@@ -128,6 +157,6 @@ struct error *results_load(const char *path, const char *name, const struct warn
                            struct results *results)
 {
     if (path_is_folder(path))
-        return load_nofib_folder(path, warner, results);
+        return load_folder(path, name, warner, results);
     return load_file(path, name, warner, results);
 }

@@ -4,6 +4,7 @@
 #include "formats/import.h"
 #include "ghc-perf/formats/format.h"
 #include "ghc-perf/ghc/rts/report.h"
+#include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
@@ -128,6 +129,11 @@ static struct error *read_reports(struct source_file *source, struct results *re
         warn_of_damage(source, report);
         add_round(report, source->name, (unsigned)(i - first) + 1, results);
     }
+    AUTO(timings_deinit) struct timings timings = {0};
+    /* The log of one compile may hold the timings of its phases too. */
+    if (reports.count == 1)
+        timings_add_text(&timings, source->text);
+    timings_save(&timings, source->name, results);
     if (batches > 1)
         warner_say(source->warner,
                    "%s holds %zu reports that are not all of one program; they are "

@@ -139,3 +139,19 @@ void elf_file_relocated_section(const struct elf_file *file, const char *name, s
             memcpy(out->data + copy + into, &relocation.r_addend, sizeof relocation.r_addend);
     }
 }
+
+bool elf_text_size(const char *path, uint64_t *size)
+{
+    AUTO(elf_file_close) struct elf_file file = {0};
+    if (!elf_file_open(path, &file))
+        return false;
+    *size = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = elf_nextscn(file.elf, NULL); section && gelf_getshdr(section, &header);
+         section = elf_nextscn(file.elf, section)) {
+        bool is_data = (header.sh_flags & SHF_WRITE) && !(header.sh_flags & SHF_EXECINSTR);
+        if ((header.sh_flags & SHF_ALLOC) && !is_data)
+            *size += header.sh_size;
+    }
+    return true;
+}

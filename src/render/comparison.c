@@ -6,6 +6,7 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/render/heap.h"
 #include "ghc-perf/results/units.h"
+#include "render/by_metric.h"
 #include "render/comparison_data.h"
 #include "render/comparison_text.h"
 #include "render/table.h"
@@ -40,21 +41,6 @@ static void add_notes(struct strbuf *out, const struct style *style,
         style_note(out, style, "Runs needed on each side for a verdict: %s.", needs.data);
 }
 
-enum tone verdict_tone(enum verdict verdict)
-{
-    switch (verdict) {
-    case VERDICT_REGRESSED:
-    case VERDICT_MIXED:
-        return TONE_BAD;
-    case VERDICT_IMPROVED:
-        return TONE_GOOD;
-    case VERDICT_UNCHANGED:
-        return TONE_FAINT;
-    default:
-        return TONE_PLAIN;
-    }
-}
-
 /* Adds a table of the rows from FIRST on that share its side and benchmark. Returns the row after
  * them. */
 static const struct compare_row *add_benchmark(struct strbuf *out, const struct style *style,
@@ -67,15 +53,8 @@ static const struct compare_row *add_benchmark(struct strbuf *out, const struct 
     const struct compare_row *row = first;
     for (; row < comparison->rows.items + comparison->rows.count && row->side == first->side &&
            row->benchmark == first->benchmark;
-         row++) {
-        AUTO_STRVEC(cells);
-        comparison_row_cells(row, &cells);
-        for (size_t i = 0; i < ROW_CELLS; i++)
-            table_adopt(&table,
-                        i == CELL_VERDICT || i == CELL_CHANGE ? verdict_tone(row->judgement.verdict)
-                                                              : TONE_PLAIN,
-                        xstrdup(cells.items[i]));
-    }
+         row++)
+        comparison_add_row(&table, row, NULL);
     table_render(out, style, &table);
     add_notes(out, style, first, row);
     return row;
@@ -121,6 +100,11 @@ static void render_tables(struct strbuf *out, const struct style *style,
         AUTO_FREE char *heading =
             xasprintf("%s (new) against %s (base)", side->name, comparison->sides->name);
         style_heading(out, style, heading);
+        if (comparison->by_metric) {
+            by_metric_render(out, style, comparison, side);
+            add_heaps(out, style, comparison, side);
+            continue;
+        }
         while (row && row < comparison->rows.items + comparison->rows.count && row->side == side)
             row = add_benchmark(out, style, comparison, row);
         add_heaps(out, style, comparison, side);

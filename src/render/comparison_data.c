@@ -54,6 +54,7 @@ static json_t *mean_json(const struct geometric_mean *mean)
     json_object_set_new(object, "metric", json_text(mean->metric));
     json_object_set_new(object, "file", json_text(mean->side->name));
     json_object_set_new(object, "change", json_figure(mean->change));
+    json_object_set_new(object, "mean_change", json_figure(mean->mean_change));
     json_object_set_new(object, "benchmarks", json_integer((json_int_t)mean->benchmarks));
     json_object_set_new(object, "stage", json_text(stage_name(mean->stage)));
     json_object_set_new(object, "modules",

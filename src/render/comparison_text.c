@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/base/strbuf.h"
+#include "ghc-perf/render/comparison.h"
 #include "ghc-perf/results/units.h"
 
 static char *value_text(double value, const struct metric_info *info)
@@ -38,6 +39,33 @@ void comparison_row_cells(const struct compare_row *row, struct strvec *cells)
     strvec_adopt(cells, change_text(row));
     strvec_adopt(cells, interval_text(judgement->low, judgement->high));
     strvec_add(cells, verdict_name(judgement->verdict));
+}
+
+enum tone verdict_tone(enum verdict verdict)
+{
+    switch (verdict) {
+    case VERDICT_REGRESSED:
+    case VERDICT_MIXED:
+        return TONE_BAD;
+    case VERDICT_IMPROVED:
+        return TONE_GOOD;
+    case VERDICT_UNCHANGED:
+        return TONE_FAINT;
+    default:
+        return TONE_PLAIN;
+    }
+}
+
+void comparison_add_row(struct table *table, const struct compare_row *row, char *name)
+{
+    AUTO_STRVEC(cells);
+    comparison_row_cells(row, &cells);
+    table_adopt(table, TONE_PLAIN, name ? name : xstrdup(cells.items[CELL_METRIC]));
+    for (size_t i = CELL_METRIC + 1; i < ROW_CELLS; i++) {
+        bool shows_verdict = i == CELL_VERDICT || i == CELL_CHANGE;
+        table_adopt(table, shows_verdict ? verdict_tone(row->judgement.verdict) : TONE_PLAIN,
+                    xstrdup(cells.items[i]));
+    }
 }
 
 char *comparison_row_remark(const struct compare_row *row)

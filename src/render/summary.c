@@ -5,6 +5,7 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/units.h"
+#include "render/phases.h"
 #include "render/table.h"
 
 static void add_heading(struct strbuf *out, const struct style *style, const struct pool *pool)
@@ -99,11 +100,19 @@ static size_t add_figures(struct strbuf *out, const struct summary_view *view,
     }
     AUTO_TABLE(table, *spread ? "lrrrrrr" : "lr");
     table_header(&table, *spread ? "|mean|95% CI|median|spread|min|max" : "|value");
-    for (size_t i = 0; i < shown; i++)
-        add_figure(&table, &summary->figures.items[i], *spread);
-    if (shown)
+    size_t left_out = 0;
+    for (size_t i = 0; i < summary->figures.count; i++) {
+        /* The phases of the compiler have a table of their own. */
+        if (metric_is_of_a_phase(figures[i].metric))
+            continue;
+        if (i < shown)
+            add_figure(&table, &figures[i], *spread);
+        else
+            left_out++;
+    }
+    if (table_rows(&table) > 1)
         table_render(out, &view->style, &table);
-    return summary->figures.count - shown;
+    return left_out;
 }
 
 static void add_series(struct strbuf *out, const struct style *style, const struct summary *summary)
@@ -240,6 +249,7 @@ void summary_render(struct strbuf *out, const struct summary_view *view,
     add_heading(out, style, summary->pool);
     add_setting(out, style, summary->pool);
     size_t hidden = add_figures(out, view, summary, &spread);
+    phases_render(out, style, summary->pool, view->all);
     add_series(out, style, summary);
     add_estimates(out, style, summary);
     add_incomplete_figures(out, view, summary);

@@ -21,6 +21,8 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_DIRECTORY] = {"suite directory", CONTEXT_BENCHMARK},
     [KEY_BUILT_BY] = {"built by", CONTEXT_BENCHMARK},
     [KEY_COMPILED_WITH] = {"compiled with", CONTEXT_BENCHMARK},
+    [KEY_BUILD_JOBS] = {"parallel builds", CONTEXT_BENCHMARK},
+    [KEY_SIZE_OF] = {"size of", CONTEXT_BENCHMARK},
     [KEY_SOURCE_FILE] = {"source file", CONTEXT_BENCHMARK},
 
     [KEY_GHC_VERSION] = {"ghc version", CONTEXT_BENCHMARK},
@@ -35,6 +37,7 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_SAMPLED] = {"taken under sampling", CONTEXT_BENCHMARK},
     [KEY_PROFILE_EVENT] = {"profile event", CONTEXT_BENCHMARK},
     [KEY_ATTACHED] = {"attached to", CONTEXT_BENCHMARK},
+    [KEY_GHC_TIMINGS] = {"phases timed by", CONTEXT_BENCHMARK},
 
     [KEY_DECLARED_UNIT] = {"unit", CONTEXT_BENCHMARK, FORM_DECLARATION},
     [KEY_DECLARED_DIRECTION] = {"direction", CONTEXT_BENCHMARK, FORM_DECLARATION},

@@ -13,6 +13,10 @@
 #define NEITHER METRIC_NO_DIRECTION
 
 #define MODULE_RTS PATH_MODULES "//*//rts stats//"
+#define MODULE_PHASES PATH_MODULES "//*//ghc timings//*//"
+
+/* The bytes that GHC counts for a phase depend a little on where its collections fall. */
+#define PHASE_JITTER 1e5
 
 /*
  * The runtime's figures that are no headlines. GHC computes the two gc_*_percent by integer
@@ -57,6 +61,16 @@ static const struct metric_info metrics[] = {
 
     OTHER_RTS_FIGURES(MODULE_RTS, STAGE_COMPILING),
     OTHER_RTS_FIGURES("*//rts stats//", STAGE_EITHER),
+
+    {PATH_PHASES "//*//" PHASE_BYTES, UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING,
+     .jitter = PHASE_JITTER},
+    {PATH_PHASES "//*//" PHASE_SECONDS, UNIT_SECONDS, 0, STAGE_COMPILING},
+    {MODULE_PHASES PHASE_BYTES, UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING,
+     .jitter = PHASE_JITTER},
+    {MODULE_PHASES PHASE_SECONDS, UNIT_SECONDS, 0, STAGE_COMPILING},
+    {PATH_MODULE_PHASES "//*//" MODULE_PHASE_BYTES, UNIT_BYTES, METRIC_HIDDEN | STEADY,
+     STAGE_COMPILING, .jitter = PHASE_JITTER},
+    {PATH_MODULE_PHASES "//*", UNIT_SECONDS, METRIC_HIDDEN, STAGE_COMPILING},
 
     {PATH_PAUSES "//*_pause_seconds", UNIT_SECONDS, HEADLINE},
     {METRIC_LIVE_HEAP, UNIT_BYTES, HEADLINE},
@@ -179,6 +193,11 @@ bool metric_is_a_timed_series(const char *metric)
 bool metric_is_of_a_module(const char *metric)
 {
     return starts_with(metric, PATH_MODULES LABEL_SEPARATOR);
+}
+
+bool metric_is_of_a_phase(const char *metric)
+{
+    return starts_with(metric, PATH_PHASES LABEL_SEPARATOR);
 }
 
 bool metric_is_miscased(const char *metric)

@@ -5,12 +5,13 @@
 
 /* Their figures appear in the results in this order. */
 // clang-format off
-#define COLLECTORS(ROW)     \
-    ROW(process_collector)  \
-    ROW(gc_trace_collector) \
-    ROW(rts_collector)      \
-    ROW(counter_collector)  \
-    ROW(user_collector)     \
+#define COLLECTORS(ROW)        \
+    ROW(process_collector)     \
+    ROW(gc_trace_collector)    \
+    ROW(ghc_timings_collector) \
+    ROW(rts_collector)         \
+    ROW(counter_collector)     \
+    ROW(user_collector)        \
     ROW(cachegrind_collector)
 // clang-format on
 REGISTRY(struct collector_type, collectors, COLLECTORS);

@@ -90,3 +90,11 @@ struct error *compile_ask(const struct launch *base, char *const *words, struct 
 {
     return run_tool(&(struct tool_setup){.base = base}, words, out);
 }
+
+char *compile_identify(const struct launch *base, const char *program)
+{
+    struct process_env env = base->env;
+    struct recipe recipe = {
+        .env = &env, .run = run_tool, .data = &(struct tool_setup){.base = base}};
+    return compiler_identity(&recipe, program);
+}

@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/linux/elf_file.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/metric.h"
 
@@ -55,8 +56,12 @@ void job_describe(struct job *job, const char *command)
     job_add_context(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
     job_add_context(job, KEY_COMPILED_WITH, job->built_with);
     job_add_context(job, KEY_EXECUTABLE_ID, job->target.identity);
-    if (job->target.executable)
-        job_record(job, METRIC_EXECUTABLE_SIZE, NULL, number_natural(job->target.size));
+    if (!job->target.executable)
+        return;
+    uint64_t size = job->target.size;
+    if (job->plan->sizes_text && elf_text_size(job->target.executable, &size))
+        job_add_context(job, KEY_SIZE_OF, SIZE_OF_TEXT);
+    job_record(job, METRIC_EXECUTABLE_SIZE, NULL, number_natural(size));
 }
 
 void job_describe_runtime(struct job *job)

@@ -51,8 +51,7 @@ bool job_note(struct job *job, enum context_key key, const char *format, ...)
     AUTO_FREE char *value = xvasprintf(format, args);
     va_end(args);
     AUTO_FREE char *note = xasprintf("%d %s", key, value);
-    size_t known = job->notes.entries.count;
-    if (interner_add(&job->notes, span_of(note)) < known)
+    if (!interner_add_new(&job->notes, note))
         return false;
     job_add_context(job, key, value);
     return true;

@@ -61,7 +61,7 @@ static bool target_is(const struct output_setup *setup, const char *keyword)
 {
     if (setup->target)
         return equal(setup->target, keyword);
-    return equal(setup->expected ? "pipe" : "inherit", keyword);
+    return equal(setup->expected_stdout.text ? "pipe" : "inherit", keyword);
 }
 
 static struct error *duplicate(int original, int *fd)
@@ -100,17 +100,30 @@ static struct error *open_destination(const struct output_setup *setup, bool thr
     return through_us ? duplicate(setup->launch->stdout_fd, fd) : NULL;
 }
 
+static bool reads_stdout(const struct output_setup *setup)
+{
+    return setup->expected_stdout.text || setup->timings || target_is(setup, "pipe");
+}
+
+static bool reads_stderr(const struct output_setup *setup)
+{
+    return setup->expected_stderr.text || setup->timings || setup->filter;
+}
+
 static struct error *open_streams(struct output *output)
 {
     const struct output_setup *setup = &output->setup;
-    bool through_us = setup->expected || target_is(setup, "pipe");
+    bool through_us = reads_stdout(setup);
     TRY(open_destination(setup, through_us, through_us ? &output->copy : &output->child_stdout));
     if (through_us)
         TRY(open_pipe(&output->stdout_pipe, &output->child_stdout));
-    if (setup->filter &&
-        !open_terminal(setup->launch->stderr_fd, &output->stderr_pipe, &output->child_stderr))
-        TRY(open_pipe(&output->stderr_pipe, &output->child_stderr));
-    return NULL;
+    if (!reads_stderr(setup))
+        return NULL;
+    /* Output that is checked must not depend on whether ours goes to a terminal. */
+    if (!setup->expected_stderr.text &&
+        open_terminal(setup->launch->stderr_fd, &output->stderr_pipe, &output->child_stderr))
+        return NULL;
+    return open_pipe(&output->stderr_pipe, &output->child_stderr);
 }
 
 struct error *output_open(struct output *output, const struct output_setup *setup)
@@ -129,7 +142,7 @@ struct error *output_open(struct output *output, const struct output_setup *setu
 
 bool output_needs_each_run(const struct output_setup *setup)
 {
-    return setup->filter || setup->expected ||
+    return reads_stdout(setup) || reads_stderr(setup) ||
            !(target_is(setup, "inherit") || target_is(setup, "null"));
 }
 
@@ -154,9 +167,23 @@ static void pass_on(struct output *output, int fd, struct span bytes)
         output->write_errno = code;
 }
 
+static void deliver_stdout(struct output *output, struct span bytes)
+{
+    expectation_feed(&output->setup.expected_stdout, bytes);
+    pass_on(output, output->copy, bytes);
+}
+
+static void deliver_stderr(struct output *output, struct span bytes)
+{
+    struct expectation *expectation = &output->setup.expected_stderr;
+    expectation_feed(expectation, bytes);
+    if (!expectation->text || expectation->differs)
+        pass_on(output, output->setup.launch->stderr_fd, bytes);
+}
+
 static void pass_filtered(struct output *output)
 {
-    pass_on(output, output->setup.launch->stderr_fd, strbuf_span(&output->setup.filter->out));
+    deliver_stderr(output, strbuf_span(&output->setup.filter->out));
     strbuf_resize(&output->setup.filter->out, 0);
 }
 
@@ -166,25 +193,41 @@ static void flush_filter(struct output *output)
     pass_filtered(output);
 }
 
-void output_close(struct output *output)
+static void filter_reports(struct output *output, struct span bytes)
 {
+    if (!output->setup.filter) {
+        deliver_stderr(output, bytes);
+        return;
+    }
+    report_filter_feed(output->setup.filter, bytes, clock_seconds());
+    pass_filtered(output);
+}
+
+/* Passes on the last line of each stream, if that has no end. */
+static void flush_timings(struct output *output)
+{
+    struct timings_filter *timings = output->setup.timings;
+    deliver_stdout(output, strbuf_span(&timings->held_stdout));
+    filter_reports(output, strbuf_span(&timings->held_stderr));
+    strbuf_resize(&timings->held_stdout, 0);
+    strbuf_resize(&timings->held_stderr, 0);
+}
+
+void output_flush(struct output *output)
+{
+    if (output->setup.timings)
+        flush_timings(output);
     if (output->setup.filter)
         flush_filter(output);
+}
+
+void output_close(struct output *output)
+{
+    output_flush(output);
     output_close_child_ends(output);
     fd_close(&output->stdout_pipe);
     fd_close(&output->stderr_pipe);
     fd_close(&output->copy);
-}
-
-static void check_stdout(struct output *output, struct span bytes)
-{
-    const struct span *expected = output->setup.expected;
-    for (size_t i = 0; expected && !output->differs && i < bytes.length; i++) {
-        output->differs =
-            output->matched == expected->length || expected->data[output->matched] != bytes.data[i];
-        if (!output->differs)
-            output->matched++;
-    }
 }
 
 /* Reads once from one of our ends, and tells whether anything came. */
@@ -197,13 +240,19 @@ static bool read_some(struct output *output, int *fd)
     if (got <= 0)
         return false;
     struct span bytes = {buffer, (size_t)got};
-    if (fd == &output->stdout_pipe) {
-        check_stdout(output, bytes);
-        pass_on(output, output->copy, bytes);
-    } else {
-        report_filter_feed(output->setup.filter, bytes, clock_seconds());
-        pass_filtered(output);
+    bool is_stdout = fd == &output->stdout_pipe;
+    AUTO_STRBUF(kept);
+    if (output->setup.timings) {
+        if (is_stdout)
+            timings_filter_stdout(output->setup.timings, bytes, &kept);
+        else
+            timings_filter_stderr(output->setup.timings, bytes, &kept);
+        bytes = strbuf_span(&kept);
     }
+    if (is_stdout)
+        deliver_stdout(output, bytes);
+    else
+        filter_reports(output, bytes);
     return true;
 }
 
@@ -263,12 +312,4 @@ struct error *output_check_saved(const struct output *output)
 {
     errno = output->write_errno;
     return errno ? error_errno("--stdout: cannot write %s", output->setup.target) : NULL;
-}
-
-size_t output_mismatch(const struct output *output)
-{
-    const struct span *expected = output->setup.expected;
-    if (!expected || (!output->differs && output->matched == expected->length))
-        return 0;
-    return span_line_number(*expected, expected->data + output->matched);
 }

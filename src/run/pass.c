@@ -156,6 +156,7 @@ struct error *pass_run(struct pass *pass, struct pass_request request, struct pa
 {
     request.output.launch = &pass->launch;
     request.output.filter = pass->filter;
+    request.output.timings = pass->timings;
     unsigned runs = can_share_request(pass, &request) ? request.most_runs : 1;
     TRY(prepare_collectors(pass));
     AUTO_CLOSE int input = -1;
@@ -170,6 +171,8 @@ struct error *pass_run(struct pass *pass, struct pass_request request, struct pa
                                    .last = spawner_last_outcome(&pass->spawner)};
     if (request.kill_leftovers && (result->last->flags & OUTCOME_LEFTOVERS))
         TRY(end_leftovers(pass, &output, &result->killed_leftovers));
-    result->mismatch_line = output_mismatch(&output);
+    output_flush(&output);
+    result->stdout_mismatch = expectation_mismatch(&output.setup.expected_stdout);
+    result->stderr_mismatch = expectation_mismatch(&output.setup.expected_stderr);
     return output_check_saved(&output);
 }

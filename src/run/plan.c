@@ -70,6 +70,8 @@ const struct option_spec plan_options[] = {
      "give GHC's runtime these flags, however the program was linked"},
     {"gc-trace", 0, NULL, option_flag, FIELD(gc_trace),
      "record each garbage collection, and report the median, 99th percentile and longest pause"},
+    {"ghc-timings", 0, NULL, option_flag, FIELD(ghc_timings),
+     "where the program is GHC, record the allocation and the time of each of its phases"},
     {"cabal", 0, "TARGET", option_list, FIELD(cabal),
      "build this target of the cabal project here, and take it as the program"},
     {"ghc", 0, "CMD", option_text, FIELD(ghc),
@@ -94,6 +96,15 @@ const struct option_spec plan_options[] = {
      "read the name<TAB>number lines that each run writes to FILE"},
     {0},
 };
+
+void plan_init_copy(struct plan *plan, const struct plan *original)
+{
+    *plan = *original;
+    plan->cabal = plan->events = plan->params = (struct strvec){0};
+    strvec_extend(&plan->cabal, original->cabal.items);
+    strvec_extend(&plan->events, original->events.items);
+    strvec_extend(&plan->params, original->params.items);
+}
 
 void plan_deinit(struct plan *plan)
 {

@@ -22,12 +22,17 @@ struct program_stamps {
     struct file_stamp launched, executable;
 };
 
+/* The contents of a file that an output is checked against. */
+struct expected_file {
+    struct strbuf bytes;
+    struct span text;
+};
+
 struct runner {
     struct job job;
     struct input *input;
     struct output_setup output;
-    struct strbuf expected_text; /* The file of --expect-stdout. */
-    struct span expected;
+    struct expected_file expected_stdout, expected_stderr;
     struct preparation preparation;
     struct program_stamps stamps; /* As they were before the first run. */
     unsigned ignored_failures;    /* The rounds that count as good only by --ignore-failure. */
@@ -68,9 +73,16 @@ static void judge_last_run(const struct plan *plan, const struct pass_result *re
         free(burst->ignored_failure);
         burst->ignored_failure = TAKE(burst->failure);
     }
-    if (!burst->failure && result->mismatch_line)
+    if (burst->failure)
+        return;
+    if (result->stdout_mismatch)
         burst->failure = xasprintf("stdout differs from %s at line %zu", plan->expected_stdout,
-                                   result->mismatch_line);
+                                   result->stdout_mismatch);
+    else if (result->stderr_mismatch && equal(plan->expected_stderr, "/dev/null"))
+        burst->failure = xstrdup("it printed on stderr, where nothing is expected");
+    else if (result->stderr_mismatch)
+        burst->failure = xasprintf("stderr differs from %s at line %zu", plan->expected_stderr,
+                                   result->stderr_mismatch);
 }
 
 static struct error *run_pass(struct runner *runner, struct pass *pass, unsigned most,
@@ -268,6 +280,19 @@ struct error *runner_finish(struct runner *runner, struct error *stop)
     return error_first(stop, TAKE(job->missing_figures));
 }
 
+/* PATH may be NULL, and then nothing is expected. */
+static struct error *expect(const struct job *job, const char *path, struct expected_file *file,
+                            struct expectation *expectation)
+{
+    if (!path)
+        return NULL;
+    TRY(file_read_in(job->base.env.folder, path, &file->bytes));
+    file->text = strbuf_span(&file->bytes);
+    *expectation = (struct expectation){.text = &file->text,
+                                        .ignores_line_breaks = job->plan->ignores_line_breaks};
+    return NULL;
+}
+
 static struct error *set_up_streams(struct runner *runner, const struct runner_setup *setup)
 {
     const struct plan *plan = setup->plan;
@@ -275,14 +300,11 @@ static struct error *set_up_streams(struct runner *runner, const struct runner_s
     runner->output = (struct output_setup){.target = plan->stdout_target,
                                            .stdout_is_taken = plan->stdout_is_taken,
                                            .before_write = setup->before_output};
-    if (!plan->expected_stdout)
-        return NULL;
-    const char *folder = runner->job.base.env.folder;
-    TRY(error_at(file_read_in(folder, plan->expected_stdout, &runner->expected_text),
+    TRY(error_at(expect(&runner->job, plan->expected_stdout, &runner->expected_stdout,
+                        &runner->output.expected_stdout),
                  "--expect-stdout"));
-    runner->expected = strbuf_span(&runner->expected_text);
-    runner->output.expected = &runner->expected;
-    return NULL;
+    return expect(&runner->job, plan->expected_stderr, &runner->expected_stderr,
+                  &runner->output.expected_stderr);
 }
 
 static struct error *set_up_passes(struct job *job, const struct collector_type *extra)
@@ -361,6 +383,7 @@ void runner_destroy(struct runner *runner)
     target_deinit(&job->target);
     interner_deinit(&job->notes);
     error_destroy(job->missing_figures);
-    strbuf_deinit(&runner->expected_text);
+    strbuf_deinit(&runner->expected_stdout.bytes);
+    strbuf_deinit(&runner->expected_stderr.bytes);
     free(runner);
 }

@@ -7,6 +7,7 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/results/declared.h"
+#include "suite/nofib/program.h"
 
 struct builder {
     struct benchmark *benchmark;
@@ -225,7 +226,8 @@ static struct error *add_arguments(struct builder *builder, const struct node *n
 
 static struct error *unknown_setting(const struct node *key)
 {
-    static const char *const others[] = {"command", "args", "directory", "glob", "variants"};
+    static const char *const others[] = {"command", "args",     "directory",
+                                         "glob",    "variants", "nofib"};
     struct suggestion suggestion = {.word = key->text};
     for (const struct option_spec *spec = plan_options; spec->name; spec++)
         suggestion_offer(&suggestion, spec->name);
@@ -243,6 +245,8 @@ static struct error *unknown_setting(const struct node *key)
 static struct error *apply_plain(struct builder *builder, const struct node *key,
                                  const struct node *node)
 {
+    if (builder->settings->command && (key_is(key, "command") || key_is(key, "name")))
+        return error_new("a benchmark of nofib has that from its tree");
     if (key_is(key, "command"))
         return command_of(builder, node, &builder->benchmark->command);
     if (key_is(key, "args"))
@@ -280,8 +284,9 @@ static struct error *apply_layer(struct builder *builder, size_t layer)
     for (size_t i = 0; i < map->items.count; i += 2) {
         const struct node *key = map->items.items[i];
         const struct node *value = map->items.items[i + 1];
-        /* The suite has dealt with these two, in making the layers. */
-        if (key_is(key, "glob") || key_is(key, "variants"))
+        /* The suite has dealt with these, in making the layers. */
+        bool chooses_nofib = key_is(key, "nofib") || key_is(key, "sets") || key_is(key, "mode");
+        if (key_is(key, "glob") || key_is(key, "variants") || (chooses_nofib && settings->command))
             continue;
         const struct mapping_setting *mapping = find_mapping(key);
         if (mapping)
@@ -361,6 +366,8 @@ struct error *benchmark_init(struct benchmark *benchmark, const struct benchmark
 {
     *benchmark = (struct benchmark){.line = 1};
     struct builder builder = {.benchmark = benchmark, .settings = settings};
+    if (settings->command)
+        benchmark->command = keep(&builder, xstrdup(settings->command));
     struct error *error = apply_layers(&builder);
     if (error)
         benchmark_deinit(benchmark);
@@ -369,6 +376,7 @@ struct error *benchmark_init(struct benchmark *benchmark, const struct benchmark
 
 void benchmark_deinit(struct benchmark *benchmark)
 {
+    nofib_program_destroy(benchmark->nofib);
     plan_deinit(&benchmark->plan);
     strvec_deinit(&benchmark->environment);
     strvec_deinit(&benchmark->sizes);

@@ -4,7 +4,9 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/label.h"
 #include "ghc-perf/run/compile.h"
+#include "suite/nofib/program.h"
 
 /*
  * Adds the fingerprints of the files that the command names and reads, such as a script or its
@@ -53,6 +55,10 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
     /* These are added only if they are set, so that the hashes of release 0.1.0 still match. */
     if (plan->rts_flags || plan->ghc)
         strbuf_printf(&all, "\n%s\n%s", or_empty(plan->rts_flags), or_empty(plan->ghc));
+    if (plan->ghc_timings)
+        strbuf_puts(&all, "\nghc-timings");
+    if (benchmark->nofib)
+        nofib_program_fingerprint(benchmark->nofib, &all);
     return xasprintf("%08x", span_hash(strbuf_span(&all)));
 }
 
@@ -94,7 +100,8 @@ static bool is_measured_as_now(const struct resumption *resumption, const struct
     if (!recorded || !equal(recorded, settings))
         return false;
     const char *identity = batch_context(batch, KEY_EXECUTABLE_ID);
-    return !identity || has_same_program(suite, benchmark, identity);
+    /* The settings cover all that a benchmark of nofib is built from. */
+    return !identity || benchmark->nofib || has_same_program(suite, benchmark, identity);
 }
 
 /* What a benchmark runs can depend on any file, so in a repository no file may have changed. */
@@ -117,8 +124,8 @@ static bool can_keep(const struct resumption *resumption, const struct batch *ba
     return !of_other_code;
 }
 
-void resume_keep(const struct resumption *resumption, const struct results *earlier,
-                 struct results *results, struct interner *kept)
+void resume_find_valid(const struct resumption *resumption, const struct results *earlier,
+                       struct interner *valid)
 {
     AUTO(batches_deinit) struct batches batches;
     batches_init(&batches, earlier);
@@ -131,12 +138,22 @@ void resume_keep(const struct resumption *resumption, const struct results *earl
             is_stale[batches.items[i].benchmark_id] = true;
     for (size_t i = 0; i < batches.count; i++)
         if (!is_stale[batches.items[i].benchmark_id])
-            interner_add(kept, span_of(batches.items[i].benchmark));
+            interner_add(valid, span_of(batches.items[i].benchmark));
+}
+
+void resume_copy(const struct results *earlier, const struct interner *kept,
+                 struct results *results)
+{
+    AUTO_FREE bool *is_kept = xcalloc(earlier->benchmarks.entries.count, sizeof *is_kept);
+    for (uint32_t i = 0; i < earlier->benchmarks.entries.count; i++) {
+        AUTO_FREE char *name = label_decoded(interner_span(&earlier->benchmarks, i));
+        is_kept[i] = interner_has(kept, name);
+    }
     for (size_t i = 0; i < earlier->samples.count; i++) {
         const struct label_info *label = sample_label(earlier, &earlier->samples.items[i]);
         /* The rows that name absent benchmarks are written afresh at each saving. */
         bool is_absence = label->key == KEY_NOT_REACHED || label->key == KEY_LEFT_OUT;
-        if (!is_stale[label->benchmark] && !is_absence)
+        if (is_kept[label->benchmark] && !is_absence)
             results_copy(results, earlier, &earlier->samples.items[i]);
     }
 }

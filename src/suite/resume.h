@@ -21,9 +21,12 @@ struct resumption {
 };
 
 /*
- * Copies the benchmarks of EARLIER that are still valid to RESULTS, and adds their names to KEPT. A
- * benchmark that is due is valid if it was measured whole, and exactly as it would be now. Any
- * other is valid unless it was measured on other code.
+ * Adds the names of the benchmarks of EARLIER that are still valid. A benchmark that is due is
+ * valid if it was measured whole, and exactly as it would be now. Any other is valid unless it was
+ * measured on other code.
  */
-void resume_keep(const struct resumption *resumption, const struct results *earlier,
-                 struct results *results, struct interner *kept);
+void resume_find_valid(const struct resumption *resumption, const struct results *earlier,
+                       struct interner *valid);
+/* Copies the benchmarks that KEPT names from EARLIER to RESULTS. */
+void resume_copy(const struct results *earlier, const struct interner *kept,
+                 struct results *results);

@@ -4,8 +4,9 @@
 
 #include "ghc-perf/base/number.h"
 
-struct error *shard_parse(const char *text, struct shard *shard)
+struct error *option_shard(const struct option_spec *spec, const char *text, void *field)
 {
+    struct shard *shard = field;
     struct span count = span_of(text);
     struct span number;
     bool has_slash = span_split(&count, "/", &number) && count.data;
@@ -16,8 +17,7 @@ struct error *shard_parse(const char *text, struct shard *shard)
     return NULL;
 }
 
-/* INDEX is a benchmark's place among those that are wanted. */
-static bool shard_holds(struct shard shard, size_t index)
+bool shard_holds(struct shard shard, size_t index)
 {
     return !shard.count || index % shard.count + 1 == shard.number;
 }
@@ -50,7 +50,7 @@ struct error *selection_list(const struct selection *selection, const struct sui
         wanted++;
     }
     /* A glob that matches nothing yet may do so after the build. */
-    if (wanted || suite->unmatched_glob || wants_build(selection, suite))
+    if (wanted || suite->missing || wants_build(selection, suite))
         return NULL;
     return error_new("--only matches no benchmark; 'ghc-perf suite --list' names them");
 }

@@ -1,191 +1,234 @@
 #include "ghc-perf/suite/session.h"
 
+#include <math.h>
+
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/signals.h"
+#include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
-#include "ghc-perf/results/label.h"
 #include "ghc-perf/suite/trial.h"
+#include "suite/absences.h"
+#include "suite/portion.h"
 #include "suite/resume.h"
 
-#define SAVING_INTERVAL_SECONDS 1.0
+#define LEAST_SAVING_INTERVAL 1.0
+/* Large results are saved less often, so that saving takes no more than this share of the time. */
+#define MOST_SHARE_OF_SAVING 0.005
 
-void session_deinit(struct session *session)
+void session_group_deinit(struct session_group *group)
 {
-    results_deinit(&session->results);
-    source_state_deinit(&session->source);
-    repository_deinit(&session->repository);
-    strvec_deinit(&session->selected);
-    interner_deinit(&session->kept);
-    interner_deinit(&session->declared_metrics);
+    for (size_t i = 0; i < group->count; i++) {
+        struct session *session = &group->sessions[i];
+        results_deinit(&session->earlier);
+        results_deinit(&session->results);
+        interner_deinit(&session->kept);
+        interner_deinit(&session->declared_metrics);
+    }
+    source_state_deinit(&group->source);
+    repository_deinit(&group->repository);
+    strvec_deinit(&group->selected);
 }
 
-/* Adds NAME to SEEN, and returns whether it was new there. */
-static bool is_first_mention(struct interner *seen, const char *name)
+static struct error *save_progress(struct session_group *group)
 {
-    size_t known = seen->entries.count;
-    return interner_add(seen, span_of(name)) == known;
-}
-
-/*
- * Names the benchmarks that the results lack, so that no gate takes them for benchmarks that were
- * removed from the suite. The rows go in the last batch.
- */
-static void add_absences(struct session *session)
-{
-    struct results *results = &session->results;
-    const struct suite *suite = session->setup.suite;
-    AUTO(interner_deinit) struct interner seen = {0};
-    for (uint32_t i = 0; i < results->benchmarks.entries.count; i++) {
-        AUTO_FREE char *name = label_decoded(interner_span(&results->benchmarks, i));
-        interner_add(&seen, span_of(name));
-    }
-    const struct sample *last = &results->samples.items[results->samples.count - 1];
-    AUTO_FREE char *last_benchmark =
-        label_decoded(interner_span(&results->benchmarks, sample_label(results, last)->benchmark));
-
-    for (size_t i = 0; i < session->selected.count; i++) {
-        const char *name = session->selected.items[i];
-        if (is_first_mention(&seen, name))
-            results_add_context(results, last_benchmark, KEY_NOT_REACHED, name);
-    }
-    for (size_t i = 0; i < suite->benchmarks.count; i++) {
-        const char *name = suite->benchmarks.items[i].name;
-        if (is_first_mention(&seen, name))
-            results_add_context(results, last_benchmark, KEY_LEFT_OUT, name);
-    }
-    if (suite->build.name && is_first_mention(&seen, suite->build.name))
-        results_add_context(results, last_benchmark, KEY_LEFT_OUT, suite->build.name);
-}
-
-static struct error *save_progress(struct session *session)
-{
-    const struct session_setup *setup = &session->setup;
-    if (clock_seconds() - session->saved_at < SAVING_INTERVAL_SECONDS)
+    double start = clock_seconds();
+    if (!group->is_built || start < group->next_saving)
         return NULL;
-    /* The absences are true only of this saving, so they are taken out again. */
-    size_t count = session->results.samples.count;
-    add_absences(session);
     bool saved = false;
-    struct error *error = setup->save(setup->save_data, &session->results, &saved);
-    session->results.samples.count = count;
+    for (size_t i = 0; i < group->count; i++) {
+        struct session *session = &group->sessions[i];
+        /* The absences are true only of this saving, so they are taken out again. */
+        size_t count = session->results.samples.count;
+        absences_add(&session->results, session->suite, &group->selected);
+        struct error *error = group->save(session->save_data, &session->results, &saved);
+        session->results.samples.count = count;
+        TRY(error);
+    }
+    double now = clock_seconds();
     if (saved)
-        session->saved_at = clock_seconds();
-    return error;
+        group->next_saving =
+            now + fmax(LEAST_SAVING_INTERVAL, (now - start) / MOST_SHARE_OF_SAVING);
+    return NULL;
 }
 
 /* This comes before the build, so that an edit during a long build does not pass for measured. */
-static void read_source_state(struct session *session)
+static void read_source_state(struct session_group *group)
 {
-    const struct suite *suite = session->setup.suite;
-    if (failed(repository_open_at(&session->repository, suite->folder)))
+    const struct suite *suite = group->sessions->suite;
+    if (!group->measures_checkout || failed(repository_open_at(&group->repository, suite->folder)))
         return;
     AUTO_STRVEC(written);
     for (size_t i = 0; i < suite->benchmarks.count; i++)
         suite_list_outputs(suite, &suite->benchmarks.items[i], &written);
     if (suite->build.command)
         suite_list_outputs(suite, &suite->build, &written);
-    source_state_read(&session->source, &session->repository, &written);
+    source_state_read(&group->source, &group->repository, &written);
 }
 
-static struct error *measure_one(struct session *session, const struct benchmark *benchmark,
-                                 struct results *into)
+/* Returns whether the benchmark NAME failed in the PART of the session, and says so if it did. */
+static bool report_failure(const struct session_group *group, const struct session *session,
+                           const struct results *part, const char *name)
 {
-    const struct session_setup *setup = &session->setup;
-    struct trial trial = {.suite = setup->suite, .benchmark = benchmark, .into = into, .log = -1};
-    struct trial_options options = {
-        .repeat = setup->repeat, .warner = setup->warner, .used = &session->declared_metrics};
-    TRY(trials_run(&trial, 1, &options));
-    AUTO_FREE char *failure = trial.failure;
-    if (failure) {
-        session->failed++;
-        if (!signals_received())
-            warner_say(setup->failures, "%s failed: %s", benchmark->name, failure);
+    AUTO_FREE char *failure = trial_failure_in(part, name);
+    if (!failure || signals_received())
+        return failure != NULL;
+    if (session->name)
+        warner_say(group->failures, "%s failed with %s: %s", name, session->name, failure);
+    else
+        warner_say(group->failures, "%s failed: %s", name, failure);
+    return true;
+}
+
+struct error *session_group_receive(struct session_group *group, const struct strvec *names,
+                                    struct results *parts)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        bool has_failed = false;
+        for (size_t j = 0; j < group->count; j++) {
+            has_failed |= report_failure(group, &group->sessions[j], &parts[j], names->items[i]);
+            source_state_record(&group->source, &parts[j], names->items[i]);
+        }
+        group->failed += has_failed ? 1 : 0;
+        group->measured += group->is_built ? 1 : 0;
     }
-    source_state_record(&session->source, into, benchmark->name);
-    return NULL;
+    for (size_t i = 0; i < group->count; i++)
+        results_merge(&group->sessions[i].results, &parts[i], NULL);
+    return save_progress(group);
+}
+
+static struct error *receive_one(void *data, const char *name, struct results *parts)
+{
+    AUTO_STRVEC(names);
+    strvec_add(&names, name);
+    return session_group_receive(data, &names, parts);
+}
+
+struct error *session_group_measure_part(struct session_group *group, const struct strvec *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (!suite_find(group->sessions->suite, names->items[i]))
+            return error_new("the suite no longer has a benchmark %s", names->items[i]);
+    return portions_measure(group, names, (struct receiver){.receive = receive_one, .data = group});
+}
+
+static struct error *measure(struct session_group *group, const struct strvec *names)
+{
+    if (group->delegate.measure)
+        return group->delegate.measure(group->delegate.data, group, names);
+    return session_group_measure_part(group, names);
 }
 
 /* Warns of each tolerance or user metric that applied to nothing, as its name may be misspelt. */
-static void warn_of_unused_declarations(const struct session *session)
+static void warn_of_unused_declarations(const struct session_group *group)
 {
-    const struct suite *suite = session->setup.suite;
+    const struct session *session = group->sessions;
+    const struct suite *suite = session->suite;
     AUTO(interner_deinit) struct interner warned = {0};
     for (size_t i = 0; i < suite->benchmarks.count; i++) {
         const struct benchmark *benchmark = &suite->benchmarks.items[i];
         for (size_t j = 0; j < benchmark->declarations.count; j++) {
             const struct declaration *declaration = &benchmark->declarations.items[j];
             if (!interner_has(&session->declared_metrics, declaration->metric) &&
-                is_first_mention(&warned, declaration->metric))
-                warner_say(session->setup.warner, "%s:%zu: no benchmark gave a metric '%s'",
+                interner_add_new(&warned, declaration->metric))
+                warner_say(group->warner, "%s:%zu: no benchmark gave a metric '%s'",
                            suite->document.path, declaration->line, declaration->metric);
         }
     }
 }
 
-/* Starts the results with what is kept of the earlier ones, and with the build's batch in BUILT. */
-static void start_results(struct session *session, struct results *built, bool build_succeeded)
+/* A benchmark that is due is kept only if every session can keep it, so that all are interleaved.
+ */
+static void keep_earlier_results(struct session_group *group, const struct interner *due)
 {
-    const struct session_setup *setup = &session->setup;
-    const struct suite *suite = setup->suite;
+    AUTO_FREE struct interner *valid = xcalloc(group->count, sizeof *valid);
+    for (size_t i = 0; i < group->count; i++) {
+        struct resumption resumption = {.suite = group->sessions[i].suite,
+                                        .repeat = group->repeat,
+                                        .due = due,
+                                        .build_failed = group->failed > 0,
+                                        .repository = &group->repository,
+                                        .source = &group->source,
+                                        .warner = group->warner};
+        resume_find_valid(&resumption, &group->sessions[i].earlier, &valid[i]);
+    }
+    for (size_t i = 0; i < group->count; i++) {
+        struct session *session = &group->sessions[i];
+        for (uint32_t id = 0; id < valid[i].entries.count; id++) {
+            const char *name = interner_text(&valid[i], id);
+            bool is_kept = true;
+            for (size_t j = 0; j < group->count && interner_has(due, name); j++)
+                is_kept = is_kept && interner_has(&valid[j], name);
+            if (is_kept)
+                interner_add(&session->kept, span_of(name));
+        }
+        resume_copy(&session->earlier, &session->kept, &session->results);
+    }
+    for (size_t i = 0; i < group->count; i++)
+        interner_deinit(&valid[i]);
+}
+
+/* Starts the results with what is kept of the earlier ones, and with the build's batch. */
+static void start_results(struct session_group *group, bool build_succeeded)
+{
+    struct session *first = group->sessions;
+    const struct suite *suite = first->suite;
+    AUTO_RESULTS(built);
+    results_merge(&built, &first->results, NULL);
     /* A build that failed is recorded even if it was not selected. */
-    bool records_build = selection_records_build(setup->selection, suite) ||
-                         (!build_succeeded && built->samples.count);
+    bool records_build = selection_records_build(group->selection, suite) ||
+                         (!build_succeeded && built.samples.count);
     AUTO(interner_deinit) struct interner due = {0};
     if (records_build)
         interner_add(&due, span_of(suite->build.name));
-    for (size_t i = 0; build_succeeded && i < session->selected.count; i++)
-        interner_add(&due, span_of(session->selected.items[i]));
-
-    struct resumption resumption = {.suite = suite,
-                                    .repeat = setup->repeat,
-                                    .due = &due,
-                                    .build_failed = session->failed > 0,
-                                    .repository = &session->repository,
-                                    .source = &session->source,
-                                    .warner = setup->warner};
-    resume_keep(&resumption, setup->earlier, &session->results, &session->kept);
-    if (records_build && !interner_has(&session->kept, suite->build.name))
-        results_merge(&session->results, built, NULL);
+    for (size_t i = 0; build_succeeded && i < group->selected.count; i++)
+        interner_add(&due, span_of(group->selected.items[i]));
+    keep_earlier_results(group, &due);
+    if (records_build && !interner_has(&first->kept, suite->build.name))
+        results_merge(&first->results, &built, NULL);
+    group->is_built = true;
 }
 
-static struct error *measure_selected(struct session *session)
+static struct error *measure_selected(struct session_group *group)
 {
-    const struct strvec *names = &session->selected;
-    for (size_t i = 0; i < names->count && !signals_received(); i++) {
-        const char *name = names->items[i];
-        if (interner_has(&session->kept, name))
-            continue;
-        warner_say(session->setup.progress, "%zu of %zu: %s", i + 1, names->count, name);
-        TRY(measure_one(session, suite_find(session->setup.suite, name), &session->results));
-        session->measured++;
-        TRY(save_progress(session));
-    }
-    return NULL;
+    AUTO_STRVEC(names);
+    for (size_t i = 0; i < group->selected.count; i++)
+        if (!interner_has(&group->sessions->kept, group->selected.items[i]))
+            strvec_add(&names, group->selected.items[i]);
+    size_t kept = group->selected.count - names.count;
+    if (kept)
+        warner_say(group->progress,
+                   "the earlier results of %zu benchmark%s are still valid, and "
+                   "are kept",
+                   kept, plural(kept));
+    return measure(group, &names);
 }
 
-struct error *session_measure(struct session *session)
+struct error *session_group_measure(struct session_group *group)
 {
-    const struct session_setup *setup = &session->setup;
-    struct suite *suite = setup->suite;
-    read_source_state(session);
-    AUTO_RESULTS(built);
-    if (suite->build.command && !setup->selection->no_build) {
-        warner_say(setup->progress, "%s", suite->build.name);
-        TRY(measure_one(session, &suite->build, &built));
+    struct suite *suite = group->sessions->suite;
+    read_source_state(group);
+    AUTO_STRVEC(build);
+    if (suite->build.command && !group->selection->no_build) {
+        strvec_add(&build, suite->build.name);
+        TRY(measure(group, &build));
     }
-    bool build_succeeded = !session->failed && !signals_received();
-    if (build_succeeded)
-        TRY(suite_rescan(suite));
-    TRY(selection_list(setup->selection, suite, &session->selected));
-    start_results(session, &built, build_succeeded);
-    if (build_succeeded)
-        TRY(measure_selected(session));
-    if (session->measured == suite->benchmarks.count && !session->failed && !signals_received())
-        warn_of_unused_declarations(session);
+    bool build_succeeded = !group->failed && !signals_received();
+    for (size_t i = 0; i < group->count && build_succeeded; i++)
+        TRY(suite_rescan(group->sessions[i].suite));
+    TRY(selection_list(group->selection, suite, &group->selected));
+    start_results(group, build_succeeded);
+    struct error *error = build_succeeded ? measure_selected(group) : NULL;
+    bool saw_all = group->measured == suite->benchmarks.count && !group->delegate.measure;
+    if (saw_all && !group->failed && !signals_received())
+        warn_of_unused_declarations(group);
 
-    /* A shard with no benchmarks still needs a batch, so that its file merges with the others. */
-    if (!session->results.samples.count)
-        results_open_batch(&session->results, "suite", NULL);
-    add_absences(session);
-    return NULL;
+    for (size_t i = 0; i < group->count; i++) {
+        struct session *session = &group->sessions[i];
+        /* A shard with no benchmarks still needs a batch, so that its file merges with the others.
+         */
+        if (!session->results.samples.count)
+            results_open_batch(&session->results, "suite", NULL);
+        absences_add(&session->results, session->suite, &group->selected);
+    }
+    return error;
 }

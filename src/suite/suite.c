@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"
+#include "suite/nofib/program.h"
 
 /* These limits keep a small file of nested aliases from taking all our time or memory. */
 enum {
@@ -84,11 +85,23 @@ static struct error *refuse_key(const struct suite *suite, const struct node *ma
     return document_error(&suite->document, found, error_new("'%s' has no meaning here", key));
 }
 
-/* An entry of the list of benchmarks, with one match of its glob if it has a glob. */
+/* These settings choose benchmarks, so only an entry of the list of benchmarks can have them. */
+static struct error *refuse_nofib_keys(const struct suite *suite, const struct node *map)
+{
+    TRY(refuse_key(suite, map, "nofib"));
+    TRY(refuse_key(suite, map, "sets"));
+    return refuse_key(suite, map, "mode");
+}
+
+/* An entry of the list of benchmarks, with one match of its glob or one benchmark of its tree. */
 struct entry {
     const struct node *shared; /* The top-level settings that apply to everything. */
     const struct node *node;
-    const char *match; /* The path that the glob found, or NULL. */
+    const char
+        *match;       /* The path that the glob found, or the name of nofib's benchmark; or NULL. */
+    const char *tree; /* The absolute path of its nofib tree, or NULL. */
+    enum nofib_mode mode;
+    size_t family;
 };
 
 /* VARIANT holds the variant's own settings, and may be NULL. */
@@ -100,7 +113,12 @@ static struct error *add_variant(struct suite *suite, const struct entry *entry,
     TRY(refuse_key(suite, variant, "variants"));
     AUTO(placeholders_deinit) struct placeholders placeholders = {0};
     placeholders_set(&placeholders, "variant", name);
-    if (entry->match)
+    TRY(refuse_nofib_keys(suite, variant));
+    struct nofib_program *program = NULL;
+    if (entry->tree)
+        TRY(nofib_program_create(entry->tree, entry->match, entry->mode, &program));
+    AUTO_FREE char *command = program ? nofib_program_command(program) : NULL;
+    if (entry->match && !program)
         placeholders_of_match(&placeholders, map_find(entry->node, "glob")->text, entry->match);
     AUTO_FREE char *suffix = equal(name, "default") ? xstrdup("") : xasprintf("-%s", name);
     const struct node *defaults = map_find(suite->document.root, "defaults");
@@ -110,12 +128,20 @@ static struct error *add_variant(struct suite *suite, const struct entry *entry,
                                           .layer_count = COUNT_OF(layers),
                                           .placeholders = &placeholders,
                                           .default_name = entry->match,
-                                          .name_suffix = suffix};
-    return add_benchmark(suite, &settings);
+                                          .name_suffix = suffix,
+                                          .command = command};
+    struct error *error = add_benchmark(suite, &settings);
+    struct benchmark *benchmark = &suite->benchmarks.items[suite->benchmarks.count - 1];
+    benchmark->family = entry->family;
+    benchmark->nofib = program;
+    if (error || !program)
+        return error;
+    return document_error(&suite->document, entry->node, nofib_program_adopt(suite, benchmark));
 }
 
-static struct error *add_variants(struct suite *suite, const struct entry *entry)
+static struct error *add_variants(struct suite *suite, struct entry *entry)
 {
+    entry->family = suite->benchmarks.count;
     const struct node *root = suite->document.root;
     const struct node *variants = map_find(entry->node, "variants");
     if (!variants)
@@ -131,11 +157,50 @@ static struct error *add_variants(struct suite *suite, const struct entry *entry
     return NULL;
 }
 
+/* The tree may be missing until the build has run, as a glob's matches may. */
+static struct error *add_nofib_entry(struct suite *suite, struct entry *entry)
+{
+    static const struct option_spec mode_option = {.name = "mode", .metavar = NOFIB_MODES};
+    const struct document *document = &suite->document;
+    const struct node *folder = map_find(entry->node, "nofib");
+    const struct node *sets = map_find(entry->node, "sets");
+    const struct node *mode = map_find(entry->node, "mode");
+    TRY(refuse_key(suite, entry->node, "glob"));
+    if (!*folder->text)
+        return document_error(document, folder, error_new("nofib: expected the folder of a tree"));
+    if (sets && sets->kind == NODE_MAP)
+        return document_error(document, sets, error_new("sets: expected a list of names"));
+    if (mode)
+        TRY(document_error(
+            document, mode,
+            error_at(option_choice(&mode_option, mode->text, &entry->mode), "mode")));
+    AUTO_STRVEC(wanted);
+    if (sets && *sets->text)
+        strvec_add(&wanted, sets->text);
+    for (size_t i = 0; sets && i < sets->items.count; i++)
+        strvec_add(&wanted, sets->items.items[i]->text);
+
+    AUTO_FREE char *path = path_in(suite->folder, folder->text);
+    AUTO_FREE char *tree = path_absolute(path);
+    AUTO_STRVEC(names);
+    struct error *error =
+        tree_list(tree, &(struct nofib_choice){.names = wanted.items, .mode = entry->mode}, &names);
+    suite->missing = error_first(suite->missing, document_error(document, folder, error));
+    entry->tree = tree;
+    for (size_t i = 0; i < names.count; i++) {
+        entry->match = names.items[i];
+        TRY(add_variants(suite, entry));
+    }
+    return NULL;
+}
+
 static struct error *add_entry(struct suite *suite, const struct node *shared,
                                const struct node *node)
 {
     struct entry entry = {.shared = shared, .node = node};
     TRY(expect_map(suite, node, "a benchmark"));
+    if (map_find(node, "nofib"))
+        return add_nofib_entry(suite, &entry);
     const struct node *glob = map_find(node, "glob");
     if (!glob)
         return add_variants(suite, &entry);
@@ -144,8 +209,10 @@ static struct error *add_entry(struct suite *suite, const struct node *shared,
                               error_new("glob: expected a pattern, such as \"*/response*.txt\""));
     AUTO_STRVEC(paths);
     glob_list(suite->folder, glob->text, &paths);
-    if (!paths.count && !suite->unmatched_glob)
-        suite->unmatched_glob = glob;
+    if (!paths.count && !suite->missing)
+        suite->missing = document_error(
+            &suite->document, glob,
+            error_new("glob: nothing matches '%s' in %s", glob->text, suite->folder));
     for (size_t i = 0; i < paths.count; i++) {
         entry.match = paths.items[i];
         TRY(add_variants(suite, &entry));
@@ -245,6 +312,7 @@ static struct error *read_sections(const struct suite *suite, struct node *share
     const struct node *defaults = map_find(root, "defaults");
     TRY(refuse_key(suite, defaults, "glob"));
     TRY(refuse_key(suite, defaults, "name"));
+    TRY(refuse_nofib_keys(suite, defaults));
     return expect_map(suite, defaults, "'defaults'");
 }
 
@@ -254,7 +322,9 @@ static void forget_benchmarks(struct suite *suite)
         benchmark_deinit(&suite->benchmarks.items[--suite->benchmarks.count]);
     benchmark_deinit(&suite->build);
     interner_deinit(&suite->names);
-    suite->unmatched_glob = NULL;
+    error_destroy(TAKE(suite->missing));
+    interner_deinit(&suite->compilers);
+    strvec_deinit(&suite->compiler_identities);
     suite->expanded_size = 0;
 }
 
@@ -317,13 +387,12 @@ struct error *suite_load(struct suite *suite, const char *path, struct strbuf *t
 
 struct error *suite_rescan(struct suite *suite)
 {
-    forget_benchmarks(suite);
-    TRY(scan(suite));
-    const struct node *glob = suite->unmatched_glob;
-    if (!glob)
-        return NULL;
-    return document_error(&suite->document, glob,
-                          error_new("glob: nothing matches '%s' in %s", glob->text, suite->folder));
+    /* A suite that has no file has no build either. */
+    if (suite->document.root) {
+        forget_benchmarks(suite);
+        TRY(scan(suite));
+    }
+    return TAKE(suite->missing);
 }
 
 void suite_deinit(struct suite *suite)

@@ -1,5 +1,6 @@
 #include "ghc-perf/suite/trial.h"
 
+#include <ctype.h>
 #include <sys/stat.h>
 
 #include "ghc-perf/base/system/file.h"
@@ -9,12 +10,15 @@
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/run/schedule.h"
+#include "suite/nofib/build.h"
 #include "suite/resume.h"
 
 /* What a trial needs while it is under way. */
 struct trial_state {
     struct trial *trial;
-    struct plan plan; /* It borrows from the benchmark's plan. */
+    struct nofib_build own_build;
+    const struct nofib_build *build; /* The trial's, or our own; or NULL if it needs none. */
+    struct plan plan;                /* It borrows from the benchmark's plan. */
     struct launch base;
     struct strvec words;
     struct input input;
@@ -25,6 +29,7 @@ struct trial_state {
 static void trial_state_deinit(struct trial_state *state)
 {
     input_deinit(&state->input);
+    nofib_build_deinit(&state->own_build);
     strvec_deinit(&state->words);
     launch_deinit(&state->base);
     results_deinit(&state->results);
@@ -64,6 +69,38 @@ static struct error *open_command(struct trial_state *state)
     return input_init(&state->input, folder, plan->stdin_path ? plan->stdin_path : "/dev/null");
 }
 
+static struct error *find_build(struct trial_state *state)
+{
+    const struct trial *trial = state->trial;
+    state->build = trial->build;
+    if (trial->build || !trial->benchmark->nofib)
+        return NULL;
+    state->own_build = (struct nofib_build){.suite = trial->suite, .benchmark = trial->benchmark};
+    state->build = &state->own_build;
+    TRY(nofib_builds_make(&state->own_build, 1, 1));
+    return signals_received() ? error_new("its build was interrupted") : NULL;
+}
+
+/* Passes on what the build of a benchmark of nofib had to say, and moves the trial into it. */
+static struct error *enter_build(struct trial_state *state, const struct warner *warner)
+{
+    TRY(find_build(state));
+    const struct nofib_build *build = state->build;
+    if (!build)
+        return NULL;
+    signals_write(state->base.stderr_fd, strbuf_span(&build->log));
+    for (size_t i = 0; i < build->figures.labels.count; i++) {
+        const struct label_info *label = &build->figures.labels.items[i];
+        AUTO_FREE char *caveat = label_decoded(span_of(label->detail));
+        if (label->key == KEY_UNAVAILABLE)
+            warner_say(warner, "the compiles lack %s", caveat);
+    }
+    if (build->failure)
+        return error_new("%s", build->failure);
+    nofib_build_prepare_run(build, &state->plan, &state->base);
+    return NULL;
+}
+
 /*
  * Sets up STATE, and the COMMAND for the schedule. A trial that cannot start gets its error there.
  */
@@ -80,7 +117,9 @@ static void start(struct trial *trial, const struct trial_options *options,
         if (warner)
             warner = &state->log_warner;
     }
-    command->error = open_command(state);
+    command->error = enter_build(state, warner);
+    if (!command->error)
+        command->error = open_command(state);
     command->setup = (struct runner_setup){
         .plan = &state->plan,
         .name = trial->benchmark->name,
@@ -141,17 +180,27 @@ static void add_declarations(struct results *results, const struct benchmark *be
     }
 }
 
-/* Describes the first run or warm-up that failed, or returns NULL if none did. */
-static char *first_failure(const struct results *results)
+char *trial_failure_in(const struct results *results, const char *benchmark)
 {
+    AUTO_STRBUF(encoded);
+    label_encode_part(&encoded, span_of(benchmark));
+    uint32_t id = interner_find(&results->benchmarks, strbuf_span(&encoded));
+    char *failure = NULL;
     for (size_t i = 0; i < results->labels.count; i++) {
         const struct label_info *label = &results->labels.items[i];
-        if (label->key == KEY_FAILED_RUN || label->key == KEY_FAILED_WARMUP) {
-            AUTO_FREE char *text = label_decoded(span_of(label_last_part(label->metric)));
-            return xasprintf("run %s", text);
+        if (label->benchmark != id ||
+            (label->key != KEY_FAILED_RUN && label->key != KEY_FAILED_WARMUP))
+            continue;
+        /* A run's failure starts with its number. An error that ended the trial comes before it. */
+        AUTO_FREE char *text = label_decoded(span_of(label->detail));
+        if (!isdigit((unsigned char)*text)) {
+            free(failure);
+            return TAKE(text);
         }
+        if (!failure)
+            failure = xasprintf("run %s", text);
     }
-    return NULL;
+    return failure;
 }
 
 /* Adds the context rows that only a benchmark of a suite has. */
@@ -186,9 +235,11 @@ static struct error *finish(struct trial_state *state, struct scheduled_command 
     }
     if (!error && trial->good_runs)
         error = add_sizes(state);
-    trial->failure = error ? xstrdup(error->message) : first_failure(results);
     if (error)
         results_add_context(results, benchmark->name, KEY_FAILED_RUN, error->message);
+    trial->failure = trial_failure_in(results, benchmark->name);
+    for (size_t i = 0; state->build && i < state->build->figures.samples.count; i++)
+        results_copy(results, &state->build->figures, &state->build->figures.samples.items[i]);
     add_suite_context(results, trial->suite, benchmark);
     add_declarations(results, benchmark, options->used);
     results_merge(trial->into, results, NULL);

@@ -32,7 +32,7 @@ from support.tool import DATA, Results, commands, ghc_perf
 FORMAT_1 = DATA / "format-1"
 PROFILES = ["perf-base", "perf-new", "perf-g", "stacks", "stacks-g", "page-faults", "native"]
 # Version 0.1.0 did not have these, so it gave no answers for them.
-NEWER_COMMANDS = {"heap", "tune rts", "tune ghc"}
+NEWER_COMMANDS = {"nofib", "heap", "tune rts", "tune ghc"}
 # Figures that version 0.1.0 did not read from a report of +RTS -s.
 NEWER_FIGURES = {"fragmentation_megabytes"}
 CORRECTED_CAUSES = {

@@ -8,11 +8,13 @@
 #include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/ghc/rts/report_filter.h"
 #include "ghc-perf/ghc/stg/stack.h"
+#include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/history/baselines/blocks.h"
 #include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/suite/suite.h"
 #include "memory.h"
 #include "sampling/perf/records.h"
+#include "suite/nofib/makefile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -193,13 +195,47 @@ static void fuzz_suite(struct span input)
     free(placeholders_fill(&placeholders, text, true));
 }
 
+static void fuzz_makefile(struct span input)
+{
+    AUTO(makefile_deinit) struct makefile makefile;
+    makefile_init(&makefile, input, "fast");
+}
+
+/* When the filter is told to keep the timings, it must lose no byte of either stream. */
+static void fuzz_timings(struct span input)
+{
+    AUTO(timings_filter_reset)
+    struct timings_filter filter = {.keeps_lines = true, .keeps_headings = true};
+    AUTO_STRBUF(out);
+    AUTO_STRBUF(errors);
+    struct span pieces[] = {span_head(input, input.length / 3), span_skip(input, input.length / 3)};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        timings_filter_stdout(&filter, pieces[i], &out);
+        timings_filter_stderr(&filter, pieces[i], &errors);
+    }
+    strbuf_add(&out, strbuf_span(&filter.held_stdout));
+    strbuf_add(&errors, strbuf_span(&filter.held_stderr));
+    if (!span_equal(strbuf_span(&out), input) || !span_equal(strbuf_span(&errors), input))
+        abort();
+}
+
 static const struct {
     const char *name;
     void (*run)(struct span input);
-} targets[] = {{"results", fuzz_results}, {"reports", fuzz_reports}, {"elf", fuzz_elf},
-               {"zcode", fuzz_zcode},     {"ring", fuzz_ring},       {"stg", fuzz_stg},
-               {"notes", fuzz_notes},     {"blocks", fuzz_blocks},   {"suite", fuzz_suite},
-               {"heap", fuzz_heap},       {"hp", fuzz_hp},           {"eventlog", fuzz_eventlog}};
+} targets[] = {{"results", fuzz_results},
+               {"reports", fuzz_reports},
+               {"elf", fuzz_elf},
+               {"zcode", fuzz_zcode},
+               {"ring", fuzz_ring},
+               {"stg", fuzz_stg},
+               {"makefile", fuzz_makefile},
+               {"timings", fuzz_timings},
+               {"notes", fuzz_notes},
+               {"blocks", fuzz_blocks},
+               {"suite", fuzz_suite},
+               {"heap", fuzz_heap},
+               {"hp", fuzz_hp},
+               {"eventlog", fuzz_eventlog}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

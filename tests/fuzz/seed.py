@@ -76,15 +76,21 @@ HEAP_ROWS = (b"T//heap profile//summary//rows\t7\nT//heap profile//summary//desc
              b"T//heap profile//band//0//a\t8\nT//heap profile//class//thunk//a//bytes\t8\n"
              b"T//heap profile//path//a//b//holder\t1\n")
 
+TIMINGS = (b"*** Float out(FOS {Lam = Just 0,\n      Consts = True}) [A.B]:\n*** Parser:\n"
+           b"Parser [A.B]: alloc=1024 time=1.5\nWriteIface [A/B.hi]: alloc=1 time=0\nsystool:as: alloc=8 time=2\n")
+
 SEEDS = {
     "heap": heap,
     "hp": lambda: [HP],
     "eventlog": eventlog,
     "results": lambda: [*files("tests/data/format-1/results.*"), b"1,,cycles,5,50.00,,\n", b"a//b\t1,5\n",
-                        HP, HEAP_ROWS,
+                        HP, HEAP_ROWS, TIMINGS,
                         b'{"results":[{"command":"a","times":[1],"parameters":{"p":"q"},"exit_codes":[1]}]}',
                         b'{"machine":{"name":"m"},"run":{},"tests":[{"name":"a","score":[1,2]}]}'],
     "reports": lambda: files("tests/data/rts/*"),
+    "timings": lambda: [TIMINGS],
+    "makefile": lambda: [b'SRCS = a.hs \\\n b.c # c\nifeq "$(mode)" "fast"\nA += 1\nelse ifneq ($(A),1)\nifdef B\n'
+                         b'endif\nelse\nendif\n'],
     "elf": elf,
     "zcode": lambda: [b"base_GHCziBase_zdwzpzp_info", b"Main_Z3T_con_info", b"Main_z3bbUZ2H_entry"],
     "ring": ring,

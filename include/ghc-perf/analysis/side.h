@@ -50,8 +50,10 @@ const struct pool *side_entry_latest(const struct side_entry *entry);
 const char *side_entry_benchmark(const struct side_entry *entry);
 /* Whether POOL is of ENTRY's latest build. */
 bool side_entry_is_current(const struct side_entry *entry, const struct pool *pool);
-/* The latest build's last pool that has METRIC, or NULL. A pool that was not sampled is preferred.
- * ENTRY may be NULL. */
+/*
+ * The latest build's last pool that has METRIC, or NULL. A pool that was not instrumented is
+ * preferred. ENTRY may be NULL.
+ */
 const struct pool *side_entry_pool(const struct side_entry *entry, const char *metric);
 /* The first pool of a latest build that passes TEST, or NULL. */
 const struct pool *side_find_current(const struct side *side, bool (*test)(const struct pool *));

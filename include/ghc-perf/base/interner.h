@@ -31,6 +31,13 @@ uint32_t interner_find(const struct interner *table, struct span key);
 /* Joins all the keys, in the order of their numbers. The caller frees the text. */
 char *interner_join(const struct interner *table, const char *separator);
 
+/* Adds TEXT, and returns whether it was new. */
+static inline bool interner_add_new(struct interner *table, const char *text)
+{
+    size_t known = table->entries.count;
+    return interner_add(table, span_of(text)) == known;
+}
+
 static inline bool interner_has(const struct interner *table, const char *text)
 {
     return interner_find(table, span_of(text)) != NOT_INTERNED;

@@ -39,7 +39,8 @@ option_setter option_positive; /* unsigned, from 1 */
 option_setter option_seconds;  /* double, from a number with an optional ms, s, m or h */
 option_setter option_bytes;    /* double, from a number with an optional unit such as M or GiB */
 option_setter option_choice;   /* an enum, by its place in the metavar "a|b|c", from 1 */
-option_setter option_shell;    /* const char *, /bin/sh if no value is given */
+option_setter option_optional_text; /* const char *, "" if no value is given */
+option_setter option_shell;         /* const char *, /bin/sh if no value is given */
 
 /* The row of TABLE with this long NAME, or NULL. */
 const struct option_spec *option_named(const struct option_spec *table, const char *name);

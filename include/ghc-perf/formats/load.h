@@ -15,8 +15,8 @@ MUST_USE struct error *results_parse(struct source_file *source, struct strbuf *
                                      struct results *results, struct loaded *loaded);
 
 /*
- * Adds the results of PATH: a file, "-", or nofib-run's output folder. NAME is for a benchmark
- * that the file does not name; if it is NULL, the file's own name serves.
+ * Adds the results of PATH: a file, "-", nofib-run's output folder, or a folder of GHC's timings.
+ * NAME is for a benchmark that the file does not name; if it is NULL, the file's own name serves.
  */
 MUST_USE struct error *results_load(const char *path, const char *name, const struct warner *warner,
                                     struct results *results);

@@ -38,3 +38,6 @@ struct span elf_file_note(const struct elf_file *file, const char *section, cons
 void elf_file_needed(const struct elf_file *file, struct strvec *names);
 /* Returns the build id in hexadecimal for the caller to free, or NULL if there is none. */
 char *elf_file_build_id(const struct elf_file *file);
+
+/* Finds the size of all code and constants in the file, which `size` calls its text. */
+bool elf_text_size(const char *path, uint64_t *size);

@@ -33,6 +33,8 @@ enum context_key {
     KEY_DIRECTORY,
     KEY_BUILT_BY,      /* The command of its suite's build. */
     KEY_COMPILED_WITH, /* How ghc-perf built a program that was given as a source. */
+    KEY_BUILD_JOBS,    /* How many of nofib's builds were made at a time, if more than one. */
+    KEY_SIZE_OF,       /* See SIZE_OF_TEXT. */
     KEY_SOURCE_FILE,   /* The file that the batch was imported from. */
 
     /* GHC's runtime. */
@@ -49,6 +51,7 @@ enum context_key {
     KEY_SAMPLED,
     KEY_PROFILE_EVENT,
     KEY_ATTACHED,
+    KEY_GHC_TIMINGS, /* We made the compiler time its phases, which gives it more work. */
 
     /* What a suite declares about a metric; see declared.h. */
     KEY_DECLARED_UNIT,
@@ -130,6 +133,9 @@ enum context_key context_key_named(struct span name);
 #define SOME_RUNS_SUCCEEDED "none, in some runs"
 #define DISTURBED_BY_CHANGE "the program changed between runs"
 #define DISTURBED_BY_LEFTOVERS "processes that outlived the program were killed"
+/* The executable's size is that of its code and constants, as in nofib, and not that of its file.
+ */
+#define SIZE_OF_TEXT "text"
 #define SUITE_ROLE_BUILD "build"
 #define SUITE_ROLE_BENCHMARK "benchmark"
 /* The two values of KEY_NOT_IN_SUITE. */

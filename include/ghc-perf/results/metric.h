@@ -16,6 +16,14 @@
 #define PATH_CENSUSES "run//heap"
 #define PATH_PAUSES "run//gc"
 #define PATH_USER "run//user"
+/* The name of a phase of the compiler follows this, and then one of the two figures below. */
+#define PATH_PHASES "run//ghc timings"
+#define PHASE_BYTES "alloc_bytes"
+#define PHASE_SECONDS "time_seconds"
+/* The same figures for each module, whose name comes before that of the phase. */
+#define PATH_MODULE_PHASES "run//ghc module timings"
+#define MODULE_PHASE_BYTES "bytes"
+#define MODULE_PHASE_SECONDS "seconds"
 /* nofib writes this, then the name of a module, then a figure of compiling that module. */
 #define PATH_MODULES "objects"
 
@@ -73,6 +81,7 @@ struct metric_info {
     unsigned flags;
     enum stage stage;
     const char *own_unit; /* The name that the user gave to a count's unit, or NULL. */
+    double jitter; /* By this much, in its unit, even a steady figure may differ between runs. */
 };
 
 /* The metric's row. An unknown metric gets one too: it has no unit, and lower is better. */
@@ -90,6 +99,8 @@ bool metric_is_of_a_run(const char *metric);
 bool metric_occurs_once_per_run(const char *metric);
 bool metric_is_a_timed_series(const char *metric);
 bool metric_is_of_a_module(const char *metric);
+/* Whether it lies under PATH_PHASES. */
+bool metric_is_of_a_phase(const char *metric);
 /* The metric with * in the place of its module, for the caller to free; NULL if it has none. */
 char *metric_of_all_modules(const char *metric);
 /* Whether it differs from a figure that we know only in its letter case. */

@@ -34,6 +34,8 @@ struct trial_request {
  */
 MUST_USE struct error *compile_trial(const struct trial_request *request, struct launch *base,
                                      struct built_program *built);
-/* Runs a tool as a build would, and adds its stdout to OUT. */
+/* Runs a tool as a build would, and adds its stdout to OUT; if that is NULL, to BASE's stderr. */
 MUST_USE struct error *compile_ask(const struct launch *base, char *const *words,
                                    struct strbuf *out);
+/* Calls compiler_identity on the compiler PROGRAM, as BASE finds it. */
+char *compile_identify(const struct launch *base, const char *program);

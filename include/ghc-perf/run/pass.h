@@ -22,7 +22,8 @@ struct pass {
     enum pass_kind kind;
     struct launch launch;
     struct spawner spawner;
-    struct report_filter *filter; /* The program's stderr goes through it, unless it is NULL. */
+    struct report_filter *filter;   /* The program's stderr goes through it, unless it is NULL. */
+    struct timings_filter *timings; /* So do both of its streams. */
     struct watch watch;
     struct injection *injection; /* The RTS flags that the spawner injects, or NULL. It is owned. */
     bool has_tracer; /* A collector traces the program, and so must take the injection over. */
@@ -56,7 +57,7 @@ struct pass_request {
 struct pass_result {
     size_t runs;                      /* It is at least 1. Only the last run can have gone wrong. */
     const struct spawn_outcome *last; /* It is valid until the pass runs again. */
-    size_t mismatch_line;             /* See output_mismatch. */
+    size_t stdout_mismatch, stderr_mismatch; /* See expectation_mismatch. */
     bool killed_leftovers;
 };
 

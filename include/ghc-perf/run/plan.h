@@ -28,6 +28,7 @@ struct plan {
     struct strvec params; /* Each is KEY=VALUE. */
     enum rts_mode rts;
     bool gc_trace;
+    bool ghc_timings;
     bool default_events;
     bool passes;
     bool cachegrind;
@@ -35,10 +36,16 @@ struct plan {
     bool ignore_failure;
     bool no_aslr;
     bool stdout_is_taken; /* Our stdout carries data, so the program's stdout goes to stderr. */
+
+    /* No option sets the rest, which are the rules of nofib. */
+    const char *expected_stderr;
+    bool ignores_line_breaks; /* CR and LF do not count where output is checked. */
+    bool sizes_text;          /* The executable's size is that of its code and constants. */
 };
 
 extern const struct option_spec plan_options[];
 
+void plan_init_copy(struct plan *plan, const struct plan *original);
 void plan_deinit(struct plan *plan);
 /* Returns the file that --stdout names, or NULL. */
 const char *plan_stdout_file(const struct plan *plan);

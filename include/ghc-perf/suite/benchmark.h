@@ -17,10 +17,14 @@ struct declaration {
     size_t line;
 };
 
+struct nofib_program;
+
 struct benchmark {
     const char *name, *command;
     const char *directory; /* Where it runs, starting from the suite's folder. It may be NULL. */
     size_t line;
+    size_t family;               /* The variants of one benchmark share this number. */
+    struct nofib_program *nofib; /* It is owned, and is NULL unless it is from a nofib tree. */
     struct plan plan;
     struct strvec environment; /* The variables that it sets, each as NAME=VALUE. */
     struct strvec sizes; /* The files to measure: a name, its path, the next name, and so on. */
@@ -36,6 +40,7 @@ struct benchmark_settings {
     const struct placeholders *placeholders;
     const char *default_name; /* If it is NULL too, the benchmark is named after its program. */
     const char *name_suffix;
+    const char *command; /* That of a benchmark of nofib, which no layer may give; or NULL. */
 };
 
 MUST_USE struct error *benchmark_init(struct benchmark *benchmark,

@@ -15,8 +15,10 @@ struct selection {
     bool no_build;
 };
 
-/* Reads K/N. */
-MUST_USE struct error *shard_parse(const char *text, struct shard *shard);
+/* Sets a struct shard from K/N. */
+option_setter option_shard;
+/* INDEX is the place of a benchmark or a commit among all that are to be shared out. */
+bool shard_holds(struct shard shard, size_t index);
 
 /*
  * Adds the names of the selected benchmarks, without the build. It fails if --only matches nothing.

@@ -18,8 +18,11 @@ struct suite {
     char *folder;           /* The folder in which its commands run, unless they name another. */
     struct benchmark build; /* Its command is NULL if the suite has no build. */
     ARRAY(struct benchmark) benchmarks;
-    struct interner names;             /* A name's number is its benchmark's index. */
-    const struct node *unmatched_glob; /* The first glob that matched nothing, or NULL. */
+    struct interner names; /* A name's number is its benchmark's index. */
+    /* The first thing that the build has yet to make, such as a match for a glob; or NULL. */
+    struct error *missing;
+    struct interner compilers; /* Those that build nofib, each with its compile_identify. */
+    struct strvec compiler_identities;
     /* Roughly the bytes of its settings, with aliases and defaults spelt out. */
     size_t expanded_size;
 };
@@ -31,7 +34,7 @@ MUST_USE struct error *suite_load(struct suite *suite, const char *path, struct 
 /* Reads a suite from TEXT. PATH is only for messages, and must outlive the suite. */
 MUST_USE struct error *suite_parse(struct suite *suite, const char *path, struct span text,
                                    const char *folder);
-/* Finds the benchmarks afresh, after the build. A glob that still matches nothing is an error. */
+/* Finds the benchmarks afresh, after the build. What is still missing is an error. */
 MUST_USE struct error *suite_rescan(struct suite *suite);
 void suite_deinit(struct suite *suite);
 

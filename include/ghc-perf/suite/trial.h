@@ -7,9 +7,13 @@
 #include "ghc-perf/results/results.h"
 #include "ghc-perf/suite/suite.h"
 
+struct nofib_build;
+
 struct trial {
     const struct suite *suite;
     const struct benchmark *benchmark;
+    /* For a benchmark of nofib. If it is NULL, the trial makes a build of its own. */
+    const struct nofib_build *build;
     struct results *into; /* It gets one batch, even if the benchmark could not be run. */
     /* Unless it is -1, it gets all that the benchmark prints, and our warnings about it. */
     int log;
@@ -32,3 +36,5 @@ struct trial_options {
  */
 MUST_USE struct error *trials_run(struct trial *trials, size_t count,
                                   const struct trial_options *options);
+/* Returns what would be the `failure` of the trial that gave BENCHMARK's batch. Free it. */
+char *trial_failure_in(const struct results *results, const char *benchmark);

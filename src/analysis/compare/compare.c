@@ -19,8 +19,12 @@ static const struct metric_info *info_of(const struct metric_rule *rule, const s
     return info;
 }
 
-/* Our executable size is the file's length, and comes with an executable ID. nofib's is the text
- * column of `size`. */
+/* nofib's executable size is the text column of `size`. Its own files have no executable ID. */
+static bool sizes_whole_file(const struct batch *batch)
+{
+    return batch_context(batch, KEY_EXECUTABLE_ID) && !batch_context(batch, KEY_SIZE_OF);
+}
+
 static bool sizes_are_unlike(const struct compare_row *row)
 {
     const struct batch *base = row->base_pool->latest;
@@ -28,7 +32,7 @@ static bool sizes_are_unlike(const struct compare_row *row)
     if (!equal(row->rule->metric, METRIC_EXECUTABLE_SIZE) ||
         batch_context(base, KEY_FIGURES_ONLY) || batch_context(new, KEY_FIGURES_ONLY))
         return false;
-    return !batch_context(base, KEY_EXECUTABLE_ID) != !batch_context(new, KEY_EXECUTABLE_ID);
+    return sizes_whole_file(base) != sizes_whole_file(new);
 }
 
 static void leave_out(struct comparison *comparison, struct compare_row row)
@@ -133,21 +137,6 @@ static void add_row(struct comparison *comparison, const struct side *side,
     ARRAY_PUSH(comparison->rows, row);
 }
 
-static unsigned headline_rank(const struct metric_rule *rule)
-{
-    return rule->info->flags & METRIC_HEADLINE ? metric_rank(rule->info) : UINT32_MAX;
-}
-
-/* Headlines come first. Other metrics keep the order of the files, which is that of their rules. */
-static int in_report_order(const void *a, const void *b)
-{
-    const struct metric_rule *left = ((const struct compare_row *)a)->rule;
-    const struct metric_rule *right = ((const struct compare_row *)b)->rule;
-    if (headline_rank(left) != headline_rank(right))
-        return headline_rank(left) < headline_rank(right) ? -1 : 1;
-    return (left > right) - (left < right);
-}
-
 /* Either entry may be NULL. */
 static void add_benchmark(struct comparison *comparison, const struct side *side,
                           const struct side_entry *first, const struct side_entry *second)
@@ -160,7 +149,7 @@ static void add_benchmark(struct comparison *comparison, const struct side *side
             add_row(comparison, side, first, second, interner_text(&second->metrics, i));
     if (comparison->rows.count > start)
         qsort(comparison->rows.items + start, comparison->rows.count - start,
-              sizeof(struct compare_row), in_report_order);
+              sizeof(struct compare_row), compare_rows_order);
     if (first && second)
         compare_contexts(comparison->sides, first, side, second, &comparison->warnings);
 }
@@ -198,7 +187,8 @@ static double threshold_of(const struct compare_row *row, const struct compare_p
     if (can_drift && plan->drift)
         return plan->drift(plan->drift_data, side_entry_benchmark(row->new_entry),
                            row->rule->metric);
-    return metric_threshold(row->info);
+    double jitter = row->judgement.base > 0 ? row->info->jitter / row->judgement.base : 0;
+    return fmax(metric_threshold(row->info), jitter);
 }
 
 static enum verdict overall_verdict(const struct comparison *comparison)
@@ -280,11 +270,23 @@ static struct error *add_heaps(struct comparison *comparison, const struct side 
     return NULL;
 }
 
+static bool goes_by_metric(const struct compare_plan *plan, const struct side *sides, size_t count)
+{
+    enum { MANY_BENCHMARKS = 5 };
+    for (size_t i = 0; i < count && plan->layout == LAYOUT_BY_SIZE; i++)
+        if (sides[i].entries.count >= MANY_BENCHMARKS)
+            return true;
+    return plan->layout == LAYOUT_BY_METRIC;
+}
+
 struct error *comparison_init(struct comparison *comparison, const struct compare_plan *plan,
                               const struct side *sides, size_t count)
 {
-    *comparison = (struct comparison){
-        .sides = sides, .side_count = count, .by_default = !plan->metrics.count};
+    *comparison = (struct comparison){.sides = sides,
+                                      .side_count = count,
+                                      .by_default = !plan->metrics.count,
+                                      .by_metric = goes_by_metric(plan, sides, count),
+                                      .in_full = plan->all || plan->metrics.count};
     struct error *error = metric_rules_fill(&comparison->rules, plan, sides, count);
     for (size_t i = 1; !error && i < count; i++)
         error = add_heaps(comparison, &sides[i]);

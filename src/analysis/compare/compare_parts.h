@@ -8,6 +8,9 @@ MUST_USE struct error *metric_rules_fill(struct metric_rules *rules,
                                          const struct compare_plan *plan, const struct side *sides,
                                          size_t count);
 void metric_rules_deinit(struct metric_rules *rules);
+/* Orders two rows for qsort. Headlines come first, and other metrics keep the order of the files.
+ */
+int compare_rows_order(const void *a, const void *b);
 
 /* Adds the geometric means of a side's rows, which run from FIRST_ROW to the end. */
 void comparison_add_means(struct comparison *comparison, const struct side *side, size_t first_row);

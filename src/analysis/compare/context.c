@@ -72,9 +72,13 @@ static const struct setting {
     {.key = KEY_RTS_WAY, .title = "RTS way"},
     {.key = KEY_GHC_VERSION, .title = "GHC version"},
     {.key = KEY_COMPILED_WITH, .title = "build"},
+    {.key = KEY_BUILD_JOBS, .title = "number of builds at a time", .has_default = true},
     {.key = KEY_CPU_LIST, .title = "list of CPUs", .has_default = true},
     {.key = KEY_ASLR, .title = "ASLR setting", .has_default = true},
     {.key = KEY_SHELL, .title = "shell", .has_default = true},
+    {.key = KEY_GHC_TIMINGS,
+     .title = "timing of phases, which adds to the work,",
+     .has_default = true},
     {.key = KEY_STDIN, .title = "input", .has_default = true},
     {.key = KEY_RTS_FLAGS,
      .title = "list of RTS flags",
@@ -95,6 +99,9 @@ static void warn_if_different(const struct setting *setting, struct named_pool b
     if (equal_or_null(before, after) || (!setting->has_default && !(before && after)))
         return;
     if (setting->is_part_of_command && !pools_agree(base.pool, new.pool, KEY_COMMAND))
+        return;
+    /* The sides of `nofib` are called after their compilers, which are meant to differ. */
+    if (equal_or_null(before, base.name) || equal_or_null(after, new.name))
         return;
     before = before ? before : "the default";
     after = after ? after : "the default";

@@ -210,6 +210,12 @@ static void check_definition(const struct evidence_check *check, const struct co
     definition_of_batch(&before, row->base_pool->latest);
     definition_of_batch(&after, row->new_pool->latest);
     AUTO_FREE char *change = definition_change(&before, &after, likeness_needed(check, row));
+    if (!equal_or_null(pool_context(row->base_pool, KEY_GHC_TIMINGS),
+                       pool_context(row->new_pool, KEY_GHC_TIMINGS)))
+        gate_add_obstacle(
+            check->gate,
+            "only one side has %s with --ghc-timings, which makes GHC do more work; %s",
+            row->benchmark, check->cure_of_unlike_sides);
     /* To build the base in the new way would hide all that the change of the build does. */
     bool is_build = batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, SUITE_ROLE_BUILD);
     const char *cure = is_build && check->policy->accepting ? check->policy->accepting
@@ -232,10 +238,12 @@ static bool may_lack_figure(const struct evidence_check *check, const struct com
            (equal_or_null(base, FIGURES_OF_CI) || (new && !base));
 }
 
-static bool has_modules(const struct side_entry *entry)
+/* Whether METRIC is of a kind, and the entry has other figures of that kind. */
+static bool has_others_like(const struct side_entry *entry, const char *metric,
+                            bool (*is_of_kind)(const char *metric))
 {
-    for (uint32_t i = 0; i < entry->metric_pools.count; i++)
-        if (metric_is_of_a_module(interner_text(&entry->metrics, i)))
+    for (uint32_t i = 0; is_of_kind(metric) && i < entry->metric_pools.count; i++)
+        if (is_of_kind(interner_text(&entry->metrics, i)))
             return true;
     return false;
 }
@@ -246,9 +254,10 @@ static void check_missing_figure(const struct evidence_check *check, const struc
     const struct side *side = row->new_pool ? check->base : check->new;
     const struct side_entry *entry = row->new_pool ? row->base_entry : row->new_entry;
     const struct batch *latest = side_entry_latest(entry)->latest;
-    /* Modules come and go as benchmarks do. */
+    /* Modules and phases come and go as benchmarks do. */
     if (may_lack_figure(check, row) ||
-        (metric_is_of_a_module(row->rule->metric) && has_modules(entry)))
+        has_others_like(entry, row->rule->metric, metric_is_of_a_module) ||
+        has_others_like(entry, row->rule->metric, metric_is_of_a_phase))
         return;
     if (batch_is_whole(latest))
         gate_add_obstacle(

@@ -7,7 +7,7 @@ struct sum {
     char *metric;
     enum stage stage;
     bool of_modules;
-    double logarithms;
+    double logarithms, logarithms_of_means;
     size_t rows, benchmarks;
     size_t higher_is_better; /* For how many of the rows that is so. */
     const char *last_benchmark;
@@ -32,6 +32,7 @@ static void add_to_sum(struct sums *sums, const struct compare_row *row)
                                              .first_rule = row->rule});
     struct sum *sum = &sums->items.items[id];
     sum->logarithms += log1p(row->judgement.change);
+    sum->logarithms_of_means += log(row->judgement.new / row->judgement.base);
     sum->rows++;
     if (sum->last_benchmark != row->benchmark)
         sum->benchmarks++;
@@ -69,14 +70,16 @@ void comparison_add_means(struct comparison *comparison, const struct side *side
     for (size_t i = 0; i < sums.items.count; i++) {
         struct sum *sum = &sums.items.items[i];
         if (has_mean(sum))
-            ARRAY_PUSH(comparison->means, (struct geometric_mean){
-                                              .metric = TAKE(sum->metric),
-                                              .side = side,
-                                              .stage = sum->stage,
-                                              .benchmarks = sum->benchmarks,
-                                              .modules = sum->of_modules ? sum->rows : 0,
-                                              .change = expm1(sum->logarithms / (double)sum->rows),
-                                          });
+            ARRAY_PUSH(comparison->means,
+                       (struct geometric_mean){
+                           .metric = TAKE(sum->metric),
+                           .side = side,
+                           .stage = sum->stage,
+                           .benchmarks = sum->benchmarks,
+                           .modules = sum->of_modules ? sum->rows : 0,
+                           .change = expm1(sum->logarithms / (double)sum->rows),
+                           .mean_change = expm1(sum->logarithms_of_means / (double)sum->rows),
+                       });
         free(sum->metric);
     }
     interner_deinit(&sums.keys);

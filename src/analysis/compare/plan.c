@@ -37,6 +37,12 @@ const struct option_spec compare_options[] = {
     {0},
 };
 
+const struct option_spec layout_options[] = {
+    {"by", 0, "benchmark|metric", option_choice, offsetof(struct compare_plan, layout),
+     "a table for each benchmark, or for each metric (the default from 5 benchmarks on)"},
+    {0},
+};
+
 const struct option_spec gate_options[] = {
     {"fail-above", 0, "METRIC=PERCENT", set_gate, offsetof(struct compare_plan, gates),
      "exit 1 if METRIC has regressed by more"},

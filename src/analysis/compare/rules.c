@@ -12,6 +12,8 @@ static struct span collector_of(const char *metric)
 {
     struct span rest = span_of(metric);
     struct span before = span_of("");
+    if (strstr(metric, "//ghc timings//"))
+        return span_of(PATH_PHASES);
     for (struct span part; span_split(&rest, LABEL_SEPARATOR, &part) && rest.data;)
         before = part;
     bool is_module_size = metric_is_of_a_module(metric) && equal(label_last_part(metric), "size");
@@ -230,4 +232,18 @@ void metric_rules_deinit(struct metric_rules *rules)
 {
     interner_deinit(&rules->metrics);
     free(rules->items.items);
+}
+
+static unsigned headline_rank(const struct metric_rule *rule)
+{
+    return rule->info->flags & METRIC_HEADLINE ? metric_rank(rule->info) : UINT32_MAX;
+}
+
+int compare_rows_order(const void *a, const void *b)
+{
+    const struct metric_rule *left = ((const struct compare_row *)a)->rule;
+    const struct metric_rule *right = ((const struct compare_row *)b)->rule;
+    if (headline_rank(left) != headline_rank(right))
+        return headline_rank(left) < headline_rank(right) ? -1 : 1;
+    return (left > right) - (left < right);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/explain/phases.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/rts/route.h"
 #include "ghc-perf/results/context.h"
@@ -286,7 +287,7 @@ bool sides_share_a_figure(const struct evidence *sides)
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (!isnan(pairs[i][0] + pairs[i][1]))
             return true;
-    return false;
+    return sides[0].phases && sides[1].phases;
 }
 
 void explanation_compare_sides(struct explanation *explanation)
@@ -302,6 +303,7 @@ void explanation_compare_sides(struct explanation *explanation)
         const struct evidence *worse;
     } comparisons[] = {
         {CONCERN_TIME, slower_side(explanation)},
+        {CONCERN_PHASES, phase_difference_of(sides).worse},
         {CONCERN_COUNTS, lacks_times ? side_with_more_work(explanation) : NULL},
         {CONCERN_PAUSES, side_with_longer_pauses(explanation)},
         {CONCERN_MEMORY, explanation->larger},

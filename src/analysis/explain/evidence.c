@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/analysis/heaps.h"
+#include "ghc-perf/analysis/phases.h"
 #include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/ghc/build/source.h"
 #include "ghc-perf/ghc/rts/route.h"
@@ -121,9 +122,11 @@ static struct error *gather(struct evidence *evidence, const struct side *side)
     if (evidence->profiles[PROFILE_OF_CPU].pool)
         scale_profile(evidence);
     TRY(find_heap(evidence, side));
+    evidence->phases = side_entry_phases(evidence->entry);
 
     bool has_times = figures->wall >= 0 || figures->cpu >= 0;
-    if ((has_times || evidence->heap_batch || has_rts_figures(figures)) && !(figures->wall < 0))
+    bool has_others = evidence->heap_batch || evidence->phases || has_rts_figures(figures);
+    if ((has_times || has_others) && !(figures->wall < 0))
         return NULL;
     const char *cause = pool_context(evidence->pool, KEY_FAILED_RUN) ? ", as its runs failed" : "";
     return error_new("%s has no times%s, so there is nothing to explain", side->name, cause);

@@ -9,6 +9,7 @@
 #include "analysis/explain/headline.h"
 #include "ghc-perf/analysis/by_origin.h"
 #include "ghc-perf/analysis/compare/compare.h"
+#include "ghc-perf/analysis/phases.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/units.h"
 
@@ -102,6 +103,14 @@ static bool holds_other_reports(const struct evidence *side)
            side->entry->pools.count > 1;
 }
 
+static bool compiled_nothing(const struct evidence *side)
+{
+    AUTO(tally_deinit) struct tally modules = {0};
+    if (side->phases)
+        phases_add_modules(&modules, side->phases, PHASE_ALLOCATION, NULL);
+    return side->phases && !modules.weights.count;
+}
+
 static void warn_about(struct explanation *explanation, const struct evidence *side)
 {
     if (machine_was_busy(side)) {
@@ -119,6 +128,11 @@ static void warn_about(struct explanation *explanation, const struct evidence *s
             xasprintf("the heap profile of %s lacks the peak of live data that the runtime "
                       "found%s",
                       side->name, side->heap_batch ? "" : ", so it is not used"));
+    if (compiled_nothing(side))
+        strvec_adopt(&explanation->warnings,
+                     xasprintf("%s compiled no module, as if all were up to date; give GHC "
+                               "-fforce-recomp",
+                               side->name));
     if (holds_other_reports(side))
         strvec_adopt(&explanation->warnings,
                      xasprintf("only the last report of %s is explained, with any like it just "

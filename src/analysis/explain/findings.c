@@ -10,6 +10,7 @@
     ROW(sanity_checks_finder)          \
     ROW(debug_runtime_finder)          \
     ROW(profiling_overhead_finder)     \
+    ROW(compiler_phase_finder)         \
     ROW(child_processes_finder)        \
     ROW(major_gc_finder)               \
     ROW(parallel_gc_finder)            \

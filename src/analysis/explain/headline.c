@@ -104,7 +104,9 @@ char *explanation_headline(const struct explanation *explanation)
         add_times(&text, explanation);
     else if (!slow->heap_batch)
         strbuf_puts(&text, "A side has no total time, so the findings have no shares.");
-    if (explanation->concerns & CONCERN_COUNTS && !slow->heap_batch)
+    if (explanation->concerns & CONCERN_PHASES && !(explanation->concerns & CONCERN_TIME))
+        strbuf_printf(&text, " The phases of the compiler cost more in %s.", slow->name);
+    else if (explanation->concerns & CONCERN_COUNTS && !slow->heap_batch)
         strbuf_printf(&text, " They take %s for the worse side.", slow->name);
     if (explanation->larger || (!has_times && slow->heap_batch))
         add_memory(&text, explanation, explanation->larger ? explanation->larger : slow);

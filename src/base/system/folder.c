@@ -9,6 +9,11 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/system/file.h"
 
+struct error *folder_create(const char *path)
+{
+    return mkdir(path, 0777) == 0 ? NULL : error_errno("cannot create %s", path);
+}
+
 static bool is_self_or_parent(const char *name)
 {
     return equal(name, ".") || equal(name, "..");
@@ -40,6 +45,20 @@ bool folder_list(const char *path, struct strvec *names)
 bool folder_list_all(const char *path, struct strvec *names)
 {
     return list_without(is_self_or_parent, path, names);
+}
+
+void folder_list_files(const char *path, struct strvec *paths)
+{
+    AUTO_STRVEC(names);
+    folder_list_all(path, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *inner = xasprintf("%s/%s", path, names.items[i]);
+        struct stat status;
+        if (lstat(inner, &status) == 0 && S_ISDIR(status.st_mode))
+            folder_list_files(inner, paths);
+        else
+            strvec_adopt(paths, TAKE(inner));
+    }
 }
 
 void folder_empty(const char *path)

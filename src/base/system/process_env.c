@@ -9,10 +9,15 @@ void process_env_init(struct process_env *env, const char *folder)
 {
     *env = (struct process_env){0};
     strvec_extend(&env->variables, environ);
-    if (folder) {
-        env->folder = xstrdup(folder);
-        variables_set(&env->variables, xasprintf("PWD=%s", folder));
-    }
+    if (folder)
+        process_env_move(env, folder);
+}
+
+void process_env_move(struct process_env *env, const char *folder)
+{
+    free(env->folder);
+    env->folder = xstrdup(folder);
+    variables_set(&env->variables, xasprintf("PWD=%s", folder));
 }
 
 void process_env_init_copy(struct process_env *env, const struct process_env *original)

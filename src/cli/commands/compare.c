@@ -1,11 +1,73 @@
 /* ghc-perf compare: a verdict on saved results. */
+#include <errno.h>
+
 #include "cli/comparing.h"
+#include "cli/history.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/history/baselines/own_suite.h"
+#include "ghc-perf/results/context.h"
 
 struct options {
     struct compare_plan plan;
     struct report_options report;
+    struct note_scope scope;
 };
+
+/* Returns the ID of the commit that OPERAND names, or NULL if it is a file or no commit. */
+static char *commit_named(struct repository *repository, const char *operand)
+{
+    char *id = NULL;
+    if (equal(operand, "-") || path_exists(operand))
+        return NULL;
+    if (repository->top || !failed(repository_open(repository)))
+        failed(git_resolve(repository, operand, &id));
+    return id;
+}
+
+static struct error *load_commit(struct side *side, const struct repository *repository,
+                                 const char *id, struct note_scope scope)
+{
+    AUTO_STORED_RESULTS(stored);
+    TRY(stored_results_load(&stored, repository, id, scope));
+    if (stored.broken)
+        return error_new("%s is recorded as broken: %s", side->name, stored.broken);
+    if (!stored.side.entries.count)
+        return error_new("%s has no results in environment '%s', way '%s'; choose others with "
+                         "--test-env and --way, or run 'ghc-perf history measure %s'",
+                         side->name, scope.env, scope.way, side->name);
+    results_merge(&side->results, &stored.side.results, NULL);
+    return NULL;
+}
+
+/* Adds the ID of each commit to IDS. A file has its path there. */
+static struct error *load_sides(struct sides *sides, char **operands, struct note_scope scope,
+                                struct strvec *ids)
+{
+    AUTO_REPOSITORY(repository);
+    AUTO_FREE bool *is_commit = xcalloc(sides->count, sizeof *is_commit);
+    bool has_commit = false;
+    for (size_t i = 0; i < sides->count; i++) {
+        struct side *side = &sides->items[i];
+        AUTO_FREE char *id = commit_named(&repository, operands[i]);
+        strvec_add(ids, id ? id : operands[i]);
+        side->name = operands[i];
+        is_commit[i] = id != NULL;
+        has_commit = has_commit || is_commit[i];
+        struct error *error =
+            id ? load_commit(side, &repository, id, scope) : side_load(side, operands[i]);
+        if (repository.top && error_has_errno(error, ENOENT))
+            return error_hint(error, "nor is it a commit");
+        TRY(error);
+    }
+    for (size_t i = 0; i < sides->count && has_commit; i++) {
+        sides->items[i].of_history = true;
+        side_arrange(&sides->items[i]);
+        /* A benchmark that a commit's suite has was not removed, even if it has no results. */
+        if (i > 0 && is_commit[i])
+            side_expect_own_suite(&sides->items[i], &repository, ids->items[i]);
+    }
+    return NULL;
+}
 
 static struct error *compare(void *data, char **operands, int *status)
 {
@@ -17,11 +79,11 @@ static struct error *compare(void *data, char **operands, int *status)
         return error_new(
             "give a base and at least one more file: ghc-perf compare before.json after.json");
     AUTO(sides_deinit) struct sides sides;
+    AUTO_STRVEC(ids);
     sides_init(&sides, count);
-    for (size_t i = 0; i < count; i++)
-        TRY(side_load(&sides.items[i], operands[i]));
-    sides.same_source =
-        count == 2 && (equal(operands[0], operands[1]) || path_same_file(operands[0], operands[1]));
+    TRY(load_sides(&sides, operands, note_scope_or_default(options->scope), &ids));
+    sides.same_source = count == 2 && (equal(ids.items[0], ids.items[1]) ||
+                                       path_same_file(ids.items[0], ids.items[1]));
     return print_comparison(&sides, &options->plan, &options->report, status);
 }
 
@@ -35,16 +97,19 @@ const struct command compare_command = {
     .usage = "[OPTION...] BASE NEW...",
     .purpose = "say whether saved results differ",
     .details =
-        "Compare each NEW with BASE. They may be any files that 'show' reads. Each metric of each"
+        "Compare each NEW with BASE. They may be any files that 'show' reads, or commits that have "
+        "stored results. Each metric of each"
         " benchmark gets its change, a 95% interval and a verdict. With --fail-above, the exit "
         "status is 1 if the metric has regressed by too much, and 2 if the results are too "
         "incomplete to tell.",
     .groups =
         (const struct option_group[]){{compare_options, offsetof(struct options, plan)},
+                                      {layout_options, offsetof(struct options, plan)},
                                       {gate_options, offsetof(struct options, plan)},
                                       {evidence_options, offsetof(struct options, plan)},
                                       {comparison_format_options, offsetof(struct options, report)},
                                       {detail_options, offsetof(struct options, report)},
+                                      {note_scope_options, offsetof(struct options, scope)},
                                       {0}},
     .options_size = sizeof(struct options),
     .run = compare,

@@ -2,17 +2,21 @@
 #include "cli/console.h"
 #include "cli/history.h"
 #include "cli/measuring.h"
-#include "ghc-perf/history/measuring/catch_up.h"
+#include "cli/slurm.h"
 
 struct measure_history_options {
     struct measurer_options measurer;
     struct catch_up_plan plan;
     bool first_parent;
+    const char *slurm;
 };
 
 static struct error *measure(void *data, char **operands, int *status)
 {
-    const struct measure_history_options *options = data;
+    struct measure_history_options *options = data;
+    AUTO(cluster_request_deinit)
+    struct cluster_request request = slurm_request(options->slurm, options->measurer.quiet);
+    options->measurer.is_one_of_many = request.task != NULL;
     AUTO_REPOSITORY(repository);
     AUTO(measurer_deinit) struct measurer measurer = {0};
     AUTO_COMMITS(commits);
@@ -20,13 +24,20 @@ static struct error *measure(void *data, char **operands, int *status)
         return error_new("no commits to measure; try 'ghc-perf history measure main HEAD', or a "
                          "range such as main..HEAD");
     TRY(measurer_open(&measurer, &repository, &options->measurer));
+    if (request.task) {
+        struct error *error = cluster_serve_history(&request, &measurer);
+        *status = status_after(false);
+        return error;
+    }
     TRY(commits_list(&commits, &repository, operands,
                      options->first_parent ? COMMITS_FIRST_PARENT : 0, 0));
     if (!commits.count)
         warner_say(&console_warner, "the range %s holds no commit; the older end comes first",
                    operands[0]);
     unsigned failures = 0;
-    struct error *error = catch_up(&measurer, &commits, &options->plan, &failures);
+    struct error *error =
+        options->slurm ? cluster_catch_up(&request, &measurer, &commits, &options->plan, &failures)
+                       : catch_up(&measurer, &commits, &options->plan, &failures);
     *status = status_after(failures > 0);
     return error;
 }
@@ -42,6 +53,9 @@ static const struct option_spec own_options[] = {
      "measure them all, and add to what they have"},
     {"first-parent", 0, NULL, option_flag, FIELD(first_parent),
      "leave out the commits of merged branches"},
+    {"shard", 0, "K/N", option_shard, FIELD(plan.shard),
+     "measure the K-th of N parts of the commits"},
+    SLURM_OPTION(FIELD(slurm)),
     {0},
 };
 
@@ -51,7 +65,8 @@ const struct command history_measure_command = {
     .purpose = "build and measure commits",
     .details =
         "Run the suite at each commit that has no results yet, in a worktree of its own, and "
-        "store the results. A commit that does not build is recorded as broken, and the exit "
+        "store the results. The two ends come first, then the middle, then the quarters. A commit "
+        "that does not build is recorded as broken, and the exit "
         "status is then 1.",
     .groups = (const struct option_group[]){{own_options, 0},
                                             {measurer_options, FIELD(measurer)},

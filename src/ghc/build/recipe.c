@@ -2,16 +2,21 @@
 #include "ghc-perf/base/words.h"
 #include "ghc/build/tools.h"
 
+struct error *compiler_words(const char *ghc, struct strvec *words)
+{
+    char special;
+    TRY(error_at(words_split(ghc, words, &special), "--ghc"));
+    if (words->count && words->items[0][0] == '-')
+        return error_new("--ghc takes the compiler and then its flags, as in --ghc 'ghc %s'", ghc);
+    return NULL;
+}
+
 struct error *recipe_build(const struct recipe *recipe, struct built_program *built)
 {
     *built = (struct built_program){0};
     AUTO_STRVEC(ghc);
-    char special;
     if (recipe->ghc)
-        TRY(error_at(words_split(recipe->ghc, &ghc, &special), "--ghc"));
-    if (ghc.count && ghc.items[0][0] == '-')
-        return error_new("--ghc takes the compiler and then its flags, as in --ghc 'ghc %s'",
-                         recipe->ghc);
+        TRY(compiler_words(recipe->ghc, &ghc));
     bool has_command = recipe->trial && recipe->trial->command;
     bool is_target = !has_command && starts_with(recipe->source, CABAL_PREFIX);
     if (!is_target && !ghc.count)

@@ -3,8 +3,6 @@
 
 #include "ghc-perf/ghc/build/recipe.h"
 
-/* Returns a text that changes whenever the compiler PROGRAM is rebuilt, for the caller to free. */
-char *compiler_identity(const struct recipe *recipe, const char *program);
 /* Asks the compiler PROGRAM for its version, which the caller frees. */
 MUST_USE struct error *compiler_version(const struct recipe *recipe, char *program, char **version);
 

@@ -1,9 +1,9 @@
 #include "ghc-perf/history/baselines/check.h"
 
+#include "ghc-perf/history/baselines/own_suite.h"
 #include "history/baselines/batches.h"
 #include "history/baselines/branch_walk.h"
 #include "history/baselines/drift.h"
-#include "history/baselines/own_suite.h"
 
 enum { BASE_SIDE, NEW_SIDE };
 

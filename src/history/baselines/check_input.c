@@ -1,7 +1,7 @@
 /* Gathers the results that `history check` is to check, and makes sure that they are current. */
 #include "ghc-perf/git/uncommitted.h"
 #include "ghc-perf/history/baselines/check.h"
-#include "history/baselines/own_suite.h"
+#include "ghc-perf/history/baselines/own_suite.h"
 #include "history/baselines/stale.h"
 
 static struct error *load_from_notes(struct check_input *input, const struct repository *repository,

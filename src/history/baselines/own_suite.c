@@ -1,4 +1,4 @@
-#include "history/baselines/own_suite.h"
+#include "ghc-perf/history/baselines/own_suite.h"
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/text.h"

@@ -69,43 +69,74 @@ static const char *advice(const struct measurer *measurer, const struct commits 
     return chosen ? "" : "; --again would add runs";
 }
 
-/* CHOSEN has room for all the commits. */
-static struct error *choose_commits(const struct measurer *measurer, const struct commits *commits,
-                                    const struct catch_up_plan *plan, const struct commit **chosen,
-                                    size_t *chosen_count)
+/* Returns the numbers below COUNT, each as far from those before it as may be. Free them. */
+static size_t *coarse_to_fine(size_t count)
+{
+    /* Each number after the first two halves a gap, and so makes two more. */
+    struct gap {
+        size_t low, high;
+    };
+    size_t *order = xcalloc(count + 1, sizeof *order);
+    AUTO_FREE struct gap *gaps = xcalloc(2 * count + 1, sizeof *gaps);
+    size_t length = 2;
+    size_t gap_count = count ? 1 : 0;
+    order[0] = gaps[0].high = count - 1;
+    for (size_t i = 0; i < gap_count; i++) {
+        size_t middle = (gaps[i].low + gaps[i].high) / 2;
+        if (middle == gaps[i].low)
+            continue;
+        order[length++] = middle;
+        gaps[gap_count++] = (struct gap){.low = middle, .high = gaps[i].high};
+        gaps[gap_count++] = (struct gap){.low = gaps[i].low, .high = middle};
+    }
+    return order;
+}
+
+struct error *catch_up_choose(const struct measurer *measurer, const struct commits *commits,
+                              const struct catch_up_plan *plan, struct chosen_commits *chosen)
 {
     AUTO_FREE enum commit_state *states = NULL;
     TRY(records_survey(measurer->repository, commits, measurer->scope, &states));
-    size_t count = 0;
+    AUTO_FREE size_t *order = coarse_to_fine(commits->count);
     bool any_needed = false;
-    for (size_t i = 0; i < commits->count; i++) {
+    size_t own = 0;
+    for (size_t place = 0; place < commits->count; place++) {
+        size_t i = plan->interleave ? place : order[place];
+        if (!shard_holds(plan->shard, i))
+            continue;
+        own++;
         bool needed = states[i] == COMMIT_UNMEASURED || plan->again;
         if (plan->retry && !needed)
             TRY(check_incomplete(measurer, commits->items[i].id, &needed));
         any_needed = any_needed || needed;
         /* Times compare well only within one batch, so commits that have results join in again. */
         if (needed || (plan->interleave && states[i] == COMMIT_MEASURED))
-            chosen[count++] = &commits->items[i];
+            ARRAY_PUSH(*chosen, &commits->items[i]);
     }
     if (!any_needed)
-        count = 0;
+        chosen->count = 0;
+    size_t count = chosen->count;
     bool is_retrying = plan->retry && count > 0;
-    bool advises = measurer->narrator && count < commits->count && !is_retrying;
-    warner_say(measurer->narrator, "%zu of %zu commit%s to measure%s", count, commits->count,
-               plural(commits->count), advises ? advice(measurer, commits, states, count) : "");
-    *chosen_count = count;
+    bool advises = measurer->narrator && count < own && !is_retrying;
+    warner_say(measurer->narrator, "%zu of %zu commit%s to measure%s%s", count, own, plural(own),
+               plan->shard.count ? " in this shard" : "",
+               advises ? advice(measurer, commits, states, count) : "");
     return NULL;
+}
+
+void chosen_commits_deinit(struct chosen_commits *chosen)
+{
+    free(chosen->items);
 }
 
 struct error *catch_up(const struct measurer *measurer, const struct commits *commits,
                        const struct catch_up_plan *plan, unsigned *failures)
 {
-    AUTO_FREE const struct commit **chosen = xcalloc(commits->count, sizeof(struct commit *));
-    size_t count = 0;
-    TRY(choose_commits(measurer, commits, plan, chosen, &count));
-    size_t together = plan->interleave ? count : 1;
-    for (size_t i = 0; i < count && !signals_received(); i += together)
-        TRY(measurer_run(measurer, &chosen[i], together, failures));
+    AUTO(chosen_commits_deinit) struct chosen_commits chosen = {0};
+    TRY(catch_up_choose(measurer, commits, plan, &chosen));
+    size_t together = plan->interleave ? chosen.count : 1;
+    for (size_t i = 0; i < chosen.count && !signals_received(); i += together)
+        TRY(measurer_run(measurer, &chosen.items[i], together, failures));
     return NULL;
 }
 

@@ -15,14 +15,19 @@ static struct error *prepare(struct measurer *measurer)
     const char *within = path_within(suite->folder, measurer->repository->top);
     measurer->suite_in_checkout = within != NULL;
     measurer->suite_folder = xstrdup(or_empty(within));
-    for (size_t i = 0; i < suite->benchmarks.count; i++)
-        if (path_within(suite->benchmarks.items[i].directory, measurer->repository->top))
-            return error_new("%s:%zu: this directory is in your own checkout, and not each "
+    for (size_t i = 0; i < suite->benchmarks.count; i++) {
+        const struct benchmark *benchmark = &suite->benchmarks.items[i];
+        const char *top = measurer->repository->top;
+        bool has_own_compiler = path_within(benchmark->plan.ghc, top) && benchmark->nofib;
+        if (path_within(benchmark->directory, top) || has_own_compiler)
+            return error_new("%s:%zu: this %s is in your own checkout, and not each "
                              "commit's; give it from the suite's folder",
-                             measurer->suite_path, suite->benchmarks.items[i].line);
+                             measurer->suite_path, benchmark->line,
+                             has_own_compiler ? "compiler" : "directory");
+    }
     repository_hide();
     TRY(signals_catch());
-    return worktrees_clean(measurer->repository);
+    return measurer->is_one_of_many ? NULL : worktrees_clean(measurer->repository);
 }
 
 struct error *measurer_init(struct measurer *measurer)
@@ -100,8 +105,11 @@ static struct error *store_build(struct build *build, const struct measurer *mea
     if (!build->broken && build->failures && none_ran)
         build->broken = xstrdup("every benchmark failed");
     bool fresh;
-    TRY(records_add(measurer->repository, id, measurer->scope, &build->side, build->broken,
-                    measurer->warner, &fresh));
+    if (measurer->deliver)
+        TRY(measurer->deliver(measurer->deliver_data, id, &build->side, build->broken));
+    else
+        TRY(records_add(measurer->repository, id, measurer->scope, &build->side, build->broken,
+                        measurer->warner, &fresh));
     if (build->broken)
         warner_say(measurer->warner, "%.*s is broken, and is skipped: %s; see %s", SHORT_ID, id,
                    build->broken, build->log.path);

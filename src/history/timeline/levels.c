@@ -143,6 +143,8 @@ void history_series_find_levels(struct history_series *series, const struct comm
     double least_change = metric_threshold(&series->info);
     struct mainline line;
     mainline_init(&line, series, commits);
+    if (line.count && line.readings[0]->mean > 0)
+        least_change = fmax(least_change, series->info.jitter / line.readings[0]->mean);
     series->noise = stats_noise(line.values, line.count, steady);
 
     double noise = isnan(series->noise) && !steady ? ASSUMED_NOISE : series->noise;

@@ -1,5 +1,7 @@
 /* Results as lines of a label, a tab and a number, which is the only form that nofib-compare reads.
  */
+#include "ghc-perf/base/system/atomic_file.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/results/encodings/encoding.h"
 
 static struct error *read_line(struct span line, struct results *results)
@@ -33,4 +35,19 @@ void tsv_write(const struct results *results, FILE *out)
         fputs_unlocked(number_format(sample_number(sample), number).data, out);
         fputc_unlocked('\n', out);
     }
+}
+
+struct error *tsv_save(const char *path, const struct results *results)
+{
+    AUTO(atomic_file_deinit) struct atomic_file file = {0};
+    TRY(atomic_file_open(path, &file));
+    tsv_write(results, file.stream);
+    return atomic_file_commit(&file, true);
+}
+
+struct error *tsv_load(const char *path, struct results *results)
+{
+    AUTO_STRBUF(text);
+    TRY(file_read(path, &text));
+    return tsv_read(&(struct source_file){.path = path, .text = strbuf_span(&text)}, results);
 }

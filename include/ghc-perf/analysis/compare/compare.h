@@ -10,12 +10,16 @@
 #include "ghc-perf/base/option.h"
 #include "ghc-perf/base/strvec.h"
 
+/* What each table of the report is about. Unless the user chooses, many benchmarks go by metric. */
+enum report_layout { LAYOUT_BY_SIZE, LAYOUT_BY_BENCHMARK, LAYOUT_BY_METRIC };
+
 /* All zeroes is the default. */
 struct compare_plan {
     struct strvec metrics;    /* Globs, from --metric. */
     struct strvec thresholds; /* Each is PERCENT or METRIC=PERCENT. */
     struct strvec gates;      /* Each is METRIC=PERCENT. */
     bool all;
+    enum report_layout layout;
     bool may_lack_metrics; /* The sides are only part of the results, so a metric that they lack is
                               no error. */
     bool allow_partial, allow_changed; /* See struct gate_policy. */
@@ -24,7 +28,8 @@ struct compare_plan {
     const void *drift_data;
 };
 
-extern const struct option_spec compare_options[], gate_options[], evidence_options[];
+extern const struct option_spec compare_options[], layout_options[], gate_options[],
+    evidence_options[];
 void compare_plan_deinit(struct compare_plan *plan);
 /* Reads "5" or "5%" as 0.05. */
 MUST_USE struct error *percent_parse(const char *text, double *fraction);
@@ -73,6 +78,7 @@ struct geometric_mean {
     enum stage stage;
     size_t benchmarks, modules; /* MODULES is 0 unless it is a figure of modules. */
     double change;
+    double mean_change; /* The same of the changes of the plain means, as nofib-compare has it. */
 };
 
 /* A metric that the plan asks for, but of which a benchmark has many values within one run. */
@@ -94,6 +100,8 @@ struct comparison {
     const struct side *sides;
     size_t side_count;
     bool by_default; /* The plan names no metric, so a declared tolerance selects one too. */
+    bool by_metric;  /* The report has a table for each metric, and not for each benchmark. */
+    bool in_full;    /* The plan asks for metrics, so such tables are never cut short. */
     struct metric_rules rules;
     ARRAY(struct compare_row) rows;
     ARRAY(struct compare_row) unlike_rows; /* Left out, since the sides measure them differently. */

@@ -58,8 +58,9 @@ struct evidence {
     const struct batch *heap_batch;              /* The one that has a heap profile, or NULL. */
     bool heap_misses_peak; /* The runtime found far more alive than any census did. */
     struct heap_profile heap;
-    bool haskell;          /* The program is written in Haskell. */
-    bool profiling, debug; /* It is linked with that kind of runtime. */
+    const struct pool *phases; /* The one that has the timings of the compiler's phases, or NULL. */
+    bool haskell;              /* The program is written in Haskell. */
+    bool profiling, debug;     /* It is linked with that kind of runtime. */
     /* There is only a profile of a running process, whose time is how long it was watched. */
     bool untimed;
     double profile_scale; /* It turns the CPU profile's weights into seconds of one timed run. */

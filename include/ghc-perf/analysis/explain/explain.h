@@ -54,6 +54,7 @@ enum concern {
     CONCERN_MEMORY = 1 << 1,
     CONCERN_PAUSES = 1 << 2,
     CONCERN_COUNTS = 1 << 3, /* There are no times, and the runtime's counts stand in for them. */
+    CONCERN_PHASES = 1 << 4, /* The phases of the compiler do more work. */
 };
 
 struct explanation {

@@ -6,6 +6,8 @@
 #include "ghc-perf/base/error.h"
 #include "ghc-perf/base/strvec.h"
 
+/* Creates a folder that must not exist yet, in one that must. */
+MUST_USE struct error *folder_create(const char *path);
 /*
  * Adds the names in a folder to NAMES, and sorts them. Names that start with a dot are left out.
  * Returns false if the folder cannot be read.
@@ -13,6 +15,8 @@
 bool folder_list(const char *path, struct strvec *names);
 /* Like folder_list, but it leaves out only "." and "..". */
 bool folder_list_all(const char *path, struct strvec *names);
+/* Adds the path of all that is under a folder and is no folder. Links are not followed. */
+void folder_list_files(const char *path, struct strvec *paths);
 /* Removes the files that folder_list would name. It does not remove folders. */
 void folder_empty(const char *path);
 /* Returns the free bytes on the disk that holds PATH, or UINT64_MAX if that is not known. */

@@ -18,6 +18,8 @@ struct process_env {
 void process_env_init(struct process_env *env, const char *folder);
 void process_env_init_copy(struct process_env *env, const struct process_env *original);
 void process_env_deinit(struct process_env *env);
+/* Changes the working folder, and PWD with it. */
+void process_env_move(struct process_env *env, const char *folder);
 
 /* Returns the variable's value, or NULL if it is not set. */
 const char *process_env_get(const struct process_env *env, const char *name);

@@ -41,6 +41,11 @@ struct built_program {
     char *compiler;    /* The program that a trial's flags were meant for. */
 };
 
+/* Splits the value of --ghc into the compiler and its flags. */
+MUST_USE struct error *compiler_words(const char *ghc, struct strvec *words);
+/* Returns a text that changes whenever the compiler PROGRAM is rebuilt, for the caller to free. */
+char *compiler_identity(const struct recipe *recipe, const char *program);
+
 /* Builds the source, in a folder of the user's cache or in that of its trial. */
 MUST_USE struct error *recipe_build(const struct recipe *recipe, struct built_program *built);
 void built_program_deinit(struct built_program *built);

@@ -22,6 +22,12 @@ struct measurer {
     const struct warner *narrator; /* Is told of each step. It may be NULL. */
     /* Saves results that could not be stored, and returns their path, or NULL if it fails too. */
     char *(*rescue)(const struct results *results);
+    /* Unless it is NULL, it gets what would be stored on the commit ID; see records_add. */
+    struct error *(*deliver)(void *data, const char *id, const struct side *side,
+                             const char *broken);
+    void *deliver_data;
+    /* Other machines have worktrees too, whose locks may not be seen here. So none is cleared. */
+    bool is_one_of_many;
 
     /* measurer_init sets these. */
     struct strbuf suite_text;

@@ -35,5 +35,8 @@ void json_write(const struct results *results, FILE *out);
 /* Reads TSV as tsv_write wrote it, such as the text of a note or a message between processes. */
 MUST_USE struct error *tsv_read(struct source_file *source, struct results *results);
 void tsv_write(const struct results *results, FILE *out);
+/* These two pass results between processes of ours. The file appears whole, or not at all. */
+MUST_USE struct error *tsv_save(const char *path, const struct results *results);
+MUST_USE struct error *tsv_load(const char *path, struct results *results);
 
 void csv_write(const struct results *results, FILE *out);

@@ -1,0 +1,32 @@
+/* What it takes to build and run one benchmark of nofib. */
+#pragma once
+
+#include "suite/nofib/tree.h"
+
+/* The folder, within a copy of the benchmark's own, that gets all that is built. */
+#define OUTPUT_FOLDER "_make"
+#define EXECUTABLE OUTPUT_FOLDER "/Main"
+
+struct nofib_program {
+    char *tree; /* It is absolute. */
+    char *name; /* The path of its folder in the tree. */
+    enum nofib_mode mode;
+    struct makefile makefile;
+    /* These two are set by nofib_program_adopt. */
+    struct strvec ghc; /* The compiler's absolute path, and then the user's flags. */
+    char *compiler_identity;
+};
+
+/* TREE is absolute. */
+MUST_USE struct error *nofib_program_create(const char *tree, const char *name,
+                                            enum nofib_mode mode, struct nofib_program **program);
+void nofib_program_destroy(struct nofib_program *program);
+
+/* Returns the command that runs it in a copy of its folder. The caller frees it. */
+char *nofib_program_command(const struct nofib_program *program);
+/* Completes a benchmark of SUITE that has been given its program and its settings. */
+MUST_USE struct error *nofib_program_adopt(struct suite *suite, struct benchmark *benchmark);
+/* Fails if a variable that we need can be understood only by make. */
+MUST_USE struct error *nofib_program_check(const struct nofib_program *program);
+/* Adds a text that changes with the compiler, or with any file of the benchmark. */
+void nofib_program_fingerprint(const struct nofib_program *program, struct strbuf *out);
