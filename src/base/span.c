@@ -151,3 +151,12 @@ struct span span_string_around(struct span data, const char *at)
     const char *end = nul_after ? nul_after : span_end(data);
     return span_between(start, end);
 }
+
+struct span span_last_line(struct span text)
+{
+    struct span rest = span_trim(text);
+    struct span line = rest;
+    while (span_line(&rest, &line))
+        continue;
+    return line;
+}

@@ -54,7 +54,7 @@ struct error *measurer_open(struct measurer *measurer, struct repository *reposi
         .repeat = options->repeat,
         .warner = &console_warner,
         .rescue = results_rescue,
-        .is_one_of_many = options->is_one_of_many,
+        .copy = options->copy,
     };
     if (!options->quiet)
         measurer->narrator = &console_narrator;

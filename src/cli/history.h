@@ -15,7 +15,7 @@ struct measurer_options {
     const char *suite;
     unsigned repeat;
     bool quiet;
-    bool is_one_of_many; /* See struct measurer. */
+    const struct suite_copy *copy; /* See struct measurer. */
 };
 
 /* These options fill a struct measurer_options, apart from its scope. */

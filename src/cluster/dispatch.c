@@ -143,12 +143,8 @@ static char *last_words_of(const struct task *task)
     AUTO_STRBUF(log);
     if (failed(file_read_in(task->folder, TASK_LOG, &log)))
         return xasprintf("it left no log, as if the node could not write to %s", task->folder);
-    struct span rest = span_trim(strbuf_span(&log));
-    struct span line = span_of("it printed nothing");
-    while (span_line(&rest, &line))
-        continue;
-    AUTO_FREE char *text = span_dup(line);
-    return text_shortened(text, LONGEST_QUOTE);
+    AUTO_FREE char *text = span_dup(span_last_line(strbuf_span(&log)));
+    return text_shortened(*text ? text : "it printed nothing", LONGEST_QUOTE);
 }
 
 static void lose(struct dispatch *dispatch, struct task *task, struct slurm_task seen)

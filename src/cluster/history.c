@@ -8,6 +8,24 @@
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/history/measuring/machines.h"
 
+/* These lie at the top of the spool, which is two folders above a task's. */
+#define SUITE_TEXT "suite.yaml"
+#define SUITE_FOLDER "suite-folder"
+
+static struct error *write_suite(const struct spool *spool, const struct measurer *measurer)
+{
+    AUTO_FREE char *text = path_in(spool->path, SUITE_TEXT);
+    AUTO_FREE char *folder = path_in(spool->path, SUITE_FOLDER);
+    TRY(atomic_file_write(text, strbuf_span(&measurer->suite_text)));
+    return atomic_file_write(folder, span_of(measurer->suite.folder));
+}
+
+struct error *cluster_read_suite(struct cluster_request *request)
+{
+    TRY(file_read_in(request->task, "../../" SUITE_TEXT, &request->suite.text));
+    return file_read_in(request->task, "../../" SUITE_FOLDER, &request->suite.folder);
+}
+
 /* A commit that is broken has a file with the reason, beside its results. */
 static char *breakage_path(const char *folder, size_t index)
 {
@@ -69,6 +87,7 @@ static struct error *measure_in(struct dispatch *dispatch, const struct measurer
     AUTO(chosen_commits_deinit) struct chosen_commits chosen = {0};
     TRY(catch_up_choose(measurer, commits, plan, &chosen));
     add_tasks(dispatch, &chosen, plan->interleave);
+    TRY(write_suite(dispatch->spool, measurer));
     return dispatch_run(dispatch);
 }
 
@@ -99,7 +118,7 @@ struct error *cluster_catch_up(const struct cluster_request *request,
         .spool = &spool, .request = request, .collect = collect, .data = &collection};
     struct error *error = measure_in(&dispatch, measurer, commits, plan);
     machine_rule_deinit(&collection.machines);
-    error = error_first(error, spool_close(&spool));
+    error = spool_close(&spool, error);
     /* A node that was lost has left its worktree registered. */
     return error_first(error, worktrees_clean(measurer->repository));
 }
@@ -143,7 +162,6 @@ struct error *cluster_serve_history(const struct cluster_request *request,
         return NULL;
     /* The measurer has warned of the cause, which lies with this machine. */
     if (delivery.delivered < commits.count)
-        return error_new(
-            "this node cannot check the commit out, or lacks the program that builds it");
+        return error_new("this node cannot check the commit out, or lacks what its build needs");
     return task_write_mark(request->task, failures ? MARK_FAILURES : MARK_CLEAN);
 }

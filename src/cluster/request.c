@@ -12,4 +12,6 @@ void cluster_request_find_task(struct cluster_request *request)
 void cluster_request_deinit(struct cluster_request *request)
 {
     free(TAKE(request->task));
+    strbuf_deinit(&request->suite.folder);
+    strbuf_deinit(&request->suite.text);
 }

@@ -107,10 +107,7 @@ struct error *slurm_submit(const struct slurm *slurm, struct array_job job, char
 
     /* The last line is the ID, perhaps with ";CLUSTER". A site's own scripts may print before it.
      */
-    struct span rest = span_trim(strbuf_span(&answer));
-    struct span line = rest;
-    while (span_line(&rest, &line))
-        continue;
+    struct span line = span_last_line(strbuf_span(&answer));
     struct span id;
     uint64_t number;
     span_split(&line, ";", &id);

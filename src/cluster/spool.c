@@ -29,32 +29,41 @@ static struct error *take_lock(struct spool *spool, const char *path)
     return NULL;
 }
 
-/* A task with failures is not taken, since Slurm may no longer know whether it was disturbed. */
-static void find_finished(struct spool *spool, const char *job_folder)
+static void list_jobs(const struct spool *spool, struct strvec *jobs)
 {
-    AUTO_STRVEC(indexes);
-    folder_list(job_folder, &indexes);
-    for (size_t i = 0; i < indexes.count; i++) {
-        AUTO_FREE char *folder = path_in(job_folder, indexes.items[i]);
-        if (task_read_mark(folder) == MARK_CLEAN)
-            strvec_adopt(&spool->leftovers, TAKE(folder));
+    AUTO_STRVEC(names);
+    folder_list(spool->path, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (starts_with(names.items[i], JOB_NAME_PREFIX))
+            strvec_add(jobs, names.items[i]);
+}
+
+/* A task with failures does not count, since Slurm may no longer know whether it was disturbed. */
+static void list_finished(const struct spool *spool, struct strvec *folders)
+{
+    AUTO_STRVEC(jobs);
+    list_jobs(spool, &jobs);
+    for (size_t i = 0; i < jobs.count; i++) {
+        AUTO_FREE char *job_folder = path_in(spool->path, jobs.items[i]);
+        AUTO_STRVEC(indexes);
+        folder_list(job_folder, &indexes);
+        for (size_t j = 0; j < indexes.count; j++) {
+            AUTO_FREE char *folder = path_in(job_folder, indexes.items[j]);
+            if (task_read_mark(folder) == MARK_CLEAN)
+                strvec_adopt(folders, TAKE(folder));
+        }
     }
 }
 
 static struct error *take_over(struct spool *spool)
 {
-    AUTO_STRVEC(names);
-    folder_list(spool->path, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (!starts_with(name, JOB_NAME_PREFIX))
-            continue;
-        AUTO_FREE char *job_name = xstrndup(name, strcspn(name, NUMBER_MARK));
-        AUTO_FREE char *folder = path_in(spool->path, name);
-        TRY(error_at(slurm_cancel(&spool->slurm, job_name),
-                     "cancelling the jobs of an earlier run"));
-        find_finished(spool, folder);
+    AUTO_STRVEC(jobs);
+    list_jobs(spool, &jobs);
+    for (size_t i = 0; i < jobs.count; i++) {
+        AUTO_FREE char *name = xstrndup(jobs.items[i], strcspn(jobs.items[i], NUMBER_MARK));
+        TRY(error_at(slurm_cancel(&spool->slurm, name), "cancelling the jobs of an earlier run"));
     }
+    list_finished(spool, &spool->leftovers);
     return NULL;
 }
 
@@ -91,14 +100,17 @@ struct error *spool_add_job(struct spool *spool, char **folder)
     return NULL;
 }
 
-struct error *spool_close(struct spool *spool)
+struct error *spool_close(struct spool *spool, struct error *error)
 {
     const char *name = spool->slurm.job_name;
-    struct error *error = spool->job_count ? slurm_cancel(&spool->slurm, name) : NULL;
-    error =
-        error_hint(error, "if any of our jobs are left, end them with: scancel --name=%s", name);
-    if (!error && spool->path)
+    struct error *uncancelled = spool->job_count ? slurm_cancel(&spool->slurm, name) : NULL;
+    uncancelled = error_hint(uncancelled,
+                             "if any of our jobs are left, end them with: scancel --name=%s", name);
+    AUTO_STRVEC(finished);
+    if (error)
+        list_finished(spool, &finished);
+    if (!uncancelled && !finished.count)
         folder_remove(spool->path);
     release(spool);
-    return error;
+    return error_first(error, uncancelled);
 }

@@ -1,7 +1,8 @@
 /*
  * The spool is the shared folder in which one command keeps its tasks. It holds a folder for each
  * array job, and in that one for each task (see task.h). It outlasts the command only if that is
- * killed. The next command then cancels the jobs that were left, and takes what they had finished.
+ * killed or fails. The next command then cancels the jobs that were left, and takes what they had
+ * finished.
  */
 #pragma once
 
@@ -21,5 +22,8 @@ MUST_USE struct error *spool_open(struct spool *spool, const char *path, const c
                                   char *const *variables);
 /* Creates the folder of the next array job. The caller frees *FOLDER. */
 MUST_USE struct error *spool_add_job(struct spool *spool, char **folder);
-/* Cancels whatever is left of our jobs, and removes the spool unless that fails. */
-MUST_USE struct error *spool_close(struct spool *spool);
+/*
+ * Cancels whatever is left of our jobs, and removes the spool. After an ERROR, which it returns,
+ * the spool stays if it has finished tasks, as their results may not have been stored.
+ */
+MUST_USE struct error *spool_close(struct spool *spool, struct error *error);

@@ -91,7 +91,7 @@ struct error *cluster_measure_sessions(const struct cluster_request *request, co
     group->delegate = (struct delegate){.measure = submit, .data = &submitter};
     struct error *error = session_group_measure(group);
     group->delegate = (struct delegate){0};
-    return error_first(error, spool_close(&submitter.spool));
+    return spool_close(&submitter.spool, error);
 }
 
 struct error *cluster_serve_sessions(const struct cluster_request *request,

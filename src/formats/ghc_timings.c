@@ -18,7 +18,7 @@ static struct error *read_timings(struct source_file *source, struct results *re
     for (struct span line; span_line(&rest, &line);) {
         bool is_timing = timings_add_line(&timings, line);
         /* To pass over such a line would leave its phase too cheap. */
-        if (!is_timing && span_find(line, " alloc="))
+        if (!is_timing && timing_is_begun(line))
             return source_file_error(
                 source, line.data,
                 error_new("expected a timing such as 'Parser [Main]: alloc=1024 time=1.5'"));

@@ -99,9 +99,14 @@ static void add_overview(struct strbuf *out, const struct style *style,
                          const struct metric_groups *groups)
 {
     AUTO_TABLE(table, "lrrrrrr");
+    size_t steady_phases = 0;
     table_header(&table, "metric|min|max|geomean|worse|better|unsure");
     for (size_t i = 0; i < groups->count; i++) {
         const struct metric_group *group = &groups->items[i];
+        if (strstr(group->metric, PHASES_MARK) && !metric_group_changes(group)) {
+            steady_phases++;
+            continue;
+        }
         table_adopt(&table, TONE_PLAIN, title_of(group));
         table_adopt(&table, TONE_PLAIN, change_or_nothing(group->least));
         table_adopt(&table, TONE_PLAIN, change_or_nothing(group->greatest));
@@ -110,6 +115,10 @@ static void add_overview(struct strbuf *out, const struct style *style,
         add_count(&table, group->counts[VERDICT_REGRESSED], VERDICT_REGRESSED);
         add_count(&table, group->counts[VERDICT_IMPROVED], VERDICT_IMPROVED);
         add_count(&table, group->counts[VERDICT_INCONCLUSIVE], VERDICT_INCONCLUSIVE);
+    }
+    if (steady_phases) {
+        table_printf(&table, "%zu phase%s with no change", steady_phases, plural(steady_phases));
+        table_end_row(&table);
     }
     table_render(out, style, &table);
 }

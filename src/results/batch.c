@@ -151,6 +151,12 @@ const char *batch_failure(const struct batch *batch)
     return run ? run : batch_context(batch, KEY_FAILED_WARMUP);
 }
 
+const char *run_failure_cause(const char *failure)
+{
+    const char *rest = failure + strspn(failure, "0123456789");
+    return rest > failure && starts_with(rest, ": ") ? rest + strlen(": ") : NULL;
+}
+
 bool batch_is_whole(const struct batch *batch)
 {
     bool replaced = batch_has_context(batch, KEY_DISTURBED, DISTURBED_BY_CHANGE);

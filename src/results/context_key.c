@@ -57,6 +57,7 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_FIGURES_ONLY] = {"figures only", CONTEXT_INCIDENTAL},
 
     [KEY_SUITE_SETTINGS] = {"suite settings", CONTEXT_INCIDENTAL},
+    [KEY_COMPILER_ID] = {"compiler id", CONTEXT_INCIDENTAL},
     [KEY_SUITE_ROLE] = {"suite role", CONTEXT_INCIDENTAL},
     [KEY_NOT_IN_SUITE] = {"not in suite", CONTEXT_INCIDENTAL},
     [KEY_NOT_REACHED] = {"not reached", CONTEXT_INCIDENTAL},

@@ -91,10 +91,14 @@ struct error *compile_ask(const struct launch *base, char *const *words, struct 
     return run_tool(&(struct tool_setup){.base = base}, words, out);
 }
 
-char *compile_identify(const struct launch *base, const char *program)
+char *compile_identify(const struct launch *base, const struct strvec *ghc)
 {
     struct process_env env = base->env;
     struct recipe recipe = {
         .env = &env, .run = run_tool, .data = &(struct tool_setup){.base = base}};
-    return compiler_identity(&recipe, program);
+    AUTO_FREE char *compiler = compiler_identity(&recipe, ghc->items[0]);
+    struct strbuf identity = {0};
+    strbuf_puts(&identity, compiler);
+    packages_add_identity(&identity, &recipe, ghc);
+    return strbuf_take(&identity);
 }

@@ -104,6 +104,16 @@ static bool is_measured_as_now(const struct resumption *resumption, const struct
     return !identity || benchmark->nofib || has_same_program(suite, benchmark, identity);
 }
 
+/* The suite of `ghc-perf nofib` has only the benchmarks that were named, all with one compiler. */
+static bool is_of_other_compiler(const struct suite *suite, const struct batch *batch)
+{
+    const struct benchmark *now = suite_find(suite, batch->benchmark);
+    if (!now && !suite->document.root)
+        now = suite->benchmarks.items;
+    return now && now->nofib && batch->columns.count &&
+           !batch_has_context(batch, KEY_COMPILER_ID, now->nofib->compiler_id);
+}
+
 /* What a benchmark runs can depend on any file, so in a repository no file may have changed. */
 static bool can_keep(const struct resumption *resumption, const struct batch *batch,
                      struct source_check *check)
@@ -116,7 +126,9 @@ static bool can_keep(const struct resumption *resumption, const struct batch *ba
                is_measured_as_now(resumption, batch);
 
     /* A batch that would not be replaced is dropped only if it is known to be of other code. */
-    bool of_other_code = files_differ || (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT));
+    bool of_other_code = files_differ ||
+                         (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT)) ||
+                         is_of_other_compiler(resumption->suite, batch);
     if (of_other_code)
         warner_say(resumption->warner,
                    "the earlier results of %s are of other code, and are not kept",

@@ -185,7 +185,7 @@ static struct error *add_nofib_entry(struct suite *suite, struct entry *entry)
     AUTO_STRVEC(names);
     struct error *error =
         tree_list(tree, &(struct nofib_choice){.names = wanted.items, .mode = entry->mode}, &names);
-    suite->missing = error_first(suite->missing, document_error(document, folder, error));
+    suite_note_missing(suite, document_error(document, folder, error), *folder->text == '/');
     entry->tree = tree;
     for (size_t i = 0; i < names.count; i++) {
         entry->match = names.items[i];
@@ -323,6 +323,7 @@ static void forget_benchmarks(struct suite *suite)
     benchmark_deinit(&suite->build);
     interner_deinit(&suite->names);
     error_destroy(TAKE(suite->missing));
+    suite->machine_lacks_it = false;
     interner_deinit(&suite->compilers);
     strvec_deinit(&suite->compiler_identities);
     suite->expanded_size = 0;

@@ -1,6 +1,5 @@
 #include "ghc-perf/suite/trial.h"
 
-#include <ctype.h>
 #include <sys/stat.h>
 
 #include "ghc-perf/base/system/file.h"
@@ -191,9 +190,9 @@ char *trial_failure_in(const struct results *results, const char *benchmark)
         if (label->benchmark != id ||
             (label->key != KEY_FAILED_RUN && label->key != KEY_FAILED_WARMUP))
             continue;
-        /* A run's failure starts with its number. An error that ended the trial comes before it. */
+        /* An error that ended the trial says more than any failed run does. */
         AUTO_FREE char *text = label_decoded(span_of(label->detail));
-        if (!isdigit((unsigned char)*text)) {
+        if (!run_failure_cause(text)) {
             free(failure);
             return TAKE(text);
         }

@@ -245,3 +245,35 @@ def test_the_compilers_of_nofib_are_interleaved_on_one_node(cluster):
     ghc_perf(*command[:2], "digits", "--ghc", GHC, "-o", "here.json", "-r", "5")
     allocated = ("imaginary/digits", "run", "rts stats", "bytes allocated")
     assert figures_of(base, *allocated) == figures_of(Results("here.json"), *allocated)
+
+
+def test_commits_are_measured_by_the_suite_as_it_was_at_the_start(cluster):
+    ids = logged_history(2)
+    Path("../hold-1").touch()
+    process = start("history", "measure", "--slurm=--array=%1", *ids, prefix=cluster.prefix)
+    wait_for(builds)
+    Path("ghc-perf.yaml").write_text("build: 'false'")
+    Path("../hold-1").unlink()
+    finish(process)
+    assert [len(figures(id, WALL)) for id in ids] == [1, 1]
+
+
+def test_finished_tasks_outlast_a_command_that_fails(cluster):
+    ids = logged_history(2)
+    lock = Path(".git/refs/notes/ghc-perf.lock")
+    lock.parent.mkdir()
+    lock.touch()
+    Path("../hold-1").touch()
+    Path("../hold-0").touch()
+    process = start("history", "measure", "--slurm", *ids, prefix=cluster.prefix)
+    wait_for(lambda: len(builds()) == 2)
+    process.send_signal(signal.SIGSTOP)
+    Path("../hold-1").unlink()
+    Path("../hold-0").unlink()
+    wait_for(lambda: not cluster.jobs())
+    process.send_signal(signal.SIGCONT)
+    finish(process, status=2)
+    lock.unlink()
+    ghc_perf("history", "measure", "--slurm", *ids, prefix=cluster.prefix)
+    assert len(builds()) == 2
+    assert [len(figures(id, WALL)) for id in ids] == [1, 1]

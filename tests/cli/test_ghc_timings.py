@@ -156,8 +156,24 @@ def test_explain_says_so_if_nothing_was_compiled():
     assert any("-fforce-recomp" in warning for warning in warnings)
 
 
-def test_a_phase_that_one_side_lacks_does_not_stop_a_gate():
+def test_a_gate_passes_a_phase_that_has_gone_but_not_one_that_is_new():
     def timings(name, *phases):
         return write_samples(name, [[["T", "run", "ghc timings", phase, "alloc_bytes"], 1e8] for phase in phases])
     files = timings("a.json", "Parser", "Old"), timings("b.json", "Parser")
     assert "1 removed" in ghc_perf("compare", "--fail-above", "alloc_bytes=1", *files).stdout
+    assert "has no run//ghc timings//Old" in ghc_perf("compare", "--fail-above", "alloc_bytes=1", *reversed(files),
+                                                      status=2).stderr
+
+
+@pytest.mark.parametrize("prefix", ["2026-01-02T00:00:0{}.010Z 01O ", "[12:00:0{}] ", "my-package   > "])
+def test_the_prefix_of_a_log_is_no_part_of_a_name(prefix):
+    lines = ["Simplifier [A]: alloc=10 time=1.5", "bench: alloc=12MB", "Simplifier [A]: alloc=5 time=1",
+             "Called arity analysis [A]: alloc=2 time=1"]
+    Path("log.txt").write_text("".join(f"{prefix.format(i)}{line}\n" for i, line in enumerate(lines)))
+    assert phases_of(imported("log.txt")) == {"Simplifier": 15, "Called arity analysis": 2}
+
+
+def test_no_phase_is_blamed_if_the_sides_share_none():
+    Path("a.txt").write_text("job-a Parser [A]: alloc=10000000 time=1.5\n")
+    Path("b.txt").write_text("job-b Parser [A]: alloc=90000000 time=1.5\n")
+    assert explain("a.txt", "b.txt")["ids"] == ["too-little-known"]

@@ -280,3 +280,40 @@ def test_history_measures_nofib_with_the_compiler_that_each_commit_builds():
     assert "objects//Main.o//size" in verdicts
     assert "0 of 2 commits" in ghc_perf("history", "measure", "--retry", "HEAD~", "HEAD").stderr
     assert git("status", "--short") == ""
+
+
+def test_a_missing_compiler_or_tree_breaks_no_commit():
+    tree = os.path.abspath("nofib")
+    init()
+    commit()
+    for entry in (f"{{nofib: {tree}, ghc: ghc-0.0}}", f"{{nofib: {tree}/unmounted}}"):
+        Path("ghc-perf.yaml").write_text(f"benchmarks: [{entry}]")
+        assert "left for another time" in ghc_perf("history", "measure", "HEAD", status=1).stderr
+    assert git("for-each-ref", "refs/notes") == ""
+
+
+def test_a_gate_needs_the_figures_of_the_compiles_on_both_sides():
+    wrapper = script("wrapper", f'exec {GHC} "$@" -dcore-lint')
+    done = two_compilers("digits", "-r", "1", "--fail-above", "bytes allocated=1", second=wrapper, status=2)
+    assert "./wrapper has no objects//Main.o//rts stats//bytes allocated" in done.stderr
+
+
+def test_resuming_drops_what_another_compiler_gave():
+    nofib("imaginary", "-j", "2")
+    assert figures_of(nofib("words", "--resume"), "imaginary/digits", "run", *ALLOCATED)
+    stderr = ghc_perf("nofib", "nofib", "words", "--ghc", f"{GHC} -O0", "-o", "out.json", "--resume").stderr
+    assert "the earlier results of imaginary/digits are of other code" in stderr
+    assert figures_of(Results("out.json"), "imaginary/digits", "run", *ALLOCATED) == []
+
+
+def test_resuming_notices_a_library_that_has_been_rebuilt():
+    Path("lib").mkdir()
+    Path("lib/libHSmine.a").touch()
+    subprocess.run([f"{GHC}-pkg", "init", "db"], check=True)
+    subprocess.run([f"{GHC}-pkg", "-v0", "--package-db=db", "register", "--force", "-"], check=True, text=True,
+                   input="name: mine\nversion: 1\nid: mine\nkey: mine\nlibrary-dirs: ${pkgroot}/lib\n")
+    command = ("nofib", "nofib", "digits", "--resume", "--ghc", f"{GHC} -package-db {os.getcwd()}/db")
+    assert "1 benchmark measured" in ghc_perf(*command).stderr
+    assert "0 benchmarks measured" in ghc_perf(*command).stderr
+    Path("lib/libHSmine.a").write_text("rebuilt")
+    assert "1 benchmark measured" in ghc_perf(*command).stderr

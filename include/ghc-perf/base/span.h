@@ -72,6 +72,8 @@ uint64_t span_fnv_hash(uint64_t hash, struct span bytes);
 bool span_split(struct span *rest, const char *separator, struct span *piece);
 /* Takes the next LINE, and its LF, CRLF or CR, off *REST. Returns false if *REST is empty. */
 bool span_line(struct span *rest, struct span *line);
+/* The last line of TEXT that is not blank. It is empty if there is none. */
+struct span span_last_line(struct span text);
 /* The line, from 1, on which POSITION lies. */
 size_t span_line_number(struct span text, const char *position);
 

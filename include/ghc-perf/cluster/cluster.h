@@ -11,8 +11,9 @@
 #include "ghc-perf/suite/session.h"
 
 struct cluster_request {
-    const char *options; /* The user's options of sbatch. */
-    char *task;          /* The folder of the task that we are to do, or NULL. */
+    const char *options;     /* The user's options of sbatch. */
+    char *task;              /* The folder of the task that we are to do, or NULL. */
+    struct suite_copy suite; /* cluster_read_suite sets it. */
     const struct warner *warner;
     const struct warner *narrator;      /* It may be NULL. */
     void (*show_log)(struct span text); /* It is given what a finished task has printed. */
@@ -34,6 +35,8 @@ MUST_USE struct error *cluster_catch_up(const struct cluster_request *request,
                                         const struct measurer *measurer,
                                         const struct commits *commits,
                                         const struct catch_up_plan *plan, unsigned *failures);
-/* Does the request's task for that. */
+/* On a node, reads the suite that the measurer of the request's task is to have. */
+MUST_USE struct error *cluster_read_suite(struct cluster_request *request);
+/* Does the request's task, with that measurer. */
 MUST_USE struct error *cluster_serve_history(const struct cluster_request *request,
                                              const struct measurer *measurer);

@@ -69,6 +69,11 @@ enum stage batch_stage(const struct batch *batch);
 bool batch_is_later(const struct batch *a, const struct batch *b);
 /* The first run or warm-up that failed, and how; or NULL. */
 const char *batch_failure(const struct batch *batch);
+/*
+ * The failure of a run is recorded as "NUMBER: CAUSE", and this returns the cause. It returns NULL
+ * for the other kind of FAILURE, which is an error that ended the whole batch.
+ */
+const char *run_failure_cause(const char *failure);
 /* Whether every planned run was made, all were of one program, and none failed. */
 bool batch_is_whole(const struct batch *batch);
 

@@ -74,6 +74,7 @@ enum context_key {
 
     /* The batch's place in its suite. */
     KEY_SUITE_SETTINGS, /* A hash of the settings, for --resume. */
+    KEY_COMPILER_ID,    /* In nofib, a hash of the compiler with its flags, for --resume. */
     KEY_SUITE_ROLE,     /* See SUITE_ROLE_BUILD. */
     KEY_NOT_IN_SUITE,   /* The commit is older than the benchmark. */
     KEY_NOT_REACHED,    /* Names a benchmark that the run of the suite never got to. */

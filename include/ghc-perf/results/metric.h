@@ -18,6 +18,7 @@
 #define PATH_USER "run//user"
 /* The name of a phase of the compiler follows this, and then one of the two figures below. */
 #define PATH_PHASES "run//ghc timings"
+#define PHASES_MARK "//ghc timings//" /* A phase's metric has this, for a run or for a module. */
 #define PHASE_BYTES "alloc_bytes"
 #define PHASE_SECONDS "time_seconds"
 /* The same figures for each module, whose name comes before that of the phase. */

@@ -37,5 +37,6 @@ MUST_USE struct error *compile_trial(const struct trial_request *request, struct
 /* Runs a tool as a build would, and adds its stdout to OUT; if that is NULL, to BASE's stderr. */
 MUST_USE struct error *compile_ask(const struct launch *base, char *const *words,
                                    struct strbuf *out);
-/* Calls compiler_identity on the compiler PROGRAM, as BASE finds it. */
-char *compile_identify(const struct launch *base, const char *program);
+/* Returns a text that changes when the compiler of the command GHC, or a library of its, is
+ * rebuilt. */
+char *compile_identify(const struct launch *base, const struct strvec *ghc);

@@ -21,6 +21,8 @@ struct suite {
     struct interner names; /* A name's number is its benchmark's index. */
     /* The first thing that the build has yet to make, such as a match for a glob; or NULL. */
     struct error *missing;
+    bool machine_lacks_it; /* That thing lies outside the suite's folder, so no commit is at fault.
+                            */
     struct interner compilers; /* Those that build nofib, each with its compile_identify. */
     struct strvec compiler_identities;
     /* Roughly the bytes of its settings, with aliases and defaults spelt out. */
@@ -37,6 +39,14 @@ MUST_USE struct error *suite_parse(struct suite *suite, const char *path, struct
 /* Finds the benchmarks afresh, after the build. What is still missing is an error. */
 MUST_USE struct error *suite_rescan(struct suite *suite);
 void suite_deinit(struct suite *suite);
+
+/* Takes ERROR over, which may be NULL, as what is `missing` unless something is already. */
+static inline void suite_note_missing(struct suite *suite, struct error *error, bool lies_outside)
+{
+    if (error && !suite->missing)
+        suite->machine_lacks_it = lies_outside;
+    suite->missing = error_first(suite->missing, error);
+}
 
 /* Returns the benchmark or the build that has this name, or NULL. */
 struct benchmark *suite_find(const struct suite *suite, const char *name);

@@ -101,7 +101,7 @@ static void warn_if_different(const struct setting *setting, struct named_pool b
     if (setting->is_part_of_command && !pools_agree(base.pool, new.pool, KEY_COMMAND))
         return;
     /* The sides of `nofib` are called after their compilers, which are meant to differ. */
-    if (equal_or_null(before, base.name) || equal_or_null(after, new.name))
+    if (equal_or_null(before, base.name) && equal_or_null(after, new.name))
         return;
     before = before ? before : "the default";
     after = after ? after : "the default";

@@ -238,14 +238,33 @@ static bool may_lack_figure(const struct evidence_check *check, const struct com
            (equal_or_null(base, FIGURES_OF_CI) || (new && !base));
 }
 
-/* Whether METRIC is of a kind, and the entry has other figures of that kind. */
-static bool has_others_like(const struct side_entry *entry, const char *metric,
-                            bool (*is_of_kind)(const char *metric))
+static bool has_figures_under(const struct side_entry *entry, struct span path)
 {
-    for (uint32_t i = 0; is_of_kind(metric) && i < entry->metric_pools.count; i++)
-        if (is_of_kind(interner_text(&entry->metrics, i)))
+    for (uint32_t i = 0; i < entry->metric_pools.count; i++)
+        if (span_equal(span_head(interner_span(&entry->metrics, i), path.length), path))
             return true;
     return false;
+}
+
+/* Modules come and go as benchmarks do. ENTRY is the one that lacks the row's figure. */
+static bool lacks_whole_module(const struct side_entry *entry, const struct compare_row *row)
+{
+    const char *metric = row->rule->metric;
+    struct span modules = span_of(PATH_MODULES LABEL_SEPARATOR);
+    const char *end =
+        metric_is_of_a_module(metric) ? strstr(metric + modules.length, LABEL_SEPARATOR) : NULL;
+    return end && has_figures_under(entry, modules) &&
+           !has_figures_under(entry, span_between(metric, end + strlen(LABEL_SEPARATOR)));
+}
+
+/* A phase of the compiler may go. One that is new has no base, but may cost a great deal. */
+static bool lacks_harmless_phase(const struct side_entry *entry, const struct compare_row *row)
+{
+    const char *metric = row->rule->metric;
+    const char *mark = strstr(metric, PHASES_MARK);
+    bool is_costly = row->new_pool && row->judgement.new > row->info->jitter;
+    return mark && !is_costly &&
+           has_figures_under(entry, span_between(metric, mark + strlen(PHASES_MARK)));
 }
 
 /* Both sides have the benchmark, and one lacks the figure. */
@@ -254,10 +273,8 @@ static void check_missing_figure(const struct evidence_check *check, const struc
     const struct side *side = row->new_pool ? check->base : check->new;
     const struct side_entry *entry = row->new_pool ? row->base_entry : row->new_entry;
     const struct batch *latest = side_entry_latest(entry)->latest;
-    /* Modules and phases come and go as benchmarks do. */
-    if (may_lack_figure(check, row) ||
-        has_others_like(entry, row->rule->metric, metric_is_of_a_module) ||
-        has_others_like(entry, row->rule->metric, metric_is_of_a_phase))
+    if (may_lack_figure(check, row) || lacks_whole_module(entry, row) ||
+        lacks_harmless_phase(entry, row))
         return;
     if (batch_is_whole(latest))
         gate_add_obstacle(

@@ -12,7 +12,7 @@ static struct span collector_of(const char *metric)
 {
     struct span rest = span_of(metric);
     struct span before = span_of("");
-    if (strstr(metric, "//ghc timings//"))
+    if (strstr(metric, PHASES_MARK))
         return span_of(PATH_PHASES);
     for (struct span part; span_split(&rest, LABEL_SEPARATOR, &part) && rest.data;)
         before = part;

@@ -287,7 +287,7 @@ bool sides_share_a_figure(const struct evidence *sides)
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (!isnan(pairs[i][0] + pairs[i][1]))
             return true;
-    return sides[0].phases && sides[1].phases;
+    return sides_share_a_phase(sides);
 }
 
 void explanation_compare_sides(struct explanation *explanation)

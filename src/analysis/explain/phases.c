@@ -34,6 +34,17 @@ static bool has_grown(const struct tally *more, const struct tally *less, struct
     return false;
 }
 
+bool sides_share_a_phase(const struct evidence *sides)
+{
+    const struct pool *first = sides[0].phases;
+    for (size_t i = 0; first && sides[1].phases && i < first->columns.count; i++) {
+        const char *metric = first->columns.items[i].metric;
+        if (metric_is_of_a_phase(metric) && pool_column(sides[1].phases, metric))
+            return true;
+    }
+    return false;
+}
+
 static const struct evidence *worse_in(const struct evidence *sides, enum phase_figure figure)
 {
     AUTO(tally_deinit) struct tally first = {0};
@@ -47,7 +58,8 @@ static const struct evidence *worse_in(const struct evidence *sides, enum phase_
 
 struct phase_difference phase_difference_of(const struct evidence *sides)
 {
-    if (!sides[0].phases || !sides[1].phases)
+    /* If all names differ, they are at fault, as by a prefix of a log that we do not know. */
+    if (!sides_share_a_phase(sides))
         return (struct phase_difference){0};
     const struct evidence *worse = worse_in(sides, PHASE_ALLOCATION);
     /* Where the runtime's figures are known, they say better why the same work takes longer. */

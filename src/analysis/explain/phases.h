@@ -12,5 +12,7 @@ struct phase_difference {
 
 /* SIDES are the two sides. */
 struct phase_difference phase_difference_of(const struct evidence *sides);
+/* Whether both of the two SIDES have some phase. */
+bool sides_share_a_phase(const struct evidence *sides);
 /* Leaves in MORE only what each name has beyond its weight in LESS. */
 void keep_only_growth(struct tally *more, const struct tally *less);

@@ -1,6 +1,7 @@
 #include "ghc-perf/base/system/folder.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -78,6 +79,15 @@ uint64_t folder_room(const char *path)
         return UINT64_MAX;
     bool has_inodes = !disk.f_files || disk.f_favail;
     return has_inodes ? disk.f_bavail * disk.f_frsize : 0;
+}
+
+bool disk_ran_out(uint64_t room, struct span said)
+{
+    enum { FULL = 1 << 20, NEARLY_FULL = 1 << 30 }; /* In free bytes. */
+    if (room < FULL || span_find(said, strerror(EDQUOT)))
+        return true;
+    /* A linker removes its output when it runs out of room, so the disk is then nearly full. */
+    return room < NEARLY_FULL && span_find(said, strerror(ENOSPC));
 }
 
 bool folder_forbids_running(const char *path)

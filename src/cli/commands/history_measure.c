@@ -16,7 +16,10 @@ static struct error *measure(void *data, char **operands, int *status)
     struct measure_history_options *options = data;
     AUTO(cluster_request_deinit)
     struct cluster_request request = slurm_request(options->slurm, options->measurer.quiet);
-    options->measurer.is_one_of_many = request.task != NULL;
+    if (request.task) {
+        TRY(cluster_read_suite(&request));
+        options->measurer.copy = &request.suite;
+    }
     AUTO_REPOSITORY(repository);
     AUTO(measurer_deinit) struct measurer measurer = {0};
     AUTO_COMMITS(commits);

@@ -37,6 +37,20 @@ static struct span take_brackets(struct span *name)
     return text;
 }
 
+/* A log may start each line with a time, or as stack does, with "PACKAGE> ". */
+static struct span without_prefix(struct span name)
+{
+    struct span prefix;
+    while (span_find(name, "> "))
+        span_split(&name, "> ", &prefix);
+    name = span_trim(name);
+    while (span_find(name, " ") && !isalpha((unsigned char)name.data[0])) {
+        span_split(&name, " ", &prefix);
+        name = span_trim(name);
+    }
+    return name;
+}
+
 /* The metric is PATH, then MODULE unless that is empty, then PHASE and FIGURE. */
 static void add_figure(struct timings *timings, const char *path, struct span module,
                        struct span phase, const char *figure, double amount)
@@ -64,6 +78,7 @@ bool timings_add_line(struct timings *timings, struct span line)
         !rest.data || !natural_parse(bytes_text, &bytes) || !number_parse(rest, &milliseconds))
         return false;
     double seconds = number_value(milliseconds) / 1000;
+    phase = without_prefix(phase);
     struct span module = take_brackets(&phase);
     if (!phase.length || seconds < 0 || seconds > largest)
         return false;
@@ -77,6 +92,15 @@ bool timings_add_line(struct timings *timings, struct span line)
         add_figure(timings, PATH_MODULE_PHASES, module, phase, MODULE_PHASE_SECONDS, seconds);
     }
     return true;
+}
+
+bool timing_is_begun(struct span line)
+{
+    struct span name, bytes_text;
+    uint64_t bytes;
+    line = span_trim(line);
+    return span_split(&line, BYTES_MARK, &name) && span_split(&line, " t", &bytes_text) &&
+           natural_parse(bytes_text, &bytes);
 }
 
 void timings_add_text(struct timings *timings, struct span text)

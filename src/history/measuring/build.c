@@ -71,8 +71,10 @@ static struct error *check_out_and_build(struct build *build, const struct measu
                                 strbuf_span(&measurer->suite_text), folder));
     if (!build->broken && build->suite.build.command)
         TRY(run_build_command(build, measurer));
-    if (!build->broken)
+    if (!build->broken) {
         break_on(build, suite_rescan(&build->suite));
+        build->machine_at_fault = build->suite.machine_lacks_it;
+    }
     if (!build->broken)
         read_own_suite(build, measurer);
     return NULL;

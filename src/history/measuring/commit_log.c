@@ -36,12 +36,9 @@ void commit_log_close(struct commit_log *log)
     free(TAKE(log->path));
 }
 
-bool commit_log_mentions(const struct commit_log *log, const char *text)
+void commit_log_read_added(const struct commit_log *log, struct strbuf *out)
 {
-    AUTO_STRBUF(added);
     AUTO_CLOSE int fd = open(log->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || lseek(fd, log->start, SEEK_SET) < 0)
-        return false;
-    fd_read_all(fd, &added);
-    return span_find(strbuf_span(&added), text) != NULL;
+    if (fd >= 0 && lseek(fd, log->start, SEEK_SET) >= 0)
+        fd_read_all(fd, out);
 }

@@ -1,17 +1,25 @@
 #include "ghc-perf/history/measuring/measurer.h"
 
-#include <errno.h>
-
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/words.h"
 #include "history/measuring/benchmarks.h"
 
+static struct error *load_suite(struct measurer *measurer)
+{
+    const struct suite_copy *copy = measurer->copy;
+    if (!copy)
+        return suite_load(&measurer->suite, measurer->suite_path, &measurer->suite_text);
+    strbuf_add(&measurer->suite_text, strbuf_span(&copy->text));
+    return suite_parse(&measurer->suite, measurer->suite_path, strbuf_span(&copy->text),
+                       strbuf_text(&copy->folder));
+}
+
 static struct error *prepare(struct measurer *measurer)
 {
     const struct suite *suite = &measurer->suite;
-    TRY(suite_load(&measurer->suite, measurer->suite_path, &measurer->suite_text));
+    TRY(load_suite(measurer));
     const char *within = path_within(suite->folder, measurer->repository->top);
     measurer->suite_in_checkout = within != NULL;
     measurer->suite_folder = xstrdup(or_empty(within));
@@ -27,7 +35,8 @@ static struct error *prepare(struct measurer *measurer)
     }
     repository_hide();
     TRY(signals_catch());
-    return measurer->is_one_of_many ? NULL : worktrees_clean(measurer->repository);
+    /* A node may not see the locks on the worktrees of the others, so it clears none away. */
+    return measurer->copy ? NULL : worktrees_clean(measurer->repository);
 }
 
 struct error *measurer_init(struct measurer *measurer)
@@ -48,17 +57,14 @@ void measurer_deinit(struct measurer *measurer)
 
 static bool ran_out_of_room(const struct build *build)
 {
-    enum { FULL = 1 << 20, NEARLY_FULL = 1 << 30 }; /* In free bytes. */
     const char *paths[] = {build->worktree.path, build->log.path, scratch_folder()};
     uint64_t room = UINT64_MAX;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (folder_room(paths[i]) < room)
             room = folder_room(paths[i]);
-    if (room < FULL || commit_log_mentions(&build->log, strerror(EDQUOT)))
-        return true;
-    /* A linker removes its output when it runs out of room, so the disk is then only nearly full.
-     */
-    return room < NEARLY_FULL && commit_log_mentions(&build->log, strerror(ENOSPC));
+    AUTO_STRBUF(said);
+    commit_log_read_added(&build->log, &said);
+    return disk_ran_out(room, strbuf_span(&said));
 }
 
 /* A failure on a full disk says nothing about the commit, so it must not be stored. */

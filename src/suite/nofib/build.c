@@ -88,6 +88,7 @@ static char *describe_failure(const struct nofib_build *build)
         strbuf_puts(&reason, "its build ended without a word");
     struct span log = span_trim(strbuf_span(&build->log));
     struct span line;
+    /* A boot script echoes its commands after a +, and those are no cause. */
     if (!span_line(&log, &line) || span_starts(line, "+ "))
         return strbuf_take(&reason);
     AUTO_FREE char *first = span_dup(line);
@@ -107,15 +108,15 @@ static struct error *collect(struct nofib_build *build, unsigned jobs)
         TRY(tsv_load(figures, &build->figures));
     else
         build->failure = describe_failure(build);
-    if (build->failure &&
-        (span_find(strbuf_span(&build->log), strerror(ENOSPC)) ||
-         strstr(build->failure, strerror(ENOSPC)) || !folder_room(build->holder.path))) {
+    AUTO_FREE char *said = xasprintf("%s%s", strbuf_text(&build->log), or_empty(build->failure));
+    if (build->failure && disk_ran_out(folder_room(build->holder.path), span_of(said))) {
         errno = ENOSPC;
         return error_hint(error_errno("cannot build %s in %s", benchmark->name, scratch_folder()),
                           "make room, or set TMPDIR");
     }
     const char *ghc = benchmark->plan.ghc ? benchmark->plan.ghc : "ghc";
     results_add_context(&build->figures, benchmark->name, KEY_COMPILED_WITH, ghc);
+    results_add_context(&build->figures, benchmark->name, KEY_COMPILER_ID, program->compiler_id);
     results_add_context(&build->figures, benchmark->name, KEY_BUILD_JOBS, jobs_text);
     const char *named_input = *makefile_words(&program->makefile, "STDIN_FILE");
     build->input = named_input ? xstrdup(named_input) : find_stream_file(build, "stdin");

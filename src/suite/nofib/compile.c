@@ -183,9 +183,8 @@ static struct error *measure_compile(const struct compilation *compilation, char
         return NULL;
     AUTO(batches_deinit) struct batches batches;
     batches_init(&batches, measured);
-    /* The failure of a run is recorded after its number. */
-    const char *cause = strstr(or_empty(batch_failure(batches.items)), ": ");
-    return error_new("%s failed%s", words.items[0], or_empty(cause));
+    const char *cause = run_failure_cause(or_empty(batch_failure(batches.items)));
+    return error_new("%s failed: %s", words.items[0], cause ? cause : "it was interrupted");
 }
 
 /* The object of an .hs-boot file holds no code. */

@@ -1,5 +1,7 @@
 #include "suite/nofib/program.h"
 
+#include <inttypes.h>
+
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/words.h"
@@ -24,7 +26,7 @@ void nofib_program_destroy(struct nofib_program *program)
     free(program->name);
     makefile_deinit(&program->makefile);
     strvec_deinit(&program->ghc);
-    free(program->compiler_identity);
+    free(program->compiler_id);
     free(program);
 }
 
@@ -86,12 +88,14 @@ static struct error *check_settings(const struct benchmark *benchmark)
 }
 
 /* To identify a compiler takes a while, so the suite remembers what it has found. */
-static char *identity_of(struct suite *suite, const struct launch *base, const char *compiler)
+static const char *identity_of(struct suite *suite, const struct launch *base,
+                               const struct strvec *ghc)
 {
-    uint32_t id = interner_add(&suite->compilers, span_of(compiler));
+    AUTO_FREE char *command = words_quote(ghc->items);
+    uint32_t id = interner_add(&suite->compilers, span_of(command));
     if (id == suite->compiler_identities.count)
-        strvec_adopt(&suite->compiler_identities, compile_identify(base, compiler));
-    return xstrdup(suite->compiler_identities.items[id]);
+        strvec_adopt(&suite->compiler_identities, compile_identify(base, ghc));
+    return suite->compiler_identities.items[id];
 }
 
 /* The compiler runs in another folder, so its path is made absolute. Its links are left alone. */
@@ -108,13 +112,17 @@ static struct error *find_compiler(struct suite *suite, const struct benchmark *
     AUTO_FREE char *found = NULL;
     struct error *error = process_env_find_program(&base.env, program->ghc.items[0], &found);
     if (error) {
-        suite->missing = error_first(suite->missing, error_at(error, "--ghc"));
-        program->compiler_identity = xstrdup("");
+        const char *name = program->ghc.items[0];
+        suite_note_missing(suite, error_at(error, "--ghc"), *name == '/' || !strchr(name, '/'));
+        program->compiler_id = xstrdup("");
         return NULL;
     }
     free(program->ghc.items[0]);
     program->ghc.items[0] = path_in(suite->folder, found);
-    program->compiler_identity = identity_of(suite, &base, program->ghc.items[0]);
+    AUTO_FREE char *all =
+        xasprintf("%s\n%s\n%s", or_empty(benchmark->plan.ghc), nofib_mode_name(program->mode),
+                  identity_of(suite, &base, &program->ghc));
+    program->compiler_id = xasprintf("%016" PRIx64, span_fnv_hash(EMPTY_FNV_HASH, span_of(all)));
     return NULL;
 }
 
@@ -141,7 +149,7 @@ void nofib_program_fingerprint(const struct nofib_program *program, struct strbu
     folder_list(parent, &neighbours);
     for (size_t i = 0; i < neighbours.count; i++)
         strvec_adopt(&paths, xasprintf("%s/%s", parent, neighbours.items[i]));
-    strbuf_printf(out, "\n%s\n", program->compiler_identity);
+    strbuf_printf(out, "\n%s\n", program->compiler_id);
     for (size_t i = 0; i < paths.count; i++)
         file_fingerprint(out, paths.items[i]);
 }

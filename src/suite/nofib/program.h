@@ -14,7 +14,7 @@ struct nofib_program {
     struct makefile makefile;
     /* These two are set by nofib_program_adopt. */
     struct strvec ghc; /* The compiler's absolute path, and then the user's flags. */
-    char *compiler_identity;
+    char *compiler_id; /* A hash of the compiler, its libraries, its flags and the mode. */
 };
 
 /* TREE is absolute. */

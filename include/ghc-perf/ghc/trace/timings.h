@@ -26,6 +26,8 @@ struct timings {
 void timings_deinit(struct timings *timings);
 /* Adds LINE if it is a timing, and returns whether it was. */
 bool timings_add_line(struct timings *timings, struct span line);
+/* Whether LINE starts as a timing does, even if it is cut short or damaged further on. */
+bool timing_is_begun(struct span line);
 /* Adds all the timings in TEXT, which may hold other lines too. */
 void timings_add_text(struct timings *timings, struct span text);
 /* Adds the figures to the open round of BENCHMARK. */

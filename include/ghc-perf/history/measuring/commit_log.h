@@ -19,5 +19,5 @@ char *commit_log_path(const struct repository *repository, const char *id);
 MUST_USE struct error *commit_log_open(struct commit_log *log, const struct repository *repository,
                                        const char *id, const char *env);
 void commit_log_close(struct commit_log *log);
-/* Whether TEXT has been written to the log since it was opened. */
-bool commit_log_mentions(const struct commit_log *log, const char *text);
+/* Adds to OUT what has been written to the log since it was opened. */
+void commit_log_read_added(const struct commit_log *log, struct strbuf *out);

@@ -12,6 +12,10 @@
 #include "ghc-perf/history/notes/records.h"
 #include "ghc-perf/suite/suite.h"
 
+struct suite_copy {
+    struct strbuf folder, text;
+};
+
 struct measurer {
     /* The caller sets these. */
     const struct repository *repository;
@@ -26,8 +30,11 @@ struct measurer {
     struct error *(*deliver)(void *data, const char *id, const struct side *side,
                              const char *broken);
     void *deliver_data;
-    /* Other machines have worktrees too, whose locks may not be seen here. So none is cleared. */
-    bool is_one_of_many;
+    /*
+     * On a node of a cluster, this is the suite as the submitting machine read it, since the user's
+     * checkout may have moved on. Elsewhere it is NULL.
+     */
+    const struct suite_copy *copy;
 
     /* measurer_init sets these. */
     struct strbuf suite_text;
