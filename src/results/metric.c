@@ -15,8 +15,8 @@
 #define MODULE_RTS PATH_MODULES "//*//rts stats//"
 #define MODULE_PHASES PATH_MODULES "//*//ghc timings//*//"
 
-/* The bytes that GHC counts for a phase depend a little on where its collections fall. */
-#define PHASE_JITTER 1e5
+/* The bytes that GHC counts for a module or a phase differ between runs by tens of kilobytes. */
+#define COMPILER_JITTER 1e5
 
 /*
  * The runtime's figures that are no headlines. GHC computes the two gc_*_percent by integer
@@ -55,7 +55,8 @@ static const struct metric_info metrics[] = {
     {PATH_RTS "//nonmoving_concurrent_cpu_seconds", UNIT_SECONDS, HEADLINE},
     {PATH_RTS "//allocated_bytes", UNIT_BYTES, STEADY},
     /* nofib-compare shows these of each module's compile. */
-    {MODULE_RTS "bytes allocated", UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING},
+    {MODULE_RTS "bytes allocated", UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING,
+     .jitter = COMPILER_JITTER},
     {MODULE_RTS "mut_cpu_seconds", UNIT_SECONDS, HEADLINE, STAGE_COMPILING},
     {MODULE_RTS "GC_cpu_seconds", UNIT_SECONDS, HEADLINE, STAGE_COMPILING},
 
@@ -63,13 +64,13 @@ static const struct metric_info metrics[] = {
     OTHER_RTS_FIGURES("*//rts stats//", STAGE_EITHER),
 
     {PATH_PHASES "//*//" PHASE_BYTES, UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING,
-     .jitter = PHASE_JITTER},
+     .jitter = COMPILER_JITTER},
     {PATH_PHASES "//*//" PHASE_SECONDS, UNIT_SECONDS, 0, STAGE_COMPILING},
     {MODULE_PHASES PHASE_BYTES, UNIT_BYTES, HEADLINE | STEADY, STAGE_COMPILING,
-     .jitter = PHASE_JITTER},
+     .jitter = COMPILER_JITTER},
     {MODULE_PHASES PHASE_SECONDS, UNIT_SECONDS, 0, STAGE_COMPILING},
     {PATH_MODULE_PHASES "//*//" MODULE_PHASE_BYTES, UNIT_BYTES, METRIC_HIDDEN | STEADY,
-     STAGE_COMPILING, .jitter = PHASE_JITTER},
+     STAGE_COMPILING, .jitter = COMPILER_JITTER},
     {PATH_MODULE_PHASES "//*", UNIT_SECONDS, METRIC_HIDDEN, STAGE_COMPILING},
 
     {PATH_PAUSES "//*_pause_seconds", UNIT_SECONDS, HEADLINE},
