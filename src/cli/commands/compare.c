@@ -46,7 +46,7 @@ static struct error *load_sides(struct sides *sides, char **operands, struct not
     AUTO_REPOSITORY(repository);
     AUTO_FREE bool *is_commit = xcalloc(sides->count, sizeof *is_commit);
     bool has_commit = false;
-    for (size_t i = 0; i < sides->count; i++) {
+    for (size_t i = 0; operands[i]; i++) {
         struct side *side = &sides->items[i];
         AUTO_FREE char *id = commit_named(&repository, operands[i]);
         strvec_add(ids, id ? id : operands[i]);
