@@ -8,6 +8,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/words.h"
+#include "ghc-perf/linux/proc_exe.h"
 #include "ghc-perf/linux/task_stat.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/run/describe.h"
@@ -18,7 +19,7 @@ enum { CHECK_INTERVAL_MS = 100 };
 
 struct error *attachment_name(pid_t pid, char **name)
 {
-    AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
+    AUTO_FREE char *link = proc_exe_link(pid);
     AUTO_FREE char *path = realpath(link, NULL);
     AUTO_FREE char *comm = xasprintf("/proc/%d/comm", pid);
     *name = path ? xstrdup(path_base(path)) : file_read_value(comm);
@@ -76,7 +77,7 @@ static void sample_until_end(struct sampler *sampler, const struct attachment *a
 
 struct error *profile_attached(const struct attachment *attachment, struct results *results)
 {
-    AUTO_FREE char *link = xasprintf("/proc/%d/exe", attachment->pid);
+    AUTO_FREE char *link = proc_exe_link(attachment->pid);
     AUTO_FREE char *path = realpath(link, NULL);
     AUTO(process_env_deinit) struct process_env env;
     process_env_init(&env, NULL);

@@ -77,11 +77,7 @@ static void add_to_program(struct recorder *recorder, uint32_t program, double w
     const struct objects *objects = &recorder->processes.objects;
     if (program >= objects->items.count)
         return;
-    /* This is how /proc marks a file that has been removed or rebuilt. */
-    static const char removed[] = " (deleted)";
     struct span name = span_of(objects->items.items[program]->name);
-    if (span_ends(name, removed))
-        name.length -= strlen(removed);
     tally_add(&recorder->profile.breakdowns[BY_PROGRAM], name, weight);
 }
 

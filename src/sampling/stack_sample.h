@@ -30,8 +30,8 @@ struct stack_sample {
     struct haskell_stack haskell;
     bool in_kernel;
     bool of_haskell; /* The process is a Haskell program. */
-    uint32_t
-        program; /* The number of the process's executable among the objects, or NOT_INTERNED. */
+    /* The number of the process's executable among the objects, or NOT_INTERNED. */
+    uint32_t program;
     /* These two are for a profile of elapsed time. */
     uint32_t thread; /* The number of the Haskell thread's name in the recorder, or NOT_INTERNED. */
     enum activity wait; /* Why the thread is not running, or else ACTIVITY_MUTATOR. */

@@ -10,6 +10,7 @@
 
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/ghc/binary/binary.h"
+#include "ghc-perf/linux/proc_exe.h"
 
 static double seconds_of(struct timespec time)
 {
@@ -45,7 +46,7 @@ uint32_t objects_find(struct objects *objects, struct mapped_file file)
                                   .changed = changed,
                                   .may_download = objects->may_download};
         object->origin.path = object->path;
-        object->name = path_base(object->path);
+        object->name = span_dup(proc_path_unmarked(path_base(object->path)));
         object->has_runtime = is_runtime_library(object->name);
         object->has_haskell = is_haskell_library(object->name);
         object->is_loader = starts_with(object->name, "ld-");
@@ -65,6 +66,7 @@ void objects_deinit(struct objects *objects)
         elf_file_close(&object->file);
         free(object->segments.items);
         free(object->path);
+        free(object->name);
         free(object->ghc_version);
         free(object);
     }
@@ -129,7 +131,7 @@ static bool open_file(struct object *object)
         seconds_of(status.st_ctim) == object->changed)
         return open_copy(object, object->path, status.st_size);
     /* A program that still runs keeps its executable, even if that was deleted or replaced. */
-    AUTO_FREE char *running = xasprintf("/proc/%u/exe", object->origin.pid);
+    AUTO_FREE char *running = proc_exe_link((pid_t)object->origin.pid);
     if (object->changed >= 0 && has_mapped_inode(object, running, &status))
         return open_copy(object, running, status.st_size);
     return false;

@@ -1,9 +1,8 @@
 #include "ghc-perf/symbols/process.h"
 
 #include <libunwind.h>
-#include <limits.h>
-#include <unistd.h>
 
+#include "ghc-perf/linux/proc_exe.h"
 #include "ghc-perf/linux/proc_maps.h"
 
 static void drop_unwind_cache(struct process *process)
@@ -128,10 +127,7 @@ bool process_refresh(struct processes *processes, struct process *process, uint3
     process->mappings_hash = hash;
     forget_mappings(process);
     /* /proc lists by address, and a library may lie below the executable, which must be first. */
-    AUTO_FREE char *link = xasprintf("/proc/%u/exe", tid);
-    char executable[PATH_MAX] = "";
-    if (readlink(link, executable, sizeof executable - 1) < 0)
-        executable[0] = '\0';
+    AUTO_FREE char *executable = proc_exe_path((pid_t)tid);
     map_lines(processes, process->pid, rest, executable, true);
     map_lines(processes, process->pid, rest, executable, false);
     return true;

@@ -20,7 +20,7 @@ struct mapped_file {
 
 struct object {
     char *path;
-    const char *name;          /* the last part of the path */
+    char *name; /* the last part of the path, without any mark that the file is gone */
     struct mapped_file origin; /* the first mapping that we saw; it borrows PATH */
     /*
      * The file's ctime when we learnt of the mapping. It is 0 if the path led to another file or to

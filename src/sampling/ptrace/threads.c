@@ -11,6 +11,7 @@
 #include "ghc-perf/base/system/clock.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
+#include "ghc-perf/linux/proc_exe.h"
 #include "sampling/ptrace/sleepers.h"
 #include "sampling/ptrace/wall_time.h"
 #include "sampling/watch/allocation.h"
@@ -254,7 +255,7 @@ static void serve_thread(struct traced_threads *threads, struct traced_thread *t
 
 static bool is_set_id(pid_t pid)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%d/exe", pid);
+    AUTO_FREE char *path = proc_exe_link(pid);
     struct stat status;
     return stat(path, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID));
 }
