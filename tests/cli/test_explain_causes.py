@@ -9,7 +9,7 @@ import pytest
 
 from support.explaining import QUICKLY, causes, explain, finding_of, run_as_printed, sample
 from support.programs import GHC, GHC_RELEASE, haskell
-from support.tool import TESTS, ghc_perf
+from support.tool import TESTS, ghc_perf, measure, write_samples
 
 pytestmark = pytest.mark.usefixtures("without_the_leak_check")
 
@@ -159,6 +159,17 @@ def test_the_advised_profile_of_a_short_program_has_enough_samples():
     as_json = command.replace(" profile ", " profile -q --stdout=null --format=json ", 1)
     # One run takes about 30 ms, which gives 8 samples at most.
     assert json.loads(run_as_printed(as_json))["benchmarks"][0]["profile"]["samples"] >= 30
+
+
+def test_the_advised_profile_of_a_very_short_program_samples_faster():
+    timed = measure("-r", "2", *causes("specialised").split())
+    # No real run is reliably that short on a busy machine, so the saved times are scaled to 10 ms of wall time.
+    scale = 0.01 / max(timed.process("wall_seconds"))
+    write_samples("brief.json", [(label, value * scale if "seconds" in label[-1] else value)
+                                 for label, value in timed.samples])
+    command = finding_of(explain("brief.json"), "mutator")["command"]
+    assert " --frequency=2000 " in command
+    assert "Overloaded.collatzInt" in run_as_printed(command)
 
 
 @pytest.mark.accuracy
