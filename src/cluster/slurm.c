@@ -105,8 +105,7 @@ struct error *slurm_submit(const struct slurm *slurm, struct array_job job, char
     AUTO_STRBUF(answer);
     TRY(subprocess_capture_with(words.items, slurm->variables.items, span_of(job.script), &answer));
 
-    /* The last line is the ID, perhaps with ";CLUSTER". A site's own scripts may print before it.
-     */
+    /* A site's own scripts may print first. The last line is the ID, perhaps with ";CLUSTER". */
     struct span line = span_last_line(strbuf_span(&answer));
     struct span id;
     uint64_t number;

@@ -123,8 +123,7 @@ static void add_overview(struct strbuf *out, const struct style *style,
     table_render(out, style, &table);
 }
 
-/* Regressions matter most, then steady figures, which no noise can have made, then large changes.
- */
+/* Regressions matter most, and then steady figures, which no noise can have made. */
 static int most_telling_first(const void *a, const void *b)
 {
     const struct metric_group *groups[] = {*(const struct metric_group *const *)a,

@@ -21,14 +21,12 @@ struct sums {
 
 static void add_to_sum(struct sums *sums, const struct compare_row *row)
 {
-    AUTO_FREE char *of_modules = metric_of_all_modules(row->rule->metric);
-    const char *metric = of_modules ? of_modules : row->rule->metric;
-    AUTO_FREE char *key = xasprintf("%d %s", row->stage, metric);
-    uint32_t id = interner_add(&sums->keys, span_of(key));
+    AUTO_FREE char *metric = NULL;
+    uint32_t id = compare_row_group(row, &sums->keys, &metric);
     if (id == sums->items.count)
         ARRAY_PUSH(sums->items, (struct sum){.metric = xstrdup(metric),
                                              .stage = row->stage,
-                                             .of_modules = of_modules != NULL,
+                                             .of_modules = !equal(metric, row->rule->metric),
                                              .first_rule = row->rule});
     struct sum *sum = &sums->items.items[id];
     sum->logarithms += log1p(row->judgement.change);

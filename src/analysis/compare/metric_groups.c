@@ -4,13 +4,19 @@
 
 #include "analysis/compare/compare_parts.h"
 
+uint32_t compare_row_group(const struct compare_row *row, struct interner *keys, char **metric)
+{
+    char *of_modules = metric_of_all_modules(row->rule->metric);
+    *metric = of_modules ? of_modules : xstrdup(row->rule->metric);
+    AUTO_FREE char *key = xasprintf("%d %s", row->stage, *metric);
+    return interner_add(keys, span_of(key));
+}
+
 static void add_row(struct metric_groups *groups, struct interner *keys,
                     const struct compare_row *row)
 {
-    AUTO_FREE char *of_modules = metric_of_all_modules(row->rule->metric);
-    const char *metric = of_modules ? of_modules : row->rule->metric;
-    AUTO_FREE char *key = xasprintf("%d %s", row->stage, metric);
-    uint32_t id = interner_add(keys, span_of(key));
+    AUTO_FREE char *metric = NULL;
+    uint32_t id = compare_row_group(row, keys, &metric);
     if (id == groups->count)
         ARRAY_PUSH(*groups, (struct metric_group){.metric = xstrdup(metric),
                                                   .stage = row->stage,

@@ -1,5 +1,4 @@
-/* Tells when a compiler's libraries have been rebuilt, which need not change the compiler at all.
- */
+/* Tells when a compiler's libraries have been rebuilt, which need not change the compiler. */
 #include "ghc-perf/base/interner.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
