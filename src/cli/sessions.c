@@ -59,7 +59,8 @@ static struct error *load_earlier_results(struct session_group *group)
         struct session *session = &group->sessions[i];
         const struct destination *destination = session->save_data;
         if (path_exists(destination->path) && !atomic_file_is_direct(destination->path))
-            TRY(results_load(destination->path, NULL, &console_warner, &session->earlier));
+            TRY(results_load(destination->path, NULL, &console_warner,
+                             &session->earlier[EARLIER_SAVED]));
     }
     return NULL;
 }

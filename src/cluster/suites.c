@@ -75,10 +75,10 @@ static void take_leftover(struct session_group *group, const char *folder)
     if (failed(parts_load(&parts, folder, group->count)))
         return;
     for (size_t i = 0; i < group->count; i++)
-        if (shares_a_benchmark(&parts.items[i], &group->sessions[i].earlier))
+        if (shares_a_benchmark(&parts.items[i], &group->sessions[i].earlier[EARLIER_FROM_DELEGATE]))
             return;
     for (size_t i = 0; i < group->count; i++)
-        results_merge(&group->sessions[i].earlier, &parts.items[i], NULL);
+        results_merge(&group->sessions[i].earlier[EARLIER_FROM_DELEGATE], &parts.items[i], NULL);
 }
 
 struct error *cluster_measure_sessions(const struct cluster_request *request, const char *spool,

@@ -1,5 +1,6 @@
 /* Reads what GHC printed or wrote under -ddump-timings, as one run of the compiler. */
 #include "formats/import.h"
+#include "ghc-perf/base/system/file.h"
 #include "ghc-perf/formats/format.h"
 #include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/results/context.h"
@@ -26,6 +27,11 @@ static struct error *read_timings(struct source_file *source, struct results *re
     import_open_batch(source, results, source->name);
     results_add_context(results, source->name, KEY_SOURCE_FILE, source->path);
     results_add_context(results, source->name, KEY_PROGRAM_KIND, KIND_COMPILER);
+    /* Files lack the phases of no module, and writing them makes others dearer. */
+    bool is_dumped =
+        path_is_folder(source->path) || span_ends(span_of(source->path), TIMINGS_FILE_ENDING);
+    results_add_context(results, source->name, KEY_GHC_TIMINGS,
+                        is_dumped ? TO_FILE_FLAG : TIMINGS_FLAG);
     results_open_round(results, source->name, 1);
     timings_save(&timings, source->name, results);
     return NULL;

@@ -5,6 +5,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/text.h"
+#include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
 
@@ -113,7 +114,7 @@ static struct error *read_dumped_timings(const char *folder, struct strbuf *text
     AUTO_STRVEC(paths);
     folder_list_files(folder, &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        if (!span_ends(span_of(paths.items[i]), ".dump-timings"))
+        if (!span_ends(span_of(paths.items[i]), TIMINGS_FILE_ENDING))
             continue;
         AUTO_STRBUF(bytes);
         TRY(file_read_text(paths.items[i], &bytes));

@@ -134,6 +134,8 @@ static struct error *read_reports(struct source_file *source, struct results *re
     if (reports.count == 1)
         timings_add_text(&timings, source->text);
     timings_save(&timings, source->name, results);
+    if (timings.figures.weights.count)
+        results_add_context(results, source->name, KEY_GHC_TIMINGS, TIMINGS_FLAG);
     if (batches > 1)
         warner_say(source->warner,
                    "%s holds %zu reports that are not all of one program; they are "

@@ -8,13 +8,13 @@
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/units.h"
 #include "render/comparison_text.h"
+#include "render/lone_figures.h"
 #include "render/table.h"
 
 enum {
     SCREEN_LINES = 46, /* With the heading, the verdict and a prompt, that makes 50. */
     FEWEST_ROWS = 3,   /* A table that is cut short keeps from this many rows */
     MOST_ROWS = 10,    /* to this many. */
-    MOST_NAMED = 5,
 };
 
 /* How much of the tables of changes is shown. */
@@ -25,17 +25,12 @@ struct extent {
 /* The caller frees the title. */
 static char *title_of(const struct metric_group *group)
 {
-    struct span rest = span_of(group->metric);
-    if (!span_eat(&rest, PATH_MODULES "//*//")) {
-        AUTO_FREE char *name = human_metric_apart(group->metric);
-        bool is_obvious = group->stage != STAGE_COMPILING || metric_is_of_a_phase(group->metric);
-        return xasprintf("%s%s", is_obvious ? "" : "build ", name);
-    }
-    if (span_is(rest, "size"))
-        return xstrdup("module size");
-    AUTO_FREE char *metric = xasprintf(PATH_RUN LABEL_SEPARATOR "%.*s", SPAN_ARG(rest));
-    AUTO_FREE char *name = human_metric(metric);
-    return xasprintf("compile %s", name);
+    char *of_modules = human_metric_of_modules(group->metric);
+    if (of_modules)
+        return of_modules;
+    AUTO_FREE char *name = human_metric_apart(group->metric);
+    bool is_obvious = group->stage != STAGE_COMPILING || metric_is_of_a_phase(group->metric);
+    return xasprintf("%s%s", is_obvious ? "" : "build ", name);
 }
 
 /* Returns the row's benchmark, and its module if it has one. The caller frees the text. */
@@ -53,7 +48,7 @@ static char *subject_of(const struct compare_row *row)
 
 static char *change_or_nothing(double change)
 {
-    return isnan(change) ? xstrdup("") : human_change(change);
+    return isnan(change) ? xstrdup("") : human_signed_percent(change);
 }
 
 static void add_overall_change(struct table *table, const char *name, double change)
@@ -99,12 +94,12 @@ static void add_overview(struct strbuf *out, const struct style *style,
                          const struct metric_groups *groups)
 {
     AUTO_TABLE(table, "lrrrrrr");
-    size_t steady_phases = 0;
+    size_t other_phases = 0;
     table_header(&table, "metric|min|max|geomean|worse|better|unsure");
     for (size_t i = 0; i < groups->count; i++) {
         const struct metric_group *group = &groups->items[i];
         if (strstr(group->metric, PHASES_MARK) && !metric_group_changes(group)) {
-            steady_phases++;
+            other_phases++;
             continue;
         }
         table_adopt(&table, TONE_PLAIN, title_of(group));
@@ -116,8 +111,8 @@ static void add_overview(struct strbuf *out, const struct style *style,
         add_count(&table, group->counts[VERDICT_IMPROVED], VERDICT_IMPROVED);
         add_count(&table, group->counts[VERDICT_INCONCLUSIVE], VERDICT_INCONCLUSIVE);
     }
-    if (steady_phases) {
-        table_printf(&table, "%zu phase%s with no change", steady_phases, plural(steady_phases));
+    if (other_phases) {
+        table_printf(&table, "%zu other phase%s", other_phases, plural(other_phases));
         table_end_row(&table);
     }
     table_render(out, style, &table);
@@ -136,27 +131,6 @@ static int most_telling_first(const void *a, const void *b)
     if (ranks[0] != ranks[1])
         return ranks[0] - ranks[1];
     return (groups[0] > groups[1]) - (groups[0] < groups[1]);
-}
-
-/* Names the benchmarks that only one side has figures of, since no table of changes has them. */
-static void add_lone_benchmarks(struct strbuf *out, const struct style *style,
-                                const struct metric_groups *groups, enum verdict verdict)
-{
-    AUTO(interner_deinit) struct interner names = {0};
-    AUTO_STRBUF(list);
-    for (size_t i = 0; i < groups->count; i++) {
-        for (size_t j = 0; j < groups->items[i].rows.count; j++) {
-            const struct compare_row *row = groups->items[i].rows.items[j];
-            if (row->judgement.verdict == verdict && interner_add_new(&names, row->benchmark) &&
-                names.entries.count <= MOST_NAMED)
-                strbuf_list(&list, ", ", row->benchmark);
-        }
-    }
-    if (names.entries.count > MOST_NAMED)
-        strbuf_printf(&list, " and %zu more", names.entries.count - MOST_NAMED);
-    if (list.length)
-        style_note(out, style, "The %s side lacks figures of %s.",
-                   verdict == VERDICT_ADDED ? "base" : "new", list.data);
 }
 
 static void add_in_short(struct strbuf *out, const struct style *style,
@@ -181,8 +155,8 @@ static void add_in_short(struct strbuf *out, const struct style *style,
         }
         left_out += changes - rows;
     }
-    add_lone_benchmarks(out, style, groups, VERDICT_REMOVED);
-    add_lone_benchmarks(out, style, groups, VERDICT_ADDED);
+    lone_figures_render(out, style, groups, VERDICT_REMOVED);
+    lone_figures_render(out, style, groups, VERDICT_ADDED);
     if (left_out)
         style_note(out, style,
                    "%zu more change%s not shown; -m METRIC or --all gives whole tables.", left_out,

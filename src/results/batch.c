@@ -162,3 +162,11 @@ bool batch_is_whole(const struct batch *batch)
     bool replaced = batch_has_context(batch, KEY_DISTURBED, DISTURBED_BY_CHANGE);
     return !replaced && !batch_failure(batch) && !batch_context(batch, KEY_INTERRUPTED);
 }
+
+const struct batch_column *batch_column(const struct batch *batch, const char *metric)
+{
+    for (size_t i = 0; i < batch->columns.count; i++)
+        if (equal(batch->columns.items[i].metric, metric))
+            return &batch->columns.items[i];
+    return NULL;
+}

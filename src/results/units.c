@@ -93,7 +93,7 @@ static bool is_steep_fall(double fraction)
 }
 
 /* A fall that stops short of zero gets enough digits not to read as -100%. */
-static char *signed_percent(double fraction)
+char *human_signed_percent(double fraction)
 {
     enum { MOST_DECIMALS = 6 };
     double size = fabs(fraction) * 100;
@@ -111,7 +111,7 @@ static char *signed_percent(double fraction)
 char *human_change(double fraction)
 {
     if (!is_steep_fall(fraction))
-        return signed_percent(fraction);
+        return human_signed_percent(fraction);
     AUTO_FREE char *ratio = human_ratio(1, 1 + fraction);
     return xasprintf("%s less", ratio);
 }
@@ -120,8 +120,8 @@ char *human_interval(double low, double high)
 {
     if (is_steep_fall(low) && is_steep_fall(high))
         return xasprintf("%.0f..%.0f times", 1 / (1 + high), 1 / (1 + low));
-    AUTO_FREE char *from = signed_percent(low);
-    AUTO_FREE char *to = signed_percent(high);
+    AUTO_FREE char *from = human_signed_percent(low);
+    AUTO_FREE char *to = human_signed_percent(high);
     return xasprintf("%.*s..%s", (int)strlen(from) - 1, from, to);
 }
 
@@ -159,4 +159,17 @@ char *human_metric_apart(const char *metric)
 {
     AUTO_FREE char *name = human_metric(metric);
     return xasprintf("%s%s", starts_with(metric, PATH_USER) ? "user/" : "", name);
+}
+
+char *human_metric_of_modules(const char *metric)
+{
+    AUTO_FREE char *of_modules = metric_of_all_modules(metric);
+    if (!of_modules)
+        return NULL;
+    const char *figure = of_modules + strlen(PATH_MODULES "//*//");
+    if (equal(figure, "size"))
+        return xstrdup("module size");
+    AUTO_FREE char *of_a_run = xasprintf(PATH_RUN LABEL_SEPARATOR "%s", figure);
+    AUTO_FREE char *name = human_metric(of_a_run);
+    return xasprintf("%s%s", metric_is_of_a_phase(of_a_run) ? "" : "compile ", name);
 }

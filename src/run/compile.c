@@ -91,14 +91,12 @@ struct error *compile_ask(const struct launch *base, char *const *words, struct 
     return run_tool(&(struct tool_setup){.base = base}, words, out);
 }
 
-char *compile_identify(const struct launch *base, const struct strvec *ghc)
+void compile_identify(const struct launch *base, const struct strvec *ghc,
+                      struct compiler_identity *identity)
 {
     struct process_env env = base->env;
     struct recipe recipe = {
         .env = &env, .run = run_tool, .data = &(struct tool_setup){.base = base}};
-    AUTO_FREE char *compiler = compiler_identity(&recipe, ghc->items[0]);
-    struct strbuf identity = {0};
-    strbuf_puts(&identity, compiler);
-    packages_add_identity(&identity, &recipe, ghc);
-    return strbuf_take(&identity);
+    compiler_identity_init(identity, &recipe, ghc->items[0]);
+    compiler_identity_add_packages(identity, &recipe, ghc);
 }

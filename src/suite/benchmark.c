@@ -285,7 +285,8 @@ static struct error *apply_layer(struct builder *builder, size_t layer)
         const struct node *key = map->items.items[i];
         const struct node *value = map->items.items[i + 1];
         /* The suite has dealt with these, in making the layers. */
-        bool chooses_nofib = key_is(key, "nofib") || key_is(key, "sets") || key_is(key, "mode");
+        bool chooses_nofib = key_is(key, "nofib") || key_is(key, "sets") || key_is(key, "skip") ||
+                             key_is(key, "mode");
         if (key_is(key, "glob") || key_is(key, "variants") || (chooses_nofib && settings->command))
             continue;
         const struct mapping_setting *mapping = find_mapping(key);

@@ -57,6 +57,8 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
         strbuf_printf(&all, "\n%s\n%s", or_empty(plan->rts_flags), or_empty(plan->ghc));
     if (plan->ghc_timings)
         strbuf_puts(&all, "\nghc-timings");
+    if (getenv("GHCRTS"))
+        strbuf_printf(&all, "\nGHCRTS=%s", getenv("GHCRTS"));
     if (benchmark->nofib)
         nofib_program_fingerprint(benchmark->nofib, &all);
     return xasprintf("%08x", span_hash(strbuf_span(&all)));
@@ -125,15 +127,19 @@ static bool can_keep(const struct resumption *resumption, const struct batch *ba
         return !resumption->build_failed && !files_differ && !lacks_commit &&
                is_measured_as_now(resumption, batch);
 
-    /* A batch that would not be replaced is dropped only if it is known to be of other code. */
-    bool of_other_code = files_differ ||
-                         (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT)) ||
-                         is_of_other_compiler(resumption->suite, batch);
-    if (of_other_code)
-        warner_say(resumption->warner,
-                   "the earlier results of %s are of other code, and are not kept",
-                   batch->benchmark);
-    return !of_other_code;
+    if (strvec_contains(&resumption->suite->skipped, batch->benchmark) &&
+        !suite_find(resumption->suite, batch->benchmark))
+        return false;
+    /* Any other that would not be replaced is dropped only if it is known to be of other code. */
+    const char *cause = NULL;
+    if (files_differ || (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT)))
+        cause = "other code";
+    else if (is_of_other_compiler(resumption->suite, batch))
+        cause = "another compiler or mode";
+    if (cause)
+        warner_say(resumption->warner, "the earlier results of %s are of %s, and are not kept",
+                   batch->benchmark, cause);
+    return !cause;
 }
 
 void resume_find_valid(const struct resumption *resumption, const struct results *earlier,
@@ -151,6 +157,20 @@ void resume_find_valid(const struct resumption *resumption, const struct results
     for (size_t i = 0; i < batches.count; i++)
         if (!is_stale[batches.items[i].benchmark_id])
             interner_add(valid, span_of(batches.items[i].benchmark));
+}
+
+struct error *resume_check_compilers(const struct suite *suite, const struct results *arrived)
+{
+    AUTO(batches_deinit) struct batches batches;
+    batches_init(&batches, arrived);
+    for (size_t i = 0; i < batches.count; i++)
+        if (is_of_other_compiler(suite, &batches.items[i]))
+            return error_new(
+                "%s was built by another '%s' than the one that we started with, as if "
+                "that had been rebuilt, or a node had one of its own",
+                batches.items[i].benchmark,
+                or_empty(batch_context(&batches.items[i], KEY_COMPILED_WITH)));
+    return NULL;
 }
 
 void resume_copy(const struct results *earlier, const struct interner *kept,

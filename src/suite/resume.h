@@ -23,10 +23,13 @@ struct resumption {
 /*
  * Adds the names of the benchmarks of EARLIER that are still valid. A benchmark that is due is
  * valid if it was measured whole, and exactly as it would be now. Any other is valid unless it was
- * measured on other code.
+ * measured on other code, or is now skipped.
  */
 void resume_find_valid(const struct resumption *resumption, const struct results *earlier,
                        struct interner *valid);
+/* Fails if results that have just ARRIVED are of another compiler than the suite has for them. */
+MUST_USE struct error *resume_check_compilers(const struct suite *suite,
+                                              const struct results *arrived);
 /* Copies the benchmarks that KEPT names from EARLIER to RESULTS. */
 void resume_copy(const struct results *earlier, const struct interner *kept,
                  struct results *results);

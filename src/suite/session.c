@@ -19,7 +19,8 @@ void session_group_deinit(struct session_group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
         struct session *session = &group->sessions[i];
-        results_deinit(&session->earlier);
+        for (size_t source = 0; source < EARLIER_SOURCES; source++)
+            results_deinit(&session->earlier[source]);
         results_deinit(&session->results);
         interner_deinit(&session->kept);
         interner_deinit(&session->declared_metrics);
@@ -82,6 +83,8 @@ static bool report_failure(const struct session_group *group, const struct sessi
 struct error *session_group_receive(struct session_group *group, const struct strvec *names,
                                     struct results *parts)
 {
+    for (size_t i = 0; i < group->count; i++)
+        TRY(resume_check_compilers(group->sessions[i].suite, &parts[i]));
     for (size_t i = 0; i < names->count; i++) {
         bool has_failed = false;
         for (size_t j = 0; j < group->count; j++) {
@@ -136,9 +139,9 @@ static void warn_of_unused_declarations(const struct session_group *group)
     }
 }
 
-/* A benchmark that is due is kept only if every session can keep it, so that all are interleaved.
- */
-static void keep_earlier_results(struct session_group *group, const struct interner *due)
+/* A benchmark that is due is kept only if every session can keep it, so all are interleaved. */
+static void keep_earlier_results(struct session_group *group, enum earlier_source source,
+                                 const struct interner *due)
 {
     AUTO_FREE struct interner *valid = xcalloc(group->count, sizeof *valid);
     for (size_t i = 0; i < group->count; i++) {
@@ -149,19 +152,20 @@ static void keep_earlier_results(struct session_group *group, const struct inter
                                         .repository = &group->repository,
                                         .source = &group->source,
                                         .warner = group->warner};
-        resume_find_valid(&resumption, &group->sessions[i].earlier, &valid[i]);
+        resume_find_valid(&resumption, &group->sessions[i].earlier[source], &valid[i]);
     }
     for (size_t i = 0; i < group->count; i++) {
         struct session *session = &group->sessions[i];
+        AUTO(interner_deinit) struct interner taken = {0};
         for (uint32_t id = 0; id < valid[i].entries.count; id++) {
             const char *name = interner_text(&valid[i], id);
             bool is_kept = true;
             for (size_t j = 0; j < group->count && interner_has(due, name); j++)
                 is_kept = is_kept && interner_has(&valid[j], name);
-            if (is_kept)
-                interner_add(&session->kept, span_of(name));
+            if (is_kept && interner_add_new(&session->kept, name))
+                interner_add(&taken, span_of(name));
         }
-        resume_copy(&session->earlier, &session->kept, &session->results);
+        resume_copy(&session->earlier[source], &taken, &session->results);
     }
     for (size_t i = 0; i < group->count; i++)
         interner_deinit(&valid[i]);
@@ -182,7 +186,8 @@ static void start_results(struct session_group *group, bool build_succeeded)
         interner_add(&due, span_of(suite->build.name));
     for (size_t i = 0; build_succeeded && i < group->selected.count; i++)
         interner_add(&due, span_of(group->selected.items[i]));
-    keep_earlier_results(group, &due);
+    for (enum earlier_source source = 0; source < EARLIER_SOURCES; source++)
+        keep_earlier_results(group, source, &due);
     if (records_build && !interner_has(&first->kept, suite->build.name))
         results_merge(&first->results, &built, NULL);
     group->is_built = true;
@@ -224,8 +229,7 @@ struct error *session_group_measure(struct session_group *group)
 
     for (size_t i = 0; i < group->count; i++) {
         struct session *session = &group->sessions[i];
-        /* A shard with no benchmarks still needs a batch, so that its file merges with the others.
-         */
+        /* A shard with no benchmarks still needs a batch, so its file merges with the others. */
         if (!session->results.samples.count)
             results_open_batch(&session->results, "suite", NULL);
         absences_add(&session->results, session->suite, &group->selected);

@@ -90,6 +90,7 @@ static struct error *refuse_nofib_keys(const struct suite *suite, const struct n
 {
     TRY(refuse_key(suite, map, "nofib"));
     TRY(refuse_key(suite, map, "sets"));
+    TRY(refuse_key(suite, map, "skip"));
     return refuse_key(suite, map, "mode");
 }
 
@@ -97,9 +98,8 @@ static struct error *refuse_nofib_keys(const struct suite *suite, const struct n
 struct entry {
     const struct node *shared; /* The top-level settings that apply to everything. */
     const struct node *node;
-    const char
-        *match;       /* The path that the glob found, or the name of nofib's benchmark; or NULL. */
-    const char *tree; /* The absolute path of its nofib tree, or NULL. */
+    const char *match; /* The path that the glob found, the name of nofib's benchmark, or NULL. */
+    const char *tree;  /* The absolute path of its nofib tree, or NULL. */
     enum nofib_mode mode;
     size_t family;
 };
@@ -157,34 +157,48 @@ static struct error *add_variants(struct suite *suite, struct entry *entry)
     return NULL;
 }
 
+/* Adds the NAMES that an entry's setting KEY has, which is one name or a list of them. */
+static struct error *read_names(const struct suite *suite, const struct node *entry,
+                                const char *key, struct strvec *names)
+{
+    const struct node *node = map_find(entry, key);
+    if (!node)
+        return NULL;
+    if (node->kind == NODE_MAP)
+        return document_error(&suite->document, node,
+                              error_new("%s: expected a list of names", key));
+    if (*node->text)
+        strvec_add(names, node->text);
+    for (size_t i = 0; i < node->items.count; i++)
+        strvec_add(names, node->items.items[i]->text);
+    return NULL;
+}
+
 /* The tree may be missing until the build has run, as a glob's matches may. */
 static struct error *add_nofib_entry(struct suite *suite, struct entry *entry)
 {
     static const struct option_spec mode_option = {.name = "mode", .metavar = NOFIB_MODES};
     const struct document *document = &suite->document;
     const struct node *folder = map_find(entry->node, "nofib");
-    const struct node *sets = map_find(entry->node, "sets");
     const struct node *mode = map_find(entry->node, "mode");
     TRY(refuse_key(suite, entry->node, "glob"));
     if (!*folder->text)
         return document_error(document, folder, error_new("nofib: expected the folder of a tree"));
-    if (sets && sets->kind == NODE_MAP)
-        return document_error(document, sets, error_new("sets: expected a list of names"));
     if (mode)
         TRY(document_error(
             document, mode,
             error_at(option_choice(&mode_option, mode->text, &entry->mode), "mode")));
     AUTO_STRVEC(wanted);
-    if (sets && *sets->text)
-        strvec_add(&wanted, sets->text);
-    for (size_t i = 0; sets && i < sets->items.count; i++)
-        strvec_add(&wanted, sets->items.items[i]->text);
+    AUTO_STRVEC(unwanted);
+    TRY(read_names(suite, entry->node, "sets", &wanted));
+    TRY(read_names(suite, entry->node, "skip", &unwanted));
 
     AUTO_FREE char *path = path_in(suite->folder, folder->text);
     AUTO_FREE char *tree = path_absolute(path);
     AUTO_STRVEC(names);
-    struct error *error =
-        tree_list(tree, &(struct nofib_choice){.names = wanted.items, .mode = entry->mode}, &names);
+    const struct nofib_choice choice = {
+        .names = wanted.items, .skipped = unwanted.items, .mode = entry->mode};
+    struct error *error = tree_list(tree, &choice, &names, &suite->skipped);
     suite_note_missing(suite, document_error(document, folder, error), *folder->text == '/');
     entry->tree = tree;
     for (size_t i = 0; i < names.count; i++) {
@@ -325,7 +339,12 @@ static void forget_benchmarks(struct suite *suite)
     error_destroy(TAKE(suite->missing));
     suite->machine_lacks_it = false;
     interner_deinit(&suite->compilers);
-    strvec_deinit(&suite->compiler_identities);
+    while (suite->compiler_identities.count) {
+        AUTO_FREE struct compiler_identity *identity =
+            suite->compiler_identities.items[--suite->compiler_identities.count];
+        compiler_identity_deinit(identity);
+    }
+    strvec_deinit(&suite->skipped);
     suite->expanded_size = 0;
 }
 
@@ -399,6 +418,7 @@ struct error *suite_rescan(struct suite *suite)
 void suite_deinit(struct suite *suite)
 {
     forget_benchmarks(suite);
+    free(suite->compiler_identities.items);
     free(suite->benchmarks.items);
     document_deinit(&suite->document);
     free(suite->folder);

@@ -12,7 +12,7 @@ from support import cluster as slurm
 from support.nofib import batch_of, figures_of, make_tree
 from support.programs import GHC, haskell
 from support.repos import ALLOCATED, commit, cost_history, costs, git, init, notes_of
-from support.tool import Results, error_of, ghc_perf, lines_of, start, wait_for, warnings_in
+from support.tool import Results, error_of, ghc_perf, lines_of, script, start, wait_for, warnings_in
 
 WALL = "run//process//wall_seconds_ns"
 
@@ -198,6 +198,9 @@ def test_the_times_of_an_unlike_node_go_in_an_environment_of_their_own(cluster):
     assert [len(figures(id, ALLOCATED)) for id in ids] == [1, 1]
     assert figures(ids[0], WALL, "local-other-r-cpu-9")
     assert "0 of 2 commits" in ghc_perf("history", "measure", "--slurm", *ids, prefix=cluster.prefix).stderr
+    retry = ghc_perf("history", "measure", "--retry", "--slurm=--nodelist=n1", *ids, prefix=cluster.prefix)
+    assert "1 of 2 commits" in retry.stderr
+    assert [len(figures(id, WALL)) for id in ids] == [1, 1]
 
 
 def test_interleaved_commits_share_a_node(cluster):
@@ -277,3 +280,31 @@ def test_finished_tasks_outlast_a_command_that_fails(cluster):
     ghc_perf("history", "measure", "--slurm", *ids, prefix=cluster.prefix)
     assert len(builds()) == 2
     assert [len(figures(id, WALL)) for id in ids] == [1, 1]
+
+
+def test_a_compiler_that_is_rebuilt_while_its_job_waits_gives_no_results(cluster):
+    compiler = script("my-ghc", f'exec {GHC} "$@"')
+    process = start("nofib", make_tree(), "digits", "--ghc", compiler, "-o", "out.json", "--slurm=--hold",
+                    prefix=cluster.prefix)
+    wait_for(cluster.jobs)
+    script("my-ghc", f'exec {GHC} -O0 "$@"')
+    cluster.command("scontrol", "release", cluster.jobs()[0][1].split("_")[0])
+    assert "was built by another './my-ghc' than the one that we started with" in finish(process, status=2)
+    assert not Path("out.json").exists()
+
+
+def test_finished_tasks_count_even_if_the_output_holds_outdated_results(cluster):
+    def write_suite(word):
+        Path("ghc-perf.yaml").write_text(f"benchmarks: [{{name: T, command: 'echo {word} >>runs', shell: true}}]")
+    write_suite("old")
+    ghc_perf("suite")
+    write_suite("new")
+    process = start("suite", "--slurm=--hold", prefix=cluster.prefix)
+    wait_for(cluster.jobs)
+    process.kill()
+    process.communicate()
+    cluster.command("scontrol", "release", cluster.jobs()[0][1].split("_")[0])
+    wait_for(lambda: not cluster.jobs())
+    ghc_perf("suite", "--slurm", prefix=cluster.prefix)
+    assert lines_of("runs") == ["old", "new"]
+    assert Results("suite.perf.json").context("command") == ["echo new >>runs"]

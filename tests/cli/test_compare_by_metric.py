@@ -53,7 +53,8 @@ def test_many_benchmarks_go_by_metric_unless_told_otherwise():
     assert "minimum" not in report("--by", "benchmark", many, many)
 
 
-@pytest.mark.parametrize("factor", [lambda i: 1, lambda i: 2 if i == 50 else 1, lambda i: 0.5 + i / 50])
+@pytest.mark.parametrize("factor", [lambda i: 1, lambda i: 2 if i == 50 else 1, lambda i: 0.5 + i / 50,
+                                    lambda i: 0.007])
 def test_all_of_nofib_fits_one_screen(factor):
     text = report(like_nofib("a.json", lambda i: 1), like_nofib("b.json", factor))
     assert len(text.splitlines()) <= 50
@@ -72,6 +73,31 @@ def test_asking_for_a_metric_gives_its_whole_table():
     files = like_nofib("a.json", lambda i: 1), like_nofib("b.json", lambda i: 1 + i / 100)
     assert len(re.findall("^spectral/", report("-m", "executable size", *files), re.M)) == 117
     assert len(re.findall("^spectral/", report("--all", *files), re.M)) == 117 * (8 + 5 * 4)
+
+
+def test_the_title_of_a_table_names_its_metric():
+    files = like_nofib("a.json", lambda i: 1), like_nofib("b.json", lambda i: 2)
+    for title in ("module size", "compile bytes allocated"):
+        rows = json.loads(report("--format", "json", "-m", title, *files))["rows"]
+        assert len(rows) == 117 * 5
+        assert re.search(rf"^{title} +base +new", report("-m", title, *files), re.M)
+
+
+def test_a_phase_or_a_module_that_has_gone_is_not_taken_for_a_failed_benchmark():
+    floating = "Float out(FOS {Lam = Just 0, Consts = True, OverSatApps = False})"
+
+    def compiles(path, benchmarks, modules, phases):
+        figures = [("size",), *(("ghc timings", phase, "alloc_bytes") for phase in phases)]
+        samples = [[[f"b{i}", "objects", module, *figure], 1e8]
+                   for i in benchmarks for module in modules(i) for figure in figures]
+        return write_samples(path, samples + [[[f"b{i}", "executable size"], 1e6] for i in benchmarks])
+    files = (compiles("a.json", range(30), lambda i: ["A.o", "B.o"], ["Parser", floating]),
+             compiles("b.json", range(1, 30), lambda i: ["A.o", "B.o"][:i], ["Parser", "Novel"]))
+    text = " ".join(report(*files).split())
+    assert "The new side lacks figures of b0. The new side lacks figures of the modules b1 B.o." in text
+    assert f"The new side lacks these phases, in some compiles or in all: {floating}." in text
+    assert "The base side lacks these phases, in some compiles or in all: Novel." in text
+    assert max(map(len, report("-m", f"{floating}//alloc_bytes", *files).splitlines())) <= 80
 
 
 def test_markdown_has_the_rows_of_the_screen_as_tables():

@@ -9,7 +9,7 @@ import pytest
 
 from support.explaining import QUICKLY, explain
 from support.programs import GHC
-from support.tool import error_of, ghc_perf, imported, measure, on_terminal, write_samples
+from support.tool import error_of, ghc_perf, imported, measure, on_terminal
 
 MAIN = "import Table\nmain = print (lookUp 1)\nunused = 1\n"
 COMPILE = (GHC, "-O", "-Wall", "-fforce-recomp", "-no-link", "Main.hs")
@@ -158,8 +158,9 @@ def test_explain_says_so_if_nothing_was_compiled():
 
 def test_a_gate_passes_a_phase_that_has_gone_but_not_one_that_is_new():
     def timings(name, *phases):
-        return write_samples(name, [[["T", "run", "ghc timings", phase, "alloc_bytes"], 1e8] for phase in phases])
-    files = timings("a.json", "Parser", "Old"), timings("b.json", "Parser")
+        Path(name).write_text("".join(f"{phase} [A]: alloc=100000000 time=1\n" for phase in phases))
+        return name
+    files = timings("a.txt", "Parser", "Old"), timings("b.txt", "Parser")
     assert "1 removed" in ghc_perf("compare", "--fail-above", "alloc_bytes=1", *files).stdout
     assert "has no run//ghc timings//Old" in ghc_perf("compare", "--fail-above", "alloc_bytes=1", *reversed(files),
                                                       status=2).stderr
@@ -177,3 +178,46 @@ def test_no_phase_is_blamed_if_the_sides_share_none():
     Path("a.txt").write_text("job-a Parser [A]: alloc=10000000 time=1.5\n")
     Path("b.txt").write_text("job-b Parser [A]: alloc=90000000 time=1.5\n")
     assert explain("a.txt", "b.txt")["ids"] == ["too-little-known"]
+
+
+@pytest.mark.parametrize("flags, damage, cause", [
+    ((), None, "compiled no module"),
+    ((), "main = print 2\nunused = 1\n", "the module Table through Parser"),
+    (("-fforce-recomp",), "import Table\nmain = missing\n", "the module Main through Desugar"),
+])
+def test_a_compile_that_failed_or_was_up_to_date_passes_no_gate(flags, damage, cause):
+    Path("whole.txt").write_text(by_hand(*COMPILE, "-ddump-timings").stdout)
+    if damage:
+        Path("Main.hs").write_text(damage)
+    with open("short.txt", "w") as log:
+        subprocess.run([GHC, "-O", "-Wall", "-no-link", "Main.hs", "-ddump-timings", *flags], stdout=log,
+                       stderr=subprocess.DEVNULL)
+    assert cause in ghc_perf("compare", "whole.txt", "short.txt").stderr
+    assert cause in ghc_perf("compare", "--fail-above", "alloc_bytes=1", "whole.txt", "short.txt", status=2).stderr
+    assert any(cause in warning for warning in explain("whole.txt", "short.txt")["warnings"])
+
+
+def test_timings_that_were_dumped_to_files_are_not_set_against_a_log():
+    Path("log.txt").write_text(by_hand(*COMPILE, "-ddump-timings").stdout)
+    by_hand(*COMPILE, "-ddump-timings", "-ddump-to-file", "-dumpdir", "dumps/")
+    report = explain("dumps", "log.txt")
+    assert "compiler-phase" not in report["ids"]
+    assert any("dumped to files" in warning for warning in report["warnings"])
+    assert "with -ddump-to-file" in ghc_perf("compare", "--fail-above", "alloc_bytes=1", "log.txt", "dumps",
+                                             status=2).stderr
+
+
+def test_a_line_that_a_splice_leaves_unfinished_is_kept_and_names_no_phase():
+    Path("Splice.hs").write_text("""\
+{-# LANGUAGE TemplateHaskell #-}
+module Splice where
+import Language.Haskell.TH
+import System.IO
+runIO (putStr "1 one> " >> hFlush stdout) >> return []
+x = $(runIO (putStr "two..." >> hFlush stdout) >> [|1|])
+""")
+    command = (GHC, "-fforce-recomp", "Splice.hs")
+    results = measure("--ghc-timings", *command)
+    assert results.stdout == by_hand(*command).stdout
+    assert results.values("run", "ghc module timings", "Splice", "Renamer/typechecker", "bytes")[0] > 1e6
+    assert not [name for name in phases_of(results) if "one" in name or "two" in name]

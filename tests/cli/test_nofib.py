@@ -62,6 +62,8 @@ def test_benchmarks_are_found_by_following_subdirs():
     (["nofib", "--ghc", "ghc", "--ghc", "ghc -O0", "-o", "one.json"], "once for each --ghc"),
     (["nofib", "--ghc", "ghc", "--ghc", "ghc -O0", "-o", "a.json", "-o", "./a.json"], "twice"),
     (["nofib", "--fail-above", "bytes allocated=1"], "nothing to compare"),
+    (["nofib", "digits", "--skip", "imaginary"], "every benchmark that was chosen is skipped"),
+    (["nofib", "--skip", "digts"], "did you mean 'digits'?"),
     (["nofib", "--mode", "quick"], "fast|norm|slow"),
     (["nofib", "--stdout", "file"], "'stdout' does not go with nofib"),
     (["nofib", "--stdin", "file"], "unknown option --stdin"),
@@ -280,6 +282,8 @@ def test_history_measures_nofib_with_the_compiler_that_each_commit_builds():
     assert "objects//Main.o//size" in verdicts
     assert "0 of 2 commits" in ghc_perf("history", "measure", "--retry", "HEAD~", "HEAD").stderr
     assert git("status", "--short") == ""
+    Path("ghc-perf.yaml").write_text(suite.replace("./my-ghc", "./my-ghc -g0"))
+    assert "1 of 1 commit" in ghc_perf("history", "measure", "--retry", "HEAD").stderr
 
 
 def test_a_missing_compiler_or_tree_breaks_no_commit():
@@ -292,17 +296,64 @@ def test_a_missing_compiler_or_tree_breaks_no_commit():
     assert git("for-each-ref", "refs/notes") == ""
 
 
-def test_a_gate_needs_the_figures_of_the_compiles_on_both_sides():
-    wrapper = script("wrapper", f'exec {GHC} "$@" -dcore-lint')
-    done = two_compilers("digits", "-r", "1", "--fail-above", "bytes allocated=1", second=wrapper, status=2)
-    assert "./wrapper has no objects//Main.o//rts stats//bytes allocated" in done.stderr
+def test_compiles_have_their_figures_behind_any_wrapper_that_passes_its_arguments_on():
+    plain, linting = script("plain", f'{GHC} "$@" -w'), script("linting", f'{GHC} "$@" -dcore-lint -dcmm-lint')
+    ghc_perf("nofib", "nofib", "digits", "--ghc", plain, "--ghc", GHC, "-o", "a.json", "-o", "b.json", "-r", "1")
+    [wrapped], [direct] = (figures_of(Results(path), "imaginary/digits", "objects", "Main.o", *ALLOCATED)
+                           for path in ("a.json", "b.json"))
+    assert wrapped == pytest.approx(direct, rel=0.005)
+    done = ghc_perf("nofib", "nofib", "digits", "--ghc", plain, "--ghc", linting, "-r", "1", "--ghc-timings",
+                    "--fail-above", "compile bytes allocated=1", status=1)
+    assert "gate failed" in done.stderr
+    assert "alloc=" not in done.stderr
+    assert figures_of(Results("nofib-2.perf.json"), "imaginary/digits", "objects", "Main.o", "ghc timings", "Parser",
+                      "alloc_bytes")
+
+
+def test_a_compile_that_gives_no_figures_fails():
+    deaf = script("deaf", f'{GHC} "$@" +RTS -t/dev/null')
+    stderr = ghc_perf("nofib", "nofib", "digits", "--ghc", deaf, status=1).stderr
+    assert "gave no figures" in stderr
+
+
+def test_resuming_sees_a_change_behind_a_script_that_is_no_plain_wrapper():
+    outer = script("outer", '"$(dirname "$0")/inner" "$@"')
+    script("inner", f'exec {GHC} "$@"')
+    command = ("nofib", "nofib", "digits", "--resume", "--ghc", outer)
+    assert "1 benchmark measured" in ghc_perf(*command).stderr
+    assert "0 benchmarks measured" in ghc_perf(*command).stderr
+    script("inner", f'exec {GHC} "$@" -O0')
+    assert "1 benchmark measured" in ghc_perf(*command).stderr
+    assert "1 benchmark measured" in ghc_perf(*command, env={"GHCRTS": "-A2m"}).stderr
+
+
+def test_a_compiler_that_changes_in_mid_run_builds_no_more():
+    compiler = os.path.abspath(script("changing", f'exec {GHC} "$@"'))
+    stderr = ghc_perf("nofib", "nofib", "imaginary", "--ghc", compiler, "-o", "out.json",
+                      "--prepare", f"sh -c 'echo >>{compiler}'", status=1).stderr
+    assert f"imaginary/words failed: the compiler is no longer the one that we started with, as {compiler}" in stderr
+    assert figures_of(Results("out.json"), "imaginary/digits", "run", *ALLOCATED)
+
+
+def test_a_benchmark_that_cannot_be_built_is_skipped_so_that_a_gate_can_judge():
+    assert listed("--skip", "spectral", "--skip", "words") == [DEFAULT_SET[0], DEFAULT_SET[4]]
+    command = ("digits", "needy", "-r", "1", "--fail-above", "module size=1")
+    assert "--resume --skip NAME" in two_compilers(*command, second=GHC, status=2).stderr
+    assert "0 benchmarks measured" in two_compilers(*command, "--resume", "--skip", "needy", second=GHC).stderr
+    Path("ghc-perf.yaml").write_text("benchmarks: [{nofib: nofib, sets: imaginary, skip: digits}]")
+    assert ghc_perf("suite", "--list").stdout.split() == ["imaginary/words"]
+
+
+def test_the_temporary_folder_may_be_relative():
+    assert figures_of(nofib("digits", env={"TMPDIR": "temporary"}), "imaginary/digits", "run", *ALLOCATED)
+    assert os.listdir("temporary") == []
 
 
 def test_resuming_drops_what_another_compiler_gave():
     nofib("imaginary", "-j", "2")
     assert figures_of(nofib("words", "--resume"), "imaginary/digits", "run", *ALLOCATED)
     stderr = ghc_perf("nofib", "nofib", "words", "--ghc", f"{GHC} -O0", "-o", "out.json", "--resume").stderr
-    assert "the earlier results of imaginary/digits are of other code" in stderr
+    assert "the earlier results of imaginary/digits are of another compiler or mode" in stderr
     assert figures_of(Results("out.json"), "imaginary/digits", "run", *ALLOCATED) == []
 
 

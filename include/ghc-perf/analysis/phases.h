@@ -15,3 +15,11 @@ void phases_add(struct tally *phases, const struct pool *pool, enum phase_figure
 /* Adds each module's part of PHASE to MODULES. If PHASE is NULL, all phases count. */
 void phases_add_modules(struct tally *modules, const struct pool *pool, enum phase_figure figure,
                         const char *phase);
+/* Timing the phases adds to GHC's work, and dumping the timings to files adds more. */
+bool phases_are_timed_alike(const struct pool *one, const struct pool *other);
+/*
+ * A compile that has failed, or has found its modules up to date, only seems cheap. If POOL has
+ * compiled less than OTHER, or nothing, this returns a phrase such as "compiled no module", for the
+ * caller to free. Otherwise it returns NULL. OTHER may be NULL.
+ */
+char *phases_shortfall(const struct pool *pool, const struct pool *other);

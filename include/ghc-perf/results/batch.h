@@ -87,3 +87,5 @@ char *batch_pooling_key(const struct batch *batch);
 char *batch_contents_key(const struct batch *batch);
 /* A text that only copies of this batch share, or NULL if it has no ID. */
 char *batch_identity(const struct batch *batch);
+/* Returns the figures that BATCH has of METRIC, or NULL. */
+const struct batch_column *batch_column(const struct batch *batch, const char *metric);

@@ -11,6 +11,8 @@ char *human_figure(double value, const struct metric_info *info);
 char *human_percent(double fraction);
 /* A change with its sign, such as "+2.5%"; or for a steep fall, "204 times less". */
 char *human_change(double fraction);
+/* The same, but always as a percentage, for where room is short. */
+char *human_signed_percent(double fraction);
 /* The interval of such a change: "+1.9..+3.1%", or "190..220 times". */
 char *human_interval(double low, double high);
 /* "30 times", or "1.25 times". */
@@ -21,3 +23,8 @@ char *human_duration(double seconds);
 char *human_metric(const char *metric);
 /* Like human_metric, but a user's metric starts with "user/", so it cannot pass for one of ours. */
 char *human_metric_apart(const char *metric);
+/*
+ * The title that a figure of any module has, such as "module size" or "compile bytes allocated".
+ * It is NULL for other metrics.
+ */
+char *human_metric_of_modules(const char *metric);

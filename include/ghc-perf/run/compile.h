@@ -1,6 +1,7 @@
 /* Builds a program that is given as a source (ghc/build/source.h), before it is measured. */
 #pragma once
 
+#include "ghc-perf/ghc/build/identity.h"
 #include "ghc-perf/ghc/build/recipe.h"
 #include "ghc-perf/run/launch.h"
 #include "ghc-perf/run/plan.h"
@@ -37,6 +38,6 @@ MUST_USE struct error *compile_trial(const struct trial_request *request, struct
 /* Runs a tool as a build would, and adds its stdout to OUT; if that is NULL, to BASE's stderr. */
 MUST_USE struct error *compile_ask(const struct launch *base, char *const *words,
                                    struct strbuf *out);
-/* Returns a text that changes when the compiler of the command GHC, or a library of its, is
- * rebuilt. */
-char *compile_identify(const struct launch *base, const struct strvec *ghc);
+/* Initialises IDENTITY with the compiler of the command GHC, and with its libraries. */
+void compile_identify(const struct launch *base, const struct strvec *ghc,
+                      struct compiler_identity *identity);

@@ -21,10 +21,11 @@ struct suite {
     struct interner names; /* A name's number is its benchmark's index. */
     /* The first thing that the build has yet to make, such as a match for a glob; or NULL. */
     struct error *missing;
-    bool machine_lacks_it; /* That thing lies outside the suite's folder, so no commit is at fault.
+    bool machine_lacks_it; /* That thing lies outside the suite's folder, so no commit is to blame.
                             */
-    struct interner compilers; /* Those that build nofib, each with its compile_identify. */
-    struct strvec compiler_identities;
+    struct interner compilers; /* The commands that build nofib. Each has an identity. */
+    ARRAY(struct compiler_identity *) compiler_identities;
+    struct strvec skipped; /* The benchmarks of nofib that the user has asked to leave out. */
     /* Roughly the bytes of its settings, with aliases and defaults spelt out. */
     size_t expanded_size;
 };

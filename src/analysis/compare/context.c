@@ -2,6 +2,7 @@
 #include "ghc-perf/results/context.h"
 
 #include "ghc-perf/analysis/compare/compare.h"
+#include "ghc-perf/analysis/phases.h"
 #include "ghc-perf/results/label.h"
 
 enum { MOST_WARNINGS = 20 };
@@ -43,6 +44,10 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
                                  pool_context(pool, KEY_DISTURBED)));
     if (pool_context(pool, KEY_FAILED_RUN) || pool_context(pool, KEY_IGNORED_FAILURE))
         warn(warnings, xasprintf("%s has failed runs of %s", side->name, entry->name));
+    const struct pool *phases = side_entry_phases(entry);
+    AUTO_FREE char *shortfall = phases ? phases_shortfall(phases, side_entry_phases(other)) : NULL;
+    if (shortfall)
+        warn(warnings, xasprintf("in %s, %s %s", side->name, entry->name, shortfall));
     for (size_t i = 0; i < pool->columns.count; i++) {
         const char *metric = pool->columns.items[i].metric;
         AUTO_FREE char *whole =

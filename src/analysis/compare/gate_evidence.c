@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "analysis/compare/gate_parts.h"
+#include "ghc-perf/analysis/phases.h"
+#include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/definition.h"
 #include "ghc-perf/results/label.h"
@@ -210,12 +212,6 @@ static void check_definition(const struct evidence_check *check, const struct co
     definition_of_batch(&before, row->base_pool->latest);
     definition_of_batch(&after, row->new_pool->latest);
     AUTO_FREE char *change = definition_change(&before, &after, likeness_needed(check, row));
-    if (!equal_or_null(pool_context(row->base_pool, KEY_GHC_TIMINGS),
-                       pool_context(row->new_pool, KEY_GHC_TIMINGS)))
-        gate_add_obstacle(
-            check->gate,
-            "only one side has %s with --ghc-timings, which makes GHC do more work; %s",
-            row->benchmark, check->cure_of_unlike_sides);
     /* To build the base in the new way would hide all that the change of the build does. */
     bool is_build = batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, SUITE_ROLE_BUILD);
     const char *cure = is_build && check->policy->accepting ? check->policy->accepting
@@ -225,6 +221,21 @@ static void check_definition(const struct evidence_check *check, const struct co
             check->gate,
             "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
             row->benchmark, change, cure);
+}
+
+/* Whether both sides had GHC do the same work, as far as the timings of its phases tell. */
+static void check_phases(const struct evidence_check *check, const struct compare_row *row)
+{
+    bool has_both = pool_context(row->base_pool, KEY_GHC_TIMINGS) &&
+                    pool_context(row->new_pool, KEY_GHC_TIMINGS);
+    if (!phases_are_timed_alike(row->base_pool, row->new_pool))
+        gate_add_obstacle(
+            check->gate, "only one side has %s with %s, which makes GHC do more work; %s",
+            row->benchmark, has_both ? TO_FILE_FLAG : "--ghc-timings", check->cure_of_unlike_sides);
+    AUTO_FREE char *shortfall = phases_shortfall(row->new_pool, row->base_pool);
+    if (shortfall && !check->policy->allow_changed)
+        gate_add_obstacle(check->gate, "in %s, %s %s; give --allow-changed, or %s",
+                          check->new->name, row->benchmark, shortfall, check->cure_of_unlike_sides);
 }
 
 /* Plain perf notes hold only a few figures, and another machine has other counters. */
@@ -340,6 +351,7 @@ static void check_row(const struct evidence_check *check, const struct compare_r
     } else {
         check_origin(check, row);
         check_definition(check, row);
+        check_phases(check, row);
         check_coverage(check, check->base, row->base_pool, row);
         check_coverage(check, check->new, row->new_pool, row);
     }

@@ -103,12 +103,21 @@ static bool holds_other_reports(const struct evidence *side)
            side->entry->pools.count > 1;
 }
 
-static bool compiled_nothing(const struct evidence *side)
+static void warn_of_phases(struct explanation *explanation, const struct evidence *side)
 {
-    AUTO(tally_deinit) struct tally modules = {0};
-    if (side->phases)
-        phases_add_modules(&modules, side->phases, PHASE_ALLOCATION, NULL);
-    return side->phases && !modules.weights.count;
+    const struct evidence *sides = explanation->sides;
+    const struct evidence *other = side == sides ? &sides[explanation->side_count - 1] : sides;
+    if (!side->phases)
+        return;
+    AUTO_FREE char *shortfall = phases_shortfall(side->phases, other->phases);
+    if (shortfall)
+        strvec_adopt(&explanation->warnings,
+                     xasprintf("%s %s; to have every module compiled, give GHC -fforce-recomp",
+                               side->name, shortfall));
+    if (side == sides && other->phases && !phases_are_timed_alike(side->phases, other->phases))
+        strvec_add(&explanation->warnings,
+                   "the phases are not compared, as those of only one side were dumped to files, "
+                   "which changes their cost; save both in the same way");
 }
 
 static void warn_about(struct explanation *explanation, const struct evidence *side)
@@ -128,11 +137,7 @@ static void warn_about(struct explanation *explanation, const struct evidence *s
             xasprintf("the heap profile of %s lacks the peak of live data that the runtime "
                       "found%s",
                       side->name, side->heap_batch ? "" : ", so it is not used"));
-    if (compiled_nothing(side))
-        strvec_adopt(&explanation->warnings,
-                     xasprintf("%s compiled no module, as if all were up to date; give GHC "
-                               "-fforce-recomp",
-                               side->name));
+    warn_of_phases(explanation, side);
     if (holds_other_reports(side))
         strvec_adopt(&explanation->warnings,
                      xasprintf("only the last report of %s is explained, with any like it just "

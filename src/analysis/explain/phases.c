@@ -37,7 +37,9 @@ static bool has_grown(const struct tally *more, const struct tally *less, struct
 bool sides_share_a_phase(const struct evidence *sides)
 {
     const struct pool *first = sides[0].phases;
-    for (size_t i = 0; first && sides[1].phases && i < first->columns.count; i++) {
+    if (!first || !sides[1].phases || !phases_are_timed_alike(first, sides[1].phases))
+        return false;
+    for (size_t i = 0; i < first->columns.count; i++) {
         const char *metric = first->columns.items[i].metric;
         if (metric_is_of_a_phase(metric) && pool_column(sides[1].phases, metric))
             return true;

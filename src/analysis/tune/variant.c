@@ -25,17 +25,9 @@ void run_figures_deinit(run_figures *figures)
     free(figures->items);
 }
 
-static const struct batch_column *column_of(const struct batch *batch, const char *metric)
-{
-    for (size_t i = 0; i < batch->columns.count; i++)
-        if (equal(batch->columns.items[i].metric, metric))
-            return &batch->columns.items[i];
-    return NULL;
-}
-
 static double longest_sync(const struct batch *batch, uint32_t round)
 {
-    const struct batch_column *column = column_of(batch, METRIC_LONGEST_SYNC);
+    const struct batch_column *column = batch_column(batch, METRIC_LONGEST_SYNC);
     for (size_t i = 0; column && i < column->values.count; i++)
         if (column->values.items[i].round == round)
             return column->values.items[i].value;
@@ -53,7 +45,7 @@ void variant_figures(const struct variant *variant, const char *metric, run_figu
     bool has_syncs = counts_syncs(variant, metric);
     const struct batches *batches = &variant->side.pools.batches;
     for (size_t i = 0; i < batches->count; i++) {
-        const struct batch_column *column = column_of(&batches->items[i], metric);
+        const struct batch_column *column = batch_column(&batches->items[i], metric);
         for (size_t j = 0; column && j < column->values.count; j++) {
             struct run_value run = column->values.items[j];
             double sync = has_syncs ? longest_sync(&batches->items[i], run.round) : run.value;

@@ -17,7 +17,7 @@ struct nofib_options {
     struct measure_options measure;
     struct session_options session;
     struct compare_plan compare;
-    struct strvec compilers, outputs;
+    struct strvec compilers, outputs, skipped;
     enum nofib_mode mode;
     unsigned jobs;
 };
@@ -148,8 +148,10 @@ static struct error *nofib(void *data, char **operands, int *status)
     if (!operands[0])
         return error_new("give the folder of a nofib tree: ghc-perf nofib DIR --ghc OLD --ghc NEW");
     TRY(settle_options(options));
-    const struct nofib_choice choice = {
-        .tree = operands[0], .names = operands + 1, .mode = options->mode};
+    const struct nofib_choice choice = {.tree = operands[0],
+                                        .names = operands + 1,
+                                        .skipped = options->skipped.items,
+                                        .mode = options->mode};
     const struct selection everything = {0};
     AUTO(compilers_deinit) struct compilers compilers;
     TRY(compilers_init(&compilers, options, &choice));
@@ -171,6 +173,8 @@ static struct error *nofib(void *data, char **operands, int *status)
     group.warner = &warner;
     AUTO_FREE char *what = NULL;
     struct error *error = measure_sessions(&group, &options->session, status, &what);
+    if (group.failed && options->compare.gates.count)
+        console_say("a gate needs every benchmark to work; --resume --skip NAME leaves one out");
     return what ? error_first(error, save_and_compare(options, &compilers, what, status)) : error;
 }
 
@@ -181,6 +185,7 @@ static void release(void *data)
     compare_plan_deinit(&options->compare);
     strvec_deinit(&options->compilers);
     strvec_deinit(&options->outputs);
+    strvec_deinit(&options->skipped);
 }
 
 #define FIELD(name) offsetof(struct nofib_options, name)
@@ -189,6 +194,8 @@ static const struct option_spec own_options[] = {
     {"ghc", 0, "CMD", option_list, FIELD(compilers),
      "a compiler and its flags (default: ghc); give it once for each, the base first"},
     {"mode", 0, NOFIB_MODES, option_choice, FIELD(mode), "the size of the runs (default norm)"},
+    {"skip", 0, "NAME", option_list, FIELD(skipped),
+     "leave out a benchmark or a set, such as one that needs a package that you lack"},
     {"jobs", 'j', "N", option_positive, FIELD(jobs),
      "make N builds at a time, which disturbs compile times but no run"},
     {"output", 'o', "FILE", option_list, FIELD(outputs),

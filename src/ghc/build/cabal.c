@@ -6,6 +6,7 @@
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/release.h"
+#include "ghc-perf/ghc/build/identity.h"
 #include "ghc-perf/linux/elf_file.h"
 #include "ghc/build/cache.h"
 #include "ghc/build/overlooked.h"
@@ -148,8 +149,10 @@ static struct error *open_cached_folder(struct cabal *cabal, const struct strvec
         strvec_adopt(&cabal->options, xasprintf("--ghc-option=%s", ghc->items[i]));
     AUTO_FREE char *project = path_absolute(recipe->env->folder ? recipe->env->folder : ".");
     AUTO_FREE char *settings = xasprintf("cabal %d %s", recipe->for_profile, or_empty(recipe->ghc));
-    AUTO_FREE char *compiler = compiler_identity(recipe, ghc->count ? ghc->items[0] : "ghc");
-    return build_folder_open(top, (struct build_key){project, settings, compiler}, recipe->warner);
+    AUTO(compiler_identity_deinit) struct compiler_identity compiler;
+    compiler_identity_init(&compiler, recipe, ghc->count ? ghc->items[0] : "ghc");
+    struct build_key key = {project, settings, strbuf_text(&compiler.text)};
+    return build_folder_open(top, key, recipe->warner);
 }
 
 /* Returns the folder of the data files of the package NAME, whose sources are in FOLDER. */

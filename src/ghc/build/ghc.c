@@ -6,6 +6,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/release.h"
+#include "ghc-perf/ghc/build/identity.h"
 #include "ghc/build/cache.h"
 #include "ghc/build/foreign.h"
 #include "ghc/build/tools.h"
@@ -101,9 +102,10 @@ static struct error *open_folder(struct build_folder *folder, const struct recip
     AUTO_FREE char *here = path_absolute(recipe->env->folder ? recipe->env->folder : ".");
     AUTO_FREE char *source = xasprintf("%s/%s", beside, path_base(reachable));
     AUTO_FREE char *settings = xasprintf("%s\n%s", here, description);
-    AUTO_FREE char *compiler = compiler_identity(recipe, program);
-    return build_folder_open(folder, (struct build_key){source, settings, compiler},
-                             recipe->warner);
+    AUTO(compiler_identity_deinit) struct compiler_identity compiler;
+    compiler_identity_init(&compiler, recipe, program);
+    struct build_key key = {source, settings, strbuf_text(&compiler.text)};
+    return build_folder_open(folder, key, recipe->warner);
 }
 
 struct error *build_with_ghc(const struct recipe *recipe, const struct strvec *ghc,

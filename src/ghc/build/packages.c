@@ -3,7 +3,7 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/words.h"
-#include "ghc-perf/ghc/build/recipe.h"
+#include "ghc-perf/ghc/build/identity.h"
 
 #define DATABASE_FLAG "-package-db"
 
@@ -43,7 +43,7 @@ static void list_paths(const char *database, struct span description, struct int
     }
 }
 
-static void add_stamps(struct strbuf *identity, const char *folder)
+static void add_libraries_in(struct compiler_identity *identity, const char *folder)
 {
     AUTO_STRVEC(names);
     folder_list(folder, &names);
@@ -51,14 +51,12 @@ static void add_stamps(struct strbuf *identity, const char *folder)
         if (!starts_with(names.items[i], "libHS") && !starts_with(names.items[i], "libC"))
             continue;
         AUTO_FREE char *path = path_in(folder, names.items[i]);
-        struct file_stamp stamp = file_stamp_of(path);
-        strbuf_printf(identity, "\n%s %jd.%09jd", names.items[i], (intmax_t)stamp.seconds,
-                      (intmax_t)stamp.nanoseconds);
+        compiler_identity_add_library(identity, path);
     }
 }
 
-void packages_add_identity(struct strbuf *identity, const struct recipe *recipe,
-                           const struct strvec *ghc)
+void compiler_identity_add_packages(struct compiler_identity *identity, const struct recipe *recipe,
+                                    const struct strvec *ghc)
 {
     AUTO_STRVEC(databases);
     AUTO(interner_deinit) struct interner paths = {0};
@@ -74,5 +72,5 @@ void packages_add_identity(struct strbuf *identity, const struct recipe *recipe,
         }
     }
     for (uint32_t i = 0; i < paths.entries.count; i++)
-        add_stamps(identity, interner_text(&paths, i));
+        add_libraries_in(identity, interner_text(&paths, i));
 }

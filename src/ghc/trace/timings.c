@@ -94,6 +94,21 @@ bool timings_add_line(struct timings *timings, struct span line)
     return true;
 }
 
+struct span timing_foreign_text(struct span line)
+{
+    /* These are the phases that end next after the compiler has run the user's code. */
+    static const char *const phases[] = {"Simplify [", "Renamer/typechecker [", "Parser ["};
+    if (!timing_is_begun(line))
+        return span_head(line, 0);
+    const char *start = line.data;
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        const char *found = span_find(line, phases[i]);
+        if (found && found > start)
+            start = found;
+    }
+    return span_between(line.data, start);
+}
+
 bool timing_is_begun(struct span line)
 {
     struct span name, bytes_text;

@@ -37,8 +37,12 @@ void timings_filter_stdout(struct timings_filter *filter, struct span bytes, str
     struct strbuf *held = &filter->held_stdout;
     while (bytes.length) {
         if (take_line(held, &bytes)) {
-            bool is_timing = timings_add_line(&filter->timings, strbuf_span(held));
-            release(held, !is_timing || filter->keeps_lines, out);
+            struct span line = strbuf_span(held);
+            struct span foreign = timing_foreign_text(line);
+            bool is_timing = timings_add_line(&filter->timings, span_skip(line, foreign.length));
+            bool is_kept = !is_timing || filter->keeps_lines;
+            strbuf_add(out, is_kept ? line : foreign);
+            strbuf_resize(held, 0);
         } else if (held->length > LONGEST_HELD) {
             release(held, true, out);
         }

@@ -3,7 +3,6 @@
 #include "ghc-perf/run/collector.h"
 
 #define FIGURES_OF_PHASES "ghc timings"
-#define TO_FILE_FLAG "-ddump-to-file"
 
 struct ghc_timings {
     struct collector base;
@@ -80,7 +79,7 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
                           " and 'ghc-perf show' the folder of those files");
         return NULL;
     }
-    if (!has_flag && !job->target.binary.compiler) {
+    if (!has_flag && !job->target.binary.compiler && !job->plan->runs_ghc) {
         note_missing(job, "the program is not GHC; measure the compiler itself, or have the "
                           "command give it " TIMINGS_FLAG " and pass its stdout on");
         return NULL;
@@ -89,10 +88,9 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
     timings->filter.keeps_lines = has_flag;
     timings->filter.keeps_headings = has_flag || asks_for_headings(job);
     pass->timings = &timings->filter;
-    if (!has_flag) {
+    if (!has_flag)
         add_flag(&pass->launch.arguments);
-        job_add_context(job, KEY_GHC_TIMINGS, TIMINGS_FLAG);
-    }
+    job_add_context(job, KEY_GHC_TIMINGS, TIMINGS_FLAG);
     return NULL;
 }
 

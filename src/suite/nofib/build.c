@@ -37,10 +37,16 @@ static struct error *compile_in_mirror(const struct nofib_build *build)
     AUTO(launch_deinit) struct launch base;
     suite_init_launch(build->suite, build->benchmark, &base);
     process_env_move(&base.env, mirror);
+    AUTO_FREE char *temporary = path_folder(build->holder.path);
+    /* A relative TMPDIR would not be found from the mirror. */
+    if (*scratch_folder() != '/')
+        variables_set(&base.env.variables, xasprintf("TMPDIR=%s", temporary));
     base.stdout_fd = log;
     base.stderr_fd = log;
     AUTO_RESULTS(figures);
-    TRY(nofib_compile(build->benchmark, &base, &figures));
+    TRY(nofib_program_check_compiler(program));
+    struct error *error = nofib_compile(build->benchmark, &base, &figures);
+    TRY(error_first(nofib_program_check_compiler(program), error));
     return tsv_save(path, &figures);
 }
 
@@ -114,8 +120,8 @@ static struct error *collect(struct nofib_build *build, unsigned jobs)
         return error_hint(error_errno("cannot build %s in %s", benchmark->name, scratch_folder()),
                           "make room, or set TMPDIR");
     }
-    const char *ghc = benchmark->plan.ghc ? benchmark->plan.ghc : "ghc";
-    results_add_context(&build->figures, benchmark->name, KEY_COMPILED_WITH, ghc);
+    results_add_context(&build->figures, benchmark->name, KEY_COMPILED_WITH,
+                        nofib_compiler_command(benchmark));
     results_add_context(&build->figures, benchmark->name, KEY_COMPILER_ID, program->compiler_id);
     results_add_context(&build->figures, benchmark->name, KEY_BUILD_JOBS, jobs_text);
     const char *named_input = *makefile_words(&program->makefile, "STDIN_FILE");
@@ -130,8 +136,10 @@ struct error *nofib_builds_make(struct nofib_build *builds, size_t count, unsign
     if (count && folder_forbids_running(scratch_folder()))
         return error_new("no program can run in %s, where nofib is built; set TMPDIR",
                          scratch_folder());
+    /* The compiler runs in another folder. */
+    AUTO_FREE char *parent = path_absolute(scratch_folder());
     for (size_t i = 0; i < count; i++)
-        TRY(error_hint(scratch_create(&builds[i].holder, scratch_folder()),
+        TRY(error_hint(scratch_create(&builds[i].holder, parent),
                        "set TMPDIR to a writable folder"));
     AUTO_FREE size_t *order = random_order(count);
     TRY(workers_run(count, jobs, work_on, &(struct work){.builds = builds, .order = order}));

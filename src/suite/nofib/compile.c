@@ -169,7 +169,8 @@ static struct error *measure_compile(const struct compilation *compilation, char
 {
     AUTO_STRVEC(words);
     add_command(&words, compilation, arguments);
-    const struct plan plan = {.ghc_timings = compilation->benchmark->plan.ghc_timings};
+    const struct plan plan = {.ghc_timings = compilation->benchmark->plan.ghc_timings,
+                              .runs_ghc = true};
     struct input no_input = {.kind = INPUT_FILE, .path = "/dev/null"};
     const struct runner_setup setup = {.plan = &plan,
                                        .name = compilation->benchmark->name,
@@ -179,12 +180,17 @@ static struct error *measure_compile(const struct compilation *compilation, char
                                        .results = measured};
     struct runner_tally tally;
     TRY(schedule_run_one(&setup, NULL, &tally));
-    if (tally.good)
-        return NULL;
     AUTO(batches_deinit) struct batches batches;
     batches_init(&batches, measured);
-    const char *cause = run_failure_cause(or_empty(batch_failure(batches.items)));
-    return error_new("%s failed: %s", words.items[0], cause ? cause : "it was interrupted");
+    if (!tally.good) {
+        const char *cause = run_failure_cause(or_empty(batch_failure(batches.items)));
+        return error_new("%s failed: %s", words.items[0], cause ? cause : "it was interrupted");
+    }
+    /* If every compile lacked its figures, a gate would judge the runs alone. */
+    if (!batch_column(batches.items, METRIC_ALLOCATED))
+        return error_new("%s gave no figures; it must pass all its arguments to GHC, +RTS included",
+                         words.items[0]);
+    return NULL;
 }
 
 /* The object of an .hs-boot file holds no code. */
@@ -215,6 +221,9 @@ static struct error *compile_source(const struct compilation *compilation, size_
     if (!is_linked(object))
         return run_unmeasured(compilation, arguments.items);
     strvec_extend(&arguments, (char *[]){"-o", object, NULL});
+    /* The runtime's report is asked for among the arguments, which any wrapper script passes on. */
+    AUTO_FREE char *report = xasprintf("-t%s.stats", object);
+    strvec_extend(&arguments, (char *[]){"+RTS", report, "--machine-readable", "-RTS", NULL});
     AUTO_RESULTS(measured);
     TRY(measure_compile(compilation, arguments.items, &measured));
     add_figures(compilation, object, &measured);

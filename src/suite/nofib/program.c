@@ -87,14 +87,22 @@ static struct error *check_settings(const struct benchmark *benchmark)
     return NULL;
 }
 
+const char *nofib_compiler_command(const struct benchmark *benchmark)
+{
+    return benchmark->plan.ghc ? benchmark->plan.ghc : "ghc";
+}
+
 /* To identify a compiler takes a while, so the suite remembers what it has found. */
-static const char *identity_of(struct suite *suite, const struct launch *base,
-                               const struct strvec *ghc)
+static const struct compiler_identity *identity_of(struct suite *suite, const struct launch *base,
+                                                   const struct strvec *ghc)
 {
     AUTO_FREE char *command = words_quote(ghc->items);
     uint32_t id = interner_add(&suite->compilers, span_of(command));
-    if (id == suite->compiler_identities.count)
-        strvec_adopt(&suite->compiler_identities, compile_identify(base, ghc));
+    if (id == suite->compiler_identities.count) {
+        struct compiler_identity *identity = xcalloc(1, sizeof *identity);
+        compile_identify(base, ghc, identity);
+        ARRAY_PUSH(suite->compiler_identities, identity);
+    }
     return suite->compiler_identities.items[id];
 }
 
@@ -102,7 +110,7 @@ static const char *identity_of(struct suite *suite, const struct launch *base,
 static struct error *find_compiler(struct suite *suite, const struct benchmark *benchmark)
 {
     struct nofib_program *program = benchmark->nofib;
-    TRY(compiler_words(benchmark->plan.ghc ? benchmark->plan.ghc : "ghc", &program->ghc));
+    TRY(compiler_words(nofib_compiler_command(benchmark), &program->ghc));
     if (!program->ghc.count)
         return error_new("--ghc names no compiler");
     AUTO(launch_deinit) struct launch base;
@@ -119,9 +127,10 @@ static struct error *find_compiler(struct suite *suite, const struct benchmark *
     }
     free(program->ghc.items[0]);
     program->ghc.items[0] = path_in(suite->folder, found);
+    program->compiler = identity_of(suite, &base, &program->ghc);
     AUTO_FREE char *all =
-        xasprintf("%s\n%s\n%s", or_empty(benchmark->plan.ghc), nofib_mode_name(program->mode),
-                  identity_of(suite, &base, &program->ghc));
+        xasprintf("%s\n%s\n%s", nofib_compiler_command(benchmark), nofib_mode_name(program->mode),
+                  strbuf_text(&program->compiler->text));
     program->compiler_id = xasprintf("%016" PRIx64, span_fnv_hash(EMPTY_FNV_HASH, span_of(all)));
     return NULL;
 }
@@ -136,6 +145,16 @@ struct error *nofib_program_adopt(struct suite *suite, struct benchmark *benchma
     plan->ignores_line_breaks = true;
     plan->sizes_text = true;
     return NULL;
+}
+
+struct error *nofib_program_check_compiler(const struct nofib_program *program)
+{
+    const char *changed =
+        program->compiler ? compiler_identity_changed_file(program->compiler) : NULL;
+    if (!changed)
+        return NULL;
+    return error_new("the compiler is no longer the one that we started with, as %s has changed",
+                     changed);
 }
 
 void nofib_program_fingerprint(const struct nofib_program *program, struct strbuf *out)

@@ -26,7 +26,7 @@ struct error *suite_init_nofib(struct suite *suite, const struct nofib_choice *c
     *suite = (struct suite){.folder = path_absolute(".")};
     AUTO_FREE char *tree = path_absolute(choice->tree);
     AUTO_STRVEC(names);
-    struct error *error = tree_list(tree, choice, &names);
+    struct error *error = tree_list(tree, choice, &names, &suite->skipped);
     for (size_t i = 0; i < names.count && !error; i++)
         error = add_program(suite, tree, names.items[i], choice->mode, plan);
     if (error)

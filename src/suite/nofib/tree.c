@@ -130,7 +130,8 @@ static struct error *add_named(const struct search *search, const char *word, st
     return error_hint(error, "--list names those of the default sets");
 }
 
-struct error *tree_list(const char *tree, const struct nofib_choice *choice, struct strvec *names)
+static struct error *list_named(const char *tree, const struct nofib_choice *choice,
+                                struct strvec *names)
 {
     const struct search search = {.tree = tree, .mode = choice->mode};
     if (!path_is_folder(tree))
@@ -147,4 +148,20 @@ struct error *tree_list(const char *tree, const struct nofib_choice *choice, str
     return error_new("%s has no benchmark under imaginary, spectral, real or shootout; give the "
                      "top of a nofib tree, and if it is a submodule, check it out",
                      tree);
+}
+
+struct error *tree_list(const char *tree, const struct nofib_choice *choice, struct strvec *names,
+                        struct strvec *skipped)
+{
+    const struct search search = {.tree = tree, .mode = choice->mode};
+    AUTO_STRVEC(named);
+    AUTO_STRVEC(unwanted);
+    TRY(list_named(tree, choice, &named));
+    for (size_t i = 0; choice->skipped && choice->skipped[i]; i++)
+        TRY(add_named(&search, choice->skipped[i], &unwanted));
+    for (size_t i = 0; i < named.count; i++)
+        if (!strvec_contains(&unwanted, named.items[i]))
+            strvec_add(names, named.items[i]);
+    strvec_extend(skipped, unwanted.items);
+    return names->count ? NULL : error_new("every benchmark that was chosen is skipped");
 }

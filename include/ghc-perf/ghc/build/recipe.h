@@ -43,12 +43,6 @@ struct built_program {
 
 /* Splits the value of --ghc into the compiler and its flags. */
 MUST_USE struct error *compiler_words(const char *ghc, struct strvec *words);
-/* Returns a text that changes whenever the compiler PROGRAM is rebuilt, for the caller to free. */
-char *compiler_identity(const struct recipe *recipe, const char *program);
-/* Adds a text that changes whenever a library of the command GHC is rebuilt, the runtime included.
- */
-void packages_add_identity(struct strbuf *identity, const struct recipe *recipe,
-                           const struct strvec *ghc);
 
 /* Builds the source, in a folder of the user's cache or in that of its trial. */
 MUST_USE struct error *recipe_build(const struct recipe *recipe, struct built_program *built);

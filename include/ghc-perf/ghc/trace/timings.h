@@ -16,6 +16,8 @@
 #include "ghc-perf/results/results.h"
 
 #define TIMINGS_FLAG "-ddump-timings"
+#define TO_FILE_FLAG "-ddump-to-file"
+#define TIMINGS_FILE_ENDING ".dump-timings"
 
 /* The sums of the lines that have been read. All zeroes is none. */
 struct timings {
@@ -26,6 +28,11 @@ struct timings {
 void timings_deinit(struct timings *timings);
 /* Adds LINE if it is a timing, and returns whether it was. */
 bool timings_add_line(struct timings *timings, struct span line);
+/*
+ * Returns what stands before the phase's name in LINE, if that is a timing. Code that the compiler
+ * runs, such as a splice, may have left its last line unfinished.
+ */
+struct span timing_foreign_text(struct span line);
 /* Whether LINE starts as a timing does, even if it is cut short or damaged further on. */
 bool timing_is_begun(struct span line);
 /* Adds all the timings in TEXT, which may hold other lines too. */
