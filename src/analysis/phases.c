@@ -72,17 +72,39 @@ bool phases_are_timed_alike(const struct pool *one, const struct pool *other)
     return equal_or_null(pool_context(one, KEY_GHC_TIMINGS), pool_context(other, KEY_GHC_TIMINGS));
 }
 
+static size_t count_modules(const struct pool *pool)
+{
+    AUTO(tally_deinit) struct tally modules = {0};
+    phases_add_modules(&modules, pool, PHASE_ALLOCATION, NULL);
+    return modules.weights.count;
+}
+
+bool phases_have_no_module(const struct pool *pool)
+{
+    return pool_has_phases(pool) && !count_modules(pool);
+}
+
 static char *find_module_short_of(const struct pool *pool, const struct pool *other,
                                   const char *phase)
 {
+    AUTO(tally_deinit) struct tally begun = {0};
     AUTO(tally_deinit) struct tally reached = {0};
     AUTO(tally_deinit) struct tally expected = {0};
+    phases_add_modules(&begun, pool, PHASE_ALLOCATION, NULL);
     phases_add_modules(&reached, pool, PHASE_ALLOCATION, phase);
     phases_add_modules(&expected, other, PHASE_ALLOCATION, phase);
     for (uint32_t i = 0; i < expected.weights.count; i++) {
         const char *module = interner_text(&expected.names, i);
-        if (!interner_has(&reached.names, module))
-            return xstrdup(module);
+        if (interner_has(&reached.names, module))
+            continue;
+        if (interner_has(&begun.names, module))
+            return xasprintf("did not take the module %s through %s, as if its compile had failed",
+                             module, phase);
+        /* Modules come and go, but saved timings do not tell whether the compiler succeeded. */
+        if (pool_context(pool, KEY_SOURCE_FILE))
+            return xasprintf("lacks the module %s, which is no part of it, or was up to date, or "
+                             "failed to compile",
+                             module);
     }
     return NULL;
 }
@@ -91,18 +113,12 @@ char *phases_shortfall(const struct pool *pool, const struct pool *other)
 {
     /* Each module passes these in turn, whatever its flags of optimisation. */
     static const char *const milestones[] = {"Parser", "Desugar", "CodeGen"};
-    if (!pool_has_phases(pool))
+    if (!other || !pool_has_phases(pool) || !count_modules(other))
         return NULL;
-    AUTO(tally_deinit) struct tally modules = {0};
-    phases_add_modules(&modules, pool, PHASE_ALLOCATION, NULL);
-    if (!modules.weights.count)
+    if (!count_modules(pool))
         return xstrdup("compiled no module, as if all were up to date");
-    for (size_t i = 0; other && i < COUNT_OF(milestones); i++) {
-        AUTO_FREE char *module = find_module_short_of(pool, other, milestones[i]);
-        if (module)
-            return xasprintf("did not take the module %s through %s, as if its compile had failed "
-                             "or was up to date",
-                             module, milestones[i]);
-    }
-    return NULL;
+    char *shortfall = NULL;
+    for (size_t i = 0; !shortfall && i < COUNT_OF(milestones); i++)
+        shortfall = find_module_short_of(pool, other, milestones[i]);
+    return shortfall;
 }

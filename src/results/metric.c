@@ -6,6 +6,7 @@
 #include "ghc-perf/base/span.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/results.h"
+#include "ghc-perf/results/units.h"
 
 #define HEADLINE METRIC_HEADLINE
 #define STEADY METRIC_STEADY
@@ -250,11 +251,14 @@ double metric_threshold(const struct metric_info *info)
     return info->flags & METRIC_STEADY ? 0.001 : 0.01;
 }
 
-/* Whether NAME is the whole metric or its last part. */
+/* Whether NAME is the whole metric, its last part, or the title of a module's or a phase's figure.
+ */
 static bool metric_has_name(const char *metric, const char *name)
 {
     AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    return equal(name, metric) || equal(name, last);
+    AUTO_FREE char *title =
+        metric_is_of_a_phase(metric) ? human_metric(metric) : human_metric_of_modules(metric);
+    return equal(name, metric) || equal(name, last) || equal_or_null(name, title);
 }
 
 bool metric_is_named(const char *metric, const char *name)
@@ -268,6 +272,6 @@ bool metric_is_named(const char *metric, const char *name)
 bool metric_matches(const char *metric, const char *glob)
 {
     AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    return equal(glob, metric) || equal(glob, last) || fnmatch(glob, metric, 0) == 0 ||
+    return metric_has_name(metric, glob) || fnmatch(glob, metric, 0) == 0 ||
            fnmatch(glob, last, 0) == 0;
 }

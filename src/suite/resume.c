@@ -127,14 +127,14 @@ static bool can_keep(const struct resumption *resumption, const struct batch *ba
         return !resumption->build_failed && !files_differ && !lacks_commit &&
                is_measured_as_now(resumption, batch);
 
-    if (strvec_contains(&resumption->suite->skipped, batch->benchmark) &&
-        !suite_find(resumption->suite, batch->benchmark))
-        return false;
-    /* Any other that would not be replaced is dropped only if it is known to be of other code. */
+    /* A batch that would not be replaced is dropped only for a known cause. */
+    const struct suite *suite = resumption->suite;
     const char *cause = NULL;
-    if (files_differ || (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT)))
+    if (strvec_contains(&suite->skipped, batch->benchmark) && !suite_find(suite, batch->benchmark))
+        cause = "a benchmark that is skipped";
+    else if (files_differ || (lacks_commit && batch_context(batch, KEY_SOURCE_COMMIT)))
         cause = "other code";
-    else if (is_of_other_compiler(resumption->suite, batch))
+    else if (is_of_other_compiler(suite, batch))
         cause = "another compiler or mode";
     if (cause)
         warner_say(resumption->warner, "the earlier results of %s are of %s, and are not kept",

@@ -196,8 +196,10 @@ static struct error *add_nofib_entry(struct suite *suite, struct entry *entry)
     AUTO_FREE char *path = path_in(suite->folder, folder->text);
     AUTO_FREE char *tree = path_absolute(path);
     AUTO_STRVEC(names);
-    const struct nofib_choice choice = {
-        .names = wanted.items, .skipped = unwanted.items, .mode = entry->mode};
+    const struct nofib_choice choice = {.names = wanted.items,
+                                        .skipped = unwanted.items,
+                                        .may_skip_unknown = true,
+                                        .mode = entry->mode};
     struct error *error = tree_list(tree, &choice, &names, &suite->skipped);
     suite_note_missing(suite, document_error(document, folder, error), *folder->text == '/');
     entry->tree = tree;

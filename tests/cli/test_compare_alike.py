@@ -112,7 +112,7 @@ def nofib(compiling, running=1, modules=("Main.o", "Util.o")):
     rows = []
     for name, factor in (("real/a", 1), ("real/b", compiling)):
         for module in modules:
-            rows += batch([1000 * compiling * factor], ("objects", name[-1] + module, *ALLOCATED[1:]), name)
+            rows += batch([4e7 * compiling * factor], ("objects", name[-1] + module, *ALLOCATED[1:]), name)
             rows += batch([500], ("objects", name[-1] + module, "size"), name)
         rows += batch([7000 * running], ALLOCATED, name)
     return rows

@@ -9,7 +9,7 @@ import pytest
 
 from support.explaining import QUICKLY, explain
 from support.programs import GHC
-from support.tool import error_of, ghc_perf, imported, measure, on_terminal
+from support.tool import error_of, ghc_perf, imported, measure, on_terminal, warnings_in
 
 MAIN = "import Table\nmain = print (lookUp 1)\nunused = 1\n"
 COMPILE = (GHC, "-O", "-Wall", "-fforce-recomp", "-no-link", "Main.hs")
@@ -182,7 +182,7 @@ def test_no_phase_is_blamed_if_the_sides_share_none():
 
 @pytest.mark.parametrize("flags, damage, cause", [
     ((), None, "compiled no module"),
-    ((), "main = print 2\nunused = 1\n", "the module Table through Parser"),
+    ((), "main = print 2\nunused = 1\n", "lacks the module Table"),
     (("-fforce-recomp",), "import Table\nmain = missing\n", "the module Main through Desugar"),
 ])
 def test_a_compile_that_failed_or_was_up_to_date_passes_no_gate(flags, damage, cause):
@@ -221,3 +221,19 @@ x = $(runIO (putStr "two..." >> hFlush stdout) >> [|1|])
     assert results.stdout == by_hand(*command).stdout
     assert results.values("run", "ghc module timings", "Splice", "Renamer/typechecker", "bytes")[0] > 1e6
     assert not [name for name in phases_of(results) if "one" in name or "two" in name]
+    Path("log.txt").write_text(by_hand(*command, "-ddump-timings").stdout)
+    assert phases_of(imported("log.txt")).keys() == phases_of(results).keys()
+
+
+def test_a_gate_passes_a_module_that_is_renamed_and_a_command_that_compiles_none():
+    def gate(*command, between=lambda: None):
+        ghc_perf("--ghc-timings", "-o", "a.json", *command)
+        between()
+        ghc_perf("--ghc-timings", "-o", "b.json", *command)
+        return warnings_in(ghc_perf("compare", "--fail-above", "bytes allocated=5", "a.json", "b.json").stderr)
+
+    def rename():
+        Path("Tabel.hs").write_text(Path("Table.hs").read_text().replace("Table", "Tabel"))
+        Path("Main.hs").write_text(MAIN.replace("Table", "Tabel"))
+    assert gate(*COMPILE, between=rename) == []
+    assert gate(GHC, "-O", "-no-link", "Main.hs") == []

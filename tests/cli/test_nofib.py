@@ -280,10 +280,9 @@ def test_history_measures_nofib_with_the_compiler_that_each_commit_builds():
     verdicts = {row["metric"]: row["verdict"] for row in rows if row["benchmark"] == "imaginary/digits"}
     assert verdicts["run//rts stats//bytes allocated"] == "regressed"
     assert "objects//Main.o//size" in verdicts
+    assert "Main.o" in ghc_perf("history", "show", "-m", "module size").stdout
     assert "0 of 2 commits" in ghc_perf("history", "measure", "--retry", "HEAD~", "HEAD").stderr
     assert git("status", "--short") == ""
-    Path("ghc-perf.yaml").write_text(suite.replace("./my-ghc", "./my-ghc -g0"))
-    assert "1 of 1 commit" in ghc_perf("history", "measure", "--retry", "HEAD").stderr
 
 
 def test_a_missing_compiler_or_tree_breaks_no_commit():
@@ -317,7 +316,7 @@ def test_a_compile_that_gives_no_figures_fails():
 
 
 def test_resuming_sees_a_change_behind_a_script_that_is_no_plain_wrapper():
-    outer = script("outer", '"$(dirname "$0")/inner" "$@"')
+    outer = script("outer", '"$(dirname "$0")/inner" -DCALL=$$ "$@"')
     script("inner", f'exec {GHC} "$@"')
     command = ("nofib", "nofib", "digits", "--resume", "--ghc", outer)
     assert "1 benchmark measured" in ghc_perf(*command).stderr
@@ -340,8 +339,18 @@ def test_a_benchmark_that_cannot_be_built_is_skipped_so_that_a_gate_can_judge():
     command = ("digits", "needy", "-r", "1", "--fail-above", "module size=1")
     assert "--resume --skip NAME" in two_compilers(*command, second=GHC, status=2).stderr
     assert "0 benchmarks measured" in two_compilers(*command, "--resume", "--skip", "needy", second=GHC).stderr
-    Path("ghc-perf.yaml").write_text("benchmarks: [{nofib: nofib, sets: imaginary, skip: digits}]")
+    Path("ghc-perf.yaml").write_text("benchmarks: [{nofib: nofib, sets: imaginary, skip: [digits, newer]}]")
     assert ghc_perf("suite", "--list").stdout.split() == ["imaginary/words"]
+
+
+def test_a_skipped_name_is_sought_among_the_chosen_benchmarks():
+    shutil.copytree("nofib/imaginary/digits", "nofib/smp/digits")
+    assert listed("smp/digits", "words", "--skip", "digits") == ["imaginary/words"]
+    nofib("digits")
+    kept = nofib("smp/digits", "words", "--skip", "digits", "--resume")
+    assert figures_of(kept, "imaginary/digits", "run", *ALLOCATED)
+    dropped = nofib("imaginary", "--skip", "digits", "--resume")
+    assert "the earlier results of imaginary/digits are of a benchmark that is skipped" in dropped.stderr
 
 
 def test_the_temporary_folder_may_be_relative():

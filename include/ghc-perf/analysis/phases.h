@@ -17,9 +17,11 @@ void phases_add_modules(struct tally *modules, const struct pool *pool, enum pha
                         const char *phase);
 /* Timing the phases adds to GHC's work, and dumping the timings to files adds more. */
 bool phases_are_timed_alike(const struct pool *one, const struct pool *other);
+/* Whether POOL has phases, but none of a module. */
+bool phases_have_no_module(const struct pool *pool);
 /*
- * A compile that has failed, or has found its modules up to date, only seems cheap. If POOL has
- * compiled less than OTHER, or nothing, this returns a phrase such as "compiled no module", for the
+ * A compile that has failed, or has found its modules up to date, only seems cheap. If POOL seems
+ * to have stopped short of OTHER, this returns a phrase such as "compiled no module", for the
  * caller to free. Otherwise it returns NULL. OTHER may be NULL.
  */
 char *phases_shortfall(const struct pool *pool, const struct pool *other);

@@ -15,14 +15,13 @@ enum nofib_mode { MODE_UNCHOSEN, MODE_FAST, MODE_NORM, MODE_SLOW };
 
 /* The benchmarks that are wanted. */
 struct nofib_choice {
-    const char *tree;     /* A relative path starts at the suite's folder. */
-    char *const *names;   /* Benchmarks or sets, ending with NULL. With none, the default sets. */
-    char *const *skipped; /* Those among them to leave out, in the same form. It may be NULL. */
+    const char *tree;      /* A relative path starts at the suite's folder. */
+    char *const *names;    /* Benchmarks or sets, ending with NULL. With none, the default sets. */
+    char *const *skipped;  /* Those among them to leave out, in the same form. It may be NULL. */
+    bool may_skip_unknown; /* A skipped name need not be in the tree, as in an older commit's. */
     enum nofib_mode mode;
 };
 
 /* Makes a suite of the chosen benchmarks, in our working folder. Each gets a copy of PLAN. */
 MUST_USE struct error *suite_init_nofib(struct suite *suite, const struct nofib_choice *choice,
                                         const struct plan *plan);
-/* Returns the compiler of a benchmark of nofib with its flags, as the user gave them. */
-const char *nofib_compiler_command(const struct benchmark *benchmark);

@@ -235,7 +235,8 @@ static void check_phases(const struct evidence_check *check, const struct compar
     AUTO_FREE char *shortfall = phases_shortfall(row->new_pool, row->base_pool);
     if (shortfall && !check->policy->allow_changed)
         gate_add_obstacle(check->gate, "in %s, %s %s; give --allow-changed, or %s",
-                          check->new->name, row->benchmark, shortfall, check->cure_of_unlike_sides);
+                          check->new->name, row->new_entry->name, shortfall,
+                          check->cure_of_unlike_sides);
 }
 
 /* Plain perf notes hold only a few figures, and another machine has other counters. */

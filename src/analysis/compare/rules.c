@@ -4,7 +4,6 @@
 #include "analysis/compare/compare_parts.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/label.h"
-#include "ghc-perf/results/units.h"
 
 typedef ARRAY(struct metric_rule *) rule_list;
 
@@ -26,14 +25,8 @@ static bool is_whole_name(const struct metric_rule *rule, const char *name)
     return equal(rule->metric, name);
 }
 
-/* The title of a metric's table is a short name too. */
 static bool is_short_name(const struct metric_rule *rule, const char *name)
 {
-    AUTO_FREE char *title = metric_is_of_a_phase(rule->metric)
-                                ? human_metric(rule->metric)
-                                : human_metric_of_modules(rule->metric);
-    if (equal_or_null(title, name))
-        return true;
     return metric_is_named(rule->metric, name) && !starts_with(rule->metric, PATH_COVERAGE);
 }
 

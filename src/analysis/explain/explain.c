@@ -110,10 +110,13 @@ static void warn_of_phases(struct explanation *explanation, const struct evidenc
     if (!side->phases)
         return;
     AUTO_FREE char *shortfall = phases_shortfall(side->phases, other->phases);
-    if (shortfall)
+    if (phases_have_no_module(side->phases))
         strvec_adopt(&explanation->warnings,
-                     xasprintf("%s %s; to have every module compiled, give GHC -fforce-recomp",
-                               side->name, shortfall));
+                     xasprintf("%s compiled no module, as if all were up to date; give GHC "
+                               "-fforce-recomp",
+                               side->name));
+    else if (shortfall)
+        strvec_adopt(&explanation->warnings, xasprintf("%s %s", side->name, shortfall));
     if (side == sides && other->phases && !phases_are_timed_alike(side->phases, other->phases))
         strvec_add(&explanation->warnings,
                    "the phases are not compared, as those of only one side were dumped to files, "

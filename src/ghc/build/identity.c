@@ -59,23 +59,35 @@ static bool add_program(struct compiler_identity *identity, const struct recipe 
  *
  *     '/usr/lib/ghc/bin/ghc' '-B/usr/lib/ghc' '--numeric-version' +RTS '-t/dev/stdout'
  */
-static void add_program_behind(struct compiler_identity *identity, const struct recipe *recipe,
-                               const char *script)
+static void ask_for_command_line(const struct recipe *recipe, const char *script,
+                                 struct strvec *words)
 {
     char *question[] = {(char *)script, "--numeric-version", "+RTS", "-t/dev/stdout", "-RTS", NULL};
     AUTO_STRBUF(answer);
     failed(recipe->run(recipe->data, question, &answer));
     struct span rest = strbuf_span(&answer);
-    for (struct span line, command; span_line(&rest, &line);) {
-        if (!span_starts(line, "'") || !span_split(&line, " +RTS ", &command))
-            continue;
-        AUTO_FREE char *text = span_dup(command);
-        AUTO_STRVEC(words);
+    for (struct span line; !words->count && span_line(&rest, &line);) {
+        AUTO_FREE char *text = span_dup(line);
         char special;
-        strbuf_printf(&identity->text, "\n%s\n", text);
-        if (!failed(words_split(text, &words, &special)) && words.count)
-            add_program(identity, recipe, words.items[0]);
+        if (starts_with(text, "'") && strstr(text, " +RTS "))
+            failed(words_split(text, words, &special));
     }
+}
+
+/* A word that differs from call to call, such as a temporary folder, is no part of the identity. */
+static void add_program_behind(struct compiler_identity *identity, const struct recipe *recipe,
+                               const char *script)
+{
+    AUTO_STRVEC(words);
+    AUTO_STRVEC(again);
+    ask_for_command_line(recipe, script, &words);
+    if (!words.count)
+        return;
+    ask_for_command_line(recipe, script, &again);
+    for (size_t i = 0; i < words.count; i++)
+        if (strvec_contains(&again, words.items[i]))
+            strbuf_printf(&identity->text, "\n%s", words.items[i]);
+    add_program(identity, recipe, words.items[0]);
 }
 
 void compiler_identity_init(struct compiler_identity *identity, const struct recipe *recipe,

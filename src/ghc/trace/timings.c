@@ -70,7 +70,9 @@ bool timings_add_line(struct timings *timings, struct span line)
 {
     /* No real phase comes near this, and sums of smaller figures stay finite. */
     static const double largest = 1e18;
-    struct span rest = span_trim(line);
+    /* What ends with a space may be the prefix of a log, which all phases have alike. */
+    struct span foreign = timing_foreign_text(line);
+    struct span rest = span_trim(span_skip(line, span_ends(foreign, " ") ? 0 : foreign.length));
     struct span phase, bytes_text;
     uint64_t bytes;
     struct number milliseconds;

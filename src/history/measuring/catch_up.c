@@ -4,7 +4,6 @@
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/definition.h"
-#include "ghc-perf/suite/nofib.h"
 
 /* A benchmark that could not run because it is newer than the commit counts as measured. */
 static bool is_measured_as_defined(const struct batch *batch, const struct benchmark *benchmark)
@@ -20,13 +19,10 @@ static bool is_measured_as_defined(const struct batch *batch, const struct bench
     strvec_extend(&now.parameters, benchmark->plan.params.items);
     AUTO_FREE char *change = definition_change(&then, &now, ALIKE_IN_PROGRAM);
     bool cannot_run = batch_has_context(batch, KEY_NOT_IN_SUITE, SUITE_LACKS_IT);
-    bool has_other_compiler =
-        benchmark->nofib &&
-        !batch_has_context(batch, KEY_COMPILED_WITH, nofib_compiler_command(benchmark));
     /* A suite's batch has no times if it is from an unlike node of a cluster. */
     bool lacks_times = batch_context(batch, KEY_SUITE_ROLE) && !batch_column(batch, METRIC_WALL);
     bool is_whole = batch->columns.count && batch_is_whole(batch) && !lacks_times;
-    return !change && (cannot_run || (is_whole && !has_other_compiler));
+    return !change && (cannot_run || is_whole);
 }
 
 static struct error *check_incomplete(const struct measurer *measurer, const char *id,

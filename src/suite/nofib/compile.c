@@ -188,7 +188,8 @@ static struct error *measure_compile(const struct compilation *compilation, char
     }
     /* If every compile lacked its figures, a gate would judge the runs alone. */
     if (!batch_column(batches.items, METRIC_ALLOCATED))
-        return error_new("%s gave no figures; it must pass all its arguments to GHC, +RTS included",
+        return error_new("%s gave no figures; it must pass all its arguments to GHC, and add no "
+                         "+RTS -s or -t of its own",
                          words.items[0]);
     return NULL;
 }

@@ -27,6 +27,8 @@ void nofib_program_destroy(struct nofib_program *program);
 
 /* Returns the command that runs it in a copy of its folder. The caller frees it. */
 char *nofib_program_command(const struct nofib_program *program);
+/* Returns the compiler of a benchmark of nofib with its flags, as the user gave them. */
+const char *nofib_compiler_command(const struct benchmark *benchmark);
 /* Completes a benchmark of SUITE that has been given its program and its settings. */
 MUST_USE struct error *nofib_program_adopt(struct suite *suite, struct benchmark *benchmark);
 /* Fails if a variable that we need can be understood only by make. */

@@ -150,18 +150,42 @@ static struct error *list_named(const char *tree, const struct nofib_choice *cho
                      tree);
 }
 
+/*
+ * Adds the CHOSEN benchmarks that WORD stands for. A last part stands for each of them that has it,
+ * whatever other sets have. It is an error only if the whole tree has nothing of that name.
+ */
+static struct error *add_skipped(const struct search *search, const char *word,
+                                 const struct strvec *chosen, struct strvec *skipped)
+{
+    AUTO_STRVEC(in_tree);
+    struct error *error = add_named(search, word, &in_tree);
+    AUTO_FREE char *ending = xasprintf("/%s", word);
+    size_t before = skipped->count;
+    for (size_t i = 0; i < chosen->count; i++)
+        if (span_ends(span_of(chosen->items[i]), ending) ||
+            strvec_contains(&in_tree, chosen->items[i]))
+            strvec_add(skipped, chosen->items[i]);
+    if (skipped->count == before)
+        return error;
+    error_destroy(error);
+    return NULL;
+}
+
 struct error *tree_list(const char *tree, const struct nofib_choice *choice, struct strvec *names,
                         struct strvec *skipped)
 {
     const struct search search = {.tree = tree, .mode = choice->mode};
-    AUTO_STRVEC(named);
+    AUTO_STRVEC(chosen);
     AUTO_STRVEC(unwanted);
-    TRY(list_named(tree, choice, &named));
-    for (size_t i = 0; choice->skipped && choice->skipped[i]; i++)
-        TRY(add_named(&search, choice->skipped[i], &unwanted));
-    for (size_t i = 0; i < named.count; i++)
-        if (!strvec_contains(&unwanted, named.items[i]))
-            strvec_add(names, named.items[i]);
-    strvec_extend(skipped, unwanted.items);
+    TRY(list_named(tree, choice, &chosen));
+    for (size_t i = 0; choice->skipped && choice->skipped[i]; i++) {
+        struct error *error = add_skipped(&search, choice->skipped[i], &chosen, &unwanted);
+        if (!choice->may_skip_unknown)
+            TRY(error);
+        else
+            error_destroy(error);
+    }
+    for (size_t i = 0; i < chosen.count; i++)
+        strvec_add(strvec_contains(&unwanted, chosen.items[i]) ? skipped : names, chosen.items[i]);
     return names->count ? NULL : error_new("every benchmark that was chosen is skipped");
 }
