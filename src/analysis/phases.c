@@ -2,6 +2,8 @@
 
 #include "ghc-perf/results/label.h"
 
+#define UP_TO_DATE "compiled no module, as if all were up to date (give GHC -fforce-recomp)"
+
 bool pool_has_phases(const struct pool *pool)
 {
     for (size_t i = 0; i < pool->columns.count; i++)
@@ -79,9 +81,17 @@ static size_t count_modules(const struct pool *pool)
     return modules.weights.count;
 }
 
-bool phases_have_no_module(const struct pool *pool)
+/* Only GHC's own exit status shows that no module failed, and only this flag that none was spared.
+ */
+static bool has_every_module(const struct pool *pool)
 {
-    return pool_has_phases(pool) && !count_modules(pool);
+    const char *command = or_empty(pool_context(pool, KEY_COMMAND));
+    return batch_is_of_compiler(pool->latest) && strstr(command, "-fforce-recomp");
+}
+
+static bool seems_up_to_date(const struct pool *pool)
+{
+    return pool_has_phases(pool) && !count_modules(pool) && !has_every_module(pool);
 }
 
 static char *find_module_short_of(const struct pool *pool, const struct pool *other,
@@ -100,10 +110,9 @@ static char *find_module_short_of(const struct pool *pool, const struct pool *ot
         if (interner_has(&begun.names, module))
             return xasprintf("did not take the module %s through %s, as if its compile had failed",
                              module, phase);
-        /* Modules come and go, but saved timings do not tell whether the compiler succeeded. */
-        if (pool_context(pool, KEY_SOURCE_FILE))
-            return xasprintf("lacks the module %s, which is no part of it, or was up to date, or "
-                             "failed to compile",
+        if (!has_every_module(pool))
+            return xasprintf("lacks the module %s, which may have been up to date or have failed "
+                             "(only a run of GHC itself with -fforce-recomp rules that out)",
                              module);
     }
     return NULL;
@@ -115,10 +124,15 @@ char *phases_shortfall(const struct pool *pool, const struct pool *other)
     static const char *const milestones[] = {"Parser", "Desugar", "CodeGen"};
     if (!other || !pool_has_phases(pool) || !count_modules(other))
         return NULL;
-    if (!count_modules(pool))
-        return xstrdup("compiled no module, as if all were up to date");
+    if (seems_up_to_date(pool))
+        return xstrdup(UP_TO_DATE);
     char *shortfall = NULL;
     for (size_t i = 0; !shortfall && i < COUNT_OF(milestones); i++)
         shortfall = find_module_short_of(pool, other, milestones[i]);
     return shortfall;
+}
+
+char *phases_caveat(const struct pool *pool, const struct pool *other)
+{
+    return seems_up_to_date(pool) ? xstrdup(UP_TO_DATE) : phases_shortfall(pool, other);
 }

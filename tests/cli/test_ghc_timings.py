@@ -214,7 +214,7 @@ module Splice where
 import Language.Haskell.TH
 import System.IO
 runIO (putStr "1 one> " >> hFlush stdout) >> return []
-x = $(runIO (putStr "two..." >> hFlush stdout) >> [|1|])
+x = $(runIO (putStr "two... " >> hFlush stdout) >> [|1|])
 """)
     command = (GHC, "-fforce-recomp", "Splice.hs")
     results = measure("--ghc-timings", *command)
@@ -236,4 +236,18 @@ def test_a_gate_passes_a_module_that_is_renamed_and_a_command_that_compiles_none
         Path("Tabel.hs").write_text(Path("Table.hs").read_text().replace("Table", "Tabel"))
         Path("Main.hs").write_text(MAIN.replace("Table", "Tabel"))
     assert gate(*COMPILE, between=rename) == []
-    assert gate(GHC, "-O", "-no-link", "Main.hs") == []
+    warnings = gate(GHC, "-O", "-no-link", "Main.hs")
+    assert ["compiled no module" in warning for warning in warnings] == [True, True]
+
+
+@pytest.mark.parametrize("command, addition, module", [
+    ((GHC, "-O", "-no-link", "Main.hs"), "", "Table"),
+    (("--shell", " ".join(COMPILE) + " -ddump-timings | cat"), "import Broken\n", "Main"),
+])
+def test_a_measured_compile_that_may_have_spared_a_module_passes_no_gate(command, addition, module):
+    ghc_perf("--ghc-timings", "-o", "a.json", *command)
+    Path("Broken.hs").write_text("module Broken where\nimport Table\nx = missing\n")
+    Path("Main.hs").write_text(addition + MAIN + "more = 2\n")
+    ghc_perf("--ghc-timings", "-o", "b.json", *command)
+    done = ghc_perf("compare", "--fail-above", "alloc_bytes=1", "a.json", "b.json", status=2)
+    assert f"lacks the module {module}" in done.stderr

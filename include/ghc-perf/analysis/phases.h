@@ -17,11 +17,11 @@ void phases_add_modules(struct tally *modules, const struct pool *pool, enum pha
                         const char *phase);
 /* Timing the phases adds to GHC's work, and dumping the timings to files adds more. */
 bool phases_are_timed_alike(const struct pool *one, const struct pool *other);
-/* Whether POOL has phases, but none of a module. */
-bool phases_have_no_module(const struct pool *pool);
 /*
  * A compile that has failed, or has found its modules up to date, only seems cheap. If POOL seems
  * to have stopped short of OTHER, this returns a phrase such as "compiled no module", for the
  * caller to free. Otherwise it returns NULL. OTHER may be NULL.
  */
 char *phases_shortfall(const struct pool *pool, const struct pool *other);
+/* The same for a warning, which is due even if both sides seem up to date. */
+char *phases_caveat(const struct pool *pool, const struct pool *other);

@@ -45,9 +45,9 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
     if (pool_context(pool, KEY_FAILED_RUN) || pool_context(pool, KEY_IGNORED_FAILURE))
         warn(warnings, xasprintf("%s has failed runs of %s", side->name, entry->name));
     const struct pool *phases = side_entry_phases(entry);
-    AUTO_FREE char *shortfall = phases ? phases_shortfall(phases, side_entry_phases(other)) : NULL;
-    if (shortfall)
-        warn(warnings, xasprintf("in %s, %s %s", side->name, entry->name, shortfall));
+    AUTO_FREE char *caveat = phases ? phases_caveat(phases, side_entry_phases(other)) : NULL;
+    if (caveat)
+        warn(warnings, xasprintf("in %s, %s %s", side->name, entry->name, caveat));
     for (size_t i = 0; i < pool->columns.count; i++) {
         const char *metric = pool->columns.items[i].metric;
         AUTO_FREE char *whole =

@@ -109,14 +109,9 @@ static void warn_of_phases(struct explanation *explanation, const struct evidenc
     const struct evidence *other = side == sides ? &sides[explanation->side_count - 1] : sides;
     if (!side->phases)
         return;
-    AUTO_FREE char *shortfall = phases_shortfall(side->phases, other->phases);
-    if (phases_have_no_module(side->phases))
-        strvec_adopt(&explanation->warnings,
-                     xasprintf("%s compiled no module, as if all were up to date; give GHC "
-                               "-fforce-recomp",
-                               side->name));
-    else if (shortfall)
-        strvec_adopt(&explanation->warnings, xasprintf("%s %s", side->name, shortfall));
+    AUTO_FREE char *caveat = phases_caveat(side->phases, other->phases);
+    if (caveat)
+        strvec_adopt(&explanation->warnings, xasprintf("%s %s", side->name, caveat));
     if (side == sides && other->phases && !phases_are_timed_alike(side->phases, other->phases))
         strvec_add(&explanation->warnings,
                    "the phases are not compared, as those of only one side were dumped to files, "

@@ -70,9 +70,12 @@ bool timings_add_line(struct timings *timings, struct span line)
 {
     /* No real phase comes near this, and sums of smaller figures stay finite. */
     static const double largest = 1e18;
-    /* What ends with a space may be the prefix of a log, which all phases have alike. */
     struct span foreign = timing_foreign_text(line);
-    struct span rest = span_trim(span_skip(line, span_ends(foreign, " ") ? 0 : foreign.length));
+    if (!timings->module_lines)
+        timings->has_prefixes = foreign.length > 0;
+    /* The prefix of a log must be treated alike for all phases, whether we know them or not. */
+    bool is_prefix = timings->has_prefixes && span_ends(foreign, " ");
+    struct span rest = span_trim(span_skip(line, is_prefix ? 0 : foreign.length));
     struct span phase, bytes_text;
     uint64_t bytes;
     struct number milliseconds;

@@ -26,8 +26,8 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
     const struct timings_filter *filter = &((struct ghc_timings *)collector)->filter;
     struct job *job = collector->job;
     if (!timings_filter_is_whole(filter))
-        note_missing(job, "the timings of some modules did not come on stdout, as with a pragma "
-                          "that gives " TO_FILE_FLAG);
+        note_missing(job, "the timings of some modules did not come on stdout, as after an error, "
+                          "or with a pragma that gives " TO_FILE_FLAG);
     else if (!filter->timings.figures.weights.count)
         note_missing(job, "the compiler printed no timings");
     else
