@@ -86,7 +86,9 @@ static size_t count_modules(const struct pool *pool)
 static bool has_every_module(const struct pool *pool)
 {
     const char *command = or_empty(pool_context(pool, KEY_COMMAND));
-    return batch_is_of_compiler(pool->latest) && strstr(command, "-fforce-recomp");
+    bool is_forced = strstr(command, "-fforce-recomp") && !strstr(command, "-fno-force-recomp");
+    return is_forced && batch_is_of_compiler(pool->latest) &&
+           !pool_context(pool, KEY_IGNORED_FAILURE);
 }
 
 static bool seems_up_to_date(const struct pool *pool)
@@ -118,13 +120,31 @@ static char *find_module_short_of(const struct pool *pool, const struct pool *ot
     return NULL;
 }
 
+static bool spares_modules_at_times(const struct pool *pool)
+{
+    for (size_t i = 0; i < pool->columns.count; i++) {
+        const struct column *column = &pool->columns.items[i];
+        bool is_of_parsing = starts_with(column->metric, PATH_MODULE_PHASES LABEL_SEPARATOR) &&
+                             span_ends(span_of(column->metric), "//Parser//" MODULE_PHASE_BYTES);
+        if (is_of_parsing && column->values.count < pool_runs(pool))
+            return true;
+    }
+    return false;
+}
+
 char *phases_shortfall(const struct pool *pool, const struct pool *other)
 {
     /* Each module passes these in turn, whatever its flags of optimisation. */
     static const char *const milestones[] = {"Parser", "Desugar", "CodeGen"};
-    if (!other || !pool_has_phases(pool) || !count_modules(other))
+    if (spares_modules_at_times(pool))
+        return xstrdup("compiled some modules in only some of its runs (give GHC -fforce-recomp)");
+    if (!other || !count_modules(other))
         return NULL;
-    if (seems_up_to_date(pool))
+    if (!pool_has_phases(pool))
+        return pool_context(pool, KEY_GHC_TIMINGS)
+                   ? xstrdup("has no timings of its phases, as if its compile had failed")
+                   : NULL;
+    if (!count_modules(pool))
         return xstrdup(UP_TO_DATE);
     char *shortfall = NULL;
     for (size_t i = 0; !shortfall && i < COUNT_OF(milestones); i++)

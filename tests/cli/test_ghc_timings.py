@@ -251,3 +251,20 @@ def test_a_measured_compile_that_may_have_spared_a_module_passes_no_gate(command
     ghc_perf("--ghc-timings", "-o", "b.json", *command)
     done = ghc_perf("compare", "--fail-above", "alloc_bytes=1", "a.json", "b.json", status=2)
     assert f"lacks the module {module}" in done.stderr
+
+
+@pytest.mark.parametrize("base, new, damage, cause", [
+    (("--shell", " ".join(COMPILE) + " -ddump-timings | cat"), None, "x = (((\n", "has no timings of its phases"),
+    ((*COMPILE, "-fno-force-recomp"), None, "", "compiled no module"),
+    (("--ignore-failure", *COMPILE), None, "import Missing\n", "has no timings of its phases|compiled no module"),
+    (COMPILE, ("-r", "2", GHC, "-O", "-no-link", "Main.hs"), "more = 2\n", "in only some of its runs"),
+])
+def test_other_signs_of_a_compile_that_is_not_whole_are_seen(base, new, damage, cause):
+    ghc_perf("--ghc-timings", "-o", "a.json", *base)
+    if damage:
+        Path("Main.hs").write_text(MAIN + damage)
+    ghc_perf("--ghc-timings", "-o", "b.json", *(new or base))
+    done = ghc_perf("compare", "--fail-above", "cpu_seconds=50", "a.json", "b.json", status=2)
+    assert re.search(f"({cause}).*--allow-changed", done.stderr)
+    warnings = explain("a.json", "b.json")["warnings"]
+    assert len([warning for warning in warnings if re.search(cause, warning)]) == 1

@@ -45,7 +45,7 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
     if (pool_context(pool, KEY_FAILED_RUN) || pool_context(pool, KEY_IGNORED_FAILURE))
         warn(warnings, xasprintf("%s has failed runs of %s", side->name, entry->name));
     const struct pool *phases = side_entry_phases(entry);
-    AUTO_FREE char *caveat = phases ? phases_caveat(phases, side_entry_phases(other)) : NULL;
+    AUTO_FREE char *caveat = phases_caveat(phases ? phases : pool, side_entry_phases(other));
     if (caveat)
         warn(warnings, xasprintf("in %s, %s %s", side->name, entry->name, caveat));
     for (size_t i = 0; i < pool->columns.count; i++) {

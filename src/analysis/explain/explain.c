@@ -109,7 +109,8 @@ static void warn_of_phases(struct explanation *explanation, const struct evidenc
     const struct evidence *other = side == sides ? &sides[explanation->side_count - 1] : sides;
     if (!side->phases)
         return;
-    AUTO_FREE char *caveat = phases_caveat(side->phases, other->phases);
+    /* Two sides get this warning from their comparison. */
+    AUTO_FREE char *caveat = other == side ? phases_caveat(side->phases, NULL) : NULL;
     if (caveat)
         strvec_adopt(&explanation->warnings, xasprintf("%s %s", side->name, caveat));
     if (side == sides && other->phases && !phases_are_timed_alike(side->phases, other->phases))
