@@ -13,7 +13,7 @@
 
 #define LEAST_SAVING_INTERVAL 1.0
 /* Large results are saved less often, so that saving takes no more than this share of the time. */
-#define MOST_SHARE_OF_SAVING 0.005
+#define MOST_SHARE_OF_SAVING 0.001
 
 void session_group_deinit(struct session_group *group)
 {
