@@ -81,8 +81,7 @@ static size_t count_modules(const struct pool *pool)
     return modules.weights.count;
 }
 
-/* Only GHC's own exit status shows that no module failed, and only this flag that none was spared.
- */
+/* Only GHC's exit status shows that no module failed, and only this flag that none was spared. */
 static bool has_every_module(const struct pool *pool)
 {
     const char *command = or_empty(pool_context(pool, KEY_COMMAND));

@@ -19,8 +19,7 @@ static char *part_after(const char *metric, const char *mark)
     return label_decoded(part);
 }
 
-/* Sets the names that a row's figure has, for the caller to free. Returns what it is a figure of.
- */
+/* Sets the names of a row's figure, for the caller to free. Returns what it is a figure of. */
 static enum subject name_row(const struct compare_row *row, char *names[static SUBJECTS])
 {
     const char *metric = row->rule->metric;
@@ -34,8 +33,7 @@ static enum subject name_row(const struct compare_row *row, char *names[static S
     return module ? OF_MODULE : OF_BENCHMARK;
 }
 
-/* Adds the name of the row's figure to FOUND, if it is of this SUBJECT and of nothing found before.
- */
+/* Adds the name of the row's figure to FOUND, if it is of SUBJECT and of nothing found before. */
 static void add_name(struct interner found[static SUBJECTS], enum subject subject,
                      const struct compare_row *row)
 {

@@ -251,8 +251,7 @@ double metric_threshold(const struct metric_info *info)
     return info->flags & METRIC_STEADY ? 0.001 : 0.01;
 }
 
-/* Whether NAME is the whole metric, its last part, or the title of a module's or a phase's figure.
- */
+/* Whether NAME is the whole metric, its last part, or the title of a module's or phase's table. */
 static bool metric_has_name(const char *metric, const char *name)
 {
     AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));

@@ -134,8 +134,7 @@ enum context_key context_key_named(struct span name);
 #define SOME_RUNS_SUCCEEDED "none, in some runs"
 #define DISTURBED_BY_CHANGE "the program changed between runs"
 #define DISTURBED_BY_LEFTOVERS "processes that outlived the program were killed"
-/* The executable's size is that of its code and constants, as in nofib, and not that of its file.
- */
+/* The executable's size is that of its code and constants, as in nofib, and not its file's. */
 #define SIZE_OF_TEXT "text"
 #define SUITE_ROLE_BUILD "build"
 #define SUITE_ROLE_BENCHMARK "benchmark"

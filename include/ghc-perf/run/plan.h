@@ -40,9 +40,8 @@ struct plan {
     /* No option sets the rest, which are the rules of nofib. */
     const char *expected_stderr;
     bool ignores_line_breaks; /* CR and LF do not count where output is checked. */
-    bool
-        runs_ghc; /* The program gives its arguments to GHC, even if that cannot be told from it. */
-    bool sizes_text; /* The executable's size is that of its code and constants. */
+    bool runs_ghc;            /* The program is GHC, or a script that passes its arguments on. */
+    bool sizes_text;          /* The executable's size is that of its code and constants. */
 };
 
 extern const struct option_spec plan_options[];

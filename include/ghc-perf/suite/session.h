@@ -9,8 +9,7 @@
 #include "ghc-perf/git/source_state.h"
 #include "ghc-perf/suite/selection.h"
 
-/* Where results to resume from have been found. If both have a valid benchmark, the first counts.
- */
+/* Where results to resume from are found. If both have a valid benchmark, the first counts. */
 enum earlier_source { EARLIER_SAVED, EARLIER_FROM_DELEGATE, EARLIER_SOURCES };
 
 /* The caller sets the first four fields, and leaves the rest zeroed. */
@@ -18,8 +17,8 @@ struct session {
     struct suite *suite; /* Its globs are matched again after the build. */
     const char *name;    /* It tells the session from the others in messages, or is NULL. */
     void *save_data;     /* See session_group.save. */
-    struct results
-        earlier[EARLIER_SOURCES]; /* The results to resume from, which the session owns. */
+    /* The results to resume from, which the session owns. */
+    struct results earlier[EARLIER_SOURCES];
 
     struct results results;
     struct interner kept;             /* The benchmarks whose earlier results were kept. */

@@ -21,8 +21,8 @@ struct suite {
     struct interner names; /* A name's number is its benchmark's index. */
     /* The first thing that the build has yet to make, such as a match for a glob; or NULL. */
     struct error *missing;
-    bool machine_lacks_it; /* That thing lies outside the suite's folder, so no commit is to blame.
-                            */
+    /* That thing lies outside the suite's folder, so no commit is to blame. */
+    bool machine_lacks_it;
     struct interner compilers; /* The commands that build nofib. Each has an identity. */
     ARRAY(struct compiler_identity *) compiler_identities;
     struct strvec skipped; /* The benchmarks of nofib that the user has asked to leave out. */

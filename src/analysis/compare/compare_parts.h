@@ -13,8 +13,7 @@ int compare_rows_order(const void *a, const void *b);
 
 /*
  * Rows of one stage and metric form a group, in which all modules count as one. Returns the number
- * of ROW's group among KEYS, which may be new, and sets *METRIC to the group's. The caller frees
- * it.
+ * of ROW's group among KEYS, which may be new, and sets *METRIC for the caller to free.
  */
 uint32_t compare_row_group(const struct compare_row *row, struct interner *keys, char **metric);
 /* Adds the geometric means of a side's rows, which run from FIRST_ROW to the end. */

@@ -1,5 +1,4 @@
-/* The rows of a comparison, grouped by metric. A figure of modules has one group for all of them.
- */
+/* The rows of a comparison, grouped by metric. A figure of modules has one group for them all. */
 #pragma once
 
 #include "ghc-perf/analysis/compare/compare.h"

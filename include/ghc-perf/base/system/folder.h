@@ -22,8 +22,7 @@ void folder_list_files(const char *path, struct strvec *paths);
 void folder_empty(const char *path);
 /* Returns the free bytes on the disk that holds PATH, or UINT64_MAX if that is not known. */
 uint64_t folder_room(const char *path);
-/* Whether tools that failed, and printed SAID, did so for lack of room. ROOM is what is left now.
- */
+/* Whether tools that failed, and printed SAID, did so for lack of room. ROOM is what is left. */
 bool disk_ran_out(uint64_t room, struct span said);
 /* Whether the disk that holds PATH is mounted so that no program on it can run. */
 bool folder_forbids_running(const char *path);

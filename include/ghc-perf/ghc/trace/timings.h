@@ -23,8 +23,7 @@
 struct timings {
     struct tally figures; /* By metric. */
     size_t module_lines;  /* The lines that have anything in brackets. */
-    bool
-        has_prefixes; /* The first of those had text before its phase, as each line of a log may. */
+    bool has_prefixes;    /* The first of those had text before its phase, as in some logs. */
 };
 
 void timings_deinit(struct timings *timings);
