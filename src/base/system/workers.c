@@ -33,6 +33,7 @@ static struct error *start(struct workers *workers, worker_function *work, void 
         work(data, index);
         _exit(0);
     }
+    fd_close(&theirs);
     workers->pids[workers->running] = pid;
     workers->pipes[workers->running] = (struct pollfd){.fd = fd_take(&ours), .events = POLLIN};
     workers->running++;
