@@ -25,12 +25,11 @@ struct extent {
 /* The caller frees the title. */
 static char *title_of(const struct metric_group *group)
 {
-    char *of_modules = human_metric_of_modules(group->metric);
-    if (of_modules)
-        return of_modules;
+    char *title = metric_title(group->metric);
+    if (title)
+        return title;
     AUTO_FREE char *name = human_metric_apart(group->metric);
-    bool is_obvious = group->stage != STAGE_COMPILING || metric_is_of_a_phase(group->metric);
-    return xasprintf("%s%s", is_obvious ? "" : "build ", name);
+    return xasprintf("%s%s", group->stage == STAGE_COMPILING ? "build " : "", name);
 }
 
 /* Returns the row's benchmark, and its module if it has one. The caller frees the text. */

@@ -6,7 +6,6 @@
 #include "ghc-perf/base/span.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/results.h"
-#include "ghc-perf/results/units.h"
 
 #define HEADLINE METRIC_HEADLINE
 #define STEADY METRIC_STEADY
@@ -177,6 +176,22 @@ char *metric_of_all_modules(const char *metric)
     return xasprintf(PATH_MODULES "//*//%s", rest.data);
 }
 
+char *metric_title(const char *metric)
+{
+    const char *phase = strstr(metric, PHASES_MARK);
+    if (phase)
+        return label_decoded(span_of(phase + strlen(PHASES_MARK)));
+    AUTO_FREE char *of_modules = metric_of_all_modules(metric);
+    if (!of_modules)
+        return NULL;
+    struct span figure = span_of(of_modules + strlen(PATH_MODULES "//*//"));
+    if (span_is(figure, "size"))
+        return xstrdup("module size");
+    span_eat(&figure, "rts stats" LABEL_SEPARATOR);
+    AUTO_FREE char *name = label_decoded(figure);
+    return xasprintf("compile %s", name);
+}
+
 bool metric_occurs_once_per_run(const char *metric)
 {
     return !(metric_info(metric)->flags & METRIC_MAY_REPEAT);
@@ -251,12 +266,11 @@ double metric_threshold(const struct metric_info *info)
     return info->flags & METRIC_STEADY ? 0.001 : 0.01;
 }
 
-/* Whether NAME is the whole metric, its last part, or the title of a module's or phase's table. */
+/* Whether NAME is the whole metric, its last part, or its title. */
 static bool metric_has_name(const char *metric, const char *name)
 {
     AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    AUTO_FREE char *title =
-        metric_is_of_a_phase(metric) ? human_metric(metric) : human_metric_of_modules(metric);
+    AUTO_FREE char *title = metric_title(metric);
     return equal(name, metric) || equal(name, last) || equal_or_null(name, title);
 }
 

@@ -160,16 +160,3 @@ char *human_metric_apart(const char *metric)
     AUTO_FREE char *name = human_metric(metric);
     return xasprintf("%s%s", starts_with(metric, PATH_USER) ? "user/" : "", name);
 }
-
-char *human_metric_of_modules(const char *metric)
-{
-    AUTO_FREE char *of_modules = metric_of_all_modules(metric);
-    if (!of_modules)
-        return NULL;
-    const char *figure = of_modules + strlen(PATH_MODULES "//*//");
-    if (equal(figure, "size"))
-        return xstrdup("module size");
-    AUTO_FREE char *of_a_run = xasprintf(PATH_RUN LABEL_SEPARATOR "%s", figure);
-    AUTO_FREE char *name = human_metric(of_a_run);
-    return xasprintf("%s%s", metric_is_of_a_phase(of_a_run) ? "" : "compile ", name);
-}

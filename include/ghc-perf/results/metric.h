@@ -104,6 +104,11 @@ bool metric_is_of_a_module(const char *metric);
 bool metric_is_of_a_phase(const char *metric);
 /* The metric with * in the place of its module, for the caller to free; NULL if it has none. */
 char *metric_of_all_modules(const char *metric);
+/*
+ * Returns the title of a figure of any module or of a phase, such as "compile bytes allocated" or
+ * "Parser//alloc_bytes", for the caller to free. It is NULL for other metrics.
+ */
+char *metric_title(const char *metric);
 /* Whether it differs from a figure that we know only in its letter case. */
 bool metric_is_miscased(const char *metric);
 /* Whether the counter of this name is a clock that is stored in milliseconds. */

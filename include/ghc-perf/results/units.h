@@ -23,8 +23,3 @@ char *human_duration(double seconds);
 char *human_metric(const char *metric);
 /* Like human_metric, but a user's metric starts with "user/", so it cannot pass for one of ours. */
 char *human_metric_apart(const char *metric);
-/*
- * The title that a figure of any module has, such as "module size" or "compile bytes allocated".
- * It is NULL for other metrics.
- */
-char *human_metric_of_modules(const char *metric);
