@@ -96,6 +96,16 @@ def test_another_collector_for_the_same_data_is_no_leak():
     assert "space-leak" not in explain("-r", "3", "--no-cures", f"{program} +RTS --nonmoving-gc", program)["ids"]
 
 
+def test_a_collector_that_misses_the_peak_does_not_make_the_other_side_leak():
+    program = causes("pause", "-threaded", "-rtsopts").split()
+    ghc_perf("-r", "2", "-o", "copying.json", *program)
+    # On a busy machine, the concurrent marking may not get to the end, and then it reports too little.
+    samples = measure("-r", "2", *program, "+RTS", "--nonmoving-gc").samples
+    write_samples("nonmoving.json", [(label, value / 20 if label[-1] in ("max_bytes_used", "max_live_bytes") else
+                                      value / 4 if "seconds" in label[-1] else value) for label, value in samples])
+    assert "space-leak" not in explain("nonmoving.json", "copying.json")["ids"]
+
+
 @pytest.mark.accuracy
 def test_a_chain_of_thunks_is_a_leak_though_the_heap_peaks_as_it_is_evaluated():
     ids = explain(*QUICKLY, sample("Acc", "2000000 +RTS --nonmoving-gc", "-rtsopts"))["ids"]
