@@ -222,7 +222,8 @@ x = $(runIO (putStr "two... " >> hFlush stdout) >> [|1|])
     assert results.values("run", "ghc module timings", "Splice", "Renamer/typechecker", "bytes")[0] > 1e6
     assert not [name for name in phases_of(results) if "one" in name or "two" in name]
     Path("log.txt").write_text(by_hand(*command, "-ddump-timings").stdout)
-    assert phases_of(imported("log.txt")).keys() == phases_of(results).keys()
+    # Only the first compile has an interface to write, which is a phase of its own in newer GHCs.
+    assert phases_of(imported("log.txt")).keys() == phases_of(results).keys() - {"WriteIface"}
 
 
 def test_a_gate_passes_a_module_that_is_renamed_and_a_command_that_compiles_none():

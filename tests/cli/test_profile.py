@@ -226,7 +226,8 @@ def test_names_come_from_debug_files_and_are_never_guessed():
     assert taken.under("heavy", "spin") > 0.5
     assert taken.rows["line", f"callers.c:{line} in spin"] > 0
     os.remove("p.debug")
-    taken = profile("./p", "split", "300")
+    # A longer run keeps the few samples of starting and ending from making up a tenth.
+    taken = profile("./p", "split", "1500")
     assert taken.share(lambda stack: re.fullmatch(r"\[p\+0x\w+\]", stack[-1])) > 0.9
     assert taken.rows["quality", "unnamed"] > 0.9 * taken.total
 
