@@ -37,6 +37,7 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_SAMPLED] = {"taken under sampling", CONTEXT_BENCHMARK},
     [KEY_PROFILE_EVENT] = {"profile event", CONTEXT_BENCHMARK},
     [KEY_ATTACHED] = {"attached to", CONTEXT_BENCHMARK},
+    [KEY_COST_CENTRES] = {"cost centres in", CONTEXT_BENCHMARK},
     [KEY_GHC_TIMINGS] = {"phases timed by", CONTEXT_BENCHMARK},
 
     [KEY_DECLARED_UNIT] = {"unit", CONTEXT_BENCHMARK, FORM_DECLARATION},

@@ -76,6 +76,11 @@ static const struct metric_info metrics[] = {
     {PATH_PAUSES "//*_pause_seconds", UNIT_SECONDS, HEADLINE},
     {METRIC_LIVE_HEAP, UNIT_BYTES, HEADLINE},
 
+    {PATH_COST_CENTRES "//alloc_bytes", UNIT_BYTES, HEADLINE | STEADY},
+    {PATH_COST_CENTRES "//*_bytes", UNIT_BYTES, HEADLINE},
+    {PATH_COST_CENTRES "//*_seconds", UNIT_SECONDS, HEADLINE},
+    {PATH_COST_CENTRES "//*", UNIT_COUNT, NEITHER},
+
     {PATH_PERF "//instructions", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_PERF "//instructions:u", UNIT_COUNT, HEADLINE | STEADY},
     {PATH_PERF "//task-clock*", UNIT_MILLISECONDS, HEADLINE},

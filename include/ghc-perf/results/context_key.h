@@ -51,7 +51,8 @@ enum context_key {
     KEY_SAMPLED,
     KEY_PROFILE_EVENT,
     KEY_ATTACHED,
-    KEY_GHC_TIMINGS, /* We made the compiler time its phases, which gives it more work. */
+    KEY_COST_CENTRES, /* The profile is from a .prof file; see COST_CENTRES_ROUNDED. */
+    KEY_GHC_TIMINGS,  /* We made the compiler time its phases, which gives it more work. */
 
     /* What a suite declares about a metric; see declared.h. */
     KEY_DECLARED_UNIT,
@@ -127,6 +128,9 @@ enum context_key context_key_named(struct span name);
 /* The two sources of a trace of collections. The second rounds its times to milliseconds. */
 #define GC_TRACE_BY_EVENTLOG "eventlog"
 #define GC_TRACE_BY_LISTING "+RTS -S"
+/* The two values of KEY_COST_CENTRES. */
+#define COST_CENTRES_ROUNDED "percentages"
+#define COST_CENTRES_EXACT "ticks and bytes"
 /* The FIGURES of a caveat that is about all the figures from one source. */
 #define FIGURES_OF_RTS "rts stats"
 #define FIGURES_OF_CACHEGRIND "cachegrind"

@@ -15,6 +15,7 @@
 #define PATH_CACHEGRIND "run//cachegrind"
 #define PATH_CENSUSES "run//heap"
 #define PATH_PAUSES "run//gc"
+#define PATH_COST_CENTRES "run//cost centres" /* The totals of a .prof file. */
 #define PATH_USER "run//user"
 /* The name of a phase of the compiler follows this, and then one of the two figures below. */
 #define PATH_PHASES "run//ghc timings"
