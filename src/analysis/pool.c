@@ -1,5 +1,6 @@
 #include "ghc-perf/analysis/pool.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "ghc-perf/base/strbuf.h"
@@ -175,6 +176,32 @@ double column_value_in_run(const struct column *column, uint64_t key, size_t *cu
     if (*cursor == column->runs.count || column->runs.items[*cursor] != key)
         return NAN;
     return column->values.items[*cursor];
+}
+
+static const struct column *column_below(const struct pool *pool, const char *metric,
+                                         const char *part)
+{
+    AUTO_FREE char *name = xasprintf("%s" LABEL_SEPARATOR "%s", metric, part);
+    return pool_column(pool, name);
+}
+
+struct estimate *pool_estimates(const struct pool *pool, const struct column *column)
+{
+    const struct column *deviations = column_below(pool, column->metric, DEVIATION_PART);
+    const struct column *counts = column_below(pool, column->metric, MEAN_OF_PART);
+    struct estimate *estimates = xcalloc(column->values.count, sizeof *estimates);
+    size_t deviation_cursor = 0;
+    size_t count_cursor = 0;
+    for (size_t i = 0; i < column->values.count; i++) {
+        uint64_t run = column->runs.items[i];
+        double runs = counts ? column_value_in_run(counts, run, &count_cursor) : NAN;
+        estimates[i] = (struct estimate){
+            .mean = column->values.items[i],
+            .deviation = deviations ? column_value_in_run(deviations, run, &deviation_cursor) : NAN,
+            .runs = runs >= 1 && runs <= UINT_MAX ? (unsigned)runs : 0,
+        };
+    }
+    return estimates;
 }
 
 double pool_mean(const struct pool *pool, const char *metric)

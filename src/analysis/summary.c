@@ -1,7 +1,10 @@
 #include "ghc-perf/analysis/summary.h"
 
+#include <math.h>
+
 #include "analysis/summary_parts.h"
 #include "ghc-perf/results/declared.h"
+#include "ghc-perf/stats/distribution.h"
 
 enum figure_group { GROUP_HEADLINE, GROUP_DERIVED, GROUP_OTHER };
 
@@ -65,6 +68,19 @@ static void add_series(struct summary *summary)
     free(by_metric.items);
 }
 
+static void take_own_spread(struct figure *figure, const struct pool *pool,
+                            const struct column *column)
+{
+    AUTO_FREE struct estimate *estimate = pool_estimates(pool, column);
+    if (isnan(estimate->deviation))
+        return;
+    figure->has_own_spread = true;
+    figure->values.deviation = estimate->deviation;
+    figure->values.margin = NAN;
+    if (estimate->runs > 1)
+        figure->values.margin = t_critical(0.05, estimate->runs - 1) * estimate_error(*estimate);
+}
+
 void summary_init(struct summary *summary, const struct pool *pool)
 {
     *summary = (struct summary){.pool = pool};
@@ -74,15 +90,17 @@ void summary_init(struct summary *summary, const struct pool *pool)
         bool headline = info->flags & METRIC_HEADLINE;
         if (info->flags & METRIC_HIDDEN)
             continue;
-        ARRAY_PUSH(summary->figures,
-                   (struct figure){
-                       .metric = column->metric,
-                       .info = *info,
-                       .rank = rank_of(info, i),
-                       .headline = headline,
-                       .coverage = pool_coverage(pool, column->metric),
-                       .values = stats_describe(column->values.items, column->values.count),
-                   });
+        struct figure figure = {
+            .metric = column->metric,
+            .info = *info,
+            .rank = rank_of(info, i),
+            .headline = headline,
+            .coverage = pool_coverage(pool, column->metric),
+            .values = stats_describe(column->values.items, column->values.count),
+        };
+        if (column->values.count == 1)
+            take_own_spread(&figure, pool, column);
+        ARRAY_PUSH(summary->figures, figure);
     }
     summary_add_ratios(summary);
     add_series(summary);

@@ -1,6 +1,6 @@
 /* The JSON format of results. results/encodings/json.c reads and writes it. */
-#include "formats/spreadsheet/cells.h"
 #include "formats/spreadsheet/order.h"
+#include "ghc-perf/base/cells.h"
 #include "ghc-perf/formats/format.h"
 
 /* Whether LINE, of the file TEXT, has a number after its first tab. */

@@ -1,7 +1,7 @@
 #include "ghc-perf/formats/load.h"
 
 #include "formats/legacy.h"
-#include "formats/spreadsheet/cells.h"
+#include "ghc-perf/base/cells.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/text.h"

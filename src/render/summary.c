@@ -58,10 +58,10 @@ static void add_setting(struct strbuf *out, const struct style *style, const str
                    pool->apart->name, value_of_named_key(pool, pool->apart->name));
 }
 
-/* AMOUNT as a share of MEAN. The cell stays empty where a mean of 0 makes that meaningless. */
+/* AMOUNT as a share of MEAN. The cell stays empty if it is unknown, or the mean is 0. */
 static void add_share(struct table *table, const char *prefix, double amount, double mean)
 {
-    if (mean == 0 && amount != 0) {
+    if (isnan(amount) || (mean == 0 && amount != 0)) {
         table_add(table, "");
         return;
     }
@@ -81,6 +81,10 @@ static void add_figure(struct table *table, const struct figure *figure, bool sp
         add_share(table, "", values->deviation, values->mean);
         table_adopt(table, TONE_PLAIN, human_value(values->min, figure->info.unit));
         table_adopt(table, TONE_PLAIN, human_value(values->max, figure->info.unit));
+    } else if (figure->has_own_spread) {
+        add_share(table, "±", values->margin, values->mean);
+        table_add(table, "");
+        add_share(table, "", values->deviation, values->mean);
     }
     table_end_row(table);
 }
@@ -95,7 +99,7 @@ static size_t add_figures(struct strbuf *out, const struct summary_view *view,
         bool has_headlines = figures[0].headline;
         if (has_headlines && !figures[shown].headline && !view->all)
             break;
-        if (figures[shown].values.count > 1)
+        if (figures[shown].values.count > 1 || figures[shown].has_own_spread)
             *spread = true;
     }
     AUTO_TABLE(table, *spread ? "lrrrrrr" : "lr");

@@ -8,8 +8,9 @@
 static json_t *figure_json(const struct figure *figure)
 {
     const struct description *values = &figure->values;
-    double margin = values->count > 1 ? values->margin : NAN;
-    double deviation = values->count > 1 ? values->deviation : NAN;
+    bool has_spread = values->count > 1 || figure->has_own_spread;
+    double margin = has_spread ? values->margin : NAN;
+    double deviation = has_spread ? values->deviation : NAN;
     bool is_estimate = figure->coverage > 0;
     json_t *object = json_object();
     json_object_set_new(object, figure->derived ? "name" : "metric", json_text(figure->metric));

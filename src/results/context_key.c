@@ -40,6 +40,11 @@ static const struct context_key_info keys[CONTEXT_KEYS] = {
     [KEY_COST_CENTRES] = {"cost centres in", CONTEXT_BENCHMARK},
     [KEY_GHC_TIMINGS] = {"phases timed by", CONTEXT_BENCHMARK},
 
+    [KEY_HARNESS] = {"iterations timed by", CONTEXT_BENCHMARK},
+    [KEY_PART_OF] = {"part of", CONTEXT_BENCHMARK},
+    [KEY_RUNS_ARE] = {"runs are", CONTEXT_BENCHMARK},
+    [KEY_PACED_BY] = {"paced by", CONTEXT_INCIDENTAL},
+
     [KEY_DECLARED_UNIT] = {"unit", CONTEXT_BENCHMARK, FORM_DECLARATION},
     [KEY_DECLARED_DIRECTION] = {"direction", CONTEXT_BENCHMARK, FORM_DECLARATION},
     [KEY_DECLARED_STEADINESS] = {"steadiness", CONTEXT_BENCHMARK, FORM_DECLARATION},

@@ -4,6 +4,7 @@
 
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/base/span.h"
+#include "ghc-perf/results/estimate.h"
 #include "ghc-perf/results/label.h"
 #include "ghc-perf/results/results.h"
 
@@ -40,6 +41,11 @@
 
 /* The first row that matches applies. A row without a stage has that of its batch. */
 static const struct metric_info metrics[] = {
+    /* A deviation is in the unit of the figure that it accompanies. */
+    {PATH_RUN "//*//*//" DEVIATION_PART, UNIT_NONE, METRIC_HIDDEN | NEITHER},
+    {PATH_RUN "//*//*//" MEAN_OF_PART, UNIT_COUNT, METRIC_HIDDEN | NEITHER},
+    {METRIC_BENCHMARKS, UNIT_COUNT, STEADY | NEITHER},
+
     {METRIC_WALL, UNIT_SECONDS, HEADLINE},
     {METRIC_CPU, UNIT_SECONDS, HEADLINE},
     {PATH_PROCESS "//max_rss_bytes", UNIT_BYTES, HEADLINE},

@@ -44,14 +44,14 @@ static char *scaled(double value, const char *const *suffixes, double whole_belo
 
 char *human_value(double value, enum unit unit)
 {
-    static const char *const times[] = {" µs", " ms", " s", NULL};
+    static const char *const times[] = {" ns", " µs", " ms", " s", NULL};
     static const char *const sizes[] = {" B", " kB", " MB", " GB", " TB", " PB", NULL};
     static const char *const rates[] = {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", NULL};
     static const char *const counts[] = {"", " k", " M", " G", " T", " P", NULL};
     switch (unit) {
     case UNIT_SECONDS:
         return value == 0 || fabs(value) >= 1 ? four_digits(value, " s")
-                                              : scaled(value * 1e6, times, 0);
+                                              : scaled(value * 1e9, times, 0);
     case UNIT_MILLISECONDS:
         return human_value(value / 1000, UNIT_SECONDS);
     case UNIT_BYTES:

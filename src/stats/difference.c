@@ -25,16 +25,64 @@ static double *transformed(struct values values, bool logarithmic)
     return copy;
 }
 
-static void welch(struct difference *result, struct values base, struct values new)
+/* The variances that make up the squared error of a difference, for Satterthwaite's formula. */
+struct variance_sum {
+    double total;
+    double squares_by_freedom;
+};
+
+static void add_variance(struct variance_sum *sum, double variance, double freedom)
 {
-    result->estimate = stats_mean(new.items, new.count) - stats_mean(base.items, base.count);
-    if (result->count < 2)
+    sum->total += variance;
+    sum->squares_by_freedom += variance * variance / freedom;
+}
+
+/*
+ * Adds the variance of the mean of SIDE, whose values are SCALED to logarithms or left as they are.
+ * It has a part from the differences between the values, and a part from their own errors. Each
+ * variance is divided by the square of UNIT, so that squaring it cannot overflow.
+ */
+static void add_side(struct variance_sum *sum, struct values side, const double *scaled,
+                     bool logarithmic, double unit)
+{
+    double count = (double)side.count;
+    if (side.count > 1)
+        add_variance(sum, pow(stats_deviation(scaled, side.count) / unit, 2) / count, count - 1);
+    if (!side.errors)
         return;
-    double first = stats_deviation(base.items, base.count) / sqrt((double)base.count);
-    double second = stats_deviation(new.items, new.count) / sqrt((double)new.count);
-    result->error = hypot(first, second);
-    result->freedom = 1 / (pow(first / result->error, 4) / ((double)base.count - 1) +
-                           pow(second / result->error, 4) / ((double)new.count - 1));
+    double own = 0;
+    for (size_t i = 0; i < side.count; i++)
+        own += pow(side.errors[i] / (logarithmic ? side.items[i] : unit), 2);
+    add_variance(sum, own / (count * count), side.freedom);
+}
+
+static bool has_error(struct values side)
+{
+    return side.count > 1 || side.errors;
+}
+
+static double largest_size(const double *values, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(values[i]));
+    return largest;
+}
+
+/* FIRST and SECOND are the values of BASE and NEW, on the scale of the result. */
+static void welch(struct difference *result, struct values base, const double *first,
+                  struct values new, const double *second)
+{
+    result->estimate = stats_mean(second, new.count) - stats_mean(first, base.count);
+    if (!has_error(base) || !has_error(new))
+        return;
+    double largest = fmax(largest_size(first, base.count), largest_size(second, new.count));
+    double unit = result->logarithmic || largest == 0 ? 1 : largest;
+    struct variance_sum sum = {0};
+    add_side(&sum, base, first, result->logarithmic, unit);
+    add_side(&sum, new, second, result->logarithmic, unit);
+    result->error = sqrt(sum.total) * unit;
+    result->freedom = sum.total * sum.total / sum.squares_by_freedom;
 }
 
 /* Tukey and McLaughlin's test of the mean without the CUT highest and the CUT lowest differences.
@@ -84,7 +132,7 @@ static struct difference difference_of(struct values base, struct values new, bo
     for (size_t i = 0; result.paired && i < new.count; i++)
         second[i] -= first[i];
     if (!result.paired)
-        welch(&result, (struct values){first, base.count}, (struct values){second, new.count});
+        welch(&result, base, first, new, second);
     else if (typical)
         paired_test(&result, second, new.count);
     else

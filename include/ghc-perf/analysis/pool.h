@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ghc-perf/results/batch.h"
+#include "ghc-perf/results/estimate.h"
 
 /* One metric's values over all runs of a pool. */
 struct column {
@@ -58,6 +59,8 @@ bool pool_has_only_failures(const struct pool *pool);
 bool pool_has_figures(const struct pool *pool);
 /* For an estimated counter, the least share of any run that was counted. Otherwise it is 0. */
 double pool_coverage(const struct pool *pool, const char *metric);
+/* Each value of COLUMN with the spread that it came with, if any. The caller frees the array. */
+struct estimate *pool_estimates(const struct pool *pool, const struct column *column);
 /* NaN if POOL is NULL or lacks the metric. */
 double pool_mean(const struct pool *pool, const char *metric);
 /* The value that run KEY gave, or NaN. Runs must be asked for in order: *CURSOR starts at 0, and

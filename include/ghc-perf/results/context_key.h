@@ -54,6 +54,12 @@ enum context_key {
     KEY_COST_CENTRES, /* The profile is from a .prof file; see COST_CENTRES_ROUNDED. */
     KEY_GHC_TIMINGS,  /* We made the compiler time its phases, which gives it more work. */
 
+    /* Harnesses, such as criterion, which run many benchmarks in one process. */
+    KEY_HARNESS,  /* The figures are those of one iteration, as this harness measured it. */
+    KEY_PART_OF,  /* The benchmark under which the harness's own process is filed. */
+    KEY_RUNS_ARE, /* See SAMPLES_OF_ONE_PROCESS. */
+    KEY_PACED_BY, /* The figures are of a whole process, in which this harness chose the work. */
+
     /* What a suite declares about a metric; see declared.h. */
     KEY_DECLARED_UNIT,
     KEY_DECLARED_DIRECTION,  /* The value is lower, higher or neither. */
@@ -140,6 +146,8 @@ enum context_key context_key_named(struct span name);
 #define DISTURBED_BY_LEFTOVERS "processes that outlived the program were killed"
 /* The executable's size is that of its code and constants, as in nofib, and not its file's. */
 #define SIZE_OF_TEXT "text"
+/* The rounds of the batch are not separate runs of a program. */
+#define SAMPLES_OF_ONE_PROCESS "samples of one process"
 #define SUITE_ROLE_BUILD "build"
 #define SUITE_ROLE_BENCHMARK "benchmark"
 /* The two values of KEY_NOT_IN_SUITE. */

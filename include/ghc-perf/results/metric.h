@@ -42,6 +42,8 @@
 #define METRIC_LONGEST_PAUSE PATH_PAUSES "//max_pause_seconds"
 #define METRIC_LONGEST_SYNC PATH_RTS "//nonmoving_sync_max_pause_seconds"
 #define METRIC_LIVE_HEAP PATH_CENSUSES "//live_bytes"
+/* How many benchmarks a run of criterion or tasty-bench gave. */
+#define METRIC_BENCHMARKS "run//harness//benchmarks"
 #define METRIC_EXECUTABLE_SIZE "executable size"
 /*
  * The series of a trace of collections.

@@ -13,6 +13,9 @@ enum { FEWEST_PAIRS = 10 };
 struct values {
     const double *items;
     size_t count;
+    /* Values that are means themselves may have standard errors. Only unpaired tests use them. */
+    const double *errors; /* One for each value, or NULL. */
+    double freedom;       /* The degrees of freedom of those errors, in all. */
 };
 
 struct difference {
@@ -20,7 +23,7 @@ struct difference {
     bool paired;
     size_t count;    /* The number of pairs, or of values on the smaller side. */
     double estimate; /* New minus base. */
-    /* The rest are NaN if a side has only one value. */
+    /* The rest are NaN if a side has only one value, and that has no error. */
     double error;   /* The standard error of the estimate. */
     double freedom; /* Its degrees of freedom. */
     double margin;  /* half the width of the 95% interval */

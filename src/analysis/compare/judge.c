@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compare/observations.h"
 #include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
@@ -75,7 +76,8 @@ void judgement_init(struct judgement *judgement, struct values base, struct valu
                                     .runs_needed = NAN};
     struct difference *typical = &judgement->difference;
     struct difference *means = &judgement->of_means;
-    judgement->disjoint = are_disjoint(base, new) || are_disjoint(new, base);
+    bool are_means = base.errors || new.errors;
+    judgement->disjoint = !are_means && (are_disjoint(base, new) || are_disjoint(new, base));
     double relative_resolution = resolution / fmin(judgement->base, judgement->new);
     allow_for_rounding(typical, typical->logarithmic ? relative_resolution : resolution);
     allow_for_rounding(means, resolution);
@@ -142,13 +144,23 @@ void judgement_of_pools(struct judgement *judgement, const struct pool *base,
         right[pairs] = partner;
         pairs++;
     }
-    if (pairs >= FEWEST_PAIRS)
+    if (pairs >= FEWEST_PAIRS && !pool_context(base, KEY_RUNS_ARE)) {
         judgement_init(judgement, (struct values){left, pairs}, (struct values){right, pairs}, true,
                        resolution);
-    else
-        judgement_init(judgement, (struct values){first->values.items, first->values.count},
-                       (struct values){second->values.items, second->values.count}, false,
-                       resolution);
+        return;
+    }
+    AUTO(observations_deinit) struct observations before;
+    AUTO(observations_deinit) struct observations after;
+    observations_init(&before, base, first);
+    observations_init(&after, new, second);
+    /* Enough runs show the noise better than each run's own account of it does. */
+    bool are_few = before.values.count < RUNS_FOR_A_FIRST_INTERVAL ||
+                   after.values.count < RUNS_FOR_A_FIRST_INTERVAL;
+    judgement_init(judgement, observations_values(&before, are_few),
+                   observations_values(&after, are_few), false, resolution);
+    judgement->base_runs = first->values.count;
+    judgement->new_runs = second->values.count;
+    judgement->of_summaries = are_few && (before.freedom > 0 || after.freedom > 0);
 }
 
 /* If the estimate stays where it is, how many runs would settle it. */
@@ -157,6 +169,8 @@ static double runs_needed(const struct judgement *judgement, double alpha)
     const struct difference *difference = &judgement->difference;
     if (!judgement->decidable)
         return RUNS_FOR_A_FIRST_INTERVAL;
+    if (judgement->of_summaries)
+        return NAN;
     bool beyond = !(fabs(judgement->change) <= judgement->threshold);
     double scale = difference->logarithmic ? 1 : fabs(judgement->base);
     double room = beyond ? fabs(difference->estimate)

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "formats/spreadsheet/cells.h"
 #include "formats/spreadsheet/order.h"
+#include "ghc-perf/base/cells.h"
 #include "ghc-perf/results/encodings/encoding.h"
 
 struct sheet {

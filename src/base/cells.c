@@ -1,4 +1,4 @@
-#include "formats/spreadsheet/cells.h"
+#include "ghc-perf/base/cells.h"
 
 void cells_deinit(struct cells *cells)
 {
