@@ -396,6 +396,8 @@ def test_the_answer_is_what_it_was(line, read, setup, recorded):
         lasting_parts(expected["answer"], answer["answer"], line.removeprefix(f"explain {JSON} "))
     if line.startswith("convert --to json rts/") and answer["answer"]:
         answer["answer"] = [sample for sample in answer["answer"] if sample[0][-1] not in NEWER_FIGURES]
+    if "--to speedscope" in line:
+        expected["answer"]["exporter"] = ghc_perf("--version").stdout.strip()
     found = list(differences(expected, answer, ""))
     assert not found, "\n".join([*found[:20], stderr])
 
