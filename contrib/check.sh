@@ -7,7 +7,7 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_to_build git ghc ghc-prof cabal-install hledger pandoc libcmocka-dev locales valgrind g++ \
+need_to_build git ghc ghc-prof libghc-criterion-dev cabal-install hledger pandoc libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
     python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl zsh fish groff-base \
     slurmctld slurmd slurm-client iproute2 clang-format clang-tidy shellcheck flake8 mypy

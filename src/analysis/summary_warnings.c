@@ -11,7 +11,8 @@
 static void warn_of_timing(struct summary *summary)
 {
     const struct column *wall = pool_column(summary->pool, METRIC_WALL);
-    if (!wall)
+    /* The advice below is about runs of a program, and not about a harness's samples. */
+    if (!wall || pool_context(summary->pool, KEY_RUNS_ARE))
         return;
     const double *times = wall->values.items;
     size_t count = wall->values.count;

@@ -29,6 +29,17 @@ void strvec_extend(struct strvec *list, char *const *texts)
         strvec_add(list, *texts);
 }
 
+void strvec_insert(struct strvec *list, size_t place, char *const *texts)
+{
+    for (; texts && *texts; texts++, place++) {
+        strvec_add(list, *texts);
+        char *added = list->items[list->count - 1];
+        memmove(list->items + place + 1, list->items + place,
+                (list->count - 1 - place) * sizeof *list->items);
+        list->items[place] = added;
+    }
+}
+
 bool strvec_contains(const struct strvec *list, const char *text)
 {
     return list->count && one_of(text, (const char *const *)list->items);

@@ -113,6 +113,24 @@ static struct error *add_pool(struct report *report, const struct pool *pool)
     return NULL;
 }
 
+static struct error *add_pools(struct report *report, const struct pools *pools)
+{
+    enum report_format format = report->options->format;
+    bool is_brief = !report->options->all && format != REPORT_JSON && format != REPORT_HTML;
+    size_t done = 0;
+    while (done < pools->count) {
+        const struct pool *next = &pools->items[done];
+        size_t tabulated = 0;
+        if (is_brief)
+            tabulated = harness_summaries_render(&report->text, &report->view.style, next,
+                                                 pools->count - done);
+        if (!tabulated)
+            TRY(add_pool(report, next));
+        done += tabulated ? tabulated : 1;
+    }
+    return NULL;
+}
+
 /* Fails if a view of stacks was asked for and there are none. Writes the flame graph, if asked. */
 static struct error *finish_stack_views(const struct results *results,
                                         const struct report_options *options)
@@ -143,8 +161,7 @@ struct error *print_summaries(const struct results *results, const struct report
     };
     AUTO(pools_deinit) struct pools pools;
     pools_init(&pools, results);
-    for (size_t i = 0; i < pools.count; i++)
-        TRY(add_pool(&report, &pools.items[i]));
+    TRY(add_pools(&report, &pools));
     if (pools.repeats)
         strvec_add(&report.warnings, "some batches occur more than once; each counts once");
     if (options->format == REPORT_JSON)

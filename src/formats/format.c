@@ -9,9 +9,11 @@
 #define FORMATS(ROW)           \
     ROW(eventlog_format)       \
     ROW(hp_format)             \
+    ROW(criterion_json_format) \
     ROW(json_format)           \
     ROW(lnt_format)            \
     ROW(hyperfine_format)      \
+    ROW(harness_csv_format)    \
     ROW(perf_stat_format)      \
     ROW(csv_format)            \
     ROW(tsv_format)            \

@@ -18,6 +18,7 @@ static void add_notes(struct strbuf *out, const struct style *style,
     AUTO_STRBUF(needs);
     size_t base_runs = 0;
     size_t new_runs = 0;
+    bool are_samples = false;
     for (const struct compare_row *row = first; row < end; row++) {
         const struct judgement *judgement = &row->judgement;
         AUTO_FREE char *remark = comparison_row_remark(row);
@@ -26,7 +27,9 @@ static void add_notes(struct strbuf *out, const struct style *style,
             style_note(out, style, "%s", remark);
         base_runs = judgement->base_runs > base_runs ? judgement->base_runs : base_runs;
         new_runs = judgement->new_runs > new_runs ? judgement->new_runs : new_runs;
-        if (judgement->verdict != VERDICT_INCONCLUSIVE)
+        if (row->new_pool && pool_context(row->new_pool, KEY_RUNS_ARE))
+            are_samples = true;
+        if (judgement->verdict != VERDICT_INCONCLUSIVE || row->misleading)
             continue;
         strbuf_list(&needs, ", ", name);
         if (isnan(judgement->runs_needed))
@@ -36,7 +39,7 @@ static void add_notes(struct strbuf *out, const struct style *style,
                           judgement->decidable ? "" : " or more");
     }
     AUTO_FREE char *made = runs_text(base_runs, new_runs);
-    style_note(out, style, "Runs made: %s.", made);
+    style_note(out, style, "%s: %s.", are_samples ? "Samples within one run" : "Runs made", made);
     if (needs.length)
         style_note(out, style, "Runs needed on each side for a verdict: %s.", needs.data);
 }

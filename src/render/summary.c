@@ -14,7 +14,8 @@ static void add_heading(struct strbuf *out, const struct style *style, const str
     size_t failures = pool_context_count(pool, KEY_FAILED_RUN);
     const char *command = pool_context(pool, KEY_COMMAND);
     AUTO_STRBUF(text);
-    strbuf_printf(&text, "%s: %zu run%s", pool->benchmark, runs, plural(runs));
+    const char *noun = pool_context(pool, KEY_RUNS_ARE) ? "sample" : "run";
+    strbuf_printf(&text, "%s: %zu %s%s", pool->benchmark, runs, noun, plural(runs));
     if (pool->batches.count > 1)
         strbuf_printf(&text, " in %zu batches", pool->batches.count);
     if (failures)
@@ -38,7 +39,8 @@ static void add_setting(struct strbuf *out, const struct style *style, const str
     static const struct {
         enum context_key key;
         const char *prefix;
-    } parts[] = {{KEY_GHC_VERSION, "GHC "},
+    } parts[] = {{KEY_HARNESS, "One iteration, as timed by "},
+                 {KEY_GHC_VERSION, "GHC "},
                  {KEY_RTS_WAY, ""},
                  {KEY_RTS_FLAGS, "RTS flags "},
                  {KEY_RTS_SOURCE, "RTS figures from "},

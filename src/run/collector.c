@@ -10,6 +10,7 @@
     ROW(gc_trace_collector)    \
     ROW(ghc_timings_collector) \
     ROW(rts_collector)         \
+    ROW(harness_collector)     \
     ROW(counter_collector)     \
     ROW(user_collector)        \
     ROW(cachegrind_collector)

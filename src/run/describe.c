@@ -56,7 +56,7 @@ void job_describe(struct job *job, const char *command)
     job_add_context(job, KEY_PROGRAM_KIND, job->target.binary.compiler ? KIND_COMPILER : NULL);
     job_add_context(job, KEY_COMPILED_WITH, job->built_with);
     job_add_context(job, KEY_EXECUTABLE_ID, job->target.identity);
-    if (!job->target.executable)
+    if (!job->target.executable || job->plan->harness)
         return;
     uint64_t size = job->target.size;
     if (job->plan->sizes_text && elf_text_size(job->target.executable, &size))

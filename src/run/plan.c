@@ -6,6 +6,7 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/counters/event.h"
 #include "ghc-perf/ghc/build/source.h"
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/linux/cpu_list.h"
 #include "ghc-perf/results/context.h"
 
@@ -28,6 +29,13 @@ static struct error *set_rts_flags(const struct option_spec *spec, const char *v
         return error_new("it is given twice; give all the flags at once, as in '%s %s'", earlier,
                          value);
     return option_text(spec, value, field);
+}
+
+static struct error *set_harness(const struct option_spec *spec, const char *value, void *field)
+{
+    if (value && !harness_named(value))
+        return error_new("'%s' is not criterion or tasty-bench", value);
+    return option_optional_text(spec, value, field);
 }
 
 static struct error *set_param(const struct option_spec *spec, const char *value, void *field)
@@ -72,6 +80,9 @@ const struct option_spec plan_options[] = {
      "record each garbage collection, and report the median, 99th percentile and longest pause"},
     {"ghc-timings", 0, NULL, option_flag, FIELD(ghc_timings),
      "where the program is GHC, record the allocation and the time of each of its phases"},
+    {"harness", 0, "[criterion|tasty-bench]", set_harness, FIELD(harness),
+     "record each benchmark of a program that uses criterion or tasty-bench, in place of the "
+     "process"},
     {"cabal", 0, "TARGET", option_list, FIELD(cabal),
      "build this target of the cabal project here, and take it as the program"},
     {"ghc", 0, "CMD", option_text, FIELD(ghc),

@@ -6,6 +6,7 @@
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/parts.h"
 #include "ghc-perf/run/describe.h"
 #include "run/prepare.h"
 
@@ -212,6 +213,7 @@ struct error *runner_measure(struct runner *runner, unsigned most)
     TRY(run_all_passes(runner, most, &burst));
     for (size_t i = 0; i < burst.rounds; i++) {
         runner->tally.rounds++;
+        runner->job.round = runner->tally.rounds;
         results_add(runner->job.results, runner->round_label, number_natural(runner->tally.rounds));
         if (burst.failure && i + 1 == burst.rounds)
             note_failure(runner, KEY_FAILED_RUN, "run", runner->tally.rounds, burst.failure);
@@ -277,6 +279,7 @@ struct error *runner_finish(struct runner *runner, struct error *stop)
         if (collector->type->finish)
             collector->type->finish(collector);
     }
+    results_share_context(job->results, job->name);
     return error_first(stop, TAKE(job->missing_figures));
 }
 
@@ -334,6 +337,7 @@ static struct error *set_up(struct runner *runner, const struct runner_setup *se
     launch_inspect(&main_pass->launch, &job->target);
     runner->stamps = stamps_of(job);
 
+    job->batch_id = batch_id;
     results_open_batch(job->results, job->name, batch_id);
     job_describe(job, setup->command);
     AUTO_FREE char *input = input_describe(setup->input);

@@ -99,9 +99,8 @@ static struct error *run_rounds(struct schedule *schedule)
     return NULL;
 }
 
-static struct error *create_runners(const struct schedule *schedule)
+static struct error *create_runners(const struct schedule *schedule, const char *batch_id)
 {
-    AUTO_FREE char *batch_id = random_id();
     for (size_t i = 0; i < schedule->count; i++) {
         struct scheduled_command *command = &schedule->commands[i];
         if (command->error)
@@ -131,7 +130,8 @@ static struct error *finish_runners(const struct schedule *schedule, struct erro
 
 struct error *schedule_run(struct schedule *schedule)
 {
-    struct error *error = create_runners(schedule);
+    AUTO_FREE char *batch_id = random_id();
+    struct error *error = create_runners(schedule, batch_id);
     if (!error)
         error = finish_runners(schedule, run_rounds(schedule));
     for (size_t i = 0; i < schedule->count; i++)

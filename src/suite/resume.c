@@ -4,7 +4,7 @@
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/ghc/binary/target.h"
 #include "ghc-perf/results/context.h"
-#include "ghc-perf/results/label.h"
+#include "ghc-perf/results/parts.h"
 #include "ghc-perf/run/compile.h"
 #include "suite/nofib/program.h"
 
@@ -57,6 +57,8 @@ char *resume_settings(const struct suite *suite, const struct benchmark *benchma
         strbuf_printf(&all, "\n%s\n%s", or_empty(plan->rts_flags), or_empty(plan->ghc));
     if (plan->ghc_timings)
         strbuf_puts(&all, "\nghc-timings");
+    if (plan->harness)
+        strbuf_printf(&all, "\nharness=%s", plan->harness);
     if (getenv("GHCRTS"))
         strbuf_printf(&all, "\nGHCRTS=%s", getenv("GHCRTS"));
     if (benchmark->nofib)
@@ -151,9 +153,12 @@ void resume_find_valid(const struct resumption *resumption, const struct results
     struct source_check check = {.repository = resumption->repository,
                                  .ended = source_end_of(&batches)};
     AUTO_FREE bool *is_stale = xcalloc(earlier->benchmarks.entries.count, sizeof *is_stale);
-    for (size_t i = 0; i < batches.count; i++)
-        if (!can_keep(resumption, &batches.items[i], &check))
-            is_stale[batches.items[i].benchmark_id] = true;
+    for (size_t i = 0; i < batches.count; i++) {
+        /* The parts of a batch are kept with it, and never by themselves. */
+        const struct batch *batch = &batches.items[i];
+        if (batch_context(batch, KEY_PART_OF) || !can_keep(resumption, batch, &check))
+            is_stale[batch->benchmark_id] = true;
+    }
     for (size_t i = 0; i < batches.count; i++)
         if (!is_stale[batches.items[i].benchmark_id])
             interner_add(valid, span_of(batches.items[i].benchmark));
@@ -177,10 +182,10 @@ void resume_copy(const struct results *earlier, const struct interner *kept,
                  struct results *results)
 {
     AUTO_FREE bool *is_kept = xcalloc(earlier->benchmarks.entries.count, sizeof *is_kept);
-    for (uint32_t i = 0; i < earlier->benchmarks.entries.count; i++) {
-        AUTO_FREE char *name = label_decoded(interner_span(&earlier->benchmarks, i));
-        is_kept[i] = interner_has(kept, name);
-    }
+    AUTO(batches_deinit) struct batches batches;
+    batches_init(&batches, earlier);
+    for (size_t i = 0; i < batches.count; i++)
+        is_kept[batches.items[i].benchmark_id] = interner_has(kept, batch_owner(&batches.items[i]));
     for (size_t i = 0; i < earlier->samples.count; i++) {
         const struct label_info *label = sample_label(earlier, &earlier->samples.items[i]);
         /* The rows that name absent benchmarks are written afresh at each saving. */

@@ -6,6 +6,7 @@
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/text.h"
 #include "ghc-perf/results/context.h"
+#include "ghc-perf/results/parts.h"
 #include "ghc-perf/suite/trial.h"
 #include "suite/absences.h"
 #include "suite/portion.h"
@@ -90,6 +91,7 @@ struct error *session_group_receive(struct session_group *group, const struct st
         for (size_t j = 0; j < group->count; j++) {
             has_failed |= report_failure(group, &group->sessions[j], &parts[j], names->items[i]);
             source_state_record(&group->source, &parts[j], names->items[i]);
+            results_share_context(&parts[j], names->items[i]);
         }
         group->failed += has_failed ? 1 : 0;
         group->measured += group->is_built ? 1 : 0;

@@ -8,6 +8,7 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
+#include "ghc-perf/results/parts.h"
 #include "ghc-perf/run/schedule.h"
 #include "suite/nofib/build.h"
 #include "suite/resume.h"
@@ -49,6 +50,7 @@ static struct plan plan_of(const struct trial *trial, const struct trial_options
 {
     struct plan plan = trial->benchmark->plan;
     plan.repeat = suite_repeat_of(trial->suite, trial->benchmark, options->repeat);
+    plan.name = trial->benchmark->name;
     plan.stdout_is_taken = true;
     if (trial->benchmark != &trial->suite->build && !plan.stdout_target)
         plan.stdout_target = "null";
@@ -166,10 +168,12 @@ static void add_declarations(struct results *results, const struct benchmark *be
 {
     for (size_t i = benchmark->declarations.count; i-- > 0;) {
         const struct declaration *declaration = &benchmark->declarations.items[i];
+        AUTO(interner_deinit) struct interner declared = {0};
         for (size_t label = 0; label < results->labels.count; label++) {
             const char *metric = results->labels.items[label].metric;
             if (results->labels.items[label].role != ROLE_FIGURE ||
-                !metric_is_named(metric, declaration->metric))
+                !metric_is_named(metric, declaration->metric) ||
+                !interner_add_new(&declared, metric))
                 continue;
             results_declare(results, benchmark->name, metric, declaration->property,
                             declaration->value);
@@ -241,6 +245,7 @@ static struct error *finish(struct trial_state *state, struct scheduled_command 
         results_copy(results, &state->build->figures, &state->build->figures.samples.items[i]);
     add_suite_context(results, trial->suite, benchmark);
     add_declarations(results, benchmark, options->used);
+    results_share_context(results, benchmark->name);
     results_merge(trial->into, results, NULL);
     if (error_is_shortage(error))
         return error;

@@ -19,6 +19,8 @@ void strvec_adopt(struct strvec *list, char *text);
 void strvec_add(struct strvec *list, const char *text);
 /* Adds copies of a NULL-terminated array, which may itself be NULL. */
 void strvec_extend(struct strvec *list, char *const *texts);
+/* Puts copies of TEXTS, a list that ends with NULL, before the item at PLACE. */
+void strvec_insert(struct strvec *list, size_t place, char *const *texts);
 bool strvec_contains(const struct strvec *list, const char *text);
 /* The caller frees the joined text. */
 char *strvec_join(const struct strvec *list, const char *separator);

@@ -14,4 +14,10 @@ struct summary_view {
 
 void summary_render(struct strbuf *out, const struct summary_view *view,
                     const struct summary *summary);
+/*
+ * Adds one table for the leading POOLS that are benchmarks of one harness, of which there are at
+ * MOST so many. Returns their number, which is 0 if the first pool is of another kind.
+ */
+size_t harness_summaries_render(struct strbuf *out, const struct style *style,
+                                const struct pool *pools, size_t most);
 json_t *summary_json(const struct summary *summary);

@@ -16,6 +16,7 @@
 #define PATH_CENSUSES "run//heap"
 #define PATH_PAUSES "run//gc"
 #define PATH_COST_CENTRES "run//cost centres" /* The totals of a .prof file. */
+#define PATH_HARNESS "run//harness"
 #define PATH_USER "run//user"
 /* The name of a phase of the compiler follows this, and then one of the two figures below. */
 #define PATH_PHASES "run//ghc timings"
@@ -43,7 +44,7 @@
 #define METRIC_LONGEST_SYNC PATH_RTS "//nonmoving_sync_max_pause_seconds"
 #define METRIC_LIVE_HEAP PATH_CENSUSES "//live_bytes"
 /* How many benchmarks a run of criterion or tasty-bench gave. */
-#define METRIC_BENCHMARKS "run//harness//benchmarks"
+#define METRIC_BENCHMARKS PATH_HARNESS "//benchmarks"
 #define METRIC_EXECUTABLE_SIZE "executable size"
 /*
  * The series of a trace of collections.

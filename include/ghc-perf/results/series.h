@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "ghc-perf/base/memory.h"
+#include "ghc-perf/results/results.h"
 
 struct series_point {
     double seconds; /* Since the run began; NaN if the file does not say. */
@@ -18,3 +18,7 @@ struct series {
     uint32_t round; /* The run that it belongs to; 0 if the batch has no markers of rounds. */
     ARRAY(struct series_point) points; /* In order of time, or else as the file lists them. */
 };
+
+/* Adds the row of one point of the series METRIC. Its time is rounded to the microsecond. */
+void series_add_point(struct results *results, const char *benchmark, const char *metric,
+                      struct series_point point);

@@ -20,6 +20,8 @@ struct job {
     struct results *results;
     struct interner notes;         /* The rows that job_note has added. */
     struct error *missing_figures; /* See job_report_missing. */
+    const char *batch_id;          /* Commands that are interleaved share it. */
+    unsigned round;                /* The number of the last measured round, from 1. */
     bool warming_up;               /* The current run is a warm-up. */
     const void *extra_data;        /* See runner_setup.extra. */
     ARRAY(struct pass *) passes;   /* The main pass comes first. */

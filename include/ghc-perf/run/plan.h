@@ -22,6 +22,7 @@ struct plan {
     const char *shell;
     const char *cpus;
     const char *rts_flags;
+    const char *harness;  /* Its name, or "" to go by the program, or NULL without --harness. */
     const char *ghc;      /* The compiler and its flags, for a program that is given as a source. */
     struct strvec cabal;  /* Each is a target of --cabal. */
     struct strvec events; /* Each is the name of one event. */
@@ -35,7 +36,8 @@ struct plan {
     bool require_events;
     bool ignore_failure;
     bool no_aslr;
-    bool stdout_is_taken; /* Our stdout carries data, so the program's stdout goes to stderr. */
+    bool needs_fixed_work; /* The command has no use for a program whose harness sets the pace. */
+    bool stdout_is_taken;  /* Our stdout carries data, so the program's stdout goes to stderr. */
 
     /* No option sets the rest, which are the rules of nofib. */
     const char *expected_stderr;

@@ -36,7 +36,7 @@ struct runner;
 
 /*
  * Checks all that can be checked before a run, and opens the batch. It runs only --prepare, and any
- * build.
+ * build. BATCH_ID must outlive the runner.
  */
 MUST_USE struct error *runner_create(const struct runner_setup *setup, const char *batch_id,
                                      struct runner **runner);

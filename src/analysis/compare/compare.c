@@ -100,6 +100,12 @@ static bool is_wanted(const struct comparison *comparison, const struct compare_
                                       has_tolerance(row->new_pool, rule->metric));
 }
 
+static bool is_misleading(const struct pool *pool, const char *metric)
+{
+    return pool_context(pool, KEY_PACED_BY) && metric_is_of_a_run(metric) &&
+           !starts_with(metric, PATH_USER);
+}
+
 static void add_row(struct comparison *comparison, const struct side *side,
                     const struct side_entry *first, const struct side_entry *second,
                     const char *metric)
@@ -132,6 +138,7 @@ static void add_row(struct comparison *comparison, const struct side *side,
         row.rounding = pool_rounding(base, metric) + pool_rounding(new, metric);
         row.interleaved = pools_are_paired(base, new);
         row.tolerance = batch_tolerance(new->latest, metric);
+        row.misleading = is_misleading(base, metric) || is_misleading(new, metric);
         row.estimated = pool_coverage(base, metric) > 0 || pool_coverage(new, metric) > 0;
     }
     ARRAY_PUSH(comparison->rows, row);
@@ -183,7 +190,10 @@ static double threshold_of(const struct compare_row *row, const struct compare_p
         return row->rule->threshold;
     if (!isnan(row->tolerance))
         return row->tolerance;
-    bool can_drift = !row->interleaved && !(row->info->flags & METRIC_STEADY);
+    /* Interleaving cancels no drift between two lone runs of a harness. */
+    bool is_lone_run =
+        row->judgement.difference.count == 1 && !isnan(row->judgement.difference.margin);
+    bool can_drift = !(row->info->flags & METRIC_STEADY) && (!row->interleaved || is_lone_run);
     if (can_drift && plan->drift)
         return plan->drift(plan->drift_data, side_entry_benchmark(row->new_entry),
                            row->rule->metric);
@@ -229,7 +239,7 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
             info.flags &= ~(unsigned)METRIC_STEADY;
         if (compare_row_is_shared(row))
             judgement_decide(&row->judgement, &info, threshold_of(row, plan), alpha);
-        if (is_blurred(row)) {
+        if (is_blurred(row) || row->misleading) {
             row->judgement.verdict = VERDICT_INCONCLUSIVE;
             row->judgement.runs_needed = NAN;
         }

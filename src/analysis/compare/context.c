@@ -3,6 +3,7 @@
 
 #include "ghc-perf/analysis/compare/compare.h"
 #include "ghc-perf/analysis/phases.h"
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/results/label.h"
 
 enum { MOST_WARNINGS = 20 };
@@ -36,6 +37,9 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
     if (pool_context(pool, KEY_SAMPLED))
         warn(warnings,
              xasprintf("%s was taken under sampling, which slows a program a little", side->name));
+    if (pool_context(pool, KEY_PACED_BY))
+        warn(warnings, xstrdup("a harness runs faster code more often, so the figures of its whole "
+                               "process get no verdict; " HARNESS_CURE));
     if (pool_context(pool, KEY_ESTIMATED))
         warn(warnings,
              xasprintf("%s holds estimates (%s)", side->name, pool_context(pool, KEY_ESTIMATED)));
@@ -63,8 +67,15 @@ static void warn_of_side(const struct side *side, const struct side_entry *entry
 static size_t count_times(const struct pool *pool)
 {
     const struct column *times = pool_column(pool, METRIC_WALL);
+    times = times ? times : pool_column(pool, METRIC_CPU);
     times = times ? times : pool_column(pool, PATH_RTS "//mut_cpu_seconds");
     return times ? times->values.count : 0;
+}
+
+static bool is_one_run_of_harness(const struct pool *pool)
+{
+    size_t processes = pool_context(pool, KEY_RUNS_ARE) ? pool->batches.count : count_times(pool);
+    return pool_context(pool, KEY_HARNESS) && processes == 1;
 }
 
 /* A setting that is worth a warning if the sides differ in it. */
@@ -84,6 +95,7 @@ static const struct setting {
     {.key = KEY_GHC_TIMINGS,
      .title = "timing of phases, which adds to the work,",
      .has_default = true},
+    {.key = KEY_HARNESS, .title = "harness that timed one iteration"},
     {.key = KEY_STDIN, .title = "input", .has_default = true},
     {.key = KEY_RTS_FLAGS,
      .title = "list of RTS flags",
@@ -137,8 +149,14 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
                         (struct named_pool){new->name, right}, warnings);
     warn_of_side(base, first, second, warnings);
     warn_of_side(new, second, first, warnings);
-    /* With one run on each side, as of a build, there is no interval that could mislead. */
-    if (count_times(left) * count_times(right) > 1 && !pools_are_paired(left, right))
+    /* Any other single run, as of a build, gives no interval that could mislead. */
+    if (is_one_run_of_harness(left) || is_one_run_of_harness(right))
+        warn(warnings,
+             xstrdup("a harness's spread is that within one process, and times can differ far more "
+                     "between processes; to confirm a change in time, interleave several, with "
+                     "'ghc-perf ab --harness', or a suite's 'repeat' and 'history measure "
+                     "--interleave'"));
+    else if (count_times(left) * count_times(right) > 1 && !pools_are_paired(left, right))
         warn(warnings, xstrdup("times from separate batches can drift apart with the machine's "
                                "state, which no interval shows; "
                                "'ghc-perf ab' interleaves the runs, as does 'history measure "

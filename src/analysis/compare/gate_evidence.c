@@ -3,10 +3,12 @@
 
 #include "analysis/compare/gate_parts.h"
 #include "ghc-perf/analysis/phases.h"
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/definition.h"
 #include "ghc-perf/results/label.h"
+#include "ghc-perf/results/parts.h"
 
 /* The check of one new side against the base. */
 struct evidence_check {
@@ -239,6 +241,23 @@ static void check_phases(const struct evidence_check *check, const struct compar
                           check->cure_of_unlike_sides);
 }
 
+static void check_harness(const struct evidence_check *check, const struct compare_row *row)
+{
+    bool base_is_of_iteration = pool_context(row->base_pool, KEY_HARNESS) != NULL;
+    bool new_is_of_iteration = pool_context(row->new_pool, KEY_HARNESS) != NULL;
+    bool has_context = !pool_context(row->base_pool, KEY_FIGURES_ONLY) &&
+                       !pool_context(row->new_pool, KEY_FIGURES_ONLY);
+    if (row->misleading)
+        gate_add_obstacle(check->gate,
+                          "the figures of %s are of a whole process, in which a harness ran faster "
+                          "code more often; " HARNESS_CURE,
+                          row->benchmark);
+    else if (has_context && base_is_of_iteration != new_is_of_iteration)
+        gate_add_obstacle(check->gate,
+                          "one side has %s as a whole process, and the other as one iteration; %s",
+                          row->benchmark, check->cure_of_unlike_sides);
+}
+
 /* Plain perf notes hold only a few figures, and another machine has other counters. */
 static bool may_lack_figure(const struct evidence_check *check, const struct compare_row *row)
 {
@@ -309,16 +328,35 @@ static void refuse_joined_figures(const struct evidence_check *check, const stru
                       side->name, benchmark, cure);
 }
 
+/* SIDE lacks a part of OWNER. That is a true absence only if its harness ran, and to its end. */
+static void check_owner(const struct evidence_check *check, const struct side *side,
+                        const char *owner)
+{
+    uint32_t id = interner_find(&side->names, span_of(owner));
+    if (id == NOT_INTERNED)
+        return;
+    const struct batch *batch = side_entry_latest(&side->entries.items[id])->latest;
+    if (!batch_is_whole(batch))
+        check_batch(check, side, owner, batch);
+    else if (!batch_column(batch, METRIC_BENCHMARKS))
+        gate_add_obstacle(check->gate, "%s lacks the benchmarks that --harness gives for %s; %s",
+                          side->name, owner, check->cure_of_unlike_sides);
+}
+
 /* One side lacks the benchmark. That passes only if it was truly added or removed. */
 static void check_missing_benchmark(const struct evidence_check *check,
                                     const struct compare_row *row)
 {
     const struct gate_policy *policy = check->policy;
     bool added = row->new_entry != NULL;
-    const char *benchmark = side_entry_benchmark(added ? row->new_entry : row->base_entry);
+    const struct batch *batch = side_entry_latest(added ? row->new_entry : row->base_entry)->latest;
+    /* A part is absent for the same reason as its owner, so the owner is spoken of. */
+    const char *benchmark = batch_owner(batch);
     const struct side *side = added ? check->base : check->new;
-    enum absence absence =
-        added && policy->allow_new ? ABSENCE_NONE : side_absence(side, benchmark);
+    bool is_excused = added && policy->allow_new;
+    enum absence absence = is_excused ? ABSENCE_NONE : side_absence(side, benchmark);
+    if (batch_context(batch, KEY_PART_OF) && !is_excused)
+        check_owner(check, side, benchmark);
     if (interner_has(added ? &check->joined_in_new : &check->joined_in_base, benchmark) &&
         side_has_benchmark(side, benchmark))
         refuse_joined_figures(check, added ? check->new : check->base, benchmark);
@@ -353,6 +391,7 @@ static void check_row(const struct evidence_check *check, const struct compare_r
         check_origin(check, row);
         check_definition(check, row);
         check_phases(check, row);
+        check_harness(check, row);
         check_coverage(check, check->base, row->base_pool, row);
         check_coverage(check, check->new, row->new_pool, row);
     }

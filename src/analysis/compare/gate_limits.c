@@ -37,8 +37,9 @@ static double least_alarming(const struct compare_row *row)
     static const double by_unit[] = {
         [UNIT_COUNT] = 1e6,  [UNIT_SECONDS] = 0.25, [UNIT_MILLISECONDS] = 250,
         [UNIT_BYTES] = 16e6, [UNIT_MEBIBYTES] = 16, [UNIT_FRACTION] = 0};
-    bool exempt =
-        !isnan(row->rule->gate) || (row->info->flags & METRIC_STEADY) || row->info->own_unit;
+    bool is_of_iteration = pool_context(row->new_pool, KEY_HARNESS) != NULL;
+    bool exempt = !isnan(row->rule->gate) || (row->info->flags & METRIC_STEADY) ||
+                  row->info->own_unit || is_of_iteration;
     return exempt ? 0 : by_unit[row->info->unit];
 }
 
@@ -199,6 +200,9 @@ void gate_judge(struct gate *gate, const struct comparison *comparison,
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct compare_row *row = &comparison->rows.items[i];
         if (!compare_row_is_shared(row) || !gate_covers(policy, row))
+            continue;
+        /* The evidence has been found wanting in the first case. */
+        if (row->misleading || judgement_is_within_jitter(&row->judgement))
             continue;
         if (policy->every_row)
             judge_by_verdict(gate, row);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compare/observations.h"
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
@@ -125,8 +126,8 @@ static double resolution_of(const struct pool *pool, const char *metric)
     return rts_key_rounding(label_last_part(metric));
 }
 
-void judgement_of_pools(struct judgement *judgement, const struct pool *base,
-                        const struct pool *new, const char *metric)
+static void judge_columns(struct judgement *judgement, const struct pool *base,
+                          const struct pool *new, const char *metric)
 {
     const struct column *first = pool_column(base, metric);
     const struct column *second = pool_column(new, metric);
@@ -160,7 +161,32 @@ void judgement_of_pools(struct judgement *judgement, const struct pool *base,
                    observations_values(&after, are_few), false, resolution);
     judgement->base_runs = first->values.count;
     judgement->new_runs = second->values.count;
-    judgement->of_summaries = are_few && (before.freedom > 0 || after.freedom > 0);
+}
+
+/* A harness counts a little of its own allocation as its benchmark's, and not always the same. */
+static double jitter_of(const struct pool *pool, const char *metric)
+{
+    static const char *const clocks[] = {METRIC_WALL, METRIC_CPU, PATH_RTS "//mut_cpu_seconds",
+                                         PATH_RTS "//mut_wall_seconds"};
+    const struct harness *harness = harness_named(pool_context(pool, KEY_HARNESS));
+    if (!harness || !equal(metric, METRIC_ALLOCATED))
+        return 0;
+    double seconds = 0;
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+        seconds = fmax(seconds, pool_mean(pool, clocks[i]));
+    return harness_allocation_jitter(harness, seconds);
+}
+
+void judgement_of_pools(struct judgement *judgement, const struct pool *base,
+                        const struct pool *new, const char *metric)
+{
+    judge_columns(judgement, base, new, metric);
+    judgement->jitter = fmax(jitter_of(base, metric), jitter_of(new, metric));
+}
+
+bool judgement_is_within_jitter(const struct judgement *judgement)
+{
+    return judgement->jitter > 0 && fabs(judgement->new - judgement->base) <= judgement->jitter;
 }
 
 /* If the estimate stays where it is, how many runs would settle it. */
@@ -169,8 +195,6 @@ static double runs_needed(const struct judgement *judgement, double alpha)
     const struct difference *difference = &judgement->difference;
     if (!judgement->decidable)
         return RUNS_FOR_A_FIRST_INTERVAL;
-    if (judgement->of_summaries)
-        return NAN;
     bool beyond = !(fabs(judgement->change) <= judgement->threshold);
     double scale = difference->logarithmic ? 1 : fabs(judgement->base);
     double room = beyond ? fabs(difference->estimate)
@@ -222,7 +246,11 @@ void judgement_decide(struct judgement *judgement, const struct metric_info *inf
         means_rise != typical_rises && metric_verdict(info, means_rise) == VERDICT_REGRESSED;
     judgement->by_means = means_count && (!typical_counts || means_overrule);
     judgement->rise = judgement->by_means ? means_rise : typical_rises;
-    if (typical_counts || means_count) {
+    if (judgement_is_within_jitter(judgement)) {
+        judgement->real = false;
+        judgement->by_means = false;
+        judgement->verdict = VERDICT_UNCHANGED;
+    } else if (typical_counts || means_count) {
         judgement->verdict = metric_verdict(info, judgement->rise);
     } else if (within && !lopsided) {
         judgement->verdict = VERDICT_UNCHANGED;

@@ -43,6 +43,7 @@ static struct error *gather(struct explain_options *options, char **operands, st
     }
     if (!run->commands.count)
         return NULL;
+    plan->needs_fixed_work = true;
     if (run->commands.count == 1 && !plan->repeat)
         plan->repeat = ROUNDS_OF_ONE_COMMAND;
     for (size_t i = 0; i < run->commands.count; i++)

@@ -84,6 +84,7 @@ static struct error *tune_ghc(void *data, char **operands, int *status)
     struct plan *plan = &options->measure.plan;
     AUTO(invocation_deinit) struct invocation invocation = {0};
     TRY(read_operands(options, operands, &invocation));
+    plan->needs_fixed_work = true;
     plan_hide_stdout(plan, report_is_for_programs(options->measure.report.format));
     TRY(check_paths(plan, &invocation, &(struct destination){0}, NULL));
     AUTO(input_deinit) struct input input = {0};

@@ -21,6 +21,7 @@ static struct error *tune_rts(void *data, char **operands, int *status)
     struct plan *plan = &measure->plan;
     if (!operands[0] && !plan->cabal.count)
         return error_new("no program to tune; try 'ghc-perf tune rts ./Program'");
+    plan->needs_fixed_work = true;
     plan_hide_stdout(plan, report_is_for_programs(measure->report.format));
     AUTO(invocation_deinit) struct invocation invocation;
     TRY(invocation_init_words(&invocation, plan, operands));

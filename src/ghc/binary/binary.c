@@ -104,6 +104,7 @@ void ghc_binary_init(struct ghc_binary *binary, const struct elf_file *file, con
     /* GHC itself ships stripped of that note, but it is always linked with -rtsopts=all. */
     if (binary->mode == LINK_UNKNOWN && binary->compiler)
         binary->mode = LINK_ALL;
+    binary->harness = harness_of_program(&needed, data);
     const char *symbols = binary->dynamic ? ".dynstr" : ".strtab";
     binary->forks = span_find(elf_file_section(file, symbols), "ziCommon_forkProcess") != NULL;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ghc-perf/results/metric.h"
+#include "ghc-perf/results/series.h"
 
 /* The columns of a line of +RTS -S, which ends with "(Gen:  N)". */
 enum { LIVE_BYTES = 2, PAUSE = 4, END_TIME = 6, COLUMNS = 9 };
@@ -57,14 +58,6 @@ void collections_read_listing(struct collections *collections, struct span text)
             collections->items.items[i].live_bytes = NAN;
 }
 
-static void add_point(struct results *results, const char *benchmark, const char *series,
-                      double seconds, double value)
-{
-    char text[NUMBER_TEXT_SIZE];
-    number_format(number_real(round(seconds * 1e6) / 1e6), text);
-    results_add(results, results_label_of(results, benchmark, series, text), number_real(value));
-}
-
 static int shortest_first(const void *a, const void *b)
 {
     double left = *(const double *)a;
@@ -85,9 +78,11 @@ void collections_save(const struct collections *collections, const char *benchma
     for (size_t i = 0; i < count; i++) {
         const struct collection *one = &collections->items.items[i];
         AUTO_FREE char *series = xasprintf(SERIES_OF_PAUSES, one->generation);
-        add_point(results, benchmark, series, one->seconds, one->pause);
+        series_add_point(results, benchmark, series,
+                         (struct series_point){one->seconds, one->pause});
         if (!isnan(one->live_bytes))
-            add_point(results, benchmark, SERIES_OF_LIVE_BYTES, one->seconds, one->live_bytes);
+            series_add_point(results, benchmark, SERIES_OF_LIVE_BYTES,
+                             (struct series_point){one->seconds, one->live_bytes});
         pauses[i] = one->pause;
     }
     qsort(pauses, count, sizeof *pauses, shortest_first);

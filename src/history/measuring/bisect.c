@@ -5,6 +5,7 @@
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/history/measuring/catch_up.h"
 #include "ghc-perf/results/declared.h"
+#include "ghc-perf/results/parts.h"
 #include "ghc-perf/stats/describe.h"
 #include "history/measuring/benchmarks.h"
 
@@ -142,6 +143,21 @@ static bool compare_build(const struct search *search, size_t examined,
     return true;
 }
 
+/* The benchmark of the suite that gives the test: itself, or the one that it is a part of. */
+static const char *owner_of_test(const struct search *search)
+{
+    const struct suite *suite = &search->builds[BAD].suite;
+    const char *test = search->bisection->test;
+    for (size_t i = 0; !suite_find(suite, test) && i < suite->benchmarks.count; i++) {
+        const struct benchmark *benchmark = &suite->benchmarks.items[i];
+        struct span rest = span_of(test);
+        if (benchmark->plan.harness && span_eat(&rest, benchmark->name) &&
+            span_starts(rest, PART_SEPARATOR))
+            return benchmark->name;
+    }
+    return test;
+}
+
 /*
  * Measures the builds up to EXAMINED afresh, until it is sure how that one differs from the others
  * or the sets run out. *RAN is false if a run failed.
@@ -156,8 +172,7 @@ static struct error *measure_until_sure(struct search *search, size_t examined,
     *difference = (struct difference){.chance = 1};
     *ran = true;
     for (unsigned set = 0; set < MOST_SETS && !signals_received(); set++) {
-        TRY(benchmarks_run(builds, count, search->measurer, search->bisection->test,
-                           ROUNDS_IN_SET));
+        TRY(benchmarks_run(builds, count, search->measurer, owner_of_test(search), ROUNDS_IN_SET));
         *ran = compare_build(search, examined, difference);
         if (!*ran || is_sure(difference))
             break;

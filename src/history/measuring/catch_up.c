@@ -21,6 +21,9 @@ static bool is_measured_as_defined(const struct batch *batch, const struct bench
     bool cannot_run = batch_has_context(batch, KEY_NOT_IN_SUITE, SUITE_LACKS_IT);
     /* A suite's batch has no times if it is from an unlike node of a cluster. */
     bool lacks_times = batch_context(batch, KEY_SUITE_ROLE) && !batch_column(batch, METRIC_WALL);
+    /* The times of a harness are in its parts. */
+    if (benchmark->plan.harness)
+        lacks_times = !batch_column(batch, METRIC_BENCHMARKS);
     bool is_whole = batch->columns.count && batch_is_whole(batch) && !lacks_times;
     return !change && (cannot_run || is_whole);
 }

@@ -6,6 +6,8 @@
 #include "ghc-perf/results/label.h"
 
 #define NANOSECONDS_SUFFIX "_ns"
+/* One iteration of a harness's benchmark may take only a few nanoseconds. */
+#define PICOSECONDS_SUFFIX "_ps"
 
 /* The units for values that are neither whole numbers nor times, from the largest down. */
 static const struct note_unit fractions[] = {
@@ -84,7 +86,10 @@ struct note_metric note_metric_parse(struct span name)
     struct note_metric metric = {.stage = take_stage_prefix(&name)};
     if (metric.stage != STAGE_EITHER)
         name = expand_ghc_name(name);
-    metric.timed = take_suffix(&name, NANOSECONDS_SUFFIX);
+    /* A user's metric that ends in _ps is not a time, unless its name says so too. */
+    bool in_picoseconds =
+        span_ends(name, "_seconds" PICOSECONDS_SUFFIX) && take_suffix(&name, PICOSECONDS_SUFFIX);
+    metric.timed = in_picoseconds || take_suffix(&name, NANOSECONDS_SUFFIX);
     if (!metric.timed)
         metric.parts = take_fraction_suffix(&name);
 
@@ -92,7 +97,7 @@ struct note_metric note_metric_parse(struct span name)
     label_canonical(&label, name);
     metric.label = strbuf_take(&label);
     if (metric.timed)
-        metric.parts = nanoseconds_per(metric_info(metric.label)->unit);
+        metric.parts = in_picoseconds ? 1e12 : nanoseconds_per(metric_info(metric.label)->unit);
     return metric;
 }
 
@@ -129,6 +134,9 @@ static bool is_precise_enough(const struct column *column, double parts, double 
 struct note_unit note_unit_choose(const struct column *column, enum unit unit, const char *name)
 {
     enum { LEAST_WITH_FOUR_DIGITS = 1000 };
+    if (unit == UNIT_SECONDS && span_ends(span_of(name), "_seconds") &&
+        !is_precise_enough(column, 1e9, LEAST_WITH_FOUR_DIGITS))
+        return (struct note_unit){.suffix = PICOSECONDS_SUFFIX, .parts = 1e12};
     if (unit == UNIT_SECONDS || unit == UNIT_MILLISECONDS)
         return (struct note_unit){.suffix = NANOSECONDS_SUFFIX, .parts = nanoseconds_per(unit)};
 

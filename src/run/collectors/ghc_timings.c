@@ -57,17 +57,6 @@ static bool asks_for_headings(const struct job *job)
     return false;
 }
 
-/* The flag comes first, since the arguments may end inside +RTS. */
-static void add_flag(struct strvec *arguments)
-{
-    struct strvec changed = {0};
-    strvec_add(&changed, arguments->items[0]);
-    strvec_add(&changed, TIMINGS_FLAG);
-    strvec_extend(&changed, arguments->items + 1);
-    strvec_deinit(arguments);
-    *arguments = changed;
-}
-
 static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
 {
     if (pass->kind != PASS_MAIN || !job->plan->ghc_timings)
@@ -88,8 +77,9 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
     timings->filter.keeps_lines = has_flag;
     timings->filter.keeps_headings = has_flag || asks_for_headings(job);
     pass->timings = &timings->filter;
+    /* The flag comes first, since the arguments may end inside +RTS. */
     if (!has_flag)
-        add_flag(&pass->launch.arguments);
+        strvec_insert(&pass->launch.arguments, 1, (char *[]){TIMINGS_FLAG, NULL});
     job_add_context(job, KEY_GHC_TIMINGS, TIMINGS_FLAG);
     return NULL;
 }

@@ -31,7 +31,7 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
 
 static struct error *setup(const struct collector_type *type, struct job *job, struct pass *pass)
 {
-    if (pass->kind != PASS_MAIN)
+    if (pass->kind != PASS_MAIN || job->plan->harness)
         return NULL;
     struct process_collector *process = pass_add_collector(pass, type, job);
     for (size_t i = 0; i < COUNT_OF(names); i++)

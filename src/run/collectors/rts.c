@@ -188,7 +188,8 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
 {
     const struct rts *rts = (const struct rts *)collector;
     struct job *job = collector->job;
-    if (collector->pass->kind != PASS_MAIN)
+    /* A harness needs the runtime to keep its statistics, but the report is of no use. */
+    if (collector->pass->kind != PASS_MAIN || job->plan->harness)
         return;
     if (!rts->own) {
         bool may_be_closed = rts->route.way_in == ROUTE_ENVIRONMENT && !rts->reports.count &&
@@ -227,15 +228,11 @@ static struct error *pass_flags(struct job *job, struct pass *pass, struct rts_r
                                 const char *file)
 {
     /* Under valgrind, the command's words are the last of the arguments. */
-    struct strvec *old = &pass->launch.arguments;
-    size_t after_name = old->count - (job->words.count - 1);
-    AUTO_STRVEC(arguments);
-    for (size_t i = 0; i < after_name; i++)
-        strvec_add(&arguments, old->items[i]);
-    TRY(rts_route_pass_flags(route, file, &arguments));
-    strvec_extend(&arguments, old->items + after_name);
-    strvec_deinit(old);
-    strvec_extend(old, arguments.items);
+    struct strvec *arguments = &pass->launch.arguments;
+    size_t after_name = arguments->count - (job->words.count - 1);
+    AUTO_STRVEC(flags);
+    TRY(rts_route_pass_flags(route, file, &flags));
+    strvec_insert(arguments, after_name, flags.items);
     pass->injection = TAKE(route->injection);
     char *entry = rts_route_environment(route, job_rts_request(job).ghcrts);
     if (entry)
@@ -263,7 +260,7 @@ static void describe_runtime(struct job *job, const struct rts_route *route)
 {
     job_describe_runtime(job);
     job_add_context(job, KEY_RTS_FLAGS, route->user_flags);
-    job_add_context(job, KEY_RTS_SOURCE, rts_route_name(route));
+    job_add_context(job, KEY_RTS_SOURCE, job->plan->harness ? NULL : rts_route_name(route));
     if (route->obstacle)
         note_missing(job, route->obstacle, route->expected);
 }

@@ -57,6 +57,8 @@ struct compare_row {
     const struct side_entry *base_entry, *new_entry; /* either may be NULL */
     const struct pool *base_pool, *new_pool;         /* NULL on a side that lacks the figure */
     enum stage stage;
+    /* A side's figure is of a whole process whose harness set the pace, so it cannot be judged. */
+    bool misleading;
     bool estimated;  /* A side's counter was multiplexed. */
     double rounding; /* By how much the rounding of both sides may falsify their difference. */
     struct judgement judgement;

@@ -37,17 +37,17 @@ struct judgement {
     double base, new;         /* The mean of each side. */
     double change, low, high; /* The change of a typical run, and its 95% interval, as fractions. */
     double threshold;
+    double jitter; /* The means may differ by this much, in their unit, when nothing has changed. */
     struct difference difference;
     /* The change of the means, in which a few slow runs count in full, and its interval. */
     double mean_change, mean_low, mean_high;
     struct difference of_means;
     size_t base_runs, new_runs;
-    bool of_summaries; /* The intervals rest on spreads that another tool gave with its means. */
-    bool by_means;     /* The verdict rests on the means, and not on the typical run. */
-    bool rise;         /* The change that the verdict rests on is a rise. */
-    bool disjoint;     /* Every value of one side is clearly above all of the other. */
-    bool decidable;    /* There is an interval, or the metric needs none. */
-    bool real;         /* The difference is more than noise, whatever its size. */
+    bool by_means;  /* The verdict rests on the means, and not on the typical run. */
+    bool rise;      /* The change that the verdict rests on is a rise. */
+    bool disjoint;  /* Every value of one side is clearly above all of the other. */
+    bool decidable; /* There is an interval, or the metric needs none. */
+    bool real;      /* The difference is more than noise, whatever its size. */
     enum verdict verdict;
     double runs_needed; /* On each side, to settle an inconclusive verdict. */
 };
@@ -62,6 +62,8 @@ void judgement_of_pools(struct judgement *judgement, const struct pool *base,
 void judgement_decide(struct judgement *judgement, const struct metric_info *info, double threshold,
                       double alpha);
 
+/* Whether the means are too close for the tool that measured them to tell apart. */
+bool judgement_is_within_jitter(const struct judgement *judgement);
 /* Whether the means differ by more than noise. */
 bool judgement_means_differ(const struct judgement *judgement, double alpha);
 /* Whether the two changes are so far apart that a reader must be given both. */

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/linux/elf_file.h"
 
 enum link_mode {
@@ -23,6 +24,7 @@ struct ghc_binary {
     bool dynamic;  /* The runtime is a shared library. */
     bool forks;    /* It may call forkProcess, whose children write reports too. */
     enum link_mode mode;
+    const struct harness *harness; /* The library of benchmarks that it uses, or NULL. */
     /* Each of these is NULL if the file does not say. */
     char *version;      /* GHC's version, such as "9.6.6". */
     char *way;          /* The way, as +RTS --info names it: rts_v, rts_thr_p, ... */

@@ -1,0 +1,191 @@
+/*
+ * Reads the file of criterion's or tasty-bench's --csv, which has a mean and a deviation for each
+ * benchmark. It may have been through a spreadsheet, so its columns are found by their names.
+ */
+#include <math.h>
+
+#include "ghc-perf/base/cells.h"
+#include "ghc-perf/ghc/harness/report.h"
+#include "ghc-perf/results/metric.h"
+
+enum field { NAME, MEAN, DEVIATION, SIGNATURE, ALLOCATED, COPIED, FIELDS };
+enum { ABSENT = MOST_CELLS };
+
+/* A header must have each of a layout's titles up to SIGNATURE, which is only there to be seen. */
+static const struct layout {
+    const struct harness *harness;
+    const char *titles[FIELDS];
+    double parts_of_second;
+    double deviations; /* How many standard deviations the column DEVIATION holds. */
+} layouts[] = {
+    {&criterion_harness, {"Name", "Mean", "Stddev", "MeanLB"}, 1, 1},
+    {&tasty_bench_harness,
+     {"Name", "Mean (ps)", "2*Stdev (ps)", NULL, "Allocated", "Copied"},
+     1e12,
+     2},
+    {&tasty_bench_harness,
+     {"Name", "Mean (ps)", "Stdev (ps)", NULL, "Allocated", "Copied"},
+     1e12,
+     1},
+};
+
+struct header {
+    const struct layout *layout;
+    char separator;
+    size_t columns[FIELDS]; /* The column of each field, or ABSENT. */
+    size_t width;
+};
+
+struct reader {
+    const struct source_file *source;
+    const char *clock;
+    struct harness_report *report;
+    struct header header;
+    struct cells cells;
+    enum decimal_mark mark;
+};
+
+static void reader_deinit(struct reader *reader)
+{
+    cells_deinit(&reader->cells);
+}
+
+static size_t column_titled(const struct cells *cells, const char *title)
+{
+    for (size_t i = 0; title && i < cells->count; i++)
+        if (span_is_nocase(span_trim(cells->items[i]), title))
+            return i;
+    return ABSENT;
+}
+
+static bool match_layout(const struct cells *cells, const struct layout *layout,
+                         struct header *header)
+{
+    for (size_t field = 0; field < FIELDS; field++) {
+        header->columns[field] = column_titled(cells, layout->titles[field]);
+        if (field <= SIGNATURE && layout->titles[field] && header->columns[field] == ABSENT)
+            return false;
+    }
+    header->layout = layout;
+    header->width = cells->count;
+    return true;
+}
+
+static bool read_header(struct span line, struct header *found)
+{
+    AUTO(cells_deinit) struct cells cells = {0};
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        struct header header = {.separator = *separator};
+        if (failed(cells_split(&cells, line, *separator)))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+            if (match_layout(&cells, &layouts[i], &header)) {
+                *found = header;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Finds the header near the top of *TEXT, and leaves the rows below it there. */
+static bool find_header(struct span *text, struct header *header)
+{
+    struct span line;
+    size_t heading_lines = 0;
+    while (heading_lines <= MOST_HEADING_LINES && span_line(text, &line)) {
+        if (read_header(line, header))
+            return true;
+        if (span_trim(line).length)
+            heading_lines++;
+    }
+    return false;
+}
+
+bool harness_csv_recognise(struct span text)
+{
+    struct header header;
+    return find_header(&text, &header);
+}
+
+/* *VALUE is NaN if the file has no such column. */
+static struct error *read_number(struct reader *reader, enum field field, double *value)
+{
+    const struct header *header = &reader->header;
+    const char *title = header->layout->titles[field];
+    size_t column = header->columns[field];
+    struct number number;
+    *value = NAN;
+    if (column == ABSENT)
+        return NULL;
+    TRY(error_at(cell_number(reader->cells.items[column], reader->source->text, header->separator,
+                             column, &reader->mark, &number),
+                 "%s", title));
+    *value = number_value(number);
+    return *value < 0 ? error_new("%s is negative", title) : NULL;
+}
+
+static void add_figure(struct harness_benchmark *benchmark, const char *metric, double mean,
+                       double deviation)
+{
+    struct estimate estimate = {.mean = mean, .deviation = deviation};
+    if (!isnan(mean))
+        ARRAY_PUSH(benchmark->figures,
+                   (struct harness_figure){.metric = metric, .estimate = estimate});
+}
+
+static struct error *read_row(struct reader *reader)
+{
+    const struct header *header = &reader->header;
+    const struct layout *layout = header->layout;
+    bool is_criterion = layout->harness == &criterion_harness;
+    double values[FIELDS];
+    for (enum field field = MEAN; field < FIELDS; field++)
+        TRY(read_number(reader, field, &values[field]));
+    if (is_criterion && values[MEAN] == 0)
+        return error_new("the mean is 0, as if a spreadsheet had rounded it; use the file that "
+                         "criterion wrote");
+    struct span name = reader->cells.items[header->columns[NAME]];
+    struct harness_benchmark *benchmark = harness_report_add(reader->report, name);
+    /* tasty-bench writes a deviation of 0 if it ran the benchmark only once. */
+    double deviation = values[DEVIATION] > 0 ? values[DEVIATION] / layout->deviations : NAN;
+    add_figure(benchmark, is_criterion ? METRIC_WALL : reader->clock,
+               values[MEAN] / layout->parts_of_second, deviation / layout->parts_of_second);
+    add_figure(benchmark, METRIC_ALLOCATED, values[ALLOCATED], NAN);
+    add_figure(benchmark, METRIC_COPIED, values[COPIED], NAN);
+    return NULL;
+}
+
+static struct error *read_line(struct reader *reader, struct span line)
+{
+    if (read_header(line, &reader->header)) {
+        if (reader->header.layout->harness != reader->report->harness)
+            return error_new("the table of another harness begins here; give each its own file");
+        harness_report_next_section(reader->report);
+        return NULL;
+    }
+    TRY(cells_split(&reader->cells, line, reader->header.separator));
+    size_t count = reader->cells.count;
+    if (!count)
+        return NULL;
+    if (count != reader->header.width)
+        return error_new("this row has %zu cells, and the header %zu; %s", count,
+                         reader->header.width,
+                         count < reader->header.width ? "is the file cut short?"
+                                                      : "quote a name that holds the separator");
+    return read_row(reader);
+}
+
+struct error *harness_csv_read(const struct source_file *source, const char *clock,
+                               struct harness_report *report)
+{
+    AUTO(reader_deinit) struct reader reader = {.source = source, .clock = clock, .report = report};
+    struct span rest = source->text;
+    if (!find_header(&rest, &reader.header))
+        return error_new("%s has no header of criterion's or tasty-bench's", source->path);
+    report->harness = reader.header.layout->harness;
+    struct span line;
+    while (span_line(&rest, &line))
+        TRY(source_file_error(source, line.data, read_line(&reader, line)));
+    return NULL;
+}

@@ -1,0 +1,171 @@
+"""The files of criterion and tasty-bench, and verdicts on means that come with a spread."""
+import csv
+import json
+import math
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from support.tool import DATA, error_of, ghc_perf, imported, summary_of, warnings_in
+
+FILES = DATA / "harnesses"
+WALL = "run//process//wall_seconds"
+CPU = "run//process//cpu_seconds"
+ALLOCATED = "run//rts stats//bytes allocated"
+CRITERION_HEADER = "Name,Mean,MeanLB,MeanUB,Stddev,StddevLB,StddevUB\n"
+TASTY_HEADER = "Name,Mean (ps),2*Stdev (ps),Allocated,Copied,Peak Memory\n"
+
+
+def figures_of(*paths):
+    return {each["benchmark"]: {figure["metric"]: figure for figure in each["metrics"]} for each in summary_of(*paths)}
+
+
+def write(path, text):
+    Path(path).write_text(text)
+    return path
+
+
+def tasty(path, picoseconds, deviation, allocated=1000):
+    return write(path, f"{TASTY_HEADER}All.a,{picoseconds},{2 * deviation},{allocated},0,2097152\n")
+
+
+def criterion_json(path, samples):
+    """SAMPLES are (iterations, seconds, bytes)."""
+    report = {"reportName": "a", "reportKeys": ["time", "iters", "allocated"],
+              "reportMeasured": [[seconds, iterations, allocated] for iterations, seconds, allocated in samples]}
+    return write(path, json.dumps(["criterion", "1.6.3.0", [report]]))
+
+
+def rows_of(*arguments):
+    report = json.loads(ghc_perf("compare", "--format", "json", *arguments).stdout)
+    return {row["metric"]: row for row in report["rows"]}
+
+
+def test_tasty_bench_gives_cpu_times_in_seconds_and_keeps_commas_in_names():
+    figures = figures_of(FILES / "tasty-bench.csv")
+    assert list(figures) == ["All.parse.small", "All.parse.nested, deep", "All.eval.fib(27)"]
+    assert list(figures["All.eval.fib(27)"]) == [CPU]
+    assert figures["All.eval.fib(27)"][CPU]["mean"] == pytest.approx(0.3292854)
+    assert figures["All.eval.fib(27)"][CPU]["stddev"] == pytest.approx(0.019244942654 / 2)
+    assert "329.3 ms" in ghc_perf("show", FILES / "tasty-bench.csv").stdout
+
+
+def test_the_samples_of_criterions_json_give_the_mean_and_deviation_of_its_csv():
+    from_json, from_csv = figures_of(FILES / "criterion.json"), figures_of(FILES / "criterion.csv")
+    rows = list(csv.DictReader((FILES / "criterion.csv").open()))
+    assert len(rows) == 3
+    for row in rows:
+        for figures in from_json, from_csv:
+            assert figures[row["Name"]][WALL]["mean"] == pytest.approx(float(row["Mean"]), rel=1e-9, abs=0)
+            assert figures[row["Name"]][WALL]["stddev"] == pytest.approx(float(row["Stddev"]), rel=1e-6, abs=0)
+
+
+def test_every_sample_of_criterion_is_kept():
+    reports = json.loads((FILES / "criterion.json").read_text())[2]
+    for report, summary in zip(reports, summary_of(FILES / "criterion.json"), strict=True):
+        assert summary["runs"] + summary["series"][0]["count"] == len(report["reportMeasured"])
+
+
+def test_both_harnesses_agree_on_the_allocation_of_the_same_code():
+    of_criterion, of_tasty = figures_of(FILES / "criterion.json"), figures_of(FILES / "tasty-bench-memory.csv")
+    assert len(of_criterion) == 3
+    for name, figures in of_criterion.items():
+        other = of_tasty["All." + name.replace("/", ".")]
+        assert figures[ALLOCATED]["mean"] == pytest.approx(other[ALLOCATED]["mean"], rel=1e-4)
+
+
+def test_criterions_own_allocation_is_not_charged_to_a_slow_benchmark():
+    # These are real: 2,192 bytes for each sample, 48 for each iteration, and at times a block more.
+    criterion_json("slow.json", [(1, 0.05, 6320), (2, 0.1, 2288), (3, 0.15, 2336), (4, 0.2, 6128)])
+    assert figures_of("slow.json")["a"][ALLOCATED]["mean"] == 48
+
+
+def test_allocation_that_was_not_measured_is_absent():
+    criterion_json("plain.json", [(1, 0.05, None), (2, 0.1, None)])
+    assert list(figures_of("plain.json")["a"]) == [WALL]
+
+
+def test_the_bare_list_of_criterions_template_is_read():
+    write("bare.json", json.dumps(json.loads((FILES / "criterion.json").read_text())[2]))
+    assert figures_of("bare.json") == figures_of(FILES / "criterion.json")
+
+
+@pytest.mark.parametrize("new, deviation, verdict", [(1300, 20, "regressed"), (1300, 200, "inconclusive"),
+                                                     (700, 20, "improved"), (1000, 2, "unchanged")])
+def test_a_summarys_own_spread_decides_the_verdict(new, deviation, verdict):
+    row = rows_of(tasty("base.csv", 1000, deviation), tasty("new.csv", new, deviation))[CPU]
+    assert row["verdict"] == verdict
+    first, second = (deviation / 1000) ** 2, (deviation / new) ** 2
+    freedom = (first + second) ** 2 / (first ** 2 / 30 + second ** 2 / 30)
+    margin = stats.t.ppf(0.975, freedom) * math.sqrt(first + second)
+    assert row["high"] == pytest.approx(new / 1000 * math.exp(margin) - 1)
+
+
+def test_a_gate_judges_summaries_and_stops_at_a_gross_change_that_it_cannot_confirm():
+    base = tasty("base.csv", 1000, 20)
+    gate = ("compare", "--fail-above", "cpu_seconds=5", base)
+    ghc_perf(*gate, tasty("same.csv", 1010, 20))
+    ghc_perf(*gate, tasty("slower.csv", 1300, 20), status=1)
+    assert "vary too much" in ghc_perf(*gate, tasty("wild.csv", 3000, 3000), status=2).stderr
+    assert "one run says nothing" in ghc_perf(*gate, tasty("once.csv", 1300, 0), status=2).stderr
+
+
+def test_more_samples_of_one_process_do_not_make_a_small_difference_significant():
+    def samples(mean):
+        return [(10 ** 6 + i, (10 ** 6 + i) * mean * (1.05 if i % 2 else 0.95), None) for i in range(400)]
+    base = criterion_json("base.json", samples(1e-7))
+    assert rows_of(base, criterion_json("near.json", samples(1.04e-7)))[WALL]["verdict"] == "inconclusive"
+    assert rows_of(base, criterion_json("far.json", samples(1.5e-7)))[WALL]["verdict"] == "regressed"
+    assert "within one process" in ghc_perf("compare", base, "far.json").stderr
+
+
+@pytest.mark.parametrize("picoseconds, base, new, verdict", [
+    (4000, 47, 48, "unchanged"), (4000, 0, 1, "unchanged"), (4000, 48, 64, "regressed"), (4000, 0, 16, "regressed"),
+    (23 * 10 ** 9, 9800, 19542, "unchanged"), (23 * 10 ** 9, 9800, 5 * 10 ** 6, "regressed")])
+def test_allocation_counts_only_beyond_what_the_harness_itself_adds(picoseconds, base, new, verdict):
+    files = tasty("base.csv", picoseconds, 100, base), tasty("new.csv", picoseconds, 100, new)
+    assert rows_of(*files)[ALLOCATED]["verdict"] == verdict
+    ghc_perf("compare", "--fail-above", "bytes allocated=1", *files, status=int(verdict == "regressed"))
+
+
+def test_runs_that_criterion_added_to_one_file_are_kept_apart_and_the_last_counts():
+    write("twice.csv", CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\n" + CRITERION_HEADER + "a,2.0,2,2,0.01,0,0\n")
+    write("once.csv", CRITERION_HEADER + "a,2.0,2,2,0.01,0,0\n")
+    assert [each["metrics"][0]["mean"] for each in summary_of("twice.csv")] == [1, 2]
+    assert "holds 2 runs" in warnings_in(ghc_perf("show", "twice.csv").stderr)[0]
+    assert rows_of("once.csv", "twice.csv")[WALL]["change"] == 0
+
+
+def test_two_benchmarks_of_one_name_stay_two():
+    write("twins.csv", CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\na,2.0,2,2,0.01,0,0\n")
+    assert {name: each[WALL]["mean"] for name, each in figures_of("twins.csv").items()} == {"a": 1, "a (2)": 2}
+
+
+def test_a_table_that_a_spreadsheet_saved_gives_the_same_figures():
+    write("sheet.csv", "\ufeffTimings;;\r\n2*Stdev (ps);Name;Mean (ps)\r\n"
+                       "1,9244942654E+10;All.eval.fib(27);3,292854E+11\r\n")
+    assert figures_of("sheet.csv")["All.eval.fib(27)"] == figures_of(FILES / "tasty-bench.csv")["All.eval.fib(27)"]
+
+
+@pytest.mark.parametrize("name", ["criterion.json", "criterion.csv", "tasty-bench-memory.csv"])
+@pytest.mark.parametrize("encoding", ["json", "tsv", "csv"])
+def test_spreads_survive_each_of_our_encodings(name, encoding):
+    ghc_perf("convert", FILES / name, "-o", f"ours.{encoding}")
+    assert imported(f"ours.{encoding}").warnings == []
+    assert figures_of(f"ours.{encoding}") == figures_of(FILES / name)
+
+
+@pytest.mark.parametrize("text, message", [
+    (CRITERION_HEADER, "has no benchmarks"),
+    (CRITERION_HEADER + "a,1.0,1,1,0.0", "bad:2: this row has 5 cells"),
+    (CRITERION_HEADER + "a,0.00,0,0,0,0,0\n", "as if a spreadsheet had rounded it"),
+    (TASTY_HEADER + "a,fast,1,1,1,1\n", "bad:2: Mean (ps)"),
+    (TASTY_HEADER + "a,-5,1,1,1,1\n", "negative"),
+    (TASTY_HEADER + "a,5,1,1,1,1\n" + CRITERION_HEADER, "another harness"),
+    ('[ "criterion", "1.5.13.0", [ ', "unfinished if it is stopped"),
+    ('["criterion", "1.5.13.0", []]', "has no benchmarks"),
+    ('["criterion", "1", [{"reportName": "a", "reportKeys": ["time"], "reportMeasured": [[1]]}]]', "benchmark 1: not"),
+])
+def test_a_broken_file_is_refused_with_the_cause(text, message):
+    assert message in error_of("show", write("bad", text))
