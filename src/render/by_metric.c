@@ -36,12 +36,9 @@ static char *title_of(const struct metric_group *group)
 static char *subject_of(const struct compare_row *row)
 {
     const char *mark = row->estimated ? "~" : "";
-    struct span rest = span_of(row->rule->metric);
-    struct span part;
-    if (!span_eat(&rest, PATH_MODULES LABEL_SEPARATOR) ||
-        !span_split(&rest, LABEL_SEPARATOR, &part))
+    AUTO_FREE char *module = metric_module(row->rule->metric);
+    if (!module)
         return xasprintf("%s%s", mark, row->benchmark);
-    AUTO_FREE char *module = label_decoded(part);
     return xasprintf("%s%s %s", mark, row->benchmark, module);
 }
 

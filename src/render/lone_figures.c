@@ -23,8 +23,7 @@ static char *part_after(const char *metric, const char *mark)
 static enum subject name_row(const struct compare_row *row, char *names[static SUBJECTS])
 {
     const char *metric = row->rule->metric;
-    AUTO_FREE char *module =
-        metric_is_of_a_module(metric) ? part_after(metric, PATH_MODULES LABEL_SEPARATOR) : NULL;
+    AUTO_FREE char *module = metric_module(metric);
     names[OF_BENCHMARK] = xstrdup(row->benchmark);
     names[OF_MODULE] = module ? xasprintf("%s %s", row->benchmark, module) : NULL;
     names[OF_PHASE] = part_after(metric, PHASES_MARK);

@@ -177,6 +177,16 @@ const struct metric_info *metric_info(const char *metric)
     return first_match(metric, 0);
 }
 
+char *metric_module(const char *metric)
+{
+    struct span rest = span_of(metric);
+    struct span module;
+    if (!span_eat(&rest, PATH_MODULES LABEL_SEPARATOR) ||
+        !span_split(&rest, LABEL_SEPARATOR, &module))
+        return NULL;
+    return label_decoded(module);
+}
+
 char *metric_of_all_modules(const char *metric)
 {
     struct span rest = span_of(metric);
@@ -277,25 +287,47 @@ double metric_threshold(const struct metric_info *info)
     return info->flags & METRIC_STEADY ? 0.001 : 0.01;
 }
 
-/* Whether NAME is the whole metric, its last part, or its title. */
-static bool metric_has_name(const char *metric, const char *name)
+/* The shorter names by which a user may call a metric. */
+struct short_names {
+    char *last_part;
+    char *title; /* NULL if it has none. */
+};
+
+static struct short_names short_names_of(const char *metric)
 {
-    AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    AUTO_FREE char *title = metric_title(metric);
-    return equal(name, metric) || equal(name, last) || equal_or_null(name, title);
+    return (struct short_names){.last_part = label_decoded(span_of(label_last_part(metric))),
+                                .title = metric_title(metric)};
+}
+
+static void short_names_deinit(struct short_names *names)
+{
+    free(names->last_part);
+    free(names->title);
+}
+
+static bool has_name(const char *metric, const struct short_names *names, const char *name)
+{
+    return equal(name, metric) || equal(name, names->last_part) ||
+           equal_or_null(name, names->title);
+}
+
+/* A name stands for the counter of user space too. */
+static bool has_name_or_user_only(const char *metric, const char *name)
+{
+    AUTO(short_names_deinit) struct short_names names = short_names_of(metric);
+    AUTO_FREE char *user_only = xasprintf("%s:u", name);
+    return has_name(metric, &names, name) || has_name(metric, &names, user_only);
 }
 
 bool metric_is_named(const char *metric, const char *name)
 {
-    AUTO_FREE char *user_only = xasprintf("%s:u", name);
     AUTO_FREE char *counter = plain_counter(metric);
-    return metric_has_name(metric, name) || metric_has_name(metric, user_only) ||
-           (counter && (metric_has_name(counter, name) || metric_has_name(counter, user_only)));
+    return has_name_or_user_only(metric, name) || (counter && has_name_or_user_only(counter, name));
 }
 
 bool metric_matches(const char *metric, const char *glob)
 {
-    AUTO_FREE char *last = label_decoded(span_of(label_last_part(metric)));
-    return metric_has_name(metric, glob) || fnmatch(glob, metric, 0) == 0 ||
-           fnmatch(glob, last, 0) == 0;
+    AUTO(short_names_deinit) struct short_names names = short_names_of(metric);
+    return has_name(metric, &names, glob) || fnmatch(glob, metric, 0) == 0 ||
+           fnmatch(glob, names.last_part, 0) == 0;
 }

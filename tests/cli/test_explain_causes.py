@@ -104,6 +104,10 @@ def test_a_collector_that_misses_the_peak_does_not_make_the_other_side_leak():
     write_samples("nonmoving.json", [(label, value / 20 if label[-1] in ("max_bytes_used", "max_live_bytes") else
                                       value / 4 if "seconds" in label[-1] else value) for label, value in samples])
     assert "space-leak" not in explain("nonmoving.json", "copying.json")["ids"]
+    # Or it may leave gaps between its segments, which no pinned object has caused.
+    write_samples("gaps.json", [(label, 3e9 if label[-1] == "fragmentation_bytes" else
+                                 value * 4 if "seconds" in label[-1] else value) for label, value in samples])
+    assert "pinned-fragmentation" not in explain("gaps.json", "copying.json")["ids"]
 
 
 @pytest.mark.accuracy

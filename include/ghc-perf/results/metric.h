@@ -106,6 +106,8 @@ bool metric_is_a_timed_series(const char *metric);
 bool metric_is_of_a_module(const char *metric);
 /* Whether it lies under PATH_PHASES. */
 bool metric_is_of_a_phase(const char *metric);
+/* The name of the metric's module, for the caller to free; NULL if it has none. */
+char *metric_module(const char *metric);
 /* The metric with * in the place of its module, for the caller to free; NULL if it has none. */
 char *metric_of_all_modules(const char *metric);
 /*

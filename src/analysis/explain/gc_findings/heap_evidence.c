@@ -17,6 +17,19 @@ double extra_live_bytes(const struct finding_draft *draft)
     return evidence_live_bytes(draft->slow) - before;
 }
 
+bool differ_in_collector_only(const struct finding_draft *draft)
+{
+    if (draft->alone)
+        return false;
+    const struct pool *pools[] = {draft->slow->pool, draft->fast->pool};
+    bool is_nonmoving[2];
+    for (size_t i = 0; i < COUNT_OF(pools); i++)
+        is_nonmoving[i] =
+            strstr(or_empty(pool_context(pools[i], KEY_RTS_FLAGS)), "--nonmoving-gc") != NULL;
+    return is_nonmoving[0] != is_nonmoving[1] && !draft->explanation->other_arguments &&
+           pools_agree(pools[0], pools[1], KEY_EXECUTABLE_ID);
+}
+
 static const struct heap_class *counterpart(const struct finding_draft *draft,
                                             const struct heap_class *class)
 {

@@ -39,3 +39,8 @@ double bytes_before_peak(const struct finding_draft *draft, enum heap_kind kind,
  * many kinds of thunks, and a few that hold much, so only the bytes of the large classes count.
  */
 const struct heap_class *leaking_thunks(const struct finding_draft *draft);
+/*
+ * Whether both sides ran one program alike, but only one under the non-moving collector. They then
+ * have the same data, which the two collectors merely count and place differently.
+ */
+bool differ_in_collector_only(const struct finding_draft *draft);

@@ -27,6 +27,8 @@ static bool find_in_census(struct finding_draft *draft)
 static bool find_in_figures(struct finding_draft *draft)
 {
     const struct figures *slow = &draft->slow->figures;
+    if (differ_in_collector_only(draft))
+        return false;
     double lost = slow->fragmentation - fmax(draft->fast->figures.fragmentation, 0);
     if (lost > LEAST_LOST_BYTES && lost > LEAST_SHARE * slow->memory) {
         draft_say(draft, "Of the %s that it holds, %s is lost to fragmentation. ",

@@ -46,18 +46,6 @@ static const struct heap_class *leaking_list(const struct finding_draft *draft)
     return NULL;
 }
 
-/* The same program then has the same data, and the two collectors only count it differently. */
-static bool differ_in_collector_only(const struct finding_draft *draft)
-{
-    const struct pool *pools[] = {draft->slow->pool, draft->fast->pool};
-    bool is_nonmoving[2];
-    for (size_t i = 0; i < COUNT_OF(pools); i++)
-        is_nonmoving[i] =
-            strstr(or_empty(pool_context(pools[i], KEY_RTS_FLAGS)), "--nonmoving-gc") != NULL;
-    return is_nonmoving[0] != is_nonmoving[1] && !draft->explanation->other_arguments &&
-           pools_agree(pools[0], pools[1], KEY_EXECUTABLE_ID);
-}
-
 /* The fast side does the same job in far less, so the data need not be alive. */
 static bool fast_side_does_without(const struct finding_draft *draft)
 {
@@ -67,7 +55,7 @@ static bool fast_side_does_without(const struct finding_draft *draft)
     bool may_miss_peak = nursery_of(&draft->fast->figures) > 2 * nursery_of(&draft->slow->figures);
     if (may_miss_peak && !draft->fast->heap_batch)
         return false;
-    if (!draft->alone && differ_in_collector_only(draft))
+    if (differ_in_collector_only(draft))
         return false;
     if (!draft->slow->heap_batch && !isnan(draft->slow->figures.longest_sync) &&
         isnan(draft->fast->figures.longest_sync))
