@@ -110,7 +110,8 @@ static struct error *check_export(const struct results *results, enum profile_us
         return error_new("these results hold no profile; take one with 'ghc-perf profile'");
     for (size_t i = 1; i < profiles.count; i++)
         if (!profiles_count_the_same(&profiles.items[0].profile, &profiles.items[i].profile))
-            return error_new("these profiles count different events, and cannot share one export");
+            return error_new("these profiles count different events, and cannot share one export; "
+                             "choose with --on");
     return NULL;
 }
 

@@ -201,6 +201,18 @@ void side_deinit(struct side *side)
     results_deinit(&side->results);
 }
 
+void side_init_of_entry(struct side *side, const struct side *from, const struct side_entry *entry)
+{
+    const struct batches *batches = &from->pools.batches;
+    AUTO_FREE bool *wanted = xcalloc(batches->count, sizeof *wanted);
+    for (size_t i = 0; i < entry->pools.count; i++)
+        for (size_t j = 0; j < entry->pools.items[i]->batches.count; j++)
+            wanted[entry->pools.items[i]->batches.items[j] - batches->items] = true;
+    side->name = entry->name;
+    results_copy_batches(&side->results, &from->results, wanted);
+    side_arrange(side);
+}
+
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry)
 {

@@ -2,7 +2,9 @@
 
 #include "cli/console.h"
 #include "ghc-perf/analysis/compare/gate.h"
+#include "ghc-perf/base/json.h"
 #include "ghc-perf/formats/load.h"
+#include "ghc-perf/render/centre_changes.h"
 #include "ghc-perf/render/comparison.h"
 
 const struct option_spec comparison_format_options[] = {
@@ -69,6 +71,25 @@ static struct error *apply_gates(const struct comparison *comparison,
     return gate_error(&gate);
 }
 
+/* The comparison is followed by the cost centres that changed, if the sides are .prof files. */
+static struct error *render(struct strbuf *out, const struct comparison *comparison,
+                            const struct report_options *report)
+{
+    AUTO(centre_tables_deinit) struct centre_tables centres;
+    TRY(centre_tables_init(&centres, comparison->sides, comparison->side_count));
+    struct style style = report_style(report);
+    if (style.format == REPORT_JSON && centres.count) {
+        json_t *root = comparison_json(comparison);
+        json_object_set_new(root, "cost_centres", centre_tables_json(&centres));
+        json_render(out, root);
+        return NULL;
+    }
+    comparison_render(out, &style, comparison);
+    if (!report_is_for_programs(style.format))
+        centre_tables_render(out, &style, &centres, report->all);
+    return NULL;
+}
+
 struct error *print_comparison(const struct sides *sides, struct compare_plan *plan,
                                const struct report_options *report, int *status)
 {
@@ -76,8 +97,7 @@ struct error *print_comparison(const struct sides *sides, struct compare_plan *p
     plan->all = report->all;
     TRY(comparison_init(&comparison, plan, sides->items, sides->count));
     AUTO_STRBUF(out);
-    struct style style = report_style(report);
-    comparison_render(&out, &style, &comparison);
+    TRY(render(&out, &comparison, report));
     TRY(console_print(&out));
     for (size_t i = 0; i < comparison.warnings.count; i++)
         warner_say(&console_warner, "%s", comparison.warnings.items[i]);

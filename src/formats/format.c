@@ -11,11 +11,14 @@
     ROW(hp_format)             \
     ROW(criterion_json_format) \
     ROW(json_format)           \
+    ROW(prof_json_format)      \
     ROW(lnt_format)            \
     ROW(hyperfine_format)      \
     ROW(harness_csv_format)    \
-    ROW(perf_stat_format)      \
     ROW(csv_format)            \
+    ROW(hyperfine_csv_format)  \
+    ROW(perf_stat_format)      \
+    ROW(prof_format)           \
     ROW(tsv_format)            \
     ROW(rts_format)            \
     ROW(ghc_timings_format)    \

@@ -39,6 +39,7 @@ static struct error *read_timings(struct source_file *source, struct results *re
 
 const struct format ghc_timings_format = {
     .name = "ghc-timings",
+    .is_found_amid_text = true,
     .description = "the output of ghc -ddump-timings",
     .recognise = recognise,
     .read = read_timings,

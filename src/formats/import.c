@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ghc-perf/base/pasted.h"
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/results/context.h"
@@ -23,4 +24,15 @@ void import_open_batch(struct source_file *source, struct results *results, cons
         source->identity = identity_of(source);
     AUTO_FREE char *id = xasprintf("%016" PRIx64, source->identity + results->samples.count);
     results_open_batch(results, benchmark, id);
+}
+
+struct error *import_pasted(struct source_file *source, struct results *results,
+                            struct error *(*read)(struct source_file *source,
+                                                  struct results *results))
+{
+    AUTO_STRBUF(text);
+    pasted_plain(&text, source->text);
+    struct source_file plain = *source;
+    plain.text = strbuf_span(&text);
+    return read(&plain, results);
 }

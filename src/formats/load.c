@@ -1,7 +1,9 @@
 #include "ghc-perf/formats/load.h"
 
 #include "formats/legacy.h"
+#include "formats/unread.h"
 #include "ghc-perf/base/cells.h"
+#include "ghc-perf/base/pasted.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/text.h"
@@ -39,20 +41,41 @@ static bool blank_fences(struct strbuf *bytes)
     return true;
 }
 
+/* If the file quotes a document that some format reads, BYTES become that document. */
+static const struct format *format_of_quoted(struct strbuf *bytes)
+{
+    AUTO_STRBUF(document);
+    pasted_document(&document, strbuf_span(bytes));
+    const struct format *format = format_of_text(strbuf_span(&document));
+    if (format) {
+        strbuf_resize(bytes, 0);
+        strbuf_add(bytes, strbuf_span(&document));
+    }
+    return format;
+}
+
 struct error *results_parse(struct source_file *source, struct strbuf *bytes,
                             struct results *results, struct loaded *loaded)
 {
     TRY(error_at(text_decode(bytes), "%s", source->path));
-    bool fenced = blank_fences(bytes);
+    bool is_pasted = blank_fences(bytes);
     source->text = strbuf_span(bytes);
     const struct format *format = format_of_text(source->text);
+    TRY(unread_file_error(source, format != NULL));
+    bool may_be_quoted = !format || (!format->is_found_amid_text && pasted_has_fence(source->text));
+    const struct format *quoted = may_be_quoted ? format_of_quoted(bytes) : NULL;
+    if (quoted) {
+        format = quoted;
+        source->text = strbuf_span(bytes);
+        is_pasted = true;
+    }
     if (!format && span_trim(source->text).length)
         return unknown_contents(source);
     if (format)
         TRY(format->read(source, results));
     TRY(error_at(results_check_format(results), "%s", source->path));
     results_modernise(results);
-    *loaded = (struct loaded){.format = format, .lossy = source->lossy || fenced};
+    *loaded = (struct loaded){.format = format, .lossy = source->lossy || is_pasted};
     return NULL;
 }
 

@@ -129,6 +129,11 @@ static struct error *read_reports(struct source_file *source, struct results *re
         warn_of_damage(source, report);
         add_round(report, source->name, (unsigned)(i - first) + 1, results);
     }
+    if (span_find(source->text, "Performance counter stats for"))
+        warner_say(source->warner,
+                   "%s has the output of perf stat too, which is left out; give "
+                   "that in a file of its own",
+                   source->path);
     AUTO(timings_deinit) struct timings timings = {0};
     /* The log of one compile may hold the timings of its phases too. */
     if (reports.count == 1)
@@ -149,6 +154,7 @@ static struct error *read_reports(struct source_file *source, struct results *re
 
 const struct format rts_format = {
     .name = "rts",
+    .is_found_amid_text = true,
     .description = "a report of +RTS -s, -t or --machine-readable",
     .recognise = recognise,
     .read = read_reports,

@@ -171,10 +171,10 @@ def test_files_as_spreadsheets_save_them(data):
 
 
 @pytest.mark.parametrize("text, message", [
-    ("", "f is empty"), ("hello\n", "f:1: no results found"), ("\x7fELF\0\0", "not text"),
+    ("", "f is empty"), ("hello\n", "f:1: no results found"), ("\1\0\0", "not text"),
     ("a//b\t1\na//b\tnan\n", "f:2: 'nan' is not a finite number"), ("a//b\t1e999\n", "not a finite number"),
     ("a//b\t1\na//b\t1\t2\n", "f:2: expected a label, a tab and a number, but found 3"),
-    ("a//b\t\na//b\t1\n", "f:1: expected a label"), ("a//run//b,1\n", "f:1: expected a label, a tab"),
+    ("a//b\t\na//b\t1\n", "f:1: expected a label"), ("a//run//b 1\n", "f:1: expected a label, a tab"),
     ("a//b\t1,234\n", "could be a fraction or thousands"), ('a//b\t1\n"a\t1\n', "f:2: a quote is not closed"),
     ('[[["a"], 1],\n[["a"], NaN]]', "f:2: NaN is not a finite number"), ('[[["a"], 1],\n[["a"', "cut short"),
     ("[[[], 1]]", "expected a string"), ('[[["\\ud800"], 1]]', "broken escape"), ('[[["a"], 1]] []', "more text"),

@@ -274,7 +274,7 @@ def test_perf_stats_estimates_gaps_and_decimal_commas():
     assert results.context("estimated")
     assert results.context("unavailable")
     Path("p").write_text("9,,faults,5,100.00,,\n1,52,msec,task-clock,5,100,00,,\n")
-    assert "p:2: " in error_of("show", "p")
+    assert imported("p").perf("task-clock") == [1.52]
     Path("p").write_text("9,,faults,5,100.00,,\n,,,,,0.5,per cycle\n,msec,task-clock,5,100.00,,\n")
     assert "p:3: " in error_of("show", "p")
 

@@ -1,6 +1,7 @@
 /* A libFuzzer target for each parser of ours. FUZZ_TARGET names one; contrib/fuzz.sh runs them. */
 #include <stdio.h>
 
+#include "ghc-perf/analysis/centre_changes.h"
 #include "ghc-perf/base/words.h"
 #include "ghc-perf/formats/load.h"
 #include "ghc-perf/ghc/binary/binary.h"
@@ -42,6 +43,8 @@ static void fuzz_results(struct span input)
     side_arrange(&side);
     for (size_t i = 0; i < side.pools.batches.count; i++)
         report_heap(&side.results, &side.pools.batches.items[i]);
+    AUTO(centre_tables_deinit) struct centre_tables centres;
+    failed(centre_tables_init(&centres, (const struct side[]){side, side}, 2));
     AUTO_FREE char *expected = encoded(format_of_path(paths[0]), &side.results);
     for (size_t i = 0; i < COUNT_OF(paths) && side.results.samples.count; i++) {
         AUTO_FREE char *text = encoded(format_of_path(paths[i]), &side.results);

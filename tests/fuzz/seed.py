@@ -79,12 +79,25 @@ HEAP_ROWS = (b"T//heap profile//summary//rows\t7\nT//heap profile//summary//desc
 TIMINGS = (b"*** Float out(FOS {Lam = Just 0,\n      Consts = True}) [A.B]:\n*** Parser:\n"
            b"Parser [A.B]: alloc=1024 time=1.5\nWriteIface [A/B.hi]: alloc=1 time=0\nsystool:as: alloc=8 time=2\n")
 
+PROF_JSON = (b'{"program":"a","arguments":["a","b"],"rts_arguments":["-N"],"initial_capabilities":1,"total_ticks":3,'
+             b'"tick_interval":1000,"total_alloc":8,"cost_centres":[{"id":1,"label":"GC","module":"GC"},'
+             b'{"id":2,"label":"f","module":"M","src_loc":"M.hs:1:2"}],'
+             b'"profile":{"id":2,"ticks":1,"alloc":8,"children":[{"id":1,"ticks":2,"alloc":0}]}}')
+PERF_STAT = [b"Performance counter stats for 'a' (2 runs):\nCPU0 1.234,50 msec task-clock # 1,0 a ( +- 1,0% ) (5,0%)\n"
+             b"0.5 +- 0.1 seconds time elapsed\n",
+             b"1.000000001,S0,2,5,,cycles,1.00%,5,50.00\nsummary,S0,2,5,,cycles,5,50.00\n"]
+HYPERFINE_CSV = b"command,time_cpu_unit,time_cpu_mean,time_cpu_stddev,parameter_p\na,ms,2,1,q\n"
+HYPERFINE_JSON = (b'{"results":[{"command":"a","name":"b","parameters":{"p":{"value":"q"}},"environment":{"A":"b"},'
+                  b'"measurements":[{"time_wall_clock":{"value":1,"unit":"second"},"exit_code":1}]}]}')
+
 SEEDS = {
     "heap": heap,
     "hp": lambda: [HP],
     "eventlog": eventlog,
     "results": lambda: [*files("tests/data/format-1/results.*"), b"1,,cycles,5,50.00,,\n", b"a//b\t1,5\n",
-                        HP, HEAP_ROWS, TIMINGS,
+                        HP, HEAP_ROWS, TIMINGS, PROF_JSON, *PERF_STAT, *files("tests/data/imports/*"),
+                        *files("tests/data/format-1-additions/*"), b"a//b;1,5\n", b"```\n> " + HYPERFINE_CSV,
+                        HYPERFINE_CSV, HYPERFINE_JSON,
                         b'{"results":[{"command":"a","times":[1],"parameters":{"p":"q"},"exit_codes":[1]}]}',
                         b'{"machine":{"name":"m"},"run":{},"tests":[{"name":"a","score":[1,2]}]}'],
     "reports": lambda: files("tests/data/rts/*"),

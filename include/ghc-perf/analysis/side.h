@@ -37,6 +37,8 @@ struct side {
 /* Builds the pools and entries from the side's results. Call it again if the results grow. */
 void side_arrange(struct side *side);
 void side_deinit(struct side *side);
+/* Fills an empty SIDE with one ENTRY of the side FROM, and borrows the entry's name. */
+void side_init_of_entry(struct side *side, const struct side *from, const struct side_entry *entry);
 /* The entry of SIDE that matches ENTRY of the OTHER side, or NULL. Two files of one benchmark each
  * always match. */
 const struct side_entry *side_match(const struct side *side, const struct side *other,

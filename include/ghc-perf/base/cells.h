@@ -7,8 +7,11 @@
 #include "ghc-perf/base/decimal.h"
 #include "ghc-perf/base/strbuf.h"
 
+/* What the cells of a table may be separated by. */
+#define CELL_SEPARATORS ",;\t|"
+
 enum {
-    MOST_CELLS = 32,         /* The most that a line may have. */
+    MOST_CELLS = 96,         /* The most that a line may have. */
     MOST_HEADING_LINES = 10, /* The most lines that may stand above a table, such as its title. */
 };
 

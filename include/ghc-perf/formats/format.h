@@ -24,6 +24,7 @@ struct format {
     /* Each lossless format has one, which chooses it for an output file. Others need --to. */
     const char *extension;
 
+    bool is_found_amid_text; /* Its reader picks its own lines out of any others. */
     /* Whether a file's TEXT is in this format. Formats are asked in the order of the table. */
     bool (*recognise)(struct span text);
     /*

@@ -69,15 +69,32 @@ static struct error *load_sides(struct sides *sides, char **operands, struct not
     return NULL;
 }
 
+#define TWO_FILES "give a base and at least one more file: ghc-perf compare before.json after.json"
+
+/* Compares each later command of one file with its first. */
+static struct error *compare_commands(struct options *options, const char *path, int *status)
+{
+    AUTO(side_deinit) struct side whole = {0};
+    TRY(side_load(&whole, path));
+    if (whole.entries.count < 2)
+        return error_new("%s does not hold several commands; " TWO_FILES, path);
+    AUTO(sides_deinit) struct sides sides;
+    sides_init(&sides, whole.entries.count);
+    for (size_t i = 0; i < sides.count; i++)
+        side_init_of_entry(&sides.items[i], &whole, &whole.entries.items[i]);
+    return print_comparison(&sides, &options->plan, &options->report, status);
+}
+
 static struct error *compare(void *data, char **operands, int *status)
 {
     struct options *options = data;
     size_t count = 0;
     while (operands[count])
         count++;
+    if (count == 1 && (equal(*operands, "-") || path_exists(*operands)))
+        return compare_commands(options, *operands, status);
     if (count < 2)
-        return error_new(
-            "give a base and at least one more file: ghc-perf compare before.json after.json");
+        return error_new(TWO_FILES);
     AUTO(sides_deinit) struct sides sides;
     AUTO_STRVEC(ids);
     sides_init(&sides, count);
@@ -94,11 +111,12 @@ static void release(void *options)
 
 const struct command compare_command = {
     .name = "compare",
-    .usage = "[OPTION...] BASE NEW...",
+    .usage = "[OPTION...] BASE [NEW...]",
     .purpose = "say whether saved results differ",
     .details =
         "Compare each NEW with BASE. They may be any files that 'show' reads, or commits that have "
-        "stored results. Each metric of each"
+        "stored results. A file that is given alone must hold several commands, and its first is "
+        "the base. Each metric of each"
         " benchmark gets its change, a 95% interval and a verdict. With --fail-above, the exit "
         "status is 1 if the metric has regressed by too much, and 2 if the results are too "
         "incomplete to tell.",

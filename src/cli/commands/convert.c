@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/publishing.h"
 #include "cli/saving.h"
+#include "ghc-perf/analysis/profile_choice.h"
 #include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/formats/load.h"
@@ -12,6 +13,7 @@ struct convert_options {
     struct origin origin;
     struct destination destination;
     const char *name;
+    enum profile_choice on;
 };
 
 /* Writes a format that has an export function. The samples are moved out of RESULTS. */
@@ -41,13 +43,15 @@ static struct error *convert(void *data, char **operands, int *status)
         options->destination.path = "-";
     TRY(destination_check(&options->destination));
     const struct format *format = options->destination.format;
+    bool holds_less = options->on != CHOICE_NONE || (format && !format->lossless);
     for (char **path = operands; *path; path++) {
-        if (format && !format->lossless && path_same_file(options->destination.path, *path))
+        if (holds_less && path_same_file(options->destination.path, *path))
             return error_new(
                 "%s would be overwritten by an export that holds less; give -o another file",
                 *path);
         TRY(results_load(*path, options->name, &console_warner, &results));
     }
+    TRY(profiles_choose(&results, options->on));
     if (format && format->export)
         return export_results(options, &results);
     if (options->origin.metrics.count)
@@ -58,7 +62,9 @@ static struct error *convert(void *data, char **operands, int *status)
 
 static const struct option_spec own_options[] = {
     {"name", 'n', "NAME", option_text, offsetof(struct convert_options, name),
-     "name the benchmark of an RTS report or of perf stat (default: the file's name)"},
+     "name the benchmark of a file that names none (default: the file's name)"},
+    {"on", 0, PROFILE_CHOICES, option_choice, offsetof(struct convert_options, on),
+     "keep only the profiles of this kind; a .prof file has time and allocation"},
     {0},
 };
 

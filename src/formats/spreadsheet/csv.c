@@ -63,7 +63,7 @@ static bool find_header(struct span *text, struct header *header)
     struct span line;
     size_t heading_lines = 0;
     while (heading_lines <= MOST_HEADING_LINES && span_line(text, &line)) {
-        for (const char *separator = ",;\t|"; *separator; separator++)
+        for (const char *separator = CELL_SEPARATORS; *separator; separator++)
             if (read_header(line, *separator, header))
                 return true;
         if (span_trim(line).length)

@@ -136,6 +136,14 @@ static json_t *callers_json(const struct profile_report *report)
     return tree_json(report, profile, &tree);
 }
 
+/* Seconds are of CPU time unless an event says otherwise. */
+static const char *event_of(const struct profile *profile)
+{
+    if (profile->unit == WEIGHT_WALL)
+        return "wall";
+    return profile->unit == WEIGHT_TICKS ? "ticks" : profile->event;
+}
+
 json_t *profile_json(const struct profile_view *view, const struct pool_profile *entry)
 {
     AUTO(profile_report_deinit) struct profile_report report;
@@ -143,9 +151,7 @@ json_t *profile_json(const struct profile_view *view, const struct pool_profile 
     const double *quality = report.profile->quality;
     const struct tally *breakdowns = report.profile->breakdowns;
     json_t *root = json_object();
-    json_object_set_new(
-        root, "event",
-        json_text(report.profile->unit == WEIGHT_WALL ? "wall" : report.profile->event));
+    json_object_set_new(root, "event", json_text(event_of(report.profile)));
     json_object_set_new(root, "unit", json_text(profile_unit(report.profile)->name));
     json_object_set_new(root, "total", json_figure(report.totals.all));
     json_object_set_new(root, "samples", json_figure(quality[QUALITY_SAMPLES]));

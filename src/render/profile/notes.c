@@ -169,3 +169,37 @@ void profile_add_quality_notes(struct strbuf *out, const struct profile_report *
     if (pool_context(report->pool, KEY_FAILED_RUN) || pool_context(report->pool, KEY_INTERRUPTED))
         style_note(out, style, "The samples of failed and interrupted runs are included.");
 }
+
+static void add_tick_notes(struct strbuf *out, const struct profile_report *report)
+{
+    const struct style *style = &report->view->style;
+    double ticks = report->profile->quality[QUALITY_SAMPLES];
+    double capabilities = pool_mean(report->pool, PATH_COST_CENTRES "//capabilities");
+    style_note(out, style,
+               "These are %.0f ticks of the profiler's timer, which are neither CPU time nor wall "
+               "time. --on allocation shows the bytes.",
+               ticks);
+    if (capabilities > 1)
+        style_note(out, style,
+                   "They are summed over %.0f capabilities; the file's 'total time' is that sum "
+                   "divided by %.0f.",
+                   capabilities, capabilities);
+    if (ticks < FEW_SAMPLES)
+        style_note(out, style, "So few ticks say little; profile a longer run.");
+}
+
+void profile_add_centre_notes(struct strbuf *out, const struct profile_report *report)
+{
+    const struct style *style = &report->view->style;
+    if (report->profile->unit == WEIGHT_TICKS)
+        add_tick_notes(out, report);
+    if (pool_column(report->pool, PATH_COST_CENTRES "//runtime_alloc_bytes"))
+        style_note(out, style,
+                   "The profile includes the runtime's own cost centres, such as GC, IDLE and "
+                   "OVERHEAD_of, which +RTS -p leaves out.");
+    if (equal_or_null(pool_context(report->pool, KEY_COST_CENTRES), COST_CENTRES_ROUNDED))
+        style_note(out, style,
+                   "The file has percentages with one decimal; +RTS -P gives exact figures.");
+    style_note(out, style,
+               "A profiling build is optimised differently; 'ghc-perf profile' needs none.");
+}

@@ -98,10 +98,13 @@ void profile_add_own_code(struct strbuf *out, const struct profile_report *repor
     const struct profile *profile = report->profile;
     const struct own_code *own = &report->own;
     bool is_wall = profile->unit == WEIGHT_WALL;
-    bool has_callers = profile->quality[QUALITY_WALKED] > 0;
-    AUTO_FREE char *header = xasprintf(
-        "share|%s|%sYour code, %s", profile_unit(profile)->column, is_wall ? "activity|" : "",
-        has_callers ? "with the libraries and GC under it" : "with only the C under it");
+    const char *callees = "with only the C under it";
+    if (profile_report_is_of_centres(report))
+        callees = "with the libraries under it";
+    else if (profile_report_has_callers(report))
+        callees = "with the libraries and GC under it";
+    AUTO_FREE char *header = xasprintf("share|%s|%sYour code, %s", profile_unit(profile)->column,
+                                       is_wall ? "activity|" : "", callees);
     AUTO_TABLE(table, is_wall ? "rrll" : "rrl");
     table_header(&table, header);
     if (is_wall)
@@ -134,7 +137,7 @@ static bool has_heavy_part(const struct tally *totals, const uint32_t *order, si
 void profile_add_module_totals(struct strbuf *out, const struct profile_report *report)
 {
     const struct tally *totals = &report->module_totals;
-    if (report->profile->quality[QUALITY_WALKED] <= 0)
+    if (!profile_report_has_callers(report))
         return;
     AUTO_FREE uint32_t *order = tally_order(totals);
     AUTO_TABLE(table, "rl");

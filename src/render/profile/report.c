@@ -108,7 +108,8 @@ static void add_functions_by_total(struct strbuf *out, const struct profile_repo
             break;
         uint32_t frame = interner_find(&report->profile->frames.texts, span_of(name));
         const struct frame *function = profile_frame(report->profile, frame);
-        if (frame_stands_for_callers(function) || function->kind == FRAME_THREAD)
+        if (frame_stands_for_callers(function) || function->kind == FRAME_THREAD ||
+            function->kind == FRAME_UNLISTED)
             continue;
         double self = tally_get(&report->totals.self, name);
         double next_total = i + 1 < totals->weights.count ? totals->weights.items[order[i + 1]] : 0;
@@ -159,10 +160,11 @@ static void add_heading(struct strbuf *out, const struct profile_report *report)
     const struct profile *profile = report->profile;
     const char *what = profile->event ? profile->event : profile_unit(profile)->caption;
     AUTO_FREE char *amount = profile_amount(profile, report->totals.all);
-    AUTO_FREE char *heading =
-        xasprintf("Profile of %s: %s %s in %.0f samples", report->pool->benchmark, amount, what,
-                  profile->quality[QUALITY_SAMPLES]);
-    style_heading(out, &report->view->style, heading);
+    AUTO_STRBUF(heading);
+    strbuf_printf(&heading, "Profile of %s: %s %s", report->pool->benchmark, amount, what);
+    if (!profile_report_is_of_centres(report))
+        strbuf_printf(&heading, " in %.0f samples", profile->quality[QUALITY_SAMPLES]);
+    style_heading(out, &report->view->style, heading.data);
 }
 
 void profile_render(struct strbuf *out, const struct profile_view *view,
@@ -171,7 +173,9 @@ void profile_render(struct strbuf *out, const struct profile_view *view,
     AUTO(profile_report_deinit) struct profile_report report;
     profile_report_init(&report, view, entry, false);
     add_heading(out, &report);
-    profile_add_own_code(out, &report);
+    /* A .prof file names no packages, so the user's own modules cannot be guessed. */
+    if (!profile_report_is_of_centres(&report) || view->own->count)
+        profile_add_own_code(out, &report);
     if (report.profile->has_activities && report.totals.all > 0)
         add_activities(out, &report);
     if (view->tree)
@@ -190,5 +194,8 @@ void profile_render(struct strbuf *out, const struct profile_view *view,
         if (report.profile->has_activities)
             add_breakdown(out, &report, BY_PACKAGE, "self|package or file", TOP_PACKAGES);
     }
-    profile_add_quality_notes(out, &report);
+    if (profile_report_is_of_centres(&report))
+        profile_add_centre_notes(out, &report);
+    else
+        profile_add_quality_notes(out, &report);
 }

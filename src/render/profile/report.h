@@ -34,6 +34,18 @@ static inline double profile_report_percent(const struct profile_report *report,
     return report->totals.all > 0 ? 100 * weight / report->totals.all : 0;
 }
 
+/* Whether the profile is from a .prof file, and so was not sampled by us. */
+static inline bool profile_report_is_of_centres(const struct profile_report *report)
+{
+    return pool_context(report->pool, KEY_COST_CENTRES) != NULL;
+}
+
+/* Whether the stacks have the callers of Haskell code. */
+static inline bool profile_report_has_callers(const struct profile_report *report)
+{
+    return report->profile->quality[QUALITY_WALKED] > 0 || profile_report_is_of_centres(report);
+}
+
 /* The weight below which a node is left out of a tree that weighs WHOLE. */
 static inline double profile_report_least(const struct profile_report *report, double whole)
 {
@@ -68,3 +80,5 @@ void profile_add_callers(struct strbuf *out, const struct profile_report *report
 void profile_add_activity_notes(struct strbuf *out, const struct profile_report *report);
 /* Adds the notes that end the report, which say how far it can be trusted. */
 void profile_add_quality_notes(struct strbuf *out, const struct profile_report *report);
+/* These take their place for a profile from a .prof file. */
+void profile_add_centre_notes(struct strbuf *out, const struct profile_report *report);

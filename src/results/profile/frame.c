@@ -72,6 +72,7 @@ const char *frame_marker_text(enum frame_kind kind)
         [FRAME_KERNEL] = "[kernel]",       [FRAME_OUT_OF_HEAP] = "[out of heap]",
         [FRAME_TRUNCATED] = "[truncated]", [FRAME_HASKELL_CALLERS] = "[unknown Haskell callers]",
         [FRAME_UNKNOWN] = "[unknown]",     [FRAME_THUNKS] = "[thunks that hold its values]",
+        [FRAME_UNLISTED] = "[unlisted]",
     };
     return texts[kind];
 }

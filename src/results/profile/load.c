@@ -13,6 +13,7 @@ struct reader {
     size_t total_rows;    /* How many are a ROW_TOTAL, which opens a profile. */
     size_t count_rows;    /* How many are a ROW_COUNT, which closes one. */
     double expected_rows; /* The sum of those counts. */
+    size_t found_rows;    /* The batch's profile rows, less those of a second profile. */
 
     struct frame_table described; /* The frames that have a ROW_FRAME. */
     struct interner seen_frames;  /* The texts met in stacks so far, still encoded. */
@@ -62,6 +63,12 @@ bool profile_label_is_stack(const struct label_info *label)
     return take_row_kind(&rest) == ROW_STACK;
 }
 
+enum weight_unit profile_label_unit(const struct label_info *label)
+{
+    struct span rest = span_of(label->detail);
+    return take_unit(&rest);
+}
+
 /* A row that means nothing to this release is passed over. */
 static void read_row(struct reader *reader, const char *label_detail, double value)
 {
@@ -100,12 +107,29 @@ static void read_row(struct reader *reader, const char *label_detail, double val
     ARRAY_PUSH(reader->rows, row);
 }
 
+/* Stands for the one unit that a batch has, whichever it is. */
+#define ANY_UNIT WEIGHT_UNITS
+
+/* A batch from a .prof file has a profile of bytes, and one of ticks if there were any. */
+static enum weight_unit main_unit(const struct results *results, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->profile.count; i++)
+        if (profile_label_unit(sample_label(results, batch->profile.items[i])) == WEIGHT_TICKS)
+            return WEIGHT_TICKS;
+    return ANY_UNIT;
+}
+
 static void reader_init(struct reader *reader, const struct results *results,
-                        const struct batch *batch)
+                        const struct batch *batch, enum weight_unit unit)
 {
     *reader = (struct reader){0};
+    if (unit == ANY_UNIT)
+        unit = main_unit(results, batch);
     for (size_t i = 0; i < batch->profile.count; i++) {
         const struct sample *sample = batch->profile.items[i];
+        if (unit != ANY_UNIT && profile_label_unit(sample_label(results, sample)) != unit)
+            continue;
+        reader->found_rows++;
         read_row(reader, sample_label(results, sample)->detail,
                  number_value(sample_number(sample)));
     }
@@ -137,7 +161,7 @@ static struct error *check_batch(const struct reader *reader, const struct resul
         return error_new("the rows of several profiles of %s are mixed, as if they had been "
                          "sorted; use the file as it was saved",
                          batch->benchmark);
-    bool is_complete = reader->expected_rows == (double)batch->profile.count;
+    bool is_complete = reader->expected_rows == (double)reader->found_rows;
     if (reader->has_newer_rows && !is_complete && has_profile_rows_elsewhere(results, batch))
         return error_new("the rows of a profile of %s lie in more than one batch or are partly "
                          "missing, as if they had been sorted or deleted; use the file as it was "
@@ -147,12 +171,12 @@ static struct error *check_batch(const struct reader *reader, const struct resul
 }
 
 /* A batch may have more rows than it announces, since release 0.1.0 did not count its own. */
-static bool lacks_rows(const struct reader *reader, const struct batch *batch)
+static bool lacks_rows(const struct reader *reader)
 {
     if (reader->has_newer_rows && !reader->count_rows)
         return true;
     return reader->count_rows < reader->total_rows ||
-           (double)batch->profile.count < reader->expected_rows;
+           (double)reader->found_rows < reader->expected_rows;
 }
 
 static uint32_t load_frame(struct profile *profile, struct reader *reader, struct span encoded)
@@ -271,15 +295,16 @@ static void load_rows(struct profile *profile, struct reader *reader)
     free(stacks.items);
 }
 
-struct error *profile_load(struct profile *loaded, const struct results *results,
-                           const struct batch *const *batches, size_t count)
+static struct error *load_batches(struct profile *loaded, const struct results *results,
+                                  const struct batch *const *batches, size_t count,
+                                  enum weight_unit unit)
 {
     AUTO(profile_deinit) struct profile profile = {0};
     bool is_first = true;
     *loaded = (struct profile){0};
     for (size_t i = 0; i < count; i++) {
         AUTO(reader_deinit) struct reader reader;
-        reader_init(&reader, results, batches[i]);
+        reader_init(&reader, results, batches[i], unit);
         if (!reader.rows.count)
             continue;
         TRY(check_batch(&reader, results, batches[i]));
@@ -293,7 +318,7 @@ struct error *profile_load(struct profile *loaded, const struct results *results
                              batches[i]->benchmark);
         }
         load_rows(&profile, &reader);
-        if (lacks_rows(&reader, batches[i]))
+        if (lacks_rows(&reader))
             profile.lacks_rows = true;
     }
     if (profile.lost_activities)
@@ -301,4 +326,16 @@ struct error *profile_load(struct profile *loaded, const struct results *results
     *loaded = profile;
     profile = (struct profile){0};
     return NULL;
+}
+
+struct error *profile_load(struct profile *profile, const struct results *results,
+                           const struct batch *const *batches, size_t count)
+{
+    return load_batches(profile, results, batches, count, ANY_UNIT);
+}
+
+struct error *profile_load_in_unit(struct profile *profile, const struct results *results,
+                                   const struct batch *batch, enum weight_unit unit)
+{
+    return load_batches(profile, results, &batch, 1, unit);
 }

@@ -83,6 +83,17 @@ double profile_total_weight(const struct profile *profile)
     return tally_sum(&profile->stacks);
 }
 
+double profile_unlisted_weight(const struct profile *profile)
+{
+    double sum = 0;
+    for (size_t i = 0; i < profile_stack_count(profile); i++) {
+        struct stack stack = profile_stack(profile, i);
+        if (profile_frame(profile, stack_leaf(stack))->kind == FRAME_UNLISTED)
+            sum += stack.weight;
+    }
+    return sum;
+}
+
 void profile_add_quality(struct profile *profile, enum quality quality, double amount)
 {
     profile->quality[quality] += amount;

@@ -33,6 +33,7 @@ static const char *const frame_kind_names[FRAME_KINDS] = {
     [FRAME_TRUNCATED] = "truncated",
     [FRAME_HASKELL_CALLERS] = "haskell-callers",
     [FRAME_UNKNOWN] = "unknown",
+    [FRAME_UNLISTED] = "unlisted",
 };
 
 /* A known function is stored by its name, and an unknown origin not at all. */

@@ -44,6 +44,16 @@ static const struct weight_unit_info units[WEIGHT_UNITS] = {
                      .pprof_type = "wall",
                      .pprof_unit = "nanoseconds",
                      .speedscope_unit = "seconds"},
+    [WEIGHT_TICKS] = {.name = "seconds",
+                      .path = "ticks//",
+                      .shown_as = UNIT_SECONDS,
+                      .column = "time",
+                      .caption = "of the profiler's ticks",
+                      .folded_scale = 1e6,
+                      .pprof_scale = 1e9,
+                      .pprof_type = "ticks",
+                      .pprof_unit = "nanoseconds",
+                      .speedscope_unit = "seconds"},
 };
 
 const struct weight_unit_info *weight_unit_info(enum weight_unit unit)

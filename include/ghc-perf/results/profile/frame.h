@@ -26,6 +26,7 @@ enum frame_kind {
     FRAME_TRUNCATED,       /* The stack was too deep to be taken whole. */
     FRAME_HASKELL_CALLERS, /* The callers are on a Haskell stack that was not walked. */
     FRAME_UNKNOWN,         /* The code or its callers could not be found. */
+    FRAME_UNLISTED,        /* A .prof file has the cost in a total, but in none of its rows. */
     FRAME_KINDS,
 };
 

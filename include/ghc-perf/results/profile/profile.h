@@ -95,6 +95,8 @@ void source_line_deinit(struct source_line *line);
 struct stack profile_stack(const struct profile *profile, size_t index);
 /* Returns the sum of the weights of all its stacks. */
 double profile_total_weight(const struct profile *profile);
+/* The same of those that end in a frame of the kind FRAME_UNLISTED. */
+double profile_unlisted_weight(const struct profile *profile);
 
 static inline size_t profile_stack_count(const struct profile *profile)
 {
@@ -133,12 +135,17 @@ bool profiles_count_the_same(const struct profile *a, const struct profile *b);
 
 /* Whether LABEL is that of a row which holds a stack. */
 bool profile_label_is_stack(const struct label_info *label);
+/* The unit of the profile that a row with this LABEL belongs to. Its role must be ROLE_PROFILE. */
+enum weight_unit profile_label_unit(const struct label_info *label);
 /* Writes the profile as rows of the open batch of BENCHMARK. docs/profile.md lists the rows. */
 void profile_save(const struct profile *profile, const char *benchmark, struct results *results);
 /*
  * Reads the profile that the COUNT BATCHES hold between them. It fails if rows have been moved
  * from one batch to another. Code that uses more than the stacks must also look at lost_activities
- * and lacks_rows.
+ * and lacks_rows. A batch from a .prof file holds two profiles, and this reads that of time.
  */
 MUST_USE struct error *profile_load(struct profile *profile, const struct results *results,
                                     const struct batch *const *batches, size_t count);
+/* Reads either profile of a BATCH from a .prof file. It is empty if the batch has none in UNIT. */
+MUST_USE struct error *profile_load_in_unit(struct profile *profile, const struct results *results,
+                                            const struct batch *batch, enum weight_unit unit);

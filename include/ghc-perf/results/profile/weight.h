@@ -10,7 +10,8 @@ enum weight_unit {
     WEIGHT_SECONDS, /* Of CPU time. */
     WEIGHT_BYTES,
     WEIGHT_EVENTS,
-    WEIGHT_WALL, /* Elapsed seconds, of each Haskell thread by itself. */
+    WEIGHT_WALL,  /* Elapsed seconds, of each Haskell thread by itself. */
+    WEIGHT_TICKS, /* Seconds, as the timer of a profiling build counts them. */
     WEIGHT_UNITS,
 };
 
