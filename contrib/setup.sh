@@ -20,6 +20,19 @@ as_root() {
     fi
 }
 
+# logged LOG COMMAND...: runs COMMAND with its output in LOG, and shows the end of that if it fails.
+logged() {
+    if ! "${@:2}" >"$1" 2>&1; then
+        tail -n 60 "$1" >&2
+        return 1
+    fi
+}
+
+# Prints the name of the host's release, such as bookworm.
+host_release() {
+    sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
 is_installed() {
     dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
 }
@@ -67,12 +80,17 @@ tidy() {
         2> >(grep -v 'warnings\? generated' >&2)
 }
 
+# A tarball comes with configure, but a clone does not.
+need_configure() {
+    [ -f "$root/configure" ] || (cd "$root" && autoreconf --install 2>&1 | sed '/installing/d')
+}
+
 # build FOLDER [CONFIGURE-OPTION...]: builds in FOLDER, under the top of the sources. The options
 # count only the first time.
 build() {
     local folder=$root/$1
     shift
-    [ -f "$root/configure" ] || (cd "$root" && autoreconf --install 2>&1 | sed '/installing/d')
+    need_configure
     mkdir -p "$folder"
     [ -f "$folder/Makefile" ] || (cd "$folder" && "$root/configure" --quiet "$@")
     make -s -C "$folder" -j "$(nproc)" >/dev/null
