@@ -33,14 +33,15 @@ bin_PROGRAMS = ghc-perf
 ghc_perf_SOURCES = src/cli/main.c
 
 # The spawner has no C library, so none of the flags above suit it. It is embedded in ghc-perf.
+# Its own flags come last, to undo the _FORTIFY_SOURCE that distributions put in CPPFLAGS.
 spawner_headers = $(call find_files,src/run/spawner/*.h include/ghc-perf/ghc/rts/injection.h \
 	include/ghc-perf/run/spawner_protocol.h include/ghc-perf/linux/counter_reading.h)
 spawner_flags = -std=gnu11 -D_GNU_SOURCE -U_FORTIFY_SOURCE -Os -ffreestanding \
 	-fno-stack-protector -fno-pie -fno-asynchronous-unwind-tables -static -nostdlib -s
 
 ghc-perf-spawn: $(spawner_sources) $(call find_files,src/ghc/rts/injection.c) $(spawner_headers)
-	$(AM_V_CCLD)$(CC) $(spawner_flags) $(WARNING_CFLAGS) -I$(srcdir)/include -I$(srcdir)/src \
-		$(CPPFLAGS) -o $@ $(filter %.c,$^)
+	$(AM_V_CCLD)$(CC) $(CPPFLAGS) $(spawner_flags) $(WARNING_CFLAGS) \
+		-I$(srcdir)/include -I$(srcdir)/src -o $@ $(filter %.c,$^)
 
 # These two objects embed other files, which the compiler does not list as their dependencies.
 src/run/spawner.o: ghc-perf-spawn

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.tool import BINARY, BUILD
+from support.tool import BINARY, BUILD, TESTS
 
 
 @pytest.fixture(scope="module")
@@ -31,3 +31,11 @@ def test_libyaml_is_linked_exactly_where_it_was_found(linked):
 @pytest.mark.parametrize("library", ["libcurl", "libstdc++"])
 def test_a_library_that_is_loaded_on_demand_is_not_linked(library, linked):
     assert not [name for name in linked if name.startswith(library)]
+
+
+def test_the_debian_package_declares_each_library_that_is_loaded_on_demand():
+    sources = "".join(path.read_text() for path in (TESTS.parent / "src").rglob("*.c"))
+    loaded = set(re.findall(r'struct lazy_library \w+ =\s*\{"[^"]+",\s*\{"([^"]+)"', sources))
+    declared = set(re.findall(r"-l:(\S+)", (TESTS.parent / "contrib/debian/rules").read_text()))
+    assert "libcurl.so.4" in loaded
+    assert declared == loaded
