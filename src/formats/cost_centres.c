@@ -78,6 +78,11 @@ static struct error *add_report(struct source_file *source, const struct prof_re
     return NULL;
 }
 
+static bool recognise_text(struct span text)
+{
+    return is_prof_text(text) && !import_has_rts_report(text);
+}
+
 static struct error *read_plain_text(struct source_file *source, struct results *results)
 {
     AUTO(prof_report_deinit) struct prof_report report = {0};
@@ -95,7 +100,7 @@ const struct format prof_format = {
     .name = "prof",
     .is_found_amid_text = true,
     .description = "a cost-centre profile (.prof)",
-    .recognise = is_prof_text,
+    .recognise = recognise_text,
     .read = read_text,
 };
 

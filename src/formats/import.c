@@ -5,6 +5,7 @@
 #include "ghc-perf/base/pasted.h"
 #include "ghc-perf/base/random.h"
 #include "ghc-perf/base/system/file.h"
+#include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 
 /* Two files with the same text may be of separate runs, so the file's stamp counts too. */
@@ -35,4 +36,11 @@ struct error *import_pasted(struct source_file *source, struct results *results,
     struct source_file plain = *source;
     plain.text = strbuf_span(&text);
     return read(&plain, results);
+}
+
+bool import_has_rts_report(struct span text)
+{
+    AUTO(rts_reports_deinit) struct rts_reports reports;
+    rts_reports_init(&reports, text);
+    return reports.count > 0;
 }

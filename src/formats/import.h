@@ -7,6 +7,9 @@
 #define METRIC_USER_TIME PATH_PROCESS "//user_seconds"
 #define METRIC_SYSTEM_TIME PATH_PROCESS "//system_seconds"
 
+/* A ticket may hold several kinds of report. If one is the runtime's, only that is read. */
+bool import_has_rts_report(struct span text);
+
 /*
  * Calls READ on a copy of SOURCE whose text has been through pasted_plain. Its lines keep their
  * numbers.

@@ -13,6 +13,7 @@
 
 static struct error *unknown_contents(const struct source_file *source)
 {
+    TRY(likely_file_error(source));
     if (memchr(source->text.data, '\0', source->text.length))
         return error_new("%s is not text in UTF-8, or in UTF-16 with a byte order mark; give a "
                          "file of results, or to measure a program, use 'ghc-perf run'",
@@ -60,8 +61,8 @@ struct error *results_parse(struct source_file *source, struct strbuf *bytes,
     TRY(error_at(text_decode(bytes), "%s", source->path));
     bool is_pasted = blank_fences(bytes);
     source->text = strbuf_span(bytes);
+    TRY(unmistakable_file_error(source));
     const struct format *format = format_of_text(source->text);
-    TRY(unread_file_error(source, format != NULL));
     bool may_be_quoted = !format || (!format->is_found_amid_text && pasted_has_fence(source->text));
     const struct format *quoted = may_be_quoted ? format_of_quoted(bytes) : NULL;
     if (quoted) {
@@ -116,6 +117,10 @@ static struct error *load_bytes(const char *path, struct strbuf *bytes, const ch
     struct source_file source = {.path = path, .name = name ? name : own_name, .warner = warner};
     struct loaded loaded = {0};
     TRY(results_parse(&source, bytes, &own, &loaded));
+    if (!loaded.format && span_ends(span_of(path), ".prof"))
+        return error_new(
+            "%s is empty; a program writes its report only as it ends, and not if it is killed",
+            path);
     if (!loaded.format)
         return error_new("%s is empty", path);
     warn_of_spelling(&source, &own, results);

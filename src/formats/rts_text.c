@@ -11,13 +11,6 @@
 /* Runs of one program differ in their allocation by no more than this fraction. */
 #define ALLOCATION_TOLERANCE 0.01
 
-static bool recognise(struct span text)
-{
-    AUTO(rts_reports_deinit) struct rts_reports reports;
-    rts_reports_init(&reports, text);
-    return reports.count > 0;
-}
-
 /* Other flags of the runtime leave the allocation as it is, but change the number of collections.
  */
 static bool collects_alike(const struct rts_report *first, const struct rts_report *next)
@@ -107,6 +100,19 @@ static void warn_of_damage(const struct source_file *source, const struct rts_re
             "digits must be grouped by commas");
 }
 
+static void warn_of_other_reports(const struct source_file *source)
+{
+    static const struct {
+        const char *mark, *name;
+    } others[] = {{"Performance counter stats for", "the output of perf stat"},
+                  {"COST CENTRE", "a cost-centre profile"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (span_find(source->text, others[i].mark))
+            warner_say(source->warner,
+                       "%s has %s too, which is left out; give that in a file of its own",
+                       source->path, others[i].name);
+}
+
 static struct error *read_reports(struct source_file *source, struct results *results)
 {
     const char *diff = find_diff(source->text);
@@ -129,11 +135,7 @@ static struct error *read_reports(struct source_file *source, struct results *re
         warn_of_damage(source, report);
         add_round(report, source->name, (unsigned)(i - first) + 1, results);
     }
-    if (span_find(source->text, "Performance counter stats for"))
-        warner_say(source->warner,
-                   "%s has the output of perf stat too, which is left out; give "
-                   "that in a file of its own",
-                   source->path);
+    warn_of_other_reports(source);
     AUTO(timings_deinit) struct timings timings = {0};
     /* The log of one compile may hold the timings of its phases too. */
     if (reports.count == 1)
@@ -156,6 +158,6 @@ const struct format rts_format = {
     .name = "rts",
     .is_found_amid_text = true,
     .description = "a report of +RTS -s, -t or --machine-readable",
-    .recognise = recognise,
+    .recognise = import_has_rts_report,
     .read = read_reports,
 };

@@ -26,8 +26,17 @@ static bool starts_with_figure(struct span text, char separator, const char *mar
 
 static bool is_folded(struct span text)
 {
-    /* The first stack may well have only one frame. */
-    return starts_with_figure(text, ' ', "") && span_find(text, ";");
+    /* The first stack may well have only one frame, so the first with two is looked at as well. */
+    const char *semicolon = span_find(text, ";");
+    return semicolon && starts_with_figure(text, ' ', "") &&
+           starts_with_figure(span_between(semicolon, span_end(text)), ' ', ";");
+}
+
+static bool is_tar(struct span text)
+{
+    static const size_t offset_of_magic = 257;
+    return text.length > offset_of_magic && memchr(text.data, '\0', offset_of_magic) &&
+           span_starts(span_skip(text, offset_of_magic), "ustar");
 }
 
 static bool is_gipeda(struct span text)
@@ -57,12 +66,11 @@ static bool is_perf_script(struct span text)
 #define TAKE_A_PROFILE "take a profile with 'ghc-perf profile -o FILE PROGRAM'"
 #define COUNT_WITH_US "'ghc-perf run --cachegrind -o FILE PROGRAM' saves such counts"
 
-/* The first row that fits names the file. */
 // clang-format off
-static const struct kind kinds[] = {
+/* These go before the readers, since a program or a page may well hold a line of a report. */
+static const struct kind unmistakable_kinds[] = {
     {"\177ELF", {0}, NULL, "a program or a library",
      "to measure a program, use 'ghc-perf run -o FILE PROGRAM'"},
-    {"#!/", {0}, NULL, "a script", "to measure it, use 'ghc-perf run -o FILE PROGRAM'"},
     {"PERFILE2", {0}, NULL, "a recording of perf (perf.data)",
      TAKE_A_PROFILE ", or if it is from 'perf stat record', give the output of 'perf stat report'"},
     {"\x1f\x8b", {0}, NULL, "compressed with gzip",
@@ -74,6 +82,7 @@ static const struct kind kinds[] = {
     {"PK\3\4", {"opendocument.spreadsheet"}, NULL, "an OpenDocument spreadsheet",
      "save the sheet as CSV"},
     {"PK\3\4", {0}, NULL, "a zip archive", UNPACK},
+    {NULL, {0}, is_tar, "a tar archive", UNPACK},
     {"\xd0\xcf\x11\xe0", {0}, NULL, "an Excel workbook or another Office file",
      "save the sheet as CSV"},
     {"\x89PNG", {0}, NULL, "a picture", "give the text that it shows"},
@@ -90,8 +99,6 @@ static const struct kind kinds[] = {
      "give the eventlog or the .hp file that it was made from"},
     {"<", {"<svg", "Flame"}, NULL, "a flame graph",
      "give the .prof file that it was made from, or " TAKE_A_PROFILE},
-    {"<", {"<html"}, NULL, "a web page",
-     "give the file that it shows or was made from; a site may offer that as 'raw'"},
 
     {"# callgrind format", {0}, NULL, "the output of callgrind", COUNT_WITH_US},
     {"version: 1", {"creator: callgrind"}, NULL, "the output of callgrind", COUNT_WITH_US},
@@ -99,24 +106,34 @@ static const struct kind kinds[] = {
      "'ghc-perf heap -o FILE PROGRAM' profiles the Haskell heap"},
     {"desc: ", {"\nevents: "}, NULL, "the output of cachegrind", COUNT_WITH_US},
     {"cmd: ", {"\nevents: "}, NULL, "the output of cachegrind", COUNT_WITH_US},
-    {"#", {"# Samples: ", "Overhead"}, NULL, "the output of perf report", TAKE_A_PROFILE},
+    {"#", {"# Samples: ", " of event"}, NULL, "the output of perf report", TAKE_A_PROFILE},
+    {"benchmark,metric,file,base,new,", {0}, NULL, "a comparison of ghc-perf (--format csv)",
+     SAVE_RESULTS},
+};
 
+/* A file with these signs may still be one that a reader takes, or hold a report that it finds. */
+static const struct kind likely_kinds[] = {
     {"{", {"\"context\"", "\"num_cpus\""}, NULL, "the JSON of Google Benchmark",
      "a program's own figures can be saved with 'ghc-perf run --metrics'"},
     {"{", {"https://www.speedscope.app/"}, NULL, "a profile for speedscope", SAVE_RESULTS},
     {"{", {"\"base_file\":"}, NULL, "a comparison of ghc-perf (--format json)", SAVE_RESULTS},
-    {"{\n \"benchmarks\":", {0}, NULL, "a summary of ghc-perf (--format json)", SAVE_RESULTS},
+    {"{", {"\"benchmarks\":", "\"partial\":"}, NULL, "a summary of ghc-perf (--format json)", SAVE_RESULTS},
     {"{", {"\"summary\":", "\"findings\":"}, NULL, "an explanation of ghc-perf (--format json)",
      SAVE_RESULTS},
+    {"{", {"\"flags\":", "\"change\":"}, NULL, "a report of ghc-perf tune (--format json)",
+     "measure the program with the flags that it gives"},
+    {"{", {"\"commits\":", "\"subject\":"}, NULL, "a report of ghc-perf history (--format json)",
+     "'ghc-perf compare' takes the commits themselves"},
     {"[", {"\"commitid\":", "\"result_value\":"}, NULL, "an export for Codespeed", SAVE_RESULTS},
-    {"benchmark,metric,file,base,new,", {0}, NULL, "a comparison of ghc-perf (--format csv)",
-     SAVE_RESULTS},
-
+    {"#!/", {0}, NULL, "a script", "to measure it, use 'ghc-perf run -o FILE PROGRAM'"},
+    {"<", {"<html"}, NULL, "a web page",
+     "give the file that it shows or was made from; a site may offer that as 'raw'"},
     {NULL, {"ALLOC_HEAP_ctr"}, NULL, "a ticky-ticky report",
      "'ghc-perf profile --on allocation -o FILE PROGRAM' shows what allocates"},
     {NULL, {"Entries", "Non-void Arguments"}, NULL, "a ticky-ticky report",
      "'ghc-perf profile --on allocation -o FILE PROGRAM' shows what allocates"},
-    {NULL, {"== I   refs:"}, NULL, "the summary of cachegrind", COUNT_WITH_US},
+    {NULL, {"== I   refs:"}, NULL, "the summary of cachegrind or callgrind",
+     COUNT_WITH_US},
     {NULL, {"Time (mean "}, NULL, "the report of hyperfine", "run it with --export-json FILE"},
     {NULL, {"| Command | Mean ["}, NULL, "hyperfine's Markdown", "run it with --export-json FILE"},
     {NULL, {"benchmarking ", "std dev "}, NULL, "the report of criterion",
@@ -144,18 +161,26 @@ static bool starts_as_results(struct span text)
            (starts_with_figure(text, '\t', "") && !memchr(text.data, '\0', text.length));
 }
 
-/*
- * Our readers find what they want amid other text, and a program or a page may well hold a line of
- * a report. So a kind that is known by its start goes before them. Any other yields to them.
- */
-struct error *unread_file_error(const struct source_file *source, bool has_reader)
+/* The first of the COUNT KINDS that fits names the file. */
+static struct error *name_file(const struct source_file *source, const struct kind *kinds,
+                               size_t count)
 {
-    if (has_reader && starts_as_results(source->text))
-        return NULL;
     struct span head = span_head(span_trim(source->text), HEAD_SIZE);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((kinds[i].start || !has_reader) && is_of_kind(head, &kinds[i]))
+    for (size_t i = 0; i < count; i++)
+        if (is_of_kind(head, &kinds[i]))
             return error_new("%s is %s, which is not read; %s", source->path, kinds[i].name,
                              kinds[i].advice);
     return NULL;
+}
+
+struct error *unmistakable_file_error(const struct source_file *source)
+{
+    if (starts_as_results(source->text))
+        return NULL;
+    return name_file(source, unmistakable_kinds, COUNT_OF(unmistakable_kinds));
+}
+
+struct error *likely_file_error(const struct source_file *source)
+{
+    return name_file(source, likely_kinds, COUNT_OF(likely_kinds));
 }

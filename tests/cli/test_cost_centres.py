@@ -105,6 +105,13 @@ def test_a_label_may_hold_a_space():
     assert stacks(written(text))["MAIN;Main.main (Centres.hs:11);Main.two wörds (Centres.hs:5)"] == 18000
 
 
+@pytest.mark.parametrize("prefix", ["", "> "])
+def test_an_operator_is_not_taken_for_a_mark_of_quoting(prefix):
+    text = EXACT.read_text().replace("\n main        ", "\n >>          ")
+    path = written("".join(prefix + line for line in text.splitlines(True)))
+    assert stacks(path)["MAIN;Main.>> (Centres.hs:11);Main.fib (Centres.hs:5)"] == 18000
+
+
 def test_ticks_are_summed_over_capabilities():
     path = written(EXACT.read_text().replace("0.07 secs", "0.02 secs").replace("1 processor", "4 processors"))
     assert totals(path)["tick_seconds"] == 0.067

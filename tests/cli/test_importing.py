@@ -223,7 +223,7 @@ def test_our_tsv_may_be_saved_with_semicolons_or_commas(text):
     (b'Tix [ TixModule "Main" 1 1 [0]]', ".tix"), (b"X_RANGE 1.0\nY_RANGE 2.0\n", ".aux"),
     (b"%!PS-Adobe-2.0\n%%Creator: hp2ps (version 0.25)\n", "hp2ps"),
     (b"# callgrind format\nversion: 1\n", "callgrind"), (b"desc: I1 cache\ncmd: a\nevents: Ir\n", "cachegrind"),
-    (b"# Samples: 4K of event 'cycles'\n# Overhead  Command\n", "perf report"),
+    (b"# Samples: 4K of event 'cycles'\n# Children  Self\n", "perf report"),
     (b"Main 4021 8814.123456:     250000 cycles:u: \n\t 4056a0 evacuate+0x10 (/a/Main)\n", "perf script"),
     (b"    Entries      Alloc    Alloc'd  Non-void Arguments      STG Name\n", "ticky"),
     (b"<!DOCTYPE html>\n<html><title>criterion report</title>", "criterion's HTML"),
@@ -234,6 +234,21 @@ def test_our_tsv_may_be_saved_with_semicolons_or_commas(text):
 def test_a_file_that_is_not_read_is_named(contents, name):
     Path("file").write_bytes(contents)
     assert name in error_of("show", "file")
+
+
+def test_a_file_that_only_looks_like_one_that_is_not_read_is_read():
+    export = {"results": [{"command": "a", "times": [2], "parameters": {"base_file": "b"}}]}
+    assert imported(written(json.dumps(export))).process("wall_seconds") == [2]
+    report = (DATA / "reports/nursery-2m.txt").read_text()
+    assert imported(written(f"<html><pre>\n{report}</pre></html>\n")).rts() == imported(written(report)).rts()
+
+
+@pytest.mark.parametrize("other", ["perf-stat-human.txt", "exact.prof"])
+def test_a_report_of_the_runtime_goes_before_any_other_in_its_file(other):
+    report = DATA / "reports/nursery-2m.txt"
+    results = imported(written((FILES / other).read_text() + report.read_text()))
+    assert figures(results) == figures(imported(report))
+    assert "is left out" in results.warnings[0]
 
 
 def test_a_workbook_and_a_program_are_named():

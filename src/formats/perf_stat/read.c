@@ -9,7 +9,6 @@
 #include "formats/perf_stat/entries.h"
 #include "ghc-perf/base/pasted.h"
 #include "ghc-perf/formats/format.h"
-#include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/estimate.h"
 #include "ghc-perf/results/metric.h"
@@ -64,7 +63,6 @@ static void reader_deinit(struct reader *reader)
     interner_deinit(&reader->caveats);
 }
 
-/* A file that has a report of the runtime too is read as that. */
 static bool recognise(struct span text)
 {
     /* Our own results may be very large, and are not searched. */
@@ -81,11 +79,7 @@ static bool recognise(struct span text)
         const struct perf_line *line = &entries.items[i].line;
         is_perfs = is_perfs || line->kind == LINE_TITLE || line->is_sure;
     }
-    if (!is_perfs)
-        return false;
-    AUTO(rts_reports_deinit) struct rts_reports reports;
-    rts_reports_init(&reports, text);
-    return reports.count == 0;
+    return is_perfs && !import_has_rts_report(text);
 }
 
 static void add_caveat(struct reader *reader, enum context_key key, const char *event,

@@ -34,6 +34,7 @@ struct ancestor {
 struct reader {
     struct prof_report *report;
     bool has_title, has_time, has_bytes, has_table;
+    struct span quoting; /* The marks before the total time, if it was quoted. */
     struct layout layout;
     ARRAY(struct ancestor) ancestors;
 };
@@ -166,7 +167,8 @@ static struct centre_name split_names(struct span names, const struct layout *la
     for (size_t column = 0; column < layout->module_column; column++)
         utf8_next(&rest, &next);
     struct centre_name name = {.label = span_trim(span_between(names.data, rest.data))};
-    if (next.code != ' ' || !rest.length || rest.data[0] == ' ' || span_find(name.label, "  ")) {
+    bool is_at_word = next.code == ' ' && rest.length && rest.data[0] != ' ';
+    if (!is_at_word || !name.label.length || span_find(name.label, "  ")) {
         rest = names;
         name.label = pasted_word(&rest);
     }
@@ -180,7 +182,8 @@ static bool take_percentages(struct span *line, const double *totals, double *co
 {
     for (size_t cost = CENTRE_COSTS; cost-- > 0;) {
         double percent;
-        if (!take_last_number(line, &percent) || percent > 100)
+        bool has_one_decimal = line->length >= 2 && span_end(*line)[-2] == '.';
+        if (!has_one_decimal || !take_last_number(line, &percent) || percent > 100)
             return false;
         costs[cost] = round(percent * totals[cost] / 100);
     }
@@ -251,7 +254,7 @@ static struct error *read_row(struct reader *reader, struct span line)
 static struct error *read_line(struct reader *reader, struct span line)
 {
     struct span rest;
-    if (is_total(line, "time", &rest)) {
+    if (is_total(pasted_line(line), "time", &rest)) {
         if (reader->has_time)
             return error_new("a second profile starts here; give each in a file of its own");
         reader->has_time = true;
@@ -272,12 +275,22 @@ static struct error *read_line(struct reader *reader, struct span line)
     return reader->has_table ? read_row(reader, line) : NULL;
 }
 
+/* A cost centre may be called > or >>, so a row loses only such marks as the totals have. */
+static struct span unquoted(struct reader *reader, struct span line)
+{
+    if (!reader->has_time)
+        reader->quoting = span_between(line.data, pasted_line(line).data);
+    if (span_equal(span_head(line, reader->quoting.length), reader->quoting))
+        return span_skip(line, reader->quoting.length);
+    return pasted_line(line);
+}
+
 struct error *prof_report_read_text(struct prof_report *report, struct span text)
 {
     AUTO(reader_deinit) struct reader reader = {.report = report};
     for (struct span line; span_line(&text, &line);) {
         report->fault = line.data;
-        TRY(read_line(&reader, pasted_line(line)));
+        TRY(read_line(&reader, unquoted(&reader, line)));
     }
     if (!reader.has_bytes)
         return error_new("the profile ends before its line of 'total alloc'");

@@ -3,7 +3,7 @@
  * or -pa, and JSON after -pj. It gives the ticks and the bytes of each cost-centre stack.
  *
  * A tick is the profiler's timer finding a capability in that stack. The timer runs by the clock,
- * and is stopped while the program is idle, so ticks are neither CPU time nor wall time.
+ * but GC and idleness are not charged to the program, so ticks are neither CPU time nor wall time.
  */
 #pragma once
 
