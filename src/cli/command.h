@@ -50,3 +50,12 @@ struct command {
 
 /* All commands, with the default one first and NULL at the end. */
 extern const struct command *const *const commands;
+
+/* Either a question that users have, or a command that answers the last question before it. */
+struct outline_entry {
+    const char *question;
+    const struct command *command;
+};
+
+/* The questions, each followed by its commands. An entry that has neither ends the list. */
+extern const struct outline_entry command_outline[];

@@ -5,7 +5,7 @@
 #include "ghc-perf/base/strbuf.h"
 
 void help_for_command(struct strbuf *out, const struct command *command);
-/* The default command's help, and a list of the others. */
+/* All commands, under the questions that they answer, and the default command's options. */
 void help_overview(struct strbuf *out);
 /* A list of the commands whose names start with PREFIX, such as "history ". */
 void help_for_family(struct strbuf *out, const char *prefix);

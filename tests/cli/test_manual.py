@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tool import commands, error_of, ghc_perf, options_of
+from support.tool import TESTS, commands, error_of, ghc_perf, options_of
 
 
 def output(*command):
@@ -42,9 +42,41 @@ def test_completions_offer_what_the_help_lists(shell):
     assert {"tsv", "gipeda"} < offered(shell, "convert --to ")
 
 
-def test_the_man_page_has_every_command_and_option():
+def man_page():
     Path("ghc-perf.1").write_text(ghc_perf("manual", "man").stdout)
-    text = output("groff", "-ww", "-man", "-Tascii", "-P-cbou", "-rLL=300n", "ghc-perf.1")
+    return output("groff", "-ww", "-man", "-Tascii", "-P-cbou", "-rLL=300n", "ghc-perf.1")
+
+
+def outline_in(text):
+    """Each question in TEXT, with the commands that are listed under it."""
+    parts = re.split(r"^ *(\w.*\?)$", text, flags=re.M)
+    return {question: re.findall(r"^ +(\w+(?: \w+)?)  ", listed, re.M)
+            for question, listed in zip(parts[1::2], parts[2::2])}
+
+
+def outline_of_help():
+    return outline_in(ghc_perf("--help").stdout.split("Options")[0])
+
+
+def test_the_help_lists_each_command_once_under_its_question():
+    outline = outline_of_help()
+    assert outline["Where do its time and memory go?"] == ["profile", "heap"]
+    assert outline["Why is it slow, and what cures it?"] == ["explain", "tune rts", "tune ghc"]
+    assert all(outline.values())
+    listed = [name.replace(" ", "_") for names in outline.values() for name in names]
+    assert sorted(listed) == sorted(source.stem for source in (TESTS.parent / "src/cli/commands").glob("*.c"))
+
+
+def test_the_help_of_a_family_lists_its_members():
+    assert re.findall(r"^  (\w+ \w+)  ", ghc_perf("tune", "--help").stdout, re.M) == ["tune rts", "tune ghc"]
+
+
+def test_the_man_page_groups_the_commands_as_the_help_does():
+    assert outline_in(man_page().split("\nCOMMANDS\n")[0]) == outline_of_help()
+
+
+def test_the_man_page_has_every_command_and_option():
+    text = man_page()
     sections = dict(re.findall(r"^   (\w[\w ]*)\n((?:(?: {4}.*)?\n)*)", text, re.M))
     assert list(sections) == commands()
     for name in commands():
