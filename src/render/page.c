@@ -6,14 +6,25 @@
 
 EMBED(page_html, SOURCE_DIR "/src/render/assets/page.html")
 EMBED(page_css, SOURCE_DIR "/src/render/assets/page.css")
+EMBED(dashboard_css, SOURCE_DIR "/src/render/assets/dashboard.css")
 EMBED(page_js, SOURCE_DIR "/src/render/assets/page.js")
 EMBED(flamegraph_js, SOURCE_DIR "/src/render/assets/flamegraph.js")
 EMBED(comparison_js, SOURCE_DIR "/src/render/assets/comparison.js")
 EMBED(explanation_js, SOURCE_DIR "/src/render/assets/explanation.js")
 EMBED(heap_js, SOURCE_DIR "/src/render/assets/heap.js")
+EMBED(dashboard_format_js, SOURCE_DIR "/src/render/assets/dashboard_format.js")
 EMBED(dashboard_data_js, SOURCE_DIR "/src/render/assets/dashboard_data.js")
+EMBED(dashboard_commits_js, SOURCE_DIR "/src/render/assets/dashboard_commits.js")
+EMBED(dashboard_pieces_js, SOURCE_DIR "/src/render/assets/dashboard_pieces.js")
+EMBED(dashboard_controls_js, SOURCE_DIR "/src/render/assets/dashboard_controls.js")
 EMBED(dashboard_charts_js, SOURCE_DIR "/src/render/assets/dashboard_charts.js")
-EMBED(dashboard_views_js, SOURCE_DIR "/src/render/assets/dashboard_views.js")
+EMBED(dashboard_overview_js, SOURCE_DIR "/src/render/assets/dashboard_overview.js")
+EMBED(dashboard_changes_js, SOURCE_DIR "/src/render/assets/dashboard_changes.js")
+EMBED(dashboard_timeline_js, SOURCE_DIR "/src/render/assets/dashboard_timeline.js")
+EMBED(dashboard_grid_js, SOURCE_DIR "/src/render/assets/dashboard_grid.js")
+EMBED(dashboard_comparison_js, SOURCE_DIR "/src/render/assets/dashboard_comparison.js")
+EMBED(dashboard_search_js, SOURCE_DIR "/src/render/assets/dashboard_search.js")
+EMBED(dashboard_navigation_js, SOURCE_DIR "/src/render/assets/dashboard_navigation.js")
 EMBED(dashboard_js, SOURCE_DIR "/src/render/assets/dashboard.js")
 
 #ifdef HAVE_CHARTJS
@@ -30,10 +41,15 @@ static const struct {
     enum page_script script;
     struct span (*text)(void);
 } script_files[] = {
-    {SCRIPT_FLAMEGRAPH, flamegraph_js},      {SCRIPT_COMPARISON, comparison_js},
-    {SCRIPT_EXPLANATION, explanation_js},    {SCRIPT_DASHBOARD, dashboard_data_js},
-    {SCRIPT_DASHBOARD, dashboard_charts_js}, {SCRIPT_DASHBOARD, dashboard_views_js},
-    {SCRIPT_DASHBOARD, dashboard_js},        {SCRIPT_HEAP, heap_js},
+    {SCRIPT_FLAMEGRAPH, flamegraph_js},       {SCRIPT_COMPARISON, comparison_js},
+    {SCRIPT_EXPLANATION, explanation_js},     {SCRIPT_DASHBOARD, dashboard_format_js},
+    {SCRIPT_DASHBOARD, dashboard_data_js},    {SCRIPT_DASHBOARD, dashboard_commits_js},
+    {SCRIPT_DASHBOARD, dashboard_pieces_js},  {SCRIPT_DASHBOARD, dashboard_controls_js},
+    {SCRIPT_DASHBOARD, dashboard_charts_js},  {SCRIPT_DASHBOARD, dashboard_overview_js},
+    {SCRIPT_DASHBOARD, dashboard_changes_js}, {SCRIPT_DASHBOARD, dashboard_timeline_js},
+    {SCRIPT_DASHBOARD, dashboard_grid_js},    {SCRIPT_DASHBOARD, dashboard_comparison_js},
+    {SCRIPT_DASHBOARD, dashboard_search_js},  {SCRIPT_DASHBOARD, dashboard_navigation_js},
+    {SCRIPT_DASHBOARD, dashboard_js},         {SCRIPT_HEAP, heap_js},
 };
 
 struct error *page_check_charts(void)
@@ -86,6 +102,8 @@ void page_render_with(struct strbuf *out, const char *title, unsigned scripts, j
             break;
         if (span_is(placeholder, "style"))
             strbuf_add(out, page_css());
+        else if (span_is(placeholder, "dashboard style") && is_dashboard)
+            strbuf_add(out, dashboard_css());
         else if (span_is(placeholder, "sources") && loads_files)
             strbuf_puts(out, " 'self' file:");
         else if (span_is(placeholder, "library") && is_dashboard)

@@ -1,12 +1,16 @@
-"""The dashboard, in a real browser."""
+"""The dashboard of small histories, in a real browser. test_dashboard_browsing.py has a large one."""
+import json
 import os
 import random
+import re
 from pathlib import Path
 
+import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from support.browser import find_all, page
-from support.repos import commit, cost_history, git, import_history, init, note
+from support.browser import PHONE, find, find_all, page
+from support.dashboard import bars, boxes, choose, click, drawn, go, press, rows, shown
+from support.repos import ALLOCATED, commit, cost_history, git, import_history, init, note
 from support.tool import error_of, ghc_perf, wait_for
 
 HOSTILE = "</script><img src=x onerror=alert(1)> =1+1 a|b"
@@ -31,33 +35,6 @@ def make_history(count=60):
     return ids
 
 
-def shown(browser, action=None):
-    """Does ACTION, waits for the view that it leads to, and gives that view's text."""
-    before = find_all(browser, "#view") if action else []
-    if action:
-        action()
-    wait_for(lambda: find_all(browser, "#view[aria-busy=false]") not in ([], before))
-    assert find_all(browser, "img, [role=alert]") == []
-    return find_all(browser, "#view")[0].text
-
-
-def click(browser, text):
-    return shown(browser, browser.find_element("link text", text).click)
-
-
-def press(browser, keys):
-    return shown(browser, ActionChains(browser).send_keys(keys).perform)
-
-
-def choose(browser, menu, value):
-    return shown(browser, find_all(browser, f"#{menu} > option[value='{value}']")[0].click)
-
-
-def drawn(browser):
-    """For each chart, a [label, data] for each of its datasets."""
-    return browser.execute_script("return charts.map(chart => chart.data.datasets.map(set => [set.label, set.data]))")
-
-
 def first_dataset(browser):
     _, values = drawn(browser)[0][0]
     return values
@@ -70,10 +47,10 @@ def test_every_view():
     ghc_perf("dashboard", "main", "-o", "site")
     with page("site/index.html") as browser:
         text = shown(browser)
-        assert f"{ids[40][:10]} regressed 2 worse {HOSTILE}" in text.replace("\n", " ")
-        assert text.count("improved") == 3
+        assert f"{ids[40][:10]} regressed 2 worse {HOSTILE}" in text
+        assert [row[:3] for row in rows(browser, "#improved")] == [[ids[25][:10], "improved", "2 better"]]
         text = click(browser, ids[40][:10])
-        assert text.count("regressed") == 3
+        assert [row[2] for row in rows(browser)] == ["regressed"] * 2 + [""] * 10
         assert ids[30][:10] in text
         assert ids[39][:10] in text
         assert [node.get_attribute("textContent") for node in find_all(browser, "pre")] == ["body of 40",
@@ -85,7 +62,7 @@ def test_every_view():
         assert "Now 90 MB, \u221210% on v1.0" in choose(browser, "baseline", "v1.0")
         [lines] = map(dict, drawn(browser))
         assert [dot["y"] for dot in lines["mean"]] == [10**8] * 25 + [9 * 10**7] * 35
-        assert lines["improved or changed"][0]["x"] == 25
+        assert lines["improved"][0]["x"] == 25
         shown(browser, find_all(browser, "#in")[0].click)
         shown(browser, ActionChains(browser).drag_and_drop_by_offset(find_all(browser, "canvas")[0], 200, 0).perform)
         zoomed = len(first_dataset(browser))
@@ -99,17 +76,8 @@ def test_every_view():
         assert "parse (fast) 90 MB +233%" in choose(browser, "by", "variants")
         choose(browser, "by", "environments")
         choose(browser, "metric", "wall_seconds")
-        assert all(0.85 < change < 1.15 for change in first_dataset(browser))
-        ActionChains(browser).send_keys(Keys.TAB).click(find_all(browser, "h1")[0]).send_keys("/").perform()
-        ActionChains(browser).send_keys("v1.0").perform()
-        wait_for(lambda: "q=v1.0" in browser.current_url
-                 and ids[10][:10] in browser.execute_script("return main.innerText"))
-        browser.set_window_size(380, 800)
-        for view in ("Overview", "Changes", "Timeline", "Grid", "Comparison"):
-            click(browser, view)
-            assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth")
-            assert browser.execute_script("""return [...document.querySelectorAll("tbody td:nth-child(2)")].every(
-                cell => cell.getBoundingClientRect().right <= innerWidth)""")
+        assert [bar["value"][0] for bar in bars(browser)] == ["+"] * 3
+        assert all(85 < int(bar["value"].split("%")[0]) < 115 for bar in bars(browser))
 
 
 def test_gaps_and_merged_branches_mislead_no_one():
@@ -125,16 +93,16 @@ def test_gaps_and_merged_branches_mislead_no_one():
     git("merge", "-q", "--no-ff", "-m", "merge", "side")
     ghc_perf("dashboard", "-o", "site")
     with page("site/index.html") as browser:
-        def at(view):
-            return shown(browser, lambda: browser.execute_script("location.hash = arguments[0]", view))
-        assert f"{ids[15][:10]} or the 2 before" in shown(browser)
-        assert f"+20% 500 B at {ids[12][:10]} 600 B regressed, by this or the 2 before +20%" in at("view=changes")
-        assert "Now 1 kB." in at(f"view=timeline&from={ids[10]}&to={ids[14]}")
+        assert "500 B \u2192 600 B, by this commit or the 2 before" in shown(browser)
+        assert rows(browser, "#regressed")[0][0] == ids[15][:10]
+        text = go(browser, "view=changes")
+        assert f"+20% regressed, by this or the 2 before 500 B at {ids[12][:10]} 600 B +20%" in text
+        assert "Now 1 kB." in go(browser, f"view=timeline&from={ids[10]}&to={ids[14]}")
         press(browser, Keys.ARROW_RIGHT)
         press(browser, Keys.ARROW_RIGHT)
         assert f"from={ids[13][:10]}" in browser.current_url
         merge = git("rev-parse", "HEAD").strip()
-        assert f"{merge} has no" in at(f"view=comparison&commits={merge}+{ids[0]}+{ids[15]}")
+        assert f"{merge} has no" in go(browser, f"view=comparison&commits={merge}+{ids[0]}+{ids[15]}")
 
 
 def test_the_chart_is_one_file_and_the_terminal_gets_only_text():
@@ -148,6 +116,8 @@ def test_the_chart_is_one_file_and_the_terminal_gets_only_text():
     with page("../chart.html") as browser:
         assert HOSTILE in shown(browser)
         assert len(first_dataset(browser)) == 30
+        press(browser, "2")
+        wait_for(lambda: len(drawn(browser)) == 2)
 
 
 def test_a_site_is_replaced_whole_and_nothing_else_is():
@@ -166,9 +136,85 @@ def test_a_range_shows_its_first_change_and_its_broken_commits():
     ghc_perf("history", "measure", *ids, status=1)
     ghc_perf("dashboard", f"{ids[0]}..", "-m", "cost", "-o", "../site")
     with page("../site/index.html") as browser:
-        text = shown(browser).replace("\n", " ")
+        text = shown(browser)
         assert f"{ids[2][:10]} broken" in text
         assert f"{ids[1][:10]} improved" in text
-        assert "209 times less 2300 before this range 11" in click(browser, ids[1][:10]).replace("\n", " ")
+        assert "209 times less improved 2300 before this range 11" in click(browser, ids[1][:10])
         shown(browser, browser.back)
         assert "broken, as the build failed" in click(browser, ids[2][:10])
+
+
+def history_of_levels(series):
+    """SERIES gives the levels of each test and metric. Each level lasts for four commits, and the last to the end."""
+    init()
+    count = max(map(len, series.values()))
+    return import_history([
+        "".join(f"local\t{test}\tnormal\t{metric}\t{levels[min(number // 4, len(levels) - 1)]}\n"
+                for (test, metric), levels in series.items()) for number in range(4 * count)])
+
+
+def test_what_lasts_of_each_step():
+    recovery = "recovery"
+    higher_is_better = "run//rts stats//gc_speedup"
+    no_direction = "run//rts stats//alloc_rate"
+    cases = [
+        ("a revert", ALLOCATED, [1000, 1300, 1000], [0, recovery]),
+        ("a revert to within the noise", ALLOCATED, [100000, 130000, 99990], [0, recovery]),
+        ("a small recovery", ALLOCATED, [1000, 1300, 1200], [0.2, recovery]),
+        ("a large recovery", ALLOCATED, [1000, 1300, 1050], [0.05, recovery]),
+        ("a recovery in two steps", ALLOCATED, [1000, 1300, 1100, 1000], [0, recovery, recovery]),
+        ("more than a recovery", ALLOCATED, [1000, 1300, 900], [0, -0.1]),
+        ("one cure for two regressions", ALLOCATED, [1000, 1100, 1300, 1000], [0, 0, recovery]),
+        ("a revert of the older of two", ALLOCATED, [1000, 1300, 1430, 1100], [0, 0.1, recovery]),
+        ("a part of the newer of two", ALLOCATED, [1000, 1030, 1545, 1236], [0.03, 0.2, recovery]),
+        ("a lost gain", ALLOCATED, [1000, 500, 1000], [0, 1]),
+        ("a worn gain", ALLOCATED, [1000, 500, 600], [-0.4, 0.2]),
+        ("a gain that is lost and restored", ALLOCATED, [1000, 500, 1000, 500], [-0.5, 0, recovery]),
+        ("a regression that returns", ALLOCATED, [1000, 1300, 1000, 1300], [0, recovery, 0.3]),
+        ("from zero and back", ALLOCATED, [0, 1000, 0], [0, recovery]),
+        ("from zero", ALLOCATED, [0, 1000], [None]),
+        ("to zero", ALLOCATED, [1000, 0], [-1]),
+        ("a fall that regresses", higher_is_better, [1000, 500, 800], [-0.2, recovery]),
+        ("there and back", no_direction, [1000, 2000, 1000], [0, 0]),
+    ]
+    history_of_levels({(name, metric): levels + levels[-1:] * 3 for name, metric, levels, _ in cases})
+    ghc_perf("dashboard", "main", "--all", "-o", "site")
+    series = json.loads(re.search(r'id="data">(.*?)</script>', Path("site/index.html").read_text())[1])["series"]
+    found = {}
+    for number, (_, name, *_) in enumerate(series):
+        [part] = Path("site").glob(f"*/series-{number}.js")
+        _, points, _ = json.loads("[" + part.read_text().removeprefix("ghcPerfData(").removesuffix(");\n") + "]")
+        found[name] = [recovery if point["recovery"] else point["lasting"] for point in points]
+    assert found == {name: pytest.approx(lasting) for name, _, _, lasting in cases}
+
+
+def test_a_crowd_of_tags_is_all_within_reach():
+    ids = history_of_levels({("T", ALLOCATED): [1000] * 10})
+    tags = [f"a-long-name-of-release-{number}" for number in range(len(ids))]
+    git("update-ref", "--stdin", input="".join(f"create refs/tags/{tag} {each}\n" for tag, each in zip(tags, ids)))
+    ghc_perf("dashboard", "main", "-o", "site")
+    with page("site/index.html", "#view=timeline", PHONE) as browser:
+        shown(browser)
+        flags = boxes(browser, ".flag")
+        [lanes] = boxes(browser, ".tags > div")
+        assert [flag["text"] for flag in flags] == tags
+        assert max(flag["right"] for flag in flags) <= lanes["right"]
+        assert boxes(browser, "canvas")[0]["top"] < PHONE[1] * 0.7
+        highest = min(flags, key=lambda flag: flag["top"])["text"]
+        assert click(browser, highest).startswith(ids[tags.index(highest)][:10])
+
+
+def test_a_long_group_starts_with_its_worst_and_says_what_it_leaves_out():
+    # Test N regresses by N percent, at a commit of its own. The worst are the oldest.
+    count = 104
+    ids = history_of_levels({(f"T{n}", ALLOCATED): [1000] * (count + 1 - n) + [1000 + 10 * n] * 2
+                             for n in range(1, count + 1)})
+    worst_first = [ids[4 * n][:10] for n in range(1, count + 1)]
+    ghc_perf("dashboard", "main", "-o", "site")
+    with page("site/index.html") as browser:
+        shown(browser)
+        assert [row[0] for row in rows(browser, "#regressed")] == worst_first[:8]
+        assert "These are the largest 100 of 104." in shown(browser, find(browser, "#more-regressed").click)
+        assert [row[0] for row in rows(browser, "#regressed")] == worst_first[:100]
+        assert browser.switch_to.active_element.text == "Show fewer"
+        assert "is the start of" in go(browser, f"view=changes&commit={ids[0][0]}", fails=True)

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from selenium.webdriver import Keys
 
-from support.browser import find_all, page
+from support.browser import contrasts, find, find_all, page
 from support.profiles import Pprof
 from support.tool import error_of, ghc_perf, summary_of, write_samples
 
@@ -105,3 +106,35 @@ def test_the_flame_graph():
         assert "65.0%" in find_all(browser, ".found")[0].text
         find_all(browser, ".invert")[0].click()
         assert {("copy", 0.65), ("gc", 0.5), ("gc", 0.1), ("f", 0.15)} <= set(bars(browser))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_frame_stays_readable_in_a_search_and_in_a_zoom(scheme):
+    def unreadable():
+        """WCAG asks for a contrast of 4.5 in small text."""
+        return [(name, ratio) for name, ratio in contrasts(browser, ".flames > button") if ratio < 4.5]
+
+    def names(selector):
+        return sorted(bar.text for bar in find_all(browser, selector))
+
+    def backgrounds(*keys):
+        return {bars(browser)[key].value_of_css_property("background-color") for key in keys}
+
+    ghc_perf("show", "p.json", "--flamegraph", "f.html")
+    with page("f.html", scheme=scheme) as browser:
+        assert len(contrasts(browser, ".flames > button")) == 8
+        assert unreadable() == []
+        find(browser, "input").send_keys("copy")
+        assert unreadable() == []
+        assert names(".caller") == ["all", "f", "gc", "main"]
+        match, caller, other = ("copy", 0.15), ("f", 0.4), ("M.go", 0.25)
+        assert len(backgrounds(match, caller, other)) == 3
+        find(browser, ".invert").click()
+        assert unreadable() == []
+        assert names(".caller") == ["f", "gc", "main"]
+        find(browser, "input").send_keys(Keys.ESCAPE)
+        assert names(".match, .caller") == []
+        assert browser.switch_to.active_element.tag_name == "body"
+        bars(browser)["main", 0.5].click()
+        assert names(".caller") == ["all", "copy", "gc"]
+        assert unreadable() == []

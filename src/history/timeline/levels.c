@@ -4,6 +4,7 @@
 
 #include "ghc-perf/stats/change_points.h"
 #include "ghc-perf/stats/describe.h"
+#include "history/timeline/lasting.h"
 
 /* Until a history series is long enough to show its noise, that of a time is taken to be this. */
 #define ASSUMED_NOISE 0.022
@@ -154,5 +155,6 @@ void history_series_find_levels(struct history_series *series, const struct comm
     series->points.count = 0;
     if (line.count > 1)
         find_points(series, &line, noise, least_change);
+    history_series_find_lasting(series);
     mainline_deinit(&line);
 }

@@ -1,11 +1,16 @@
-// Draws the dashboard's charts with Chart.js. On a timeline, x is a commit's index, and a dot is one reading.
+// Draws the dashboard's timelines with Chart.js. There, x is a commit's index, and a dot is one reading.
 
-// These are Okabe and Ito's colours, which the colour-blind can tell apart.
-const BAR_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"];
-// A pointer that moves no further than this many pixels has clicked, and not dragged.
-const CLICK_DISTANCE = 8;
 // A timeline with more dots than this is drawn as a bare line.
 const MOST_DOTS = 200;
+// More lines of tags than this are drawn fainter, so that they do not hide the figures.
+const MOST_BOLD_TAGS = 20;
+// These are in pixels.
+const TICK_SPACING = 150;
+const TAG_LANE_HEIGHT = 19;
+const TAG_SPACING = 6;
+const SCROLL_BAR_WIDTH = 12; // The strip of tags keeps room for one, and the plot must end before it.
+// An axis that spans no more than this many seconds shows the time of day too.
+const SHORT_SPAN = 7 * 24 * 3600;
 
 const charts = []; // Those of the current view.
 
@@ -18,10 +23,8 @@ function colour(name) {
     return getComputedStyle(document.documentElement).getPropertyValue("--" + name);
 }
 
-function chartBox(label, height) {
-    const box = element("div", {className: "chart"}, element("canvas", {role: "img", ariaLabel: label}));
-    box.style.height = height + "px";
-    return box;
+function chartBox(label) {
+    return element("div", {className: "chart"}, element("canvas", {role: "img", ariaLabel: label}));
 }
 
 function drawChart(box, settings) {
@@ -39,7 +42,7 @@ function errorBars(dots) {
         context.save();
         context.strokeStyle = colour("accent") + "55"; // A third opaque.
         context.beginPath();
-        for (const dot of dots.filter(each => each.margin > 0)) {
+        for (const dot of dots.filter(each => each.margin > 0 && each.x >= x.min && each.x <= x.max)) {
             context.moveTo(x.getPixelForValue(dot.x), y.getPixelForValue(dot.y - dot.margin));
             context.lineTo(x.getPixelForValue(dot.x), y.getPixelForValue(dot.y + dot.margin));
         }
@@ -49,50 +52,99 @@ function errorBars(dots) {
     return {id: "errorBars", beforeDatasetsDraw};
 }
 
-// A drag across the chart calls onZoom with the first and last index. A click calls onPick with its x.
-function followPointer(box, chart, onZoom, onPick) {
-    const band = element("div", {className: "selection", hidden: true});
-    let start = null;
-    const endDrag = () => {
-        start = null;
-        band.hidden = true;
+function taggedIn(commits, [from, to]) {
+    return commits.slice(from, to + 1).filter(commit => commit.tags.length);
+}
+
+// Gives a plugin that draws a dashed line at each of the TAGGED commits.
+function tagLines(tagged) {
+    const beforeDatasetsDraw = ({ctx: context, scales: {x}, chartArea}) => {
+        context.save();
+        context.strokeStyle = tagged.length > MOST_BOLD_TAGS ? colour("rule") : colour("faint") + "88"; // Half opaque.
+        context.setLineDash([3, 3]);
+        context.beginPath();
+        for (const commit of tagged) {
+            const left = Math.floor(x.getPixelForValue(commit.index)) + 0.5;
+            context.moveTo(left, 0);
+            context.lineTo(left, chartArea.bottom);
+        }
+        context.stroke();
+        context.restore();
     };
-    box.append(band);
-    chart.canvas.onpointerdown = event => {
-        start = event.offsetX;
-        chart.canvas.setPointerCapture(event.pointerId);
+    return {id: "tagLines", beforeDatasetsDraw};
+}
+
+// Gives a plugin that names every tag in STRIP, which lies above the chart. Each name is a flag on a stem, in the
+// lowest lane that has room for it, so that none hides another. Flags fly to the right, and are placed from the right,
+// so that a stem passes beside the flags of its neighbours.
+function tagFlags(strip, tagged) {
+    const flags = tagged.flatMap(commit => commit.tags.map(tag =>
+        ({commit, name: commitLink(commit, tag, "flag"), stem: element("span", {className: "stem"})})));
+    const lanesBox = element("div", {}, ...flags.map(flag => flag.stem), ...flags.map(flag => flag.name));
+    strip.replaceChildren(lanesBox);
+    const afterLayout = chart => {
+        const widths = flags.map(flag => flag.name.offsetWidth);
+        const stripWidth = strip.clientWidth;
+        const laneStarts = [];
+        for (const [i, {commit, name, stem}] of [...flags.entries()].reverse()) {
+            const x = Math.floor(chart.scales.x.getPixelForValue(commit.index));
+            const left = Math.max(Math.min(x, stripWidth - widths[i] - 1), 0);
+            const freeLane = laneStarts.findIndex(start => left + widths[i] + TAG_SPACING <= start);
+            const lane = freeLane < 0 ? laneStarts.length : freeLane;
+            laneStarts[lane] = left;
+            Object.assign(name.style, {left: left + "px", bottom: lane * TAG_LANE_HEIGHT + "px"});
+            Object.assign(stem.style, {left: x + "px", height: lane * TAG_LANE_HEIGHT + "px"});
+        }
+        lanesBox.style.height = laneStarts.length * TAG_LANE_HEIGHT + "px";
     };
-    chart.canvas.onpointermove = event => {
-        band.hidden = start === null;
-        band.style.left = Math.min(start, event.offsetX) + "px";
-        band.style.width = Math.abs(event.offsetX - start) + "px";
+    return {id: "tagFlags", afterLayout};
+}
+
+// The ticks are on the main line, since the dates of a merged branch would run backwards.
+function timeAxis(commits, [from, to], small) {
+    const visible = commits.slice(from, to + 1);
+    const onMainline = visible.filter(commit => commit.mainline);
+    const candidates = onMainline.length ? onMainline : visible;
+    const withClock = !small && Math.abs(candidates.at(-1).time - candidates[0].time) <= SHORT_SPAN;
+    const afterBuildTicks = axis => {
+        const gaps = small ? 1 : Math.max(Math.floor(axis.maxWidth / TICK_SPACING / (withClock ? 1.5 : 1)), 1);
+        const chosen = Array.from({length: gaps + 1}, (_, i) => candidates[Math.round(i * (candidates.length - 1) / gaps)]);
+        axis.ticks = [...new Set(chosen)].map(commit => ({value: commit.index}));
     };
-    chart.canvas.onpointercancel = endDrag;
-    chart.canvas.onpointerup = event => {
-        if (start === null)
-            return;
-        const [from, to] = [start, event.offsetX].map(x => chart.scales.x.getValueForPixel(x)).sort((a, b) => a - b);
-        if (Math.abs(event.offsetX - start) > CLICK_DISTANCE)
-            onZoom(Math.floor(from), Math.ceil(to));
-        else
-            onPick(from);
-        endDrag();
+    const label = index => {
+        const date = formatDate(commits[index].time, {withClock});
+        return small ? date : [date, commits[index].id.slice(0, 7)];
+    };
+    // The margin keeps the dots at the ends within the plot, where they can be clicked.
+    const margin = small && to > from ? 0 : Math.max(to - from, 1) / 60;
+    return {
+        type: "linear", min: from - margin, max: to + margin, afterBuildTicks,
+        grid: {drawOnChartArea: false},
+        ticks: {align: "inner", maxRotation: 0, autoSkip: !small, callback: label},
     };
 }
 
-function timelineScales(series, commits, dots, [from, to], small) {
-    const intervalEnds = dots.flatMap(dot => [dot.y - (dot.margin || 0), dot.y + (dot.margin || 0)]);
-    const commitName = index => commits[index]?.tags[0] ?? commits[index]?.id.slice(0, 7);
+// Gives the ends of the axis of figures. Left to itself, Chart.js would give a flat line of nanoseconds an axis of
+// whole seconds.
+function figureRange(series, dots) {
+    const lowest = dots.reduce((least, dot) => Math.min(least, dot.y - (dot.margin || 0)), Infinity);
+    const highest = dots.reduce((most, dot) => Math.max(most, dot.y + (dot.margin || 0)), -Infinity);
+    const leastSpan = Math.abs(highest) * Math.min(2 * series.threshold, 0.1);
+    const span = highest - lowest;
+    const margin = Math.max(span / 50, (leastSpan - span) / 2);
+    const floor = lowest >= 0 ? 0 : -Infinity;
+    return {suggestedMin: Math.max(lowest - margin, floor), suggestedMax: highest + margin || 1};
+}
+
+function timelineScales(series, commits, dots, range, small) {
     return {
-        x: {
-            type: "linear", min: from, max: to, display: !small, grid: {display: false},
-            ticks: {precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 24, callback: commitName},
-        },
+        x: timeAxis(commits, range, small),
         y: {
-            suggestedMin: intervalEnds.reduce((a, b) => Math.min(a, b), Infinity),
-            suggestedMax: intervalEnds.reduce((a, b) => Math.max(a, b), -Infinity),
-            ticks: {maxTicksLimit: small ? 3 : 8, callback: value => formatFigure(value, series.unit, 6)},
+            ...(dots.length ? figureRange(series, dots) : {display: false}),
+            ticks: {maxTicksLimit: small ? 5 : 9, callback: value => formatFigure(value, series.unit, 6)},
         },
+        // A broken commit has no figure, so its mark has a hidden axis of its own.
+        marks: {axis: "y", type: "linear", display: false, min: 0, max: 1},
     };
 }
 
@@ -108,84 +160,103 @@ function visibleDots(readings, [from, to]) {
     return readings.filter(isVisible).map(({index, mean, margin}) => ({x: index, y: mean, margin}));
 }
 
-function timelineDatasets(dots, points, commits, range, baseline, small) {
-    const visiblePoints = points.filter(point => point.index >= range[0] && point.index <= range[1]);
-    const dotOf = point => dots.find(dot => dot.x === point.index);
-    const triangles = {showLine: false, pointRadius: small ? 5 : 8, pointHoverRadius: 9, pointStyle: "triangle", order: -1};
-    const crowded = dots.length > (small ? 1 : MOST_DOTS);
+function timelineDatasets(series, dots, points, commits, [from, to], {baseline, small}) {
+    const dotsOf = verdicts => points
+        .filter(point => point.index >= from && point.index <= to && verdicts.includes(point.verdict))
+        .map(point => dots.find(dot => dot.x === point.index));
+    // A triangle points the way that its verdict moves the figure.
+    const triangles = (verdict, tone) => ({
+        showLine: false, pointRadius: small ? 5 : 8, pointHoverRadius: 9, pointStyle: "triangle", order: -1,
+        rotation: verdict === series.verdictOfRise ? 0 : 180, backgroundColor: colour(tone),
+    });
+    const mainlineDots = dots.filter(dot => commits[dot.x].mainline);
+    const crowded = mainlineDots.length > (small ? 1 : MOST_DOTS);
+    const broken = small ? [] : commits.slice(from, to + 1).filter(commit => commit.broken);
     const datasets = [{
-        label: "mean", data: dots.filter(dot => commits[dot.x].mainline),
+        label: "mean", data: mainlineDots,
         borderColor: colour("accent"), backgroundColor: colour("accent"), borderWidth: 1.5, pointRadius: crowded ? 0 : 2,
     }, {
         label: "merged branch", data: dots.filter(dot => !commits[dot.x].mainline),
         showLine: false, backgroundColor: colour("faint"), pointRadius: 2,
     }, {
-        label: "regressed", data: visiblePoints.filter(point => point.verdict === "regressed").map(dotOf),
-        ...triangles, backgroundColor: colour("bad"),
+        label: "regressed", data: dotsOf(["regressed"]), ...triangles("regressed", "bad"),
     }, {
-        label: "improved or changed", data: visiblePoints.filter(point => point.verdict !== "regressed").map(dotOf),
-        ...triangles, rotation: 180, backgroundColor: colour("ink"),
+        label: "improved", data: dotsOf(["improved"]), ...triangles("improved", "ink"),
+    }, {
+        label: "changed", data: dotsOf(["changed"]), ...triangles("changed", "ink"), pointStyle: "rectRot",
+    }, {
+        label: "broken", data: broken.map(commit => ({x: commit.index, y: 0.025})), yAxisID: "marks",
+        showLine: false, pointStyle: "crossRot", pointRadius: 5, pointHoverRadius: 7, borderWidth: 2, hoverBorderWidth: 2,
+        borderColor: colour("bad"),
     }];
     if (baseline)
         datasets.push({
-            label: baseline.name, data: range.map(x => ({x, y: baseline.mean})),
+            label: baseline.label, data: [from, to].map(x => ({x, y: baseline.mean})), isBaseline: true,
             borderColor: colour("faint"), borderDash: [6, 4], borderWidth: 1.5, pointRadius: 0, pointStyle: "line",
         });
     return datasets.filter(dataset => dataset.data.length);
 }
+
+// Gives the marks of the commit that lies nearest to the pixel X, within the plot.
+function nearestDots(chart, x) {
+    const axis = chart.scales.x;
+    const target = axis.getValueForPixel(x);
+    let nearest = [];
+    let leastDistance = Infinity;
+    chart.data.datasets.forEach((dataset, datasetIndex) => dataset.data.forEach((dot, index) => {
+        const distance = Math.abs(dot.x - target);
+        if (dataset.isBaseline || dot.x < axis.min || dot.x > axis.max || distance > leastDistance)
+            return;
+        if (dot.x !== nearest[0]?.commitIndex)
+            nearest = [];
+        leastDistance = distance;
+        nearest.push({element: chart.getDatasetMeta(datasetIndex).data[index], datasetIndex, index, commitIndex: dot.x});
+    }));
+    return nearest;
+}
+
+Chart.Interaction.modes.nearestCommit = (chart, event) => nearestDots(chart, event.x);
 
 function timelineTooltips(series, commits) {
     return {
         title([item]) {
             if (!item)
                 return "";
-            const commit = commits[item.raw.x];
-            return `${commit?.short} ${commit?.subject.slice(0, 60)}`;
+            const {short, date, tags, subject} = commits[item.raw.x];
+            const room = Math.floor(item.chart.width / 9); // In letters.
+            const cutShort = line => line.length > room ? line.slice(0, room - 1) + "\u2026" : line;
+            return [[short, date, ...tags].join("  "), subject].map(cutShort);
         },
         label({raw: dot, dataset}) {
+            if (dataset.yAxisID === "marks")
+                return dataset.label;
             const margin = dot.margin > 0 ? ` \u00b1 ${formatFigure(dot.margin, series.unit, 2)}` : "";
             return `${dataset.label}: ${formatFigure(dot.y, series.unit, 6)}${margin}`;
         },
     };
 }
 
-// RANGE is the first and last index to show. BASELINE, if any, is {name, mean}. A SMALL chart is a tile of the grid.
-function timelineChart(box, series, {readings, points}, commits, range, {baseline, small} = {}) {
+// RANGE is the first and last index to show. BASELINE, if any, is {label, mean}. The tags are named in TAGSTRIP, if
+// there is one. A SMALL chart is a tile of the grid.
+function timelineChart(box, series, {readings, points}, commits, range, {baseline, tagStrip, small}) {
     const dots = visibleDots(readings, range);
+    const tagged = taggedIn(commits, range);
+    const plugins = [tagLines(tagged), errorBars(dots)];
+    if (tagStrip)
+        plugins.push(tagFlags(tagStrip, tagged));
     return drawChart(box, {
         type: "line",
-        data: {datasets: timelineDatasets(dots, points, commits, range, baseline, small)},
-        plugins: [errorBars(dots)],
+        data: {datasets: timelineDatasets(series, dots, points, commits, range, {baseline, small})},
+        plugins,
         options: {
             parsing: false,
-            interaction: {mode: "nearest", axis: "x", intersect: false},
+            layout: {padding: {right: tagStrip ? SCROLL_BAR_WIDTH : 0}},
+            interaction: {mode: "nearestCommit"},
             scales: timelineScales(series, commits, dots, range, small),
             plugins: {
-                legend: {display: !small, position: "bottom", labels: {usePointStyle: true}, onClick: null},
-                tooltip: {enabled: !small, callbacks: timelineTooltips(series, commits)},
+                legend: {display: !small, position: "bottom", labels: {usePointStyle: true, boxHeight: 7}, onClick: null},
+                tooltip: {enabled: !small, displayColors: false, callbacks: timelineTooltips(series, commits)},
             },
-        },
-    });
-}
-
-// Each column is {name, changes}, with a change for each of the labels.
-function barChart(box, labels, columns) {
-    const datasets = columns.map((column, i) => ({
-        label: column.name,
-        data: column.changes.map(change => Number.isFinite(change) ? change : null),
-        backgroundColor: BAR_COLOURS[i % BAR_COLOURS.length],
-        minBarLength: 1,
-    }));
-    return drawChart(box, {
-        type: "bar",
-        data: {labels, datasets},
-        options: {
-            indexAxis: "y",
-            scales: {
-                x: {ticks: {callback: formatChange}, suggestedMin: -0.01, suggestedMax: 0.01},
-                y: {grid: {display: false}, ticks: {autoSkip: false}},
-            },
-            plugins: {tooltip: {callbacks: {label: item => `${item.dataset.label}: ${formatChange(item.raw)}`}}},
         },
     });
 }

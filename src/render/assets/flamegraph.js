@@ -63,6 +63,10 @@ class FlameGraph {
         this.invert = element("button", {className: "invert", ariaPressed: "false"}, "Invert");
         this.reset = element("button", {className: "reset"}, "Reset zoom");
         this.search.oninput = () => this.draw();
+        this.search.onkeydown = event => {
+            if (event.key === "Escape")
+                this.leaveSearch();
+        };
         this.invert.onclick = () => this.rebuild(!this.inverted);
         this.reset.onclick = () => this.zoom(this.root);
         this.flames.onkeydown = event => {
@@ -109,7 +113,7 @@ class FlameGraph {
     }
 
     zoom(node) {
-        const hadFocus = this.flames.contains(document.activeElement);
+        const hadFocus = this.flames.contains(document.activeElement) || document.activeElement === this.reset;
         this.focus = node;
         this.reset.disabled = node === this.root;
         this.status.textContent = this.inverted ? "Leaves are at the top, and their callers below. Click a frame to zoom."
@@ -119,17 +123,43 @@ class FlameGraph {
             this.focusBar.focus();
     }
 
+    leaveSearch() {
+        this.search.value = "";
+        this.search.blur();
+        this.draw();
+    }
+
     matches(name) {
         return this.search.value !== "" && name.toLowerCase().includes(this.search.value.toLowerCase());
+    }
+
+    // Gives the nodes that lead to a match, even to one that is too narrow to be drawn. In an inverted tree, a
+    // function's callers are below it.
+    callersOfMatches() {
+        const callers = new Set();
+        const queue = this.search.value ? [...this.root.children.values()] : [];
+        while (queue.length) {
+            const node = queue.pop();
+            const matches = this.matches(node.name);
+            for (const child of node.children.values()) {
+                queue.push(child);
+                if (this.inverted && (matches || callers.has(node)))
+                    callers.add(child);
+            }
+            if (matches && !this.inverted)
+                for (let caller = node.parent; caller && !callers.has(caller); caller = caller.parent)
+                    callers.add(caller);
+        }
+        return callers;
     }
 
     // Draws one frame. `left` and `width` are shares of the graph; `above` marks a frame above the zoomed one.
     bar(node, left, width, depth, above) {
         const bar = element("button", {title: this.describe(node)}, node.name);
-        bar.classList.toggle("above", above);
+        bar.classList.toggle("caller", above || this.callers.has(node));
         bar.classList.toggle("match", node !== this.root && this.matches(node.name));
-        Object.assign(bar.style, {left: 100 * left + "%", width: 100 * width + "%", top: depth * ROW_HEIGHT + "px",
-                                  background: this.colour(node)});
+        Object.assign(bar.style, {left: 100 * left + "%", width: 100 * width + "%", top: depth * ROW_HEIGHT + "px"});
+        bar.style.setProperty("--flame", this.colour(node));
         bar.onclick = () => this.zoom(node);
         bar.onmouseenter = bar.onfocus = () => { this.status.textContent = bar.title; };
         this.flames.append(bar);
@@ -157,6 +187,7 @@ class FlameGraph {
         for (let node = this.focus; node; node = node.parent)
             path.unshift(node);
         this.depth = 0;
+        this.callers = this.callersOfMatches();
         this.flames.replaceChildren();
         path.forEach((node, depth) => { this.focusBar = this.bar(node, 0, 1, depth, node !== this.focus); });
         this.drawChildren(this.focus, path.length - 1);

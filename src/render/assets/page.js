@@ -54,4 +54,4 @@ function warnings() {
 }
 
 document.title = data.title;
-main.append(element("h1", {}, data.title));
+main.replaceChildren(element("h1", {}, data.title));

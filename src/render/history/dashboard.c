@@ -7,11 +7,10 @@
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/history/measuring/commit_log.h"
 #include "ghc-perf/render/history.h"
+#include "render/history/dashboard_overview.h"
 #include "render/page.h"
 
 enum {
-    RECENT_COMMITS = 40,    /* In the overview. */
-    MOST_OPEN_POINTS = 100, /* In the overview. */
     /* A chunk is a run of commits that share a part. It has about this many readings. */
     READINGS_IN_CHUNK = 32768,
     MOST_COMMITS_IN_CHUNK = 128,
@@ -47,6 +46,7 @@ struct builder {
     const struct dashboard *dashboard;
     const struct commits *commits;
     struct commit_counts *counts; /* For each commit. They are filled in as chunks are written. */
+    json_t *commit_rows;          /* They are filled in last, since they have the counts. */
     size_t chunk_size;            /* In commits. */
     part_writer *write;
     void *data;
@@ -90,18 +90,10 @@ static struct error *end_part(struct builder *builder, const char *name)
     return builder->write(builder->data, name, strbuf_span(&builder->text));
 }
 
-static json_t *point_json(const struct builder *builder, const struct history_series *series,
-                          const struct change_point *point)
-{
-    return json_pack("{si sI so so ss}", "index", point->commit, "gap",
-                     (json_int_t)change_point_gap(point, builder->commits), "before",
-                     json_figure(point->before), "after", json_figure(point->after), "verdict",
-                     verdict_name(history_series_verdict(series, point->after - point->before)));
-}
-
 static struct error *write_history_series(struct builder *builder, size_t number)
 {
-    const struct history_series *series = &builder->dashboard->timeline->series.items[number];
+    const struct timeline *timeline = builder->dashboard->timeline;
+    const struct history_series *series = &timeline->series.items[number];
     AUTO_FREE struct packed_reading *packed = xcalloc(series->readings.count, sizeof *packed);
     AUTO_FREE char *name = xasprintf("series-%zu", number);
     json_t *points = json_array();
@@ -110,8 +102,10 @@ static struct error *write_history_series(struct builder *builder, size_t number
         packed[i] = (struct packed_reading){
             .id = reading->commit, .detail = reading->margin, .mean = reading->mean};
     }
-    for (size_t i = 0; i < series->points.count; i++)
-        json_array_append_new(points, point_json(builder, series, &series->points.items[i]));
+    for (size_t i = 0; i < series->points.count; i++) {
+        struct timeline_point point = {.series = series, .point = &series->points.items[i]};
+        json_array_append_new(points, dashboard_point_json(timeline, point));
+    }
     begin_part(builder, name, points);
     strbuf_putc(&builder->text, ',');
     add_readings(&builder->text, packed, series->readings.count);
@@ -206,7 +200,7 @@ static struct error *write_chunks(struct builder *builder)
     return NULL;
 }
 
-/* The fields are in the order that commitOf in dashboard_data.js expects. */
+/* The fields are in the order that commitOf in dashboard_commits.js expects. */
 static json_t *commit_row(const struct builder *builder, size_t index)
 {
     const struct commit *commit = &builder->commits->items[index];
@@ -224,40 +218,10 @@ static struct error *write_parts(struct builder *builder, bool with_chunks)
         TRY(write_history_series(builder, i));
     if (with_chunks)
         TRY(write_chunks(builder));
-    json_t *rows = json_array();
     for (size_t i = 0; i < builder->commits->count; i++)
-        json_array_append_new(rows, commit_row(builder, i));
-    begin_part(builder, "commits", rows);
+        json_array_append_new(builder->commit_rows, commit_row(builder, i));
+    begin_part(builder, "commits", json_incref(builder->commit_rows));
     return end_part(builder, "commits");
-}
-
-/* Adds the newest commits, and the newest change points that are still open. */
-static void add_overview(json_t *root, const struct builder *builder)
-{
-    const struct timeline *timeline = builder->dashboard->timeline;
-    json_t *recent = json_array();
-    for (size_t i = builder->commits->count; i-- > 0 && json_array_size(recent) < RECENT_COMMITS;)
-        json_array_append_new(recent, commit_row(builder, i));
-    json_object_set_new(root, "recent", recent);
-
-    json_t *open = json_array();
-    size_t count = 0;
-    json_int_t open_count = 0;
-    AUTO_FREE struct timeline_point *points = timeline_points(timeline, &count);
-    for (size_t i = count; i-- > 0;) {
-        if (!points[i].point->open)
-            continue;
-        open_count++;
-        if (open_count > MOST_OPEN_POINTS)
-            continue;
-        json_t *entry = point_json(builder, points[i].series, points[i].point);
-        json_object_set_new(entry, "series",
-                            json_integer(points[i].series - timeline->series.items));
-        json_object_set_new(entry, "commit", commit_row(builder, points[i].point->commit));
-        json_array_append_new(open, entry);
-    }
-    json_object_set_new(root, "open", open);
-    json_object_set_new(root, "openCount", json_integer(open_count));
 }
 
 /* The fields are in the order that allSeries in dashboard_data.js expects. */
@@ -286,7 +250,7 @@ static json_t *page_data(const struct builder *builder, const char *folder)
     json_object_set_new(root, "chunk", json_integer((json_int_t)builder->chunk_size));
     json_object_set_new(root, "measured", json_integer((json_int_t)timeline->measured));
     if (folder)
-        add_overview(root, builder);
+        dashboard_add_overview(root, timeline, builder->commit_rows);
     return root;
 }
 
@@ -297,11 +261,13 @@ struct error *dashboard_render(struct strbuf *page, const struct dashboard *dash
     const struct timeline *timeline = dashboard->timeline;
     TRY(page_check_charts());
     AUTO_FREE struct commit_counts *counts = xcalloc(timeline->commits->count, sizeof *counts);
+    json_auto_t *commit_rows = json_array();
     double commits_in_chunk = READINGS_IN_CHUNK / (double)timeline->series.count + 1;
     struct builder builder = {
         .dashboard = dashboard,
         .commits = timeline->commits,
         .counts = counts,
+        .commit_rows = commit_rows,
         .chunk_size = (size_t)fmin(commits_in_chunk, MOST_COMMITS_IN_CHUNK),
         .write = write,
         .data = data,

@@ -27,6 +27,12 @@ struct change_point {
     /* If LAST_BEFORE lies before the list, the unmeasured commits between it and the list. */
     size_t gap_before_list;
     bool open; /* No later level has gone even halfway back. */
+    /*
+     * The part of the step that is still there at the end, as a fraction of BEFORE. It leaves out
+     * what later steps undid, and what only undid an earlier regression.
+     */
+    double lasting;
+    bool recovery; /* It is an improvement that did no more than undo earlier regressions. */
 };
 
 /* The last reading on the main line before a range of commits. */
