@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 from support.browser import PHONE, find, find_all, page
 from support.dashboard import bars, boxes, choose, click, drawn, go, press, rows, shown
@@ -201,6 +202,8 @@ def test_a_crowd_of_tags_is_all_within_reach():
         assert max(flag["right"] for flag in flags) <= lanes["right"]
         assert boxes(browser, "canvas")[0]["top"] < PHONE[1] * 0.7
         highest = min(flags, key=lambda flag: flag["top"])["text"]
+        ActionChains(browser).scroll_from_origin(ScrollOrigin.from_element(find(browser, ".tags")), 0, -2000).perform()
+        wait_for(lambda: boxes(browser, ".tags > div")[0]["top"] >= boxes(browser, ".tags")[0]["top"] - 1)
         assert click(browser, highest).startswith(ids[tags.index(highest)][:10])
 
 

@@ -414,7 +414,9 @@ def test_a_failed_load_says_so(site):
         assert "commits-0.js: it is missing" in text
         assert site.ids[-1] in text
         shutil.copy(site.folder / folder.name / "commits-0.js", folder)
-        assert "fib/naive/27" in shown(browser, find(browser, "[role=alert] button").click)
+        find(browser, "[role=alert] button").click()
+        wait_for(lambda: not find_all(browser, "[role=alert]"))
+        assert "fib/naive/27" in shown(browser)
 
 
 @pytest.fixture

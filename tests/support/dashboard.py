@@ -3,19 +3,24 @@ from urllib.parse import parse_qsl, urlsplit
 
 from selenium.webdriver import ActionChains
 
-from .browser import find, find_all
-from .tool import wait_for
+from .browser import find
 
 
 def shown(browser, action=None, fails=False):
     """Does ACTION, waits for the view that it leads to, and gives that view's text on one line."""
-    before = find_all(browser, "#view") if action else []
     if action:
+        browser.execute_script("document.querySelector('#view')?.classList.add('left')")
         action()
-    wait_for(lambda: find_all(browser, "#view[aria-busy=false]") not in ([], before))
-    text = " ".join(find(browser, "#view").get_property("innerText").split())
-    assert len(find_all(browser, "img, [role=alert]")) == int(fails), text
-    return text
+    text, failures = browser.execute_async_script("""const [done] = arguments;
+        (function check() {
+            const view = document.querySelector("#view[aria-busy=false]:not(.left)");
+            if (view)
+                done([view.innerText, document.querySelectorAll("img, [role=alert]").length]);
+            else
+                requestAnimationFrame(check);
+        })()""")
+    assert failures == int(fails), text
+    return " ".join(text.split())
 
 
 def go(browser, fragment, fails=False):

@@ -107,8 +107,9 @@ function timeAxis(commits, [from, to], small) {
     const candidates = onMainline.length ? onMainline : visible;
     const withClock = !small && Math.abs(candidates.at(-1).time - candidates[0].time) <= SHORT_SPAN;
     const afterBuildTicks = axis => {
-        const gaps = small ? 1 : Math.max(Math.floor(axis.maxWidth / TICK_SPACING / (withClock ? 1.5 : 1)), 1);
-        const chosen = Array.from({length: gaps + 1}, (_, i) => candidates[Math.round(i * (candidates.length - 1) / gaps)]);
+        const spacing = withClock ? 1.5 * TICK_SPACING : TICK_SPACING;
+        const gaps = small ? 1 : Math.max(Math.floor(axis.maxWidth / spacing), 1);
+        const chosen = evenlySpaced(candidates, gaps + 1);
         axis.ticks = [...new Set(chosen)].map(commit => ({value: commit.index}));
     };
     const label = index => {
@@ -174,7 +175,8 @@ function timelineDatasets(series, dots, points, commits, [from, to], {baseline, 
     const broken = small ? [] : commits.slice(from, to + 1).filter(commit => commit.broken);
     const datasets = [{
         label: "mean", data: mainlineDots,
-        borderColor: colour("accent"), backgroundColor: colour("accent"), borderWidth: 1.5, pointRadius: crowded ? 0 : 2,
+        borderColor: colour("accent"), backgroundColor: colour("accent"), borderWidth: 1.5,
+        pointRadius: crowded ? 0 : 2,
     }, {
         label: "merged branch", data: dots.filter(dot => !commits[dot.x].mainline),
         showLine: false, backgroundColor: colour("faint"), pointRadius: 2,
@@ -186,8 +188,8 @@ function timelineDatasets(series, dots, points, commits, [from, to], {baseline, 
         label: "changed", data: dotsOf(["changed"]), ...triangles("changed", "ink"), pointStyle: "rectRot",
     }, {
         label: "broken", data: broken.map(commit => ({x: commit.index, y: 0.025})), yAxisID: "marks",
-        showLine: false, pointStyle: "crossRot", pointRadius: 5, pointHoverRadius: 7, borderWidth: 2, hoverBorderWidth: 2,
-        borderColor: colour("bad"),
+        showLine: false, pointStyle: "crossRot", pointRadius: 5, pointHoverRadius: 7, borderWidth: 2,
+        hoverBorderWidth: 2, borderColor: colour("bad"),
     }];
     if (baseline)
         datasets.push({
@@ -210,7 +212,8 @@ function nearestDots(chart, x) {
         if (dot.x !== nearest[0]?.commitIndex)
             nearest = [];
         leastDistance = distance;
-        nearest.push({element: chart.getDatasetMeta(datasetIndex).data[index], datasetIndex, index, commitIndex: dot.x});
+        const mark = chart.getDatasetMeta(datasetIndex).data[index];
+        nearest.push({element: mark, datasetIndex, index, commitIndex: dot.x});
     }));
     return nearest;
 }
@@ -254,7 +257,9 @@ function timelineChart(box, series, {readings, points}, commits, range, {baselin
             interaction: {mode: "nearestCommit"},
             scales: timelineScales(series, commits, dots, range, small),
             plugins: {
-                legend: {display: !small, position: "bottom", labels: {usePointStyle: true, boxHeight: 7}, onClick: null},
+                legend: {
+                    display: !small, position: "bottom", labels: {usePointStyle: true, boxHeight: 7}, onClick: null,
+                },
                 tooltip: {enabled: !small, displayColors: false, callbacks: timelineTooltips(series, commits)},
             },
         },

@@ -20,7 +20,8 @@ function commitVerdict({index, broken, measured, compared, regressed, improved})
 
 // `parent` is an index in the list of commits. The four numbers after `mainline` count series.
 function commitOf(row) {
-    const [index, id, subject, author, tags, time, parent, mainline, measured, compared, regressed, improved, broken] = row;
+    const [index, id, subject, author, tags, time, parent, mainline,
+           measured, compared, regressed, improved, broken] = row;
     return {
         index, id, subject, author, time, parent, mainline, measured, regressed, improved, broken,
         short: id.slice(0, 10),
@@ -49,7 +50,8 @@ function measuredAncestor(commits, commit, steps) {
 }
 
 function newestMeasured(commits) {
-    return commits.findLast(commit => commit.measured && commit.mainline) ?? commits.findLast(commit => commit.measured);
+    return commits.findLast(commit => commit.measured && commit.mainline) ??
+           commits.findLast(commit => commit.measured);
 }
 
 function taggedCommit(commits, tag) {

@@ -38,15 +38,15 @@ function commitsOfRange(commits, range, content) {
     const usable = whole.filter(({commit}, i) => commit.measured || i === 0 || i === whole.length - 1);
     if (usable.length <= MOST_COMMITS_OF_RANGE)
         return usable;
-    content.append(faintNote(`These are ${MOST_COMMITS_OF_RANGE} of the ${whole.length} commits of ${range}, evenly spaced.`));
-    const stride = (usable.length - 1) / (MOST_COMMITS_OF_RANGE - 1);
-    return Array.from({length: MOST_COMMITS_OF_RANGE}, (_, i) => usable[Math.round(i * stride)]);
+    const thinned = evenlySpaced(usable, MOST_COMMITS_OF_RANGE);
+    content.append(faintNote(`These are ${thinned.length} of the ${whole.length} commits of ${range}, evenly spaced.`));
+    return thinned;
 }
 
 // TEXT has revisions and ranges, separated by spaces or commas. A tag may have a comma too.
 function namedCommits(commits, text, content) {
-    const words = text.split(/\s+/).flatMap(word => taggedCommit(commits, word) ? [word] : word.split(",")).filter(Boolean);
-    const named = words.flatMap(name =>
+    const words = text.split(/\s+/).flatMap(word => taggedCommit(commits, word) ? [word] : word.split(","));
+    const named = words.filter(Boolean).flatMap(name =>
         name.includes("..") ? commitsOfRange(commits, name, content) : [{name, commit: findCommit(commits, name)}]);
     return [...new Map(named.map(each => [each.name, each])).values()];
 }
@@ -214,5 +214,6 @@ async function comparisonView(state, view) {
     else if (!rows.length)
         view.content.append(element("p", {}, `None of these benchmarks has "${state.only}" in its name.`));
     else
-        view.content.append(...barsTable(rows, base), faintNote("The bars are plain differences of means, with no verdict."));
+        view.content.append(...barsTable(rows, base),
+                            faintNote("The bars are plain differences of means, with no verdict."));
 }

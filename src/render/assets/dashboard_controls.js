@@ -99,7 +99,9 @@ function field(text, key, value, {placeholder, live}) {
     return {
         id: key,
         make() {
-            const input = element("input", {id: key, placeholder, spellcheck: false, autocomplete: "off", autocapitalize: "off"});
+            const input = element("input", {
+                id: key, placeholder, spellcheck: false, autocomplete: "off", autocapitalize: "off",
+            });
             if (live)
                 input.oninput = () => adjust({[key]: input.value}, key);
             else
@@ -124,7 +126,8 @@ function onlyField(state) {
 function buttons(id, entries) {
     return {
         id,
-        make: () => element("div", {className: "buttons"}, ...entries.map(([id, text]) => element("button", {id}, text))),
+        make: () => element("div", {className: "buttons"},
+                            ...entries.map(([id, text]) => element("button", {id}, text))),
         update: group => entries.forEach(([, , action], i) => { group.children[i].onclick = action; }),
     };
 }

@@ -80,7 +80,8 @@ function loadCommits() {
 async function loadCommit(commit) {
     if (!commit)
         return {readings: new Map()};
-    const decode = (texts, ...packed) => texts.map(([body, log], i) => ({body, log, unpacked: unpackReadings(packed[i])}));
+    const decode = (texts, ...packed) =>
+        texts.map(([body, log], i) => ({body, log, unpacked: unpackReadings(packed[i])}));
     const chunk = await loadPart(`commits-${Math.floor(commit.index / data.chunk)}`, decode);
     const {body, log, unpacked} = chunk[commit.index % data.chunk];
     const readings = new Map(unpacked.map(({id, mean, detail, counts}) =>

@@ -49,7 +49,8 @@ async function gridView(state, view) {
     const grid = element("div", {className: "grid"});
     for (const series of allSeries.filter(each => each.metric === metric && isWanted(each.title))) {
         const box = chartBox(series.title);
-        const title = link(series.test + settingOf(series), {view: "timeline", series: series.title, from: state.from, to: state.to});
+        const timeline = {view: "timeline", series: series.title, from: state.from, to: state.to};
+        const title = link(series.test + settingOf(series), timeline);
         seriesOfBox.set(box, series);
         grid.append(element("div", {}, title, box));
         observer.observe(box);

@@ -69,7 +69,7 @@ function restorePlace(content, place) {
     scrollTo(0, place?.top ?? 0);
 }
 
-// Gives the focus to the element that takes the place of the one with FORMERID, or to that of PLACE, or else to CONTENT.
+// Gives the focus to the element that now has the FORMERID, or to that of PLACE, or else to CONTENT.
 function restoreFocus(content, place, formerId) {
     const successor = formerId === content.id ? null : document.getElementById(formerId);
     const target = successor ?? content.querySelectorAll(FOCUSABLE)[place?.focus] ?? content;

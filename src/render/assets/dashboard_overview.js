@@ -60,7 +60,8 @@ function section(id, title, ...children) {
 
 // Gives the verdict of the newest commit, and that of the newest measured one if it is another.
 function latestLines(recent) {
-    const line = (label, commit) => element("p", {className: "closing"}, label, commitLink(commit), " ", toned(commit.verdict));
+    const line = (label, commit) =>
+        element("p", {className: "closing"}, label, commitLink(commit), " ", toned(commit.verdict));
     const measured = recent.find(commit => commit.measured && commit.mainline);
     const lines = [line("Newest commit: ", recent[0])];
     if (measured && measured !== recent[0])

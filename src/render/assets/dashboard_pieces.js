@@ -59,6 +59,11 @@ function tagsAndSubject(commit) {
     return inline(...tags, commit.subject);
 }
 
+// Gives COUNT of the ITEMS, the first and the last among them.
+function evenlySpaced(items, count) {
+    return Array.from({length: count}, (_, i) => items[Math.round(i * (items.length - 1) / (count - 1))]);
+}
+
 // Gives a test of whether a text has every word of QUERY, in any case.
 function wordMatcher(query = "") {
     const words = query.toLowerCase().split(/\s+/);

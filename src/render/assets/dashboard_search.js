@@ -7,10 +7,11 @@ async function searchView(state, view) {
     let commits = [];
     if (data.folder) {
         const allCommits = await loadCommits();
-        commits = allCommits.filter(commit => matches([commit.id, commit.subject, commit.author, ...commit.tags].join(" ")));
+        commits = allCommits.filter(({id, subject, author, tags}) => matches([id, subject, author, ...tags].join(" ")));
     }
     if (found.length)
-        view.content.append(heading("Series"), ...limitedTable([["series", "l wide"]], found, series => [seriesLink(series)]));
+        view.content.append(heading("Series"),
+                            ...limitedTable([["series", "l wide"]], found, series => [seriesLink(series)]));
     if (commits.length)
         view.content.append(heading("Commits"), ...commitsTable(commits.reverse()));
     if (!found.length && !commits.length)

@@ -71,9 +71,9 @@ function followPointer(box, chart, onZoom, onPick) {
         endDrag();
         if (!pressed)
             return;
-        const [from, to] = [pressed.x, event.offsetX].map(x => chart.scales.x.getValueForPixel(x)).sort((a, b) => a - b);
+        const ends = [pressed.x, event.offsetX].map(x => chart.scales.x.getValueForPixel(x));
         if (Math.abs(event.offsetX - pressed.x) > CLICK_DISTANCE)
-            onZoom(Math.floor(from), Math.ceil(to));
+            onZoom(Math.floor(Math.min(...ends)), Math.ceil(Math.max(...ends)));
         else if (Math.abs(event.offsetY - pressed.y) <= CLICK_DISTANCE)
             nearestDots(chart, pressed.x).slice(0, 1).forEach(dot => onPick(dot.commitIndex));
     };
@@ -84,7 +84,8 @@ function baselinesOf(commits, readings) {
     const means = meansOf(readings);
     const baselines = commits.filter(commit => commit.tags.length).reverse().flatMap(tagged => {
         const {commit, mean} = readingAtOrBefore(commits, tagged, means);
-        return tagged.tags.map(name => ({name, mean, label: commit === tagged ? name : `${name} (as at ${commit?.short})`}));
+        const remark = commit === tagged ? "" : ` (as at ${commit?.short})`;
+        return tagged.tags.map(name => ({name, mean, label: name + remark}));
     });
     return baselines.filter(baseline => baseline.mean !== undefined);
 }
@@ -98,7 +99,8 @@ function timelineCaption(series, readings, commits, baseline) {
         now += `, ${formatChange(changeOf(baseline.mean, latest.mean))} on ${baseline.label}`;
     const unsignedThreshold = formatChange(series.threshold).slice(1);
     const help = data.folder ? "Drag to zoom; click for the commit." : "Drag to zoom.";
-    return faintNote(`${now}. Bars are 95% intervals; a step of ${unsignedThreshold} stands out from the noise. ${help}`);
+    const key = `Bars are 95% intervals; a step of ${unsignedThreshold} stands out from the noise.`;
+    return faintNote(`${now}. ${key} ${help}`);
 }
 
 function whatLasts(point) {
