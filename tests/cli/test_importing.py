@@ -84,6 +84,9 @@ def test_the_real_perfs_count_is_read(flags):
     '{\n  "counter-value": "12345678.000000",\n  "unit": "",\n  "event": "cycles",\n  "pcnt-running": 100\n}\n',
     "CPU0 1,000.00 msec task-clock # 1.0 CPUs\nCPU1 234.50 msec task-clock # 0.2 CPUs\n"
     "CPU0 12,000,000 cycles # 3.1 GHz\nCPU1 345,678 cycles # 3.1 GHz\n",
+    "Main-41 1,000.00 msec task-clock # 1.0 CPUs\nIO manager-42 234.50 msec task-clock # 0.2 CPUs\n"
+    "Main-41 12,000,000 cycles # 3.1 GHz\nIO manager-42 345,678 cycles # 3.1 GHz\n",
+    "  12   apples\n" + TITLE.format("a", "") + "  1234.50 msec task-clock\n  12345678      cycles\n",
     "S0-D0-C0,2,1000.00,msec,task-clock,5,100.00\nS0-D0-C0,2,12000000,,cycles,5,100.00\n"
     "S0-D0-C1,2,234.50,msec,task-clock,5,100.00\nS0-D0-C1,2,345678,,cycles,5,100.00\n",
     "1.000000001 1,000.00 msec task-clock\n1.000000001 12,000,000  cycles\n2.000000001 <not counted>  cycles\n"

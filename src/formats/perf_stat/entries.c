@@ -39,6 +39,7 @@ void entries_init(struct entries *entries, struct span text)
 {
     *entries = (struct entries){0};
     const char *end = span_end(text);
+    bool has_title = span_find(text, PERF_TITLE) != NULL;
     bool is_below_title = false;
     bool is_below_count = false;
     for (struct span text_line; span_line(&text, &text_line);) {
@@ -50,7 +51,9 @@ void entries_init(struct entries *entries, struct span text)
         }
         if (line.kind == LINE_DERIVED)
             continue;
-        if (line.needs_title && !is_below_title && !is_below_count)
+        /* The program's own output may look like a count, so a plain one needs its place too. */
+        bool is_in_place = is_below_title || is_below_count || (line.is_in_columns && !has_title);
+        if (line.kind == LINE_COUNT && !line.is_sure && !is_in_place)
             line.kind = LINE_OTHER;
         is_below_count = line.kind == LINE_COUNT;
         if (line.kind == LINE_TITLE || line.kind == LINE_TIME)

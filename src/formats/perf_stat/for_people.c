@@ -9,7 +9,7 @@
 #include "formats/perf_stat/line.h"
 #include "ghc-perf/base/pasted.h"
 
-enum { DIGITS_IN_GROUP = 3 };
+enum { DIGITS_IN_GROUP = 3, LONGEST_THREAD_NAME = 15 };
 
 static size_t count_digits(struct span text)
 {
@@ -123,8 +123,12 @@ static void take_place(struct span *text, struct perf_line *line)
     rest = *text;
     struct span part = pasted_word(&rest);
     bool is_group;
-    if (!perf_is_part(part, &is_group))
-        return;
+    /* The name of a thread may hold spaces. */
+    while (!perf_is_part(part, &is_group)) {
+        if (!rest.length || part.length > LONGEST_THREAD_NAME)
+            return;
+        part = span_between(part.data, span_end(pasted_word(&rest)));
+    }
     line->part = part;
     if (is_group)
         pasted_word(&rest);
@@ -172,7 +176,7 @@ static bool is_metric(struct span comment)
 
 struct perf_line perf_line_for_people(struct span text)
 {
-    if (span_ends(text, ":") && span_eat(&text, "Performance counter stats for "))
+    if (span_ends(text, ":") && span_eat(&text, PERF_TITLE))
         return read_title(text);
     struct perf_line line = perf_line_of(LINE_TIME);
     take_notes(&text, &line);
@@ -197,6 +201,6 @@ struct perf_line perf_line_for_people(struct span text)
         return perf_line_of(is_surely_perfs ? LINE_BROKEN : LINE_OTHER);
     line.kind = LINE_COUNT;
     line.is_sure = is_surely_perfs;
-    line.needs_title = !is_surely_perfs && !has_gap;
+    line.is_in_columns = has_gap;
     return line;
 }

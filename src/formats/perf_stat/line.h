@@ -21,11 +21,12 @@ struct perf_number {
     bool has_fraction;
 };
 
+#define PERF_TITLE "Performance counter stats for "
+
 struct perf_line {
     enum line_kind kind;
-    bool is_sure; /* Only perf writes a count like this one, so it shows whose the file is. */
-    /* The count could be prose, such as "3 runs", so it is one only below a title or a count. */
-    bool needs_title;
+    bool is_sure;       /* Only perf writes a count like this one, so it shows whose the file is. */
+    bool is_in_columns; /* A wide gap follows the count, which prose such as "3 runs" lacks. */
     struct span command; /* These two are a title's. */
     uint64_t runs;
     const char *metric; /* That of a time. */

@@ -52,7 +52,7 @@ struct reader {
     struct report report;
     struct span command; /* That of the open batch. */
     unsigned rounds;     /* Those of the open batch. */
-    bool has_pooled_titles;
+    bool has_pooled_titles, has_warned_of_repeat;
     bool has_uncounted_means; /* Some figure is from -r, with no title to give the runs. */
     struct interner caveats;  /* Those that the open batch has. */
 };
@@ -251,8 +251,10 @@ static struct error *read_count(struct reader *reader, const struct entry *entry
     else if (line->interval == 0 && report->interval > 0)
         forget_intervals(report);
     if (interner_has(&report->seen, key)) {
-        source_file_warn(reader->source, entry->start,
-                         "this event was counted twice in one run; the first count is used");
+        if (!reader->has_warned_of_repeat)
+            source_file_warn(reader->source, entry->start,
+                             "this event was counted twice in one run; the first count is used");
+        reader->has_warned_of_repeat = true;
         return NULL;
     }
     interner_add(&report->seen, span_of(key));
