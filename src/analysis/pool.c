@@ -159,6 +159,12 @@ bool pool_is_of_profiling_build(const struct pool *pool)
            pool_column(pool, PATH_RTS "//rp_cpu_seconds");
 }
 
+bool pool_figure_misleads(const struct pool *pool, const char *metric)
+{
+    return pool_context(pool, KEY_PACED_BY) && metric_is_of_a_run(metric) &&
+           !starts_with(metric, PATH_USER);
+}
+
 size_t pool_runs(const struct pool *pool)
 {
     size_t runs = 0;

@@ -216,7 +216,11 @@ void side_init_of_entry(struct side *side, const struct side *from, const struct
 const struct side_entry *side_match(const struct side *side, const struct side *other,
                                     const struct side_entry *entry)
 {
-    if (!side->of_history && side->entries.count == 1 && other->entries.count == 1)
+    /* A harness names its benchmarks itself, so two names there are two benchmarks. */
+    bool has_own_name = pool_context(side_entry_latest(entry), KEY_HARNESS) &&
+                        side->entries.count == 1 &&
+                        pool_context(side_entry_latest(side->entries.items), KEY_HARNESS);
+    if (!side->of_history && side->entries.count == 1 && other->entries.count == 1 && !has_own_name)
         return side->entries.items;
     AUTO_FREE char *exact = entry_key(other, entry, true);
     const struct side_entry *same = find_by_key(side, exact);

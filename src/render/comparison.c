@@ -36,7 +36,7 @@ static void add_notes(struct strbuf *out, const struct style *style,
             strbuf_puts(&needs, " (no practical number)");
         else
             strbuf_printf(&needs, " %.0f%s", judgement->runs_needed,
-                          judgement->decidable ? "" : " or more");
+                          judgement->decidable && !judgement->of_summaries ? "" : " or more");
     }
     AUTO_FREE char *made = runs_text(base_runs, new_runs);
     style_note(out, style, "%s: %s.", are_samples ? "Samples within one run" : "Runs made", made);

@@ -85,6 +85,9 @@ size_t harness_summaries_render(struct strbuf *out, const struct style *style,
         }
     }
     strbuf_puts(&titles, pool_context(pools, KEY_RUNS_ARE) ? "|spread|samples" : "|spread|runs");
+    size_t first = 0;
+    while (first + 1 < COUNT_OF(columns) && !is_shown[first])
+        first++;
     AUTO_FREE char *heading =
         xasprintf("One iteration, as timed by %s", pool_context(pools, KEY_HARNESS));
     style_heading(out, style, heading);
@@ -98,8 +101,11 @@ size_t harness_summaries_render(struct strbuf *out, const struct style *style,
     }
     table_render(out, style, &table);
     if (apart)
-        style_note(out, style, "Again: not pooled with the batches above, as '%s' differs.",
-                   apart->name);
-    style_note(out, style, "Spread: the standard deviation of the first time. --all shows more.");
+        style_note(
+            out, style,
+            "Again: not pooled with the row above of that name, as their context differs in '%s'.",
+            apart->name);
+    style_note(out, style, "Spread: the standard deviation of the %s. --all shows more.",
+               columns[first].title);
     return count;
 }

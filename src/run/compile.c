@@ -68,6 +68,8 @@ struct error *compile_program(struct strvec *words, struct launch *base, const s
     free(words->items[0]);
     words->items[0] = TAKE(built.path);
     *description = TAKE(built.description);
+    if (options.usual_folder)
+        *options.usual_folder = TAKE(built.usual_folder);
     return NULL;
 }
 

@@ -37,6 +37,7 @@ struct runner {
     struct preparation preparation;
     struct program_stamps stamps; /* As they were before the first run. */
     unsigned ignored_failures;    /* The rounds that count as good only by --ignore-failure. */
+    char *usual_folder;           /* See struct built_program. */
     uint32_t round_label;
     struct runner_tally tally;
 };
@@ -131,6 +132,11 @@ static void note_failure(struct runner *runner, enum context_key key, const char
     bool is_last_warning = runner->tally.failures == MOST_FAILURE_WARNINGS;
     warner_say(job->warner, "%s: %s %u failed: %s%s", job->name, what, number, failure,
                is_last_warning ? "; further failures are only recorded" : "");
+    if (runner->usual_folder && runner->tally.failures == 1)
+        warner_say(job->warner,
+                   "cabal bench would run %s in %s; if it reads files there, start ghc-perf in "
+                   "that folder, or give it to the suite as 'directory'",
+                   job->name, runner->usual_folder);
 }
 
 static void note_disturbances(struct runner *runner, const struct burst *burst)
@@ -331,6 +337,7 @@ static struct error *set_up(struct runner *runner, const struct runner_setup *se
     TRY(preparation_init(&runner->preparation, job));
     struct compile_options compiling = setup->compiling;
     compiling.warner = job->warner;
+    compiling.usual_folder = &runner->usual_folder;
     TRY(compile_program(&job->words, &job->base, job->plan, compiling, &job->built_with));
     struct pass *main_pass;
     TRY(pass_create(job, PASS_MAIN, &main_pass));
@@ -389,5 +396,6 @@ void runner_destroy(struct runner *runner)
     error_destroy(job->missing_figures);
     strbuf_deinit(&runner->expected_stdout.bytes);
     strbuf_deinit(&runner->expected_stderr.bytes);
+    free(runner->usual_folder);
     free(runner);
 }

@@ -122,11 +122,37 @@ def test_more_samples_of_one_process_do_not_make_a_small_difference_significant(
 
 @pytest.mark.parametrize("picoseconds, base, new, verdict", [
     (4000, 47, 48, "unchanged"), (4000, 0, 1, "unchanged"), (4000, 48, 64, "regressed"), (4000, 0, 16, "regressed"),
-    (23 * 10 ** 9, 9800, 19542, "unchanged"), (23 * 10 ** 9, 9800, 5 * 10 ** 6, "regressed")])
+    (23 * 10 ** 9, 9800, 19542, "unchanged"), (23 * 10 ** 9, 1370, 202900, "regressed")])
 def test_allocation_counts_only_beyond_what_the_harness_itself_adds(picoseconds, base, new, verdict):
     files = tasty("base.csv", picoseconds, 100, base), tasty("new.csv", picoseconds, 100, new)
     assert rows_of(*files)[ALLOCATED]["verdict"] == verdict
     ghc_perf("compare", "--fail-above", "bytes allocated=1", *files, status=int(verdict == "regressed"))
+
+
+def test_a_small_change_in_tasty_benchs_allocation_comes_with_a_word_on_old_releases():
+    files = tasty("base.csv", 172 * 10 ** 6, 100, 685721), tasty("new.csv", 172 * 10 ** 6, 100, 686934)
+    assert "before release 0.4.1" in ghc_perf("compare", *files).stderr
+
+
+def test_a_benchmark_that_a_file_lacks_may_have_timed_out():
+    write("base.csv", TASTY_HEADER + "All.a,5,1,1,1,1\nAll.slow,5,1,1,1,1\n")
+    gate = ("compare", "--fail-above", "cpu_seconds=50", "base.csv", tasty("new.csv", 5, 1))
+    assert "lacks All.slow, which may have failed" in ghc_perf(*gate, status=2).stderr
+    ghc_perf(*gate, "--allow-partial")
+
+
+def test_lone_benchmarks_of_different_names_are_not_compared():
+    write("other.csv", TASTY_HEADER + "All.c,5,1,1,1,1\n")
+    assert "nothing was compared" in ghc_perf("compare", tasty("base.csv", 5, 1), "other.csv").stderr
+
+
+def test_a_name_may_hold_a_line_break():
+    assert list(figures_of(write("lines.csv", TASTY_HEADER + '"two\nlines",5,1,1,1,1\nb,5,1,1,1,1\n'))) == \
+        ["two\nlines", "b"]
+
+
+def test_explain_sends_the_user_to_the_program():
+    assert "--iters" in error_of("explain", "--name", "total", FILES / "criterion.json")
 
 
 def test_runs_that_criterion_added_to_one_file_are_kept_apart_and_the_last_counts():

@@ -9,6 +9,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 from support import repos
 from support.browser import page
 from support.harnesses import PROJECT, QUICKLY, SORTED, write_suite
+from support.programs import haskell
 from support.tool import ghc_perf
 
 ALLOCATED = "run//rts stats//bytes allocated"
@@ -40,10 +41,18 @@ def test_the_printed_block_accepts_a_benchmark_with_a_comma_and_a_space_in_its_n
     ghc_perf("history", "check")
 
 
+def test_the_history_shows_no_figure_of_a_whole_process():
+    repos.init()
+    repos.commit()
+    ghc_perf("-o", "../whole.json", haskell("TastyLike"))
+    assert "give --harness" in ghc_perf("history", "add", "../whole.json").stderr
+    assert [line[3] for line in repos.notes_of("HEAD")] == ["executable size"]
+
+
 def test_a_real_criterion_suite_goes_through_history_the_gate_and_the_dashboard():
     repos.init()
     shutil.copytree(PROJECT, ".", dirs_exist_ok=True)
-    # Times are given room for a busy machine. The planted change makes one a hundred times as long.
+    # Times are given room for a busy machine.
     repos.commit("Add the benchmarks", {"ghc-perf.yaml": f"""
 tolerances: {{wall_seconds: 900%, cpu_seconds: 900%}}
 benchmarks: [{{name: speed, cabal: 'bench:speed', harness: true, args: '{" ".join(QUICKLY)}', ghc: 'ghc -dynamic'}}]
@@ -51,7 +60,7 @@ benchmarks: [{{name: speed, cabal: 'bench:speed', harness: true, args: '{" ".joi
     source = Path("src/Series.hs")
     source.write_text(source.read_text().replace("n * (n + 1) `div` 2", "sum (reverse [1 .. n])"))
     planted = repos.commit("Add the numbers one by one")
-    ghc_perf("history", "measure", "HEAD~", "HEAD")
+    ghc_perf("history", "measure", "--interleave", "HEAD~", "HEAD")
 
     report = json.loads(ghc_perf("history", "check", "--format", "json", status=1).stdout)
     assert {row["benchmark"] for row in report["rows"]} == {"speed/fibonacci/22", f"speed/{SORTED}", "speed/total"}

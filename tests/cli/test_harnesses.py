@@ -49,11 +49,12 @@ def test_the_harness_is_recognised_however_the_program_was_linked(flags, strip):
 def test_a_whole_process_gets_a_warning_no_verdict_and_passes_no_gate():
     command = f"{criterion()} {' '.join(QUICKLY)}"
     done = ghc_perf("ab", "-r", "1", "--format", "json", "--fail-above", "bytes allocated=1",
-                    f"{command} total", f"{command} sorted", status=2)
+                    "-o", "a.json", "-o", "b.json", f"{command} total", f"{command} sorted", status=2)
     assert "uses criterion" in warnings_in(done.stderr)[0]
     assert "give --harness" in done.stderr.splitlines()[-1]
     assert {row["verdict"] for row in json.loads(done.stdout)["rows"] if row["metric"].startswith("run//")} == \
         {"inconclusive"}
+    assert "so the figures mislead" in error_of("explain", "a.json", "b.json")
 
 
 def test_a_fixed_number_of_iterations_is_measured_as_any_program_is():
@@ -73,10 +74,32 @@ def test_ab_matches_the_benchmarks_of_programs_with_different_names():
     assert report["rows"][0]["change"] == pytest.approx(-0.96)
 
 
+def test_three_runs_that_agree_outweigh_a_wide_spread_within_each():
+    for name, picoseconds in ("old", 1000), ("new", 1250):
+        fake_harness(name)
+        Path(f"{name}.rows").write_text(f"All.a,{picoseconds},400,100\n")
+    gate = ("ab", "--harness=tasty-bench", "--fail-above", "cpu_seconds=5", "./old", "./new")
+    assert "cpu_seconds 5 or more" in ghc_perf(*gate, "-r", "2").stdout
+    ghc_perf(*gate, "-r", "3", status=1)
+
+
+def test_a_benchmark_that_fails_outside_its_packages_folder_gets_a_hint():
+    Path("package").mkdir()
+    Path("cabal.project").write_text("packages: package\n")
+    Path("package/p.cabal").write_text("cabal-version: 2.2\nname: p\nversion: 0\nbenchmark b\n  main-is: Main.hs\n"
+                                       "  type: exitcode-stdio-1.0\n  build-depends: base\n")
+    Path("package/Main.hs").write_text('main = readFile "p.cabal" >>= putStr\n')
+    assert f"would run b in {Path('package').resolve()};" in measure("--cabal", "bench:b", status=1).warnings[-1]
+
+
 def test_tasty_bench_is_recognised_and_its_clock_is_named_truly():
     program = haskell("TastyLike")
     assert "uses tasty-bench" in measure(program).warnings[0]
     assert measure(program, "--stdev", "Infinity").warnings == []
+    assert measure(program, env={"TASTY_STDEV": "Infinity"}).warnings == []
+    assert "uses tasty-bench, and not criterion" in error_of("--harness=criterion", program)
+    measure("--harness=tasty-bench", "env", program, "+RTS", "-s")
+    assert means_of("out.json")["All.small"]["bytes allocated"] == 48
     measure("--harness", program)
     assert means_of("out.json")["All.small"] == {"cpu_seconds": 3.4e-9, "bytes allocated": 48, "copied_bytes": 0}
     measure("--harness", "--rts", "off", program, "--time-mode=wall")

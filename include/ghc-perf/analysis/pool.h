@@ -51,6 +51,8 @@ bool pool_has_rounded_rts_times(const struct pool *pool);
 double pool_rounding(const struct pool *pool, const char *metric);
 /* Whether its program was built with -prof. */
 bool pool_is_of_profiling_build(const struct pool *pool);
+/* Whether METRIC is a figure of a whole process in which a harness ran faster code more often. */
+bool pool_figure_misleads(const struct pool *pool, const char *metric);
 /* The runs that gave figures. */
 size_t pool_runs(const struct pool *pool);
 /* Whether runs were made, and every one failed. */

@@ -45,6 +45,8 @@
 #define METRIC_LIVE_HEAP PATH_CENSUSES "//live_bytes"
 /* How many benchmarks a run of criterion or tasty-bench gave. */
 #define METRIC_BENCHMARKS PATH_HARNESS "//benchmarks"
+/* The wall time of that run, which says nothing of the benchmarks. */
+#define METRIC_HARNESS_SECONDS PATH_HARNESS "//process_seconds"
 #define METRIC_EXECUTABLE_SIZE "executable size"
 /*
  * The series of a trace of collections.

@@ -8,6 +8,7 @@
 
 /* See struct recipe. */
 struct compile_options {
+    char **usual_folder; /* Unless it is NULL, it gets that of the built_program. */
     bool for_profile, verbose;
     const struct warner *warner; /* It may be NULL. */
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compare/compare_parts.h"
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/label.h"
@@ -100,12 +101,6 @@ static bool is_wanted(const struct comparison *comparison, const struct compare_
                                       has_tolerance(row->new_pool, rule->metric));
 }
 
-static bool is_misleading(const struct pool *pool, const char *metric)
-{
-    return pool_context(pool, KEY_PACED_BY) && metric_is_of_a_run(metric) &&
-           !starts_with(metric, PATH_USER);
-}
-
 static void add_row(struct comparison *comparison, const struct side *side,
                     const struct side_entry *first, const struct side_entry *second,
                     const char *metric)
@@ -138,7 +133,7 @@ static void add_row(struct comparison *comparison, const struct side *side,
         row.rounding = pool_rounding(base, metric) + pool_rounding(new, metric);
         row.interleaved = pools_are_paired(base, new);
         row.tolerance = batch_tolerance(new->latest, metric);
-        row.misleading = is_misleading(base, metric) || is_misleading(new, metric);
+        row.misleading = pool_figure_misleads(base, metric) || pool_figure_misleads(new, metric);
         row.estimated = pool_coverage(base, metric) > 0 || pool_coverage(new, metric) > 0;
     }
     ARRAY_PUSH(comparison->rows, row);
@@ -225,6 +220,21 @@ static bool is_blurred(const struct compare_row *row)
            fabs(judgement->new - judgement->base) <= row->rounding * (1 + 1e-9);
 }
 
+static void warn_of_old_tasty_bench(struct comparison *comparison, const struct compare_row *row)
+{
+    static const char warning[] =
+        "before release 0.4.1, tasty-bench counts allocation in whole nurseries, which could "
+        "explain a small change; with such a release, give 'bytes allocated' a threshold";
+    const double most_error = 0.1;
+    const struct judgement *judgement = &row->judgement;
+    bool is_small_change = judgement->jitter > 0 && judgement->verdict != VERDICT_UNCHANGED &&
+                           fabs(judgement->change) < most_error;
+    if (is_small_change &&
+        equal_or_null(pool_context(row->new_pool, KEY_HARNESS), tasty_bench_harness.name) &&
+        !strvec_contains(&comparison->warnings, warning))
+        strvec_add(&comparison->warnings, warning);
+}
+
 static void decide(struct comparison *comparison, const struct compare_plan *plan)
 {
     size_t judged = 0;
@@ -243,6 +253,7 @@ static void decide(struct comparison *comparison, const struct compare_plan *pla
             row->judgement.verdict = VERDICT_INCONCLUSIVE;
             row->judgement.runs_needed = NAN;
         }
+        warn_of_old_tasty_bench(comparison, row);
         comparison->counts[row->judgement.verdict]++;
     }
     comparison->verdict = overall_verdict(comparison);

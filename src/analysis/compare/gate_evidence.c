@@ -1,126 +1,13 @@
 /* Whether a gated figure was measured whole, on both sides, of the code that it claims to be. */
 #include <math.h>
 
-#include "analysis/compare/gate_parts.h"
+#include "analysis/compare/evidence_check.h"
 #include "ghc-perf/analysis/phases.h"
 #include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/ghc/trace/timings.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/definition.h"
 #include "ghc-perf/results/label.h"
-#include "ghc-perf/results/parts.h"
-
-/* The check of one new side against the base. */
-struct evidence_check {
-    struct gate *gate;
-    const struct gate_policy *policy;
-    const struct side *base, *new;
-    struct interner base_batches; /* Their identities. */
-    /* The benchmarks of each side that have an entry which matches none of the other's. */
-    struct interner unmatched_in_base, unmatched_in_new;
-    /* The benchmarks of each side that have a batch which was joined on. */
-    struct interner joined_in_base, joined_in_new;
-    char *cure_of_unlike_sides;
-    char *cure_of_missing_base;
-    char *cure_of_missing_figure; /* For a figure that the new side lacks. */
-};
-
-static void require_whole(struct gate *gate, const struct side *side, const char *name,
-                          const struct batch *batch, const char *cure)
-{
-    const char *interruption = batch_context(batch, KEY_INTERRUPTED);
-    if (batch_failure(batch))
-        gate_add_obstacle(gate, "%s has failed runs of %s (%s); %s", side->name, name,
-                          batch_failure(batch), cure);
-    else if (interruption)
-        gate_add_obstacle(gate, "in %s, %s was interrupted (%s); %s", side->name, name,
-                          interruption, cure);
-    else if (!batch_is_whole(batch))
-        gate_add_obstacle(gate, "in %s, the program of %s changed between runs; %s", side->name,
-                          name, cure);
-}
-
-static bool has_good_runs(const struct batch *batch)
-{
-    for (size_t i = 0; i < batch->columns.count; i++)
-        if (metric_is_of_a_run(batch->columns.items[i].metric))
-            return true;
-    return false;
-}
-
-/*
- * The batch that shows a benchmark not to be whole, or NULL. Measuring again makes up for a batch
- * that could not run at all, or was cut short; but not for a build that fails only at times.
- */
-static const struct batch *find_flawed_batch(const struct side_entry *entry)
-{
-    for (size_t i = 0; i < entry->pools.count; i++) {
-        const struct pool *pool = entry->pools.items[i];
-        for (size_t j = 0; side_entry_is_current(entry, pool) && j < pool->batches.count; j++) {
-            const struct batch *batch = pool->batches.items[j];
-            if (batch_failure(batch) && has_good_runs(batch))
-                return batch;
-        }
-    }
-    const struct batch *latest = side_entry_latest(entry)->latest;
-    return batch_is_whole(latest) ? NULL : latest;
-}
-
-static const char *cure_of_new(const struct batch *batch)
-{
-    if (!batch_failure(batch))
-        return "measure it again";
-    if (has_good_runs(batch))
-        return "it fails at times, which more runs of this build do not undo, so mend it, or "
-               "discard these results";
-    return "mend that, and measure again";
-}
-
-static bool is_of_same_source(const struct batch *a, const struct batch *b)
-{
-    const char *commit = batch_context(a, KEY_SOURCE_COMMIT);
-    const char *other = batch_context(b, KEY_SOURCE_COMMIT);
-    return !commit || !other ||
-           (equal(commit, other) && equal_or_null(batch_context(a, KEY_SOURCE_CHANGES),
-                                                  batch_context(b, KEY_SOURCE_CHANGES)));
-}
-
-/* A shard names the benchmarks of the others, which must be of the same code as it is. */
-static void examine_shard(struct gate *gate, const struct side *side, const struct batch *batch)
-{
-    for (size_t i = 0; i < batch->context.count; i++) {
-        const struct context_row *row = &batch->context.items[i];
-        uint32_t id = row->key == KEY_LEFT_OUT ? interner_find(&side->names, span_of(row->value))
-                                               : NOT_INTERNED;
-        if (id != NOT_INTERNED &&
-            !is_of_same_source(batch, side_entry_latest(&side->entries.items[id])->latest)) {
-            gate_add_obstacle(
-                gate,
-                "in %s, %s and %s were measured on different code; measure the whole suite again",
-                side->name, batch->benchmark, row->value);
-            return;
-        }
-    }
-}
-
-void gate_examine_side(struct gate *gate, const struct side *side)
-{
-    for (size_t i = 0; i < side->entries.count; i++) {
-        const struct side_entry *entry = &side->entries.items[i];
-        const struct batch *flawed = find_flawed_batch(entry);
-        if (flawed)
-            require_whole(gate, side, entry->name, flawed, cure_of_new(flawed));
-        examine_shard(gate, side, side_entry_latest(entry)->latest);
-        if (flawed && batch_failure(flawed))
-            strvec_add(&gate->failures, entry->name);
-    }
-    for (uint32_t i = 0; i < side->absences.count; i++)
-        if (side->absences.items[i] == ABSENCE_NOT_REACHED)
-            gate_add_obstacle(
-                gate,
-                "%s is of a suite that stopped before %s; go on with 'ghc-perf suite --resume'",
-                side->name, interner_text(&side->absent, i));
-}
 
 /* Whether every run of POOL ended as those of MODEL did, ignored failures included. */
 static bool ends_like(const struct pool *pool, const struct batch *model)
@@ -156,15 +43,6 @@ static void check_endings(const struct evidence_check *check, const struct compa
             row->benchmark);
 }
 
-/* The base may be a commit of the past, which no one can mend. */
-static void check_batch(const struct evidence_check *check, const struct side *side,
-                        const char *name, const struct batch *batch)
-{
-    bool of_the_past = side == check->base && check->policy->remeasuring;
-    require_whole(check->gate, side, name, batch,
-                  of_the_past ? check->cure_of_missing_base : cure_of_new(batch));
-}
-
 /* The runs that a figure is missing from may be the very ones that were slow. */
 static void check_coverage(const struct evidence_check *check, const struct side *side,
                            const struct pool *pool, const struct compare_row *row)
@@ -172,7 +50,7 @@ static void check_coverage(const struct evidence_check *check, const struct side
     struct gate *gate = check->gate;
     const struct column *column = pool_column(pool, row->rule->metric);
     size_t count = 0;
-    check_batch(check, side, row->benchmark, pool->latest);
+    evidence_require_whole(check, side, row->benchmark, pool->latest);
     for (size_t i = 0; i < column->runs.count; i++)
         if (pool->batches.items[RUN_KEY_BATCH(column->runs.items[i])] == pool->latest)
             count++;
@@ -258,125 +136,6 @@ static void check_harness(const struct evidence_check *check, const struct compa
                           row->benchmark, check->cure_of_unlike_sides);
 }
 
-/* Plain perf notes hold only a few figures, and another machine has other counters. */
-static bool may_lack_figure(const struct evidence_check *check, const struct compare_row *row)
-{
-    const char *base = batch_context(side_entry_latest(row->base_entry)->latest, KEY_FIGURES_ONLY);
-    const char *new = batch_context(side_entry_latest(row->new_entry)->latest, KEY_FIGURES_ONLY);
-    if (row->new_pool)
-        return check->policy->allow_new || base;
-    return !equal(row->rule->metric, METRIC_ALLOCATED) &&
-           (equal_or_null(base, FIGURES_OF_CI) || (new && !base));
-}
-
-static bool has_figures_under(const struct side_entry *entry, struct span path)
-{
-    for (uint32_t i = 0; i < entry->metric_pools.count; i++)
-        if (span_equal(span_head(interner_span(&entry->metrics, i), path.length), path))
-            return true;
-    return false;
-}
-
-/* Modules come and go as benchmarks do. ENTRY is the one that lacks the row's figure. */
-static bool lacks_whole_module(const struct side_entry *entry, const struct compare_row *row)
-{
-    const char *metric = row->rule->metric;
-    struct span modules = span_of(PATH_MODULES LABEL_SEPARATOR);
-    const char *end =
-        metric_is_of_a_module(metric) ? strstr(metric + modules.length, LABEL_SEPARATOR) : NULL;
-    return end && has_figures_under(entry, modules) &&
-           !has_figures_under(entry, span_between(metric, end + strlen(LABEL_SEPARATOR)));
-}
-
-/* A phase of the compiler may go. One that is new has no base, but may cost a great deal. */
-static bool lacks_harmless_phase(const struct side_entry *entry, const struct compare_row *row)
-{
-    const char *metric = row->rule->metric;
-    const char *mark = strstr(metric, PHASES_MARK);
-    bool is_costly = row->new_pool && row->judgement.new > row->info->jitter;
-    return mark && !is_costly &&
-           has_figures_under(entry, span_between(metric, mark + strlen(PHASES_MARK)));
-}
-
-/* Both sides have the benchmark, and one lacks the figure. */
-static void check_missing_figure(const struct evidence_check *check, const struct compare_row *row)
-{
-    const struct side *side = row->new_pool ? check->base : check->new;
-    const struct side_entry *entry = row->new_pool ? row->base_entry : row->new_entry;
-    const struct batch *latest = side_entry_latest(entry)->latest;
-    if (may_lack_figure(check, row) || lacks_whole_module(entry, row) ||
-        lacks_harmless_phase(entry, row))
-        return;
-    if (batch_is_whole(latest))
-        gate_add_obstacle(
-            check->gate, "%s has no %s for %s; %s", side->name, row->rule->metric, row->benchmark,
-            row->new_pool ? check->cure_of_missing_base : check->cure_of_missing_figure);
-    else
-        check_batch(check, side, entry->name, latest);
-}
-
-/* The figures that were joined on make a second entry, and the wrong one may have been matched. */
-static void refuse_joined_figures(const struct evidence_check *check, const struct side *side,
-                                  const char *benchmark)
-{
-    const char *cure = "give the gate each of the joined files by itself";
-    if (side == check->base && check->policy->accepting)
-        cure = check->policy->accepting;
-    gate_add_obstacle(check->gate,
-                      "in %s, a figure of %s comes twice in one run, as if a file without meta "
-                      "rows had been joined on, so it is unclear which to compare; %s",
-                      side->name, benchmark, cure);
-}
-
-/* SIDE lacks a part of OWNER. That is a true absence only if its harness ran, and to its end. */
-static void check_owner(const struct evidence_check *check, const struct side *side,
-                        const char *owner)
-{
-    uint32_t id = interner_find(&side->names, span_of(owner));
-    if (id == NOT_INTERNED)
-        return;
-    const struct batch *batch = side_entry_latest(&side->entries.items[id])->latest;
-    if (!batch_is_whole(batch))
-        check_batch(check, side, owner, batch);
-    else if (!batch_column(batch, METRIC_BENCHMARKS))
-        gate_add_obstacle(check->gate, "%s lacks the benchmarks that --harness gives for %s; %s",
-                          side->name, owner, check->cure_of_unlike_sides);
-}
-
-/* One side lacks the benchmark. That passes only if it was truly added or removed. */
-static void check_missing_benchmark(const struct evidence_check *check,
-                                    const struct compare_row *row)
-{
-    const struct gate_policy *policy = check->policy;
-    bool added = row->new_entry != NULL;
-    const struct batch *batch = side_entry_latest(added ? row->new_entry : row->base_entry)->latest;
-    /* A part is absent for the same reason as its owner, so the owner is spoken of. */
-    const char *benchmark = batch_owner(batch);
-    const struct side *side = added ? check->base : check->new;
-    bool is_excused = added && policy->allow_new;
-    enum absence absence = is_excused ? ABSENCE_NONE : side_absence(side, benchmark);
-    if (batch_context(batch, KEY_PART_OF) && !is_excused)
-        check_owner(check, side, benchmark);
-    if (interner_has(added ? &check->joined_in_new : &check->joined_in_base, benchmark) &&
-        side_has_benchmark(side, benchmark))
-        refuse_joined_figures(check, added ? check->new : check->base, benchmark);
-    else if (interner_has(&check->unmatched_in_base, benchmark) &&
-             interner_has(&check->unmatched_in_new, benchmark))
-        gate_add_obstacle(
-            check->gate,
-            "%s has other commands or parameters in %s than in %s, so it cannot be matched; %s",
-            benchmark, check->new->name, check->base->name, check->cure_of_unlike_sides);
-    else if (absence == ABSENCE_NOT_REACHED && added)
-        gate_add_obstacle(check->gate, "%s is of a suite that stopped before %s; %s", side->name,
-                          benchmark, check->cure_of_unlike_sides);
-    else if (absence == ABSENCE_LEFT_OUT && !policy->allow_partial)
-        gate_add_obstacle(
-            check->gate, "%s lacks %s, which its suite has; give --allow-partial, or %s",
-            side->name, benchmark, added ? check->cure_of_unlike_sides : "measure that too");
-    else if (absence == ABSENCE_NONE)
-        interner_add(added ? &check->gate->added : &check->gate->removed, span_of(row->benchmark));
-}
-
 static void check_row(const struct evidence_check *check, const struct compare_row *row)
 {
     if (compare_row_is_shared(row))
@@ -384,9 +143,9 @@ static void check_row(const struct evidence_check *check, const struct compare_r
     if (!gate_covers(check->policy, row))
         return;
     if (!row->base_entry || !row->new_entry) {
-        check_missing_benchmark(check, row);
+        evidence_check_missing_benchmark(check, row);
     } else if (!compare_row_is_shared(row)) {
-        check_missing_figure(check, row);
+        evidence_check_missing_figure(check, row);
     } else {
         check_origin(check, row);
         check_definition(check, row);

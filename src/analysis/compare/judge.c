@@ -20,6 +20,8 @@
  * apart. */
 #define LEAST_STEADY_GAP 0.01
 enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
+/* This many runs show the noise better than each run's own account of its spread does. */
+enum { RUNS_TO_SHOW_NOISE = 3 };
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -77,8 +79,9 @@ void judgement_init(struct judgement *judgement, struct values base, struct valu
                                     .runs_needed = NAN};
     struct difference *typical = &judgement->difference;
     struct difference *means = &judgement->of_means;
-    bool are_means = base.errors || new.errors;
-    judgement->disjoint = !are_means && (are_disjoint(base, new) || are_disjoint(new, base));
+    judgement->of_summaries = base.errors || new.errors;
+    judgement->disjoint =
+        !judgement->of_summaries && (are_disjoint(base, new) || are_disjoint(new, base));
     double relative_resolution = resolution / fmin(judgement->base, judgement->new);
     allow_for_rounding(typical, typical->logarithmic ? relative_resolution : resolution);
     allow_for_rounding(means, resolution);
@@ -154,9 +157,8 @@ static void judge_columns(struct judgement *judgement, const struct pool *base,
     AUTO(observations_deinit) struct observations after;
     observations_init(&before, base, first);
     observations_init(&after, new, second);
-    /* Enough runs show the noise better than each run's own account of it does. */
-    bool are_few = before.values.count < RUNS_FOR_A_FIRST_INTERVAL ||
-                   after.values.count < RUNS_FOR_A_FIRST_INTERVAL;
+    bool are_few =
+        before.values.count < RUNS_TO_SHOW_NOISE || after.values.count < RUNS_TO_SHOW_NOISE;
     judgement_init(judgement, observations_values(&before, are_few),
                    observations_values(&after, are_few), false, resolution);
     judgement->base_runs = first->values.count;
@@ -193,7 +195,7 @@ bool judgement_is_within_jitter(const struct judgement *judgement)
 static double runs_needed(const struct judgement *judgement, double alpha)
 {
     const struct difference *difference = &judgement->difference;
-    if (!judgement->decidable)
+    if (!judgement->decidable || judgement->of_summaries)
         return RUNS_FOR_A_FIRST_INTERVAL;
     bool beyond = !(fabs(judgement->change) <= judgement->threshold);
     double scale = difference->logarithmic ? 1 : fabs(judgement->base);

@@ -132,11 +132,26 @@ static struct error *gather(struct evidence *evidence, const struct side *side)
     return error_new("%s has no times%s, so there is nothing to explain", side->name, cause);
 }
 
+static struct error *refuse_harness(const struct side *side, const struct pool *pool)
+{
+    const char *paced_by = pool_context(pool, KEY_PACED_BY);
+    const struct harness *harness =
+        harness_named(paced_by ? paced_by : pool_context(pool, KEY_HARNESS));
+    if (!harness)
+        return NULL;
+    return error_new("in %s, %s; explain the program itself, and fix its work by giving it '%s'",
+                     side->name,
+                     paced_by ? "a harness ran faster code more often, so the figures mislead"
+                              : "the figures of one iteration are too few to show a cause",
+                     harness->fixing_arguments);
+}
+
 struct error *evidence_init(struct evidence *evidence, const struct side *side,
                             const struct side_entry *entry)
 {
     *evidence =
         (struct evidence){.name = side->name, .entry = entry, .pool = pool_with_times(entry)};
+    TRY(refuse_harness(side, evidence->pool));
     struct error *error = gather(evidence, side);
     if (error)
         evidence_deinit(evidence);

@@ -198,6 +198,23 @@ static void point_at_data_files(json_t *plan, struct process_env *env)
     }
 }
 
+/* cabal runs a benchmark in the folder of its package. Returns that, unless ENV is there already.
+ */
+static char *usual_folder_of(json_t *plan, const char *executable, const struct process_env *env)
+{
+    size_t index;
+    json_t *unit;
+    json_array_foreach(json_object_get(plan, "install-plan"), index, unit)
+    {
+        const char *folder = local_folder(unit);
+        if (folder && starts_with(json_text_at(unit, "component-name"), "bench:") &&
+            path_same_file(json_text_at(unit, "bin-file"), executable) &&
+            !path_same_file(folder, env->folder ? env->folder : "."))
+            return path_absolute(folder);
+    }
+    return NULL;
+}
+
 /* cabal may print other things first, such as the progress of fetching a repository. */
 static struct error *find_executable(const struct cabal *cabal, const char *folder, char **path)
 {
@@ -241,6 +258,7 @@ struct error *build_with_cabal(const struct recipe *recipe, const struct strvec 
     point_at_data_files(plan, recipe->env);
     AUTO_FREE char *executable = NULL;
     TRY(find_executable(&cabal, folder, &executable));
+    built->usual_folder = usual_folder_of(plan, executable, recipe->env);
     TRY(build_folder_keep(&top, executable, &built->path));
     AUTO_FREE char *options = cabal.options.count ? words_quote(cabal.options.items) : NULL;
     built->description = options ? xasprintf("cabal build %s", options) : xstrdup("cabal build");

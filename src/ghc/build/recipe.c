@@ -39,5 +39,6 @@ void built_program_deinit(struct built_program *built)
     free(built->path);
     free(built->description);
     free(built->compiler);
+    free(built->usual_folder);
     *built = (struct built_program){0};
 }

@@ -11,9 +11,6 @@
 #include "ghc-perf/stats/describe.h"
 #include "ghc-perf/stats/lower_line.h"
 
-/* In a shorter sample, reading the clocks costs too much. This limit is criterion's own. */
-#define LEAST_SAMPLE_SECONDS 0.03
-
 enum column { TIME, ITERATIONS, CPU_TIME, ALLOCATED, COPIED, COLUMNS };
 static const char *const column_keys[COLUMNS] = {
     [TIME] = "time",           [ITERATIONS] = "iters",   [CPU_TIME] = "cpuTime",

@@ -6,27 +6,22 @@
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/results/metric.h"
 
-/* A sample takes at least 30 ms, and may be charged a block of 4 kB for criterion's own arrays. */
+/* A sample may be charged a block of 4 kB for criterion's own arrays. */
 const struct harness criterion_harness = {
     .name = "criterion",
     .own_text = "built with criterion ",
     .file_option = "--json",
     .fixing_arguments = "--iters 1000 NAME",
-    .stray_bytes_per_second = 4096 / 0.03,
-    .most_stray_bytes = 4096,
+    .stray_bytes = 4096,
 };
 
-/*
- * A measurement takes about 30 ms too. It may be charged a chunk of stack, and before release 0.4.1
- * it misses what is still in the nursery, which has 1 MB by default in GHC 9.0.
- */
+/* A sample may be charged a chunk of stack, which has 32 kB. */
 const struct harness tasty_bench_harness = {
     .name = "tasty-bench",
     .own_text = "Name,Mean (ps),",
     .file_option = "--csv",
     .fixing_arguments = "--stdev Infinity --pattern NAME",
-    .stray_bytes_per_second = 1048576 / 0.03,
-    .most_stray_bytes = 1048576,
+    .stray_bytes = 32768,
 };
 
 static const struct harness *const harnesses[] = {&criterion_harness, &tasty_bench_harness};
@@ -102,16 +97,25 @@ static bool runs_no_benchmark(char *const *arguments)
     return has_short_option(arguments, "-l") || has_short_option(arguments, "-h");
 }
 
-bool harness_sets_pace(const struct harness *harness, char *const *arguments)
+/* Each of tasty's options can also be given by a variable. */
+static const char *tasty_setting(char *const *arguments, const char *option,
+                                 const struct process_env *env, const char *variable)
+{
+    const char *value = option_value(arguments, option);
+    return value ? value : process_env_get(env, variable);
+}
+
+bool harness_sets_pace(const struct harness *harness, char *const *arguments,
+                       const struct process_env *env)
 {
     if (runs_no_benchmark(arguments))
         return false;
     if (harness == &tasty_bench_harness)
-        return !equal_or_null(option_value(arguments, "--stdev"), "Infinity");
+        return !equal_or_null(tasty_setting(arguments, "--stdev", env, "TASTY_STDEV"), "Infinity");
     return !harness_has_option(arguments, "--iters") && !has_short_option(arguments, "-n");
 }
 
-const char *tasty_bench_clock(char *const *arguments, const char *mode_variable)
+const char *tasty_bench_clock(char *const *arguments, const struct process_env *env)
 {
     static const struct {
         const char *mode, *metric;
@@ -121,9 +125,9 @@ const char *tasty_bench_clock(char *const *arguments, const char *mode_variable)
         {"mutcpu", PATH_RTS "//mut_cpu_seconds"},
         {"mutwall", PATH_RTS "//mut_wall_seconds"},
     };
-    const char *mode = option_value(arguments, "--time-mode");
+    const char *mode = tasty_setting(arguments, "--time-mode", env, "TASTY_TIME_MODE");
     if (!mode)
-        mode = mode_variable ? mode_variable : "cpu";
+        return METRIC_CPU;
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
         if (equal(mode, clocks[i].mode))
             return clocks[i].metric;
@@ -133,5 +137,5 @@ const char *tasty_bench_clock(char *const *arguments, const char *mode_variable)
 /* Both harnesses' figures end up as whole bytes, which adds one. */
 double harness_allocation_jitter(const struct harness *harness, double seconds)
 {
-    return 1 + fmin(harness->most_stray_bytes, harness->stray_bytes_per_second * seconds);
+    return 1 + fmin(1, seconds / LEAST_SAMPLE_SECONDS) * harness->stray_bytes;
 }

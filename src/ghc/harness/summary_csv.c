@@ -176,6 +176,27 @@ static struct error *read_line(struct reader *reader, struct span line)
     return read_row(reader);
 }
 
+static size_t count_quotes(struct span text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.data[i] == '"';
+    return count;
+}
+
+/* A row is one line, unless a name in quotes holds a line break. */
+static bool take_row(struct span *rest, struct span *row)
+{
+    if (!span_line(rest, row))
+        return false;
+    struct span line;
+    for (size_t quotes = count_quotes(*row); quotes % 2 && span_line(rest, &line);) {
+        quotes += count_quotes(line);
+        *row = span_between(row->data, span_end(line));
+    }
+    return true;
+}
+
 struct error *harness_csv_read(const struct source_file *source, const char *clock,
                                struct harness_report *report)
 {
@@ -185,7 +206,7 @@ struct error *harness_csv_read(const struct source_file *source, const char *clo
         return error_new("%s has no header of criterion's or tasty-bench's", source->path);
     report->harness = reader.header.layout->harness;
     struct span line;
-    while (span_line(&rest, &line))
+    while (take_row(&rest, &line))
         TRY(source_file_error(source, line.data, read_line(&reader, line)));
     return NULL;
 }

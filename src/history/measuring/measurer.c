@@ -4,7 +4,6 @@
 #include "ghc-perf/base/system/folder.h"
 #include "ghc-perf/base/system/signals.h"
 #include "ghc-perf/base/words.h"
-#include "ghc-perf/ghc/harness/harness.h"
 #include "history/measuring/benchmarks.h"
 
 static struct error *load_suite(struct measurer *measurer)
@@ -96,11 +95,6 @@ static struct error *rescue(struct error *error, const struct build *build,
                       SHORT_ID, build->commit->id, cure);
 }
 
-static bool is_paced(const struct pool *pool)
-{
-    return pool_context(pool, KEY_PACED_BY) != NULL;
-}
-
 /* Stores the build's results, or that it is broken. After a request to stop it stores nothing. */
 static struct error *store_build(struct build *build, const struct measurer *measurer)
 {
@@ -122,11 +116,6 @@ static struct error *store_build(struct build *build, const struct measurer *mea
     else
         TRY(records_add(measurer->repository, id, measurer->scope, &build->side, build->broken,
                         measurer->warner, &fresh));
-    const struct pool *paced = side_find_current(&build->side, is_paced);
-    if (paced)
-        warner_say(measurer->warner,
-                   "%s uses %s, so the figures of its whole process mislead; " HARNESS_CURE,
-                   paced->benchmark, pool_context(paced, KEY_PACED_BY));
     if (build->broken)
         warner_say(measurer->warner, "%.*s is broken, and is skipped: %s; see %s", SHORT_ID, id,
                    build->broken, build->log.path);

@@ -52,7 +52,7 @@ static void write_column(struct strbuf *out, const char *line_start, const struc
 {
     const struct batch *batch = pool->batches.items[0];
     const struct metric_info *info = batch_metric_info(batch, column->metric);
-    if (info->flags & METRIC_HIDDEN)
+    if ((info->flags & METRIC_HIDDEN) || pool_figure_misleads(pool, column->metric))
         return;
     AUTO_FREE char *name = note_metric_name(column->metric, note_stage_of_batch(batch), prefixed);
     struct note_unit unit = note_unit_choose(column, info->unit, name);

@@ -1,4 +1,5 @@
 /* Adds results to a commit, leaving out those that it holds already. */
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/history/notes/notes.h"
 #include "ghc-perf/history/notes/records.h"
 #include "history/notes/record.h"
@@ -97,6 +98,18 @@ static bool has_equal_record(struct span note, const struct record *wanted)
     return false;
 }
 
+static void warn_of_harnesses(const struct side *side, const struct warner *warner)
+{
+    for (size_t i = 0; i < side->pools.count; i++) {
+        const struct pool *pool = &side->pools.items[i];
+        if (pool_context(pool, KEY_PACED_BY))
+            warner_say(warner,
+                       "%s uses %s, so the figures of its whole process mislead, and the history "
+                       "does not show them; " HARNESS_CURE,
+                       pool->benchmark, pool_context(pool, KEY_PACED_BY));
+    }
+}
+
 struct error *records_add(const struct repository *repository, const char *id,
                           struct note_scope scope, const struct side *side, const char *broken,
                           const struct warner *warner, bool *added)
@@ -126,6 +139,7 @@ struct error *records_add(const struct repository *repository, const char *id,
     if (!*added)
         return NULL;
 
+    warn_of_harnesses(&addition, warner);
     AUTO_STRBUF(record_text);
     AUTO_STRBUF(lines);
     AUTO(interner_deinit) struct interner earlier_stages = {0};

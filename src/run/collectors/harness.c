@@ -98,8 +98,9 @@ static void record(struct collector *collector, const struct spawn_outcome *outc
         job_report_missing(job, error_at(problem, "--harness"));
         return;
     }
-    results_add(job->results, results_label_of(job->results, job->name, METRIC_BENCHMARKS, NULL),
-                number_natural(report.benchmarks.count));
+    job_record(job, METRIC_BENCHMARKS, NULL, number_natural(report.benchmarks.count));
+    /* Interleaved batches share their ID, so only a figure that varies tells them from copies. */
+    job_record(job, METRIC_HARNESS_SECONDS, NULL, number_real((double)outcome->wall_ns / 1e9));
     for (size_t i = 0; i < report.benchmarks.count; i++)
         record_benchmark(self, &report.benchmarks.items[i]);
 }
@@ -123,7 +124,10 @@ static void destroy(struct collector *collector)
 static struct error *choose_harness(const struct job *job, const struct harness **harness)
 {
     const char *wanted = job->plan->harness;
-    *harness = *wanted ? harness_named(wanted) : job->target.binary.harness;
+    const struct harness *seen = job->target.binary.harness;
+    *harness = *wanted ? harness_named(wanted) : seen;
+    if (seen && seen != *harness)
+        return error_new("%s uses %s, and not %s", job->target.name, seen->name, wanted);
     if (*harness)
         return NULL;
     return error_new("%s is not seen to use criterion or tasty-bench; if it passes its arguments "
@@ -156,6 +160,16 @@ static struct error *check_plan(const struct job *job, const struct harness *har
     return NULL;
 }
 
+/* A launcher's arguments begin with its own options, and any program's may end inside +RTS. */
+static size_t place_of_option(const struct job *job, const struct strvec *arguments)
+{
+    size_t place = 1;
+    while (!job->target.binary.harness && place < arguments->count &&
+           !equal(arguments->items[place], "+RTS"))
+        place++;
+    return place;
+}
+
 static struct error *set_up_collecting(const struct collector_type *type, struct job *job,
                                        struct pass *pass)
 {
@@ -164,16 +178,14 @@ static struct error *set_up_collecting(const struct collector_type *type, struct
     TRY(check_plan(job, harness));
     struct harness_collector *self = pass_add_collector(pass, type, job);
     self->harness = harness;
-    self->clock =
-        tasty_bench_clock(job->words.items + 1, process_env_get(&job->base.env, "TASTY_TIME_MODE"));
+    self->clock = tasty_bench_clock(job->words.items + 1, &job->base.env);
     if (!self->clock && harness == &tasty_bench_harness)
         return error_new("the --time-mode is not one of cpu, wall, mutcpu and mutwall");
     TRY(scratch_create(&self->folder, scratch_folder()));
     self->path = xasprintf("%s/report", self->folder.path);
 
-    /* A program's own arguments may end inside +RTS, and a launcher's begin with its options. */
     struct strvec *arguments = &pass->launch.arguments;
-    size_t place = job->target.binary.harness ? 1 : arguments->count;
+    size_t place = place_of_option(job, arguments);
     strvec_insert(arguments, place, (char *[]){(char *)harness->file_option, self->path, NULL});
     return NULL;
 }
@@ -205,7 +217,7 @@ static struct error *setup(const struct collector_type *type, struct job *job, s
         return NULL;
     if (job->plan->harness)
         return error_at(set_up_collecting(type, job, pass), "--harness");
-    if (harness && harness_sets_pace(harness, job->words.items + 1))
+    if (harness && harness_sets_pace(harness, job->words.items + 1, &job->base.env))
         return warn_of_pace(job, harness);
     return NULL;
 }

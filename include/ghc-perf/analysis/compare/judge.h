@@ -43,11 +43,12 @@ struct judgement {
     double mean_change, mean_low, mean_high;
     struct difference of_means;
     size_t base_runs, new_runs;
-    bool by_means;  /* The verdict rests on the means, and not on the typical run. */
-    bool rise;      /* The change that the verdict rests on is a rise. */
-    bool disjoint;  /* Every value of one side is clearly above all of the other. */
-    bool decidable; /* There is an interval, or the metric needs none. */
-    bool real;      /* The difference is more than noise, whatever its size. */
+    bool of_summaries; /* The intervals rest on spreads that another tool gave with its means. */
+    bool by_means;     /* The verdict rests on the means, and not on the typical run. */
+    bool rise;         /* The change that the verdict rests on is a rise. */
+    bool disjoint;     /* Every value of one side is clearly above all of the other. */
+    bool decidable;    /* There is an interval, or the metric needs none. */
+    bool real;         /* The difference is more than noise, whatever its size. */
     enum verdict verdict;
     double runs_needed; /* On each side, to settle an inconclusive verdict. */
 };

@@ -39,6 +39,8 @@ struct built_program {
     char *path;
     char *description; /* The tool and the flags that decide its code. Results store this. */
     char *compiler;    /* The program that a trial's flags were meant for. */
+    /* The folder in which `cabal bench` would run it, if that is not the working one; or NULL. */
+    char *usual_folder;
 };
 
 /* Splits the value of --ghc into the compiler and its flags. */

@@ -6,10 +6,16 @@
 #pragma once
 
 #include "ghc-perf/base/span.h"
-#include "ghc-perf/base/strvec.h"
+#include "ghc-perf/base/system/process_env.h"
 
 /* The advice for whoever has measured the whole process of such a program. */
 #define HARNESS_CURE "give --harness, or in a suite 'harness: true', to record its own benchmarks"
+
+/*
+ * In a shorter sample, reading the clocks costs too much. This is criterion's own limit, and by
+ * default tasty-bench's samples end up about as long.
+ */
+#define LEAST_SAMPLE_SECONDS 0.03
 
 struct harness {
     const char *name;        /* That of its package. Results store it. */
@@ -17,12 +23,7 @@ struct harness {
     const char *file_option; /* The option that makes it write the report which we read. */
     /* The arguments with which it runs a benchmark a fixed number of times, for advice. */
     const char *fixing_arguments;
-    /*
-     * It cannot tell a benchmark's allocation from its own by less than this many bytes for each
-     * second of an iteration, up to most_stray_bytes.
-     */
-    double stray_bytes_per_second;
-    double most_stray_bytes;
+    double stray_bytes; /* This much of its own allocation may be charged to a sample. */
 };
 
 extern const struct harness criterion_harness, tasty_bench_harness;
@@ -37,12 +38,10 @@ const struct harness *harness_of_program(const struct strvec *needed, struct spa
 /* Whether ARGUMENTS hold the long OPTION, with or without a value. */
 bool harness_has_option(char *const *arguments, const char *option);
 /* Whether the harness decides how often to run each benchmark, as it does by default. */
-bool harness_sets_pace(const struct harness *harness, char *const *arguments);
-/*
- * The metric of the time that tasty-bench reports. MODE_VARIABLE is the value of TASTY_TIME_MODE,
- * or NULL. The result is NULL if the mode is one that we do not know.
- */
-const char *tasty_bench_clock(char *const *arguments, const char *mode_variable);
+bool harness_sets_pace(const struct harness *harness, char *const *arguments,
+                       const struct process_env *env);
+/* The metric of the time that tasty-bench reports, or NULL if its mode is unknown to us. */
+const char *tasty_bench_clock(char *const *arguments, const struct process_env *env);
 
 /* By how many bytes the allocation of an iteration that takes SECONDS may differ between runs. */
 double harness_allocation_jitter(const struct harness *harness, double seconds);
