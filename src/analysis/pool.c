@@ -191,6 +191,12 @@ static const struct column *column_below(const struct pool *pool, const char *me
     return pool_column(pool, name);
 }
 
+bool pool_has_bare_mean(const struct pool *pool, const char *metric)
+{
+    return pool && column_below(pool, metric, MEAN_OF_PART) &&
+           !column_below(pool, metric, DEVIATION_PART);
+}
+
 struct estimate *pool_estimates(const struct pool *pool, const struct column *column)
 {
     const struct column *deviations = column_below(pool, column->metric, DEVIATION_PART);

@@ -79,8 +79,7 @@ void hyperfine_add_cpu_means(struct results *results, const char *benchmark, dou
     const char *const metrics[] = {METRIC_CPU, METRIC_USER_TIME, METRIC_SYSTEM_TIME};
     const double means[] = {user + system, user, system};
     for (size_t i = 0; i < COUNT_OF(metrics) && isfinite(user + system); i++)
-        results_add_estimate(results, benchmark, metrics[i],
-                             (struct estimate){.mean = means[i], .deviation = NAN, .runs = runs});
+        results_add_bare_mean(results, benchmark, metrics[i], means[i], runs);
 }
 
 static bool recognise(struct span text)

@@ -198,7 +198,7 @@ static void add_incomplete_figures(struct strbuf *out, const struct summary_view
     for (size_t i = 0; i < summary->figures.count; i++) {
         const struct figure *figure = &summary->figures.items[i];
         if ((figure->headline || view->all) && metric_is_of_a_run(figure->metric) &&
-            figure->values.count < runs) {
+            figure->values.count < runs && !pool_has_bare_mean(summary->pool, figure->metric)) {
             AUTO_FREE char *name = human_metric(figure->metric);
             strbuf_list(&list, ", ", name);
             strbuf_printf(&list, " (%zu)", figure->values.count);

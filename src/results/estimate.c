@@ -16,6 +16,15 @@ void results_add_estimate(struct results *results, const char *benchmark, const 
                     number_natural(estimate.runs));
 }
 
+void results_add_bare_mean(struct results *results, const char *benchmark, const char *metric,
+                           double mean, unsigned runs)
+{
+    results_add(results, results_label_of(results, benchmark, metric, NULL), number_real(mean));
+    if (runs != 1)
+        results_add(results, results_label_of(results, benchmark, metric, MEAN_OF_PART),
+                    number_natural(runs));
+}
+
 double estimate_error(struct estimate estimate)
 {
     return estimate.runs ? estimate.deviation / sqrt(estimate.runs) : estimate.deviation;

@@ -195,3 +195,13 @@ def test_spreads_survive_each_of_our_encodings(name, encoding):
 ])
 def test_a_broken_file_is_refused_with_the_cause(text, message):
     assert message in error_of("show", write("bad", text))
+
+
+def test_a_mean_with_no_spread_is_shown_but_spoils_no_verdict():
+    export = {"results": [{"command": "p", "times": [1, 1.0001, 0.9999], "user": 0.5, "system": 0.25}]}
+    files = write("a.json", json.dumps(export)), write("b.json", json.dumps(export))
+    shown = ghc_perf("show", "a.json").stdout
+    assert "750.0 ms" in shown
+    assert "only some" not in shown
+    assert "Verdict: unchanged" in ghc_perf("compare", *files).stdout
+    assert rows_of("-m", "cpu_seconds", *files)[CPU]["verdict"] == "inconclusive"

@@ -61,6 +61,8 @@ bool pool_has_only_failures(const struct pool *pool);
 bool pool_has_figures(const struct pool *pool);
 /* For an estimated counter, the least share of any run that was counted. Otherwise it is 0. */
 double pool_coverage(const struct pool *pool, const char *metric);
+/* Whether METRIC is another tool's mean with no spread. POOL may be NULL. */
+bool pool_has_bare_mean(const struct pool *pool, const char *metric);
 /* Each value of COLUMN with the spread that it came with, if any. The caller frees the array. */
 struct estimate *pool_estimates(const struct pool *pool, const struct column *column);
 /* NaN if POOL is NULL or lacks the metric. */

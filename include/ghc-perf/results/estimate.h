@@ -24,5 +24,12 @@ struct estimate {
 /* Adds ESTIMATE to the open round of BENCHMARK. METRIC is encoded, and is a figure of a run. */
 void results_add_estimate(struct results *results, const char *benchmark, const char *metric,
                           struct estimate estimate);
+/*
+ * Adds a MEAN of several runs of which the tool gives no spread, so that it cannot be judged. RUNS
+ * is their number, or 0 if that is unknown. Such a mean has the row METRIC//mean of, and no
+ * deviation.
+ */
+void results_add_bare_mean(struct results *results, const char *benchmark, const char *metric,
+                           double mean, unsigned runs);
 /* The standard error of the mean, which is NaN if the deviation is. */
 double estimate_error(struct estimate estimate);

@@ -95,7 +95,11 @@ static bool has_tolerance(const struct pool *pool, const char *metric)
 static bool is_wanted(const struct comparison *comparison, const struct compare_row *row)
 {
     const struct metric_rule *rule = row->rule;
-    if (rule->wanted && (!rule->by_headline || (row->info->flags & METRIC_HEADLINE)))
+    /* A mean with no spread is always inconclusive, which must not spoil the whole verdict. */
+    bool is_headline = (row->info->flags & METRIC_HEADLINE) &&
+                       !pool_has_bare_mean(row->base_pool, rule->metric) &&
+                       !pool_has_bare_mean(row->new_pool, rule->metric);
+    if (rule->wanted && (!rule->by_headline || is_headline))
         return true;
     return comparison->by_default && (has_tolerance(row->base_pool, rule->metric) ||
                                       has_tolerance(row->new_pool, rule->metric));
