@@ -117,7 +117,8 @@ CLEANFILES = ghc-perf-spawn ghc-perf.1 $(EXTRA_PROGRAMS)
 # The tarball holds these folders whole, except for what builds, tests and editors leave in them.
 distributed_folders = .ci contrib docs include src tests
 leftovers = -name '*.[od]' -o -name '*~' -o -name '*.perf.json' -o -name .deps -o -name .dirstamp \
-	-o -name __pycache__ -o -name '.*_cache' -o -path contrib/examples/build
+	-o -name __pycache__ -o -name '.*_cache' -o -name '*.hi' -o -name dist-newstyle \
+	-o -path contrib/examples/build
 distributed_files = $(shell cd $(srcdir) && \
 	find $(distributed_folders) '(' $(leftovers) ')' -prune -o -type f -print)
 
