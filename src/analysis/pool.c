@@ -146,6 +146,11 @@ double pool_rounding(const struct pool *pool, const char *metric)
     return is_listed && starts_with(metric, PATH_PAUSES "//") ? half_a_millisecond : 0;
 }
 
+double pool_jitter(const struct pool *pool, const char *metric)
+{
+    return equal(metric, METRIC_ALLOCATED) ? fmax(0, pool_mean(pool, METRIC_ALLOCATION_JITTER)) : 0;
+}
+
 bool pool_has_rounded_rts_times(const struct pool *pool)
 {
     const char *source = pool_context(pool, KEY_RTS_SOURCE);

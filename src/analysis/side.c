@@ -255,6 +255,12 @@ enum absence side_absence(const struct side *side, const char *benchmark)
     return id == NOT_INTERNED ? ABSENCE_NONE : side->absences.items[id];
 }
 
+const struct batch *side_latest_batch(const struct side *side, const char *name)
+{
+    uint32_t id = interner_find(&side->names, span_of(name));
+    return id == NOT_INTERNED ? NULL : side_entry_latest(&side->entries.items[id])->latest;
+}
+
 const struct pool *side_entry_latest(const struct side_entry *entry)
 {
     return entry->pools.items[entry->pools.count - 1];

@@ -30,24 +30,16 @@ static struct error *add_report(struct source_file *source, const struct harness
     if (!report->benchmarks.count)
         return error_new("%s: this file of %s has no benchmarks", source->path,
                          report->harness->name);
-    unsigned sections = report->benchmarks.items[report->benchmarks.count - 1].section + 1;
-    if (sections > 1)
-        warner_say(source->warner,
-                   "%s holds %u runs, as criterion adds to a file that exists; they may be of "
-                   "different code, so they are kept apart, and a comparison takes the last",
-                   source->path, sections);
     for (size_t i = 0; i < report->benchmarks.count; i++) {
         const struct harness_benchmark *benchmark = &report->benchmarks.items[i];
-        AUTO_FREE char *section = xasprintf("%s, run %u", source->path, benchmark->section + 1);
         import_open_batch(source, results, benchmark->name);
         results_add_context(results, benchmark->name, KEY_HARNESS, report->harness->name);
-        if (sections > 1)
-            results_add_context(results, benchmark->name, KEY_SOURCE_FILE, section);
         if (benchmark->figures.items[0].samples.count) {
             add_samples(benchmark, results);
+            harness_record_jitter(report->harness, benchmark, benchmark->name, results);
         } else {
             results_open_round(results, benchmark->name, 1);
-            harness_benchmark_record(benchmark, benchmark->name, results);
+            harness_record_means(report->harness, benchmark, benchmark->name, results);
         }
     }
     return NULL;

@@ -44,6 +44,7 @@ static const struct metric_info metrics[] = {
     /* A deviation is in the unit of the figure that it accompanies. */
     {PATH_RUN "//*//*//" DEVIATION_PART, UNIT_NONE, METRIC_HIDDEN | NEITHER},
     {PATH_RUN "//*//*//" MEAN_OF_PART, UNIT_COUNT, METRIC_HIDDEN | NEITHER},
+    {METRIC_ALLOCATION_JITTER, UNIT_BYTES, METRIC_HIDDEN | STEADY | NEITHER},
     {METRIC_BENCHMARKS, UNIT_COUNT, STEADY | NEITHER},
     {METRIC_HARNESS_SECONDS, UNIT_SECONDS, METRIC_HIDDEN | NEITHER},
 

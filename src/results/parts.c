@@ -9,6 +9,12 @@ static void number_list_deinit(number_list *list)
     free(list->items);
 }
 
+bool is_named_as_part(const char *name, const char *owner)
+{
+    struct span rest = span_of(name);
+    return span_eat(&rest, owner) && span_starts(rest, PART_SEPARATOR);
+}
+
 const char *batch_owner(const struct batch *batch)
 {
     const char *owner = batch_context(batch, KEY_PART_OF);

@@ -43,11 +43,13 @@ static void add_variance(struct variance_sum *sum, double variance, double freed
  * variance is divided by the square of UNIT, so that squaring it cannot overflow.
  */
 static void add_side(struct variance_sum *sum, struct values side, const double *scaled,
-                     bool logarithmic, double unit)
+                     struct values other, bool logarithmic, double unit)
 {
     double count = (double)side.count;
+    /* A lone value on the OTHER side would differ from more of its kind as much as these do. */
+    double weight = 1 / count + (other.count == 1 ? 1 : 0);
     if (side.count > 1)
-        add_variance(sum, pow(stats_deviation(scaled, side.count) / unit, 2) / count, count - 1);
+        add_variance(sum, pow(stats_deviation(scaled, side.count) / unit, 2) * weight, count - 1);
     if (!side.errors)
         return;
     double own = 0;
@@ -79,8 +81,8 @@ static void welch(struct difference *result, struct values base, const double *f
     double largest = fmax(largest_size(first, base.count), largest_size(second, new.count));
     double unit = result->logarithmic || largest == 0 ? 1 : largest;
     struct variance_sum sum = {0};
-    add_side(&sum, base, first, result->logarithmic, unit);
-    add_side(&sum, new, second, result->logarithmic, unit);
+    add_side(&sum, base, first, new, result->logarithmic, unit);
+    add_side(&sum, new, second, base, result->logarithmic, unit);
     result->error = sqrt(sum.total) * unit;
     result->freedom = sum.total * sum.total / sum.squares_by_freedom;
 }

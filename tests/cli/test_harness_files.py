@@ -155,12 +155,36 @@ def test_explain_sends_the_user_to_the_program():
     assert "--iters" in error_of("explain", "--name", "total", FILES / "criterion.json")
 
 
-def test_runs_that_criterion_added_to_one_file_are_kept_apart_and_the_last_counts():
-    write("twice.csv", CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\n" + CRITERION_HEADER + "a,2.0,2,2,0.01,0,0\n")
-    write("once.csv", CRITERION_HEADER + "a,2.0,2,2,0.01,0,0\n")
-    assert [each["metrics"][0]["mean"] for each in summary_of("twice.csv")] == [1, 2]
-    assert "holds 2 runs" in warnings_in(ghc_perf("show", "twice.csv").stderr)[0]
-    assert rows_of("once.csv", "twice.csv")[WALL]["change"] == 0
+def test_of_the_runs_that_criterion_added_to_one_file_only_the_last_counts():
+    first = CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\nb,1.0,1,1,0.01,0,0\n"
+    write("twice.csv", first + CRITERION_HEADER + "a,2.0,2,2,0.01,0,0\n")
+    assert {name: each[WALL]["mean"] for name, each in figures_of("twice.csv").items()} == {"a": 2}
+    assert "twice.csv:4: criterion adds to a file" in warnings_in(ghc_perf("show", "twice.csv").stderr)[0]
+    write("others.csv", first + CRITERION_HEADER + "c,2.0,2,2,0.01,0,0\n")
+    assert list(figures_of("others.csv")) == ["a", "b", "c"]
+
+
+def runs_of(path, *picoseconds, deviation):
+    ghc_perf("convert", "-o", path, *(tasty(f"{path}{i}.csv", each, deviation) for i, each in enumerate(picoseconds)))
+    return path
+
+
+def test_a_few_runs_keep_the_degrees_of_freedom_of_their_own_spreads():
+    base, new = (1000, 970, 1030), (1400, 1360, 1440)
+    row = rows_of(runs_of("base.json", *base, deviation=20), runs_of("new.json", *new, deviation=20))[CPU]
+    assert row["p"] < stats.ttest_ind(*([math.log(each) for each in side] for side in (base, new))).pvalue / 10
+
+
+def test_a_lone_run_may_vary_as_much_as_the_other_sides_runs_do():
+    many = runs_of("many.json", 940, 970, 1000, 1030, 1060, 950, 1050, 1000, deviation=5)
+    assert rows_of(tasty("one.csv", 940, 5), many)[CPU]["verdict"] == "inconclusive"
+
+
+def test_merged_files_of_different_programs_pass_no_gate():
+    for side, allocated in ("base", 1000), ("new", 9000):
+        ghc_perf("convert", tasty("a.csv", 5, 1, allocated), tasty("b.csv", 5, 1, 50000), "-o", f"{side}.json")
+    done = ghc_perf("compare", "--fail-above", "bytes allocated=1", "base.json", "new.json", status=2)
+    assert "as if they were of different programs" in done.stderr
 
 
 def test_two_benchmarks_of_one_name_stay_two():
@@ -187,6 +211,7 @@ def test_spreads_survive_each_of_our_encodings(name, encoding):
     (CRITERION_HEADER + "a,1.0,1,1,0.0", "bad:2: this row has 5 cells"),
     (CRITERION_HEADER + "a,0.00,0,0,0,0,0\n", "as if a spreadsheet had rounded it"),
     (TASTY_HEADER + "a,fast,1,1,1,1\n", "bad:2: Mean (ps)"),
+    ((TASTY_HEADER + "a,5,1,1,1,1\n") * 2, "bad:4: 'a' is in two tables"),
     (TASTY_HEADER + "a,-5,1,1,1,1\n", "negative"),
     (TASTY_HEADER + "a,5,1,1,1,1\n" + CRITERION_HEADER, "another harness"),
     ('[ "criterion", "1.5.13.0", [ ', "unfinished if it is stopped"),

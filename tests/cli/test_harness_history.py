@@ -47,6 +47,36 @@ def test_the_history_shows_no_figure_of_a_whole_process():
     ghc_perf("-o", "../whole.json", haskell("TastyLike"))
     assert "give --harness" in ghc_perf("history", "add", "../whole.json").stderr
     assert [line[3] for line in repos.notes_of("HEAD")] == ["executable size"]
+    exported = ghc_perf("convert", "../whole.json", "--to", "gipeda")
+    assert [line.split(";")[0] for line in exported.stdout.splitlines()] == ["TastyLike/executable size"]
+    assert "are left out" in exported.stderr
+
+
+def test_bisect_does_not_follow_what_the_harness_itself_allocates():
+    repos.init()
+    ids = []
+    for stray, true in (100, 10000), (900, 10000), (900, 10300):
+        write_suite(one=f"a,{10 ** 9},10,{stray}\nb,1000,10,{true}\n")
+        ids.append(repos.commit())
+    found = json.loads(ghc_perf("history", "bisect", "--format", "json", ids[0], ids[2]).stdout)
+    assert (found["commit"], found["test"]) == (ids[2], "one/b")
+
+
+def test_the_plain_notes_of_ci_keep_the_allowance_and_miss_no_benchmark():
+    repos.init()
+    write_suite(one=f"a,{10 ** 9},10,100500\n", two="a,1000,10,100\n")
+    Path(".gitignore").write_text("*.runs\n")
+    base = repos.commit()
+    repos.allocates(base, 100000, test="one/a", ref="ci/perf")
+    repos.allocates(base, 100, test="two/a", ref="ci/perf")
+    repos.commit()
+    ghc_perf("suite", "-q", "-o", "../all.json")
+    ghc_perf("history", "check", "../all.json")
+    ghc_perf("suite", "-q", "--only", "one", "-o", "../one.json")
+    assert "lacks two" in ghc_perf("history", "check", "../one.json", status=2).stdout
+    repos.commit(files={"ghc-perf.yaml": None})
+    Path("../one.csv").write_text("Name,Mean (ps),2*Stdev (ps),Allocated\none/a,1000,10,100000\n")
+    assert "two/a, which may have failed" in ghc_perf("history", "check", "../one.csv", status=2).stdout
 
 
 def test_a_real_criterion_suite_goes_through_history_the_gate_and_the_dashboard():

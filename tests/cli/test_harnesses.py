@@ -145,6 +145,16 @@ def test_a_benchmark_that_some_runs_lack_passes_no_gate():
     assert "only 1 of the 2 runs of b" in ghc_perf(*GATE, "base.json", "new.json", status=2).stderr
 
 
+def test_an_earlier_run_does_not_stand_in_for_a_benchmark_that_the_last_lacks():
+    fake_harness()
+    Path("bench.rows").write_text("a,1000,10,100\nb,1000,10,100\n")
+    for path in "base.json", "new.json":
+        ghc_perf("--harness=tasty-bench", "-o", path, "./bench")
+    Path("bench.rows").write_text("a,1000,10,100\n")
+    ghc_perf("--harness=tasty-bench", "--append", "-o", "new.json", "./bench")
+    assert "did not list b" in ghc_perf(*GATE, "base.json", "new.json", status=2).stderr
+
+
 def test_resuming_keeps_or_replaces_a_harness_with_all_its_benchmarks():
     write_suite(one="a,1000,10,100\ngone,1000,10,100\n", two="a,1000,10,100\n")
     ghc_perf("suite", "-q", "-o", "out.json")

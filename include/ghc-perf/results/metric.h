@@ -38,6 +38,8 @@
 #define METRIC_MAIN_QUEUED PATH_PROCESS "//main_thread_queued_seconds"
 #define METRIC_OTHER_PROGRAMS PATH_PROCESS "//other_programs_cpu_seconds"
 #define METRIC_ALLOCATED PATH_RTS "//bytes allocated"
+/* By this much, a harness's figure of allocation may differ between runs of the same code. */
+#define METRIC_ALLOCATION_JITTER METRIC_ALLOCATED "//jitter"
 #define METRIC_RESIDENT PATH_PROCESS "//max_rss_bytes"
 #define METRIC_RESIDENCY PATH_RTS "//max_bytes_used"
 #define METRIC_LONGEST_PAUSE PATH_PAUSES "//max_pause_seconds"

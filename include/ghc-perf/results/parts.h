@@ -9,6 +9,8 @@
 /* In a suite, or with --name, a part is called after its owner, with this in between. */
 #define PART_SEPARATOR "/"
 
+/* Whether NAME is what a part of OWNER would be called in a suite. */
+bool is_named_as_part(const char *name, const char *owner);
 /* The benchmark whose command gave BATCH: the one that it is a part of, or else its own. */
 const char *batch_owner(const struct batch *batch);
 /*

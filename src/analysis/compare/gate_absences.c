@@ -74,30 +74,37 @@ static void refuse_joined_figures(const struct evidence_check *check, const stru
                       side->name, benchmark, cure);
 }
 
-static const struct batch *latest_batch_of(const struct side *side, const char *name)
+/* Only a harness's exit status shows that none of its benchmarks has failed, and a file lacks it.
+ */
+static bool may_hide_failures(const struct pool *pool)
 {
-    uint32_t id = interner_find(&side->names, span_of(name));
-    return id == NOT_INTERNED ? NULL : side_entry_latest(&side->entries.items[id])->latest;
+    if (pool_column(pool, METRIC_BENCHMARKS))
+        return pool_context(pool, KEY_IGNORED_FAILURE) != NULL;
+    return pool_context(pool, KEY_HARNESS) && !pool_context(pool, KEY_PART_OF);
 }
 
-static bool is_harness_that_failed(const struct pool *pool)
-{
-    return pool_column(pool, METRIC_BENCHMARKS) && pool_context(pool, KEY_IGNORED_FAILURE);
-}
-
-/* SIDE lacks the benchmark of BATCH. Only a harness's exit status shows that none has failed. */
+/* SIDE lacks the benchmark of BATCH. Plain perf notes do not say whether it was a harness's. */
 static bool may_have_failed_unseen(const struct side *side, const struct batch *batch)
 {
-    if (!batch_context(batch, KEY_PART_OF))
-        return batch_context(batch, KEY_HARNESS) != NULL;
-    return side_find_current(side, is_harness_that_failed) != NULL;
+    bool may_be_of_harness =
+        batch_context(batch, KEY_HARNESS) || batch_context(batch, KEY_FIGURES_ONLY);
+    return may_be_of_harness && side_find_current(side, may_hide_failures);
+}
+
+/* SIDE lacks the benchmark of BATCH. In plain perf notes, only a part's name shows its owner. */
+static const char *find_owner(const struct side *side, const struct batch *batch)
+{
+    for (uint32_t i = 0; batch_context(batch, KEY_FIGURES_ONLY) && i < side->absences.count; i++)
+        if (is_named_as_part(batch->benchmark, interner_text(&side->absent, i)))
+            return interner_text(&side->absent, i);
+    return batch_owner(batch);
 }
 
 /* SIDE lacks a part of OWNER. That is a true absence only if its harness ran, and to its end. */
 static void check_owner(const struct evidence_check *check, const struct side *side,
                         const char *owner)
 {
-    const struct batch *batch = latest_batch_of(side, owner);
+    const struct batch *batch = side_latest_batch(side, owner);
     if (!batch)
         return;
     if (!batch_is_whole(batch))
@@ -113,9 +120,9 @@ void evidence_check_missing_benchmark(const struct evidence_check *check,
     const struct gate_policy *policy = check->policy;
     bool added = row->new_entry != NULL;
     const struct batch *batch = side_entry_latest(added ? row->new_entry : row->base_entry)->latest;
-    /* A part is absent for the same reason as its owner, so the owner is spoken of. */
-    const char *benchmark = batch_owner(batch);
     const struct side *side = added ? check->base : check->new;
+    /* A part is absent for the same reason as its owner, so the owner is spoken of. */
+    const char *benchmark = find_owner(side, batch);
     bool is_excused = added && policy->allow_new;
     enum absence absence = is_excused ? ABSENCE_NONE : side_absence(side, benchmark);
     if (batch_context(batch, KEY_PART_OF) && !is_excused)

@@ -8,6 +8,7 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/definition.h"
 #include "ghc-perf/results/label.h"
+#include "ghc-perf/stats/describe.h"
 
 /* Whether every run of POOL ended as those of MODEL did, ignored failures included. */
 static bool ends_like(const struct pool *pool, const struct batch *model)
@@ -96,11 +97,12 @@ static void check_definition(const struct evidence_check *check, const struct co
     bool is_build = batch_has_context(row->new_pool->latest, KEY_SUITE_ROLE, SUITE_ROLE_BUILD);
     const char *cure = is_build && check->policy->accepting ? check->policy->accepting
                                                             : check->cure_of_unlike_sides;
+    const char *owner = batch_context(row->new_pool->latest, KEY_PART_OF);
     if (change && !check->policy->allow_changed)
         gate_add_obstacle(
             check->gate,
             "%s is not the same benchmark on both sides, as %s; give --allow-changed, or %s",
-            row->benchmark, change, cure);
+            owner ? owner : row->benchmark, change, cure);
 }
 
 /* Whether both sides had GHC do the same work, as far as the timings of its phases tell. */
@@ -119,12 +121,45 @@ static void check_phases(const struct evidence_check *check, const struct compar
                           check->cure_of_unlike_sides);
 }
 
+/* A harness that was run again, as with --append, may no longer list the row's benchmark. */
+static void check_still_listed(const struct evidence_check *check, const struct compare_row *row)
+{
+    const struct batch *part = row->new_pool->latest;
+    const char *name = batch_context(part, KEY_PART_OF);
+    const struct batch *owner = name ? side_latest_batch(check->new, name) : NULL;
+    if (owner && !equal_or_null(owner->id, part->id) && batch_is_later(owner, part) &&
+        !check->policy->allow_partial)
+        gate_add_obstacle(check->gate,
+                          "in %s, the last run of %s did not list %s, so its figures are earlier "
+                          "ones; if it was removed, give --allow-partial",
+                          check->new->name, name, row->benchmark);
+}
+
+/* The files of two programs may have been merged, with a benchmark of one name in each. */
+static void check_one_program(const struct evidence_check *check, const struct side *side,
+                              const struct pool *pool)
+{
+    const double most_ratio = 1.5;
+    const struct column *column = pool_column(pool, METRIC_ALLOCATED);
+    if (!column || !pool_context(pool, KEY_HARNESS) || pool_context(pool, KEY_PART_OF))
+        return;
+    struct description bytes = stats_describe(column->values.items, column->values.count);
+    if (bytes.max > most_ratio * bytes.min + 2 * pool_jitter(pool, METRIC_ALLOCATED))
+        gate_add_obstacle(check->gate,
+                          "in %s, the runs of %s allocate from %.0f to %.0f bytes, as if they were "
+                          "of different programs; give the gate each file by itself",
+                          side->name, pool->benchmark, bytes.min, bytes.max);
+}
+
 static void check_harness(const struct evidence_check *check, const struct compare_row *row)
 {
     bool base_is_of_iteration = pool_context(row->base_pool, KEY_HARNESS) != NULL;
     bool new_is_of_iteration = pool_context(row->new_pool, KEY_HARNESS) != NULL;
     bool has_context = !pool_context(row->base_pool, KEY_FIGURES_ONLY) &&
                        !pool_context(row->new_pool, KEY_FIGURES_ONLY);
+    check_still_listed(check, row);
+    check_one_program(check, check->base, row->base_pool);
+    check_one_program(check, check->new, row->new_pool);
     if (row->misleading)
         gate_add_obstacle(check->gate,
                           "the figures of %s are of a whole process, in which a harness ran faster "

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/compare/observations.h"
-#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/ghc/rts/report.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/label.h"
@@ -20,7 +19,6 @@
  * apart. */
 #define LEAST_STEADY_GAP 0.01
 enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
-/* This many runs show the noise better than each run's own account of its spread does. */
 enum { RUNS_TO_SHOW_NOISE = 3 };
 
 const char *verdict_name(enum verdict verdict)
@@ -157,33 +155,29 @@ static void judge_columns(struct judgement *judgement, const struct pool *base,
     AUTO(observations_deinit) struct observations after;
     observations_init(&before, base, first);
     observations_init(&after, new, second);
-    bool are_few =
-        before.values.count < RUNS_TO_SHOW_NOISE || after.values.count < RUNS_TO_SHOW_NOISE;
-    judgement_init(judgement, observations_values(&before, are_few),
-                   observations_values(&after, are_few), false, resolution);
+    judgement_init(judgement, observations_values(&before, true), observations_values(&after, true),
+                   false, resolution);
+    /*
+     * The spread within each run lends a few runs its degrees of freedom, but widens the interval.
+     * Once the runs show the noise by themselves, the test without it counts if it is the sharper.
+     */
+    if (judgement->of_summaries && before.values.count >= RUNS_TO_SHOW_NOISE &&
+        after.values.count >= RUNS_TO_SHOW_NOISE) {
+        struct judgement of_runs;
+        judgement_init(&of_runs, observations_values(&before, false),
+                       observations_values(&after, false), false, resolution);
+        if (of_runs.difference.chance <= judgement->difference.chance)
+            *judgement = of_runs;
+    }
     judgement->base_runs = first->values.count;
     judgement->new_runs = second->values.count;
-}
-
-/* A harness counts a little of its own allocation as its benchmark's, and not always the same. */
-static double jitter_of(const struct pool *pool, const char *metric)
-{
-    static const char *const clocks[] = {METRIC_WALL, METRIC_CPU, PATH_RTS "//mut_cpu_seconds",
-                                         PATH_RTS "//mut_wall_seconds"};
-    const struct harness *harness = harness_named(pool_context(pool, KEY_HARNESS));
-    if (!harness || !equal(metric, METRIC_ALLOCATED))
-        return 0;
-    double seconds = 0;
-    for (size_t i = 0; i < COUNT_OF(clocks); i++)
-        seconds = fmax(seconds, pool_mean(pool, clocks[i]));
-    return harness_allocation_jitter(harness, seconds);
 }
 
 void judgement_of_pools(struct judgement *judgement, const struct pool *base,
                         const struct pool *new, const char *metric)
 {
     judge_columns(judgement, base, new, metric);
-    judgement->jitter = fmax(jitter_of(base, metric), jitter_of(new, metric));
+    judgement->jitter = fmax(pool_jitter(base, metric), pool_jitter(new, metric));
 }
 
 bool judgement_is_within_jitter(const struct judgement *judgement)
@@ -195,8 +189,11 @@ bool judgement_is_within_jitter(const struct judgement *judgement)
 static double runs_needed(const struct judgement *judgement, double alpha)
 {
     const struct difference *difference = &judgement->difference;
-    if (!judgement->decidable || judgement->of_summaries)
+    if (!judgement->decidable)
         return RUNS_FOR_A_FIRST_INTERVAL;
+    /* The spread within a run does not tell how much more runs would help. */
+    if (judgement->of_summaries)
+        return fmax(RUNS_FOR_A_FIRST_INTERVAL, 2 * (double)difference->count);
     bool beyond = !(fabs(judgement->change) <= judgement->threshold);
     double scale = difference->logarithmic ? 1 : fabs(judgement->base);
     double room = beyond ? fabs(difference->estimate)

@@ -1,5 +1,6 @@
 #include "ghc-perf/formats/servers/export.h"
 
+#include "ghc-perf/ghc/harness/harness.h"
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/declared.h"
 #include "ghc-perf/results/units.h"
@@ -54,7 +55,8 @@ static void add_entry(struct exports *exports, const struct side_entry *entry, c
                 .of_compiler = batch_is_of_compiler(batch),
             };
             bool is_latest = side_entry_pool(entry, column->metric) == pool;
-            if (is_latest && is_wanted(origin, column->metric, figure.info))
+            if (is_latest && is_wanted(origin, column->metric, figure.info) &&
+                !pool_figure_misleads(pool, column->metric))
                 ARRAY_PUSH(*exports, figure);
         }
     }
@@ -100,13 +102,21 @@ static bool has_superseded_runs(const struct side_entry *entry)
 void warn_of_left_out_runs(const struct side *side, const struct warner *warner)
 {
     for (size_t i = 0; i < side->entries.count; i++)
-        if (has_superseded_runs(&side->entries.items[i]))
+        if (has_superseded_runs(&side->entries.items[i]) &&
+            !pool_context(side_entry_latest(&side->entries.items[i]), KEY_PART_OF))
             warner_say(warner,
                        "%s has runs of several builds or settings, which cannot be pooled; only "
                        "the last one's go out",
                        side->entries.items[i].name);
     for (size_t i = 0; i < side->pools.count; i++) {
         const struct pool *pool = &side->pools.items[i];
+        if (pool_context(pool, KEY_PART_OF))
+            continue; /* Its owner gets the warnings. */
+        if (pool_context(pool, KEY_PACED_BY))
+            warner_say(
+                warner,
+                "%s uses %s, so the figures of its whole process are left out; " HARNESS_CURE,
+                pool->benchmark, pool_context(pool, KEY_PACED_BY));
         const char *ignored = pool_context(pool, KEY_IGNORED_FAILURE);
         const char *failure = pool_context(pool, KEY_FAILED_RUN);
         if (ignored)

@@ -1,7 +1,6 @@
 #include "ghc-perf/ghc/harness/harness.h"
 
 #include <ctype.h>
-#include <math.h>
 
 #include "ghc-perf/base/memory.h"
 #include "ghc-perf/results/metric.h"
@@ -132,10 +131,4 @@ const char *tasty_bench_clock(char *const *arguments, const struct process_env *
         if (equal(mode, clocks[i].mode))
             return clocks[i].metric;
     return NULL;
-}
-
-/* Both harnesses' figures end up as whole bytes, which adds one. */
-double harness_allocation_jitter(const struct harness *harness, double seconds)
-{
-    return 1 + fmin(1, seconds / LEAST_SAMPLE_SECONDS) * harness->stray_bytes;
 }

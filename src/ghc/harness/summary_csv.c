@@ -43,11 +43,15 @@ struct reader {
     struct header header;
     struct cells cells;
     enum decimal_mark mark;
+    struct span table;             /* The text below the latest header. */
+    struct interner earlier_names; /* Those of the tables above that. */
+    bool has_several_runs;         /* A name is in two of criterion's tables. */
 };
 
 static void reader_deinit(struct reader *reader)
 {
     cells_deinit(&reader->cells);
+    interner_deinit(&reader->earlier_names);
 }
 
 static size_t column_titled(const struct cells *cells, const char *title)
@@ -146,6 +150,13 @@ static struct error *read_row(struct reader *reader)
         return error_new("the mean is 0, as if a spreadsheet had rounded it; use the file that "
                          "criterion wrote");
     struct span name = reader->cells.items[header->columns[NAME]];
+    if (interner_find(&reader->earlier_names, span_trim(name)) != NOT_INTERNED) {
+        if (!is_criterion)
+            return error_new("'%.*s' is in two tables, as if files had been joined; give each by "
+                             "itself",
+                             SPAN_ARG(name));
+        reader->has_several_runs = true;
+    }
     struct harness_benchmark *benchmark = harness_report_add(reader->report, name);
     /* tasty-bench writes a deviation of 0 if it ran the benchmark only once. */
     double deviation = values[DEVIATION] > 0 ? values[DEVIATION] / layout->deviations : NAN;
@@ -161,7 +172,11 @@ static struct error *read_line(struct reader *reader, struct span line)
     if (read_header(line, &reader->header)) {
         if (reader->header.layout->harness != reader->report->harness)
             return error_new("the table of another harness begins here; give each its own file");
-        harness_report_next_section(reader->report);
+        const struct interner *names = &reader->report->names;
+        for (uint32_t i = (uint32_t)reader->earlier_names.entries.count; i < names->entries.count;
+             i++)
+            interner_add(&reader->earlier_names, interner_span(names, i));
+        reader->table = span_between(span_end(line), span_end(reader->source->text));
         return NULL;
     }
     TRY(cells_split(&reader->cells, line, reader->header.separator));
@@ -197,6 +212,14 @@ static bool take_row(struct span *rest, struct span *row)
     return true;
 }
 
+static struct error *read_rows(struct reader *reader, struct span rest)
+{
+    struct span row;
+    while (take_row(&rest, &row))
+        TRY(source_file_error(reader->source, row.data, read_line(reader, row)));
+    return NULL;
+}
+
 struct error *harness_csv_read(const struct source_file *source, const char *clock,
                                struct harness_report *report)
 {
@@ -205,8 +228,13 @@ struct error *harness_csv_read(const struct source_file *source, const char *clo
     if (!find_header(&rest, &reader.header))
         return error_new("%s has no header of criterion's or tasty-bench's", source->path);
     report->harness = reader.header.layout->harness;
-    struct span line;
-    while (take_row(&rest, &line))
-        TRY(source_file_error(source, line.data, read_line(&reader, line)));
-    return NULL;
+    TRY(read_rows(&reader, rest));
+    if (!reader.has_several_runs)
+        return NULL;
+    source_file_warn(source, reader.table.data,
+                     "criterion adds to a file that exists, so the rows above this header are of "
+                     "earlier runs, and are left out");
+    harness_report_clear(report);
+    interner_deinit(&reader.earlier_names);
+    return read_rows(&reader, reader.table);
 }

@@ -33,7 +33,8 @@ struct search {
     char *bad;                   /* The oldest commit that is known to be like the bad end. */
     struct strvec good;          /* The commits that are like the good end. */
     struct strvec broken;
-    enum stage stage; /* Of the history series that is followed. */
+    struct stored_results stored_bad_end; /* It is loaded when it is first needed. */
+    enum stage stage;                     /* Of the history series that is followed. */
     unsigned noisy_tries;
 };
 
@@ -42,6 +43,7 @@ static void search_deinit(struct search *search)
     for (size_t i = 0; i < COUNT_OF(search->builds); i++)
         build_deinit(&search->builds[i]);
     commits_deinit(&search->ends);
+    stored_results_deinit(&search->stored_bad_end);
     free(search->bad);
     strvec_deinit(&search->good);
     strvec_deinit(&search->broken);
@@ -150,9 +152,7 @@ static const char *owner_of_test(const struct search *search)
     const char *test = search->bisection->test;
     for (size_t i = 0; !suite_find(suite, test) && i < suite->benchmarks.count; i++) {
         const struct benchmark *benchmark = &suite->benchmarks.items[i];
-        struct span rest = span_of(test);
-        if (benchmark->plan.harness && span_eat(&rest, benchmark->name) &&
-            span_starts(rest, PART_SEPARATOR))
+        if (benchmark->plan.harness && is_named_as_part(test, benchmark->name))
             return benchmark->name;
     }
     return test;
@@ -210,6 +210,21 @@ static struct error *confirm_ends(struct search *search)
     return NULL;
 }
 
+/* Clears the bisection's test if its ends differ by no more than a harness itself may add. */
+static struct error *rule_out_jitter(struct search *search, const char *metric)
+{
+    struct bisection *bisection = search->bisection;
+    const struct measurer *measurer = search->measurer;
+    if (!search->stored_bad_end.side.entries.count)
+        TRY(stored_results_load(&search->stored_bad_end, measurer->repository,
+                                search->ends.items[BAD].id, measurer->scope));
+    const struct pool *pool = pool_of(search, &search->stored_bad_end.side);
+    double jitter = pool ? pool_jitter(pool, metric) : 0;
+    if (jitter > 0 && fabs(bisection->bad - bisection->good) <= jitter)
+        free(TAKE(bisection->test));
+    return NULL;
+}
+
 static struct error *try_history_series(struct search *search, const struct history_series *series)
 {
     struct bisection *bisection = search->bisection;
@@ -227,6 +242,9 @@ static struct error *try_history_series(struct search *search, const struct hist
         .bad = series->readings.items[BAD].mean,
     };
     search->stage = series->stage;
+    TRY(rule_out_jitter(search, series->label));
+    if (!bisection->test)
+        return NULL;
     warner_say(search->measurer->narrator, "following %s of %s", series->label, series->test);
     return steady ? NULL : confirm_ends(search);
 }

@@ -57,7 +57,8 @@ static void warn_if_unlike_stored(const struct batch_index *stored, const struct
     if (number >= stored->latest.count)
         return;
     const struct context_row *difference = batch_difference(batch, stored->latest.items[number]);
-    if (difference)
+    /* What differs in a part differs in its owner too, which gets the warning. */
+    if (difference && !batch_context(batch, KEY_PART_OF))
         warner_say(warner,
                    "the commit has results of %s that differ in %s, and perf notes average "
                    "them all; to keep them apart, use --test-env or --way",

@@ -84,7 +84,7 @@ static void record_benchmark(struct harness_collector *self,
         results_add_context(job->results, name, KEY_HARNESS, self->harness->name);
     }
     open_rounds(self, part);
-    harness_benchmark_record(benchmark, name, job->results);
+    harness_record_means(self->harness, benchmark, name, job->results);
 }
 
 static void record(struct collector *collector, const struct spawn_outcome *outcome)

@@ -42,6 +42,3 @@ bool harness_sets_pace(const struct harness *harness, char *const *arguments,
                        const struct process_env *env);
 /* The metric of the time that tasty-bench reports, or NULL if its mode is unknown to us. */
 const char *tasty_bench_clock(char *const *arguments, const struct process_env *env);
-
-/* By how many bytes the allocation of an iteration that takes SECONDS may differ between runs. */
-double harness_allocation_jitter(const struct harness *harness, double seconds);

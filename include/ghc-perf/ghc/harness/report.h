@@ -18,9 +18,8 @@ struct harness_figure {
 };
 
 struct harness_benchmark {
-    char *name;       /* No other benchmark of its section has it. */
-    unsigned section; /* criterion adds to a CSV file, so that may hold several runs, from 0. */
-    ARRAY(struct harness_figure) figures;
+    char *name;                           /* No other benchmark of the report has it. */
+    ARRAY(struct harness_figure) figures; /* The first is a time. */
     /* The wall times of the samples that criterion finds too short to count in its mean. */
     ARRAY(struct series_point) short_samples;
 };
@@ -29,8 +28,7 @@ struct harness_benchmark {
 struct harness_report {
     const struct harness *harness;
     ARRAY(struct harness_benchmark) benchmarks;
-    unsigned section;      /* That of the benchmarks which are added next. */
-    struct interner names; /* Those of that section. */
+    struct interner names; /* Those of the benchmarks. */
 };
 
 void harness_report_deinit(struct harness_report *report);
@@ -38,11 +36,17 @@ void harness_report_deinit(struct harness_report *report);
 
 /* Adds a benchmark, with NAME trimmed. A name that is taken gets a number, as in "NAME (2)". */
 struct harness_benchmark *harness_report_add(struct harness_report *report, struct span name);
-/* Starts another section, unless the present one is empty. */
-void harness_report_next_section(struct harness_report *report);
-/* Adds the mean of each figure of BENCHMARK to the open round of the batch NAME. */
-void harness_benchmark_record(const struct harness_benchmark *benchmark, const char *name,
-                              struct results *results);
+/* Forgets the benchmarks. */
+void harness_report_clear(struct harness_report *report);
+
+/* These two add rows about BENCHMARK to the open round of the batch NAME. */
+
+/* Adds the mean of each figure, and the jitter. */
+void harness_record_means(const struct harness *harness, const struct harness_benchmark *benchmark,
+                          const char *name, struct results *results);
+/* Adds METRIC_ALLOCATION_JITTER, if the benchmark has a figure of allocation. */
+void harness_record_jitter(const struct harness *harness, const struct harness_benchmark *benchmark,
+                           const char *name, struct results *results);
 
 /* The file of criterion's --json. */
 bool criterion_json_recognise(struct span text);
