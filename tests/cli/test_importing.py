@@ -105,6 +105,7 @@ def test_the_notes_of_a_count_may_end_the_line_below_it():
              1,000      instructions      #    1.47  insn per cycle
                                           #    0.07  stalled cycles per insn  ( +-  1.00% )  (75.00%)
                500      cycles                                                                [50.00%]
+                                          #    31.1 %  tma_backend_bound                      (6.19%)
 """))
     assert results.values("run", "perf coverage", "instructions") == [0.75]
     assert results.values("run", "perf coverage", "cycles") == [0.5]
@@ -118,10 +119,19 @@ def test_the_spread_of_perfs_repeats_decides_the_verdict(error, verdict):
     assert verdicts("base", "new") == {"wall_seconds": verdict}
 
 
-def test_repeats_that_are_not_counted_get_a_warning():
-    results = imported(written("1000,,cycles,2.00%,5,100.00,,\n"))
-    assert results.values("run", "perf", "cycles", "deviation") == [20]
-    assert "how many runs" in results.warnings[0]
+def test_repeats_that_are_not_counted_are_one_run():
+    """These are two reports of perf 6.1 on one command, each with the count of its last run."""
+    written("4.39,msec,task-clock,1.30%,4390000,100.00,,\n", "base")
+    written("4.68,msec,task-clock,1.50%,4680000,100.00,,\n", "new")
+    assert verdicts("base", "new") == {"task-clock": "inconclusive"}
+    assert "how many runs" in imported("base").warnings[0]
+
+
+@pytest.mark.parametrize("part, deviations", [("", [0]), ("CPU0 ", [])])
+def test_a_repeated_count_with_no_error_is_exact_unless_it_is_of_one_cpu(part, deviations):
+    results = imported(written(TITLE.format("a", " (5 runs)") + f"{part}  70      page-faults\n"))
+    assert results.values("run", "perf", "page-faults") == [70]
+    assert results.values("run", "perf", "page-faults", "deviation") == deviations
 
 
 @pytest.mark.parametrize("line", ["2820903417,,cycles,27", "n/a,,cycles,5,100.00,,", "1,23,4  cycles  #  3.1 GHz",

@@ -35,6 +35,15 @@ static struct perf_line parse_line(struct span line, const char *end_of_file)
     return for_people.kind == LINE_OTHER ? separated : for_people;
 }
 
+/* If COUNT has notes of its own, then those of a DERIVED metric below it are another event's. */
+static void adopt_notes(struct perf_line *count, const struct perf_line *derived)
+{
+    if (!isnan(count->error) || count->coverage < 1)
+        return;
+    count->error = derived->error;
+    count->coverage = derived->coverage;
+}
+
 void entries_init(struct entries *entries, struct span text)
 {
     *entries = (struct entries){0};
@@ -44,11 +53,8 @@ void entries_init(struct entries *entries, struct span text)
     bool is_below_count = false;
     for (struct span text_line; span_line(&text, &text_line);) {
         struct perf_line line = parse_line(text_line, end);
-        if (line.kind == LINE_DERIVED && is_below_count) {
-            struct perf_line *count = &entries->items[entries->count - 1].line;
-            count->error = fmax(count->error, line.error);
-            count->coverage = fmin(count->coverage, line.coverage);
-        }
+        if (line.kind == LINE_DERIVED && is_below_count)
+            adopt_notes(&entries->items[entries->count - 1].line, &line);
         if (line.kind == LINE_DERIVED)
             continue;
         /* The program's own output may look like a count, so a plain one needs its place too. */

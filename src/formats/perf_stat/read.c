@@ -91,26 +91,29 @@ static void add_caveat(struct reader *reader, enum context_key key, const char *
     interner_add(&reader->caveats, span_of(caveat));
 }
 
-/* ERROR is a standard error, or NaN for the figure of a single run. */
+/*
+ * ERROR is a standard error, or NaN for the figure of a single run. Some versions of perf, such as
+ * 6.1, print the last run's count where the mean of -r should be. So a count may be off by the
+ * whole deviation of the runs, and only their number gives that.
+ */
 static void add_figure(struct reader *reader, const char *path, const char *last,
                        struct number value, double error)
 {
     struct results *results = reader->results;
     uint32_t label = results_label_of(results, reader->source->name, path, last);
-    if (isnan(error) && reader->report.runs < 2) {
+    uint64_t runs = reader->report.runs;
+    bool knows_runs = runs > 1 && runs <= UINT_MAX;
+    if (!isnan(error) && !knows_runs)
+        reader->has_uncounted_means = true;
+    if (isnan(error) || !knows_runs) {
         results_add(results, label, value);
         return;
     }
-    /* perf leaves out an error of 0. */
-    struct estimate estimate = {.mean = number_value(value), .deviation = fmax(error, 0)};
-    if (reader->report.runs > 1 && reader->report.runs <= UINT_MAX) {
-        estimate.deviation *= sqrt((double)reader->report.runs);
-        /* Some versions, such as 6.1, print the last run's count where the mean should be. */
-        if (!equal(path, PATH_PERF))
-            estimate.runs = (unsigned)reader->report.runs;
-    } else {
-        reader->has_uncounted_means = true;
-    }
+    struct estimate estimate = {
+        .mean = number_value(value),
+        .deviation = error * sqrt((double)runs),
+        .runs = equal(path, PATH_PERF) ? 0 : (unsigned)runs,
+    };
     AUTO_FREE char *metric = xstrdup(results->labels.items[label].metric);
     results_add_estimate(results, reader->source->name, metric, estimate);
 }
@@ -216,7 +219,10 @@ static struct error *add_to_total(struct report *report, const struct perf_line 
     struct number value = line->count.value;
     if (event_is_in_milliseconds(interner_text(&report->events, id)))
         TRY(convert_clock(line, &value));
-    total->error += line->error * number_value(value);
+    /* Under -r, perf leaves out an error of 0. It works out none for a CPU or a thread. */
+    bool is_exact = isnan(line->error) && report->runs > 1 && !line->part.length;
+    if (!is_exact)
+        total->error += line->error * number_value(value);
     if (total->is_counted)
         value = number_real(number_value(total->value) + number_value(value));
     total->value = value;
@@ -304,10 +310,11 @@ static struct error *read_reports(struct source_file *source, struct results *re
                    "give each in a file of its own",
                    source->path);
     if (reader.has_uncounted_means)
-        warner_say(source->warner,
-                   "%s does not say how many runs 'perf stat -r' made, so its intervals may be too "
-                   "narrow; perf's default output does",
-                   source->path);
+        warner_say(
+            source->warner,
+            "%s does not say how many runs 'perf stat -r' made, so each figure counts as one "
+            "run; perf's default output does, and gives intervals",
+            source->path);
     return NULL;
 }
 
