@@ -1,4 +1,5 @@
 """seed.py TARGET FOLDER: writes a fuzzer's first inputs, with each input that once broke it."""
+import json
 import shutil
 import struct
 import subprocess
@@ -10,6 +11,13 @@ TESTS = Path(__file__).resolve().parent.parent
 
 def files(pattern):
     return [path.read_bytes()[:4000] for path in sorted(TESTS.parent.glob(pattern))]
+
+
+def criterion_json():
+    """A real report, made small enough for the fuzzer and still whole."""
+    name, version, reports = json.loads((TESTS / "data/harnesses/criterion.json").read_text())
+    report = {**reports[0], "reportKDEs": [], "reportMeasured": reports[0]["reportMeasured"][-4:]}
+    return json.dumps([name, version, [report]], separators=(",", ":")).encode()
 
 
 def elf():
@@ -97,7 +105,7 @@ SEEDS = {
     "results": lambda: [*files("tests/data/format-1/results.*"), b"1,,cycles,5,50.00,,\n", b"a//b\t1,5\n",
                         HP, HEAP_ROWS, TIMINGS, PROF_JSON, *PERF_STAT, *files("tests/data/imports/*"),
                         *files("tests/data/format-1-additions/*"), b"a//b;1,5\n", b"```\n> " + HYPERFINE_CSV,
-                        HYPERFINE_CSV, HYPERFINE_JSON,
+                        HYPERFINE_CSV, HYPERFINE_JSON, criterion_json(), *files("tests/data/harnesses/*.csv"),
                         b'{"results":[{"command":"a","times":[1],"parameters":{"p":"q"},"exit_codes":[1]}]}',
                         b'{"machine":{"name":"m"},"run":{},"tests":[{"name":"a","score":[1,2]}]}'],
     "reports": lambda: files("tests/data/rts/*"),
