@@ -2,7 +2,7 @@
 
 #include "ghc-perf/results/profile/profile.h"
 
-static bool is_chosen(const struct label_info *label, enum profile_choice choice)
+bool profile_choice_allows(enum profile_choice choice, enum weight_unit unit)
 {
     static const enum profile_choice choices[WEIGHT_UNITS] = {
         [WEIGHT_SECONDS] = CHOICE_TIME,
@@ -10,7 +10,7 @@ static bool is_chosen(const struct label_info *label, enum profile_choice choice
         [WEIGHT_BYTES] = CHOICE_ALLOCATION,
         [WEIGHT_WALL] = CHOICE_WALL,
     };
-    return choices[profile_label_unit(label)] == choice;
+    return choice == CHOICE_NONE || choices[unit] == choice;
 }
 
 struct error *profiles_choose(struct results *results, enum profile_choice choice)
@@ -21,7 +21,8 @@ struct error *profiles_choose(struct results *results, enum profile_choice choic
     size_t kept = 0;
     for (size_t i = 0; i < results->samples.count; i++) {
         const struct label_info *label = sample_label(results, &results->samples.items[i]);
-        if (label->role == ROLE_PROFILE && !is_chosen(label, choice))
+        if (label->role == ROLE_PROFILE &&
+            !profile_choice_allows(choice, profile_label_unit(label)))
             continue;
         has_stacks = has_stacks || profile_label_is_stack(label);
         results->samples.items[kept++] = results->samples.items[i];

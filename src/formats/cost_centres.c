@@ -69,7 +69,12 @@ static struct error *add_report(struct source_file *source, const struct prof_re
         profile_save(&profile, source->name, results);
         unlisted_share = fmax(unlisted_share, profile_unlisted_weight(&profile) / total);
     }
-    if (unlisted_share > (report->is_rounded ? NOTABLE_SHARE : 0))
+    if (report->lacks_callers)
+        warner_say(source->warner,
+                   "%s: the tree of stacks is cut short, so the first table is used, which has no "
+                   "callers",
+                   source->path);
+    else if (unlisted_share > (report->is_rounded ? NOTABLE_SHARE : 0))
         warner_say(source->warner, "%s: %.1f%% of the profile is in no row, and is shown as %s; %s",
                    source->path, 100 * unlisted_share, frame_marker_text(FRAME_UNLISTED),
                    report->is_rounded ? "rows were left out or rounded to 0.0, which the whole "

@@ -145,8 +145,8 @@ char *human_duration(double seconds)
 char *human_metric(const char *metric)
 {
     static const char *const understood[] = {
-        PATH_PROCESS, PATH_RTS,    PATH_PERF,     PATH_CACHEGRIND, PATH_USER,
-        PATH_SERIES,  PATH_PAUSES, PATH_CENSUSES, PATH_PHASES,     PATH_HARNESS};
+        PATH_PROCESS, PATH_RTS,      PATH_PERF,   PATH_CACHEGRIND, PATH_USER,        PATH_SERIES,
+        PATH_PAUSES,  PATH_CENSUSES, PATH_PHASES, PATH_HARNESS,    PATH_COST_CENTRES};
     for (size_t i = 0; i < COUNT_OF(understood); i++) {
         struct span rest = span_of(metric);
         if (span_eat(&rest, understood[i]) && span_eat(&rest, LABEL_SEPARATOR))

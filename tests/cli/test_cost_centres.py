@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.browser import find_all, page
 from support.programs import haskell
 from support.tool import DATA, error_of, ghc_perf, imported, summary_of
 
@@ -41,6 +42,7 @@ def test_every_form_of_a_real_report_has_its_totals_and_the_same_bytes():
         figures = totals("Centres.prof")
         assert figures["tick_seconds"] + figures.get("runtime_tick_seconds", 0) == pytest.approx(ticks / 1000)
         assert figures["alloc_bytes"] + figures.get("runtime_alloc_bytes", 0) == total
+        assert figures["capabilities"] == 1
         by_bytes = stacks("Centres.prof", "--on", "allocation")
         assert sum(by_bytes.values()) == total
         allocated.add(figures["alloc_bytes"])
@@ -129,6 +131,13 @@ def test_a_paste_without_the_tree_gives_the_first_table():
     assert stacks(path) == {"Main.größe (Centres.hs:8)": 59000, "[unlisted]": 23000}
 
 
+@pytest.mark.parametrize("whole", [EXACT, ROUNDED])
+def test_a_paste_with_only_the_top_of_the_tree_gives_the_first_table(whole):
+    path = written("".join(whole.read_text().splitlines(True)[:19]))
+    assert stacks(path) == {stack.split(";")[-1]: weight for stack, weight in stacks(whole).items()}
+    assert "first table is used" in imported(path).warnings[0]
+
+
 def test_a_file_that_is_cut_short_keeps_its_totals_and_says_so():
     path = written(EXACT.read_text()[:-5])
     assert totals(path)["alloc_bytes"] == 330356320
@@ -158,3 +167,49 @@ def test_a_comparison_names_the_cost_centre_that_grew_though_its_line_moved():
 def test_chance_and_rounding_are_no_change():
     report = json.loads(ghc_perf("compare", EXACT, ROUNDED, "--format", "json").stdout)
     assert [table["changes"] for table in report["cost_centres"]] == [[], []]
+
+
+def test_totals_have_short_names():
+    assert re.search(r"(?m)^alloc_bytes +330.4 MB$", ghc_perf("show", EXACT).stdout)
+
+
+def test_explain_says_which_commands_take_the_file():
+    assert "'ghc-perf compare BASE NEW --flamegraph PAGE'" in error_of("explain", EXACT, SLOWER)
+
+
+def test_a_comparison_draws_how_the_ticks_differ():
+    ghc_perf("compare", EXACT, SLOWER, "--flamegraph", "page.html")
+    with page("page.html") as browser:
+        titles = {bar.text: bar.get_attribute("title") for bar in find_all(browser, ".flames > button")}
+    assert re.search(r"Main.fib takes 48\S* ms, against 18\S* ms", titles["Main.fib (Centres.hs:5)"])
+
+
+def test_a_comparison_draws_how_the_bytes_differ():
+    ghc_perf("compare", EXACT, SLOWER, "--on", "allocation", "--flamegraph", "page.html")
+    with page("page.html") as browser:
+        assert "330.4 MB allocated in" in find_all(browser, ".closing")[0].text
+        colours = {bar.text: bar.value_of_css_property("background-color")
+                   for bar in find_all(browser, ".flames > button")}
+    assert colours["Main.größe (Centres.hs:8)"] == "rgba(221, 225, 229, 1)"
+    assert colours["Main.fib (Centres.hs:5)"] == "rgba(233, 166, 143, 1)"
+
+
+def test_sampled_profiles_are_drawn_for_one_run():
+    for name, walls, weight in (("base.json", [1], 1), ("new.json", [3, 3], 6)):
+        rows = [[["P", "meta", "batch", "1"], 1]]
+        for run, wall in enumerate(walls, 1):
+            rows += [[["P", "meta", "run"], run], [["P", "run", "process", "wall_seconds"], wall]]
+        Path(name).write_text(json.dumps(rows + [[["P", "profile", "stack", "main"], weight]]))
+    ghc_perf("compare", "base.json", "new.json", "--flamegraph", "page.html")
+    assert "1.000 s of CPU time in base.json, and 3.000 s of CPU time in new.json" in Path("page.html").read_text()
+    assert "do not both hold a profile" in error_of("compare", EXACT, "new.json", "--flamegraph", "page.html")
+
+
+@pytest.mark.parametrize("words, message", [
+    ([SLOWER, "--flamegraph", "file.prof"], "would be overwritten"),
+    ([SLOWER, ROUNDED, "--flamegraph", "page.html"], "compares two sides"),
+    ([SLOWER, "--on", "wall", "--flamegraph", "page.html"], "that --on asks for"),
+    ([SLOWER, "--on", "time"], "which is not given"),
+])
+def test_a_flame_graph_that_cannot_be_drawn_is_refused(words, message):
+    assert message in error_of("compare", written(EXACT.read_text()), *words)

@@ -146,12 +146,23 @@ static struct error *refuse_harness(const struct side *side, const struct pool *
                      harness->fixing_arguments);
 }
 
+static struct error *refuse_cost_centres(const struct side *side, const struct pool *pool)
+{
+    if (!pool_context(pool, KEY_COST_CENTRES))
+        return NULL;
+    return error_new("%s is a cost-centre profile, whose ticks are neither CPU time nor wall time; "
+                     "'ghc-perf show FILE' lists where they went, and 'ghc-perf compare BASE NEW "
+                     "--flamegraph PAGE' shows how two such files differ",
+                     side->name);
+}
+
 struct error *evidence_init(struct evidence *evidence, const struct side *side,
                             const struct side_entry *entry)
 {
     *evidence =
         (struct evidence){.name = side->name, .entry = entry, .pool = pool_with_times(entry)};
     TRY(refuse_harness(side, evidence->pool));
+    TRY(refuse_cost_centres(side, evidence->pool));
     struct error *error = gather(evidence, side);
     if (error)
         evidence_deinit(evidence);

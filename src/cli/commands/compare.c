@@ -3,14 +3,18 @@
 
 #include "cli/comparing.h"
 #include "cli/history.h"
+#include "cli/saving.h"
+#include "ghc-perf/base/system/atomic_file.h"
 #include "ghc-perf/base/system/file.h"
 #include "ghc-perf/history/baselines/own_suite.h"
+#include "ghc-perf/render/differential.h"
 #include "ghc-perf/results/context.h"
 
 struct options {
     struct compare_plan plan;
     struct report_options report;
     struct note_scope scope;
+    enum profile_choice on;
 };
 
 /* Returns the ID of the commit that OPERAND names, or NULL if it is a file or no commit. */
@@ -69,6 +73,25 @@ static struct error *load_sides(struct sides *sides, char **operands, struct not
     return NULL;
 }
 
+static struct error *write_flamegraph(const struct options *options, const struct sides *sides)
+{
+    if (sides->count != 2)
+        return error_new("--flamegraph compares two sides, but there are %zu", sides->count);
+    TRY(check_page_is_ours(options->report.flamegraph));
+    AUTO(profile_pair_deinit) struct profile_pair pair = {0};
+    TRY(profile_pair_find(&pair, &sides->items[0], &sides->items[1], options->on));
+    AUTO_STRBUF(page);
+    differential_render(&page, &pair);
+    return atomic_file_write(options->report.flamegraph, strbuf_span(&page));
+}
+
+static struct error *report(struct options *options, const struct sides *sides, int *status)
+{
+    if (options->report.flamegraph)
+        TRY(write_flamegraph(options, sides));
+    return print_comparison(sides, &options->plan, &options->report, status);
+}
+
 #define TWO_FILES "give a base and at least one more file: ghc-perf compare before.json after.json"
 
 /* Compares each later command of one file with its first. */
@@ -82,12 +105,14 @@ static struct error *compare_commands(struct options *options, const char *path,
     sides_init(&sides, whole.entries.count);
     for (size_t i = 0; i < sides.count; i++)
         side_init_of_entry(&sides.items[i], &whole, &whole.entries.items[i]);
-    return print_comparison(&sides, &options->plan, &options->report, status);
+    return report(options, &sides, status);
 }
 
 static struct error *compare(void *data, char **operands, int *status)
 {
     struct options *options = data;
+    if (options->on != CHOICE_NONE && !options->report.flamegraph)
+        return error_new("--on chooses the profile for --flamegraph FILE, which is not given");
     size_t count = 0;
     while (operands[count])
         count++;
@@ -101,13 +126,21 @@ static struct error *compare(void *data, char **operands, int *status)
     TRY(load_sides(&sides, operands, note_scope_or_default(options->scope), &ids));
     sides.same_source = count == 2 && (equal(ids.items[0], ids.items[1]) ||
                                        path_same_file(ids.items[0], ids.items[1]));
-    return print_comparison(&sides, &options->plan, &options->report, status);
+    return report(options, &sides, status);
 }
 
 static void release(void *options)
 {
     compare_plan_deinit(&((struct options *)options)->plan);
 }
+
+static const struct option_spec own_options[] = {
+    {"flamegraph", 0, "FILE", option_text, offsetof(struct options, report.flamegraph),
+     "write how two sides' profiles differ as a flame graph, in one HTML file"},
+    {"on", 0, PROFILE_CHOICES, option_choice, offsetof(struct options, on),
+     "the kind of profile for --flamegraph; a .prof file has time and allocation"},
+    {0},
+};
 
 const struct command compare_command = {
     .name = "compare",
@@ -127,6 +160,7 @@ const struct command compare_command = {
                                       {evidence_options, offsetof(struct options, plan)},
                                       {comparison_format_options, offsetof(struct options, report)},
                                       {detail_options, offsetof(struct options, report)},
+                                      {own_options, 0},
                                       {note_scope_options, offsetof(struct options, scope)},
                                       {0}},
     .options_size = sizeof(struct options),

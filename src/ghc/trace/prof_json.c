@@ -1,5 +1,6 @@
 /* Reads the report of +RTS -pj, which GHC's rts/ProfilerReportJson.c writes. */
 #include <assert.h>
+#include <math.h>
 
 #include "ghc-perf/base/json.h"
 #include "ghc/trace/prof_report.h"
@@ -97,6 +98,8 @@ static struct error *read_document(struct prof_report *report, json_t *root)
     TRY(count_at(root, "tick_interval", &microseconds));
     report->tick_seconds = microseconds * MICROSECOND;
     TRY(count_at(root, "initial_capabilities", &report->capabilities));
+    /* The runtime without threads writes 0 for its one capability. */
+    report->capabilities = fmax(report->capabilities, 1);
     TRY(count_at(root, "total_ticks", &report->totals[CENTRE_TICKS]));
     TRY(count_at(root, "total_alloc", &report->totals[CENTRE_BYTES]));
     json_t *centres = json_object_get(root, "cost_centres");

@@ -7,7 +7,7 @@
  *    fib        Main   Fib.hs:4:1-50 262 1028457   97.2  100.0    97.2  100.0    413 82276
  *
  * A stack's depth is its indentation. SRC came with GHC 8.0, and only -P and -pa give the last two
- * columns. The first table is used only if the tree was left out of a paste.
+ * columns. The first table is used only if a paste has too little of the tree.
  */
 #include <ctype.h>
 #include <math.h>
@@ -37,11 +37,13 @@ struct reader {
     struct span quoting; /* The marks before the total time, if it was quoted. */
     struct layout layout;
     ARRAY(struct ancestor) ancestors;
+    ARRAY(struct centre_stack) first_table; /* Its rows are moved here when the tree starts. */
 };
 
 static void reader_deinit(struct reader *reader)
 {
     free(reader->ancestors.items);
+    free(reader->first_table.items);
 }
 
 /* Takes the last word off *REST, which has no space at its end, and reads it as a number. */
@@ -151,7 +153,9 @@ static struct error *read_header(struct reader *reader, struct span line)
         .module_column = utf8_count(span_between(line.data, module)),
     };
     reader->report->is_rounded = !span_find(line, "ticks");
-    /* The tree takes the place of the first table. */
+    reader->first_table.count = 0;
+    for (size_t i = 0; i < reader->report->stacks.count; i++)
+        ARRAY_PUSH(reader->first_table, reader->report->stacks.items[i]);
     reader->report->stacks.count = 0;
     return NULL;
 }
@@ -285,6 +289,44 @@ static struct span unquoted(struct reader *reader, struct span line)
     return pasted_line(line);
 }
 
+/* The sum of the shares of all ticks and of all bytes that the COUNT STACKS have as their own. */
+static double share_listed(const struct prof_report *report, const struct centre_stack *stacks,
+                           size_t count)
+{
+    double share = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t cost = 0; cost < CENTRE_COSTS; cost++)
+            share += stacks[i].own[cost] / fmax(report->totals[cost], 1);
+    return share;
+}
+
+/* A whole tree has every cost centre of the first table. */
+static bool tree_is_cut(const struct reader *reader)
+{
+    const struct prof_report *report = reader->report;
+    AUTO_FREE bool *is_in_tree = xcalloc(report->centres.count, sizeof *is_in_tree);
+    for (size_t i = 0; i < report->stacks.count; i++)
+        is_in_tree[report->stacks.items[i].centre] = true;
+    for (size_t i = 0; i < reader->first_table.count; i++)
+        if (!is_in_tree[reader->first_table.items[i].centre])
+            return true;
+    return false;
+}
+
+/* People often paste only the top of the file, and the first rows of its tree have few costs. */
+static void choose_table(const struct reader *reader)
+{
+    struct prof_report *report = reader->report;
+    double in_tree = share_listed(report, report->stacks.items, report->stacks.count);
+    double in_table = share_listed(report, reader->first_table.items, reader->first_table.count);
+    if (!tree_is_cut(reader) || in_tree >= in_table)
+        return;
+    report->lacks_callers = true;
+    report->stacks.count = 0;
+    for (size_t i = 0; i < reader->first_table.count; i++)
+        ARRAY_PUSH(report->stacks, reader->first_table.items[i]);
+}
+
 struct error *prof_report_read_text(struct prof_report *report, struct span text)
 {
     AUTO(reader_deinit) struct reader reader = {.report = report};
@@ -294,5 +336,6 @@ struct error *prof_report_read_text(struct prof_report *report, struct span text
     }
     if (!reader.has_bytes)
         return error_new("the profile ends before its line of 'total alloc'");
+    choose_table(&reader);
     return NULL;
 }

@@ -29,7 +29,8 @@ struct prof_report {
     double tick_seconds;
     double capabilities;
     double totals[CENTRE_COSTS];
-    bool is_rounded; /* The costs were worked out from percentages with one decimal. */
+    bool is_rounded;    /* The costs were worked out from percentages with one decimal. */
+    bool lacks_callers; /* The tree was cut short, so the stacks are those of the first table. */
     struct frame_table centres;
     ARRAY(struct centre_stack) stacks;
     const char *fault; /* Where in the text an error was found, or NULL. */
