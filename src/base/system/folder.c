@@ -102,7 +102,9 @@ static void remove_within(int parent, const char *name)
     if (unlinkat(parent, name, 0) == 0 ||
         fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
         return;
-    fchmodat(parent, name, S_IRWXU, 0);
+    /* A folder of another user cannot be opened up, but may still allow what follows. */
+    if (fchmodat(parent, name, S_IRWXU, 0) != 0 && errno != EPERM)
+        return;
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     if (!folder)
