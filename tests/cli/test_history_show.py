@@ -1,11 +1,12 @@
 """history show: history series, their noise and their change points."""
 import os
 import random
+import re
 from pathlib import Path
 
 import pytest
 
-from support.repos import allocates, commit, cost_history, git, history, import_history, init, note
+from support.repos import ALLOCATED, allocates, commit, cost_history, git, history, import_history, init, note
 from support.tool import error_of, ghc_perf, write_samples
 
 
@@ -32,6 +33,22 @@ def test_thresholds_learn_each_series_own_noise():
     note(ids[-1],
          *(("local", test, "normal", "run//process//wall_seconds_ns", 1050000000) for test in ("calm", "wild") * 4))
     assert [row["verdict"] == "regressed" for row in history("check", "a.json", status=1)["rows"]] == [True, False]
+
+
+def test_a_recovery_is_not_shown_as_a_gain():
+    levels = {"back": (1000, 1300, 1000), "part": (1000, 1300, 1100), "past": (1000, 1300, 900)}
+    init()
+    import_history(["".join(f"local\t{test}\tnormal\t{ALLOCATED}\t{own[number // 4]}\n" for test, own in levels.items())
+                    for number in range(12)])
+    points = {series["test"]: [(each["open"], each["lasting"], each["recovery"]) for each in series["change_points"]]
+              for series in history("show")["series"]}
+    assert points == {"back": [(False, 0, False), (True, 0, True)],
+                      "part": [(False, pytest.approx(0.1), False), (True, 0, True)],
+                      "past": [(False, 0, False), (True, pytest.approx(-0.1), False)]}
+    readings, worse, better = " ".join(ghc_perf("history", "show").stdout.split()).split("New level from")
+    assert re.findall(r"improved|recovered", readings) == ["recovered", "recovered", "improved"]
+    assert re.findall(r"regressed (\S+) lasts", worse) == ["nothing", "+10%", "nothing"]
+    assert re.findall(r"improved \S+ lasts|recovered", better) == ["recovered", "recovered", "improved -10% lasts"]
 
 
 def test_show_takes_perf_notes_filters_and_its_quirks():

@@ -13,7 +13,8 @@
 /* The sizes are positive, on a scale where steps add up. */
 struct step {
     double size;
-    double left; /* What has neither undone another step nor been undone. */
+    double left;   /* What has neither undone another step nor been undone. */
+    double repaid; /* What went to undoing earlier steps, and so is no change of its own. */
     bool rise, regression;
 };
 
@@ -91,13 +92,15 @@ static void undo_earlier(const struct steps *steps, size_t index)
     }
 }
 
-/* What is left of STEP, as a fraction of the level before it. */
+/* What is left of STEP, as a fraction of the level that it had reached once it had repaid. */
 static double lasting_change(const struct steps *steps, const struct step *step, double before)
 {
     if (step->left == 0)
         return 0;
-    double left = step->rise ? step->left : -step->left;
-    return steps->logarithmic ? expm1(left) : left / fabs(before);
+    double sign = step->rise ? 1 : -1;
+    if (steps->logarithmic)
+        return expm1(sign * step->left);
+    return sign * step->left / fabs(before + sign * step->repaid);
 }
 
 void history_series_find_lasting(struct history_series *series)
@@ -111,6 +114,7 @@ void history_series_find_lasting(struct history_series *series)
         if (steps.items[i].regression)
             continue;
         undo_earlier(&steps, i);
+        steps.items[i].repaid = steps.items[i].size - steps.items[i].left;
         enum verdict verdict = history_series_verdict(series, points[i].after - points[i].before);
         points[i].recovery = verdict == VERDICT_IMPROVED && steps.items[i].left == 0;
     }

@@ -55,6 +55,8 @@ static json_t *points_json(const struct history_series *series, const struct com
         json_object_set_new(object, "change", json_figure(point_change(point)));
         json_object_set_new(object, "verdict", json_text(verdict_name(verdict)));
         json_object_set_new(object, "open", json_boolean(point->open));
+        json_object_set_new(object, "lasting", json_figure(point->lasting));
+        json_object_set_new(object, "recovery", json_boolean(point->recovery));
         json_array_append_new(list, object);
     }
     return list;
@@ -151,17 +153,49 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
     strbuf_puts(out, "]}\n");
 }
 
+static char *change_text(double change)
+{
+    if (isfinite(change))
+        return human_change(change);
+    return xstrdup(isnan(change) ? "" : "from 0");
+}
+
 /* Adds two cells: the change, and its verdict if it COUNTS. */
 static void add_change(struct table *table, const struct history_series *series, double change,
-                       bool counts)
+                       bool counts, bool is_recovery)
 {
     enum verdict verdict = history_series_verdict(series, change);
-    enum tone tone = counts ? verdict_tone(verdict) : TONE_FAINT;
-    if (isfinite(change))
-        table_adopt(table, tone, human_change(change));
-    else
-        table_adopt(table, tone, xstrdup(isnan(change) ? "" : "from 0"));
-    table_adopt(table, tone, xstrdup(counts ? verdict_name(verdict) : ""));
+    enum tone tone = verdict_tone(verdict);
+    const char *word = verdict_name(verdict);
+    if (!counts) {
+        tone = TONE_FAINT;
+        word = "";
+    } else if (is_recovery) {
+        tone = TONE_PLAIN;
+        word = "recovered";
+    }
+    table_adopt(table, tone, change_text(change));
+    table_adopt(table, tone, xstrdup(word));
+}
+
+static bool recovers_at(const struct history_series *series, uint32_t commit)
+{
+    for (size_t i = 0; i < series->points.count; i++)
+        if (series->points.items[i].commit == commit)
+            return series->points.items[i].recovery;
+    return false;
+}
+
+/* Says how much of POINT's step is still there. The text is empty if all is, or for a recovery. */
+static char *lasting_remark(const struct change_point *point)
+{
+    if (point->recovery)
+        return xstrdup("");
+    if (point->lasting == 0)
+        return xstrdup("nothing lasts");
+    AUTO_FREE char *step = change_text(point_change(point));
+    AUTO_FREE char *lasting = change_text(point->lasting);
+    return equal(step, lasting) ? xstrdup("") : xasprintf("%s lasts", lasting);
 }
 
 static void add_readings(struct strbuf *out, const struct style *style,
@@ -174,11 +208,13 @@ static void add_readings(struct strbuf *out, const struct style *style,
     for (size_t i = 0; i < series->readings.count; i++) {
         const struct reading *reading = &series->readings.items[i];
         const struct commit *commit = &timeline->commits->items[reading->commit];
-        if (!all && !reading_has_changed(series, reading))
+        bool has_changed = reading_has_changed(series, reading);
+        if (!all && !has_changed)
             continue;
         table_printf(&table, "%.*s", SHORT_ID, commit->id);
         table_adopt(&table, TONE_PLAIN, human_figure(reading->mean, &series->info));
-        add_change(&table, series, reading->change, reading_has_changed(series, reading));
+        bool is_recovery = has_changed && recovers_at(series, reading->commit);
+        add_change(&table, series, reading->change, has_changed, is_recovery);
         table_adopt(&table, TONE_PLAIN, text_shortened(commit->subject, subject_width));
     }
     if (table_rows(&table) == 1)
@@ -199,15 +235,16 @@ static size_t add_points(struct strbuf *out, const struct style *style,
     const struct commit *commit = &timeline->commits->items[index];
     size_t added = 0;
     size_t gap = 0;
-    AUTO_TABLE(table, "lrrrl");
-    table_header(&table, "series|before|after|change|");
+    AUTO_TABLE(table, "lrrrll");
+    table_header(&table, "series|before|after|change||");
     for (; added < count && points[added].point->commit == index; added++) {
         const struct history_series *series = points[added].series;
         const struct change_point *point = points[added].point;
         table_adopt(&table, TONE_PLAIN, history_series_title(timeline, series));
         table_adopt(&table, TONE_PLAIN, human_figure(point->before, &series->info));
         table_adopt(&table, TONE_PLAIN, human_figure(point->after, &series->info));
-        add_change(&table, series, point_change(point), true);
+        add_change(&table, series, point_change(point), true, point->recovery);
+        table_adopt(&table, TONE_PLAIN, lasting_remark(point));
         size_t own_gap = change_point_gap(point, timeline->commits);
         if (own_gap > gap)
             gap = own_gap;

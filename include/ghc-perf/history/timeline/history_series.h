@@ -28,8 +28,8 @@ struct change_point {
     size_t gap_before_list;
     bool open; /* No later level has gone even halfway back. */
     /*
-     * The part of the step that is still there at the end, as a fraction of BEFORE. It leaves out
-     * what later steps undid, and what only undid an earlier regression.
+     * The part of the step that is still there at the end, as a fraction. It leaves out what later
+     * steps undid, and what only undid an earlier regression: 100, 130, 90 ends with -0.1.
      */
     double lasting;
     bool recovery; /* It is an improvement that did no more than undo earlier regressions. */
