@@ -175,6 +175,7 @@ def test_what_lasts_of_each_step():
         ("from zero and back", ALLOCATED, [0, 1000, 0], [0, recovery]),
         ("from zero", ALLOCATED, [0, 1000], [None]),
         ("to zero", ALLOCATED, [1000, 0], [-1]),
+        ("past a recovery to zero", ALLOCATED, [1000, 1300, 0], [0, -1]),
         ("a fall that regresses", higher_is_better, [1000, 500, 800], [-0.2, recovery]),
         ("there and back", no_direction, [1000, 2000, 1000], [0, 0]),
     ]
@@ -187,6 +188,108 @@ def test_what_lasts_of_each_step():
         _, points, _ = json.loads("[" + part.read_text().removeprefix("ghcPerfData(").removesuffix(");\n") + "]")
         found[name] = [recovery if point["recovery"] else point["lasting"] for point in points]
     assert found == {name: pytest.approx(lasting) for name, _, _, lasting in cases}
+
+
+def test_a_verdict_tells_recoveries_and_plain_changes_from_gains():
+    ids = history_of_levels({
+        ("back", ALLOCATED): [1000, 1300, 1000, 1000, 1000, 1000, 1000],
+        ("gain", ALLOCATED): [10**9, 10**9, 100],
+        ("back again", ALLOCATED): [1000, 1300, 1300, 1000],
+        ("worse for a while", ALLOCATED): [1000, 1000, 1000, 1300, 1000],
+        ("neither", "run//rts stats//alloc_rate"): [1000] * 5 + [2000],
+        ("negative", ALLOCATED): [-1000] * 6 + [-1950],
+    })
+    short = [each[:10] for each in ids[::4]]
+    ghc_perf("dashboard", "main", "--all", "-o", "site")
+    with page("site/index.html") as browser:
+        shown(browser)
+        verdicts = {row[0]: row[1:3] for row in rows(browser, "#recent")}
+        assert [verdicts[each] for each in short[2:6]] == [
+            ["improved", "1 better, 1 recovered"], ["regressed", "1 worse, 1 recovered"],
+            ["recovered", "1 recovered"], ["changed", "1 changed"]]
+        find(browser, "#recovered summary").click()
+        assert [row[0] for row in rows(browser, "#recovered")] == [short[4]]
+        click(browser, short[2])
+        assert [row[:3] for row in rows(browser)[:2]] == [[f"gain {ALLOCATED}", "10000000 times less", "improved"],
+                                                          [f"back {ALLOCATED}", "\u221223%", "recovered"]]
+        click(browser, f"back {ALLOCATED}")
+        assert [label for label, _ in drawn(browser)[0]] == ["mean", "regressed", "recovered"]
+        go(browser, f"view=changes&commit={short[6]}")
+        assert rows(browser)[0][1:3] == ["\u221295%", "improved"]
+
+
+def test_a_new_level_is_judged_by_its_step_and_not_by_an_outlier_before_it():
+    # The times on both sides of the outlier are near enough for it to be left out of the levels.
+    init()
+    chance = random.Random(1)
+    levels = [1] * 29 + [0.98, 1.5] + [1.03] * 30
+    ids = import_history([f"local\tT\tnormal\trun//process//wall_seconds_ns\t{round(chance.gauss(level, 0.01) * 1e9)}\n"
+                          for level in levels])
+    ghc_perf("dashboard", "main", "-o", "site")
+    with page("site/index.html") as browser:
+        shown(browser)
+        assert [row[0] for row in rows(browser, "#regressed")] == [ids[31][:10]]
+        assert click(browser, ids[31][:10]).startswith(f"{ids[31][:10]} regressed: 1 worse")
+        [[_, change, verdict, *_]] = rows(browser)
+        assert change.startswith("\u2212")
+        assert verdict == "regressed from the level before"
+
+
+def allocations(**tests):
+    return "".join(f"local\t{test.replace('_', '-')}\tnormal\t{ALLOCATED}\t{value}\n" for test, value in tests.items())
+
+
+def test_the_unmeasured_commits_before_a_range_may_be_the_cause_too():
+    init()
+    ids = import_history([allocations(T=1000)] * 4 + [None] * 3 + [allocations(T=2000)] * 4)
+    ghc_perf("dashboard", f"{ids[5]}..main", "-o", "site")
+    with page("site/index.html") as browser:
+        assert "by this commit or the 3 before" in shown(browser)
+        assert "regressed, by this or the 3 before" in click(browser, ids[7][:10])
+
+
+def test_the_comparison_starts_with_what_can_be_compared():
+    init()
+    notes = [allocations(plain=500, sort_merge=1000 + n, sort_quick=2022, **({"gone": 7} if n < 3 else {}))
+             for n in range(12)]
+    ids = import_history([None, *notes, None])
+    git("tag", "v1", ids[1])
+    ghc_perf("dashboard", "main", "-o", "site")
+    with page("site/index.html", "#view=comparison&by=variants") as browser:
+        shown(browser)
+        assert [(bar["benchmark"], bar["value"]) for bar in bars(browser)] == [("sort", "+100% 2.022 kB")]
+        assert "Left out: 1 benchmark with no figure for default" in choose(browser, "base", "default")
+
+        text = go(browser, f"view=comparison&commits={ids[0]}..HEAD&only=merge")
+        assert "These are 8 of the 14 commits" in text
+        assert "change from v1" in text
+        assert len(bars(browser)) == 7
+        assert bars(browser)[-1]["column"] == ids[12][:10]
+
+        go(browser, "view=comparison")
+        find(browser, "#commits").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE, Keys.ENTER)
+        assert find(browser, "#commits").get_property("value") == f"v1 {ids[12][:10]}"
+
+        assert f"Last measured at {ids[3][:10]}: 7 B" in go(browser, f"view=timeline&series=gone {ALLOCATED}")
+    ghc_perf("history", "show", "--chart", "chart.html")
+    with page("chart.html", f"#series=plain {ALLOCATED}") as browser:
+        assert "Now 500 B" in shown(browser)
+
+
+def test_a_tag_of_a_merged_branch_is_not_the_default_base():
+    init()
+    fork = commit()
+    git("checkout", "-q", "-b", "topic")
+    topic = commit("topic", {"a": ""})
+    git("tag", "experiment")
+    git("checkout", "-q", "main")
+    git("merge", "-q", "--no-edit", "--no-ff", "topic")
+    for rev in (fork, topic, "HEAD"):
+        note(rev, ("local", "T", "normal", ALLOCATED, 1000))
+    ghc_perf("dashboard", "-o", "../site")
+    with page("../site/index.html", "#view=comparison") as browser:
+        shown(browser)
+        assert find(browser, "#commits").get_property("value") == f"{fork[:10]} HEAD"
 
 
 def test_a_crowd_of_tags_is_all_within_reach():

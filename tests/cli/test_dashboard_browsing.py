@@ -449,6 +449,17 @@ def test_a_load_that_never_ends_says_so(stalling_server):
         assert "commits.js: it has not arrived in 30 seconds" in text
 
 
+def test_enter_waits_for_the_results_of_a_search(stalling_server, site):
+    with page(stalling_server) as browser:
+        shown(browser)
+        ActionChains(browser).send_keys("/", site.ids[25], Keys.ENTER).perform()
+        # The test delivers the stalled file itself.
+        [part] = site.folder.glob("*/commits.js")
+        arrive = part.read_text() + "document.querySelector('script[src$=\"commits.js\"]').onload()"
+        shown(browser, lambda: browser.execute_script(arrive))
+        assert focus(browser) == site.ids[25]
+
+
 def test_a_page_that_was_cut_short_says_so(site):
     whole = (site.folder / "index.html").read_bytes()
     Path("index.html").write_bytes(whole[:-1000])

@@ -79,6 +79,15 @@ function enterSearch() {
     searchBox.select();
 }
 
+// The results may still be loading, and the links on the page are then those of the view before.
+function focusFirstResult() {
+    const focusFirstLink = () => shown.content.querySelector("a")?.focus();
+    if (shown === newest)
+        focusFirstLink();
+    else
+        newest.whenShown = focusFirstLink;
+}
+
 // Leaves the control that has the focus, and goes back to where any search began. One that a link opened began nowhere.
 function handleEscape() {
     const place = shown.placeBeforeSearch;
@@ -106,7 +115,7 @@ function handleKey(event) {
         handleEscape();
     } else if (event.key === "Enter" && event.target === searchBox) {
         event.preventDefault();
-        shown.content.querySelector("a")?.focus();
+        focusFirstResult();
     } else if (inControl) {
         return;
     } else if (event.key === "/") {

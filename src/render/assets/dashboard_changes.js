@@ -17,7 +17,7 @@ function commitHeader(commit, commits, parent) {
         links.append(element("a", {href: data.forge + commit.id, rel: "noreferrer"}, "on the forge"));
     const verdict = element("p", {className: "closing"}, element("span", {className: "id"}, commit.short), " ",
                             toned(commit.verdict));
-    const counts = countsText(commit.regressed, commit.improved);
+    const counts = countsText(commit.counts);
     if (commit.broken)
         verdict.append(`, as ${commit.broken}`);
     else if (counts)
@@ -34,7 +34,15 @@ async function latestReading(commits, commit, readings, series) {
     return readingAtOrBefore(commits, commit, meansOf(loaded.readings));
 }
 
-function countCommitsBetween(commits, ancestor, commit) {
+// Counts the commits between COMMIT and ANCESTOR, which has the previous reading of SERIES. If that lies before the
+// site's range, only the change point knows of the commits out there.
+async function gapBefore(commits, commit, ancestor, series) {
+    if (!ancestor) {
+        const {points} = await loadSeries(series);
+        const point = points.find(each => each.index === commit.index);
+        if (point)
+            return point.gap;
+    }
     let count = 0;
     for (let between = commits[commit.parent]; between && between !== ancestor; between = commits[between.parent])
         count++;
@@ -56,20 +64,30 @@ function previousFigure(reading, previous, parent) {
 function changeRemark(reading, verdict, gap) {
     if (Number.isNaN(reading.change))
         return "first shown";
-    if (reading.counts)
-        return gap ? `${verdict}, by this${orBefore(gap)}` : verdict;
+    if (reading.counts) {
+        // After an outlier, a new level's first reading can move the other way than the level does.
+        const isContrary = (verdict === "regressed") !== (verdictOf(reading.series, reading.change) === "regressed");
+        const text = isContrary ? `${verdict} from the level before` : verdict;
+        return gap ? `${text}, by this${orBefore(gap)}` : text;
+    }
     return Math.abs(reading.change) > reading.series.threshold ? "stray, at no new level" : "";
 }
 
-function readingVerdict({series, change, counts}) {
-    return counts ? verdictOf(series, change) : "unchanged";
+// Gives the READINGS of COMMIT, each with its `verdict`.
+async function withVerdicts(commit, readings) {
+    const verdicts = await loadVerdicts(commit);
+    return [...readings.values()].map(reading => {
+        const {series, change, counts} = reading;
+        const bySign = counts ? verdictOf(series, change) : "unchanged";
+        return {...reading, verdict: verdicts.get(series.id) ?? bySign};
+    });
 }
 
 // Regressions come first, and then the other changes that count, each largest first. The rest keep the order of their
 // series.
 function byImportance(a, b) {
-    const ORDER = ["regressed", "improved", "changed", "unchanged"];
-    const byVerdict = ORDER.indexOf(readingVerdict(a)) - ORDER.indexOf(readingVerdict(b));
+    const ORDER = ["regressed", "improved", "recovered", "changed", "unchanged"];
+    const byVerdict = ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict);
     const bySize = a.counts ? Math.abs(b.change) - Math.abs(a.change) : 0;
     return byVerdict || bySize || a.series.id - b.series.id;
 }
@@ -79,20 +97,21 @@ async function readingsTable(commits, commit, parent, readings) {
     const tenth = measuredAncestor(commits, commit, 10);
     const [atParent, atTenth] = await Promise.all([parent, tenth].map(loadCommit));
     const rows = await Promise.all(readings.slice(0, MOST_ROWS).map(async reading => {
-        const {series, mean, change, counts} = reading;
+        const {series, mean, change, counts, verdict} = reading;
         const [previous, trendStart] = await Promise.all([
             latestReading(commits, parent, atParent.readings, series),
             latestReading(commits, tenth, atTenth.readings, series),
         ]);
-        const verdict = commit.verdict === "recovered" && counts ? "recovered" : readingVerdict(reading);
-        const gap = counts ? countCommitsBetween(commits, previous.commit, commit) : 0;
+        const gap = counts ? await gapBefore(commits, commit, previous.commit, series) : 0;
+        // The stored change has too few digits to say how many times less a steep fall is.
+        const step = previous.commit ? changeText(previous.mean, mean) : formatChange(change);
         return [
             seriesLink(series),
-            toned(verdict, formatChange(change)),
+            toned(verdict, step),
             toned(verdict, changeRemark(reading, verdict, gap)),
             previousFigure(reading, previous, parent),
             formatFigure(mean, series.unit),
-            formatChange(changeOf(trendStart.mean, mean)),
+            changeText(trendStart.mean, mean),
         ];
     }));
     const columns = [["series", "l wide"], ["change", "r"], ["verdict", "l"], ["before", "r titled"],
@@ -121,6 +140,8 @@ async function changesView(state, view) {
         fold.open = Boolean(commit.broken);
         view.content.append(fold);
     }
-    if (readings.size)
-        view.content.append(...await readingsTable(commits, commit, parent, [...readings.values()].sort(byImportance)));
+    if (readings.size) {
+        const judged = await withVerdicts(commit, readings);
+        view.content.append(...await readingsTable(commits, commit, parent, judged.sort(byImportance)));
+    }
 }

@@ -162,8 +162,8 @@ function visibleDots(readings, [from, to]) {
 }
 
 function timelineDatasets(series, dots, points, commits, [from, to], {baseline, small}) {
-    const dotsOf = verdicts => points
-        .filter(point => point.index >= from && point.index <= to && verdicts.includes(point.verdict))
+    const dotsOf = verdict => points
+        .filter(point => point.index >= from && point.index <= to && pointVerdict(point) === verdict)
         .map(point => dots.find(dot => dot.x === point.index));
     // A triangle points the way that its verdict moves the figure.
     const triangles = (verdict, tone) => ({
@@ -181,11 +181,13 @@ function timelineDatasets(series, dots, points, commits, [from, to], {baseline, 
         label: "merged branch", data: dots.filter(dot => !commits[dot.x].mainline),
         showLine: false, backgroundColor: colour("faint"), pointRadius: 2,
     }, {
-        label: "regressed", data: dotsOf(["regressed"]), ...triangles("regressed", "bad"),
+        label: "regressed", data: dotsOf("regressed"), ...triangles("regressed", "bad"),
     }, {
-        label: "improved", data: dotsOf(["improved"]), ...triangles("improved", "ink"),
+        label: "improved", data: dotsOf("improved"), ...triangles("improved", "ink"),
     }, {
-        label: "changed", data: dotsOf(["changed"]), ...triangles("changed", "ink"), pointStyle: "rectRot",
+        label: "recovered", data: dotsOf("recovered"), ...triangles("improved", "paper"), borderColor: colour("ink"),
+    }, {
+        label: "changed", data: dotsOf("changed"), ...triangles("changed", "ink"), pointStyle: "rectRot",
     }, {
         label: "broken", data: broken.map(commit => ({x: commit.index, y: 0.025})), yAxisID: "marks",
         showLine: false, pointStyle: "crossRot", pointRadius: 5, pointHoverRadius: 7, borderWidth: 2,

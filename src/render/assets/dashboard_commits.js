@@ -1,10 +1,10 @@
 // The dashboard's commits: their verdicts, their ancestry, and the names by which people ask for them.
 // COMMITS is always the site's whole list, oldest first.
 
-// By a commit's index: how many of its improvements only undid earlier regressions.
-const recoveryCounts = new Map(data.recoveries);
+// By a commit's index: how many of its series only recovered, and how many with no good direction changed.
+const rareCounts = new Map(data.rareCounts.map(([index, recovered, changed]) => [index, {recovered, changed}]));
 
-function commitVerdict({index, broken, measured, compared, regressed, improved}) {
+function commitVerdict(broken, measured, compared, {regressed, improved, recovered, changed}) {
     if (broken)
         return "broken";
     if (!measured)
@@ -14,20 +14,25 @@ function commitVerdict({index, broken, measured, compared, regressed, improved})
     if (regressed)
         return improved ? "mixed" : "regressed";
     if (improved)
-        return improved === recoveryCounts.get(index) ? "recovered" : "improved";
-    return "unchanged";
+        return "improved";
+    if (recovered)
+        return "recovered";
+    return changed ? "changed" : "unchanged";
 }
 
-// `parent` is an index in the list of commits. The four numbers after `mainline` count series.
+// `parent` is an index in the list of commits. The four numbers after `mainline` count series, and `better` includes
+// those that only recovered.
 function commitOf(row) {
     const [index, id, subject, author, tags, time, parent, mainline,
-           measured, compared, regressed, improved, broken] = row;
+           measured, compared, regressed, better, broken] = row;
+    const {recovered, changed} = rareCounts.get(index) ?? {recovered: 0, changed: 0};
+    const counts = {regressed, improved: better - recovered, recovered, changed};
     return {
-        index, id, subject, author, time, parent, mainline, measured, regressed, improved, broken,
+        index, id, subject, author, time, parent, mainline, measured, counts, broken,
         short: id.slice(0, 10),
         tags: tags ? tags.split(", ") : [],
         date: formatDate(time),
-        verdict: commitVerdict({index, broken, measured, compared, regressed, improved}),
+        verdict: commitVerdict(broken, measured, compared, counts),
     };
 }
 

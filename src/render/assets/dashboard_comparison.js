@@ -10,13 +10,15 @@ const LEAST_SPAN = 0.05;
 
 // ---- Which commits are compared. Each is {name, commit}.
 
-// Machines measure at their own pace, so the newest commit may have only one column. This looks for one with more.
+// Machines measure at their own pace, so the newest commit may have nothing to compare. This looks for one that has.
 async function newestComparable(by, metric, commits) {
     const MOST_EXAMINED = 100;
     const newestFirst = commits.filter(commit => commit.measured && commit.mainline).slice(-MOST_EXAMINED).reverse();
-    for (const commit of newestFirst)
-        if (columnsOf(await loadCells(by, metric, [{commit}])).length > 1)
+    for (const commit of newestFirst) {
+        const cells = await loadCells(by, metric, [{commit}]);
+        if (new Set(cells.map(cell => cell.row)).size < cells.length)
             return commit;
+    }
     return newestMeasured(commits);
 }
 
@@ -24,23 +26,24 @@ function shortestName(commits, commit) {
     return commit === commits.at(-1) ? "HEAD" : commit.tags[0] ?? commit.short;
 }
 
-// By default, the newest commit is compared with the last tagged one, or else with its measured parent.
+// By default, the newest commit is compared with the last tag along its first parents, or with its measured parent.
 function defaultRevisions(commits) {
     const latest = newestMeasured(commits);
-    const tagged = commits.findLast(commit => commit.measured && commit.tags.length && commit.index < latest.index);
-    const older = tagged ?? measuredAncestor(commits, latest, 1) ?? latest;
-    return [older, latest].map(commit => shortestName(commits, commit)).join(" ");
+    const tagged = firstParents(commits, latest).slice(1).find(commit => commit.measured && commit.tags.length);
+    const older = tagged ?? measuredAncestor(commits, latest, 1);
+    return [older, latest].filter(Boolean).map(commit => shortestName(commits, commit)).join(" ");
 }
 
 // Gives the two ends of RANGE, and measured commits between them. If it leaves some out, it says so in CONTENT.
 function commitsOfRange(commits, range, content) {
     const whole = findRange(commits, range);
-    const usable = whole.filter(({commit}, i) => commit.measured || i === 0 || i === whole.length - 1);
-    if (usable.length <= MOST_COMMITS_OF_RANGE)
-        return usable;
-    const thinned = evenlySpaced(usable, MOST_COMMITS_OF_RANGE);
-    content.append(faintNote(`These are ${thinned.length} of the ${whole.length} commits of ${range}, evenly spaced.`));
-    return thinned;
+    let kept = whole.filter(({commit}) => commit.measured);
+    if (kept.length > MOST_COMMITS_OF_RANGE) {
+        kept = evenlySpaced(kept, MOST_COMMITS_OF_RANGE);
+        const text = `These are ${kept.length} of the ${whole.length} commits of ${range}, evenly spaced.`;
+        content.append(faintNote(text));
+    }
+    return whole.filter((each, i) => kept.includes(each) || i === 0 || i === whole.length - 1);
 }
 
 // TEXT has revisions and ranges, separated by spaces or commas. A tag may have a comma too.
@@ -102,11 +105,34 @@ function rowsAgainst(cells, base) {
     const rows = new Map(cells.filter(cell => cell.column === base).map(cell => [cell.row, {base: cell, bars: []}]));
     for (const cell of cells.filter(each => each.column !== base)) {
         const row = rows.get(cell.row);
-        row?.bars.push({...cell, change: changeOf(row.base.mean, cell.mean)});
+        row?.bars.push({...cell, before: row.base.mean, change: changeOf(row.base.mean, cell.mean)});
     }
     for (const {bars} of rows.values())
         bars.sort((a, b) => columns.indexOf(a.column) - columns.indexOf(b.column));
     return [...rows.values()].filter(row => row.bars.length);
+}
+
+// Gives the first commit. Among variants or environments, it gives the one that the most benchmarks can be compared
+// with, and prefers the variant "default".
+function defaultBase(by, cells) {
+    const columns = columnsOf(cells);
+    if (by === "commits")
+        return columns[0];
+    const ranked = columns.map(column => ({column, rows: rowsAgainst(cells, column).length}));
+    ranked.sort((a, b) => b.rows - a.rows || (b.column === "default") - (a.column === "default"));
+    return ranked[0]?.column;
+}
+
+// Gives a list of elements: a note of the benchmarks that would have bars against another base, if there are any.
+function lackingBaseNotes(cells, base) {
+    const withBase = new Set(cells.filter(cell => cell.column === base).map(cell => cell.row));
+    const cellCounts = new Map();
+    for (const {row} of cells.filter(cell => !withBase.has(cell.row)))
+        cellCounts.set(row, (cellCounts.get(row) ?? 0) + 1);
+    const count = [...cellCounts.values()].filter(each => each > 1).length;
+    if (!count)
+        return [];
+    return [warningNote(`Left out: ${counted(count, "benchmark")} with no figure for ${base}. Choose another base.`)];
 }
 
 // ---- The bars
@@ -140,7 +166,7 @@ function barLine(bar, columns, scale) {
     const zero = element("span", {className: "zero"});
     const fill = element("span", {className: "fill"});
     const figure = element("span", {className: "faint"}, formatFigure(bar.mean, bar.series.unit));
-    const value = element("span", {className: "value"}, formatChange(bar.change), " ", figure);
+    const value = element("span", {className: "value"}, changeText(bar.before, bar.mean), " ", figure);
     zero.style.left = scale(0) + "%";
     fill.style.left = left + "%";
     fill.style.width = right - left + "%";
@@ -198,7 +224,7 @@ async function comparisonView(state, view) {
     const metric = chooseMetric(state, view);
     const cells = await chooseCells(state, view, by, metric);
     const columns = columnsOf(cells);
-    const base = [state.base, "default"].find(column => columns.includes(column)) ?? columns[0];
+    const base = columns.includes(state.base) ? state.base : defaultBase(by, cells);
     view.controls.push(
         menu("Against", "base", columns, base),
         menu("Order", "order", [["", "by size"], ["name", "by name"]], state.order ?? ""),
@@ -209,7 +235,10 @@ async function comparisonView(state, view) {
     const rows = allRows.filter(row => isWanted(row.base.row));
     if (!state.order)
         rows.sort(largestChangeFirst);
-    if (!allRows.length)
+    view.content.append(...lackingBaseNotes(cells, base));
+    if (!allRows.length && columns.length > 1)
+        view.content.append(element("p", {}, `No benchmark has this metric for ${base} and another of these ${by}.`));
+    else if (!allRows.length)
         view.content.append(element("p", {}, `No benchmark has this metric for two of these ${by}.`));
     else if (!rows.length)
         view.content.append(element("p", {}, `None of these benchmarks has "${state.only}" in its name.`));

@@ -105,7 +105,12 @@ function field(text, key, value, {placeholder, live}) {
             if (live)
                 input.oninput = () => adjust({[key]: input.value}, key);
             else
-                input.onchange = () => adjust({[key]: input.value.trim()});
+                input.onchange = () => {
+                    const text = input.value.trim();
+                    // An empty box means the default, which may be what the view shows already.
+                    input.value = text || input.stated;
+                    adjust({[key]: text});
+                };
             return labelled(text, input);
         },
         // The text is replaced only when the state has a new one, since the visitor may be editing it.

@@ -89,6 +89,12 @@ async function loadCommit(commit) {
     return {body, log, readings};
 }
 
+// Gives the verdicts at COMMIT that the sign of a change does not tell, such as recoveries, by the ID of their series.
+async function loadVerdicts(commit) {
+    const all = await loadPart("verdicts", rows => rows.map(([index, id, verdict]) => ({index, id, verdict})));
+    return new Map(all.filter(({index}) => index === commit.index).map(({id, verdict}) => [id, verdict]));
+}
+
 // Gives the change points and the readings of a series. The `index` of each is that of its commit.
 function loadSeries(series) {
     return loadPart(`series-${series.id}`, (points, packed) => ({

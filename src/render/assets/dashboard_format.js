@@ -28,10 +28,11 @@ function changeOf(before, after) {
     return before === after ? 0 : (after - before) / Math.abs(before);
 }
 
-function formatChange(change) {
+// CHANGE is a fraction of the size of BEFORE. A negative figure that falls gets larger, and so is never "times less".
+function formatChange(change, before) {
     if (Number.isNaN(change))
         return "";
-    if (change > -1 && change <= -0.9)
+    if (change > -1 && change <= -0.9 && !(before < 0))
         return `${Math.round(1 / (1 + change))} times less`;
     if (!Number.isFinite(change))
         return "from 0";
@@ -44,6 +45,10 @@ function formatChange(change) {
     else if (size >= 0.995)
         decimals = 1;
     return (change > 0 ? "+" : "\u2212") + size.toFixed(decimals) + "%";
+}
+
+function changeText(before, after) {
+    return formatChange(changeOf(before, after), before);
 }
 
 // TIME is in seconds since 1970, and is shown in UTC.

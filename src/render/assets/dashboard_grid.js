@@ -33,7 +33,7 @@ async function gridView(state, view) {
     view.subject = metric;
     view.controls.push(onlyField(state));
     const commits = await loadCommits();
-    const firstMeasured = Math.max(commits.findIndex(commit => commit.measured), 0);
+    const firstMeasured = commits.findIndex(commit => commit.measured);
     const range = rangeOf(state, commits, firstMeasured, commits.length - 1);
     view.controls.push(zoomButtons(commits, range));
 

@@ -29,7 +29,7 @@ function groupRowCells(group, row) {
     return [
         commitLink(commit),
         toned(row.regressed && row.improved ? "mixed" : group),
-        countsText(row.regressed, row.improved),
+        countsText(row),
         element("div", {}, tagsAndSubject(commit), element("ul", {className: "lasting"}, ...lines)),
         commit.date,
     ];

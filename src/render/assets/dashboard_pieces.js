@@ -92,10 +92,10 @@ function limitedTable(columns, items, cellsOf) {
     return [shown, faintNote(`The first ${MOST_ROWS} of ${items.length}; search for the rest.`)];
 }
 
-// The arguments are numbers of series.
-function countsText(worse, better) {
-    const counts = [[worse, "worse"], [better, "better"]].filter(([count]) => count);
-    return counts.map(([count, word]) => `${count} ${word}`).join(", ");
+// The fields are numbers of series.
+function countsText({regressed, improved, recovered, changed}) {
+    const counts = [[regressed, "worse"], [improved, "better"], [recovered, "recovered"], [changed, "changed"]];
+    return counts.filter(([count]) => count).map(([count, word]) => `${count} ${word}`).join(", ");
 }
 
 function commitsTable(commits) {
@@ -105,7 +105,7 @@ function commitsTable(commits) {
         const subject = tagsAndSubject(commit);
         if (!commit.mainline)
             subject.append(element("span", {className: "faint"}, " (on a merged branch)"));
-        const counts = countsText(commit.regressed, commit.improved);
+        const counts = countsText(commit.counts);
         return [commitLink(commit), toned(commit.verdict), counts, subject, commit.author, commit.date];
     });
 }
@@ -118,12 +118,12 @@ function orBefore(gap) {
 }
 
 function stepText(point) {
-    return formatChange(changeOf(point.before, point.after));
+    return changeText(point.before, point.after);
 }
 
 // A change from 0 is infinite, for which JSON has only null.
 function lastingText(point) {
-    return formatChange(point.lasting ?? Infinity);
+    return formatChange(point.lasting ?? Infinity, point.before);
 }
 
 function pointVerdict(point) {

@@ -93,10 +93,13 @@ function baselinesOf(commits, readings) {
 function timelineCaption(series, readings, commits, baseline) {
     const latest = readings.findLast(reading => commits[reading.index].mainline);
     let now = "Measured only on merged branches";
-    if (latest)
-        now = `Now ${formatFigure(latest.mean, series.unit)}`;
+    if (latest) {
+        const commit = commits[latest.index];
+        const when = commit === newestMeasured(commits) ? "Now" : `Last measured at ${commit.short}:`;
+        now = `${when} ${formatFigure(latest.mean, series.unit)}`;
+    }
     if (latest && baseline)
-        now += `, ${formatChange(changeOf(baseline.mean, latest.mean))} on ${baseline.label}`;
+        now += `, ${changeText(baseline.mean, latest.mean)} on ${baseline.label}`;
     const unsignedThreshold = formatChange(series.threshold).slice(1);
     const help = data.folder ? "Drag to zoom; click for the commit." : "Drag to zoom.";
     const key = `Bars are 95% intervals; a step of ${unsignedThreshold} stands out from the noise.`;

@@ -34,7 +34,8 @@ struct packed_reading {
 
 /* How many history series one commit has a reading of, and what became of them. */
 struct commit_counts {
-    unsigned measured, compared, regressed, improved;
+    unsigned measured, compared;
+    unsigned regressed, improved, recovered, changed; /* A change counts in only one of these. */
 };
 
 /* The next reading and change point of a history series, as the commits are gone through. */
@@ -48,6 +49,8 @@ struct builder {
     struct commit_counts *counts; /* For each commit. They are filled in as chunks are written. */
     json_t *commit_rows;          /* They are filled in last, since they have the counts. */
     size_t chunk_size;            /* In commits. */
+    /* [commit, history series, verdict] for each change whose sign does not give its verdict. */
+    json_t *verdicts;
     part_writer *write;
     void *data;
     struct strbuf text; /* The part that is being written. */
@@ -123,8 +126,34 @@ static bool counts_without_new_level(const struct history_series *series,
     return (steady || !commit->mainline) && reading_has_changed(series, reading);
 }
 
-/* Packs and counts the readings of one commit, moves CURSORS past them, and returns their number.
+/*
+ * Counts a change of the history series NUMBER. POINT is NULL unless a new level begins. If one
+ * does, its step decides the verdict, since the reading just before it may be an outlier.
  */
+static void count_change(struct builder *builder, uint32_t number, const struct reading *reading,
+                         const struct change_point *point)
+{
+    const struct history_series *series = &builder->dashboard->timeline->series.items[number];
+    struct commit_counts *counts = &builder->counts[reading->commit];
+    enum verdict by_sign = history_series_verdict(series, reading->change);
+    enum verdict verdict =
+        point ? history_series_verdict(series, point->after - point->before) : by_sign;
+    bool is_recovery = point && point->recovery;
+    if (is_recovery)
+        counts->recovered++;
+    else if (verdict == VERDICT_REGRESSED)
+        counts->regressed++;
+    else if (verdict == VERDICT_IMPROVED)
+        counts->improved++;
+    else
+        counts->changed++;
+    if (is_recovery || verdict != by_sign) {
+        const char *name = is_recovery ? "recovered" : verdict_name(verdict);
+        json_array_append_new(builder->verdicts, json_pack("[iis]", reading->commit, number, name));
+    }
+}
+
+/* Packs and counts one commit's readings, moves CURSORS past them, and returns their number. */
 static size_t pack_commit(struct builder *builder, uint32_t commit,
                           struct history_series_cursor *cursors, struct packed_reading *packed)
 {
@@ -137,21 +166,16 @@ static size_t pack_commit(struct builder *builder, uint32_t commit,
         if (cursor->reading == series->readings.count || reading->commit != commit)
             continue;
         cursor->reading++;
-        bool new_level = cursor->point < series->points.count &&
-                         series->points.items[cursor->point].commit == commit;
-        if (new_level)
-            cursor->point++;
+        const struct change_point *point = NULL;
+        if (cursor->point < series->points.count &&
+            series->points.items[cursor->point].commit == commit)
+            point = &series->points.items[cursor->point++];
         if (!isnan(reading->change))
             counts->compared++;
         struct packed_reading entry = {.id = i, .detail = reading->change, .mean = reading->mean};
-        if (new_level ||
-            counts_without_new_level(series, reading, &builder->commits->items[commit])) {
+        if (point || counts_without_new_level(series, reading, &builder->commits->items[commit])) {
             entry.id |= CHANGE_COUNTS;
-            enum verdict verdict = history_series_verdict(series, reading->change);
-            if (verdict == VERDICT_REGRESSED)
-                counts->regressed++;
-            else if (verdict == VERDICT_IMPROVED)
-                counts->improved++;
+            count_change(builder, i, reading, point);
         }
         packed[counts->measured++] = entry;
     }
@@ -197,7 +221,19 @@ static struct error *write_chunks(struct builder *builder)
         }
         TRY(end_part(builder, name));
     }
-    return NULL;
+    begin_part(builder, "verdicts", json_incref(builder->verdicts));
+    return end_part(builder, "verdicts");
+}
+
+/* A page without chunks must still know which commits were measured. */
+static void count_measured(struct builder *builder)
+{
+    const struct timeline *timeline = builder->dashboard->timeline;
+    for (size_t i = 0; i < timeline->series.count; i++) {
+        const struct history_series *series = &timeline->series.items[i];
+        for (size_t j = 0; j < series->readings.count; j++)
+            builder->counts[series->readings.items[j].commit].measured++;
+    }
 }
 
 /* The fields are in the order that commitOf in dashboard_commits.js expects. */
@@ -208,7 +244,8 @@ static json_t *commit_row(const struct builder *builder, size_t index)
     return json_pack("[I s o o o I i b i i i i o]", (json_int_t)index, commit->id,
                      json_text(commit->subject), json_text(commit->author), json_text(commit->tags),
                      (json_int_t)commit->time, (int)commit->parent, commit->mainline,
-                     counts.measured, counts.compared, counts.regressed, counts.improved,
+                     counts.measured, counts.compared, counts.regressed,
+                     counts.improved + counts.recovered,
                      json_text(timeline_breakage(builder->dashboard->timeline, commit)));
 }
 
@@ -218,6 +255,8 @@ static struct error *write_parts(struct builder *builder, bool with_chunks)
         TRY(write_history_series(builder, i));
     if (with_chunks)
         TRY(write_chunks(builder));
+    else
+        count_measured(builder);
     for (size_t i = 0; i < builder->commits->count; i++)
         json_array_append_new(builder->commit_rows, commit_row(builder, i));
     begin_part(builder, "commits", json_incref(builder->commit_rows));
@@ -237,6 +276,19 @@ static json_t *history_series_row(const struct timeline *timeline,
                      fmin(series->threshold, LARGEST_THRESHOLD), verdict_name(verdict_of_rise));
 }
 
+/* Gives [commit, recovered, changed] for each commit that has either, as few do. */
+static json_t *rare_counts_json(const struct builder *builder)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < builder->commits->count; i++) {
+        struct commit_counts counts = builder->counts[i];
+        if (counts.recovered || counts.changed)
+            json_array_append_new(
+                list, json_pack("[Iii]", (json_int_t)i, counts.recovered, counts.changed));
+    }
+    return list;
+}
+
 static json_t *page_data(const struct builder *builder, const char *folder)
 {
     const struct timeline *timeline = builder->dashboard->timeline;
@@ -249,6 +301,7 @@ static json_t *page_data(const struct builder *builder, const char *folder)
     json_object_set_new(root, "forge", json_text(builder->dashboard->forge));
     json_object_set_new(root, "chunk", json_integer((json_int_t)builder->chunk_size));
     json_object_set_new(root, "measured", json_integer((json_int_t)timeline->measured));
+    json_object_set_new(root, "rareCounts", rare_counts_json(builder));
     if (folder)
         dashboard_add_overview(root, timeline, builder->commit_rows);
     return root;
@@ -262,12 +315,14 @@ struct error *dashboard_render(struct strbuf *page, const struct dashboard *dash
     TRY(page_check_charts());
     AUTO_FREE struct commit_counts *counts = xcalloc(timeline->commits->count, sizeof *counts);
     json_auto_t *commit_rows = json_array();
+    json_auto_t *verdicts = json_array();
     double commits_in_chunk = READINGS_IN_CHUNK / (double)timeline->series.count + 1;
     struct builder builder = {
         .dashboard = dashboard,
         .commits = timeline->commits,
         .counts = counts,
         .commit_rows = commit_rows,
+        .verdicts = verdicts,
         .chunk_size = (size_t)fmin(commits_in_chunk, MOST_COMMITS_IN_CHUNK),
         .write = write,
         .data = data,

@@ -116,7 +116,10 @@ static int weightiest_row_first(const void *a, const void *b)
     return order != 0 ? order : newest_row_first(a, b);
 }
 
-/* Sorts POINTS, and makes a row of each commit that has one in any group. */
+/*
+ * Sorts POINTS, and makes a row of each commit that has one in any group. A commit that made a step
+ * which was later undone did more than recover, so its recoveries alone give it no row.
+ */
 static row_list make_rows(struct timeline_point *points, size_t count)
 {
     row_list rows = {0};
@@ -124,9 +127,13 @@ static row_list make_rows(struct timeline_point *points, size_t count)
     for (size_t i = 0; i < count; i++) {
         enum group group = group_of(points[i]);
         uint32_t commit = points[i].point->commit;
-        if (group == GROUP_NONE)
+        bool has_row = rows.count && rows.items[rows.count - 1].commit == commit;
+        if (group == GROUP_NONE) {
+            if (has_row && group_of(*rows.items[rows.count - 1].points) == GROUP_RECOVERED)
+                rows.count--;
             continue;
-        if (!rows.count || rows.items[rows.count - 1].commit != commit)
+        }
+        if (!has_row)
             ARRAY_PUSH(rows, (struct row){.commit = commit, .points = &points[i]});
         rows.items[rows.count - 1].counts[group]++;
     }
@@ -190,14 +197,13 @@ static void add_shown_points(json_t *list, const struct row *row, const struct t
 }
 
 /*
- * Adds "open", the points that the listed rows show, newest first; "openCount", the number of
- * points in all groups; and "recoveries", a pair of a commit and its number of recoveries.
+ * Adds "open", the points that the listed rows show, newest first, and "openCount", the number of
+ * points in all groups.
  */
 static void add_points(json_t *root, const row_list *rows, const struct timeline *timeline,
                        json_t *commit_rows)
 {
     json_t *open = json_array();
-    json_t *recoveries = json_array();
     json_int_t open_count = 0;
     for (size_t i = 0; i < rows->count; i++) {
         const struct row *row = &rows->items[i];
@@ -205,13 +211,9 @@ static void add_points(json_t *root, const row_list *rows, const struct timeline
             open_count += row->counts[group];
         if (row->listed)
             add_shown_points(open, row, timeline, commit_rows);
-        if (row->counts[GROUP_RECOVERED])
-            json_array_append_new(recoveries,
-                                  json_pack("[ii]", row->commit, row->counts[GROUP_RECOVERED]));
     }
     json_object_set_new(root, "open", open);
     json_object_set_new(root, "openCount", json_integer(open_count));
-    json_object_set_new(root, "recoveries", recoveries);
 }
 
 void dashboard_add_overview(json_t *root, const struct timeline *timeline, json_t *commit_rows)
