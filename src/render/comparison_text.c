@@ -15,6 +15,9 @@ static char *value_text(double value, const struct metric_info *info)
 static char *change_text(const struct compare_row *row)
 {
     const struct judgement *judgement = &row->judgement;
+    /* "Times less" makes no sense of a figure that is negative. */
+    if (isfinite(judgement->change) && judgement->base < 0)
+        return human_signed_percent(judgement->change);
     if (isfinite(judgement->change))
         return human_change(judgement->change);
     AUTO_FREE char *amount = value_text(judgement->new - judgement->base, row->info);

@@ -255,3 +255,8 @@ def test_a_gate_refuses_runs_that_ended_in_different_ways(later):
     gate = ("compare", "--fail-above", "max_rss_bytes=1000")
     ghc_perf(*gate, "base.json", "base.json")
     assert "though they were ignored" in ghc_perf(*gate, "base.json", "new.json", status=2).stderr
+
+
+def test_a_fall_of_a_negative_figure_is_no_ratio():
+    files = two_files(*(batch([value], metric=("run", "user", "score")) for value in (-10, -19.5)))
+    assert "-95%" in ghc_perf("compare", *files).stdout

@@ -190,6 +190,8 @@ def test_a_comparison_draws_how_the_bytes_differ():
         assert "330.4 MB allocated in" in find_all(browser, ".closing")[0].text
         colours = {bar.text: bar.value_of_css_property("background-color")
                    for bar in find_all(browser, ".flames > button")}
+        titles = {bar.text: bar.get_attribute("title") for bar in find_all(browser, ".flames > button")}
+    assert "against 21.54 MB" in titles["Main.fib (Centres.hs:5)"]
     assert colours["Main.größe (Centres.hs:8)"] == "rgba(221, 225, 229, 1)"
     assert colours["Main.fib (Centres.hs:5)"] == "rgba(233, 166, 143, 1)"
 

@@ -53,11 +53,11 @@ class DifferentialGraph extends FlameGraph {
 
     describe(node) {
         const [now, before] = this.times(node);
-        const here = `${node.name}: ${seconds(node.weight)} a run`;
+        const here = `${node.name}: ${this.amount(node.weight)} a run`;
         if (before === undefined)
             return `${here}, with no match in ${this.other.name}`;
         const key = node.parent ? this.keys.get(node.name) : node.name;
-        return `${here} here. In all, ${key} takes ${seconds(now)}, against ${seconds(before)}`;
+        return `${here} here. In all, ${key} takes ${this.amount(now)}, against ${this.amount(before)}`;
     }
 
     legendEntries() {

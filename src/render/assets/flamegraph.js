@@ -213,7 +213,8 @@ for (const profile of data.profiles || []) {
     if (data.profiles.length > 1)
         section.append(element("h2", {}, profile.name));
     const ofCommand = profile.command ? ` of ${profile.command}` : "";
-    section.append(element("p", {className: "faint"}, `${graph.amount(total)} in ${profile.samples} samples${ofCommand}`));
+    const inSamples = profile.samples ? ` in ${profile.samples} samples` : "";
+    section.append(element("p", {className: "faint"}, `${graph.amount(total)}${inSamples}${ofCommand}`));
     graph.mount(section);
     main.append(section);
 }
