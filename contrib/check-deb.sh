@@ -39,7 +39,7 @@ as_root install -m 644 "$package" "$system/trial/package.deb"
 
 say "With the package's Depends"
 apt_inside install /trial/package.deb
-do_jobs manual run ab profile heap page
+do_jobs manual examples run ab profile heap page
 
 say "With its Recommends"
 apt_inside satisfy "$(dpkg-deb --field "$package" Recommends)"
@@ -47,7 +47,8 @@ do_jobs libraries history dashboard
 
 say "Removing it"
 apt_inside remove ghc-perf
-if inside find /etc /usr /var -name '*ghc-perf*' | grep .; then
+leftovers=$(inside find /etc /usr /var -name '*ghc-perf*')
+if grep . <<<"$leftovers"; then
     echo "Removing the package left the files above." >&2
     exit 1
 fi

@@ -39,7 +39,8 @@ cd "$scratch"
 test -s bare/share/man/man1/ghc-perf.1
 test -s bare/share/bash-completion/completions/ghc-perf
 
-if tar -tzf "$root"/build/deb/ghc-perf_*.orig.tar.gz | grep -E '\.(o|a|d|pyc)$|/\.deps/|_cache_*/|/autom4te'; then
+tar -tzf "$root"/build/deb/ghc-perf_*.orig.tar.gz >distributed
+if grep -E '\.(o|a|d|hi|pyc)$|/\.deps/|/dist-newstyle/|_cache_*/|/autom4te' distributed; then
     echo "The tarball holds the build products above." >&2
     exit 1
 fi

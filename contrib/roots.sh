@@ -5,8 +5,16 @@
 # shellcheck source=contrib/setup.sh
 . "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-# Mounts are made only in the namespace of in_system, so none should be here. If one is, it is kept.
+# Mounts are made only in the namespace of in_system, so none should be here. If one is, nothing is
+# removed, since rm would follow a folder that is bound from the same file system.
 remove_system() {
+    local folder mounts
+    folder=$(realpath -m "$1")
+    mounts=$(findmnt --list --noheadings --output TARGET)
+    if grep -F "$folder/" <<<"$mounts" >&2; then
+        echo "Unmount the folders above, so that $1 can be removed." >&2
+        return 1
+    fi
     as_root rm -rf --one-file-system "$1"
 }
 
