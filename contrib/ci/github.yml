@@ -1,4 +1,5 @@
-# Copy this into .github/workflows/. The runner needs ghc-perf and the project's compiler.
+# Copy this into .github/workflows/. Each job needs a step that installs ghc-perf and the project's
+# compiler; the page watching.md of ghc-perf's manual has one. The job "record" pushes git notes.
 name: performance
 on:
   pull_request:

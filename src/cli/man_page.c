@@ -71,7 +71,8 @@ void manual_write_man(struct strbuf *out)
     add_roff(out, ".SH EXIT STATUS\n", MANUAL_EXIT_STATUS, "\n");
     strbuf_puts(out, ".SH ENVIRONMENT\n\\fBNO_COLOR\\fR turns colour off. \\fBTMPDIR\\fR is where "
                      "temporary files go. \\fBGHC_PERF_LNT_TOKEN\\fR and "
-                     "\\fBGHC_PERF_CODESPEED_AUTH\\fR hold the secrets of \\fBpublish\\fR.\n"
-                     ".SH SEE ALSO\nThe manual by topic is in \\fIshare/doc/ghc\\-perf/docs\\fR. "
+                     "\\fBGHC_PERF_CODESPEED_AUTH\\fR hold the secrets of \\fBpublish\\fR.\n");
+    strbuf_puts(out, ".SH SEE ALSO\nThe manual by topic is in \\fIshare/doc/ghc\\-perf/docs\\fR "
+                     "under the installation's prefix, such as \\fI/usr\\fR. "
                      "Start with \\fItutorial.md\\fR.\n");
 }

@@ -44,7 +44,9 @@ def rows_of(step, metric):
 
 
 def sizes_in(row):
-    return [float(number) * BYTES_IN[unit] for number, unit in re.findall(SIZE, row)]
+    sizes = re.findall(SIZE, row)
+    assert sizes, row
+    return [float(number) * BYTES_IN[unit] for number, unit in sizes]
 
 
 def check_allocation(step):

@@ -14,7 +14,7 @@ expect() {
 
 # expect_text TEXT FILE
 expect_text() {
-    if ! grep -qF -- "$1" "$2"; then
+    if [ -z "$1" ] || ! grep -qF -- "$1" "$2"; then
         head -c 2000 "$2" >&2
         echo "$2 should hold '$1'." >&2
         exit 1
@@ -86,10 +86,20 @@ job_manual() {
     (cd /usr/share/doc/ghc-perf && grep -oP '\]\(\K[^):#]+(?=[)#])' README.md | xargs ls -L >/dev/null)
 }
 
+# The manual's own commands must give a folder that has each example which the manual names.
+job_examples() {
+    local manual=/usr/share/doc/ghc-perf
+    sed -n '/^## The examples/,/^## /s/^    //p' $manual/docs/install.md | bash -e
+    (cd ghc-perf-examples && ls contrib/examples/weblog/.gitignore >/dev/null &&
+        grep -ohP 'contrib/(examples|ci|service)/[\w./-]*' $manual/README.md $manual/docs/*.md | xargs ls >/dev/null)
+}
+
 job_libraries() {
     /sbin/ldconfig -p >libraries.txt
     expect_text libcurl.so.4 libraries.txt
-    expect_text libstdc++.so.6 libraries.txt
+    # apt itself needs libstdc++, so that library is there whether or not the package asks for it.
+    dpkg-query --show --showformat='${Recommends}' ghc-perf >recommends.txt
+    expect_text libstdc++6 recommends.txt
 }
 
 # commit_size N: commits a script that has the program hold N links.

@@ -1,6 +1,6 @@
 benchmarks:
   - name: weblog
     cabal: exe:weblog
-    args: 200000
+    args: 50000
 tolerances:
   executable size: 10%
