@@ -1,16 +1,29 @@
 #!/usr/bin/env bash
-# Runs every check: the linters, `make distcheck`, a short pass of the fuzzers, and the tests. The tests run
-# against two builds, one with warnings as errors and one with ASan and UBSan. Those that depend on
-# GHC run once more, on Debian 13 with its newer GHC.
+# check.sh [--thorough]: runs the linters, the checks of the tarball and the package, a short pass of the
+# fuzzers, and every test. Tests marked `accuracy` run against an optimised build, and the others against
+# one with ASan and UBSan. Those that read GHC's runtime run once more, on Debian 13 with its newer GHC.
+# --thorough takes about twice as long. It runs all tests against the optimised build too, all that
+# depend on GHC on the newer one, and more sequences of random events.
 set -euo pipefail
 # shellcheck source=contrib/setup.sh
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
+accuracy_only=(-m accuracy)
+on_newer_ghc=(haskell_stacks own_code wall allocation heap rts rts_flags gc_trace ghc_timings harnesses)
+if [ "$*" = --thorough ]; then
+    accuracy_only=()
+    on_newer_ghc+=(profile heap_safety sources explain_causes explain_cures tune_rts tune_ghc nofib tutorial)
+    export GHC_PERF_SEEDS=6
+elif [ $# -gt 0 ]; then
+    echo "Usage: $0 [--thorough]" >&2
+    exit 2
+fi
+
 need_to_build git ghc ghc-prof libghc-criterion-dev cabal-install hledger pandoc libcmocka-dev locales valgrind g++ \
     chromium chromium-driver python3-selenium \
     python3-pytest python3-pytest-xdist python3-scipy python3-yaml lld hyperfine openssl zsh fish groff-base \
-    slurmctld slurmd slurm-client iproute2 clang-format clang-tidy shellcheck flake8 mypy
+    slurmctld slurmd slurm-client iproute2 mmdebstrap clang-format clang-tidy shellcheck flake8 mypy
 need_perf
 
 reports=$root/build/check/reports
@@ -19,14 +32,47 @@ mkdir -p "$reports"
 export GHC_PERF_PROGRAMS=$root/build/test-programs
 passed=0 failed=0 skipped=0
 
-# run_tests starts make with this prefix, and gives it these tests.
-in_system=(env)
-test_paths="unit cli"
+# count STATUS: counts one check, which passed if STATUS is 0.
+count() {
+    if [ "$1" -eq 0 ]; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+}
 
-# step NAME COMMAND...: runs COMMAND, and counts it as one check.
-step() {
-    say "$1"
-    if "${@:2}"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+announce() {
+    say "$(printf '%d:%02d' $((SECONDS / 60)) $((SECONDS % 60))) $*"
+}
+
+# Steps run side by side, so that no core idles while one downloads or works through a single process.
+declare -A process_of_step
+
+# start NAME COMMAND...: starts a step. Its output is kept until `finish` is called for it.
+start() {
+    "${@:2}" >"$reports/$1.log" 2>&1 </dev/null &
+    process_of_step[$1]=$!
+}
+
+# await NAME: waits for a step, prints its output, and returns its status.
+await() {
+    local status=0
+    wait "${process_of_step[$1]}" || status=$?
+    announce "$1"
+    cat "$reports/$1.log"
+    return $status
+}
+
+# finish NAME...: awaits each step, and counts it as one check.
+finish() {
+    local name status
+    for name in "$@"; do
+        status=0
+        await "$name" || status=$?
+        count $status
+    done
+}
+
+# when_idle COMMAND...: runs COMMAND at the lowest priority, in the time that the tests leave unused.
+when_idle() {
+    renice --priority 19 --pid "$BASHPID" >/dev/null
+    "$@"
 }
 
 sources() {
@@ -52,12 +98,17 @@ attribute() {
     sed -n "s/.*<testsuite [^>]*\b$1=\"\([0-9]*\)\".*/\1/p" "$2"
 }
 
-# run_tests NAME TARGET [PYTEST-FLAG...]: makes TARGET in build/check/NAME, and counts each test.
-run_tests() {
-    say "make $2 ($1)"
-    local report=$reports/$1-$2.xml status=0 bad=0 skips
-    "${in_system[@]}" make -s -C "build/check/$1" -j "$(nproc)" "$2" test_paths="$test_paths" \
-        PYTEST_FLAGS="-q ${*:3} --junitxml=$report" || status=$?
+# make_tests BUILD TARGET PATHS [PYTEST-FLAG...]: makes TARGET in build/check/BUILD, for the tests in PATHS.
+make_tests() {
+    local in_system=()
+    [ "$1" != newer ] || in_system=("${in_debian_13[@]}")
+    "${in_system[@]}" make -s -C "build/check/$1" -j "$cores" "$2" test_paths="$3" \
+        PYTEST_FLAGS="-q ${*:4} --junitxml=$reports/$1-$2.xml"
+}
+
+# count_tests BUILD TARGET STATUS: counts each test that make_tests ran, which ended with STATUS.
+count_tests() {
+    local report=$reports/$1-$2.xml bad=0 skips
     if [ -f "$report" ]; then
         bad=$(($(attribute failures "$report") + $(attribute errors "$report")))
         skips=$(attribute skipped "$report")
@@ -65,30 +116,51 @@ run_tests() {
         skipped=$((skipped + skips))
     fi
     # If make failed although no test did, that counts as one failure.
-    if [ "$bad" -eq 0 ] && [ "$status" -ne 0 ]; then
+    if [ "$bad" -eq 0 ] && [ "$3" -ne 0 ]; then
         bad=1
     fi
     failed=$((failed + bad))
 }
 
-step "Build, with warnings as errors" build build/check/strict --enable-werror
-step "Build, with sanitizers" build build/check/sanitized --enable-sanitizers CFLAGS='-O1 -g'
-step clang-format check_format
-step clang-tidy check_tidy
-step shellcheck check_shell
-step flake8 /usr/bin/env flake8 contrib tests
-step mypy mypy --strict --cache-dir build/check/mypy contrib
-step "make distcheck, and what the tarball installs" contrib/check-install.sh
-step "A short pass of each fuzzer" contrib/fuzz.sh 0
-run_tests strict check -n "$(nproc)"
-run_tests sanitized check -n "$(nproc)" -m "'not accuracy'"
-run_tests strict check-pmu
+# run_tests BUILD PATHS [PYTEST-FLAG...]
+run_tests() {
+    local status=0
+    announce "Tests ($1)"
+    make_tests "$1" check "${@:2}" || status=$?
+    count_tests "$1" check $status
+}
 
-in_system=(contrib/with-newer-ghc.sh env GHC_PERF_PROGRAMS="$root/build/test-programs-newer")
-test_paths=$(printf 'cli/test_%s.py ' haskell_stacks own_code wall profile rts rts_flags sources \
-    allocation heap heap_safety gc_trace explain_causes explain_cures tune_rts tune_ghc nofib ghc_timings)
-step "Build, on Debian 13" "${in_system[@]}" bash -c '. contrib/setup.sh && build build/check/newer --enable-werror'
-run_tests newer check -n "$(nproc)"
+cores=$(nproc)
+in_debian_13=(contrib/with-newer-ghc.sh env GHC_PERF_PROGRAMS="$root/build/test-programs-newer")
 
-printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
+start "Build, with warnings as errors" build build/check/strict --enable-werror CFLAGS=-O2
+finish "Build, with warnings as errors"
+
+start clang-tidy when_idle check_tidy
+start "Build, on Debian 13" when_idle "${in_debian_13[@]}" \
+    bash -c '. contrib/setup.sh && build build/check/newer --enable-werror CFLAGS=-O2'
+
+# These two options of the compiler halve its time, and -no-pie shortens each start of the program.
+start "Build, with sanitizers" build build/check/sanitized --enable-sanitizers CFLAGS='-Og -g1' LDFLAGS=-no-pie
+start "The tarball and the package" contrib/check-install.sh
+start "A short pass of each fuzzer" contrib/fuzz.sh 0
+start "Tests (PMU)" make_tests strict check-pmu pmu
+start clang-format check_format
+start shellcheck check_shell
+start flake8 /usr/bin/env flake8 contrib tests
+start mypy mypy --strict --cache-dir build/check/mypy contrib
+finish clang-format shellcheck flake8 mypy "Build, with sanitizers" "The tarball and the package" \
+    "A short pass of each fuzzer"
+pmu_status=0
+await "Tests (PMU)" || pmu_status=$?
+count_tests strict check-pmu $pmu_status
+
+run_tests strict "unit cli" -n "$cores" "${accuracy_only[@]}"
+# Many of these wait for daemons and timeouts, so one more worker than cores keeps those busy.
+run_tests sanitized "unit cli" -n $((cores + 1)) -m "'not accuracy'"
+finish clang-tidy "Build, on Debian 13"
+run_tests newer "$(printf 'cli/test_%s.py ' "${on_newer_ghc[@]}")" -n "$cores"
+
+announce Done
+printf '%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
 [ "$failed" -eq 0 ]

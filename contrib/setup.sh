@@ -49,8 +49,9 @@ need() {
     done
     if [ ${#missing[@]} -gt 0 ]; then
         say "Installing ${missing[*]}"
-        as_root apt-get update -qq
-        as_root env DEBIAN_FRONTEND=noninteractive \
+        # Scripts that run side by side take turns, by a lock on this file.
+        as_root flock "$root/contrib/setup.sh" apt-get update -qq
+        as_root flock "$root/contrib/setup.sh" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
     fi
 }

@@ -6,8 +6,9 @@ set -euo pipefail
 . "$(dirname "$0")/roots.sh"
 
 system=$root/build/debian-13
-packages=(ghc ghc-prof cabal-install gcc g++ libc6-dev make pkg-config binutils lld valgrind linux-perf procps locales git
-    hledger pandoc shellcheck python3-pytest python3-pytest-xdist python3-scipy python3-yaml "${library_packages[@]}")
+packages=(ghc ghc-prof libghc-criterion-dev cabal-install gcc g++ libc6-dev make pkg-config binutils lld valgrind
+    linux-perf procps locales git hledger pandoc shellcheck python3-pytest python3-pytest-xdist python3-scipy python3-yaml
+    "${library_packages[@]}")
 
 # The system is installed afresh when the list above has changed.
 if [ "$(cat "$system/packages" 2>/dev/null)" != "${packages[*]}" ]; then

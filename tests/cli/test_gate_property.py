@@ -110,7 +110,7 @@ class Project:
 
 EVENTS = ["commit", "suite", "resume", "measure_one_benchmark", "interrupt", "interrupt", "add", "add", "add",
           "shrink", "measure", "measure_head", "sync", "rebase"]
-SEEDS = pytest.mark.parametrize("seed", range(int(os.environ.get("GHC_PERF_SEEDS", 6))))
+SEEDS = pytest.mark.parametrize("seed", range(int(os.environ.get("GHC_PERF_SEEDS", 2))))
 
 
 @pytest.fixture

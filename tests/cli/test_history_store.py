@@ -184,7 +184,7 @@ def test_watch_fetches_and_works_backwards():
 def test_no_repository_at_all():
     for command in (["add", "x"], ["show"], ["check"], ["measure", "HEAD"], ["watch"], ["bisect", "a", "b"]):
         assert "run this in a git repository" in error_of("history", *command)
-    assert "add, measure, show" in error_of("history")
+    assert "measure, check, bisect" in error_of("history")
     assert "history bisect" in ghc_perf("history", "--help").stdout
 
 

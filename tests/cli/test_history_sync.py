@@ -289,7 +289,7 @@ def assert_holds(folder, replica, revs):
         assert sorted(batches) == sorted(name for _, name, _ in samples if name.startswith("b"))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("GHC_PERF_SEEDS", 6))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GHC_PERF_SEEDS", 2))))
 def test_three_clones_converge_on_a_model_of_their_samples(seed):
     rng = random.Random(seed)
     clones("abc")

@@ -44,7 +44,7 @@ mkdir -p cross
     cd cross
     unset MAKEFLAGS MAKELEVEL
     [ -f Makefile ] || "$root/configure" --quiet --enable-werror --host=aarch64-linux-gnu --without-{curl,chartjs,demangler} \
-        PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR="$libraries/pkgconfig" \
+        CFLAGS=-O2 PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR="$libraries/pkgconfig" \
         CPPFLAGS="${headers[*]}" \
         LDFLAGS="-L$libraries -Wl,--sysroot=$here/sysroot -Wl,-rpath-link,$libraries:$here/sysroot/lib/aarch64-linux-gnu"
     make -s -j "$(nproc)" >/dev/null
