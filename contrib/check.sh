@@ -10,12 +10,15 @@ set -euo pipefail
 cd "$root"
 
 accuracy_only=(-m accuracy)
-on_newer_ghc=(haskell_stacks own_code wall allocation heap rts rts_flags gc_trace ghc_timings harnesses)
+on_newer_ghc=(cli/test_{haskell_stacks,own_code,wall,allocation,heap,rts,rts_flags,gc_trace,ghc_timings,harnesses}.py)
 if [ "$*" = --thorough ]; then
     accuracy_only=()
-    on_newer_ghc+=(profile heap_safety sources explain_causes explain_cures tune_rts tune_ghc nofib tutorial)
+    on_newer_ghc+=(cli/test_{profile,heap_safety,sources,explain_causes,explain_cures,tune_rts,tune_ghc,nofib,tutorial}.py)
     export GHC_PERF_SEEDS=6
-elif [ $# -gt 0 ]; then
+elif [ $# -eq 0 ]; then
+    # The older GHC cannot run this one.
+    on_newer_ghc+=(cli/test_explain_causes.py::test_continuations_are_no_foreign_code)
+else
     echo "Usage: $0 [--thorough]" >&2
     exit 2
 fi
@@ -46,7 +49,11 @@ declare -A process_of_step
 
 # start NAME COMMAND...: starts a step. Its output is kept until `finish` is called for it.
 start() {
-    "${@:2}" >"$reports/$1.log" 2>&1 </dev/null &
+    {
+        # Ctrl-C is to end the step too, and the shell would have it ignored.
+        trap - INT QUIT
+        "${@:2}"
+    } >"$reports/$1.log" 2>&1 </dev/null &
     process_of_step[$1]=$!
 }
 
@@ -140,7 +147,7 @@ start clang-tidy when_idle check_tidy
 start "Build, on Debian 13" when_idle "${in_debian_13[@]}" \
     bash -c '. contrib/setup.sh && build build/check/newer --enable-werror CFLAGS=-O2'
 
-# These two options of the compiler halve its time, and -no-pie shortens each start of the program.
+# -Og and -g1 halve the time of this build, and -no-pie shortens each start of the program.
 start "Build, with sanitizers" build build/check/sanitized --enable-sanitizers CFLAGS='-Og -g1' LDFLAGS=-no-pie
 start "The tarball and the package" contrib/check-install.sh
 start "A short pass of each fuzzer" contrib/fuzz.sh 0
@@ -159,7 +166,7 @@ run_tests strict "unit cli" -n "$cores" "${accuracy_only[@]}"
 # Many of these wait for daemons and timeouts, so one more worker than cores keeps those busy.
 run_tests sanitized "unit cli" -n $((cores + 1)) -m "'not accuracy'"
 finish clang-tidy "Build, on Debian 13"
-run_tests newer "$(printf 'cli/test_%s.py ' "${on_newer_ghc[@]}")" -n "$cores"
+run_tests newer "${on_newer_ghc[*]}" -n "$cores"
 
 announce Done
 printf '%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"

@@ -16,7 +16,7 @@ def pytest_configure(config):
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
-    config.addinivalue_line("markers", "accuracy: judges figures over seconds of work, on code that other tests cover")
+    config.addinivalue_line("markers", "accuracy: judges figures or limits that the sanitizers would disturb")
 
 
 @pytest.fixture(autouse=True)

@@ -146,9 +146,17 @@ double pool_rounding(const struct pool *pool, const char *metric)
     return is_listed && starts_with(metric, PATH_PAUSES "//") ? half_a_millisecond : 0;
 }
 
-double pool_jitter(const struct pool *pool, const char *metric)
+/* Stray bytes only ever add, so only those of the larger side can explain a difference. */
+double pools_jitter(const struct pool *one, const struct pool *other, const char *metric)
 {
-    return equal(metric, METRIC_ALLOCATED) ? fmax(0, pool_mean(pool, METRIC_ALLOCATION_JITTER)) : 0;
+    if (!equal(metric, METRIC_ALLOCATED))
+        return 0;
+    bool first_is_larger = pool_mean(one, metric) >= pool_mean(other, metric);
+    double jitter = pool_mean(first_is_larger ? one : other, METRIC_ALLOCATION_JITTER);
+    /* Plain perf notes do not say, and then the other side's is the best guess. */
+    if (isnan(jitter))
+        jitter = pool_mean(first_is_larger ? other : one, METRIC_ALLOCATION_JITTER);
+    return isnan(jitter) ? 0 : jitter;
 }
 
 bool pool_has_rounded_rts_times(const struct pool *pool)

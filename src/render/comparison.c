@@ -29,7 +29,8 @@ static void add_notes(struct strbuf *out, const struct style *style,
         new_runs = judgement->new_runs > new_runs ? judgement->new_runs : new_runs;
         if (row->new_pool && pool_context(row->new_pool, KEY_RUNS_ARE))
             are_samples = true;
-        if (judgement->verdict != VERDICT_INCONCLUSIVE || row->misleading)
+        bool no_run_helps = row->misleading || pool_has_bare_mean(row->new_pool, row->rule->metric);
+        if (judgement->verdict != VERDICT_INCONCLUSIVE || no_run_helps)
             continue;
         strbuf_list(&needs, ", ", name);
         if (isnan(judgement->runs_needed))

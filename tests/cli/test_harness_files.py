@@ -129,6 +129,11 @@ def test_allocation_counts_only_beyond_what_the_harness_itself_adds(picoseconds,
     ghc_perf("compare", "--fail-above", "bytes allocated=1", *files, status=int(verdict == "regressed"))
 
 
+def test_the_allowance_of_a_slow_base_hides_no_rise_in_a_fast_benchmark():
+    files = tasty("base.csv", 3 * 10 ** 10, 10, 10000), tasty("new.csv", 10 ** 6, 10, 20000)
+    assert rows_of(*files)[ALLOCATED]["verdict"] == "regressed"
+
+
 def test_a_small_change_in_tasty_benchs_allocation_comes_with_a_word_on_old_releases():
     files = tasty("base.csv", 172 * 10 ** 6, 100, 685721), tasty("new.csv", 172 * 10 ** 6, 100, 686934)
     assert "before release 0.4.1" in ghc_perf("compare", *files).stderr
@@ -156,12 +161,13 @@ def test_explain_sends_the_user_to_the_program():
 
 
 def test_of_the_runs_that_criterion_added_to_one_file_only_the_last_counts():
-    first = CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\nb,1.0,1,1,0.01,0,0\n"
-    write("twice.csv", first + CRITERION_HEADER + "a,2.0,2,2,0.01,0,0\n")
-    assert {name: each[WALL]["mean"] for name, each in figures_of("twice.csv").items()} == {"a": 2}
+    first = CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\n,1.0,1,1,0.01,0,0\n"
+    write("twice.csv", first + first.replace("1.0", "2.0"))
+    assert {name: each[WALL]["mean"] for name, each in figures_of("twice.csv").items()} == {"a": 2, "(no name)": 2}
+    assert "lacks 'a'" in error_of("show", write("some.csv", first + CRITERION_HEADER + ",2.0,2,2,0.01,0,0\n"))
     assert "twice.csv:4: criterion adds to a file" in warnings_in(ghc_perf("show", "twice.csv").stderr)[0]
     write("others.csv", first + CRITERION_HEADER + "c,2.0,2,2,0.01,0,0\n")
-    assert list(figures_of("others.csv")) == ["a", "b", "c"]
+    assert list(figures_of("others.csv")) == ["a", "(no name)", "c"]
 
 
 def runs_of(path, *picoseconds, deviation):
@@ -169,10 +175,18 @@ def runs_of(path, *picoseconds, deviation):
     return path
 
 
-def test_a_few_runs_keep_the_degrees_of_freedom_of_their_own_spreads():
+def test_three_runs_a_side_are_tested_by_themselves_unless_they_are_equal():
     base, new = (1000, 970, 1030), (1400, 1360, 1440)
     row = rows_of(runs_of("base.json", *base, deviation=20), runs_of("new.json", *new, deviation=20))[CPU]
-    assert row["p"] < stats.ttest_ind(*([math.log(each) for each in side] for side in (base, new))).pvalue / 10
+    logarithms = [[math.log(each) for each in side] for side in (base, new)]
+    assert row["p"] == pytest.approx(stats.ttest_ind(*logarithms, equal_var=False).pvalue)
+    equal = runs_of("base.json", *[1000] * 3, deviation=200), runs_of("new.json", *[1060] * 3, deviation=200)
+    assert rows_of(*equal)[CPU]["verdict"] == "inconclusive"
+
+
+def test_a_wide_gap_that_too_few_runs_cannot_confirm_passes_no_gate():
+    files = runs_of("base.json", 1000, 1080, deviation=10), tasty("new.csv", 1500, 10)
+    assert "vary too much" in ghc_perf("compare", "--fail-above", "cpu_seconds=5", *files, status=2).stderr
 
 
 def test_a_lone_run_may_vary_as_much_as_the_other_sides_runs_do():
@@ -230,3 +244,4 @@ def test_a_mean_with_no_spread_is_shown_but_spoils_no_verdict():
     assert "only some" not in shown
     assert "Verdict: unchanged" in ghc_perf("compare", *files).stdout
     assert rows_of("-m", "cpu_seconds", *files)[CPU]["verdict"] == "inconclusive"
+    assert "only its mean" in ghc_perf("compare", "--fail-above", "cpu_seconds=5", *files, status=2).stderr

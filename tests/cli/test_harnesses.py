@@ -75,9 +75,10 @@ def test_ab_matches_the_benchmarks_of_programs_with_different_names():
 
 
 def test_three_runs_that_agree_outweigh_a_wide_spread_within_each():
-    for name, picoseconds in ("old", 1000), ("new", 1250):
-        fake_harness(name)
-        Path(f"{name}.rows").write_text(f"All.a,{picoseconds},400,100\n")
+    for name, picoseconds in ("old", 1000), ("new", 1200):
+        # Each run takes a picosecond more than the one before.
+        script(name, f'echo >> {name}.runs; echo "Name,Mean (ps),2*Stdev (ps)" > "$2"\n'
+                     f'echo "All.a,$(({picoseconds} + $(wc -l < {name}.runs))),400" >> "$2"')
     gate = ("ab", "--harness=tasty-bench", "--fail-above", "cpu_seconds=5", "./old", "./new")
     assert "cpu_seconds 5 or more" in ghc_perf(*gate, "-r", "2").stdout
     ghc_perf(*gate, "-r", "3", status=1)

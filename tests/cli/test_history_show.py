@@ -120,3 +120,11 @@ def test_a_test_that_only_compiles_does_not_show_the_size_of_ghc():
     note(commit(), *(("local", test, "normal", metric, 1) for test, stage in (("C", "compile_time"), ("R", "runtime"))
                      for metric in (f"{stage}/bytes allocated", "executable size")))
     assert [series["test"] for series in history("show")["series"] if series["label"] == "executable size"] == ["R"]
+
+
+def test_a_fall_of_a_negative_figure_is_no_ratio():
+    init()
+    import_history([f"local\tT\tnormal\trun//user//x\t{value}\n" for value in [-100] * 3 + [-195] * 3])
+    shown = ghc_perf("history", "show").stdout
+    assert shown.count("-95%") == 2
+    assert "times less" not in shown

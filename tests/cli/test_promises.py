@@ -10,7 +10,7 @@ import pytest
 
 from support.programs import NO_LEAK_CHECK
 from support.repos import cost_history, git, history, init
-from support.tool import DATA, SANITIZED, Results, error_of, ghc_perf, imported, measure, script, write_samples
+from support.tool import DATA, Results, error_of, ghc_perf, imported, measure, script, write_samples
 
 FORMAT_1 = DATA / "format-1"
 
@@ -44,11 +44,11 @@ def test_notes_of_a_newer_format_are_refused_and_never_added_to():
 
 
 def capped(**limits):
-    """Gives the options that run a command under resource limits, such as NOFILE=5."""
+    """Gives the options that run a command under resource limits, such as NOFILE=5.
+    A test that limits AS must be marked accuracy, since the sanitizer reserves terabytes."""
     def apply():
         for name, most in limits.items():
-            if not (name == "AS" and SANITIZED):  # the sanitizer reserves terabytes
-                resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
+            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
     return {"preexec_fn": apply}
 
 
@@ -67,12 +67,14 @@ WIDE = "x-v: &v {" + ", ".join(f"v{n}: " for n in range(900)) + "}\nbenchmarks:\
     ("show", "[" * 10**6, "in:1: "),
     ("show", '{"machine": 1, "tests": ' + "[" * 10**6, "2048 levels"),
 ], ids=["aliases", "variants", "cycle", "deep", "large", "deep results", "deep report"])
+@pytest.mark.accuracy
 def test_past_a_limit_comes_a_quick_refusal(command, text, message):
     Path("in").write_text(text)
     said = error_of(command, "in", **capped(AS=1 << 29, CPU=20))
     assert any(part in said for part in message.split("|"))
 
 
+@pytest.mark.accuracy
 def test_a_file_without_end_or_beyond_the_limit_is_refused():
     with open("huge", "w") as huge:
         huge.truncate(5 << 30)
@@ -117,6 +119,7 @@ def test_a_program_that_is_replaced_in_mid_run_is_not_passed_off_as_one():
     assert measure("-r", "3", script("run", "echo '#!/bin/sh' >>run")).context("disturbed run")
 
 
+@pytest.mark.accuracy
 def test_a_flood_of_output_and_a_reader_that_leaves():
     flood = script("flood", "head -c 300000000 /dev/zero; head -c 30000000 /dev/zero >&2")
     ghc_perf("--stdout", "pipe", "--rts", "off", flood, stderr=subprocess.DEVNULL, **capped(AS=1 << 27))

@@ -13,7 +13,6 @@ TESTS = Path(__file__).resolve().parent.parent
 DATA = TESTS / "data"
 BUILD = Path(os.environ.get("GHC_PERF_BUILD", TESTS.parent / "build"))
 BINARY = BUILD / "ghc-perf"
-SANITIZED = b"__asan_init" in BINARY.read_bytes()
 
 
 def command_line(args, binary=BINARY, prefix=()):

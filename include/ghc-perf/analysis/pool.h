@@ -49,8 +49,11 @@ size_t pool_context_count(const struct pool *pool, enum context_key key);
 bool pool_has_rounded_rts_times(const struct pool *pool);
 /* The most by which +RTS -S has rounded the values of METRIC; 0 unless it is a pause from that. */
 double pool_rounding(const struct pool *pool, const char *metric);
-/* By how much METRIC may differ between runs of the same code, if a harness gave it; or else 0. */
-double pool_jitter(const struct pool *pool, const char *metric);
+/*
+ * By how much METRIC may differ between two pools of the same code, if a harness gave it; or else
+ * 0. Either pool may be NULL.
+ */
+double pools_jitter(const struct pool *one, const struct pool *other, const char *metric);
 /* Whether its program was built with -prof. */
 bool pool_is_of_profiling_build(const struct pool *pool);
 /* Whether METRIC is a figure of a whole process in which a harness ran faster code more often. */

@@ -72,10 +72,10 @@ static size_t count_times(const struct pool *pool)
     return times ? times->values.count : 0;
 }
 
-static bool is_one_run_of_harness(const struct pool *pool)
+static bool has_few_runs_of_harness(const struct pool *pool)
 {
     size_t processes = pool_context(pool, KEY_RUNS_ARE) ? pool->batches.count : count_times(pool);
-    return pool_context(pool, KEY_HARNESS) && processes == 1;
+    return pool_context(pool, KEY_HARNESS) && processes && processes < RUNS_TO_SHOW_NOISE;
 }
 
 /* A setting that is worth a warning if the sides differ in it. */
@@ -149,8 +149,8 @@ void compare_contexts(const struct side *base, const struct side_entry *first,
                         (struct named_pool){new->name, right}, warnings);
     warn_of_side(base, first, second, warnings);
     warn_of_side(new, second, first, warnings);
-    /* Any other single run, as of a build, gives no interval that could mislead. */
-    if (is_one_run_of_harness(left) || is_one_run_of_harness(right))
+    /* A single run of anything else, as of a build, gives no interval that could mislead. */
+    if (has_few_runs_of_harness(left) || has_few_runs_of_harness(right))
         warn(warnings,
              xstrdup("a harness's spread is that within one process, and times can differ far more "
                      "between processes; to confirm a change in time, interleave several, with "

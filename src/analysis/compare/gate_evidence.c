@@ -56,7 +56,7 @@ static void check_coverage(const struct evidence_check *check, const struct side
         if (pool->batches.items[RUN_KEY_BATCH(column->runs.items[i])] == pool->latest)
             count++;
     if (batch_is_whole(pool->latest) && metric_is_of_a_run(column->metric) && count &&
-        count < pool->latest->rounds)
+        count < pool->latest->rounds && !pool_has_bare_mean(pool, column->metric))
         gate_add_obstacle(gate, "%s has %s for only %zu of the %zu runs of %s; measure it again",
                           side->name, column->metric, count, pool->latest->rounds, row->benchmark);
 }
@@ -144,7 +144,7 @@ static void check_one_program(const struct evidence_check *check, const struct s
     if (!column || !pool_context(pool, KEY_HARNESS) || pool_context(pool, KEY_PART_OF))
         return;
     struct description bytes = stats_describe(column->values.items, column->values.count);
-    if (bytes.max > most_ratio * bytes.min + 2 * pool_jitter(pool, METRIC_ALLOCATED))
+    if (bytes.max > most_ratio * bytes.min + 2 * pools_jitter(pool, pool, METRIC_ALLOCATED))
         gate_add_obstacle(check->gate,
                           "in %s, the runs of %s allocate from %.0f to %.0f bytes, as if they were "
                           "of different programs; give the gate each file by itself",

@@ -7,6 +7,8 @@
 
 /* A change of the mean this far beyond the gate is not let through as noise. */
 #define TOO_LARGE_TO_PASS 0.5
+/* Nor is this gap, between all of a few runs that are each a mean of many iterations. */
+#define TOO_WIDE_A_GAP 0.2
 /* One run of a figure that varies proves nothing, but this ratio must not pass in silence. */
 #define TOO_LARGE_FOR_ONE_RUN 3.0
 
@@ -68,6 +70,19 @@ static bool has_slow_tail(const struct compare_row *row)
     return slow >= FEWEST_RUNS_OF_A_TAIL && (constant || chance <= rule->chance);
 }
 
+/* A harness's runs are costly and so few, and among many benchmarks no test can confirm a change.
+ */
+static bool has_wide_gap(const struct compare_row *row, double limit)
+{
+    if (!pool_context(row->new_pool, KEY_HARNESS))
+        return false;
+    const struct column *before = pool_column(row->base_pool, row->rule->metric);
+    const struct column *after = pool_column(row->new_pool, row->rule->metric);
+    double worst_before = stats_describe(before->values.items, before->values.count).max;
+    double best_after = stats_describe(after->values.items, after->values.count).min;
+    return best_after > worst_before * (1 + limit + TOO_WIDE_A_GAP);
+}
+
 /* No test can confirm a few slow runs, however slow they are. But they are not let through. */
 static bool check_mean(struct gate *gate, const struct compare_row *row, double limit)
 {
@@ -77,7 +92,7 @@ static bool check_mean(struct gate *gate, const struct compare_row *row, double 
         return false;
     bool gross =
         worsening > least_alarming(row) && worsening / judgement->base > limit + TOO_LARGE_TO_PASS;
-    if (!gross && !has_slow_tail(row))
+    if (!gross && !has_slow_tail(row) && !has_wide_gap(row, limit))
         return false;
     gate_add_obstacle(
         gate,
@@ -89,6 +104,9 @@ static bool check_mean(struct gate *gate, const struct compare_row *row, double 
 
 static const char *how_to_repeat(const struct compare_row *row)
 {
+    if (pool_has_bare_mean(row->base_pool, row->rule->metric) ||
+        pool_has_bare_mean(row->new_pool, row->rule->metric))
+        return "the file has only its mean, with no spread, so gate on another metric";
     if (equal(row->rule->metric, METRIC_LIVE_HEAP))
         return "take several heap profiles with --append, or gate on max_bytes_used";
     if (metric_is_of_a_module(row->rule->metric))

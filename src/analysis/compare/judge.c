@@ -19,7 +19,6 @@
  * apart. */
 #define LEAST_STEADY_GAP 0.01
 enum { RUNS_FOR_A_FIRST_INTERVAL = 5, MOST_RUNS_ADVISED = 100000 };
-enum { RUNS_TO_SHOW_NOISE = 3 };
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -158,15 +157,15 @@ static void judge_columns(struct judgement *judgement, const struct pool *base,
     judgement_init(judgement, observations_values(&before, true), observations_values(&after, true),
                    false, resolution);
     /*
-     * The spread within each run lends a few runs its degrees of freedom, but widens the interval.
-     * Once the runs show the noise by themselves, the test without it counts if it is the sharper.
+     * Processes differ by more than the spread within them shows, so once there are enough runs
+     * they are tested by themselves. Means that are all equal may only have been rounded so.
      */
     if (judgement->of_summaries && before.values.count >= RUNS_TO_SHOW_NOISE &&
         after.values.count >= RUNS_TO_SHOW_NOISE) {
         struct judgement of_runs;
         judgement_init(&of_runs, observations_values(&before, false),
                        observations_values(&after, false), false, resolution);
-        if (of_runs.difference.chance <= judgement->difference.chance)
+        if (of_runs.difference.error > 0)
             *judgement = of_runs;
     }
     judgement->base_runs = first->values.count;
@@ -177,7 +176,7 @@ void judgement_of_pools(struct judgement *judgement, const struct pool *base,
                         const struct pool *new, const char *metric)
 {
     judge_columns(judgement, base, new, metric);
-    judgement->jitter = fmax(pool_jitter(base, metric), pool_jitter(new, metric));
+    judgement->jitter = pools_jitter(base, new, metric);
 }
 
 bool judgement_is_within_jitter(const struct judgement *judgement)

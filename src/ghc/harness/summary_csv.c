@@ -44,13 +44,15 @@ struct reader {
     struct cells cells;
     enum decimal_mark mark;
     struct span table;             /* The text below the latest header. */
-    struct interner earlier_names; /* Those of the tables above that. */
+    struct interner names;         /* The names in that table. */
+    struct interner earlier_names; /* Those in the tables above it. */
     bool has_several_runs;         /* A name is in two of criterion's tables. */
 };
 
 static void reader_deinit(struct reader *reader)
 {
     cells_deinit(&reader->cells);
+    interner_deinit(&reader->names);
     interner_deinit(&reader->earlier_names);
 }
 
@@ -149,14 +151,15 @@ static struct error *read_row(struct reader *reader)
     if (is_criterion && values[MEAN] == 0)
         return error_new("the mean is 0, as if a spreadsheet had rounded it; use the file that "
                          "criterion wrote");
-    struct span name = reader->cells.items[header->columns[NAME]];
-    if (interner_find(&reader->earlier_names, span_trim(name)) != NOT_INTERNED) {
+    struct span name = span_trim(reader->cells.items[header->columns[NAME]]);
+    if (interner_find(&reader->earlier_names, name) != NOT_INTERNED) {
         if (!is_criterion)
             return error_new("'%.*s' is in two tables, as if files had been joined; give each by "
                              "itself",
                              SPAN_ARG(name));
         reader->has_several_runs = true;
     }
+    interner_add(&reader->names, name);
     struct harness_benchmark *benchmark = harness_report_add(reader->report, name);
     /* tasty-bench writes a deviation of 0 if it ran the benchmark only once. */
     double deviation = values[DEVIATION] > 0 ? values[DEVIATION] / layout->deviations : NAN;
@@ -172,10 +175,9 @@ static struct error *read_line(struct reader *reader, struct span line)
     if (read_header(line, &reader->header)) {
         if (reader->header.layout->harness != reader->report->harness)
             return error_new("the table of another harness begins here; give each its own file");
-        const struct interner *names = &reader->report->names;
-        for (uint32_t i = (uint32_t)reader->earlier_names.entries.count; i < names->entries.count;
-             i++)
-            interner_add(&reader->earlier_names, interner_span(names, i));
+        for (uint32_t i = 0; i < reader->names.entries.count; i++)
+            interner_add(&reader->earlier_names, interner_span(&reader->names, i));
+        interner_deinit(&reader->names);
         reader->table = span_between(span_end(line), span_end(reader->source->text));
         return NULL;
     }
@@ -220,6 +222,27 @@ static struct error *read_rows(struct reader *reader, struct span rest)
     return NULL;
 }
 
+/* criterion adds to a file that exists, so earlier tables may be of earlier code. */
+static struct error *keep_last_run(struct reader *reader)
+{
+    const struct source_file *source = reader->source;
+    AUTO(interner_deinit) struct interner earlier = reader->earlier_names;
+    reader->earlier_names = (struct interner){0};
+    harness_report_clear(reader->report);
+    TRY(read_rows(reader, reader->table));
+    for (uint32_t i = 0; i < earlier.entries.count; i++)
+        if (interner_find(&reader->names, interner_span(&earlier, i)) == NOT_INTERNED)
+            return source_file_error(
+                source, reader->table.data,
+                error_new("criterion has added several runs to this file, and the last, which "
+                          "starts here, lacks '%s'; keep only the rows of the code that you mean",
+                          interner_text(&earlier, i)));
+    source_file_warn(source, reader->table.data,
+                     "criterion adds to a file that exists, so the rows above this header are of "
+                     "earlier runs, and are left out");
+    return NULL;
+}
+
 struct error *harness_csv_read(const struct source_file *source, const char *clock,
                                struct harness_report *report)
 {
@@ -229,12 +252,5 @@ struct error *harness_csv_read(const struct source_file *source, const char *clo
         return error_new("%s has no header of criterion's or tasty-bench's", source->path);
     report->harness = reader.header.layout->harness;
     TRY(read_rows(&reader, rest));
-    if (!reader.has_several_runs)
-        return NULL;
-    source_file_warn(source, reader.table.data,
-                     "criterion adds to a file that exists, so the rows above this header are of "
-                     "earlier runs, and are left out");
-    harness_report_clear(report);
-    interner_deinit(&reader.earlier_names);
-    return read_rows(&reader, reader.table);
+    return reader.has_several_runs ? keep_last_run(&reader) : NULL;
 }

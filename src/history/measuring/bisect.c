@@ -33,8 +33,8 @@ struct search {
     char *bad;                   /* The oldest commit that is known to be like the bad end. */
     struct strvec good;          /* The commits that are like the good end. */
     struct strvec broken;
-    struct stored_results stored_bad_end; /* It is loaded when it is first needed. */
-    enum stage stage;                     /* Of the history series that is followed. */
+    struct stored_results stored_ends[BAD + 1]; /* They are loaded when first needed. */
+    enum stage stage;                           /* Of the history series that is followed. */
     unsigned noisy_tries;
 };
 
@@ -43,7 +43,8 @@ static void search_deinit(struct search *search)
     for (size_t i = 0; i < COUNT_OF(search->builds); i++)
         build_deinit(&search->builds[i]);
     commits_deinit(&search->ends);
-    stored_results_deinit(&search->stored_bad_end);
+    for (size_t i = 0; i < COUNT_OF(search->stored_ends); i++)
+        stored_results_deinit(&search->stored_ends[i]);
     free(search->bad);
     strvec_deinit(&search->good);
     strvec_deinit(&search->broken);
@@ -215,11 +216,13 @@ static struct error *rule_out_jitter(struct search *search, const char *metric)
 {
     struct bisection *bisection = search->bisection;
     const struct measurer *measurer = search->measurer;
-    if (!search->stored_bad_end.side.entries.count)
-        TRY(stored_results_load(&search->stored_bad_end, measurer->repository,
-                                search->ends.items[BAD].id, measurer->scope));
-    const struct pool *pool = pool_of(search, &search->stored_bad_end.side);
-    double jitter = pool ? pool_jitter(pool, metric) : 0;
+    struct stored_results *stored = search->stored_ends;
+    for (size_t end = GOOD; end <= BAD; end++)
+        if (!stored[end].side.entries.count)
+            TRY(stored_results_load(&stored[end], measurer->repository, search->ends.items[end].id,
+                                    measurer->scope));
+    double jitter = pools_jitter(pool_of(search, &stored[GOOD].side),
+                                 pool_of(search, &stored[BAD].side), metric);
     if (jitter > 0 && fabs(bisection->bad - bisection->good) <= jitter)
         free(TAKE(bisection->test));
     return NULL;

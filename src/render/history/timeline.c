@@ -153,8 +153,11 @@ static void render_json(struct strbuf *out, const struct timeline *timeline)
     strbuf_puts(out, "]}\n");
 }
 
-static char *change_text(double change)
+/* AFTER is the figure that the change led to. "Times less" makes no sense of a negative one. */
+static char *change_text(double change, double after)
 {
+    if (isfinite(change) && after < 0)
+        return human_signed_percent(change);
     if (isfinite(change))
         return human_change(change);
     return xstrdup(isnan(change) ? "" : "from 0");
@@ -162,7 +165,7 @@ static char *change_text(double change)
 
 /* Adds two cells: the change, and its verdict if it COUNTS. */
 static void add_change(struct table *table, const struct history_series *series, double change,
-                       bool counts, bool is_recovery)
+                       double after, bool counts, bool is_recovery)
 {
     enum verdict verdict = history_series_verdict(series, change);
     enum tone tone = verdict_tone(verdict);
@@ -174,7 +177,7 @@ static void add_change(struct table *table, const struct history_series *series,
         tone = TONE_PLAIN;
         word = "recovered";
     }
-    table_adopt(table, tone, change_text(change));
+    table_adopt(table, tone, change_text(change, after));
     table_adopt(table, tone, xstrdup(word));
 }
 
@@ -193,8 +196,8 @@ static char *lasting_remark(const struct change_point *point)
         return xstrdup("");
     if (point->lasting == 0)
         return xstrdup("nothing lasts");
-    AUTO_FREE char *step = change_text(point_change(point));
-    AUTO_FREE char *lasting = change_text(point->lasting);
+    AUTO_FREE char *step = change_text(point_change(point), point->after);
+    AUTO_FREE char *lasting = change_text(point->lasting, point->after);
     return equal(step, lasting) ? xstrdup("") : xasprintf("%s lasts", lasting);
 }
 
@@ -214,7 +217,7 @@ static void add_readings(struct strbuf *out, const struct style *style,
         table_printf(&table, "%.*s", SHORT_ID, commit->id);
         table_adopt(&table, TONE_PLAIN, human_figure(reading->mean, &series->info));
         bool is_recovery = has_changed && recovers_at(series, reading->commit);
-        add_change(&table, series, reading->change, has_changed, is_recovery);
+        add_change(&table, series, reading->change, reading->mean, has_changed, is_recovery);
         table_adopt(&table, TONE_PLAIN, text_shortened(commit->subject, subject_width));
     }
     if (table_rows(&table) == 1)
@@ -243,7 +246,7 @@ static size_t add_points(struct strbuf *out, const struct style *style,
         table_adopt(&table, TONE_PLAIN, history_series_title(timeline, series));
         table_adopt(&table, TONE_PLAIN, human_figure(point->before, &series->info));
         table_adopt(&table, TONE_PLAIN, human_figure(point->after, &series->info));
-        add_change(&table, series, point_change(point), true, point->recovery);
+        add_change(&table, series, point_change(point), point->after, true, point->recovery);
         table_adopt(&table, TONE_PLAIN, lasting_remark(point));
         size_t own_gap = change_point_gap(point, timeline->commits);
         if (own_gap > gap)

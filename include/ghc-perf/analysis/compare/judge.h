@@ -33,6 +33,9 @@ enum verdict metric_verdict(const struct metric_info *info, bool rise);
  */
 #define FALSE_ALARMS 0.04
 
+/* With fewer runs than this on a side, the spread that another tool gives with each one is used. */
+enum { RUNS_TO_SHOW_NOISE = 3 };
+
 struct judgement {
     double base, new;         /* The mean of each side. */
     double change, low, high; /* The change of a typical run, and its 95% interval, as fractions. */
