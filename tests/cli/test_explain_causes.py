@@ -82,7 +82,8 @@ def test_threads_that_share_an_mvar_contend():
 
 @pytest.mark.accuracy
 def test_stm_is_contention_only_where_threads_share_a_variable():
-    flags = ("-threaded", "-with-rtsopts=-N2 -qg")
+    # With -C100, the threads of one capability do not interrupt each other.
+    flags = ("-threaded", "-with-rtsopts=-N2 -qg -C100")
     assert "contention" not in explain(*QUICKLY, causes("own-tvars", *flags))["ids"]
     assert explain("-r", "5", "--max-time", "1", causes("long-transactions", *flags))["ids"][0] == "contention"
 

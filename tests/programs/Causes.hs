@@ -71,9 +71,14 @@ count :: TVar Int -> IO ()
 count counter = replicateM_ 2000000 (atomically (modifyTVar' counter (+ 1)))
 
 -- Each transaction is so long that the other thread commits meanwhile, and then it starts again.
+-- The transaction takes longer than the other thread's pauses, so it starts again until that has finished.
 countSlowly :: TVar Int -> IO ()
-countSlowly counter = forM_ [1 .. 40] $ \i -> atomically (modifyTVar' counter (\n -> n + churn (100000 + i + n `mod` 2)))
+countSlowly counter = atomically (modifyTVar' counter (\n -> n + churn (1000000 + n `mod` 2)))
 {-# NOINLINE countSlowly #-}
+
+countBriskly :: TVar Int -> IO ()
+countBriskly counter = replicateM_ 60 (threadDelay 4000 >> atomically (modifyTVar' counter (+ 1)))
+{-# NOINLINE countBriskly #-}
 
 -- The concurrent collector finishes marking during a call that it must wait for.
 stall :: IO ()
@@ -133,7 +138,7 @@ cause "nap" = mapM_ nap [1 .. 6]
 cause "unbuffered" = hSetBuffering stdout NoBuffering >> putStr (replicate 400000 'x')
 cause "child" = table 20000 >> callCommand "head -c 200000000 /dev/zero | sha256sum"
 cause "own-tvars" = inThreads (replicate 2 (newTVarIO 0 >>= count))
-cause "long-transactions" = newTVarIO 0 >>= \shared -> inThreads (replicate 2 (countSlowly shared))
+cause "long-transactions" = newTVarIO 0 >>= \shared -> inThreads [countBriskly shared, countSlowly shared]
 cause "ticks" = inThreads (replicate 2 (replicateM_ 3000 (threadDelay 1)))
 cause "loose-thunks" = print (foldl' (+) 0 (looseThunks 600000))
 cause "descend" = print (descend 5000000)

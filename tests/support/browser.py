@@ -28,6 +28,16 @@ def shared_browser():
     return browser
 
 
+def replace_tab(browser):
+    """A new tab has no history and no stored state."""
+    old = browser.current_window_handle
+    browser.switch_to.new_window("tab")
+    new = browser.current_window_handle
+    browser.switch_to.window(old)
+    browser.close()
+    browser.switch_to.window(new)
+
+
 def set_screen(browser, screen):
     """A window cannot be made as narrow as a phone, so the screen is emulated."""
     width, height = screen
@@ -47,8 +57,7 @@ def page(where, fragment="", screen=DESKTOP, scheme="light", errors_expected=Fal
     is_served = str(where).startswith("http://")
     url = where if is_served else Path(where).resolve().as_uri()
     browser = shared_browser()
-    browser.get("about:blank")
-    browser.execute_cdp_cmd("Page.resetNavigationHistory", {})
+    replace_tab(browser)
     for log in ("browser", "performance"):
         browser.get_log(log)  # Reading a log empties it.
     set_screen(browser, screen)
