@@ -5,8 +5,7 @@
 #include "ghc-perf/results/units.h"
 #include "render/table.h"
 
-/* The figures that may have a column. The times come first, and one of them has its spread shown.
- */
+/* The figures that may have a column. The first that a benchmark has gets its spread shown. */
 static const struct {
     const char *metric, *title;
 } columns[] = {

@@ -47,8 +47,7 @@ bool side_has_benchmark(const struct side *side, const char *benchmark);
 /* Records that the side ought to have BENCHMARK, unless it does have it. */
 void side_expect(struct side *side, const char *benchmark, enum absence absence);
 enum absence side_absence(const struct side *side, const char *benchmark);
-/* The batch that was measured last of the entry with this NAME, or NULL if there is no such entry.
- */
+/* The last batch of the entry with this NAME, or NULL if there is no such entry. */
 const struct batch *side_latest_batch(const struct side *side, const char *name);
 
 const struct pool *side_entry_latest(const struct side_entry *entry);

@@ -14,8 +14,7 @@ struct figure {
     bool derived;    /* It is a ratio of other figures. */
     double coverage; /* See pool_coverage. */
     struct description values;
-    /* The only value is another tool's mean. VALUES then has its deviation, and its margin or NaN.
-     */
+    /* The only value is another tool's mean. VALUES has its deviation, and its margin or NaN. */
     bool has_own_spread;
 };
 

@@ -74,8 +74,7 @@ static void refuse_joined_figures(const struct evidence_check *check, const stru
                       side->name, benchmark, cure);
 }
 
-/* Only a harness's exit status shows that none of its benchmarks has failed, and a file lacks it.
- */
+/* Only a harness's exit status shows that no benchmark has failed, and a file lacks that. */
 static bool may_hide_failures(const struct pool *pool)
 {
     if (pool_column(pool, METRIC_BENCHMARKS))

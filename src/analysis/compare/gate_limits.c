@@ -70,8 +70,7 @@ static bool has_slow_tail(const struct compare_row *row)
     return slow >= FEWEST_RUNS_OF_A_TAIL && (constant || chance <= rule->chance);
 }
 
-/* A harness's runs are costly and so few, and among many benchmarks no test can confirm a change.
- */
+/* A harness's runs are costly, so there may be too few to confirm even a clear change. */
 static bool has_wide_gap(const struct compare_row *row, double limit)
 {
     if (!pool_context(row->new_pool, KEY_HARNESS))

@@ -198,8 +198,7 @@ static void point_at_data_files(json_t *plan, struct process_env *env)
     }
 }
 
-/* cabal runs a benchmark in the folder of its package. Returns that, unless ENV is there already.
- */
+/* cabal runs a benchmark in its package's folder. Returns that, unless ENV is there already. */
 static char *usual_folder_of(json_t *plan, const char *executable, const struct process_env *env)
 {
     size_t index;
