@@ -63,11 +63,20 @@ def test_a_fifth_of_a_percent_of_pinned_instructions_trips_a_gate():
     assert re.search(r"\+0.21% .* regressed", report)
 
 
-@pytest.mark.parametrize("flags", [[], ["-j"], ["-r", "2"], ["-I", "1000", "-x,"]], ids=" ".join)
+def test_the_real_perfs_intervals_are_added_up():
+    need_event("page-faults:u")
+    # perf prints no interval if the program ends at once, so this one waits to see two.
+    program = ["sh", "-c", "until [ $(grep -c ',,page-faults' p) -ge 2 ]; do sleep 0.01; done"]
+    subprocess.run(["perf", "stat", "-I", "20", "-x,", "-o", "p", "-e", "page-faults:u", *program], check=True)
+    counts = re.findall(r"(\d+),,page-faults", Path("p").read_text())
+    assert imported("p").faults() == [sum(map(int, counts))]
+
+
+@pytest.mark.parametrize("flags", [[], ["-j"], ["-r", "2"]], ids=" ".join)
 def test_the_real_perfs_count_is_read(flags):
     need_event("page-faults:u")
     subprocess.run(["perf", "stat", *flags, "--no-big-num", "-o", "p", "-e", "page-faults:u", "true"], check=True)
-    [count] = re.findall(r'(\d+)(?:\.0+", "unit" : "", "event" : "|,,| +)page-faults', Path("p").read_text())
+    [count] = re.findall(r'(\d+)(?:\.0+", "unit" : "", "event" : "| +)page-faults', Path("p").read_text())
     assert imported("p").perf("page-faults:u") == [int(count)]
 
 
