@@ -60,6 +60,43 @@ struct error *cells_split(struct cells *cells, struct span line, char separator)
     return NULL;
 }
 
+size_t cells_find_title(const struct cells *cells, const char *title)
+{
+    for (size_t i = 0; i < cells->count; i++)
+        if (span_is_nocase(span_trim(cells->items[i]), title))
+            return i;
+    return NO_COLUMN;
+}
+
+void title_row_deinit(struct title_row *row)
+{
+    cells_deinit(&row->titles);
+}
+
+bool title_row_read(struct title_row *row, struct span line, titles_test *passes)
+{
+    row->line = line;
+    for (const char *separator = CELL_SEPARATORS; *separator; separator++) {
+        row->separator = *separator;
+        if (!failed(cells_split(&row->titles, line, *separator)) && passes(&row->titles))
+            return true;
+    }
+    return false;
+}
+
+bool title_row_find(struct title_row *row, struct span *text, titles_test *passes)
+{
+    struct span line;
+    size_t heading_lines = 0;
+    while (heading_lines <= MOST_HEADING_LINES && span_line(text, &line)) {
+        if (title_row_read(row, line, passes))
+            return true;
+        if (span_trim(line).length)
+            heading_lines++;
+    }
+    return false;
+}
+
 /* The mark of the first number in the column that can be read in one way only. */
 static enum decimal_mark find_mark(struct span text, char separator, size_t column)
 {

@@ -12,36 +12,30 @@
 #include "ghc-perf/results/context.h"
 #include "ghc-perf/results/estimate.h"
 
-enum { ABSENT = MOST_CELLS };
-
 struct table {
-    struct span header_line;
-    char separator;
-    struct cells header, row;
+    struct title_row header;
+    struct cells row;
     struct span text; /* The whole file. */
     enum decimal_mark mark;
 };
 
 static void table_deinit(struct table *table)
 {
-    cells_deinit(&table->header);
+    title_row_deinit(&table->header);
     cells_deinit(&table->row);
 }
 
 /* Finds the column whose title is PREFIX and then NAME. */
-static size_t find_column(const struct table *table, struct span prefix, const char *name)
+static size_t find_column(const struct cells *titles, struct span prefix, const char *name)
 {
     AUTO_FREE char *title = xasprintf("%.*s%s", SPAN_ARG(prefix), name);
-    for (size_t i = 0; i < table->header.count; i++)
-        if (span_is_nocase(span_trim(table->header.items[i]), title))
-            return i;
-    return ABSENT;
+    return cells_find_title(titles, title);
 }
 
 /* The metric whose mean COLUMN has, or NULL. The titles of its other columns start with PREFIX. */
-static const char *metric_of_column(const struct table *table, size_t column, struct span *prefix)
+static const char *metric_of_column(const struct cells *titles, size_t column, struct span *prefix)
 {
-    *prefix = span_trim(table->header.items[column]);
+    *prefix = span_trim(titles->items[column]);
     bool is_wall_time = span_is_nocase(*prefix, "mean");
     if (!is_wall_time && !span_ends(*prefix, "_mean"))
         return NULL;
@@ -49,38 +43,22 @@ static const char *metric_of_column(const struct table *table, size_t column, st
     return is_wall_time ? METRIC_WALL : hyperfine_metric(span_head(*prefix, prefix->length - 1));
 }
 
-static bool is_header(struct table *table)
+static bool has_needed_titles(const struct cells *titles)
 {
-    if (failed(cells_split(&table->header, table->header_line, table->separator)) ||
-        find_column(table, span_of(""), "command") == ABSENT)
+    if (cells_find_title(titles, "command") == NO_COLUMN)
         return false;
     struct span prefix;
-    for (size_t i = 0; i < table->header.count; i++)
-        if (metric_of_column(table, i, &prefix) && find_column(table, prefix, "stddev") != ABSENT)
+    for (size_t i = 0; i < titles->count; i++)
+        if (metric_of_column(titles, i, &prefix) &&
+            find_column(titles, prefix, "stddev") != NO_COLUMN)
             return true;
-    return false;
-}
-
-/* Finds the header near the top of *TEXT, and leaves the rows below it there. */
-static bool find_header(struct span *text, struct table *table)
-{
-    size_t heading_lines = 0;
-    while (heading_lines <= MOST_HEADING_LINES && span_line(text, &table->header_line)) {
-        for (const char *separator = CELL_SEPARATORS; *separator; separator++) {
-            table->separator = *separator;
-            if (is_header(table))
-                return true;
-        }
-        if (span_trim(table->header_line).length)
-            heading_lines++;
-    }
     return false;
 }
 
 static bool recognise(struct span text)
 {
-    AUTO(table_deinit) struct table table = {0};
-    return find_header(&text, &table);
+    AUTO(title_row_deinit) struct title_row header = {0};
+    return title_row_find(&header, &text, has_needed_titles);
 }
 
 static struct span cell_at(const struct table *table, size_t column)
@@ -92,13 +70,13 @@ static struct span cell_at(const struct table *table, size_t column)
 static struct error *number_at(struct table *table, struct span prefix, const char *name,
                                double *value)
 {
-    size_t column = find_column(table, prefix, name);
+    size_t column = find_column(&table->header.titles, prefix, name);
     struct number number;
     *value = NAN;
     if (!cell_at(table, column).length)
         return NULL;
-    TRY(cell_number(cell_at(table, column), table->text, table->separator, column, &table->mark,
-                    &number));
+    TRY(cell_number(cell_at(table, column), table->text, table->header.separator, column,
+                    &table->mark, &number));
     *value = number_value(number);
     return NULL;
 }
@@ -107,8 +85,8 @@ static struct error *add_summary(struct table *table, struct span prefix, const 
                                  const char *benchmark, struct results *results)
 {
     double scale = 1;
-    size_t unit = find_column(table, prefix, "unit");
-    if (unit != ABSENT)
+    size_t unit = find_column(&table->header.titles, prefix, "unit");
+    if (unit != NO_COLUMN)
         TRY(hyperfine_scale(metric, cell_at(table, unit), &scale));
     double mean;
     double deviation;
@@ -129,7 +107,7 @@ static struct error *add_summary(struct table *table, struct span prefix, const 
         return error_new("the %.*smean is not between the min and the max; were columns moved?",
                          SPAN_ARG(prefix));
     /* Version 1 writes a deviation of 0 for a single run, which says nothing of the spread. */
-    if (deviation == 0 && unit == ABSENT)
+    if (deviation == 0 && unit == NO_COLUMN)
         deviation = NAN;
     results_add_estimate(results, benchmark, metric,
                          (struct estimate){.mean = mean * scale, .deviation = deviation * scale});
@@ -139,8 +117,8 @@ static struct error *add_summary(struct table *table, struct span prefix, const 
 static void add_parameters(const struct table *table, const char *benchmark,
                            struct results *results)
 {
-    for (size_t i = 0; i < table->header.count; i++) {
-        struct span title = span_trim(table->header.items[i]);
+    for (size_t i = 0; i < table->header.titles.count; i++) {
+        struct span title = span_trim(table->header.titles.items[i]);
         if (!span_eat(&title, "parameter_"))
             continue;
         AUTO_FREE char *name = span_dup(title);
@@ -152,15 +130,15 @@ static void add_parameters(const struct table *table, const char *benchmark,
 static struct error *read_row(struct source_file *source, struct table *table, struct span line,
                               struct results *results)
 {
-    TRY(cells_split(&table->row, line, table->separator));
+    TRY(cells_split(&table->row, line, table->header.separator));
     /* The header comes again where two files were joined. */
-    if (!table->row.count || span_equal(line, table->header_line))
+    if (!table->row.count || span_equal(line, table->header.line))
         return NULL;
-    if (table->row.count > table->header.count)
+    if (table->row.count > table->header.titles.count)
         return error_new("more columns than the header has; quote a cell that holds '%c'",
-                         table->separator);
-    struct span no_prefix = span_of("");
-    AUTO_FREE char *name = span_dup(cell_at(table, find_column(table, no_prefix, "command")));
+                         table->header.separator);
+    AUTO_FREE char *name =
+        span_dup(cell_at(table, cells_find_title(&table->header.titles, "command")));
     if (!*name)
         return error_new("this row has no command");
     if (span_is_nocase(span_of(name), "total"))
@@ -170,12 +148,13 @@ static struct error *read_row(struct source_file *source, struct table *table, s
     results_add_context(results, name, KEY_COMMAND, name);
     add_parameters(table, name, results);
     results_open_round(results, name, 1);
-    for (size_t i = 0; i < table->header.count; i++) {
+    for (size_t i = 0; i < table->header.titles.count; i++) {
         struct span prefix;
-        const char *metric = metric_of_column(table, i, &prefix);
-        if (metric && find_column(table, prefix, "mean") == i)
+        const char *metric = metric_of_column(&table->header.titles, i, &prefix);
+        if (metric && find_column(&table->header.titles, prefix, "mean") == i)
             TRY(add_summary(table, prefix, metric, name, results));
     }
+    struct span no_prefix = span_of("");
     double user;
     double system;
     TRY(number_at(table, no_prefix, "user", &user));
@@ -188,7 +167,7 @@ static struct error *read_table(struct source_file *source, struct results *resu
 {
     AUTO(table_deinit) struct table table = {.text = source->text};
     struct span rest = source->text;
-    find_header(&rest, &table);
+    title_row_find(&table.header, &rest, has_needed_titles);
     for (struct span line; span_line(&rest, &line);)
         TRY(source_file_error(source, line.data, read_row(source, &table, line, results)));
     if (!results->samples.count)

@@ -13,6 +13,7 @@
 enum {
     MOST_CELLS = 96,         /* The most that a line may have. */
     MOST_HEADING_LINES = 10, /* The most lines that may stand above a table, such as its title. */
+    NO_COLUMN = MOST_CELLS,  /* Stands for a column that a table lacks. */
 };
 
 /* The cells of one line. All zeroes is ready for use. */
@@ -25,6 +26,24 @@ struct cells {
 void cells_deinit(struct cells *cells);
 /* Splits LINE. The cells borrow from it, and are valid until the next call. */
 MUST_USE struct error *cells_split(struct cells *cells, struct span line, char separator);
+/* Returns the first column whose cell is TITLE, whatever its case and padding, or NO_COLUMN. */
+size_t cells_find_title(const struct cells *cells, const char *title);
+
+/* A table's row of titles. All zeroes is ready for use. */
+struct title_row {
+    struct span line;
+    char separator;
+    struct cells titles;
+};
+
+/* Tells whether a row's cells are the titles of a certain kind of table. */
+typedef bool titles_test(const struct cells *titles);
+
+void title_row_deinit(struct title_row *row);
+/* Tries each separator on LINE, until it gives titles that pass the test. */
+bool title_row_read(struct title_row *row, struct span line, titles_test *passes);
+/* Finds such a row near the top of *TEXT, and leaves the rows below it there. */
+bool title_row_find(struct title_row *row, struct span *text, titles_test *passes);
 
 /*
  * Reads a number that a spreadsheet may have written. "1,234" could be a fraction or a thousand,

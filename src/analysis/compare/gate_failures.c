@@ -67,10 +67,9 @@ static void examine_shard(struct gate *gate, const struct side *side, const stru
 {
     for (size_t i = 0; i < batch->context.count; i++) {
         const struct context_row *row = &batch->context.items[i];
-        uint32_t id = row->key == KEY_LEFT_OUT ? interner_find(&side->names, span_of(row->value))
-                                               : NOT_INTERNED;
-        if (id != NOT_INTERNED &&
-            !is_of_same_source(batch, side_entry_latest(&side->entries.items[id])->latest)) {
+        const struct batch *other =
+            row->key == KEY_LEFT_OUT ? side_latest_batch(side, row->value) : NULL;
+        if (other && !is_of_same_source(batch, other)) {
             gate_add_obstacle(
                 gate,
                 "in %s, %s and %s were measured on different code; measure the whole suite again",

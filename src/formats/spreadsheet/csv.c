@@ -12,12 +12,10 @@
 enum field { BENCHMARK, METRIC, RUN, VALUE, UNIT, FIELDS };
 static const char *const field_names[FIELDS] = {"benchmark", "metric", "run", "value", "unit"};
 
-enum { ABSENT = MOST_CELLS };
-
 struct header {
     struct span line;
     char separator;
-    size_t columns[FIELDS]; /* The column of each field, or ABSENT. */
+    size_t columns[FIELDS]; /* The column of each field, or NO_COLUMN. */
     size_t width;
     bool has_other_columns;
 };
@@ -37,45 +35,31 @@ static void reader_deinit(struct reader *reader)
     strvec_deinit(&reader->units);
 }
 
-static bool read_header(struct span line, char separator, struct header *header)
+static bool has_needed_titles(const struct cells *titles)
 {
-    AUTO(cells_deinit) struct cells cells = {0};
-    if (failed(cells_split(&cells, line, separator)))
-        return false;
-    *header = (struct header){.line = line, .separator = separator, .width = cells.count};
-    size_t known = 0;
-    for (size_t field = 0; field < FIELDS; field++) {
-        header->columns[field] = ABSENT;
-        for (size_t i = 0; i < cells.count; i++)
-            if (span_is_nocase(span_trim(cells.items[i]), field_names[field]))
-                header->columns[field] = i;
-        if (header->columns[field] != ABSENT)
-            known++;
-    }
-    header->has_other_columns = known < cells.count;
-    return header->columns[BENCHMARK] != ABSENT && header->columns[METRIC] != ABSENT &&
-           header->columns[VALUE] != ABSENT;
+    return cells_find_title(titles, field_names[BENCHMARK]) != NO_COLUMN &&
+           cells_find_title(titles, field_names[METRIC]) != NO_COLUMN &&
+           cells_find_title(titles, field_names[VALUE]) != NO_COLUMN;
 }
 
-/* Finds the header near the top of *TEXT, and leaves the rows below it there. */
-static bool find_header(struct span *text, struct header *header)
+static struct header header_of(const struct title_row *row)
 {
-    struct span line;
-    size_t heading_lines = 0;
-    while (heading_lines <= MOST_HEADING_LINES && span_line(text, &line)) {
-        for (const char *separator = CELL_SEPARATORS; *separator; separator++)
-            if (read_header(line, *separator, header))
-                return true;
-        if (span_trim(line).length)
-            heading_lines++;
+    struct header header = {
+        .line = row->line, .separator = row->separator, .width = row->titles.count};
+    size_t known = 0;
+    for (size_t field = 0; field < FIELDS; field++) {
+        header.columns[field] = cells_find_title(&row->titles, field_names[field]);
+        if (header.columns[field] != NO_COLUMN)
+            known++;
     }
-    return false;
+    header.has_other_columns = known < header.width;
+    return header;
 }
 
 static bool recognise(struct span text)
 {
-    struct header header;
-    return find_header(&text, &header);
+    AUTO(title_row_deinit) struct title_row row = {0};
+    return title_row_find(&row, &text, has_needed_titles);
 }
 
 static struct span cell_of(const struct reader *reader, enum field field)
@@ -155,9 +139,10 @@ static struct error *read_line(struct reader *reader, struct span line)
 static struct error *read_table(struct source_file *source, struct results *results)
 {
     struct span rest = source->text;
-    struct header header;
-    if (!find_header(&rest, &header))
+    AUTO(title_row_deinit) struct title_row row = {0};
+    if (!title_row_find(&row, &rest, has_needed_titles))
         return error_new("%s: no header with benchmark, metric and value", source->path);
+    struct header header = header_of(&row);
     AUTO(reader_deinit)
     struct reader reader = {
         .sheet = sheet_of(source, results, header.separator, header.columns[VALUE]),

@@ -2,6 +2,7 @@
  * Reads the file of criterion's or tasty-bench's --csv, which has a mean and a deviation for each
  * benchmark. It may have been through a spreadsheet, so its columns are found by their names.
  */
+#include <assert.h>
 #include <math.h>
 
 #include "ghc-perf/base/cells.h"
@@ -9,7 +10,6 @@
 #include "ghc-perf/results/metric.h"
 
 enum field { NAME, MEAN, DEVIATION, SIGNATURE, ALLOCATED, COPIED, FIELDS };
-enum { ABSENT = MOST_CELLS };
 
 /* A header must have each of a layout's titles up to SIGNATURE, which is only there to be seen. */
 static const struct layout {
@@ -32,7 +32,7 @@ static const struct layout {
 struct header {
     const struct layout *layout;
     char separator;
-    size_t columns[FIELDS]; /* The column of each field, or ABSENT. */
+    size_t columns[FIELDS]; /* The column of each field, or NO_COLUMN. */
     size_t width;
 };
 
@@ -56,62 +56,44 @@ static void reader_deinit(struct reader *reader)
     interner_deinit(&reader->earlier_names);
 }
 
-static size_t column_titled(const struct cells *cells, const char *title)
+static bool fits_layout(const struct cells *titles, const struct layout *layout)
 {
-    for (size_t i = 0; title && i < cells->count; i++)
-        if (span_is_nocase(span_trim(cells->items[i]), title))
-            return i;
-    return ABSENT;
-}
-
-static bool match_layout(const struct cells *cells, const struct layout *layout,
-                         struct header *header)
-{
-    for (size_t field = 0; field < FIELDS; field++) {
-        header->columns[field] = column_titled(cells, layout->titles[field]);
-        if (field <= SIGNATURE && layout->titles[field] && header->columns[field] == ABSENT)
+    for (size_t field = 0; field <= SIGNATURE; field++)
+        if (layout->titles[field] && cells_find_title(titles, layout->titles[field]) == NO_COLUMN)
             return false;
-    }
-    header->layout = layout;
-    header->width = cells->count;
     return true;
 }
 
-static bool read_header(struct span line, struct header *found)
+static const struct layout *find_layout(const struct cells *titles)
 {
-    AUTO(cells_deinit) struct cells cells = {0};
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        struct header header = {.separator = *separator};
-        if (failed(cells_split(&cells, line, *separator)))
-            continue;
-        for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-            if (match_layout(&cells, &layouts[i], &header)) {
-                *found = header;
-                return true;
-            }
-        }
-    }
-    return false;
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
+        if (fits_layout(titles, &layouts[i]))
+            return &layouts[i];
+    return NULL;
 }
 
-/* Finds the header near the top of *TEXT, and leaves the rows below it there. */
-static bool find_header(struct span *text, struct header *header)
+static bool has_known_layout(const struct cells *titles)
 {
-    struct span line;
-    size_t heading_lines = 0;
-    while (heading_lines <= MOST_HEADING_LINES && span_line(text, &line)) {
-        if (read_header(line, header))
-            return true;
-        if (span_trim(line).length)
-            heading_lines++;
+    return find_layout(titles) != NULL;
+}
+
+static struct header header_of(const struct title_row *row)
+{
+    struct header header = {.layout = find_layout(&row->titles),
+                            .separator = row->separator,
+                            .width = row->titles.count};
+    assert(header.layout);
+    for (size_t field = 0; field < FIELDS; field++) {
+        const char *title = header.layout->titles[field];
+        header.columns[field] = title ? cells_find_title(&row->titles, title) : NO_COLUMN;
     }
-    return false;
+    return header;
 }
 
 bool harness_csv_recognise(struct span text)
 {
-    struct header header;
-    return find_header(&text, &header);
+    AUTO(title_row_deinit) struct title_row row = {0};
+    return title_row_find(&row, &text, has_known_layout);
 }
 
 /* *VALUE is NaN if the file has no such column. */
@@ -122,7 +104,7 @@ static struct error *read_number(struct reader *reader, enum field field, double
     size_t column = header->columns[field];
     struct number number;
     *value = NAN;
-    if (column == ABSENT)
+    if (column == NO_COLUMN)
         return NULL;
     TRY(error_at(cell_number(reader->cells.items[column], reader->source->text, header->separator,
                              column, &reader->mark, &number),
@@ -172,7 +154,9 @@ static struct error *read_row(struct reader *reader)
 
 static struct error *read_line(struct reader *reader, struct span line)
 {
-    if (read_header(line, &reader->header)) {
+    AUTO(title_row_deinit) struct title_row row = {0};
+    if (title_row_read(&row, line, has_known_layout)) {
+        reader->header = header_of(&row);
         if (reader->header.layout->harness != reader->report->harness)
             return error_new("the table of another harness begins here; give each its own file");
         for (uint32_t i = 0; i < reader->names.entries.count; i++)
@@ -248,8 +232,10 @@ struct error *harness_csv_read(const struct source_file *source, const char *clo
 {
     AUTO(reader_deinit) struct reader reader = {.source = source, .clock = clock, .report = report};
     struct span rest = source->text;
-    if (!find_header(&rest, &reader.header))
+    AUTO(title_row_deinit) struct title_row row = {0};
+    if (!title_row_find(&row, &rest, has_known_layout))
         return error_new("%s has no header of criterion's or tasty-bench's", source->path);
+    reader.header = header_of(&row);
     report->harness = reader.header.layout->harness;
     TRY(read_rows(&reader, rest));
     return reader.has_several_runs ? keep_last_run(&reader) : NULL;
