@@ -38,7 +38,9 @@ def against_runtime(taken):
     ("small", 10922, "-A1m"), ("small", 10880, "-A1m"), ("small", 1000, "-A64m"),
 ])
 def test_split_gives_three_quarters_in_each_mode(mode, cells, flags):
-    taken = allocation("-F", "3000", "--rts-flags", flags, haskell("Split"), mode, 80000000 // cells, cells)
+    # The share's standard deviation is then under 0.007, so chance alone does not reach the tolerance.
+    rounds = (240 if mode == "pinned" else 160) * 10**6 // cells
+    taken = allocation("-F", "3000", "--rts-flags", flags, haskell("Split"), mode, rounds, cells)
     assert share_of(taken, "hungry") == pytest.approx(0.75, abs=0.03)
     assert share_of(taken, "busy") == pytest.approx(0.25, abs=0.03)
     assert against_runtime(taken) == pytest.approx(1, abs=0.05)
