@@ -1,13 +1,16 @@
-"""The cost of profiling a Haskell program at about 1 kHz, beside perf record and perf report."""
+"""The cost of profiling a Haskell program at about 1 kHz, beside perf record and perf report. Run it as root."""
 import json
+import shutil
 import statistics
 import subprocess
 from pathlib import Path
-from typing import List
+from typing import Any, List, Sequence
 
 from harness import GHC_PERF, ROOT, interleave, judge, main, peak_megabytes, run
 
 PROGRAM = ["./WordCount", "200000"]
+AS_ROOT: List[str] = []
+AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", "HOME=/nonexistent"]
 
 
 def own_wall_time(command: str) -> float:
@@ -41,13 +44,38 @@ def against_perf() -> None:
     judge("saved size, against perf.data", Path("profile.json").stat().st_size / Path("perf.data").stat().st_size, 0.05)
 
 
+def profile_of(user: Sequence[str], *args: str) -> Any:
+    command = [*user, "./ghc-perf", "profile", "-q", "--format", "json", "--stdout", "null", *args]
+    return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["benchmarks"][0]["profile"]
+
+
+def gc_share_error(user: Sequence[str], *args: str) -> float:
+    """Gives the percentage points by which the sampled share of GC is above the runtime's own figure."""
+    profile = profile_of(user, *args, "11")
+    ours = sum(entry["share"] for entry in profile["activities"] if entry["name"] in ("gc", "gc-wait"))
+    return float(100 * (ours - profile["rts_gc_share"]))
+
+
 def accuracy() -> None:
-    for name, args in [("GC-heavy", ["gc"]), ("GC-free", ["crunch"]), ("-N2", ["parallel", "+RTS", "-N2", "-RTS"]),
-                       ("non-moving", ["gc", "+RTS", "--nonmoving-gc", "-RTS"])]:
-        text = subprocess.check_output([GHC_PERF, "profile", "-q", "--format", "json", "./Work", *args, "11"])
-        profile = json.loads(text)["benchmarks"][0]["profile"]
-        ours = sum(entry["share"] for entry in profile["activities"] if entry["name"] in ("gc", "gc-wait"))
-        judge(f"GC share, {name}: points from the RTS's", 100 * abs(ours - profile["rts_gc_share"]), 2)
+    parallel = ["./Work", "parallel", "+RTS", "-N2", "-RTS"]
+    for name, command in [("GC-heavy", ["./Work", "gc"]), ("GC-free", ["./Work", "crunch"]), ("-N2", parallel),
+                          ("non-moving", ["./Work", "gc", "+RTS", "--nonmoving-gc", "-RTS"])]:
+        judge(f"GC share, {name}: points from the RTS's", abs(gc_share_error(AS_ROOT, *command)), 2)
+    samplers: List[List[str]] = [[], ["--haskell-stacks"]]
+    for options in samplers:
+        errors = [gc_share_error(AS_NOBODY, "-o", "nobody.json", *options, *parallel) for _ in range(3)]
+        name = " ".join(["-N2 without root", *options])
+        print(f"{name}: {', '.join(f'{error:+.1f}' for error in errors)} points")
+        judge(f"GC share, {name}, worst", max(abs(error) for error in errors), 5)
+
+
+def lost_samples() -> None:
+    Path("long.md").write_text("".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md"))))
+    shutil.copy(ROOT / "tests/programs/Work.hs", "Compiled.hs")
+    for name, user in [("root", AS_ROOT), ("nobody", AS_NOBODY)]:
+        commands = [["pandoc", "long.md"], ["ghc", "-O", "-fforce-recomp", "-outputdir", name, "-c", "Compiled.hs"]]
+        lost = sum(profile_of(user, "-o", f"{name}.json", *command)["lost"] for command in commands * 10)
+        judge(f"samples lost in pandoc and ghc, as {name}", lost, 0)
 
 
 def memory() -> None:
@@ -60,10 +88,15 @@ def memory() -> None:
 def benchmark() -> None:
     run(["ghc", "-O", "-outputdir", "a", str(ROOT / "contrib/examples/WordCount.hs"), "-o", "WordCount"])
     run(["ghc", "-O", "-threaded", "-rtsopts", "-outputdir", "b", str(ROOT / "tests/programs/Work.hs"), "-o", "Work"])
+    # Another user must be able to run ghc-perf, and to save its results here.
+    shutil.copy(GHC_PERF, "ghc-perf")
+    Path().chmod(0o777)
     accuracy()
+    lost_samples()
     overhead()
     against_perf()
     memory()
 
 
-main(benchmark)
+if __name__ == "__main__":
+    main(benchmark)
