@@ -170,6 +170,18 @@ def test_of_the_runs_that_criterion_added_to_one_file_only_the_last_counts():
     assert list(figures_of("others.csv")) == ["a", "(no name)", "c"]
 
 
+def test_a_run_of_criterion_that_added_only_its_header_is_not_taken_for_the_one_before():
+    first = CRITERION_HEADER + "a,1.0,1,1,0.01,0,0\n"
+    files = write("base.csv", first), write("new.csv", first + CRITERION_HEADER)
+    assert "lacks 'a'" in error_of("compare", "--fail-above", "wall_seconds=5", *files)
+
+
+def test_criterion_may_add_to_a_file_that_a_spreadsheet_saved_with_decimal_commas():
+    saved = (CRITERION_HEADER + "a,0.0015,1,1,0.0001,0,0\n").replace(",", ";").replace(".", ",")
+    write("mixed.csv", saved + CRITERION_HEADER + "a,3.125,1,1,0.01,0,0\n")
+    assert figures_of("mixed.csv")["a"][WALL]["mean"] == 3.125
+
+
 def runs_of(path, *picoseconds, deviation):
     ghc_perf("convert", "-o", path, *(tasty(f"{path}{i}.csv", each, deviation) for i, each in enumerate(picoseconds)))
     return path
@@ -184,9 +196,24 @@ def test_three_runs_a_side_are_tested_by_themselves_unless_they_are_equal():
     assert rows_of(*equal)[CPU]["verdict"] == "inconclusive"
 
 
-def test_a_wide_gap_that_too_few_runs_cannot_confirm_passes_no_gate():
-    files = runs_of("base.json", 1000, 1080, deviation=10), tasty("new.csv", 1500, 10)
-    assert "vary too much" in ghc_perf("compare", "--fail-above", "cpu_seconds=5", *files, status=2).stderr
+@pytest.mark.parametrize("base, new, status", [
+    ((1000, 1080), (1500,), 2), ((1000, 1080), (1300,), 0),
+    ((1000, 1010, 1020), (1150, 1400, 1700), 2), ((1000, 1010, 1020), (1120, 1400, 1700), 0),
+])
+def test_a_gap_that_the_runs_cannot_confirm_stops_a_gate_the_sooner_the_more_runs_there_are(base, new, status):
+    files = runs_of("base.json", *base, deviation=10), runs_of("new.json", *new, deviation=10)
+    said = ghc_perf("compare", "--fail-above", "cpu_seconds=5", *files, status=status).stderr
+    assert ("vary too much" if status else "may be noise") in said
+
+
+def test_a_rise_from_nothing_in_every_run_passes_no_gate():
+    header = "Name,Mean (ps),2*Stdev (ps),Allocated,Copied\n"
+    for side, copied in ("base", [0, 0, 0]), ("new", [100, 200, 400]):
+        runs = [write(f"{side}{run}.csv", header + f"All.a,{10**6 + run},50000,100,{each}\n")
+                for run, each in enumerate(copied)]
+        ghc_perf("convert", *runs, "-o", f"{side}.json")
+    stopped = ghc_perf("compare", "--fail-above", "copied_bytes=5", "base.json", "new.json", status=2)
+    assert "from 0 to" in stopped.stderr
 
 
 def test_a_lone_run_may_vary_as_much_as_the_other_sides_runs_do():

@@ -7,7 +7,7 @@
 
 /* A change of the mean this far beyond the gate is not let through as noise. */
 #define TOO_LARGE_TO_PASS 0.5
-/* Nor is this gap, between all of a few runs that are each a mean of many iterations. */
+/* Nor is this gap between two runs of a harness, each of which is a mean of many iterations. */
 #define TOO_WIDE_A_GAP 0.2
 /* One run of a figure that varies proves nothing, but this ratio must not pass in silence. */
 #define TOO_LARGE_FOR_ONE_RUN 3.0
@@ -70,7 +70,8 @@ static bool has_slow_tail(const struct compare_row *row)
     return slow >= FEWEST_RUNS_OF_A_TAIL && (constant || chance <= rule->chance);
 }
 
-/* A harness's runs are costly, so there may be too few to confirm even a clear change. */
+/* A harness's runs are costly, so there may be too few to confirm even a clear change. The more
+ * there are, the less can luck keep the sides apart, and so the narrower is the gap that counts. */
 static bool has_wide_gap(const struct compare_row *row, double limit)
 {
     if (!pool_context(row->new_pool, KEY_HARNESS))
@@ -79,11 +80,11 @@ static bool has_wide_gap(const struct compare_row *row, double limit)
     const struct column *after = pool_column(row->new_pool, row->rule->metric);
     double worst_before = stats_describe(before->values.items, before->values.count).max;
     double best_after = stats_describe(after->values.items, after->values.count).min;
-    return best_after > worst_before * (1 + limit + TOO_WIDE_A_GAP);
+    double fewer_runs = fmin((double)before->values.count, (double)after->values.count);
+    return best_after > worst_before * (1 + limit + TOO_WIDE_A_GAP / fewer_runs);
 }
 
-/* No test can confirm a few slow runs, however slow they are. But they are not let through. */
-static bool check_mean(struct gate *gate, const struct compare_row *row, double limit)
+static bool has_alarming_mean(const struct compare_row *row, double limit)
 {
     const struct judgement *judgement = &row->judgement;
     double worsening = bad_direction(row) * (judgement->new - judgement->base);
@@ -91,7 +92,14 @@ static bool check_mean(struct gate *gate, const struct compare_row *row, double 
         return false;
     bool gross =
         worsening > least_alarming(row) && worsening / judgement->base > limit + TOO_LARGE_TO_PASS;
-    if (!gross && !has_slow_tail(row) && !has_wide_gap(row, limit))
+    return gross || has_slow_tail(row);
+}
+
+/* No test can confirm a few slow runs, however slow they are. But they are not let through. */
+static bool check_mean(struct gate *gate, const struct compare_row *row, double limit)
+{
+    const struct judgement *judgement = &row->judgement;
+    if (!has_alarming_mean(row, limit) && !has_wide_gap(row, limit))
         return false;
     gate_add_obstacle(
         gate,

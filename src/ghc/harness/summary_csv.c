@@ -106,8 +106,8 @@ static struct error *read_number(struct reader *reader, enum field field, double
     *value = NAN;
     if (column == NO_COLUMN)
         return NULL;
-    TRY(error_at(cell_number(reader->cells.items[column], reader->source->text, header->separator,
-                             column, &reader->mark, &number),
+    TRY(error_at(cell_number(reader->cells.items[column], reader->table, header->separator, column,
+                             &reader->mark, &number),
                  "%s", title));
     *value = number_value(number);
     return *value < 0 ? error_new("%s is negative", title) : NULL;
@@ -163,6 +163,7 @@ static struct error *read_line(struct reader *reader, struct span line)
             interner_add(&reader->earlier_names, interner_span(&reader->names, i));
         interner_deinit(&reader->names);
         reader->table = span_between(span_end(line), span_end(reader->source->text));
+        reader->mark = DECIMAL_UNKNOWN;
         return NULL;
     }
     TRY(cells_split(&reader->cells, line, reader->header.separator));
@@ -237,6 +238,10 @@ struct error *harness_csv_read(const struct source_file *source, const char *clo
         return error_new("%s has no header of criterion's or tasty-bench's", source->path);
     reader.header = header_of(&row);
     report->harness = reader.header.layout->harness;
+    reader.table = rest;
     TRY(read_rows(&reader, rest));
-    return reader.has_several_runs ? keep_last_run(&reader) : NULL;
+    /* criterion writes the header first, so a run that fails at once adds nothing else. */
+    bool last_run_is_empty = report->harness == &criterion_harness &&
+                             reader.earlier_names.entries.count && !reader.names.entries.count;
+    return reader.has_several_runs || last_run_is_empty ? keep_last_run(&reader) : NULL;
 }
