@@ -182,6 +182,12 @@ def test_criterion_may_add_to_a_file_that_a_spreadsheet_saved_with_decimal_comma
     assert figures_of("mixed.csv")["a"][WALL]["mean"] == 3.125
 
 
+def test_an_earlier_table_with_the_same_separator_settles_the_decimal_mark():
+    header = CRITERION_HEADER.replace(",", ";")
+    write("saved.csv", header + "a;1,5;1;1;0,01;0;0\n" + header + "a;1,234;1;1;0,012;0;0\n")
+    assert figures_of("saved.csv")["a"][WALL]["mean"] == 1.234
+
+
 def runs_of(path, *picoseconds, deviation):
     ghc_perf("convert", "-o", path, *(tasty(f"{path}{i}.csv", each, deviation) for i, each in enumerate(picoseconds)))
     return path
@@ -204,6 +210,14 @@ def test_a_gap_that_the_runs_cannot_confirm_stops_a_gate_the_sooner_the_more_run
     files = runs_of("base.json", *base, deviation=10), runs_of("new.json", *new, deviation=10)
     said = ghc_perf("compare", "--fail-above", "cpu_seconds=5", *files, status=status).stderr
     assert ("vary too much" if status else "may be noise") in said
+
+
+def test_the_samples_of_one_process_do_not_narrow_that_gap():
+    def report(path, seconds):
+        return criterion_json(path, [(1, seconds * (1.08 if sample % 2 else 0.92), None) for sample in range(30)])
+
+    passed = ghc_perf("compare", "--fail-above", "wall_seconds=5", report("base.json", 1), report("new.json", 1.25))
+    assert "may be noise" in passed.stderr
 
 
 def test_a_rise_from_nothing_in_every_run_passes_no_gate():

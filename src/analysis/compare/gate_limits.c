@@ -80,8 +80,8 @@ static bool has_wide_gap(const struct compare_row *row, double limit)
     const struct column *after = pool_column(row->new_pool, row->rule->metric);
     double worst_before = stats_describe(before->values.items, before->values.count).max;
     double best_after = stats_describe(after->values.items, after->values.count).min;
-    double fewer_runs = fmin((double)before->values.count, (double)after->values.count);
-    return best_after > worst_before * (1 + limit + TOO_WIDE_A_GAP / fewer_runs);
+    double least_gap = TOO_WIDE_A_GAP / (double)row->judgement.fewer_observations;
+    return best_after > worst_before * (1 + limit + least_gap);
 }
 
 static bool has_alarming_mean(const struct compare_row *row, double limit)

@@ -67,13 +67,15 @@ static bool are_disjoint(struct values low, struct values high)
 void judgement_init(struct judgement *judgement, struct values base, struct values new, bool paired,
                     double resolution)
 {
-    *judgement = (struct judgement){.base = stats_mean(base.items, base.count),
-                                    .new = stats_mean(new.items, new.count),
-                                    .difference = stats_difference(base, new, paired),
-                                    .of_means = stats_difference_of_means(base, new, paired),
-                                    .base_runs = base.count,
-                                    .new_runs = new.count,
-                                    .runs_needed = NAN};
+    *judgement =
+        (struct judgement){.base = stats_mean(base.items, base.count),
+                           .new = stats_mean(new.items, new.count),
+                           .difference = stats_difference(base, new, paired),
+                           .of_means = stats_difference_of_means(base, new, paired),
+                           .base_runs = base.count,
+                           .new_runs = new.count,
+                           .fewer_observations = base.count < new.count ? base.count : new.count,
+                           .runs_needed = NAN};
     struct difference *typical = &judgement->difference;
     struct difference *means = &judgement->of_means;
     judgement->of_summaries = base.errors || new.errors;

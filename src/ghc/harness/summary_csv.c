@@ -42,6 +42,8 @@ struct reader {
     struct harness_report *report;
     struct header header;
     struct cells cells;
+    /* A spreadsheet changes the separator and the decimal mark together. */
+    struct span written_alike; /* The text since the separator last changed. */
     enum decimal_mark mark;
     struct span table;             /* The text below the latest header. */
     struct interner names;         /* The names in that table. */
@@ -106,8 +108,8 @@ static struct error *read_number(struct reader *reader, enum field field, double
     *value = NAN;
     if (column == NO_COLUMN)
         return NULL;
-    TRY(error_at(cell_number(reader->cells.items[column], reader->table, header->separator, column,
-                             &reader->mark, &number),
+    TRY(error_at(cell_number(reader->cells.items[column], reader->written_alike, header->separator,
+                             column, &reader->mark, &number),
                  "%s", title));
     *value = number_value(number);
     return *value < 0 ? error_new("%s is negative", title) : NULL;
@@ -152,18 +154,26 @@ static struct error *read_row(struct reader *reader)
     return NULL;
 }
 
+static void begin_table(struct reader *reader, const struct title_row *row)
+{
+    reader->table = span_between(span_end(row->line), span_end(reader->source->text));
+    if (row->separator != reader->header.separator) {
+        reader->written_alike = reader->table;
+        reader->mark = DECIMAL_UNKNOWN;
+    }
+    reader->header = header_of(row);
+    for (uint32_t i = 0; i < reader->names.entries.count; i++)
+        interner_add(&reader->earlier_names, interner_span(&reader->names, i));
+    interner_deinit(&reader->names);
+}
+
 static struct error *read_line(struct reader *reader, struct span line)
 {
     AUTO(title_row_deinit) struct title_row row = {0};
     if (title_row_read(&row, line, has_known_layout)) {
-        reader->header = header_of(&row);
+        begin_table(reader, &row);
         if (reader->header.layout->harness != reader->report->harness)
             return error_new("the table of another harness begins here; give each its own file");
-        for (uint32_t i = 0; i < reader->names.entries.count; i++)
-            interner_add(&reader->earlier_names, interner_span(&reader->names, i));
-        interner_deinit(&reader->names);
-        reader->table = span_between(span_end(line), span_end(reader->source->text));
-        reader->mark = DECIMAL_UNKNOWN;
         return NULL;
     }
     TRY(cells_split(&reader->cells, line, reader->header.separator));
@@ -236,9 +246,8 @@ struct error *harness_csv_read(const struct source_file *source, const char *clo
     AUTO(title_row_deinit) struct title_row row = {0};
     if (!title_row_find(&row, &rest, has_known_layout))
         return error_new("%s has no header of criterion's or tasty-bench's", source->path);
-    reader.header = header_of(&row);
+    begin_table(&reader, &row);
     report->harness = reader.header.layout->harness;
-    reader.table = rest;
     TRY(read_rows(&reader, rest));
     /* criterion writes the header first, so a run that fails at once adds nothing else. */
     bool last_run_is_empty = report->harness == &criterion_harness &&

@@ -46,6 +46,8 @@ struct judgement {
     double mean_change, mean_low, mean_high;
     struct difference of_means;
     size_t base_runs, new_runs;
+    /* Those of the side that has fewer. The samples of one process count as one. */
+    size_t fewer_observations;
     bool of_summaries; /* The intervals rest on spreads that another tool gave with its means. */
     bool by_means;     /* The verdict rests on the means, and not on the typical run. */
     bool rise;         /* The change that the verdict rests on is a rise. */
