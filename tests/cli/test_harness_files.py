@@ -176,8 +176,11 @@ def test_a_run_of_criterion_that_added_only_its_header_is_not_taken_for_the_one_
     assert "lacks 'a'" in error_of("compare", "--fail-above", "wall_seconds=5", *files)
 
 
-def test_criterion_may_add_to_a_file_that_a_spreadsheet_saved_with_decimal_commas():
-    saved = (CRITERION_HEADER + "a,0.0015,1,1,0.0001,0,0\n").replace(",", ";").replace(".", ",")
+@pytest.mark.parametrize("saved", [
+    CRITERION_HEADER.replace(",", ";") + "a;0,0015;1;1;0,0001;0;0\n",
+    CRITERION_HEADER + 'a,"0,0015",1,1,"0,0001",0,0\n',
+], ids=["semicolons", "quotes"])
+def test_criterion_may_add_to_a_file_that_a_spreadsheet_saved_with_decimal_commas(saved):
     write("mixed.csv", saved + CRITERION_HEADER + "a,3.125,1,1,0.01,0,0\n")
     assert figures_of("mixed.csv")["a"][WALL]["mean"] == 3.125
 

@@ -42,8 +42,7 @@ struct reader {
     struct harness_report *report;
     struct header header;
     struct cells cells;
-    /* A spreadsheet changes the separator and the decimal mark together. */
-    struct span written_alike; /* The text since the separator last changed. */
+    struct span written_alike; /* The text from the first table that has the latest one's mark. */
     enum decimal_mark mark;
     struct span table;             /* The text below the latest header. */
     struct interner names;         /* The names in that table. */
@@ -157,7 +156,8 @@ static struct error *read_row(struct reader *reader)
 static void begin_table(struct reader *reader, const struct title_row *row)
 {
     reader->table = span_between(span_end(row->line), span_end(reader->source->text));
-    if (row->separator != reader->header.separator) {
+    /* Only a spreadsheet writes another separator than a comma, and it has one decimal mark. */
+    if (row->separator == ',' || row->separator != reader->header.separator) {
         reader->written_alike = reader->table;
         reader->mark = DECIMAL_UNKNOWN;
     }
