@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Callable, Dict, List, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
-GHC_PERF = str(ROOT / "build/ghc-perf")
+GHC_PERF = str(ROOT / os.environ.get("GHC_PERF_BUILD", "build") / "ghc-perf")
 
 misses: List[str] = []
 
