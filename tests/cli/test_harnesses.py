@@ -80,7 +80,7 @@ def test_three_runs_that_agree_outweigh_a_wide_spread_within_each():
         script(name, f'echo >> {name}.runs; echo "Name,Mean (ps),2*Stdev (ps)" > "$2"\n'
                      f'echo "All.a,$(({picoseconds} + $(wc -l < {name}.runs))),400" >> "$2"')
     gate = ("ab", "--harness=tasty-bench", "--fail-above", "cpu_seconds=5", "./old", "./new")
-    assert "cpu_seconds 5 or more" in ghc_perf(*gate, "-r", "2").stdout
+    assert "cpu_seconds 5 or more" in ghc_perf(*gate, "-r", "2", status=2).stdout
     ghc_perf(*gate, "-r", "3", status=1)
 
 
