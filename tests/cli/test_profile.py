@@ -159,7 +159,7 @@ def test_sampling_on_page_faults():
 
 
 def test_deep_stacks_go_under_a_truncated_root():
-    taken = profile(callers(), "deep", "500")
+    taken = profile(callers(), "deep", "3000")
     assert taken.share(lambda stack: stack[0] == "[truncated]" and stack[-1] == "spin") > 0.9
     assert re.search(r"(9\d|100)\.\d% in truncated stacks", taken.results.stdout)
 

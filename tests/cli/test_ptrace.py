@@ -48,7 +48,8 @@ def test_without_perf_event_the_gc_share_is_still_right(flags, args):
 def test_a_plain_user_gets_a_c_programs_split(unprivileged):
     shutil.copy(callers(), "callers")
     shutil.copy(native("deny"), "deny")
-    taken = profile("-F", "2000", "./callers", "split", "1500", prefix=["./deny", "perf_event_open", 1], **unprivileged)
+    # A busy machine gives few samples, of uneven weights. With this many rounds, the share varies by about 0.01.
+    taken = profile("-F", "2000", "./callers", "split", "8000", prefix=["./deny", "perf_event_open", 1], **unprivileged)
     assert taken.under("main", "heavy", "spin") == pytest.approx(0.75, abs=0.05)
     assert taken.total == pytest.approx(taken.results.process("cpu_seconds")[0], rel=0.05)
 

@@ -1,5 +1,5 @@
 /*
- * callers MODE ROUNDS: does work whose stacks are known. A round takes about a millisecond.
+ * callers MODE ROUNDS: does work whose stacks are known. A round takes up to a millisecond.
  *   split    `heavy` gives `spin` three times the work that `light` does
  *   family   does the work of `split` in a thread, and in a forked child
  *   deep     does the work of `split` under a thousand large frames
