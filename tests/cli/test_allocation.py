@@ -7,7 +7,7 @@ import pytest
 
 from support.heaps import holders, server
 from support.profiles import Profile
-from support.programs import NO_LEAK_CHECK, denying, haskell
+from support.programs import NO_LEAK_CHECK, denying, haskell, lagging_tracer
 from support.tool import error_of, ghc_perf, measure, summary_of
 
 
@@ -208,6 +208,16 @@ def test_a_server_is_checked_against_the_counts_of_its_capabilities():
     report = " ".join(ghc_perf("show", "out.json").stdout.split())
     assert "Do not trust these shares" in report
     assert "more was counted but not sampled" in report
+
+
+@pytest.mark.parametrize("warmups", [0, 1])
+def test_each_run_is_sampled_from_its_start_although_the_tracer_lags(warmups):
+    results = measure("--on", "allocation", "-w", warmups, "-r", "3", haskell("Allocate"), "burst", "8000",
+                      command="profile", env=lagging_tracer())
+    taken = Profile(results, "bytes")
+    # Each of a run's 100 buffers is a large object, so it is counted with its exact size.
+    buffers = sum(size for stack, size in taken.stacks if any("buffer" in frame for frame in stack))
+    assert buffers == pytest.approx(3 * 100 * 240000, rel=0.001)
 
 
 def explained(*operands):

@@ -72,6 +72,12 @@ def fake_kernel(files=None, **settings):
             "LD_PRELOAD": native("fake_kernel", "-shared", "-fPIC", "-ldl")}
 
 
+def lagging_tracer():
+    """The environment for lagging_tracer.c."""
+    return {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
+            "LD_PRELOAD": native("lagging_tracer", "-shared", "-fPIC")}
+
+
 def allocation_in(report):
     return [int(n.replace(",", "")) for n in re.findall(r"([\d,]+) bytes allocated in the heap", report)]
 

@@ -36,6 +36,12 @@ static struct error *refusal(pid_t pid, int code)
                       "run ghc-perf as the process's user, or as root");
 }
 
+/* Waits for the tracer's next answer. Returns false if the tracer has died. */
+static bool await_answer(const struct trace_sampler *sampler, int *code)
+{
+    return recv(sampler->socket, code, sizeof *code, MSG_WAITALL) == sizeof *code;
+}
+
 static struct error *start(struct trace_sampler *sampler, pid_t pid, bool spawner)
 {
     int pair[2];
@@ -49,7 +55,7 @@ static struct error *start(struct trace_sampler *sampler, pid_t pid, bool spawne
     if (sampler->tracer < 0)
         return error_errno("cannot start a process");
     int code = 0;
-    if (recv(sampler->socket, &code, sizeof code, MSG_WAITALL) != sizeof code)
+    if (!await_answer(sampler, &code))
         return error_new("the process that takes samples did not start");
     return code ? refusal(pid, code) : NULL;
 }
@@ -70,9 +76,15 @@ static void tell(struct sampler *base, struct tracer_request request)
     send(((struct trace_sampler *)base)->socket, &request, sizeof request, MSG_NOSIGNAL);
 }
 
+/*
+ * The run waits until the tracer is ready. A tracer that lags could otherwise see this run start
+ * before it hears that the last has ended, and would then remove this run's watchpoints.
+ */
 static void begin(struct sampler *base)
 {
+    int code;
     tell(base, (struct tracer_request){.kind = TRACER_BEGIN});
+    await_answer((struct trace_sampler *)base, &code);
 }
 
 static void end(struct sampler *base, struct cpu_account account)

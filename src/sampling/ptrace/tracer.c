@@ -83,7 +83,6 @@ static bool wait_until(struct tracer *tracer, double deadline)
     double left = fmin(fmax(deadline - clock_seconds(), 0), LONGEST_WAIT_SECONDS);
     struct timespec timeout = {.tv_sec = (time_t)left, .tv_nsec = (long)(fmod(left, 1) * 1e9)};
     ppoll(fds, COUNT_OF(fds), &timeout, NULL);
-    /* A request comes first: ghc-perf sends it before it starts the run that it is about. */
     if (fds[REQUESTS].revents)
         return true;
     struct signalfd_siginfo info;
@@ -194,6 +193,12 @@ static void finish_watching(struct tracer *tracer)
     watching_stop(&tracer->threads.watching);
 }
 
+/* Sends CODE, for which ghc-perf is waiting. Returns false if ghc-perf is gone. */
+static bool answer(const struct tracer *tracer, int code)
+{
+    return send(tracer->socket, &code, sizeof code, MSG_NOSIGNAL) > 0;
+}
+
 /* Serves requests until the last. Returns whether that one asked for the profile. */
 static bool serve(struct tracer *tracer)
 {
@@ -214,6 +219,8 @@ static bool serve(struct tracer *tracer)
                           fmax(request.cpu_seconds - threads->weight, 0));
         threads->weight = 0;
         threads->recorder.paused = request.kind == TRACER_END;
+        if (request.kind == TRACER_BEGIN)
+            answer(tracer, 0);
     }
     return false;
 }
@@ -236,8 +243,7 @@ static void *trace(void *data)
     ask_for_short_time_slice();
     bool seized =
         tracer->stops >= 0 && traced_threads_seize(&tracer->threads, tracer->pid, !tracer->spawner);
-    int code = seized ? 0 : errno;
-    bool answered = send(tracer->socket, &code, sizeof code, MSG_NOSIGNAL) > 0;
+    bool answered = answer(tracer, seized ? 0 : errno);
     if (seized && answered)
         tracer->profile_wanted = serve(tracer);
     tracer->socket = -1;

@@ -7,6 +7,7 @@
 
 #include "ghc-perf/sampling/sampler.h"
 
+/* The tracer answers TRACER_BEGIN with an int, which is 0, once it is ready for the run. */
 struct tracer_request {
     enum { TRACER_BEGIN, TRACER_END, TRACER_SAVE } kind;
     double cpu_seconds; /* With TRACER_END: those of the run that ended. */
