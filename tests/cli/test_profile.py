@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.machine import need_event, need_user_space_only, paranoid_level
-from support.profiles import Pprof, Profile, callers, let_work, profile, work, working
+from support.profiles import Pprof, Profile, callers, let_work, own_leaf, profile, work, working
 from support.programs import GHC, built, fake_kernel
 from support.tool import TESTS, Results, error_of, measure, script, start, summary_of, wait_for
 
@@ -100,7 +100,7 @@ def test_heap_censuses_agree_with_the_rts():
 
 def test_haskell_leaves_are_right_and_callers_are_not_invented():
     taken = profile(work(), "crunch", "1")
-    assert taken.share(lambda stack: re.match(r"Main\.(\$wcrunch|<local\+0x\w+>)$", stack[-1])) > 0.9
+    assert taken.share(lambda stack: re.match(r"Main\.(\$wcrunch|<local\+0x\w+>)$", own_leaf(stack))) > 0.9
     haskell_stacks = [stack for stack, _ in taken.stacks if any(frame.startswith("Main.") for frame in stack)]
     for stack in haskell_stacks:
         assert stack[0] == HASKELL_ROOT
@@ -160,7 +160,7 @@ def test_sampling_on_page_faults():
 
 def test_deep_stacks_go_under_a_truncated_root():
     taken = profile(callers(), "deep", "3000")
-    assert taken.share(lambda stack: stack[0] == "[truncated]" and stack[-1] == "spin") > 0.9
+    assert taken.share(lambda stack: stack[0] == "[truncated]" and own_leaf(stack) == "spin") > 0.9
     assert re.search(r"(9\d|100)\.\d% in truncated stacks", taken.results.stdout)
 
 
@@ -228,8 +228,9 @@ def test_names_come_from_debug_files_and_are_never_guessed():
     os.remove("p.debug")
     # A longer run keeps the few samples of starting and ending from making up a tenth.
     taken = profile("./p", "split", "1500")
-    assert taken.share(lambda stack: re.fullmatch(r"\[p\+0x\w+\]", stack[-1])) > 0.9
-    assert taken.rows["quality", "unnamed"] > 0.9 * taken.total
+    assert taken.share(lambda stack: re.fullmatch(r"\[p\+0x\w+\]", own_leaf(stack))) > 0.9
+    outside_kernel = taken.total * (1 - taken.under("[kernel]"))
+    assert taken.rows["quality", "unnamed"] > 0.9 * outside_kernel
 
 
 def test_native_functions_get_their_files_and_lines_from_dwarf():

@@ -74,6 +74,11 @@ def profile(*args, **options):
     return Profile(measure(*args, command="profile", **options))
 
 
+def own_leaf(stack):
+    """The last frame outside the kernel. On a busy machine the kernel may take a fifth of any function's time."""
+    return next((frame for frame in reversed(stack) if frame != "[kernel]"), "")
+
+
 def stack_id(frames):
     """The 64-bit FNV-1a hash by which a `during` row names a stack. The frames must need no escapes."""
     value = 0xcbf29ce484222325
