@@ -14,6 +14,7 @@ WALL = "run//process//wall_seconds"
 CPU = "run//process//cpu_seconds"
 ALLOCATED = "run//rts stats//bytes allocated"
 CRITERION_HEADER = "Name,Mean,MeanLB,MeanUB,Stddev,StddevLB,StddevUB\n"
+SEMICOLON_HEADER = CRITERION_HEADER.replace(",", ";")
 TASTY_HEADER = "Name,Mean (ps),2*Stdev (ps),Allocated,Copied,Peak Memory\n"
 
 
@@ -177,7 +178,7 @@ def test_a_run_of_criterion_that_added_only_its_header_is_not_taken_for_the_one_
 
 
 @pytest.mark.parametrize("saved", [
-    CRITERION_HEADER.replace(",", ";") + "a;0,0015;1;1;0,0001;0;0\n",
+    SEMICOLON_HEADER + "a;0,0015;1;1;0,0001;0;0\n",
     CRITERION_HEADER + 'a,"0,0015",1,1,"0,0001",0,0\n',
 ], ids=["semicolons", "quotes"])
 def test_criterion_may_add_to_a_file_that_a_spreadsheet_saved_with_decimal_commas(saved):
@@ -185,10 +186,34 @@ def test_criterion_may_add_to_a_file_that_a_spreadsheet_saved_with_decimal_comma
     assert figures_of("mixed.csv")["a"][WALL]["mean"] == 3.125
 
 
-def test_an_earlier_table_with_the_same_separator_settles_the_decimal_mark():
-    header = CRITERION_HEADER.replace(",", ";")
-    write("saved.csv", header + "a;1,5;1;1;0,01;0;0\n" + header + "a;1,234;1;1;0,012;0;0\n")
-    assert figures_of("saved.csv")["a"][WALL]["mean"] == 1.234
+ADDED_BY_CRITERION = CRITERION_HEADER + "b,1.5234e-3,1.51e-3,1.54e-3,4.1e-5,3.1e-5,5.9e-5\n"
+
+
+@pytest.mark.parametrize("text, seconds", [
+    (SEMICOLON_HEADER + "a;1,5;1;1;0,01;0;0\n" + SEMICOLON_HEADER + "a;1,234;1;1;0,012;0;0\n", 1.234),
+    (CRITERION_HEADER + 'a,"0,912",1,1,"0,012",0,0\n' + CRITERION_HEADER + 'a,"1,125",1,1,"0,012",0,0\n', 1.125),
+    (CRITERION_HEADER + 'a,"3,125",1,1,"0,012",0,0\n' + ADDED_BY_CRITERION, 3.125),
+    (CRITERION_HEADER + "a,3.125,1,1,1.2e-2,0,0\n" + CRITERION_HEADER + 'b,"0,0015",1,1,"0,0001",0,0\n', 3.125),
+    (CRITERION_HEADER + '"1.5","3,125",1,1,"1,012",0,0\na,"1,250",1,1,"0,5",0,0\n', 1.25),
+], ids=["semicolons", "quotes", "points below", "commas below", "a name is no figure"])
+def test_any_figure_of_a_table_settles_its_decimal_mark(text, seconds):
+    assert figures_of(write("saved.csv", text))["a"][WALL]["mean"] == seconds
+
+
+@pytest.mark.parametrize("text, cell", [
+    (CRITERION_HEADER + 'a,"12,345","11,900","12,800","1,234","1,100","1,500"\n' + ADDED_BY_CRITERION, "12,345"),
+    (TASTY_HEADER + "a,1.523.456,41.234,8.000,12,1\n" + TASTY_HEADER + "b,523.456,1.234,8.000,12,1\n", "523.456"),
+    (TASTY_HEADER + "a,523.456,1.234,8.000,12,1\n", "523.456"),
+], ids=["criterion added a table", "joined files", "tasty-bench"])
+def test_a_table_that_does_not_show_its_decimal_mark_is_refused(text, cell):
+    assert f"'{cell}' could be a fraction or thousands" in error_of("show", write("saved.csv", text))
+
+
+@pytest.mark.parametrize("row", ["a,523.456,1.234,1.008.000,12,1", 'a,"523,456","1,234","1,008,000",12,1'])
+def test_tasty_benchs_digits_may_be_in_groups(row):
+    figures = figures_of(write("saved.csv", TASTY_HEADER + row + "\n"))["a"]
+    assert figures[CPU]["mean"] == pytest.approx(523456e-12)
+    assert figures[ALLOCATED]["mean"] == 1008000
 
 
 def runs_of(path, *picoseconds, deviation):

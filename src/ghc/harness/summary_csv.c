@@ -42,9 +42,8 @@ struct reader {
     struct harness_report *report;
     struct header header;
     struct cells cells;
-    struct span written_alike; /* The text from the first table that has the latest one's mark. */
-    enum decimal_mark mark;
     struct span table;             /* The text below the latest header. */
+    enum decimal_mark mark;        /* The decimal mark of that table. */
     struct interner names;         /* The names in that table. */
     struct interner earlier_names; /* Those in the tables above it. */
     bool has_several_runs;         /* A name is in two of criterion's tables. */
@@ -107,9 +106,11 @@ static struct error *read_number(struct reader *reader, enum field field, double
     *value = NAN;
     if (column == NO_COLUMN)
         return NULL;
-    TRY(error_at(cell_number(reader->cells.items[column], reader->written_alike, header->separator,
-                             column, &reader->mark, &number),
-                 "%s", title));
+    /* Semicolons go with decimal commas, and tasty-bench writes no fractions. */
+    bool point_may_group =
+        header->separator == ';' || header->layout->harness == &tasty_bench_harness;
+    struct span cell = span_trim(reader->cells.items[column]);
+    TRY(error_at(decimal_parse(cell, point_may_group, &reader->mark, &number), "%s", title));
     *value = number_value(number);
     return *value < 0 ? error_new("%s is negative", title) : NULL;
 }
@@ -153,15 +154,61 @@ static struct error *read_row(struct reader *reader)
     return NULL;
 }
 
+static size_t count_quotes(struct span text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.data[i] == '"';
+    return count;
+}
+
+/* A row is one line, unless a name in quotes holds a line break. */
+static bool take_row(struct span *rest, struct span *row)
+{
+    if (!span_line(rest, row))
+        return false;
+    struct span line;
+    for (size_t quotes = count_quotes(*row); quotes % 2 && span_line(rest, &line);) {
+        quotes += count_quotes(line);
+        *row = span_between(row->data, span_end(line));
+    }
+    return true;
+}
+
+/* The mark of the row's first figure that can be read in one way only. */
+static enum decimal_mark mark_of_row(const struct header *header, const struct cells *cells)
+{
+    enum decimal_mark mark = DECIMAL_UNKNOWN;
+    for (enum field field = MEAN; mark == DECIMAL_UNKNOWN && field < FIELDS; field++)
+        if (header->columns[field] < cells->count)
+            mark = decimal_mark_shown_by(span_trim(cells->items[header->columns[field]]));
+    return mark;
+}
+
+/*
+ * Finds the mark of the table that starts REST. Another table says nothing about it, because
+ * criterion adds tables with decimal points to a file that a spreadsheet saved with commas.
+ */
+static enum decimal_mark mark_of_table(const struct header *header, struct span rest)
+{
+    AUTO(title_row_deinit) struct title_row next_header = {0};
+    AUTO(cells_deinit) struct cells cells = {0};
+    enum decimal_mark mark = DECIMAL_UNKNOWN;
+    struct span row;
+    while (mark == DECIMAL_UNKNOWN && take_row(&rest, &row)) {
+        if (title_row_read(&next_header, row, has_known_layout))
+            break;
+        if (!failed(cells_split(&cells, row, header->separator)))
+            mark = mark_of_row(header, &cells);
+    }
+    return mark;
+}
+
 static void begin_table(struct reader *reader, const struct title_row *row)
 {
     reader->table = span_between(span_end(row->line), span_end(reader->source->text));
-    /* Only a spreadsheet writes another separator than a comma, and it has one decimal mark. */
-    if (row->separator == ',' || row->separator != reader->header.separator) {
-        reader->written_alike = reader->table;
-        reader->mark = DECIMAL_UNKNOWN;
-    }
     reader->header = header_of(row);
+    reader->mark = mark_of_table(&reader->header, reader->table);
     for (uint32_t i = 0; i < reader->names.entries.count; i++)
         interner_add(&reader->earlier_names, interner_span(&reader->names, i));
     interner_deinit(&reader->names);
@@ -186,27 +233,6 @@ static struct error *read_line(struct reader *reader, struct span line)
                          count < reader->header.width ? "is the file cut short?"
                                                       : "quote a name that holds the separator");
     return read_row(reader);
-}
-
-static size_t count_quotes(struct span text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += text.data[i] == '"';
-    return count;
-}
-
-/* A row is one line, unless a name in quotes holds a line break. */
-static bool take_row(struct span *rest, struct span *row)
-{
-    if (!span_line(rest, row))
-        return false;
-    struct span line;
-    for (size_t quotes = count_quotes(*row); quotes % 2 && span_line(rest, &line);) {
-        quotes += count_quotes(line);
-        *row = span_between(row->data, span_end(line));
-    }
-    return true;
 }
 
 static struct error *read_rows(struct reader *reader, struct span rest)
