@@ -216,6 +216,12 @@ def test_tasty_benchs_digits_may_be_in_groups(row):
     assert figures[ALLOCATED]["mean"] == 1008000
 
 
+@pytest.mark.parametrize("mean", ["1,52E+13", "12.345.678.901.234.500", "1,52E+07"])
+def test_a_mean_whose_point_a_spreadsheet_took_for_a_group_mark_is_refused(mean):
+    saved = write("saved.csv", f"{SEMICOLON_HEADER}a;{mean};1;1;4,10E+05;0;0\n")
+    assert "dropped its decimal point" in error_of("show", saved)
+
+
 def runs_of(path, *picoseconds, deviation):
     ghc_perf("convert", "-o", path, *(tasty(f"{path}{i}.csv", each, deviation) for i, each in enumerate(picoseconds)))
     return path

@@ -124,6 +124,19 @@ static void add_figure(struct harness_benchmark *benchmark, const char *metric, 
                    (struct harness_figure){.metric = metric, .estimate = estimate});
 }
 
+/* criterion runs a benchmark many times, so no real mean is anywhere near a day. */
+static struct error *check_criterion_mean(double seconds)
+{
+    const double day = 24 * 60 * 60;
+    if (seconds == 0)
+        return error_new("the mean is 0, as if a spreadsheet had rounded it; use the file that "
+                         "criterion wrote");
+    if (seconds > day)
+        return error_new("the mean is over a day, as if a spreadsheet had dropped its decimal "
+                         "point; use the file that criterion wrote");
+    return NULL;
+}
+
 static struct error *read_row(struct reader *reader)
 {
     const struct header *header = &reader->header;
@@ -132,9 +145,8 @@ static struct error *read_row(struct reader *reader)
     double values[FIELDS];
     for (enum field field = MEAN; field < FIELDS; field++)
         TRY(read_number(reader, field, &values[field]));
-    if (is_criterion && values[MEAN] == 0)
-        return error_new("the mean is 0, as if a spreadsheet had rounded it; use the file that "
-                         "criterion wrote");
+    if (is_criterion)
+        TRY(check_criterion_mean(values[MEAN]));
     struct span name = span_trim(reader->cells.items[header->columns[NAME]]);
     if (interner_find(&reader->earlier_names, name) != NOT_INTERNED) {
         if (!is_criterion)
