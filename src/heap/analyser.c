@@ -43,16 +43,20 @@ void analyser_deinit(struct analyser *analyser)
     heap_snapshot_deinit(&analyser->waiting.snapshot);
 }
 
-/*
- * Whether a heap that is so COUNTED makes it pointless to mark the current one. One with far more
- * in large objects may be a chain of thunks that has turned into a stack, which is not described.
- */
-static bool supersedes(const struct analyser *analyser, const struct stg_generations *counted)
+static double large_share(const struct stg_generations *counted)
 {
-    const struct stg_generations *current = &analyser->current.counted;
-    double large_share = (double)counted->large_bytes / (double)counted->bytes;
-    return counted->bytes > current->bytes &&
-           large_share < (double)current->large_bytes / (double)current->bytes + LEAST_STACK_SHARE;
+    return (double)counted->large_bytes / (double)counted->bytes;
+}
+
+/*
+ * Whether a heap that is so COUNTED makes it pointless to describe an EARLIER one. One with far
+ * more in large objects may be a chain of thunks that has turned into a stack, which is not
+ * described.
+ */
+static bool supersedes(const struct stg_generations *counted, const struct heap_copy *earlier)
+{
+    return counted->bytes > earlier->counted.bytes &&
+           large_share(counted) < large_share(&earlier->counted) + LEAST_STACK_SHARE;
 }
 
 static bool is_at_rest(struct analyser *analyser)
@@ -68,7 +72,7 @@ static bool is_at_rest(struct analyser *analyser)
  */
 static bool vacate(struct analyser *analyser, const struct stg_generations *counted)
 {
-    if (supersedes(analyser, counted))
+    if (supersedes(counted, &analyser->current))
         census_leave_unmarked(&analyser->taker);
     if (analyser->taker.has_unmarked)
         start(analyser);
@@ -105,10 +109,13 @@ void analyser_finish(struct analyser *analyser)
 struct heap_copy *analyser_make_room(struct analyser *analyser,
                                      const struct stg_generations *counted)
 {
+    struct heap_copy *waiting = &analyser->waiting;
     while (!analyser_poll(analyser) || !vacate(analyser, counted)) {
-        struct heap_copy *waiting = &analyser->waiting;
-        if (counted->bytes <= LARGEST_WAITING_BYTES)
-            return waiting->is_taken && waiting->counted.bytes > counted->bytes ? NULL : waiting;
+        if (waiting->is_taken && waiting->counted.bytes >= counted->bytes)
+            return NULL;
+        bool may_overwrite = !waiting->is_taken || supersedes(counted, waiting);
+        if (may_overwrite && counted->bytes <= LARGEST_WAITING_BYTES)
+            return waiting;
         analyser_finish(analyser);
     }
     return &analyser->current;

@@ -40,7 +40,11 @@ bool analyser_poll(struct analyser *analyser);
  * Then any copy can be taken at once.
  */
 bool analyser_clear(struct analyser *analyser);
-/* Returns the copy to fill with a heap that is so COUNTED, or NULL if a larger one is waiting. */
+/*
+ * Returns the copy to fill with a heap that is so COUNTED, or NULL if one as large is waiting. A
+ * smaller one that is waiting is overwritten, unless it may yet be the one to describe. This then
+ * waits until it has been scanned.
+ */
 struct heap_copy *analyser_make_room(struct analyser *analyser,
                                      const struct stg_generations *counted);
 /* Waits until every copy has been scanned. */

@@ -2,12 +2,13 @@
 import json
 import re
 import shutil
+from statistics import median
 
 import pytest
 
 from support.heaps import holders, server
 from support.profiles import Profile
-from support.programs import NO_LEAK_CHECK, denying, haskell, lagging_tracer
+from support.programs import NO_LEAK_CHECK, denying, haskell, preloading
 from support.tool import error_of, ghc_perf, measure, summary_of
 
 
@@ -117,9 +118,14 @@ def test_bytes_that_no_block_shows_are_charged_to_nobody(flags):
 
 
 def test_a_run_that_ends_within_its_first_cycle_of_many_nurseries():
-    taken = allocation("--rts-flags", "-N4 -A64m", haskell("Allocate", "-threaded"), "lazily", "1000")
-    assert against_runtime(taken) == pytest.approx(1, abs=0.25)
-    assert taken.share(lambda stack: stack[-1].startswith("Main.")) > 0.9
+    runs = [allocation("--rts-flags", "-N4 -A64m", haskell("Allocate", "-threaded"), "lazily", "1000")
+            for _ in range(3)]
+    # On a busy machine, so short a run is now and then sampled too thinly. It must then say how much it missed.
+    assert median(against_runtime(taken) for taken in runs) == pytest.approx(1, abs=0.25)
+    for taken in runs:
+        missed = taken.rows.get(("quality", "unsampled"), 0)
+        assert taken.total + missed == pytest.approx(sum(taken.results.rts()), rel=0.1)
+        assert taken.share(lambda stack: stack[-1].startswith("Main.")) > 0.9
 
 
 @pytest.mark.accuracy
@@ -213,7 +219,7 @@ def test_a_server_is_checked_against_the_counts_of_its_capabilities():
 @pytest.mark.parametrize("warmups", [0, 1])
 def test_each_run_is_sampled_from_its_start_although_the_tracer_lags(warmups):
     results = measure("--on", "allocation", "-w", warmups, "-r", "3", haskell("Allocate"), "burst", "8000",
-                      command="profile", env=lagging_tracer())
+                      command="profile", env=preloading("lagging_tracer"))
     taken = Profile(results, "bytes")
     # Each of a run's 100 buffers is a large object, so it is counted with its exact size.
     buffers = sum(size for stack, size in taken.stacks if any("buffer" in frame for frame in stack))

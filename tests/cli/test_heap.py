@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.heaps import class_named, collections_in, described, holders, samples_in, server, take_heap
-from support.programs import GHC, NO_LEAK_CHECK, denying, haskell
+from support.programs import GHC, NO_LEAK_CHECK, denying, haskell, preloading
 from support.tool import TESTS, Results, error_of, ghc_perf, script
 
 BUILDS = {
@@ -84,6 +84,13 @@ def test_a_lazy_accumulator_is_thunks_of_its_function_under_an_ioref(source):
     assert first["paths"][0]["freed"] == pytest.approx(first["bytes"], rel=0.001)
     report = " ".join(ghc_perf("show", "out.json").stdout.split())
     assert re.match(r"Heap of Acc.*? What grew from [\d.]+ s to [\d.]+ s \+[\d.]+ MB of thunk of Main.step", report)
+
+
+def test_the_chain_of_thunks_is_described_although_the_analyser_is_busy_until_it_has_become_a_stack():
+    heap = take_heap(haskell("Acc"), "300000", env=preloading("busy_analyser"))
+    assert heap["classes"][0]["name"].startswith("thunk of Main.step")
+    assert heap["classes"][0]["count"] == 300000
+    assert heap["live_bytes"] > described(heap)["live_bytes"]
 
 
 def test_lazy_values_are_thunks_under_the_map():

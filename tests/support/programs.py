@@ -72,10 +72,9 @@ def fake_kernel(files=None, **settings):
             "LD_PRELOAD": native("fake_kernel", "-shared", "-fPIC", "-ldl")}
 
 
-def lagging_tracer():
-    """The environment for lagging_tracer.c."""
-    return {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
-            "LD_PRELOAD": native("lagging_tracer", "-shared", "-fPIC")}
+def preloading(name):
+    """The environment in which a ghc-perf that traces its program has the library NAME.c preloaded."""
+    return {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0", "LD_PRELOAD": native(name, "-shared", "-fPIC")}
 
 
 def allocation_in(report):
