@@ -1,7 +1,6 @@
 #include "heap/analyser.h"
 
 enum { LARGEST_WAITING_BYTES = 64 << 20 };
-#define LEAST_STACK_SHARE 0.1
 
 static void *analyse(void *data)
 {
@@ -43,20 +42,15 @@ void analyser_deinit(struct analyser *analyser)
     heap_snapshot_deinit(&analyser->waiting.snapshot);
 }
 
-static double large_share(const struct stg_generations *counted)
-{
-    return (double)counted->large_bytes / (double)counted->bytes;
-}
-
 /*
- * Whether a heap that is so COUNTED makes it pointless to describe an EARLIER one. One with far
- * more in large objects may be a chain of thunks that has turned into a stack, which is not
- * described.
+ * Whether ONE heap makes it pointless to describe the OTHER. A larger one may not, if it is a chain
+ * of thunks under evaluation. Only a scan can tell that. But each such thunk has a frame as large
+ * as itself, so a heap with little in stacks cannot be one.
  */
-static bool supersedes(const struct stg_generations *counted, const struct heap_copy *earlier)
+static bool supersedes(struct heap_size one, struct heap_size other)
 {
-    return counted->bytes > earlier->counted.bytes &&
-           large_share(counted) < large_share(&earlier->counted) + LEAST_STACK_SHARE;
+    return one.bytes >= other.bytes &&
+           (double)one.stack_bytes < LEAST_EVALUATING_SHARE * (double)one.bytes;
 }
 
 static bool is_at_rest(struct analyser *analyser)
@@ -70,9 +64,9 @@ static bool is_at_rest(struct analyser *analyser)
  * Call it at rest.
  * Returns whether the current copy may be overwritten by one that is so COUNTED.
  */
-static bool vacate(struct analyser *analyser, const struct stg_generations *counted)
+static bool vacate(struct analyser *analyser, struct heap_size counted)
 {
-    if (supersedes(counted, &analyser->current))
+    if (supersedes(counted, analyser->current.counted))
         census_leave_unmarked(&analyser->taker);
     if (analyser->taker.has_unmarked)
         start(analyser);
@@ -83,7 +77,7 @@ bool analyser_poll(struct analyser *analyser)
 {
     if (!is_at_rest(analyser))
         return false;
-    if (analyser->waiting.is_taken && vacate(analyser, &analyser->waiting.counted)) {
+    if (analyser->waiting.is_taken && vacate(analyser, analyser->waiting.counted)) {
         heap_snapshot_deinit(&analyser->current.snapshot);
         analyser->current = analyser->waiting;
         analyser->waiting = (struct heap_copy){0};
@@ -95,7 +89,7 @@ bool analyser_poll(struct analyser *analyser)
 
 bool analyser_clear(struct analyser *analyser)
 {
-    return analyser_poll(analyser) && vacate(analyser, &(struct stg_generations){0});
+    return analyser_poll(analyser) && vacate(analyser, (struct heap_size){0});
 }
 
 void analyser_finish(struct analyser *analyser)
@@ -106,16 +100,15 @@ void analyser_finish(struct analyser *analyser)
     }
 }
 
-struct heap_copy *analyser_make_room(struct analyser *analyser,
-                                     const struct stg_generations *counted)
+struct heap_copy *analyser_make_room(struct analyser *analyser, struct heap_size counted)
 {
     struct heap_copy *waiting = &analyser->waiting;
     while (!analyser_poll(analyser) || !vacate(analyser, counted)) {
-        if (waiting->is_taken && waiting->counted.bytes >= counted->bytes)
-            return NULL;
-        bool may_overwrite = !waiting->is_taken || supersedes(counted, waiting);
-        if (may_overwrite && counted->bytes <= LARGEST_WAITING_BYTES)
+        bool may_overwrite = !waiting->is_taken || supersedes(counted, waiting->counted);
+        if (may_overwrite && counted.bytes <= LARGEST_WAITING_BYTES)
             return waiting;
+        if (waiting->is_taken && supersedes(waiting->counted, counted))
+            return NULL;
         analyser_finish(analyser);
     }
     return &analyser->current;

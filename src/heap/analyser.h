@@ -1,7 +1,8 @@
 /*
  * Turns snapshots into censuses in a thread of its own, so that the program runs on meanwhile. One
  * small snapshot may wait for its turn. A large one waits with the program stopped, as two copies
- * would take too much memory. All these functions are for the tracer's thread.
+ * would take too much memory. So does a second small one, unless it or the first can be spared. All
+ * these functions are for the tracer's thread.
  */
 #pragma once
 
@@ -10,13 +11,19 @@
 #include "heap/census.h"
 #include "heap/image.h"
 
+/* What the runtime itself has counted. */
+struct heap_size {
+    uint64_t bytes;
+    uint64_t stack_bytes; /* The part of that in the threads' stacks. */
+};
+
 /* A snapshot, with what was noted as it was taken. */
 struct heap_copy {
     bool is_taken;
     struct heap_snapshot snapshot;
     struct heap_census census;
-    struct stg_generations counted; /* By the runtime itself. */
-    const char *problem;            /* Why there is no snapshot, or NULL. The text is static. */
+    struct heap_size counted;
+    const char *problem; /* Why there is no snapshot, or NULL. The text is static. */
 };
 
 struct analyser {
@@ -40,12 +47,7 @@ bool analyser_poll(struct analyser *analyser);
  * Then any copy can be taken at once.
  */
 bool analyser_clear(struct analyser *analyser);
-/*
- * Returns the copy to fill with a heap that is so COUNTED, or NULL if one as large is waiting. A
- * smaller one that is waiting is overwritten, unless it may yet be the one to describe. This then
- * waits until it has been scanned.
- */
-struct heap_copy *analyser_make_room(struct analyser *analyser,
-                                     const struct stg_generations *counted);
+/* Returns the copy to fill with a heap that is so COUNTED, or NULL if a better one is waiting. */
+struct heap_copy *analyser_make_room(struct analyser *analyser, struct heap_size counted);
 /* Waits until every copy has been scanned. */
 void analyser_finish(struct analyser *analyser);

@@ -9,11 +9,7 @@
 /* A collection leaves nothing dead, so no more than this may be out of marking's reach. */
 #define MOST_UNTRACED_SHARE 0.1
 enum { UNTRACED_WORDS_ALLOWED = 1 << 15 };
-/*
- * With this share of it under evaluation, a chain of thunks has turned into a stack for a moment.
- */
-#define LEAST_EVALUATING_SHARE 0.05
-/* Such a census hides what built the chain, so it is described only if it is this much larger. */
+/* A chain under evaluation hides what built it, so it is described only if this much larger. */
 #define LEAD_OF_EVALUATING 4.0
 
 void census_taker_init(struct census_taker *taker, const struct program_code *code,
@@ -41,12 +37,16 @@ void census_drop(struct census_taker *taker, const char *problem)
     taker->problem = problem;
 }
 
+static bool is_evaluating(const struct scan *scan)
+{
+    return (double)scan->evaluating_words > LEAST_EVALUATING_SHARE * (double)scan->live_words;
+}
+
 static bool is_to_be_described(const struct census_taker *taker, const struct scan *scan)
 {
-    bool is_evaluating =
-        (double)scan->evaluating_words > LEAST_EVALUATING_SHARE * (double)scan->live_words;
+    bool hides_more = is_evaluating(scan) && !taker->described_is_evaluating;
     double bytes = (double)(scan->live_words * STG_WORD);
-    return bytes > taker->described_bytes * (is_evaluating ? LEAD_OF_EVALUATING : 1);
+    return bytes > taker->described_bytes * (hides_more ? LEAD_OF_EVALUATING : 1);
 }
 
 /* Gives the profile this census's details. Returns NULL, or how marking contradicts the scan. */
@@ -73,6 +73,7 @@ static const char *describe(struct census_taker *taker, struct scan *scan)
     profile->figures[HEAP_ANALYSIS_SECONDS] = taker->scan_seconds + clock_seconds() - started_at;
     taker->described = profile->censuses.count - 1;
     taker->described_bytes = (double)(scan->live_words * STG_WORD);
+    taker->described_is_evaluating = is_evaluating(scan);
     return NULL;
 }
 

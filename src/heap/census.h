@@ -6,11 +6,15 @@
 
 #include "heap/scan.h"
 
+/* With this share of a heap under evaluation, a chain of thunks has turned into a stack. */
+#define LEAST_EVALUATING_SHARE 0.05
+
 struct census_taker {
     struct heap_profile profile;
     struct tables tables;
     size_t described; /* The index of the census whose details the profile has. */
     double described_bytes;
+    bool described_is_evaluating;
     /* The last census is still to be marked, from this scan. Its snapshot must be left as it is. */
     bool has_unmarked;
     struct scan unmarked;

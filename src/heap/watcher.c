@@ -122,14 +122,15 @@ static void hit(struct watcher *base, const struct watch_visit *visit, struct wa
     struct heap_watcher *watcher = (struct heap_watcher *)base;
     double stopped_at = clock_seconds();
     double now = stopped_at - watcher->found_at;
-    struct stg_generations counted = stg_read_generations(visit->memory, visit->process->youngest);
-    uint64_t bytes = counted.bytes;
+    uint64_t bytes = stg_read_generations(visit->memory, visit->process->youngest).bytes;
     bool was_forced = watcher->forced_at != 0;
     enum census_need need = census_pace_need(&watcher->pace, now, (double)bytes);
     if (!was_forced &&
         (need == CENSUS_SKIP || (need == CENSUS_IF_IDLE && !analyser_clear(&watcher->analyser))))
         return;
-    struct heap_copy *copy = analyser_make_room(&watcher->analyser, &counted);
+    struct heap_size counted = {
+        .bytes = bytes, .stack_bytes = stg_stack_bytes(visit->memory, visit->process->youngest)};
+    struct heap_copy *copy = analyser_make_room(&watcher->analyser, counted);
     if (copy) {
         copy->problem = take_snapshot(watcher, visit, &copy->snapshot);
         copy->is_taken = true;

@@ -86,11 +86,25 @@ def test_a_lazy_accumulator_is_thunks_of_its_function_under_an_ioref(source):
     assert re.match(r"Heap of Acc.*? What grew from [\d.]+ s to [\d.]+ s \+[\d.]+ MB of thunk of Main.step", report)
 
 
-def test_the_chain_of_thunks_is_described_although_the_analyser_is_busy_until_it_has_become_a_stack():
-    heap = take_heap(haskell("Acc"), "300000", env=preloading("busy_analyser"))
-    assert heap["classes"][0]["name"].startswith("thunk of Main.step")
-    assert heap["classes"][0]["count"] == 300000
+@pytest.mark.parametrize("env", [dict, lambda: preloading("busy_analyser")], ids=["plain", "busy analyser"])
+@pytest.mark.parametrize("threads, fate, early, late", [
+    (0, "stay", 1, 1),
+    (0, "stay", 40e6, 1),
+    (0, "stay", 60e6, 1),  # This heap is too large for a copy of it to wait for the analyser.
+    (30000, "stay", 1, 1),
+    (30000, "stay", 1, 20e6),
+    (10000, "end", 1, 12e6),
+])
+def test_a_chain_of_thunks_is_described_and_not_the_stack_that_it_becomes(threads, fate, early, late, env):
+    heap = take_heap(haskell("Buried"), "300000", threads, fate, int(early), int(late), env=env())
+    assert [each["count"] for each in heap["classes"] if each["name"].startswith("thunk of Main.step")] == [300000]
     assert heap["live_bytes"] > described(heap)["live_bytes"]
+
+
+@pytest.mark.parametrize("size", [400000, 1500000])
+def test_a_heap_that_is_under_evaluation_all_along_is_described_at_its_peak(size):
+    heap = take_heap(haskell("Recurse"), size)
+    assert described(heap)["live_bytes"] == heap["live_bytes"] > 50 * size
 
 
 def test_lazy_values_are_thunks_under_the_map():

@@ -4,6 +4,7 @@
 
 enum {
     MOST_SEARCHED_MEGABLOCKS = 4,
+    MOST_THREADS = 1 << 25, /* A list that is longer has been damaged. */
     LARGEST_GENERATION = 1 << 12,
     /* The threaded runtime pads a generation with 128 bytes, which takes it past this size. */
     LARGEST_PLAIN_GENERATION = 300,
@@ -57,13 +58,35 @@ struct stg_generations stg_read_generations(const struct stg_memory *memory, uin
         all.count++;
         all.collections += one.collections;
         all.bytes += (one.words + one.large_words) * STG_WORD + one.compact_blocks * STG_BLOCK_SIZE;
-        all.large_bytes += one.large_words * STG_WORD;
         if (one.next == all.oldest)
             return all;
         all.is_threaded = one.next - all.oldest > LARGEST_PLAIN_GENERATION;
         all.oldest = one.next;
     }
     return (struct stg_generations){0};
+}
+
+uint64_t stg_stack_bytes(const struct stg_memory *memory, uint64_t youngest)
+{
+    const struct stg_offsets *at = &memory->layout.at;
+    /* The last field of a thread has the words of all its chunks, in 32 bits. */
+    unsigned stack_words = at->thread_size - STG_WORD;
+    size_t generations = stg_read_generations(memory, youngest).count;
+    size_t threads = 0;
+    uint64_t words = 0;
+    struct stg_generation generation = {.next = youngest};
+    for (size_t i = 0; i < generations && read_generation(memory, generation.next, &generation);
+         i++) {
+        uint64_t next = generation.threads;
+        uint64_t thread;
+        while (threads < MOST_THREADS &&
+               stg_object(memory, next, &thread).type == memory->layout.types.thread) {
+            words += (uint32_t)stg_thread_field(memory, thread, stack_words);
+            next = stg_thread_field(memory, thread, at->thread_next);
+            threads++;
+        }
+    }
+    return words * STG_WORD;
 }
 
 uint64_t stg_any_thread(const struct stg_memory *memory, uint64_t youngest)

@@ -70,7 +70,6 @@ struct stg_generations {
     uint64_t oldest;      /* Its address. */
     uint64_t collections; /* Of any generation, since the program began. */
     uint64_t bytes; /* The collector's own blocks hold a little more, which is not counted here. */
-    uint64_t large_bytes; /* The part of that in large objects. */
     bool is_threaded;
 };
 
@@ -82,6 +81,8 @@ bool stg_read_block(const struct stg_memory *memory, uint64_t descriptor, struct
 uint64_t stg_find_generations(const struct stg_memory *memory, uint64_t start, uint64_t end);
 /* YOUNGEST is that generation. The count is 0 if the generations cannot be read. */
 struct stg_generations stg_read_generations(const struct stg_memory *memory, uint64_t youngest);
+/* Returns the size of all threads' stacks. The runtime must not be the profiling one. */
+uint64_t stg_stack_bytes(const struct stg_memory *memory, uint64_t youngest);
 /* These return the address of any one thread, and its capability's BaseReg; 0 if there is none. */
 uint64_t stg_any_thread(const struct stg_memory *memory, uint64_t youngest);
 uint64_t stg_any_capability(const struct stg_memory *memory, uint64_t youngest);
