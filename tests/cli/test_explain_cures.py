@@ -61,7 +61,8 @@ def test_the_nonmoving_collector_is_no_cure_for_a_program_that_has_it():
 
 
 def test_the_nonmoving_collector_without_threads_is_not_said_to_copy():
-    finding = finding_of(explain(*QUICKLY, causes("pause +RTS --nonmoving-gc", "-rtsopts")), "gc-pauses")
+    # This collector leaves only the runtime's timed censuses, so the program must hold its data for a while.
+    finding = finding_of(explain(*QUICKLY, causes("window +RTS --nonmoving-gc", "-rtsopts")), "gc-pauses")
     assert "while it marks" in finding["text"]
     assert "Link with -threaded" in finding["advice"]
 
